@@ -1,0 +1,1 @@
+"""An authenticated link that carries frames, and the ways to get one."""

@@ -1,0 +1,126 @@
+"""All that both players can see at one moment. A position is never changed in place."""
+
+from collections import Counter
+from typing import Literal
+
+from msgspec import Struct
+
+from p2p_chicago.rules.moves import Move, Trick
+from p2p_chicago.rules.pieces import (
+    CORNERS,
+    CORNERS_OF,
+    FACE_UP,
+    RIVAL,
+    SONS,
+    Card,
+    Corner,
+    Son,
+    Street,
+    Tile,
+)
+from p2p_chicago.rules.ruleset import Ruleset
+
+Phase = Literal["start", "card", "reaction", "place", "over"]
+
+
+class Layout(Struct, frozen=True):
+    """The set-up of the district."""
+
+    numbers: dict[Corner, int]
+    starts: dict[Son, tuple[Corner, ...]]
+    rackets: dict[Street, int]
+
+
+class Side(Struct, frozen=True):
+    """What can be seen of one player."""
+
+    face_up: tuple[int, ...]
+    #: The values still face down, highest first: their order is nobody's to know.
+    pile: tuple[int, ...]
+    hand_size: int
+    deck_size: int
+    #: The cards played openly, oldest first.
+    shown: tuple[Card, ...] = ()
+    money: int = 0
+
+    @property
+    def tiles_left(self) -> int:
+        return len(self.face_up) + len(self.pile)
+
+    @property
+    def tiles_to_turn(self) -> int:
+        return min(FACE_UP - len(self.face_up), len(self.pile))
+
+
+class Settlement(Struct, frozen=True):
+    """How a street ended. On a tie `winner` is None and the racket leaves the game."""
+
+    street: Street
+    racket: int
+    sums: dict[Son, int]
+    winner: Son | None
+
+
+class Position(Struct, frozen=True):
+    ruleset: Ruleset
+    #: The free corners.
+    numbers: dict[Corner, int]
+    board: dict[Corner, Tile]
+    #: The unsettled streets.
+    rackets: dict[Street, int]
+    #: The settled streets, oldest first.
+    settled: dict[Street, Settlement]
+    sides: dict[Son, Side]
+    mover: Son
+    phase: Phase
+    #: The card that waits for a reaction.
+    pending: Trick | None = None
+    #: Whether the mover has another turn to come.
+    overtime: bool = False
+
+    @property
+    def actor(self) -> Son:
+        """Who must decide next."""
+        return RIVAL[self.mover] if self.phase == "reaction" else self.mover
+
+    @property
+    def money(self) -> dict[Son, int]:
+        return {son: self.sides[son].money for son in SONS}
+
+    @property
+    def leader(self) -> Son | None:
+        return ahead(self.money)
+
+    def sums(self, street: Street) -> dict[Son, int]:
+        sums = dict.fromkeys(SONS, 0)
+        for corner in CORNERS_OF[street]:
+            if tile := self.board.get(corner):
+                sums[tile.owner] += tile.value
+        return sums
+
+    def lowest_corners(self) -> list[Corner]:
+        lowest = min(self.numbers.values(), default=0)
+        return [corner for corner, number in self.numbers.items() if number == lowest]
+
+    def start_corners(self) -> list[Corner]:
+        """The unnumbered corners that still wait for a henchman."""
+        return [corner for corner in CORNERS if corner not in self.numbers and corner not in self.board]
+
+    def unshown(self, son: Son) -> Counter[Card]:
+        """The cards that are in that player's deck, hand or discards."""
+        return Counter(self.ruleset.deck.cards()) - Counter(self.sides[son].shown)
+
+
+class Played(Struct, frozen=True):
+    """One move of a game's history."""
+
+    by: Son
+    move: Move
+    before: Position
+    settled: tuple[Settlement, ...]
+
+
+def ahead(scores: dict[Son, int]) -> Son | None:
+    if scores["tony"] == scores["tino"]:
+        return None
+    return "tony" if scores["tony"] > scores["tino"] else "tino"

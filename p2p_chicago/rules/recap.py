@@ -1,0 +1,51 @@
+"""A game looked at afterwards, with the hands shown."""
+
+from msgspec import Struct, to_builtins
+
+from p2p_chicago.rules.engine import without
+from p2p_chicago.rules.moves import Discard, card_spent
+from p2p_chicago.rules.pieces import Card, Son
+from p2p_chicago.rules.position import Layout, Played, Position
+from p2p_chicago.rules.view import View, moves_as_json, seen_by
+
+
+class Recap(Struct, frozen=True):
+    """Step `n` is the moment before `history[n]`; step `len(history)` is the last position."""
+
+    layout: Layout
+    #: In the order drawn. None stands for a card that its owner never opened.
+    cards: dict[Son, tuple[Card | None, ...]]
+    tiles: dict[Son, tuple[int, ...]]
+    history: tuple[Played, ...]
+    last: Position
+    resigned: Son | None = None
+
+    def position(self, step: int) -> Position:
+        return self.history[step].before if step < len(self.history) else self.last
+
+    def hand(self, son: Son, step: int) -> tuple[Card | None, ...]:
+        position = self.position(step)
+        hand = self.cards[son][: len(position.ruleset.deck.cards()) - position.sides[son].deck_size]
+        for played in self.history[:step]:
+            if played.by == son and (played.move.plays or isinstance(played.move, Discard)):
+                hand = without(hand, card_spent(played.move))
+        return hand
+
+    def view(self, son: Son, step: int) -> View:
+        """What `son` knew then, less any card that was never opened."""
+        hand = tuple(card for card in self.hand(son, step) if card)
+        return View(son, self.position(step), hand, seen_by(son, self.history[:step]))
+
+    def as_json(self) -> dict[str, object]:
+        """Enough to play the game again in another program."""
+        return {
+            "ruleset": to_builtins(self.last.ruleset),
+            "numbers": self.layout.numbers,
+            "starts": self.layout.starts,
+            "rackets": self.layout.rackets,
+            "cards": self.cards,
+            "tiles": self.tiles,
+            "moves": moves_as_json(self.history),
+            "money": self.last.money,
+            "resigned": self.resigned,
+        }

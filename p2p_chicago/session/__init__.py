@@ -1,0 +1,1 @@
+"""One sitting between a journal, a link and a player."""

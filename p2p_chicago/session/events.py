@@ -1,0 +1,190 @@
+"""All that passes between a sitting and its player, who is a person at a screen or a bot."""
+
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from p2p_chicago.rules import Move, Recap, Ruleset, Son, View
+from p2p_chicago.text import Text
+
+LONGEST_CHAT = 300
+
+
+class Score(Struct, frozen=True):
+    """Finished games against one opponent, from our side."""
+
+    won: int = 0
+    lost: int = 0
+    drawn: int = 0
+
+
+# Events: what the player is told.
+
+
+class Route(Struct, frozen=True):
+    """One way to reach the host, and who can use it."""
+
+    address: str
+    reach: Text
+
+
+class Listening(Struct, frozen=True):
+    """The host waits. The line to send is `chicago join {invite}`."""
+
+    port: int
+    invite: str
+    routes: tuple[Route, ...]
+    #: The ways round, when no route can be reached from the internet.
+    advice: Text | None = None
+
+
+class Notice(Struct, frozen=True):
+    """A sentence for the log or the waiting screen."""
+
+    text: Text
+    warning: bool = False
+
+
+class Met(Struct, frozen=True):
+    """The opponent has proved their key. `name` is already safe to print."""
+
+    name: str
+    fingerprint: str
+    route: Text
+
+
+class LinkChanged(Struct, frozen=True):
+    """`quiet`: nothing heard for a while. `offline`: reconnecting. `left`: they said goodbye."""
+
+    state: Literal["online", "quiet", "offline", "left"]
+
+
+class Began(Struct, frozen=True):
+    """A game is dealt or taken up again. An `Updated` follows at once."""
+
+    game: str
+    you: Son
+    names: dict[Son, str]
+    resumed: bool
+    score: Score
+
+
+class Updated(Struct, frozen=True):
+    """The game moved on. What is new is the end of `view.history`, a turned tile or a drawn card."""
+
+    view: View
+
+
+class Said(Struct, frozen=True):
+    """A line of chat, already safe to print. Our own lines come back this way once sent."""
+
+    name: str
+    text: str
+    mine: bool
+
+
+class Ended(Struct, frozen=True):
+    """The game is over and its transcript has been read back from the disk and verified."""
+
+    game: str
+    you: Son
+    names: dict[Son, str]
+    winner: Son | None
+    resigned: Son | None
+    #: None if somebody resigned before the deal.
+    recap: Recap | None
+    transcript: str
+    #: Signed entries in the transcript.
+    entries: int
+    #: This game included.
+    score: Score
+
+
+class RematchOffered(Struct, frozen=True):
+    mine: bool
+
+
+class Cheated(Struct, frozen=True):
+    """The sitting ends here; the transcript proves `offence` to anybody."""
+
+    name: str
+    offence: Text
+    transcript: str
+
+
+Event = Listening | Notice | Met | LinkChanged | Began | Updated | Said | Ended | RematchOffered | Cheated
+
+
+# Questions: answered yes or no.
+
+
+class CheckPhrase(Struct, frozen=True):
+    """A first contact without an invite: does the friend see the same words?"""
+
+    name: str
+    fingerprint: str
+    phrase: str
+    #: The name is known, but with another key.
+    new_key: bool
+
+
+class AcceptRules(Struct, frozen=True):
+    """Asked of the guest."""
+
+    name: str
+    ruleset: Ruleset
+
+
+class CarryOn(Struct, frozen=True):
+    """These two have an unfinished game. On a no, they start a new one and that one is kept."""
+
+    name: str
+    game: str
+    moves: int
+
+
+Question = CheckPhrase | AcceptRules | CarryOn
+
+
+# Requests: what the player may do at any time.
+
+
+class Say(Struct, frozen=True):
+    text: str
+
+
+class Resign(Struct, frozen=True):
+    pass
+
+
+class Rematch(Struct, frozen=True):
+    """Offer one, or accept theirs. It counts only after `Ended`."""
+
+
+class Leave(Struct, frozen=True):
+    """End the sitting. An unfinished game is kept for `resume`."""
+
+
+Request = Say | Resign | Rematch | Leave
+
+
+class Player(Protocol):
+    """The sitting cancels `choose` and `confirm` when their answer is no longer wanted."""
+
+    def notify(self, event: Event) -> None: ...
+
+    async def choose(self, view: View) -> Move:
+        """Return one of `view.legal_moves()`. It is asked even when there is only one."""
+
+    async def confirm(self, question: Question) -> bool: ...
+
+    async def request(self) -> Request:
+        """Wait for the next request. It is awaited throughout the sitting, beside the other two."""
+
+
+class Outcome(Struct, frozen=True):
+    """How the last game of a sitting stood when the player got up."""
+
+    verdict: Literal["finished", "unfinished", "cheated"]
+    #: None when no game was begun.
+    game: str | None

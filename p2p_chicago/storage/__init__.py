@@ -1,0 +1,1 @@
+"""The files that a player keeps: identity, known players, settings and games."""

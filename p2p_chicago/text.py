@@ -1,0 +1,60 @@
+"""Sentences that are translated only when shown, and the one filter for foreign text."""
+
+import unicodedata
+from collections.abc import Callable
+
+LONGEST_NAME = 32
+
+# Controls, invisible formatting (bidi overrides among it), surrogates, line and paragraph breaks.
+_UNSAFE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+
+
+def printable(text: str) -> str:
+    """Return `text` on one line, with nothing in it that a terminal would obey."""
+    if text.isprintable():
+        return text
+    return "".join(
+        " " if char.isspace() else "?" if unicodedata.category(char) in _UNSAFE else char for char in text
+    )
+
+
+class Text:
+    """An English sentence with `{named}` blanks, which `ui.i18n.tr` puts in the reader's language.
+
+    A blank takes a number, another `Text`, or anything else, which goes through `printable`.
+    """
+
+    __slots__ = ("blanks", "template")
+
+    def __init__(self, template: str, /, **blanks: object) -> None:
+        self.template = template
+        self.blanks = blanks
+
+    def render(self, translate: Callable[[str], str]) -> str:
+        filled = {
+            name: value.render(translate) if isinstance(value, Text) else printable(str(value))
+            for name, value in self.blanks.items()
+        }
+        return translate(self.template).format_map(filled)
+
+    def __str__(self) -> str:
+        return self.render(str)
+
+    def __repr__(self) -> str:
+        return f"Text({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Text) and (self.template, self.blanks) == (other.template, other.blanks)
+
+    def __hash__(self) -> int:
+        return hash(self.template)
+
+
+def excerpt(text: str, longest: int = 40) -> str:
+    """Shorten somebody's input so that an error can quote it."""
+    return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
+def dollars(amount: int) -> Text:
+    """Money in the game is always whole thousands, under a million."""
+    return Text("${thousands},000", thousands=amount // 1000) if amount else Text("$0")

@@ -1,0 +1,1 @@
+"""Events and views to text and screens; keys to moves; translations."""

@@ -1,0 +1,54 @@
+"""The reader's language. Each package has a gettext catalogue of its own."""
+
+import gettext
+import locale
+import os
+import sys
+from pathlib import Path
+
+from p2p_chicago.text import Text
+
+LANGUAGES = ("en", "fr")
+CATALOGUES = Path(__file__).with_name("locale")
+
+_language = "en"
+_catalogue = gettext.NullTranslations()
+
+
+def locale_language() -> str:
+    """The language that the system asks for, or English when we lack it."""
+    names = [os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
+    if sys.platform == "win32":
+        names.append(locale.getlocale()[0] or "")
+    wanted = next((name for name in names if name), "")[:2].lower()
+    return wanted if wanted in LANGUAGES else "en"
+
+
+def set_language(name: str) -> None:
+    global _language, _catalogue
+    _language, _catalogue = name, gettext.NullTranslations()
+    for path in sorted((CATALOGUES / name / "LC_MESSAGES").glob("*.mo")):
+        with path.open("rb") as file:
+            _catalogue.add_fallback(gettext.GNUTranslations(file))
+
+
+def language() -> str:
+    return _language
+
+
+def tr(text: Text) -> str:
+    return text.render(_catalogue.gettext)
+
+
+def _(template: str, /, **blanks: object) -> str:
+    """Translate now, and fill the blanks as `Text` does."""
+    return tr(Text(template, **blanks))
+
+
+def plural(one: str, many: str, n: int, /, **blanks: object) -> str:
+    """Like `_`, in the form that suits `n`, which fills the blank `{n}`."""
+    return Text(one, n=n, **blanks).render(
+        lambda template: (
+            _catalogue.ngettext(one, many, n) if template is one else _catalogue.gettext(template)
+        )
+    )
