@@ -1,0 +1,112 @@
+"""The levels that look no further than the end of their own turn."""
+
+from math import sqrt, tanh
+from random import Random
+
+from p2p_chicago.rules import (
+    CORNERS_OF,
+    RIVAL,
+    Allow,
+    Card,
+    Discard,
+    Move,
+    Overtime,
+    Place,
+    Position,
+    Raid,
+    Start,
+    Trick,
+    View,
+    card_spent,
+    effect,
+)
+from p2p_chicago.rules.pieces import HENCHMAN
+
+#: The dollars that a card must bring in to be worth spending while there are turns to come.
+_WORTH: dict[Card, int] = {
+    "bribe": 2_000,
+    "detour": 2_000,
+    "tipoff": 12_000,
+    "launder": 15_000,
+    "trade": 18_000,
+    "raid": 30_000,
+    "overtime": 0,
+}
+_TILE_POINT = 5_000  # what a point of tile value would bring in later
+_EASY_SEES = 3
+_EASY_SLIPS = 0.4
+
+
+def at_random(view: View, rng: Random) -> Move:
+    return rng.choice(view.legal_moves())
+
+
+def easy(view: View, rng: Random) -> Move:
+    """The best of the few moves that it notices, and now and then any move at all."""
+    moves = view.legal_moves()
+    noticed = 1 if rng.random() < _EASY_SLIPS else min(_EASY_SEES, len(moves))
+    return _best(view, rng.sample(moves, noticed))
+
+
+def normal(view: View, rng: Random) -> Move:
+    moves = view.legal_moves()
+    rng.shuffle(moves)
+    return _best(view, moves)
+
+
+def _best(view: View, moves: list[Move]) -> Move:
+    position = view.position
+    patience = min(1, (position.sides[view.you].tiles_left - 1) / 4)
+    as_it_stands = _Outlook(position)
+
+    def after(trick: Trick) -> float:
+        return _Outlook(effect(position, trick)).at_best()
+
+    def merit(move: Move) -> float:
+        card = card_spent(move)
+        price = _WORTH[card] * max(0, patience) if card else 0
+        match move:
+            case Place() | Start():
+                return as_it_stands.after(move)
+            case Allow():
+                assert position.pending is not None
+                return -after(position.pending)
+            case Raid():
+                return -as_it_stands.at_best() - price - 1
+            case Discard():
+                return as_it_stands.at_best() - price
+            case Overtime():
+                return as_it_stands.at_best() + _TILE_POINT
+        return after(move) - price - 1  # a card that changes nothing is better kept secret
+
+    return max(moves, key=merit)
+
+
+class _Outlook:
+    """The dollars that the mover can expect from the unsettled streets, less the opponent's."""
+
+    def __init__(self, position: Position) -> None:
+        self._position = position
+        self._streets: dict[str, tuple[int, int]] = {}
+        for street in position.rackets:
+            sums = position.sums(street)
+            empty = sum(corner not in position.board for corner in CORNERS_OF[street])
+            self._streets[street] = sums[position.mover] - sums[RIVAL[position.mover]], empty
+
+    def after(self, move: Place | Start) -> float:
+        value = move.value if isinstance(move, Place) else HENCHMAN
+        total = -float(value * _TILE_POINT)
+        for street, (lead, empty) in self._streets.items():
+            if street in move.corner:
+                lead, empty = lead + value, empty - 1
+            total += self._position.rackets[street] * _hold(lead, empty)
+        return total
+
+    def at_best(self) -> float:
+        values = set(self._position.sides[self._position.mover].face_up)
+        return max(self.after(Place(v, corner)) for corner in self._position.lowest_corners() for v in values)
+
+
+def _hold(lead: int, empty: int) -> float:
+    """From -1, a street lost, to 1, a street won."""
+    return tanh(lead / (2.2 * sqrt(empty))) if empty else (lead > 0) - (lead < 0)

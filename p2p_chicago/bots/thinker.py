@@ -1,0 +1,52 @@
+"""A bot in a seat at a real game."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Protocol
+
+import trio
+
+from p2p_chicago.bots import roster
+from p2p_chicago.bots.levels import check_level
+from p2p_chicago.bots.worker import Worker, open_worker
+from p2p_chicago.rules import Move, View
+
+#: Seconds. Thinking time depends on the hand, so card moves and reactions come only on the beat.
+_BEATS = {"easy": 0.05, "normal": 0.1, "boss": 1.0}
+_EXEC_BEAT = 0.05
+
+
+class Bot(Protocol):
+    async def choose(self, view: View) -> Move:
+        """One of `view.legal_moves()`. It can be cancelled, and asked again afterwards."""
+
+
+class _Random:
+    async def choose(self, view: View) -> Move:
+        await trio.lowlevel.checkpoint()
+        return secrets.choice(view.legal_moves())
+
+
+class _Thinker:
+    def __init__(self, level: str, worker: Worker) -> None:
+        self._level, self._worker = level, worker
+
+    async def choose(self, view: View) -> Move:
+        asked = trio.current_time()
+        move = await self._worker.call(roster.decide, self._level, view, secrets.randbits(64))
+        if view.position.phase in ("card", "reaction"):
+            await trio.sleep((asked - trio.current_time()) % _BEATS.get(self._level, _EXEC_BEAT))
+        return move
+
+
+@asynccontextmanager
+async def open_bot(level: str) -> AsyncIterator[Bot]:
+    """Raise `BadInput` at once for an unknown level, or a command that cannot be started."""
+    check_level(level)
+    if level == "random":
+        yield _Random()
+        return
+    async with open_worker() as worker:
+        await worker.call(roster.prepare, level)
+        yield _Thinker(level, worker)
