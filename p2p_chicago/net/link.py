@@ -1,0 +1,112 @@
+"""What the rest of the program sees of the network: a door, and the links that come through it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Protocol
+
+import trio
+from msgspec import Struct
+
+from p2p_chicago.net.frames import Frames, LinkLost
+from p2p_chicago.text import Text
+
+__all__ = ["LARGEST_FRAME", "Door", "Link", "LinkLost", "Peer"]
+
+LARGEST_FRAME = 32 * 1024
+LINGER_SECONDS = 0.5
+
+
+class Peer(Struct, frozen=True):
+    """The key is proved. The name is whatever they chose: filter it before showing it."""
+
+    key: str
+    name: str
+
+
+class Link:
+    """Frames to and from a peer. Any end or breakage of the connection is `LinkLost`."""
+
+    def __init__(self, stream: trio.abc.Stream, peer: Peer, route: Text) -> None:
+        self.peer = peer
+        self.route = route
+        self._stream = stream
+        self._frames = Frames(stream, LARGEST_FRAME)
+        self._sending = trio.StrictFIFOLock()
+        self._receiving = trio.StrictFIFOLock()
+        self._under_way: set[trio.CancelScope] = set()
+        self._closed = trio.Event()
+        self._news = trio.Event()
+
+    async def send(self, frame: bytes) -> None:
+        """Send one frame. Cancelling may leave half of it sent: close the link afterwards."""
+        with self._until_closed():
+            async with self._sending:
+                await self._frames.send(frame)
+
+    async def receive(self) -> bytes:
+        """Wait for the next frame. Cancelling loses nothing."""
+        with self._until_closed():
+            async with self._receiving:
+                frame = await self._frames.receive()
+        self._news.set()
+        return frame
+
+    async def aclose(self) -> None:
+        """Close within `LINGER_SECONDS`, even when cancelled. Frames already sent still arrive."""
+        if self._closed.is_set():
+            await trio.lowlevel.checkpoint()
+            return
+        self._closed.set()
+        self._news.set()
+        for scope in self._under_way:
+            scope.cancel()
+        try:
+            with trio.move_on_after(LINGER_SECONDS, shield=True):
+                await self._linger()
+        finally:
+            await trio.aclose_forcefully(self._stream)
+
+    async def wait_closed(self) -> None:
+        await self._closed.wait()
+
+    async def is_alive(self, seconds: float) -> bool:
+        """Whether a frame is received within `seconds`. A closed link answers at once."""
+        if self._news.is_set() and not self._closed.is_set():
+            self._news = trio.Event()
+        with trio.move_on_after(seconds):
+            await self._news.wait()
+            return not self._closed.is_set()
+        return False
+
+    @contextmanager
+    def _until_closed(self) -> Iterator[None]:
+        if self._closed.is_set():
+            raise LinkLost("the link is closed")
+        with trio.CancelScope() as scope:
+            self._under_way.add(scope)
+            try:
+                yield
+            finally:
+                self._under_way.remove(scope)
+        if scope.cancelled_caught:
+            raise LinkLost("the link is closed")
+
+    async def _linger(self) -> None:
+        # Closing a socket that holds unread bytes resets it, which can destroy our last frames.
+        stream = self._stream
+        socket = stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
+        if isinstance(socket, trio.SocketStream):
+            async with self._sending, self._receiving:
+                with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+                    await socket.send_eof()
+                    while await socket.receive_some():
+                        pass
+
+
+class Door(Protocol):
+    """Where links to the opponent come from: the first, then one after each loss."""
+
+    async def next_link(self) -> Link: ...
+
+    def free_seat(self) -> None:
+        """Let another key in: whoever held the seat left before any game existed."""
