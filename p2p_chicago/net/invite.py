@@ -1,0 +1,130 @@
+"""The one word that a host sends to a friend: who they are, where they are, and a token."""
+
+import base64
+import binascii
+import io
+import ipaddress
+import re
+import unicodedata
+
+from msgspec import Struct
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
+from p2p_chicago.net.address import DEFAULT_PORT, Address, clean_host, parse_address
+from p2p_chicago.text import Text
+
+PREFIX = "chi"
+VERSION = 1
+TOKEN_BYTES = 10
+MOST_ROUTES = 8
+
+_CHECKSUM_BYTES = 2
+# A route's first byte: the kind of host, plus flags.
+_IPV4, _IPV6, _NAME = 1, 2, 3
+_HAS_PORT, _RELAYED = 4, 8
+
+# Chat programs wrap a line in these, and people end it with those.
+_WRAPPING = "\"'`‘’‚“”„«»‹›<>()*.,;!?…"
+_COMMAND = re.compile(r"(?is).*chicago(?:\.exe)?\s+join(?:\s|\Z)")
+
+
+class Route(Struct, frozen=True):
+    address: Address
+    relayed: bool = False
+
+
+class Invite(Struct, frozen=True):
+    fingerprint: str
+    token: bytes
+    #: In the order in which to try them.
+    routes: tuple[Route, ...]
+
+    def __repr__(self) -> str:
+        return f"Invite({self.fingerprint}, <token>, {self.routes})"
+
+    def encode(self) -> str:
+        body = bytes([VERSION]) + bytes.fromhex(self.fingerprint) + self.token
+        port = DEFAULT_PORT
+        for route in self.routes:
+            body += _pack_route(route, port)
+            port = route.address.port
+        return _spell(body)
+
+
+def parse_invite(word: str) -> Invite:
+    """Read an invite that is already free of spaces and quotes."""
+    word = word.lower()
+    letters = word[len(PREFIX) :].upper()
+    try:
+        body = base64.b32decode(letters + "=" * (-len(letters) % 8))[:-_CHECKSUM_BYTES]
+        if not body or _spell(body) != word:
+            raise ValueError("wrong checksum")
+        if body[0] > VERSION:
+            raise BadInput(Text("This invite comes from a newer version of the program: upgrade yours."))
+        invite = _unpack(io.BytesIO(body[1:]), len(body) - 1)
+        if invite.encode() != word:
+            raise ValueError("not the one encoding")
+    except ValueError:
+        raise BadInput(
+            Text("This invite has a typo or is cut short. Copy the whole line again, or ask for it again.")
+        ) from None
+    return invite
+
+
+def parse_target(pasted: str) -> Invite | Address:
+    """Read whatever follows `chicago join`, as it comes out of a chat window."""
+    text = "".join(c for c in unicodedata.normalize("NFKC", pasted) if unicodedata.category(c) != "Cf")
+    if command := _COMMAND.match(text):
+        text = text[command.end() :]
+    text = " ".join(text.split()).strip(_WRAPPING + " ")
+    word = "".join(piece.strip(_WRAPPING) for piece in text.split())
+    return parse_invite(word) if _resembles_invite(word.lower()) else parse_address(text)
+
+
+def _resembles_invite(word: str) -> bool:
+    """True of a mistyped invite too, which must not be sent to a name server."""
+    oddities = sum(not char.isalnum() for char in word)
+    if word.startswith(PREFIX) and not oddities:
+        return len(word) >= 20
+    return len(word) >= 50 and oddities <= 1 and not word.endswith(".onion")
+
+
+def _spell(body: bytes) -> str:
+    # Unlike a cut-down hash, a CRC catches every wrong letter and every swap of neighbours.
+    checksum = binascii.crc_hqx(body, 0xFFFF).to_bytes(_CHECKSUM_BYTES)
+    return PREFIX + base64.b32encode(body + checksum).decode("ascii").rstrip("=").lower()
+
+
+def _pack_route(route: Route, last_port: int) -> bytes:
+    address = route.address
+    if ip := address.ip:
+        kind, host = _IPV4 if ip.version == 4 else _IPV6, ip.packed
+    else:
+        kind, host = _NAME, bytes([len(address.host)]) + address.host.encode("ascii")
+    port = b"" if address.port == last_port else address.port.to_bytes(2)
+    return bytes([kind | (_HAS_PORT if port else 0) | (_RELAYED if route.relayed else 0)]) + host + port
+
+
+def _unpack(body: io.BytesIO, size: int) -> Invite:
+    def take(count: int) -> bytes:
+        if len(taken := body.read(count)) < count:
+            raise ValueError("cut short")
+        return taken
+
+    fingerprint, token = take(FINGERPRINT_BYTES).hex(), take(TOKEN_BYTES)
+    routes: list[Route] = []
+    port = DEFAULT_PORT
+    while not routes or body.tell() < size:
+        [flags] = take(1)
+        kind = flags & ~(_HAS_PORT | _RELAYED)
+        if kind == _NAME:
+            host = take(take(1)[0]).decode("ascii")
+        else:
+            host = str(ipaddress.ip_address(take(4 if kind == _IPV4 else 16)))
+        if flags & _HAS_PORT:
+            port = int.from_bytes(take(2))
+        if clean_host(host) != host or not port or len(routes) == MOST_ROUTES:
+            raise ValueError("not a route")
+        routes.append(Route(Address(host, port), relayed=bool(flags & _RELAYED)))
+    return Invite(fingerprint, token, tuple(routes))

@@ -1,0 +1,34 @@
+"""Room for the connections that have proved nothing yet."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import trio
+
+MOST_PENDING = 100
+
+
+class Lobby:
+    """When it is full, the oldest connection from the busiest source makes way for the newcomer.
+
+    Turning newcomers away instead would let a stranger lock the door with idle connections.
+    """
+
+    def __init__(self) -> None:
+        self._sources: dict[trio.CancelScope, str] = {}
+
+    @contextmanager
+    def place(self, source: str) -> Iterator[None]:
+        """Run a block that is cancelled if it has to make way."""
+        if len(self._sources) >= MOST_PENDING:
+            [(busiest, _)] = Counter(self._sources.values()).most_common(1)
+            oldest = next(scope for scope, other in self._sources.items() if other == busiest)
+            del self._sources[oldest]
+            oldest.cancel()
+        with trio.CancelScope() as scope:
+            self._sources[scope] = source
+            try:
+                yield
+            finally:
+                self._sources.pop(scope, None)

@@ -1,0 +1,25 @@
+"""Telling the player what strangers do, without letting strangers fill the log."""
+
+from collections.abc import Callable
+
+import trio
+
+from p2p_chicago.text import Text
+
+FREE_NOTICES = 3
+FIRST_SILENCE_SECONDS = 30
+
+
+class Notices:
+    """Lets each kind of sentence through three times, then keeps a silence that doubles each time."""
+
+    def __init__(self, notify: Callable[[Text, bool], None]) -> None:
+        self._notify = notify
+        self._kinds: dict[str, tuple[int, float]] = {}
+
+    def __call__(self, text: Text, warning: bool) -> None:
+        now = trio.current_time()
+        shown, last = self._kinds.get(text.template, (0, now))
+        if shown < FREE_NOTICES or now - last >= FIRST_SILENCE_SECONDS * 2 ** (shown - FREE_NOTICES):
+            self._kinds[text.template] = shown + 1, now
+            self._notify(text, warning)

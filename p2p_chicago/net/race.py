@@ -1,0 +1,184 @@
+"""Trying every route to the host at once, and keeping the first on which the host proves their key."""
+
+from collections.abc import Callable, Sequence
+
+import trio
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.net import relay, tls
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.dial import Proxy, Unreachable, dial, timed_out
+from p2p_chicago.net.frames import Garbled
+from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, GuestHandshake, Unproved
+from p2p_chicago.net.invite import Invite, Route
+from p2p_chicago.net.link import LinkLost, Peer
+from p2p_chicago.net.meeting import Caller, VersionMismatch
+from p2p_chicago.net.messages import Reason, Refused, Trust
+from p2p_chicago.net.tasks import closed_on_error
+from p2p_chicago.text import Text
+
+#: The head start of each direct route over the next, and of the last one over a relay.
+STAGGER_SECONDS = 0.25
+RELAY_DELAY_SECONDS = 1.0
+
+
+class Rebuffed(ChicagoError):
+    """The host was reached, and one of the two players said no."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(_why_refused(reason))
+        self.reason = reason
+
+
+class Race:
+    """One attempt. `judge` says how far a host is trusted, or None if it is the wrong one."""
+
+    def __init__(
+        self,
+        caller: Caller,
+        target: Invite | Address,
+        proxy: Proxy | None,
+        judge: Callable[[Peer], Trust | None],
+    ) -> None:
+        self._caller = caller
+        self._target = target
+        self._proxy = proxy
+        self._judge = judge
+        self._routes = target.routes if isinstance(target, Invite) else (Route(target),)
+        self._failures: dict[Route, ChicagoError] = {}
+        self._winner: tuple[GuestHandshake, Route] | None = None
+
+    async def run(self) -> tuple[GuestHandshake, Route]:
+        """Only the winner goes on to ask for the seat, so the host never admits two routes."""
+        try:
+            async with trio.open_nursery() as nursery:
+                failed = None
+                for route in self._routes:
+                    if failed is not None:
+                        with trio.move_on_after(RELAY_DELAY_SECONDS if route.relayed else STAGGER_SECONDS):
+                            await failed.wait()
+                    failed = trio.Event()
+                    nursery.start_soon(self._enter, route, failed, nursery.cancel_scope)
+        except BaseException:
+            if self._winner:
+                await trio.aclose_forcefully(self._winner[0].stream)
+            raise
+        if self._winner:
+            return self._winner
+        raise _explain([self._failures[route] for route in self._routes])
+
+    async def _enter(self, route: Route, failed: trio.Event, race: trio.CancelScope) -> None:
+        try:
+            shake = await self._reach(route)
+        except ChicagoError as failure:
+            self._failures[route] = failure
+            failed.set()
+            return
+        if self._winner:
+            await trio.aclose_forcefully(shake.stream)
+        else:
+            self._winner = shake, route
+            race.cancel()
+
+    async def _reach(self, route: Route) -> GuestHandshake:
+        address = route.address
+        too_slow = relay.relay_down(timed_out(address)) if route.relayed else timed_out(address)
+        with trio.move_on_after(HANDSHAKE_SECONDS):
+            stream = await self._dial(route)
+            async with closed_on_error(stream):
+                if route.relayed and isinstance(self._target, Invite):
+                    too_slow = relay.host_absent(address)
+                    await relay.pair(stream, address, relay.request(self._target, "guest"))
+                else:
+                    too_slow = _silent(address)
+                return await self._challenge(stream, address)
+        raise too_slow
+
+    async def _dial(self, route: Route) -> trio.SocketStream:
+        try:
+            return await dial(route.address, self._proxy)
+        except Unreachable as failure:
+            raise (relay.relay_down(failure) if route.relayed else failure) from None
+
+    async def _challenge(self, stream: trio.abc.Stream, address: Address) -> GuestHandshake:
+        try:
+            shake = GuestHandshake(*await tls.connect(stream), self._caller)
+            trust = self._judge(await shake.greet())
+            if trust is None:
+                raise _somebody_else(address)
+            await shake.challenge(trust)
+        except Refused as refusal:
+            raise Rebuffed(refusal.reason) from None
+        except LinkLost as error:
+            raise broken(address, error) from None
+        return shake
+
+
+def broken(address: Address, error: LinkLost) -> Unreachable:
+    if isinstance(error, Unproved):
+        return Unreachable(
+            Text("{address} could not prove that it is the host.", address=address),
+            Text("Somebody may be listening in. Try from another network, or swap who hosts."),
+        )
+    if isinstance(error, Garbled):
+        return Unreachable(
+            Text("Something other than this game answers at {address}.", address=address),
+            Text("Check the address and the port with your friend."),
+        )
+    return Unreachable(
+        Text("{address} hung up before you were seated.", address=address),
+        Text("Check that your friend's 'chicago host' is still waiting, then join again."),
+    )
+
+
+def _silent(address: Address) -> Unreachable:
+    return Unreachable(
+        Text("{address} took the connection, but did not answer in time.", address=address),
+        Text("Check the address and the port with your friend, and that their program is not suspended."),
+    )
+
+
+def _somebody_else(address: Address) -> Unreachable:
+    return Unreachable(
+        Text("The host at {address} is not the player you are looking for.", address=address),
+        Text("The address has changed hands, or somebody is listening in. Ask your friend for a new invite."),
+    )
+
+
+class NoRoute(ChicagoError):
+    """Every route failed: a line for each, then what to do. `brief` fits a log."""
+
+    def __init__(self, failures: Sequence[Unreachable]) -> None:
+        # A relay, which comes last, should work from anywhere: its failure is the one to mend.
+        telling = failures[-1]
+        self.brief = telling.text
+        lines = Text("Could not reach the host.")
+        for failure in failures:
+            lines = Text("{lines}\n  {line}", lines=lines, line=failure.text)
+        super().__init__(Text("{lines}\n{line}", lines=lines, line=telling.hint))
+
+
+def _explain(failures: list[ChicagoError]) -> ChicagoError:
+    for failure in failures:
+        if isinstance(failure, VersionMismatch | Rebuffed):
+            return failure
+    return NoRoute([failure for failure in failures if isinstance(failure, Unreachable)])
+
+
+def _why_refused(reason: Reason) -> Text:
+    match reason:
+        case "taken":
+            return Text(
+                "The seat at this table is taken. Ask the host to open another, or host one yourself."
+            )
+        case "reserved":
+            return Text("The host is resuming a game with somebody else. Ask them to run 'chicago host'.")
+        case "token":
+            return Text("This invite is no longer valid. Ask your friend for the one now on their screen.")
+        case "phrase":
+            return Text(
+                "The check phrase was not confirmed. If the two phrases differed, somebody may be "
+                "listening in: ask your friend for their invite, and join with that."
+            )
+        case "limit":
+            return Text("Too many strangers have tried this table. Join with the invite, or wait a minute.")

@@ -1,0 +1,188 @@
+"""The host's one free seat: who may take it, and who is turned away."""
+
+import hmac
+from collections import deque
+from contextlib import suppress
+
+import trio
+
+from p2p_chicago.net import tls
+from p2p_chicago.net.frames import Garbled
+from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, PHRASE_SECONDS, HostHandshake, Unproved
+from p2p_chicago.net.link import Link, LinkLost, Peer
+from p2p_chicago.net.lobby import Lobby
+from p2p_chicago.net.meeting import Caller, VersionMismatch
+from p2p_chicago.net.messages import Compare, Confirm, Guest, Reason, Refuse, Refused, Welcome
+from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.tasks import background
+from p2p_chicago.text import Text
+
+FIRST_CONTACTS_A_MINUTE = 6
+#: A live link carries a heartbeat more often than this.
+PROBE_SECONDS = 7
+
+
+class TurnedAway(Exception):
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason)
+        self.reason: Reason = reason
+
+
+class Seat:
+    """Every connection goes to `answer`, whatever its route; the friend's comes out of `next_link`."""
+
+    def __init__(self, caller: Caller, token: bytes) -> None:
+        self.notify = Notices(caller.notify)
+        self._caller = caller
+        self._token = token
+        self._tls = tls.Server()
+        self._lobby = Lobby()
+        self._first_contacts: deque[float] = deque(maxlen=FIRST_CONTACTS_A_MINUTE)
+        self._asking = trio.StrictFIFOLock()
+        self._questions: set[trio.CancelScope] = set()
+        self._holder = caller.expected
+        self._last_link: Link | None = None
+        self._last_terminal = ""
+        self._arrive, self._arrivals = trio.open_memory_channel[Link](0)
+
+    async def next_link(self) -> Link:
+        return await self._arrivals.receive()
+
+    def free_seat(self) -> None:
+        self._holder = self._caller.expected
+        self._last_terminal = ""
+
+    async def answer(self, stream: trio.abc.Stream, source: str, route: Text) -> None:
+        """Deal with one connection. Nothing that it sends can make this raise."""
+        handed_over = False
+        try:
+            with self._lobby.place(source):
+                await self._arrive.send(await self._meet(stream, source, route))
+                handed_over = True
+        except VersionMismatch as mismatch:
+            self.notify(Text("Somebody could not join. {why}", why=mismatch.text), True)
+        except Unproved:
+            self.notify(Text("Turned away {source}: it could not prove its key.", source=source), True)
+        except (Garbled, trio.TooSlowError):
+            self.notify(Text("Ignored a connection from {source}: not a player.", source=source), False)
+        except (LinkLost, Refused, TurnedAway):
+            pass  # Already told, or not worth telling: a guest drops every route but the fastest.
+        finally:
+            if not handed_over:
+                await trio.aclose_forcefully(stream)
+
+    async def _meet(self, stream: trio.abc.Stream, source: str, route: Text) -> Link:
+        with trio.fail_after(HANDSHAKE_SECONDS):
+            shake = HostHandshake(await self._tls.accept(stream), self._tls.certificate, self._caller)
+            guest = await shake.greet()
+        peer = Peer(guest.key, guest.name)
+        try:
+            terminal = await self._vet(shake, guest, peer)
+            await self._wait_for_seat(peer, terminal)
+        except TurnedAway as refusal:
+            self.notify(_why_turned_away(refusal.reason, source), refusal.reason == "limit")
+            await _refuse(shake, refusal.reason)
+            raise
+        link = self._last_link = Link(shake.stream, peer, route)
+        self._holder, self._last_terminal = peer.key, terminal
+        for question in self._questions:
+            question.cancel()
+        # Should this fail, the link still goes up, so that whoever frees the seat sees it lost.
+        with suppress(LinkLost):
+            await shake.send(Welcome())
+        return link
+
+    async def _vet(self, shake: HostHandshake, guest: Guest, peer: Peer) -> str:
+        """Return the guest's terminal once they have shown a right to the seat."""
+        self._check_holder(peer)
+        known = self._caller.knows(peer.key) or (self._last_link and self._last_link.peer.key == peer.key)
+        # Settled before our nonce is out: no other handshake can later turn into a check phrase.
+        first_contact = not known and guest.trust != "invite"
+        if first_contact:
+            self._count_first_contact()
+        try:
+            with trio.fail_after(HANDSHAKE_SECONDS):
+                binding, proof = await shake.prove(guest)
+            if first_contact or guest.trust == "none":
+                await self._compare(shake, peer, binding.phrase())
+            elif not known:
+                if not hmac.compare_digest(proof.mac or "", binding.mac(self._token)):
+                    raise TurnedAway("token")
+                self._check_holder(peer)
+                self._caller.warn_of_new_key(peer)
+        except (LinkLost, Refused, trio.TooSlowError):
+            if first_contact or guest.trust == "none":
+                warning = Text(
+                    "{name} broke off before the check phrase was confirmed. "
+                    "If your friend did not, somebody may be listening in: use the invite.",
+                    name=peer.name,
+                )
+                self.notify(warning, True)
+                raise LinkLost("a first contact was broken off") from None
+            raise
+        return proof.terminal
+
+    def _check_holder(self, peer: Peer) -> None:
+        if self._holder not in (None, peer.key):
+            raise TurnedAway("reserved" if self._caller.expected else "taken")
+
+    def _count_first_contact(self) -> None:
+        now, recent = trio.current_time(), self._first_contacts
+        if len(recent) == recent.maxlen and now - recent[0] < 60:
+            raise TurnedAway("limit")
+        recent.append(now)
+
+    async def _compare(self, shake: HostHandshake, peer: Peer, phrase: str) -> None:
+        """Return once both players have confirmed the phrase."""
+        confirmed = trio.Event()
+
+        async def listen() -> None:
+            await shake.receive(Confirm)
+            confirmed.set()
+            await shake.receive()  # Nothing more is due: this only notices the guest leaving.
+
+        await shake.send(Compare())
+        self._check_holder(peer)
+        with trio.fail_after(PHRASE_SECONDS), trio.CancelScope() as question:
+            self._questions.add(question)
+            try:
+                async with background() as nursery:
+                    nursery.start_soon(listen)
+                    async with self._asking:
+                        agreed = await self._caller.agrees(peer, phrase)
+                    if agreed:
+                        await confirmed.wait()
+            finally:
+                self._questions.remove(question)
+        if question.cancelled_caught:
+            raise TurnedAway("taken")
+        if not agreed:
+            raise TurnedAway("phrase")
+
+    async def _wait_for_seat(self, peer: Peer, terminal: str) -> None:
+        """The same terminal replaces its own link at once; another one only replaces a dead link."""
+        self._check_holder(peer)
+        link = self._last_link
+        if link and self._last_terminal not in ("", terminal):
+            if await link.is_alive(PROBE_SECONDS) or link is not self._last_link:
+                raise TurnedAway("taken")
+            self._check_holder(peer)
+
+
+async def _refuse(shake: HostHandshake, reason: Reason) -> None:
+    """Say why, and let the guest hang up first so that a reset does not overtake the reason."""
+    with trio.move_on_after(HANDSHAKE_SECONDS), suppress(LinkLost, Refused):
+        await shake.send(Refuse(reason))
+        await shake.receive(Confirm)
+
+
+def _why_turned_away(reason: Reason, source: str) -> Text:
+    match reason:
+        case "taken" | "reserved":
+            return Text("Turned away another player from {source}: the seat is taken.", source=source)
+        case "token":
+            return Text("Turned away {source}: their invite is an old one. Send the new one.", source=source)
+        case "phrase":
+            return Text("Turned away {source}: you did not confirm the check phrase.", source=source)
+        case "limit":
+            return Text("Too many strangers are trying to join. Your invite still works.")

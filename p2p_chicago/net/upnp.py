@@ -1,0 +1,118 @@
+"""Asking the home router, by UPnP, to pass a port on to this machine for as long as we host."""
+
+import importlib.util
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import trio
+
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.net.address import LAST_PORT, Address, as_ip
+from p2p_chicago.text import Text, excerpt
+
+#: A host that is killed leaves its port open no longer than this.
+LEASE_SECONDS = 600
+SEARCH_MILLISECONDS = 2000
+PATIENCE_SECONDS = 15
+REMOVAL_SECONDS = 3
+PORTS_TO_TRY = 8
+
+T = TypeVar("T")
+
+
+def check_installed() -> None:
+    if not importlib.util.find_spec("miniupnpc"):
+        raise BadInput(Text("--upnp needs one more package. Install it with: pip install miniupnpc"))
+
+
+class Mapping:
+    """One port of the router. Every method blocks, and miniupnpc's only error is a bare `Exception`."""
+
+    def __init__(self, own: list[Address], port: int) -> None:
+        import miniupnpc
+
+        self._port = port
+        self._router: Any = miniupnpc.UPnP()
+        self._router.discoverdelay = SEARCH_MILLISECONDS
+        try:
+            self._router.discover()
+            self._router.selectigd()
+            outside = self._router.externalipaddress()
+        except Exception:
+            raise ChicagoError(
+                Text("No router answered. Switch UPnP on in its settings, or use --relay.")
+            ) from None
+        ip = as_ip(outside or "")
+        if not ip or not ip.is_global:
+            raise ChicagoError(
+                Text(
+                    "Your router's own address ({address}) is not public: there is another router beyond it, "
+                    "perhaps your provider's. Use --relay, or let your friend host.",
+                    address=excerpt(outside or "?"),
+                )
+            )
+        if Address(self._router.lanaddr, port) not in own:
+            raise ChicagoError(Text("The router cannot reach the address in --bind: leave --bind out."))
+        self.address = Address(str(ip), self._first_free_port())
+
+    def renew(self) -> None:
+        self._lease(self.address.port)
+
+    def remove(self) -> None:
+        with suppress(Exception):  # The lease runs out by itself.
+            self._router.deleteportmapping(self.address.port, "TCP")
+
+    def _first_free_port(self) -> int:
+        # Always the same order, so that a resumed game gets the port that is in its invite.
+        *first, last = range(self._port, min(self._port + PORTS_TO_TRY, LAST_PORT + 1))
+        for outside in first:
+            with suppress(ChicagoError):
+                return self._lease(outside)
+        return self._lease(last)
+
+    def _lease(self, outside: int) -> int:
+        router = self._router
+        try:
+            router.addportmapping(outside, "TCP", router.lanaddr, self._port, "chicago", "", LEASE_SECONDS)
+        except Exception as error:
+            raise ChicagoError(
+                Text(
+                    "The router would not open a port ({reason}). Forward one by hand and use --advertise, "
+                    "or use --relay.",
+                    reason=excerpt(str(error)),
+                )
+            ) from None
+        return outside
+
+
+async def keep_mapped(
+    own: list[Address],
+    port: int,
+    notify: Callable[[Text, bool], None],
+    task_status: trio.TaskStatus[Address | None] = trio.TASK_STATUS_IGNORED,
+) -> None:
+    """Report the public address, or None; then renew its lease until cancelled, and remove it."""
+    mapping = await _ask(lambda: Mapping(own, port), notify)
+    task_status.started(mapping.address if mapping else None)
+    if not mapping:
+        return
+    try:
+        while True:
+            await trio.sleep(LEASE_SECONDS / 3)
+            await _ask(mapping.renew, notify)
+    finally:
+        with trio.move_on_after(REMOVAL_SECONDS, shield=True):
+            await trio.to_thread.run_sync(mapping.remove, abandon_on_cancel=True)
+
+
+async def _ask(question: Callable[[], T], notify: Callable[[Text, bool], None]) -> T | None:
+    """A router that fails us is a warning: the other routes still work."""
+    why = Text("The router did not answer in time.")
+    with trio.move_on_after(PATIENCE_SECONDS):
+        try:
+            return await trio.to_thread.run_sync(question, abandon_on_cancel=True)
+        except ChicagoError as failure:
+            why = failure.text
+    notify(Text("UPnP failed. {why}", why=why), True)
+    return None
