@@ -1,5 +1,8 @@
 """The roots of every error that a player can meet."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from p2p_chicago.text import Text
 
 
@@ -13,3 +16,19 @@ class ChicagoError(Exception):
 
 class BadInput(ChicagoError):
     """The player typed or named something that cannot be used."""
+
+
+@contextmanager
+def sole_error() -> Iterator[None]:
+    """Take our own error out of the groups that nurseries wrap it in. Anything else stays as it is."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        ours, others = group.split(ChicagoError)
+        if others:
+            raise
+        error: BaseException | None = ours
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        assert error is not None
+        raise error from None

@@ -58,3 +58,12 @@ def excerpt(text: str, longest: int = 40) -> str:
 def dollars(amount: int) -> Text:
     """Money in the game is always whole thousands, under a million."""
     return Text("${thousands},000", thousands=amount // 1000) if amount else Text("$0")
+
+
+def decode_text(data: bytes) -> str:
+    """The text of a file in UTF-8 or UTF-16, with or without a BOM. Bad bytes become U+FFFD."""
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16", "replace")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    return data.decode("utf-8-sig", "replace")

@@ -36,8 +36,12 @@ def language() -> str:
     return _language
 
 
+def translate(template: str) -> str:
+    return _catalogue.gettext(template)
+
+
 def tr(text: Text) -> str:
-    return text.render(_catalogue.gettext)
+    return text.render(translate)
 
 
 def _(template: str, /, **blanks: object) -> str:

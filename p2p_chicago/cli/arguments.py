@@ -1,0 +1,275 @@
+"""Every command and flag."""
+
+import argparse
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NoReturn
+
+from p2p_chicago import __version__
+from p2p_chicago.cli import exits
+from p2p_chicago.text import Text, excerpt, printable
+from p2p_chicago.ui.i18n import LANGUAGES, _, translate
+
+#: argparse's own sentences, listed so that they reach our catalogue.
+_ARGPARSE = (
+    Text("usage: "),
+    Text("options"),
+    Text("positional arguments"),
+    Text("show this help message and exit"),
+    Text("argument %(argument_name)s: %(message)s"),
+    Text("the following arguments are required: %s"),
+    Text("unrecognized arguments: %s"),
+    Text("expected one argument"),
+    Text("invalid choice: %(value)r (choose from %(choices)s)"),
+    Text("ignored explicit argument %r"),
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        advice = _("See: {command} --help", command=self.prog)
+        self.exit(exits.WRONG_CALL, f"{self.prog}: {printable(excerpt(message, 300))}\n{advice}\n")
+
+
+def language_in(argv: Sequence[str]) -> str | None:
+    """The help is written before the arguments are parsed, so `--lang` is looked for first."""
+    words = [part for word in argv for part in word.split("=", 1)]
+    return next((after for flag, after in pairwise(words) if flag == "--lang" and after in LANGUAGES), None)
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    vars(argparse)["_"] = translate  # argparse offers no other way into its gettext calls
+    parser = _Parser(
+        prog="chicago",
+        allow_abbrev=False,
+        description=_("Tony & Tino with a friend, with no server and no need to trust them."),
+        epilog=_("With no command, a menu opens. An unofficial implementation of Bruno Cathala's game."),
+    )
+    _everywhere(parser)
+    _listening(parser)
+    _plain(parser)
+    commands = parser.add_subparsers(dest="command", title=_("commands"), metavar=_("COMMAND"))
+    for name, (summary, declare) in _commands().items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in argv:  # declaring them all would slow every start
+            declare(command)
+            _everywhere(command)
+    args = parser.parse_args(argv)
+    return argparse.Namespace(**{**_DEFAULTS, **vars(args)})
+
+
+#: Flags that several commands read and only some declare.
+_DEFAULTS = {
+    **dict.fromkeys(("lang", "name", "transcript", "bot", "rules", "proxy", "bind", "port")),
+    **dict.fromkeys(("ascii", "plain", "json", "yes"), False),
+    "delay": 0,
+}
+
+
+def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]]:
+    return {
+        "play": (_("play against the computer"), _play),
+        "host": (_("wait for a friend, and print the line to send them"), _host),
+        "join": (_("join a friend's table"), _join),
+        "resume": (_("carry on an unfinished game"), _resume),
+        "games": (_("list your games, and the score against each opponent"), _json),
+        "replay": (_("step through a game, hands shown"), _replay),
+        "analyse": (_("chart the winning chances and find the costliest moves"), _game_file),
+        "verify": (_("check transcripts, offline"), _verify),
+        "rules": (_("explain the game"), _plain),
+        "demo": (_("watch two bots play over loopback TCP, and verify their game"), _demo),
+        "arena": (_("measure two bots against each other"), _arena),
+        "whoami": (_("show your name and fingerprint"), _whoami),
+    }
+
+
+def _everywhere(parser: argparse.ArgumentParser) -> None:
+    # SUPPRESS lets a flag stand before the command as well as after it.
+    unset = argparse.SUPPRESS
+    parser.add_argument("--lang", choices=LANGUAGES, default=unset, help=_("language (default: the locale)"))
+    parser.add_argument("--ascii", action="store_true", default=unset, help=_("use ASCII characters only"))
+    parser.add_argument(
+        "--version",
+        action="version",
+        version=f"p2p-chicago {__version__}",
+        help=_("show the version and exit"),
+    )
+
+
+def _plain(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plain",
+        action="store_true",
+        default=argparse.SUPPRESS,
+        help=_("line by line, for screen readers and pipes"),
+    )
+
+
+def _json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help=_("write JSON, one object a line"))
+
+
+def _name(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--name", metavar=_("NAME"), help=_("shown to the opponent, and remembered"))
+
+
+def _rules(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rules", metavar=_("RULES"), help=_("house rules: default, short, or a TOML file"))
+
+
+def _watching(parser: argparse.ArgumentParser, delay: float = 0) -> None:
+    parser.add_argument("--transcript", metavar=_("FILE"), help=_("also write the transcript there"))
+    parser.add_argument(
+        "--delay",
+        type=_seconds,
+        default=delay,
+        metavar=_("SECONDS"),
+        help=_("pause before each of a bot's moves"),
+    )
+
+
+def _listening(parser: argparse.ArgumentParser) -> None:
+    unset = argparse.SUPPRESS
+    parser.add_argument("--port", type=_whole(0, 65535), default=unset, help=_("default 7420; 0 for any"))
+    parser.add_argument("--bind", metavar=_("ADDRESS"), default=unset, help=_("listen on this address only"))
+
+
+def _seat(parser: argparse.ArgumentParser, delay: float = 0) -> None:
+    _name(parser)
+    _watching(parser, delay)
+    parser.add_argument(
+        "--bot",
+        metavar=_("LEVEL"),
+        help=_("the computer plays your seat: random, easy, normal, boss or exec:COMMAND"),
+    )
+    parser.add_argument(
+        "--yes", action="store_true", help=_("accept the rules and the check phrase without asking")
+    )
+    _plain(parser)
+    parser.add_argument("--json", action="store_true", help=_("with --bot: write JSON, one object a line"))
+
+
+def _remote_seat(parser: argparse.ArgumentParser) -> None:
+    _seat(parser)
+    parser.add_argument("--proxy", metavar="socks5://HOST:PORT", help=_("connect through this proxy only"))
+
+
+def _play(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "level",
+        nargs="?",
+        default="easy",
+        metavar=_("LEVEL"),
+        help=_("easy (the default), normal, boss, random or exec:COMMAND"),
+    )
+    _rules(parser)
+    _seat(parser, delay=0.4)
+
+
+def _host(parser: argparse.ArgumentParser) -> None:
+    _listening(parser)
+    _rules(parser)
+    _remote_seat(parser)
+    routes = parser.add_argument_group(_("routes (all off unless asked for here or in the settings)"))
+    switch = argparse.BooleanOptionalAction
+    routes.add_argument("--advertise", metavar="HOST:PORT", help=_("put this public address in the invite"))
+    routes.add_argument("--relay", metavar="HOST:PORT", help=_("also wait at this transit relay"))
+    routes.add_argument("--lan", action=switch, help=_("announce the table on the local network"))
+    routes.add_argument("--upnp", action=switch, help=_("ask the router to forward the port"))
+    routes.add_argument("--direct", action=switch, help=_("--no-direct offers the relay alone"))
+
+
+def _join(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "address",
+        nargs="*",
+        metavar=_("ADDRESS"),
+        help=_("an invite, or HOST[:PORT]; none to look on the local network"),
+    )
+    _remote_seat(parser)
+
+
+def _resume(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "game", nargs="?", metavar=_("GAME"), help=_("an id from `chicago games` (default: the latest)")
+    )
+    parser.add_argument("--address", metavar=_("ADDRESS"), help=_("the host's new address or invite"))
+    _listening(parser)
+    _remote_seat(parser)
+
+
+def _game_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar=_("FILE"), help=_("a transcript, or an id from `chicago games`"))
+    _json(parser)
+
+
+def _replay(parser: argparse.ArgumentParser) -> None:
+    _game_file(parser)
+    _plain(parser)
+
+
+def _verify(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar=_("FILE"),
+        help=_("transcripts, ids from `chicago games`, or - for standard input"),
+    )
+    parser.add_argument(
+        "--expect",
+        action="append",
+        default=[],
+        metavar=_("FINGERPRINT"),
+        help=_("fail unless this key played"),
+    )
+    _json(parser)
+
+
+def _demo(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--bot", default="normal", metavar=_("LEVEL"), help=_("the level of both bots"))
+    _rules(parser)
+    _watching(parser)
+    _json(parser)
+
+
+def _arena(parser: argparse.ArgumentParser) -> None:
+    for side in "ab":
+        parser.add_argument(side, metavar=side.upper(), help=_("random, easy, normal, boss or exec:COMMAND"))
+    parser.add_argument(
+        "--games", type=_whole(1, 10**7), default=100, metavar="N", help=_("how many (default 100)")
+    )
+    parser.add_argument(
+        "--seed", type=_whole(0, 2**63), default=0, metavar="N", help=_("picks the deals (default 0)")
+    )
+    parser.add_argument(
+        "--jobs", type=_whole(1, 1024), metavar="N", help=_("games at once (default: all cores)")
+    )
+    _rules(parser)
+    _json(parser)
+
+
+def _whoami(parser: argparse.ArgumentParser) -> None:
+    _name(parser)
+    _json(parser)
+
+
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if text.isdecimal() and len(text) < 30 and least <= int(text) <= most:
+            return int(text)
+        raise argparse.ArgumentTypeError(
+            _("give a whole number from {least} to {most}", least=least, most=most)
+        )
+
+    return read
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text.replace(",", "."))
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds <= 3600:
+        raise argparse.ArgumentTypeError(_("give a number of seconds from 0 to 3600, such as 0.5"))
+    return seconds

@@ -1,0 +1,69 @@
+"""The `chicago` command. Each subcommand is imported only when it runs, which keeps `verify` quick."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+
+from p2p_chicago.cli import arguments, exits
+from p2p_chicago.cli.loading import Unverified
+from p2p_chicago.errors import BadInput, ChicagoError, sole_error
+from p2p_chicago.fairplay.refusals import Damaged, Unsupported
+from p2p_chicago.storage.home import Home
+from p2p_chicago.ui import i18n
+from p2p_chicago.ui.output import prepare_output
+
+_MODULES = {None: "menu", "host": "playing", "join": "playing", "resume": "playing", "play": "playing"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    ascii = prepare_output("--ascii" in argv)
+    i18n.set_language(arguments.language_in(argv) or _saved_language() or i18n.locale_language())
+    status = exits.FAILED
+    try:
+        try:
+            status = _run(argv, ascii)
+        finally:
+            sys.stdout.flush()
+    except* BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again on its last flush.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except* KeyboardInterrupt:
+        status = exits.INTERRUPTED
+    return status
+
+
+def _run(argv: Sequence[str], ascii: bool) -> int:
+    args = arguments.parse(argv)
+    args.ascii = ascii
+    module = _MODULES.get(args.command, args.command)
+    if module == "replay" and args.json:
+        module = "export"
+    try:
+        with sole_error():
+            status: int = import_module(f"p2p_chicago.cli.{module}").run(args)
+    except ChicagoError as error:
+        print(i18n.tr(error.text), file=sys.stderr)
+        return _status_of(error)
+    return status
+
+
+def _status_of(error: ChicagoError) -> int:
+    match error:
+        case BadInput():
+            return exits.WRONG_CALL
+        case Unverified():
+            return exits.FOR_VERDICT[error.verdict]
+        case Damaged():
+            return exits.FOR_VERDICT["damaged"]
+        case Unsupported():
+            return exits.FOR_VERDICT["unsupported"]
+    return exits.FAILED
+
+
+def _saved_language() -> str | None:
+    with suppress(ChicagoError):  # the commands that need the settings report them as damaged
+        return Home.find().settings().language
+    return None

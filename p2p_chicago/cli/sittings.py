@@ -1,0 +1,170 @@
+"""Wiring a player, their files and a door into a sitting."""
+
+from argparse import Namespace
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from p2p_chicago.bots.levels import check_level
+from p2p_chicago.cli.loading import load_ruleset
+from p2p_chicago.cli.resuming import seats_to_resume, take_seat
+from p2p_chicago.cli.whoami import clean_name, player_name
+from p2p_chicago.errors import BadInput
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.net.guest import Joining, open_guest, read_address
+from p2p_chicago.net.host import Hosting, open_host
+from p2p_chicago.net.meeting import Caller, FirstContact
+from p2p_chicago.rules.pieces import VERSION as RULES_VERSION
+from p2p_chicago.session.events import CheckPhrase, Listening, Notice, Outcome, Player, Route
+from p2p_chicago.session.lobby import Terms
+from p2p_chicago.session.match import Match
+from p2p_chicago.session.robot import Trusting
+from p2p_chicago.session.sitting import sit
+from p2p_chicago.storage.copy import TranscriptCopy
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import Way
+from p2p_chicago.text import Text, printable
+
+S = TypeVar("S", Hosting, Joining)
+
+_ROUTES = ("port", "advertise", "relay", "lan", "upnp", "direct", "proxy")
+
+
+def check(args: Namespace) -> None:
+    """Refuse what can be refused before a screen opens."""
+    load_ruleset(args.rules)
+    if args.name is not None:
+        clean_name(args.name)
+    if args.command == "join" and args.address:
+        read_address(args.address)
+    elif args.command == "resume" and args.address is not None:
+        read_address([args.address])
+    elif args.command == "play":
+        check_level(args.level)
+
+
+def proxy_for(args: Namespace) -> str | None:
+    return (Home.find().settings().proxy if args.proxy is None else args.proxy) or None
+
+
+def against_computer(args: Namespace) -> bool:
+    if args.command == "resume":
+        way = seats_to_resume(Home.find(), args)[0].way
+        return way is not None and way.command == "play"
+    return bool(args.command == "play")
+
+
+async def host(args: Namespace, player: Player) -> Outcome:
+    """A flag outranks the settings; an empty one switches a saved route off."""
+    settings = Home.find().settings()
+    asked = {name: getattr(settings if getattr(args, name) is None else args, name) for name in _ROUTES}
+    chosen = {name: value for name, value in asked.items() if value not in (None, "")}
+    return await Seat(Home.find(), args, player).host(Hosting(bind=args.bind, **chosen))
+
+
+async def join(args: Namespace, player: Player) -> Outcome:
+    return await Seat(Home.find(), args, player).join(Joining(read_address(args.address), proxy_for(args)))
+
+
+async def play(args: Namespace, player: Player) -> Outcome:
+    return await Seat(Home.find(), args, player).play(args.level)
+
+
+async def resume(args: Namespace, player: Player) -> Outcome:
+    home = Home.find()
+    match, way = take_seat(seats_to_resume(home, args), home.identity())
+    try:
+        seat = Seat(home, args, player, match)
+        if way and way.command == "play":
+            return await seat.play(str(way.options.get("level")))
+        proxy = args.proxy if args.proxy is not None else way.options.get("proxy") if way else proxy_for(args)
+        if args.address is not None:
+            return await seat.join(Joining(read_address([args.address]), proxy or None))
+        if way and way.command == "join":
+            return await seat.join(replace(_stored(way, Joining), proxy=proxy or None))
+        if way is None and match.seat == "guest":
+            raise BadInput(Text("The host's address is not saved with this game. Give it with --address."))
+        moved = {name: value for name in ("bind", "port") if (value := getattr(args, name)) is not None}
+        return await seat.host(
+            replace(_stored(way, Hosting) if way else Hosting(), proxy=proxy or None, **moved)
+        )
+    finally:
+        match.put_away()
+
+
+FOR_COMMAND: dict[str, Callable[[Namespace, Player], Awaitable[Outcome]]] = {
+    "host": host,
+    "join": join,
+    "play": play,
+    "resume": resume,
+}
+
+
+def _stored(way: Way, kind: type[S]) -> S:
+    try:
+        return msgspec.convert(way.options, kind)
+    except msgspec.ValidationError:
+        raise BadInput(
+            Text("The route saved with this game is damaged. Host or join again: it will be offered.")
+        ) from None
+
+
+class Seat:
+    """A player about to sit down, with the flags that every way of playing shares."""
+
+    def __init__(self, home: Home, args: Namespace, player: Player, match: Match | None = None) -> None:
+        self._args, self._match = args, match
+        self._player = Trusting(player) if args.yes else player
+        self._home = home
+        self._identity, self._name = self._home.identity(), player_name(self._home, args.name)
+        self._ruleset = load_ruleset(args.rules)
+        self._copy = TranscriptCopy(Path(args.transcript)) if args.transcript else None
+
+    async def host(self, hosting: Hosting) -> Outcome:
+        async with open_host(self._caller(), hosting) as door:
+            routes = tuple(Route(address, reach) for address, reach in door.routes)
+            self._player.notify(Listening(door.port, door.invite, routes, door.advice))
+            terms = self._terms(Way("host", msgspec.to_builtins(door.hosting)))
+            return await sit(terms, door, self._player, self._match)
+
+    async def join(self, joining: Joining) -> Outcome:
+        async with open_guest(self._caller(), joining) as door:
+            terms = self._terms(Way("join", msgspec.to_builtins(joining)))
+            return await sit(terms, door, self._player, self._match)
+
+    async def play(self, level: str) -> Outcome:
+        from p2p_chicago.cli.computer import open_computer
+
+        terms = self._terms(Way("play", {"level": level}))
+        async with open_computer(terms, level, self._args.delay) as door:
+            return await sit(terms, door, self._player, self._match)
+
+    def _terms(self, way: Way) -> Terms:
+        return Terms(
+            self._home,
+            self._identity,
+            self._name,
+            way,
+            hosting=way.command != "join",
+            ruleset=self._ruleset,
+            attended=self._args.bot is None,
+            copy=self._copy,
+        )
+
+    def _caller(self) -> Caller:
+        async def confirm(contact: FirstContact) -> bool:
+            name, key = printable(contact.peer.name), fingerprint(contact.peer.key)
+            return await self._player.confirm(CheckPhrase(name, key, contact.phrase, contact.new_key))
+
+        return Caller(
+            identity=self._identity,
+            name=self._name,
+            rules_version=RULES_VERSION,
+            known=self._home.known_players(),
+            expected=self._match.opponent.key if self._match else None,
+            confirm=confirm,
+            notify=lambda text, warning: self._player.notify(Notice(text, warning)),
+        )

@@ -1,0 +1,39 @@
+"""`chicago whoami`, and the name under which a player sits down."""
+
+from argparse import Namespace
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.storage.home import Home
+from p2p_chicago.text import LONGEST_NAME, Text, printable
+from p2p_chicago.ui.i18n import _
+from p2p_chicago.ui.reports.json_lines import write_json
+
+
+def run(args: Namespace) -> int:
+    home = Home.find()
+    name, key = player_name(home, args.name), home.identity().key
+    if args.json:
+        write_json({"name": name, "fingerprint": fingerprint(key), "key": key, "folder": str(home.folder)})
+    else:
+        print(_("Name:        {name}", name=name))
+        print(_("Fingerprint: {fingerprint}", fingerprint=fingerprint(key)))
+        print(_("Folder:      {folder}", folder=home.folder))
+    return 0
+
+
+def player_name(home: Home, given: str | None) -> str:
+    """The name given, which is then remembered; or the one remembered."""
+    if given is None:
+        return home.settings().name or _("Player")
+    name = clean_name(given)
+    home.change_settings(name=name)
+    return name
+
+
+def clean_name(given: str) -> str:
+    # Under LC_ALL=C, the bytes of "Zoé" arrive undecoded.
+    name = printable(given.encode("utf-8", "surrogateescape").decode("utf-8", "replace")).strip()
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise BadInput(Text("A name has 1 to {most} characters. Give another.", most=LONGEST_NAME))
+    return name

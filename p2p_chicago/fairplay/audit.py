@@ -1,0 +1,103 @@
+"""The verdict on one game, from one or more copies of its transcript."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from p2p_chicago.fairplay.encoding import entry_hash
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.fairplay.records import Entry, Note, Record
+from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.refusals import Cheating, Refusal, Repeated, Unsupported
+from p2p_chicago.fairplay.transcript import read
+from p2p_chicago.text import Text
+
+Verdict = Literal["finished", "unfinished", "cheated", "damaged", "unsupported"]
+
+
+class Problem(Struct, frozen=True):
+    source: str
+    line: int
+    text: Text
+
+
+class Audit:
+    def __init__(self, copies: Iterable[tuple[str, bytes]]) -> None:
+        """Each copy is a name and its bytes. Raises `NotATranscript`."""
+        self.sources: list[str] = []
+        #: None when entry 0 is refused.
+        self.referee: Referee | None = None
+        self._problems: dict[Verdict, Problem] = {}
+        for source, data in copies:
+            self.sources.append(source)
+            self._merge(source, data)
+
+    @property
+    def verdict(self) -> Verdict:
+        for verdict in ("unsupported", "cheated", "damaged"):
+            if verdict in self._problems:
+                return verdict
+        return "finished" if self.referee and self.referee.table.ended else "unfinished"
+
+    @property
+    def problem(self) -> Problem | None:
+        """The earliest offence or the first damage, whichever gave the verdict."""
+        return self._problems.get(self.verdict)
+
+    def signers(self) -> set[str]:
+        """The fingerprints of those who signed. Entry 0 can name anybody as the guest."""
+        if self.referee is None:
+            return set()
+        offer = self.referee.table.offer
+        return {fingerprint(offer.party(seat).key) for seat in {e.body.seat for e in self.referee.entries}}
+
+    def _merge(self, source: str, data: bytes) -> None:
+        seen: set[tuple[type, str]] = set()
+        for line, record in read(data):
+            offence = self.referee.offence if self.referee else None
+            refusal = record if isinstance(record, Refusal) else self._take(record, seen)
+            if self.referee is None:
+                assert refusal is not None
+                verdict: Verdict = "unsupported" if isinstance(refusal, Unsupported) else "damaged"
+                self._problems.setdefault(verdict, Problem(source, line, refusal.text))
+                return
+            if self.referee.offence and self.referee.offence is not offence:
+                self._problems["cheated"] = Problem(source, line, self.referee.offence.text)
+            elif refusal and not isinstance(refusal, Cheating):
+                self._problems.setdefault("damaged", Problem(source, line, refusal.text))
+
+    def _take(self, record: Record, seen: set[tuple[type, str]]) -> Refusal | None:
+        """`seen` is what this copy has held so far: another copy may hold the same."""
+        try:
+            if self.referee is None:
+                self.referee = Referee(record)
+            else:
+                self.referee.take(record)
+        except Repeated as repeat:
+            if _name(record) in seen:
+                return repeat
+        except Refusal as refusal:
+            return refusal
+        seen.add(_name(record))
+        return None
+
+
+def _name(record: Record) -> tuple[type, str]:
+    """Tells apart the records that one referee accepts."""
+    if isinstance(record, Entry):
+        return Entry, str(record.body.number)
+    return type(record), record.seat if isinstance(record, Note) else ""
+
+
+def game_of(data: bytes) -> str | None:
+    """The id that a transcript claims, unchecked: enough to find the copies of one game."""
+    _line, first = next(read(data))
+    return entry_hash(first.body).hex() if isinstance(first, Entry) and first.body.number == 0 else None
+
+
+def signed_by_both(referee: Referee) -> int:
+    """How many entries both players stand behind: the later ones bear one player's signature alone."""
+    entries = referee.entries
+    last = entries[-1].body.seat
+    return next((entry.body.number + 1 for entry in reversed(entries) if entry.body.seat != last), 0)

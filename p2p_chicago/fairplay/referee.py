@@ -1,0 +1,133 @@
+"""The one judge of records, for live play, resuming and `chicago verify` alike."""
+
+from collections.abc import Sequence
+
+from p2p_chicago.fairplay.encoding import entry_hash, note_message
+from p2p_chicago.fairplay.keys import PublicKey, is_sound
+from p2p_chicago.fairplay.records import SEATS, VERSION, Entry, Evidence, Note, Offer, Record, Seat
+from p2p_chicago.fairplay.refusals import Cheating, Damaged, Foul, Repeated, Unsupported
+from p2p_chicago.fairplay.table import Table
+from p2p_chicago.rules.pieces import VERSION as RULES_VERSION
+from p2p_chicago.text import Text, excerpt
+
+
+def check_needs(version: int, rules_version: int, requires: Sequence[str]) -> None:
+    """Raise `Unsupported` unless this program can follow such a game. It knows no optional feature."""
+    if (version, rules_version) != (VERSION, RULES_VERSION):
+        raise Unsupported(
+            Text(
+                "The game uses format {format} and rules {rules}; this program knows format {our_format} "
+                "and rules {our_rules}. Upgrade p2p-chicago.",
+                format=version,
+                rules=rules_version,
+                our_format=VERSION,
+                our_rules=RULES_VERSION,
+            )
+        )
+    if requires:
+        raise Unsupported(
+            Text(
+                'The game needs "{feature}", which this program lacks. Upgrade p2p-chicago.',
+                feature=excerpt(requires[0]),
+            )
+        )
+
+
+class Referee:
+    """Takes records one at a time. A refused record leaves the chain and the table as they were."""
+
+    def __init__(self, first: Record) -> None:
+        match first:
+            case Entry(body) if len(body.actions) == 1 and isinstance(offer := body.actions[0], Offer):
+                check_needs(offer.version, offer.rules_version, offer.requires)
+            case _:
+                raise Damaged(Text("The transcript does not begin with entry 0."))
+        if (body.number, body.previous, body.game, body.seat) != (0, None, None, "host"):
+            raise Damaged(Text("The transcript does not begin with entry 0."))
+        if not all(is_sound(offer.party(seat).key) for seat in SEATS):
+            raise Damaged(Text("A player's key is one for which anybody can sign."))
+        self._keys = {seat: PublicKey(offer.party(seat).key) for seat in SEATS}
+        game = self._signed_hash(first)
+        self.table = Table.offered(game, offer)
+        self.entries = [first]
+        self.hashes = [game]
+        self.notes: dict[Seat, Note] = {}
+        #: The earliest one seen.
+        self.offence: Cheating | None = None
+        self._numbers = {game: 0}
+
+    def take(self, record: Record) -> None:
+        """Raise `Damaged`, or `Cheating` for an offending entry. Evidence that holds raises nothing."""
+        if isinstance(record, Entry):
+            self.table, hashed = self._judge(record)
+            self._numbers[hashed] = len(self.entries)
+            self.entries.append(record)
+            self.hashes.append(hashed)
+        elif isinstance(record, Note):
+            self._take_note(record)
+        else:
+            self._weigh(record)
+
+    def _judge(self, entry: Entry) -> tuple[Table, str]:
+        body = entry.body
+        if body.game not in (self.table.game, None):
+            raise Damaged(Text("Entry {number} belongs to another game, or was altered.", number=body.number))
+        hashed = self._signed_hash(entry)
+        if hashed in self._numbers:
+            raise Repeated(Text("Entry {number} is there twice.", number=body.number))
+        if body.game is None:
+            raise Damaged(Text("Entry {number} belongs to another game, or was altered.", number=body.number))
+        if body.previous not in self._numbers:
+            raise Damaged(
+                Text(
+                    "Entry {number} does not follow entry {last}: something is missing or out of order.",
+                    number=body.number,
+                    last=len(self.entries) - 1,
+                )
+            )
+        at = self._numbers[body.previous] + 1
+        try:
+            self._check_author(entry, at)
+            return self.table.after(body.actions), hashed
+        except Foul as foul:
+            offence = Cheating(foul.text, entry, at)
+            if self.offence is None or at < self.offence.at:
+                self.offence = offence
+            raise offence from None
+
+    def _signed_hash(self, entry: Entry) -> str:
+        hashed = entry_hash(entry.body)
+        if not self._keys[entry.body.seat].signed("sign-entry", hashed, entry.signature):
+            raise Damaged(
+                Text(
+                    "The signature of entry {number} does not fit: it was altered.", number=entry.body.number
+                )
+            )
+        return hashed.hex()
+
+    def _check_author(self, entry: Entry, at: int) -> None:
+        taken = at < len(self.entries)
+        if taken and self.entries[at].body.seat == entry.body.seat:
+            raise Foul(Text("It is a second, different entry signed for the same point of the game."))
+        if taken or self.table.turn is None or self.table.turn[0] != entry.body.seat:
+            raise Foul(Text("It was written out of turn."))
+        if entry.body.number != at:
+            raise Foul(Text("It bears the wrong number."))
+
+    def _take_note(self, note: Note) -> None:
+        if note.game != self.table.game:
+            raise Damaged(Text("The resignation note belongs to another game, or was altered."))
+        if not self._keys[note.seat].signed("sign-note", note_message(note.game, note.seat), note.signature):
+            raise Damaged(Text("The signature of the resignation note does not fit: it was altered."))
+        if note.seat in self.notes:
+            raise Repeated(Text("The resignation note is there twice."))
+        self.notes[note.seat] = note
+
+    def _weigh(self, evidence: Evidence) -> None:
+        try:
+            self._judge(evidence.entry)
+        except Cheating:
+            return
+        except Repeated:
+            pass
+        raise Damaged(Text("The entry kept as evidence shows no offence."))

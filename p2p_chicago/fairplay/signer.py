@@ -1,0 +1,155 @@
+"""Turns a secret and a player's moves into entries."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from p2p_chicago import rules
+from p2p_chicago.fairplay.chance import commit_to_seed
+from p2p_chicago.fairplay.encoding import sign_entry, sign_note
+from p2p_chicago.fairplay.keys import Identity
+from p2p_chicago.fairplay.piles import DECK, KEPT_BY, TILES, seal
+from p2p_chicago.fairplay.records import (
+    OTHER,
+    VERSION,
+    Accept,
+    Action,
+    Body,
+    Claim,
+    Close,
+    Cut,
+    Discard,
+    Entry,
+    Move,
+    Note,
+    Offer,
+    Party,
+    Play,
+    Resign,
+    Reveal,
+    Seal,
+    Seat,
+)
+from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.rules import Card, Ruleset, View
+from p2p_chicago.rules.pieces import VERSION as RULES_VERSION
+
+
+def offer_entry(
+    identity: Identity,
+    secret: Secret,
+    ruleset: Ruleset,
+    host: Party,
+    guest: Party,
+    previous_game: str | None = None,
+) -> Entry:
+    offer = Offer(
+        VERSION, RULES_VERSION, (), previous_game, ruleset, host, guest, commit_to_seed(secret.seed())
+    )
+    return sign_entry(identity, Body(0, None, None, "host", (offer,)))
+
+
+class Signer:
+    """Writes for one seat. It hands entries back: the caller puts them to the referee.
+
+    Without a secret it can only resign and close.
+    """
+
+    def __init__(self, identity: Identity, seat: Seat, secret: Secret | None, referee: Referee) -> None:
+        self.seat = seat
+        self._identity, self._secret, self._referee = identity, secret, referee
+        size = referee.table.size
+        self._openings = {pile: secret.openings(pile, size(pile)) for pile in KEPT_BY[seat]} if secret else {}
+        self._cuts = {pile: secret.cuts(pile, size(pile)) for pile in KEPT_BY[OTHER[seat]]} if secret else {}
+
+    def has_secret(self) -> bool:
+        """Whether we hold the secret behind all that this seat has committed to."""
+        table = self._referee.table
+        if self._secret is None:
+            return False
+        if self.seat == "host" and commit_to_seed(self._secret.seed()) != table.offer.seed_commitment:
+            return False
+        return all(table.piles[mine.pile].seal == mine for mine in self._seals() if mine.pile in table.piles)
+
+    def must_decide(self) -> bool:
+        return self._referee.table.turn == (self.seat, "decide") and not self._referee.notes
+
+    def view(self) -> View:
+        table = self._referee.table
+        assert table.position is not None
+        you, history = table.sons[self.seat], list(table.history)
+        for step, slot in table.discards.items():
+            if history[step].by == you:
+                history[step] = replace(history[step], move=rules.Discard(self._card(slot)))
+        hand = tuple(filter(None, map(self._card, table.piles[DECK[self.seat]].held)))
+        return View(you, table.position, hand, tuple(history))
+
+    def decide(self, move: rules.Move) -> Entry:
+        """The entry for a move that `view().check` has passed."""
+        card = rules.card_spent(move)
+        if card is None:
+            return self._with_dealing(Move(str(move)))
+        assert self._secret is not None
+        deck = DECK[self.seat]
+        copies = [slot for slot in self._referee.table.piles[deck].held if self._card(slot) == card]
+        opening = self._openings[deck][self._secret.pick(copies, len(self._referee.entries))]
+        if isinstance(move, rules.Discard):
+            return self._with_dealing(Discard(opening.slot))
+        return self._with_dealing(Play(str(move), opening.slot, opening.item, opening.salt))
+
+    def routine(self) -> Entry | None:
+        """The entry that is ours to write now and takes no decision, if there is one."""
+        turn, notes = self._referee.table.turn, self._referee.notes
+        if turn is None or turn[0] != self.seat:
+            return None
+        task = turn[1]
+        if task == "close":
+            return self._close()
+        if task != "accept" and notes:
+            theirs = notes.get(OTHER[self.seat])
+            return self.sign([Claim(theirs.signature) if theirs else Resign()])
+        if task == "decide" or self._secret is None:
+            return None
+        if task == "deal":
+            return self._with_dealing(None)
+        seed = self._secret.seed()
+        return self._with_dealing(Accept(seed) if task == "accept" else Reveal(seed), self._seals())
+
+    def resign(self) -> Note:
+        """Once the referee has this note, `routine` ends the game at either seat's next turn."""
+        return sign_note(self._identity, self._referee.table.game, self.seat)
+
+    def sign(self, actions: Iterable[Action]) -> Entry:
+        hashes = self._referee.hashes
+        return sign_entry(self._identity, Body(len(hashes), hashes[-1], hashes[0], self.seat, tuple(actions)))
+
+    def _card(self, slot: int) -> Card | None:
+        deck = self._openings.get(DECK[self.seat])
+        return self._referee.table.cards[deck[slot].item] if deck else None
+
+    def _seals(self) -> list[Seal]:
+        return [seal(self._referee.table.game, pile, openings) for pile, openings in self._openings.items()]
+
+    def _with_dealing(self, lead: Action | None, seals: Iterable[Seal] = ()) -> Entry:
+        table = self._referee.table.draft()
+        actions: list[Action] = []
+        if lead is not None:
+            table.lead(lead)
+            actions += [lead, *seals]
+        due = table.cuts_due(self.seat)
+        for pile in dict.fromkeys(due):
+            done = len(table.piles[pile].drawn)
+            actions += [Cut(pile, slot) for slot in self._cuts[pile][done : done + due.count(pile)]]
+        actions += [self._openings[TILES[OTHER[self.seat]]][slot] for slot in table.openings_due(self.seat)]
+        return self.sign(actions)
+
+    def _close(self) -> Entry:
+        piles = self._referee.table.piles
+        rest = [
+            opening
+            for pile, openings in self._openings.items()
+            for opening in openings
+            if pile in piles and opening.slot not in piles[pile].opened
+        ]
+        return self.sign([Close(), *rest])

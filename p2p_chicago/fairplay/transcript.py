@@ -1,0 +1,127 @@
+"""Reading a transcript as editors, mailers and `jq` leave it, and rebuilding the signed bytes."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import msgspec
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.fairplay.encoding import decode, encode
+from p2p_chicago.fairplay.records import Record, Whole
+from p2p_chicago.fairplay.referee import check_needs
+from p2p_chicago.fairplay.refusals import Damaged, Refusal
+from p2p_chicago.text import Text, decode_text, excerpt
+
+LARGEST_FILE = 2 * 2**20
+MOST_RECORDS = 1000
+
+_LOOKS_LIKE_ONE = re.compile(r'"(?:signature|seed_commitment)"\s*:\s*"[0-9a-f]{16}')
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+class NotATranscript(BadInput):
+    pass
+
+
+class _Needs(msgspec.Struct):
+    """The part of entry 0 that every later format keeps."""
+
+    version: Whole
+    rules_version: Whole
+    requires: list[str]
+
+
+def dump(records: Iterable[Record]) -> bytes:
+    return b"".join(encode(record) + b"\n" for record in records)
+
+
+def read(data: bytes) -> Iterator[tuple[int, Record | Refusal]]:
+    """Each record, or what is wrong with it, with its line number. Text that is not JSON ends the reading."""
+    text = _text_of(data)
+    line, counted, start = 1, 0, _skip_space(text, 0)
+    for count in range(MOST_RECORDS + 1):
+        if start == len(text):
+            return
+        line, counted = line + text.count("\n", counted, start), start
+        if count == MOST_RECORDS:
+            yield line, Damaged(Text("No game has more than {most} records.", most=MOST_RECORDS))
+            return
+        try:
+            record, end = _record_at(text, start, first=count == 0)
+        except (ValueError, RecursionError) as error:
+            yield _unreadable(error, line)
+            return
+        yield line, record
+        start = _skip_space(text, end)
+
+
+def _text_of(data: bytes) -> str:
+    if len(data) > LARGEST_FILE:
+        raise NotATranscript(
+            Text("It is over {size} MiB, far more than any transcript.", size=LARGEST_FILE >> 20)
+        )
+    text = decode_text(data)
+    if not text.strip():
+        raise NotATranscript(Text("It is empty."))
+    if text.lstrip().startswith("<"):
+        raise NotATranscript(Text("It looks like a web page. Download the raw file instead."))
+    if not _LOOKS_LIKE_ONE.search(text):
+        raise NotATranscript(Text("It holds no signed entry. `chicago games` lists your transcripts."))
+    return text
+
+
+def _skip_space(text: str, start: int) -> int:
+    space = _SPACE.match(text, start)
+    return space.end() if space else start
+
+
+def _record_at(text: str, start: int, first: bool) -> tuple[Record | Refusal, int]:
+    end = text.find("\n", start)
+    if end > 0 and text.endswith('"}', start, end):
+        with suppress(Damaged, UnicodeError):  # nearly every line is already the signed bytes
+            return decode(text[start:end].encode()), end
+    value, end = _LENIENT.raw_decode(text, start)
+    try:
+        if first:
+            _check_later_format(value)
+        return decode(encode(value)), end
+    except Refusal as refusal:
+        return refusal, end
+
+
+def _check_later_format(value: object) -> None:
+    match value:
+        case {"body": {"actions": [offer, *_]}}:
+            with suppress(msgspec.ValidationError):
+                needs = msgspec.convert(offer, _Needs)
+                check_needs(needs.version, needs.rules_version, needs.requires)
+
+
+class _DuplicateKey(ValueError):
+    pass
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in pairs:
+        if key in found:
+            raise _DuplicateKey(key)
+        found[key] = value
+    return found
+
+
+def _refuse(number: str) -> None:
+    raise ValueError(number)
+
+
+_LENIENT = json.JSONDecoder(object_pairs_hook=_object, parse_float=_refuse, parse_constant=_refuse)
+
+
+def _unreadable(error: Exception, line: int) -> tuple[int, Damaged]:
+    if isinstance(error, _DuplicateKey):
+        return line, Damaged(Text('The key "{key}" is there twice.', key=excerpt(str(error))))
+    if isinstance(error, RecursionError):
+        return line, Damaged(Text("The record is nested far too deep."))
+    return line, Damaged(Text("The record that starts here cannot be read: it was altered or cut short."))

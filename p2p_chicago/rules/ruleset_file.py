@@ -1,0 +1,104 @@
+"""Reading house rules from TOML, as a person would write them."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.rules.notation import CARD_WORDS, fold, nearest
+from p2p_chicago.rules.pieces import CARDS, STREETS
+from p2p_chicago.rules.ruleset import LARGEST_DECK, RACKET_VALUES, STANDARD, Deck, Ruleset, StartRule
+from p2p_chicago.text import Text, excerpt
+
+T = TypeVar("T", bound=str)
+
+LARGEST_FILE = 16 * 1024
+
+_SETTINGS = {"deck": "deck", "pioche": "deck", "rackets": "rackets", "start": "start", "depart": "start"}
+_STARTS: dict[str, StartRule] = {
+    "dealt": "dealt",
+    "distribue": "dealt",
+    "chosen": "chosen",
+    "choisi": "chosen",
+}
+
+
+class BadRuleset(BadInput):
+    pass
+
+
+def parse_ruleset(text: str) -> Ruleset:
+    """Whatever the text leaves out stays as in the default rules; a `[deck]` replaces the whole deck."""
+    try:
+        settings = _by_meaning(tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n")), _SETTINGS)
+    except (ValueError, RecursionError) as error:
+        raise BadRuleset(Text("It is not valid TOML: {detail}.", detail=excerpt(str(error), 120))) from None
+    ruleset = STANDARD
+    if "deck" in settings:
+        ruleset = replace(ruleset, deck=_deck(settings["deck"]))
+    if "rackets" in settings:
+        ruleset = replace(ruleset, rackets=_rackets(settings["rackets"]))
+    if "start" in settings:
+        ruleset = replace(ruleset, start=_start(settings["start"]))
+    return ruleset
+
+
+def _by_meaning(table: dict[str, object], meanings: Mapping[str, T]) -> dict[T, object]:
+    found: dict[T, object] = {}
+    for key, value in table.items():
+        meaning = meanings.get(fold(key))
+        if meaning is None:
+            raise BadRuleset(_unknown(key, meanings))
+        if meaning in found:
+            raise BadRuleset(Text('"{key}" is set twice. Keep one.', key=meaning))
+        found[meaning] = value
+    return found
+
+
+def _unknown(key: str, meanings: Mapping[str, str]) -> Text:
+    if fold(key) in _SETTINGS:
+        return Text('"{key}" is not a card. Move it above the [deck] line.', key=excerpt(key))
+    if fold(key) in CARD_WORDS:
+        return Text('"{key}" is a card. Put it under a [deck] line.', key=excerpt(key))
+    if guess := nearest(fold(key), meanings):
+        return Text(
+            '"{key}" is unknown. Did you mean "{guess}"?', key=excerpt(key), guess=guess.replace(" ", "-")
+        )
+    return Text(
+        '"{key}" is unknown. Use one of: {keys}.',
+        key=excerpt(key),
+        keys=", ".join(dict.fromkeys(meanings.values())),
+    )
+
+
+def _deck(table: object) -> Deck:
+    if not isinstance(table, dict):
+        raise BadRuleset(Text("The deck is a [deck] line followed by lines such as: trade = 4"))
+    counts: dict[str, int] = dict.fromkeys(CARDS, 0)
+    for card, count in _by_meaning(table, CARD_WORDS).items():
+        if type(count) is not int or count < 0:
+            raise BadRuleset(Text("{card} needs a whole number of copies, such as: {card} = 2", card=card))
+        counts[card] = count
+    if sum(counts.values()) > LARGEST_DECK:
+        raise BadRuleset(Text("A deck holds at most {most} cards. Take some out.", most=LARGEST_DECK))
+    return Deck(**counts)
+
+
+def _rackets(values: object) -> tuple[int, ...]:
+    if not (
+        isinstance(values, list)
+        and len(values) == len(STREETS)
+        and all(type(value) is int and value in RACKET_VALUES for value in values)
+    ):
+        raise BadRuleset(
+            Text("rackets needs a list of 12 amounts, each 10000, 20000, 30000, 40000 or 50000.")
+        )
+    return tuple(sorted(values))
+
+
+def _start(value: object) -> StartRule:
+    if not isinstance(value, str) or fold(value) not in _STARTS:
+        raise BadRuleset(Text('start is either "dealt" or "chosen".'))
+    return _STARTS[fold(value)]

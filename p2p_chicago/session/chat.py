@@ -1,0 +1,54 @@
+"""Chat, at a rate that a person can read."""
+
+from collections import deque
+
+import trio
+
+from p2p_chicago.session.events import LONGEST_CHAT, Notice, Player, Said
+from p2p_chicago.session.messages import Chat
+from p2p_chicago.session.wire import Wire
+from p2p_chicago.text import Text, printable
+
+WINDOW_SECONDS = 10
+MOST_SENT = 10
+#: More than we send, because a stalled link delivers an honest peer's lines all at once.
+MOST_SHOWN = 30
+
+
+class _Rate:
+    def __init__(self, most: int) -> None:
+        self._times: deque[float] = deque(maxlen=most)
+
+    def admits(self) -> bool:
+        now = trio.current_time()
+        if len(self._times) == self._times.maxlen and now - self._times[0] < WINDOW_SECONDS:
+            return False
+        self._times.append(now)
+        return True
+
+
+class ChatRoom:
+    def __init__(self, name: str, player: Player) -> None:
+        self._name, self._player = printable(name), player
+        self._sent, self._shown, self._warned = _Rate(MOST_SENT), _Rate(MOST_SHOWN), _Rate(1)
+
+    def say(self, text: str, wire: Wire | None) -> None:
+        text = printable(text).strip()
+        if len(text) > LONGEST_CHAT:
+            self._warn(Text("Not sent: a line of chat holds at most {most} characters.", most=LONGEST_CHAT))
+        elif wire is None:
+            self._warn(Text("Not sent: your opponent is not connected."))
+        elif not self._sent.admits():
+            self._warn(Text("Not sent: wait a few seconds between lines."))
+        elif text:
+            wire.send(Chat(text))
+            self._player.notify(Said(self._name, text, mine=True))
+
+    def hear(self, name: str, text: str) -> None:
+        if self._shown.admits():
+            self._player.notify(Said(printable(name), printable(text), mine=False))
+        elif self._warned.admits():
+            self._warn(Text("{name} is chatting too fast: some lines are not shown.", name=name))
+
+    def _warn(self, text: Text) -> None:
+        self._player.notify(Notice(text, warning=True))

@@ -1,0 +1,82 @@
+"""What two proved players say to each other, one message to a frame."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from p2p_chicago.fairplay.encoding import decode_with
+from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Seat, Strict, Tagged, Whole
+from p2p_chicago.rules import Ruleset
+from p2p_chicago.session.events import LONGEST_CHAT
+
+MOST_LISTED = 32
+
+
+class Held(Strict, frozen=True):
+    """A game, and the guest's seat in it. Today's guest may have been that game's host."""
+
+    game: Bytes32
+    seat: Seat
+
+
+class Greeting(Tagged, frozen=True):
+    """The guest's first message on each link."""
+
+    playing: Held | None
+    unfinished: Annotated[tuple[Held, ...], Meta(max_length=MOST_LISTED)]
+
+
+class Resume(Tagged, frozen=True):
+    """The host would carry on with a game. If it `insists`, it will play no other."""
+
+    held: Held
+    insists: bool
+
+
+class Proposal(Tagged, frozen=True):
+    """The host would start a game."""
+
+    ruleset: Ruleset
+
+
+class Answer(Tagged, frozen=True):
+    """The guest's answer to either. The nonce goes into entry 0."""
+
+    yes: bool
+    nonce: Bytes32
+
+
+class Head(Tagged, frozen=True):
+    """How many entries the sender has stored, and the hash of the last."""
+
+    game: Bytes32
+    entries: Whole
+    hash: Bytes32
+
+
+class Again(Tagged, frozen=True):
+    """The sender wants a rematch of this game."""
+
+    game: Bytes32
+
+
+class Chat(Tagged, frozen=True):
+    text: Annotated[str, Meta(min_length=1, max_length=LONGEST_CHAT)]
+
+
+class Ping(Tagged, frozen=True):
+    """A sign of life. It gets no answer."""
+
+
+class Bye(Tagged, frozen=True):
+    """The sender is leaving on purpose."""
+
+
+Message = Greeting | Resume | Proposal | Answer | Head | Entry | Note | Again | Chat | Ping | Bye
+
+_MESSAGES: msgspec.json.Decoder[Message] = msgspec.json.Decoder(Message)
+
+
+def read_message(frame: bytes) -> Message:
+    return decode_with(_MESSAGES, frame)

@@ -1,0 +1,55 @@
+"""The second copy of a transcript that `--transcript` asks for."""
+
+from pathlib import Path
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.storage.journal import Journal
+from p2p_chicago.text import Text
+
+
+class TranscriptCopy:
+    """Follows the journal as it grows. A rematch of FILE.jsonl goes to FILE-2.jsonl, and so on."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._games: list[str] = []
+        self._written: bytes | None = None
+        self._failed = False
+        existed = path.exists()
+        try:
+            path.open("ab").close()
+            if not existed:
+                path.unlink()
+        except OSError as error:
+            raise BadInput(
+                Text(
+                    "Cannot write {path}: {why}. Give --transcript another file.",
+                    path=path,
+                    why=error.strerror,
+                )
+            ) from None
+
+    def update(self, journal: Journal) -> Text | None:
+        """A failure does not stop the game: it is returned, the first time."""
+        if journal.game not in self._games:
+            self._games.append(journal.game)
+            self._written = None
+        count, data = len(self._games), journal.data() or b""
+        path = self._path if count == 1 else self._path.with_stem(f"{self._path.stem}-{count}")
+        if data == self._written or path.resolve() == journal.path.resolve():
+            return None
+        kept = len(self._written) if self._written and data.startswith(self._written) else 0
+        try:
+            with path.open("ab" if kept else "wb") as file:
+                file.write(data[kept:])
+        except OSError as error:
+            self._written, told, self._failed = None, self._failed, True
+            text = Text(
+                "Cannot write {path}: {why}. The transcript is safe in {safe}.",
+                path=path,
+                why=error.strerror,
+                safe=journal.path,
+            )
+            return None if told else text
+        self._written = data
+        return None

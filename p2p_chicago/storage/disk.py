@@ -1,0 +1,115 @@
+"""The few things that we ask of a disk, so that a test can supply one that loses power."""
+
+import errno
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.text import Text
+
+_LOCK_WAIT = 5
+
+
+class StorageError(ChicagoError):
+    pass
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn the system's errors about `path` into ours."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)):
+            text = Text(
+                "The disk is full, so {path} was not saved. Nothing is lost: make room, then try again.",
+                path=path,
+            )
+        elif error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            text = Text(
+                "{path} is read-only or forbidden. Nothing is lost: mend its permissions, or set "
+                "CHICAGO_HOME to another folder.",
+                path=path,
+            )
+        else:
+            text = Text(
+                "Cannot use {path}: {why}. Check that folder, or set CHICAGO_HOME to another.",
+                path=path,
+                why=error.strerror or error,
+            )
+        raise StorageError(text) from None
+
+
+class Disk:
+    """Files are made readable by their owner alone. Methods raise `OSError`."""
+
+    def read(self, path: Path) -> bytes | None:
+        try:
+            return path.read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def listing(self, folder: Path) -> dict[str, float]:
+        """Each file's name, and when it last changed."""
+        found = {}
+        for path in folder.iterdir() if folder.exists() else ():
+            try:
+                found[path.name] = path.stat().st_mtime
+            except FileNotFoundError:  # another process's draft, renamed meanwhile
+                continue
+        return found
+
+    def make_folder(self, folder: Path) -> None:
+        if not folder.is_dir():
+            self.make_folder(folder.parent)
+            folder.mkdir(mode=0o700, exist_ok=True)
+            self.sync_folder(folder.parent)
+
+    def append(self, path: Path, data: bytes) -> None:
+        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+
+    def sync(self, path: Path) -> None:
+        _fsync(path, os.O_RDWR)
+
+    def sync_folder(self, folder: Path) -> None:
+        if sys.platform != "win32":  # Windows cannot open a folder
+            _fsync(folder, os.O_RDONLY)
+
+    def rename(self, source: Path, target: Path) -> None:
+        source.replace(target)
+
+    def remove(self, path: Path) -> None:
+        path.unlink(missing_ok=True)
+
+    def lock(self, path: Path, wait: bool) -> Callable[[], None] | None:
+        """Take a lock that dies with the process. Return how to release it, or None if it is held."""
+        from filelock import FileLock, Timeout  # slow to import, and `verify` never locks
+
+        lock = FileLock(path, timeout=_LOCK_WAIT if wait else 0, mode=0o600)
+        try:
+            lock.acquire()
+        except Timeout:
+            return None
+        return lock.release
+
+    def put(self, path: Path, data: bytes) -> None:
+        """Write a whole file. After a crash it holds either its old bytes or the new ones."""
+        draft = path.with_name(path.name + ".draft")
+        self.make_folder(path.parent)
+        self.remove(draft)
+        self.append(draft, data)
+        self.sync(draft)
+        self.rename(draft, path)
+        self.sync_folder(path.parent)
+
+
+def _fsync(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,110 @@
+"""The folder that holds all of a player's files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, structs
+
+from p2p_chicago.fairplay.keys import Identity
+from p2p_chicago.fairplay.records import Bytes32
+from p2p_chicago.storage.disk import Disk, StorageError, explained
+from p2p_chicago.storage.documents import Document, load, save
+from p2p_chicago.text import LONGEST_NAME, Text
+
+
+class IdentityFile(Document, frozen=True):
+    remedy = Text("Restore it from a backup, or move it away to start again under a new key.")
+    secret = True
+    private: Bytes32
+    public: Bytes32
+
+    def __post_init__(self) -> None:
+        if Identity(bytes.fromhex(self.private)).key != self.public:
+            raise ValueError("the two halves of the key do not match")
+
+
+class Settings(Document, frozen=True):
+    remedy = Text("Mend it, or delete it to go back to the default settings.")
+    name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)] | None = None
+    language: Literal["en", "fr"] | None = None
+    bell: bool = True
+    #: How many turns have been played with a newcomer's hints.
+    lessons: int = 0
+    rules: str | None = None
+    port: Annotated[int, Meta(ge=0, le=65535)] | None = None
+    advertise: str | None = None
+    relay: str | None = None
+    lan: bool = False
+    upnp: bool = False
+    direct: bool = True
+    proxy: str | None = None
+
+
+class KnownPlayers(Document, frozen=True):
+    remedy = Text("Mend it, or delete it: you will then compare a check phrase again with each friend.")
+    #: Each key's name.
+    players: dict[Bytes32, str]
+
+
+class Home:
+    def __init__(self, folder: Path, disk: Disk | None = None) -> None:
+        self.folder = folder
+        self.disk = disk or Disk()
+        self._identity = folder / "identity.json"
+        self._settings = folder / "settings.json"
+        self._players = folder / "players.json"
+
+    @classmethod
+    def find(cls) -> "Home":
+        if chosen := os.environ.get("CHICAGO_HOME"):
+            return cls(Path(chosen).expanduser().absolute())
+        from platformdirs import user_data_path
+
+        return cls(user_data_path("p2p-chicago", appauthor=False))
+
+    def identity(self) -> Identity:
+        """The player's key, made on first use."""
+        stored = load(self.disk, self._identity, IdentityFile)
+        if stored is None:
+            with self._alone():
+                stored = load(self.disk, self._identity, IdentityFile)
+                if stored is None:
+                    fresh = Identity.generate()
+                    stored = IdentityFile(private=fresh.seed().hex(), public=fresh.key)
+                    save(self.disk, self._identity, stored)
+        return Identity(bytes.fromhex(stored.private))
+
+    def settings(self) -> Settings:
+        return load(self.disk, self._settings, Settings) or Settings()
+
+    def change_settings(self, **changes: object) -> None:
+        if structs.replace(self.settings(), **changes) != self.settings():
+            with self._alone():
+                save(self.disk, self._settings, structs.replace(self.settings(), **changes))
+
+    def known_players(self) -> dict[str, str]:
+        stored = load(self.disk, self._players, KnownPlayers)
+        return stored.players if stored else {}
+
+    def remember(self, key: str, name: str) -> None:
+        if self.known_players().get(key) != name:
+            with self._alone():
+                save(self.disk, self._players, KnownPlayers(players={**self.known_players(), key: name}))
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Two terminals may start at the same moment, and neither may undo the other's write."""
+        with explained(self.folder):
+            self.disk.make_folder(self.folder)
+            release = self.disk.lock(self.folder / "home.lock", wait=True)
+        if release is None:
+            raise StorageError(
+                Text("Another chicago is stuck writing to {path}. Close it.", path=self.folder)
+            )
+        try:
+            yield
+        finally:
+            release()

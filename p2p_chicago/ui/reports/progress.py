@@ -1,0 +1,34 @@
+"""A progress bar on standard error, shown only on a terminal."""
+
+import sys
+from typing import Self
+
+_WIDTH = 30
+
+
+class ProgressBar:
+    def __init__(self, total: int, ascii: bool) -> None:
+        self._total, self._done, self._drawn = total, 0, 0
+        self._signs = "#." if ascii else "█░"
+        self._shown = total > 1 and sys.stderr.isatty()
+
+    def __enter__(self) -> Self:
+        self.advance(0)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def advance(self, steps: int = 1) -> None:
+        self._done += steps
+        if self._shown:
+            full = _WIDTH * self._done // self._total
+            bar = f"{self._signs[0] * full}{self._signs[1] * (_WIDTH - full)} {self._done}/{self._total}"
+            print(f"\r{bar}", end="", file=sys.stderr, flush=True)
+            self._drawn = len(bar)
+
+    def clear(self) -> None:
+        """Make way for a line of output."""
+        if self._drawn:
+            print(f"\r{' ' * self._drawn}\r", end="", file=sys.stderr, flush=True)
+        self._drawn = 0
