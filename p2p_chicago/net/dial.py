@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.address import Address, parse_address
+from p2p_chicago.net.reach import Reach, classify_public
 from p2p_chicago.text import Text
 
 SOCKS_PORT = 1080
@@ -25,6 +26,14 @@ class Unreachable(ChicagoError):
     def __init__(self, text: Text, hint: Text) -> None:
         super().__init__(text)
         self.hint = hint
+
+
+class ProxyDown(Unreachable):
+    def __init__(self, proxy: Address) -> None:
+        super().__init__(
+            Text("The SOCKS5 proxy at {proxy} cannot be used.", proxy=proxy),
+            Text("Check that the proxy is running, and its port and password in --proxy."),
+        )
 
 
 class Proxy(Struct, frozen=True):
@@ -75,7 +84,7 @@ async def dial(address: Address, proxy: Proxy | None) -> trio.SocketStream:
 
 
 def timed_out(address: Address) -> Unreachable:
-    return Unreachable(Text("{address} did not answer in time.", address=address), _behind_a_router())
+    return Unreachable(Text("{address} did not answer in time.", address=address), _behind_a_router(address))
 
 
 async def _dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
@@ -90,10 +99,7 @@ async def _dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
     except (OSError, ProxyError) as error:
         code = getattr(error, "error_code", None)
         if code is None:
-            raise Unreachable(
-                Text("The SOCKS5 proxy at {proxy} cannot be used.", proxy=proxy.address),
-                Text("Check that the proxy is running, and its port and password in --proxy."),
-            ) from None
+            raise ProxyDown(proxy.address) from None
         failure = {_SOCKS_REFUSED: _refused, _SOCKS_TIMED_OUT: timed_out}.get(code, _no_way)
         raise failure(address) from None
 
@@ -110,11 +116,18 @@ def _refused(address: Address) -> Unreachable:
 
 
 def _no_way(address: Address) -> Unreachable:
-    return Unreachable(Text("There is no way from here to {address}.", address=address), _behind_a_router())
+    return Unreachable(
+        Text("There is no way from here to {address}.", address=address), _behind_a_router(address)
+    )
 
 
-def _behind_a_router() -> Text:
+def _behind_a_router(address: Address) -> Text:
+    if classify_public(address) in (Reach.NETWORK, Reach.CARRIER):
+        cause = Text("That is a private address: it works only on the host's own network, firewall allowing.")
+    else:
+        cause = Text("The host is probably behind a home router or a firewall.")
     return Text(
-        "The host is probably behind a home router or a firewall. They can host again with --upnp or "
-        "--relay HOST:PORT, you can share a VPN such as Tailscale, or you can swap who hosts."
+        "{cause} They can host again with --upnp or --relay HOST:PORT, you can share a VPN such as "
+        "Tailscale, or you can swap who hosts.",
+        cause=cause,
     )

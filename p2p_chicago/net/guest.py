@@ -135,7 +135,7 @@ class GuestDoor:
                 with suppress(LinkLost):  # The listener reports it, with the host's reason if there is one.
                     await shake.send(Confirm() if confirmed else Refuse("phrase"))
                 if confirmed:
-                    await welcomed.wait()
+                    await self._caller.wait_for(shake.peer, welcomed)
         if not welcomed.is_set():
             raise Refused("phrase")
 

@@ -106,12 +106,12 @@ class HostHandshake(Handshake):
         await self.send(self._versions, Host(caller.identity.key, caller.name, commitment(self._nonce)))
         return await self.receive(Guest)
 
-    async def prove(self, guest: Guest) -> tuple[Binding, Proof]:
+    async def prove(self, guest_key: str) -> tuple[Binding, Proof]:
         """Prove our key, and have the guest prove theirs."""
         binding = self._bind(self._nonce)
         await self.send(Reveal(self._nonce.hex(), binding.sign("host", self._caller.identity)))
         proof = await self.receive(Proof)
-        binding.check("guest", guest.key, proof.signature)
+        binding.check("guest", guest_key, proof.signature)
         return binding, proof
 
 

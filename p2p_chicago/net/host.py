@@ -1,5 +1,6 @@
 """Opening a table: every route that the player asked for, behind one door and one invite."""
 
+import re
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -72,6 +73,8 @@ def check_hosting(hosting: Hosting) -> None:
         raise BadInput(Text("--no-direct leaves no way in: add --relay HOST:PORT."))
     if not hosting.direct and (hosting.lan or hosting.upnp or hosting.advertise):
         raise BadInput(Text("--no-direct offers the relay alone: leave out --lan, --upnp and --advertise."))
+    if hosting.token is not None and not re.fullmatch("[0-9a-f]{2}" * TOKEN_BYTES, hosting.token):
+        raise BadInput(Text("The stored invite of this game is damaged. Meet again with 'chicago host'."))
     if hosting.upnp:
         upnp.check_installed()
 
@@ -133,12 +136,10 @@ async def _routes(
 
 
 async def _attend_relay(nursery: trio.Nursery, seat: Seat, invite: Invite, proxy: str | None) -> None:
-    address = invite.routes[-1].address
-
-    def answer(stream: trio.abc.Stream) -> None:
-        nursery.start_soon(seat.answer, stream, str(address), relay.through(address))
-
-    await relay.attend(address, invite, parse_proxy(proxy) if proxy else None, answer, seat.notify)
+    attendant = relay.Attendant(invite, parse_proxy(proxy) if proxy else None, seat.notify)
+    while True:
+        stream = await attendant.next_guest()
+        nursery.start_soon(seat.answer, stream, str(attendant.address), relay.through(attendant.address))
 
 
 def _label(route: Route, reach: Reach) -> Text:

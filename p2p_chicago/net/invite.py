@@ -74,7 +74,7 @@ def parse_invite(word: str) -> Invite:
 
 def parse_target(pasted: str) -> Invite | Address:
     """Read whatever follows `chicago join`, as it comes out of a chat window."""
-    text = "".join(c for c in unicodedata.normalize("NFKC", pasted) if unicodedata.category(c) != "Cf")
+    text = "".join(c for c in pasted if unicodedata.category(c) != "Cf")
     if command := _COMMAND.match(text):
         text = text[command.end() :]
     text = " ".join(text.split()).strip(_WRAPPING + " ")
@@ -84,10 +84,14 @@ def parse_target(pasted: str) -> Invite | Address:
 
 def _resembles_invite(word: str) -> bool:
     """True of a mistyped invite too, which must not be sent to a name server."""
-    oddities = sum(not char.isalnum() for char in word)
-    if word.startswith(PREFIX) and not oddities:
+    if word.startswith(PREFIX) and word.isalnum():
         return len(word) >= 20
-    return len(word) >= 50 and oddities <= 1 and not word.endswith(".onion")
+    if len(word) < 50 or ".onion" in word or word.count(":") > 1:
+        return False
+    # A long word with a dot is a name, unless that dot could be the invite's one wrong character.
+    return "." not in word or (
+        word.count(".") == 1 and (word.startswith(PREFIX) or "." in word[: len(PREFIX)])
+    )
 
 
 def _spell(body: bytes) -> str:

@@ -1,10 +1,12 @@
-"""Room for the connections that have proved nothing yet."""
+"""Room for the connections that are not seated yet."""
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import trio
+
+from p2p_chicago.net.frames import LinkLost
 
 MOST_PENDING = 100
 
@@ -20,7 +22,7 @@ class Lobby:
 
     @contextmanager
     def place(self, source: str) -> Iterator[None]:
-        """Run a block that is cancelled if it has to make way."""
+        """Run a block that ends in `LinkLost` if it has to make way."""
         if len(self._sources) >= MOST_PENDING:
             [(busiest, _)] = Counter(self._sources.values()).most_common(1)
             oldest = next(scope for scope, other in self._sources.items() if other == busiest)
@@ -32,3 +34,5 @@ class Lobby:
                 yield
             finally:
                 self._sources.pop(scope, None)
+        if scope.cancelled_caught:
+            raise LinkLost("made way for a newer connection")

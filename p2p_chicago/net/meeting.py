@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 
+import trio
 from msgspec import Struct
 
 from p2p_chicago.errors import ChicagoError
@@ -42,7 +43,9 @@ class Caller(Struct, frozen=True):
         return key in self.known or key in (self.identity.key, self.expected)
 
     def has_new_key(self, peer: Peer) -> bool:
-        return not self.knows(peer.key) and peer.name.casefold() in map(str.casefold, self.known.values())
+        """Whether we know this name, but not for this key."""
+        owners = {key for key, name in self.known.items() if name.casefold() == peer.name.casefold()}
+        return bool(owners) and peer.key not in {*owners, self.identity.key, self.expected}
 
     def warn_of_new_key(self, peer: Peer) -> None:
         if self.has_new_key(peer):
@@ -60,3 +63,11 @@ class Caller(Struct, frozen=True):
             Text("{name} is asked to check this phrase: {phrase}", name=peer.name, phrase=phrase), False
         )
         return True
+
+    async def wait_for(self, peer: Peer, confirmed: trio.Event) -> None:
+        """Wait for the other player's yes, and say so unless it comes at once."""
+        with trio.move_on_after(1):
+            await confirmed.wait()
+            return
+        self.notify(Text("Waiting for {name} to confirm the check phrase.", name=peer.name), False)
+        await confirmed.wait()

@@ -7,7 +7,7 @@ import trio
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net import relay, tls
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.dial import Proxy, Unreachable, dial, timed_out
+from p2p_chicago.net.dial import Proxy, ProxyDown, Unreachable, dial, timed_out
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, GuestHandshake, Unproved
 from p2p_chicago.net.invite import Invite, Route
@@ -20,6 +20,7 @@ from p2p_chicago.text import Text
 #: The head start of each direct route over the next, and of the last one over a relay.
 STAGGER_SECONDS = 0.25
 RELAY_DELAY_SECONDS = 1.0
+PAIRINGS = 2
 
 
 class Rebuffed(ChicagoError):
@@ -81,24 +82,43 @@ class Race:
             race.cancel()
 
     async def _reach(self, route: Route) -> GuestHandshake:
-        address = route.address
-        too_slow = relay.relay_down(timed_out(address)) if route.relayed else timed_out(address)
+        if route.relayed and isinstance(self._target, Invite):
+            return await self._reach_by_relay(route.address, self._target)
+        too_slow = timed_out(route.address)
         with trio.move_on_after(HANDSHAKE_SECONDS):
-            stream = await self._dial(route)
+            stream = await dial(route.address, self._proxy)
+            too_slow = _silent(route.address)
             async with closed_on_error(stream):
-                if route.relayed and isinstance(self._target, Invite):
-                    too_slow = relay.host_absent(address)
-                    await relay.pair(stream, address, relay.request(self._target, "guest"))
-                else:
-                    too_slow = _silent(address)
-                return await self._challenge(stream, address)
+                return await self._challenge(stream, route.address)
         raise too_slow
 
-    async def _dial(self, route: Route) -> trio.SocketStream:
-        try:
-            return await dial(route.address, self._proxy)
-        except Unreachable as failure:
-            raise (relay.relay_down(failure) if route.relayed else failure) from None
+    async def _reach_by_relay(self, address: Address, invite: Invite) -> GuestHandshake:
+        # The relay may pair us with a dead connection of the host's, which uses that one up.
+        for _ in range(PAIRINGS):
+            stream = await self._pair(address, invite)
+            failure = relay.host_absent(address)
+            try:
+                with trio.move_on_after(HANDSHAKE_SECONDS):
+                    async with closed_on_error(stream):
+                        return await self._challenge(stream, address)
+            except Unreachable as error:
+                failure = error
+        raise failure
+
+    async def _pair(self, address: Address, invite: Invite) -> trio.abc.Stream:
+        too_slow = relay.relay_down(timed_out(address))
+        with trio.move_on_after(HANDSHAKE_SECONDS):
+            try:
+                stream = await dial(address, self._proxy)
+            except ProxyDown:
+                raise
+            except Unreachable as failure:
+                raise relay.relay_down(failure) from None
+            too_slow = relay.host_absent(address)
+            async with closed_on_error(stream):
+                await relay.pair(stream, address, relay.request(invite, "guest"))
+            return stream
+        raise too_slow
 
     async def _challenge(self, stream: trio.abc.Stream, address: Address) -> GuestHandshake:
         try:
@@ -153,8 +173,8 @@ class NoRoute(ChicagoError):
         telling = failures[-1]
         self.brief = telling.text
         lines = Text("Could not reach the host.")
-        for failure in failures:
-            lines = Text("{lines}\n  {line}", lines=lines, line=failure.text)
+        for line in dict.fromkeys(failure.text for failure in failures):
+            lines = Text("{lines}\n  {line}", lines=lines, line=line)
         super().__init__(Text("{lines}\n{line}", lines=lines, line=telling.hint))
 
 

@@ -7,7 +7,7 @@ import trio
 from p2p_chicago.fairplay.keys import digest
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.dial import Proxy, Unreachable, dial, timed_out
-from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, Role
+from p2p_chicago.net.handshake import Role
 from p2p_chicago.net.invite import Invite
 from p2p_chicago.net.tasks import back_off, background, closed_on_error
 from p2p_chicago.text import Text
@@ -15,6 +15,8 @@ from p2p_chicago.text import Text
 RELAY_PORT = 4001
 #: A router forgets an idle connection without a word, so the host takes a new one this often.
 WAIT_SECONDS = 45
+DIAL_SECONDS = 7
+FAILURES_TO_WARN = 2
 
 _PAIRED = b"ok\n"
 
@@ -41,10 +43,7 @@ def host_absent(address: Address) -> Unreachable:
 
 
 def relay_down(failure: Unreachable) -> Unreachable:
-    return Unreachable(
-        Text("The relay cannot be reached: {why}", why=failure.text),
-        Text("Check that the relay is running and that its port is open, or swap who hosts."),
-    )
+    return Unreachable(Text("No answer from the relay: {why}", why=failure.text), _check_relay())
 
 
 async def pair(stream: trio.abc.Stream, address: Address, line: bytes) -> None:
@@ -58,48 +57,51 @@ async def pair(stream: trio.abc.Stream, address: Address, line: bytes) -> None:
     except trio.BrokenResourceError:
         pass
     if reply != _PAIRED:
-        raise Unreachable(
-            Text("{address} hung up, or is not a relay.", address=address),
-            Text("Check that the relay is running and that its port is open, or swap who hosts."),
-        )
+        raise Unreachable(Text("{address} hung up, or is not a relay.", address=address), _check_relay())
 
 
-async def attend(
-    address: Address,
-    invite: Invite,
-    proxy: Proxy | None,
-    answer: Callable[[trio.abc.Stream], None],
-    notify: Callable[[Text, bool], None],
-) -> None:
-    """Keep one connection waiting at the relay for ever, and pass on each one that gets paired."""
-    pauses, failures = back_off(), 0
+class Attendant:
+    """Keeps one connection of the host's waiting at the relay, and says when it cannot."""
 
-    def is_up() -> None:
-        nonlocal pauses, failures
-        if failures > 1:
-            notify(Text("The relay {address} works again.", address=address), False)
-        pauses, failures = back_off(), 0
+    def __init__(self, invite: Invite, proxy: Proxy | None, notify: Callable[[Text, bool], None]) -> None:
+        self.address = invite.routes[-1].address
+        self._request = request(invite, "host")
+        self._proxy = proxy
+        self._notify = notify
+        self._failures = 0
+        self._pauses = back_off()
 
-    while True:
-        try:
-            with trio.move_on_after(HANDSHAKE_SECONDS) as dialling:
-                stream = await dial(address, proxy)
-            if dialling.cancelled_caught:
-                raise timed_out(address)
-            with trio.move_on_after(WAIT_SECONDS):
-                async with closed_on_error(stream), background() as nursery:
-                    nursery.start_soon(_after, 1, is_up)
-                    await pair(stream, address, request(invite, "host"))
-                answer(stream)
-                is_up()
-        except Unreachable as failure:
-            # Once is normal: the relay drops the spare connections of a pair that has met.
-            failures += 1
-            if failures == 2:
-                notify(Text("The relay does not work, still trying: {why}", why=failure.text), True)
-            await trio.sleep(next(pauses))
+    async def next_guest(self) -> trio.abc.Stream:
+        while True:
+            await trio.sleep(next(self._pauses))
+            try:
+                stream = await self._dial()
+                with trio.move_on_after(WAIT_SECONDS):
+                    async with closed_on_error(stream), background() as nursery:
+                        nursery.start_soon(self._note_if_kept_waiting)
+                        await pair(stream, self.address, self._request)
+                    self._note_working()
+                    return stream
+            except Unreachable as failure:
+                # Once is normal: the relay drops the spare connections of a pair that has met.
+                self._failures += 1
+                if self._failures == FAILURES_TO_WARN:
+                    self._notify(Text("The relay does not work; still trying. {why}", why=failure.text), True)
+
+    async def _dial(self) -> trio.SocketStream:
+        with trio.move_on_after(DIAL_SECONDS):
+            return await dial(self.address, self._proxy)
+        raise timed_out(self.address)
+
+    async def _note_if_kept_waiting(self) -> None:
+        await trio.sleep(1)  # A relay says nothing to a good request, and hangs up on a bad one.
+        self._note_working()
+
+    def _note_working(self) -> None:
+        if self._failures >= FAILURES_TO_WARN:
+            self._notify(Text("The relay {address} works again.", address=self.address), False)
+        self._failures, self._pauses = 0, back_off()
 
 
-async def _after(seconds: float, action: Callable[[], None]) -> None:
-    await trio.sleep(seconds)
-    action()
+def _check_relay() -> Text:
+    return Text("Check that the relay is running and that its port is open, or swap who hosts.")

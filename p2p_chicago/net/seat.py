@@ -2,7 +2,8 @@
 
 import hmac
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 import trio
 
@@ -12,9 +13,9 @@ from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, PHRASE_SECONDS, HostHan
 from p2p_chicago.net.link import Link, LinkLost, Peer
 from p2p_chicago.net.lobby import Lobby
 from p2p_chicago.net.meeting import Caller, VersionMismatch
-from p2p_chicago.net.messages import Compare, Confirm, Guest, Reason, Refuse, Refused, Welcome
+from p2p_chicago.net.messages import Compare, Confirm, Reason, Refuse, Refused, Trust, Welcome
 from p2p_chicago.net.notices import Notices
-from p2p_chicago.net.tasks import background
+from p2p_chicago.net.tasks import background, closed_on_error
 from p2p_chicago.text import Text
 
 FIRST_CONTACTS_A_MINUTE = 6
@@ -36,29 +37,30 @@ class Seat:
         self._caller = caller
         self._token = token
         self._tls = tls.Server()
-        self._lobby = Lobby()
+        # Two lobbies, so that idle strangers cannot push out a friend who is reading the phrase.
+        self._unproved, self._proved = Lobby(), Lobby()
         self._first_contacts: deque[float] = deque(maxlen=FIRST_CONTACTS_A_MINUTE)
         self._asking = trio.StrictFIFOLock()
         self._questions: set[trio.CancelScope] = set()
         self._holder = caller.expected
         self._last_link: Link | None = None
         self._last_terminal = ""
+        self._delivered: Link | None = None
         self._arrive, self._arrivals = trio.open_memory_channel[Link](0)
 
     async def next_link(self) -> Link:
-        return await self._arrivals.receive()
+        self._delivered = await self._arrivals.receive()
+        return self._delivered
 
     def free_seat(self) -> None:
-        self._holder = self._caller.expected
-        self._last_terminal = ""
+        if self._delivered is self._last_link:  # Or else the holder is already on their way back in.
+            self._holder, self._last_terminal = self._caller.expected, ""
 
     async def answer(self, stream: trio.abc.Stream, source: str, route: Text) -> None:
         """Deal with one connection. Nothing that it sends can make this raise."""
-        handed_over = False
         try:
-            with self._lobby.place(source):
-                await self._arrive.send(await self._meet(stream, source, route))
-                handed_over = True
+            async with closed_on_error(stream):
+                await self._meet(stream, source, route)
         except VersionMismatch as mismatch:
             self.notify(Text("Somebody could not join. {why}", why=mismatch.text), True)
         except Unproved:
@@ -67,60 +69,67 @@ class Seat:
             self.notify(Text("Ignored a connection from {source}: not a player.", source=source), False)
         except (LinkLost, Refused, TurnedAway):
             pass  # Already told, or not worth telling: a guest drops every route but the fastest.
-        finally:
-            if not handed_over:
-                await trio.aclose_forcefully(stream)
 
-    async def _meet(self, stream: trio.abc.Stream, source: str, route: Text) -> Link:
-        with trio.fail_after(HANDSHAKE_SECONDS):
+    async def _meet(self, stream: trio.abc.Stream, source: str, route: Text) -> None:
+        with self._unproved.place(source), trio.fail_after(HANDSHAKE_SECONDS):
             shake = HostHandshake(await self._tls.accept(stream), self._tls.certificate, self._caller)
             guest = await shake.greet()
         peer = Peer(guest.key, guest.name)
         try:
-            terminal = await self._vet(shake, guest, peer)
-            await self._wait_for_seat(peer, terminal)
+            terminal = await self._vet(shake, peer, guest.trust, source)
+            with self._proved.place(peer.key):
+                await self._wait_for_seat(peer, terminal)
+                await self._admit(shake, Link(shake.stream, peer, route), terminal)
         except TurnedAway as refusal:
             self.notify(_why_turned_away(refusal.reason, source), refusal.reason == "limit")
-            await _refuse(shake, refusal.reason)
+            with self._unproved.place(source):
+                await _refuse(shake, refusal.reason)
             raise
-        link = self._last_link = Link(shake.stream, peer, route)
-        self._holder, self._last_terminal = peer.key, terminal
+
+    async def _vet(self, shake: HostHandshake, peer: Peer, trust: Trust, source: str) -> str:
+        """Return the guest's terminal once they have shown a right to the seat."""
+        self._check_holder(peer)
+        returning = self._last_link is not None and self._last_link.peer.key == peer.key
+        known = returning or self._caller.knows(peer.key)
+        # Settled before our nonce is out, so that no uncounted attempt can end in a check phrase.
+        by_phrase = trust == "none" or (trust == "known" and not known)
+        if by_phrase and not known:
+            self._count_first_contact()
+        with self._watch_for_break(peer) if by_phrase else nullcontext():
+            with self._unproved.place(source), trio.fail_after(HANDSHAKE_SECONDS):
+                binding, proof = await shake.prove(peer.key)
+            if by_phrase:
+                with self._proved.place(peer.key):
+                    await self._compare(shake, peer, binding.phrase())
+                return proof.terminal
+        if not known and not hmac.compare_digest(proof.mac or "", binding.mac(self._token)):
+            raise TurnedAway("token")
+        if not returning:
+            self._caller.warn_of_new_key(peer)
+        return proof.terminal
+
+    @contextmanager
+    def _watch_for_break(self, peer: Peer) -> Iterator[None]:
+        """Hanging up once the phrase is known is how a go-between would search for a match."""
+        try:
+            yield
+        except (LinkLost, Refused, trio.TooSlowError):
+            warning = Text(
+                "{name} broke off before the check phrase was confirmed. "
+                "If your friend did not, somebody may be listening in: use the invite.",
+                name=peer.name,
+            )
+            self.notify(warning, True)
+            raise LinkLost("a first contact was broken off") from None
+
+    async def _admit(self, shake: HostHandshake, link: Link, terminal: str) -> None:
+        self._holder, self._last_link, self._last_terminal = link.peer.key, link, terminal
         for question in self._questions:
             question.cancel()
         # Should this fail, the link still goes up, so that whoever frees the seat sees it lost.
         with suppress(LinkLost):
             await shake.send(Welcome())
-        return link
-
-    async def _vet(self, shake: HostHandshake, guest: Guest, peer: Peer) -> str:
-        """Return the guest's terminal once they have shown a right to the seat."""
-        self._check_holder(peer)
-        known = self._caller.knows(peer.key) or (self._last_link and self._last_link.peer.key == peer.key)
-        # Settled before our nonce is out: no other handshake can later turn into a check phrase.
-        first_contact = not known and guest.trust != "invite"
-        if first_contact:
-            self._count_first_contact()
-        try:
-            with trio.fail_after(HANDSHAKE_SECONDS):
-                binding, proof = await shake.prove(guest)
-            if first_contact or guest.trust == "none":
-                await self._compare(shake, peer, binding.phrase())
-            elif not known:
-                if not hmac.compare_digest(proof.mac or "", binding.mac(self._token)):
-                    raise TurnedAway("token")
-                self._check_holder(peer)
-                self._caller.warn_of_new_key(peer)
-        except (LinkLost, Refused, trio.TooSlowError):
-            if first_contact or guest.trust == "none":
-                warning = Text(
-                    "{name} broke off before the check phrase was confirmed. "
-                    "If your friend did not, somebody may be listening in: use the invite.",
-                    name=peer.name,
-                )
-                self.notify(warning, True)
-                raise LinkLost("a first contact was broken off") from None
-            raise
-        return proof.terminal
+        await self._arrive.send(link)
 
     def _check_holder(self, peer: Peer) -> None:
         if self._holder not in (None, peer.key):
@@ -151,7 +160,7 @@ class Seat:
                     async with self._asking:
                         agreed = await self._caller.agrees(peer, phrase)
                     if agreed:
-                        await confirmed.wait()
+                        await self._caller.wait_for(peer, confirmed)
             finally:
                 self._questions.remove(question)
         if question.cancelled_caught:

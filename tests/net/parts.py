@@ -1,0 +1,200 @@
+"""Players, tables and go-betweens for the tests of the network. Everything stays on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+import pytest
+import trio
+from msgspec import structs
+
+from p2p_chicago.fairplay.keys import Identity
+from p2p_chicago.net import tls
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.guest import GuestDoor, Joining
+from p2p_chicago.net.handshake import GuestHandshake
+from p2p_chicago.net.host import Hosting, open_host
+from p2p_chicago.net.invite import Route, parse_invite
+from p2p_chicago.net.meeting import Caller
+from p2p_chicago.net.tasks import background
+
+LOOPBACK = "127.0.0.1"
+PATIENCE = 30
+
+
+class Person:
+    """A player who answers check phrases with `answer`; None keeps them thinking until it is set."""
+
+    def __init__(self, name, *, answer=True, identity=None, knows=(), expects=None, rules=1):
+        self.name = name
+        self.identity = identity or Identity.generate()
+        self.key = self.identity.key
+        self.answer = answer
+        self.questions = []
+        self.open_questions = 0
+        self.notices = []
+        self.warnings = []
+        known = {person.key: person.name for person in knows}
+        self.caller = Caller(
+            self.identity, name, rules, known, expects and expects.key, self._confirm, self._notify
+        )
+
+    def host(self, **options):
+        return open_host(self.caller, Hosting(**{"bind": LOOPBACK, "port": 0} | options))
+
+    def door(self, address, proxy=None):
+        return GuestDoor(self.caller, Joining(address, proxy))
+
+    async def join(self, address, proxy=None):
+        with trio.fail_after(PATIENCE):
+            return await self.door(address, proxy).next_link()
+
+    async def hears(self, words):
+        await until(lambda: any(words in notice for notice in self.notices))
+
+    async def _confirm(self, contact):
+        self.questions.append(contact)
+        self.open_questions += 1
+        try:
+            await until(lambda: self.answer is not None)
+            return self.answer
+        finally:
+            self.open_questions -= 1
+
+    def _notify(self, text, warning):
+        self.notices.append(str(text))
+        if warning:
+            self.warnings.append(str(text))
+
+
+async def until(condition):
+    with trio.fail_after(PATIENCE):
+        while not condition():  # noqa: ASYNC110
+            await trio.sleep(0.005)
+
+
+def bare(door):
+    return f"{LOOPBACK}:{door.port}"
+
+
+def rerouted(invite, *ports):
+    """The same invite, leading to other loopback ports."""
+    routes = tuple(Route(Address(LOOPBACK, port)) for port in ports)
+    return structs.replace(parse_invite(invite), routes=routes).encode()
+
+
+async def assert_joined(door, guest_link):
+    """Check that frames pass both ways, and return the host's end."""
+    with trio.fail_after(PATIENCE):
+        host_link = await door.next_link()
+        await assert_carries(host_link, guest_link)
+    return host_link
+
+
+async def assert_carries(one, other):
+    for sender, receiver in (one, other), (other, one):
+        await sender.send(b"ciao")
+        assert await receiver.receive() == b"ciao"
+
+
+async def greeted(person, port):
+    """A guest's handshake, stopped once the host has said who it is."""
+    shake = GuestHandshake(*await tls.connect(await trio.open_tcp_stream(LOOPBACK, port)), person.caller)
+    await shake.greet()
+    return shake
+
+
+@asynccontextmanager
+async def server(handler):
+    """Run `handler` on each connection to a fresh loopback port, which is yielded."""
+
+    async def handle(stream):
+        with suppress(trio.BrokenResourceError):
+            await handler(stream)
+
+    async with background() as nursery:
+        listeners = await trio.open_tcp_listeners(0, host=LOOPBACK)
+        await nursery.start(trio.serve_listeners, handle, listeners)
+        yield listeners[0].socket.getsockname()[1]
+
+
+async def splice(one, other, seen=None):
+    """Copy both ways until either side ends."""
+
+    async def copy(source, sink):
+        with suppress(trio.BrokenResourceError):
+            async for chunk in source:
+                if seen is not None:
+                    seen.extend(chunk)
+                await sink.send_all(chunk)
+        nursery.cancel_scope.cancel()
+
+    async with one, other, trio.open_nursery() as nursery:
+        nursery.start_soon(copy, one, other)
+        nursery.start_soon(copy, other, one)
+
+
+def forwarder(port, seen=None):
+    async def forward(stream):
+        await splice(stream, await trio.open_tcp_stream(LOOPBACK, port), seen)
+
+    return server(forward)
+
+
+async def stay_silent(stream):
+    await trio.sleep_forever()
+
+
+@contextmanager
+def closed_port():
+    """A loopback port that is ours, and refuses connections."""
+    with socket.socket() as reserved:
+        reserved.bind((LOOPBACK, 0))
+        yield reserved.getsockname()[1]
+
+
+class Service:
+    """Somebody else's server program, on a loopback port. `{port}` in its arguments is filled in."""
+
+    def __init__(self, *command):
+        with closed_port() as self.port:
+            self.address = f"{LOOPBACK}:{self.port}"
+        self._command = [word.format(port=self.port) for word in command]
+
+    def start(self):
+        self._process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        deadline = time.monotonic() + PATIENCE
+        while self._process.poll() is None and time.monotonic() < deadline:
+            with suppress(ConnectionRefusedError), socket.create_connection((LOOPBACK, self.port)):
+                return
+            time.sleep(0.02)
+        self.stop()
+        pytest.fail(f"{self._command} did not start")
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+def transit_relay():
+    return Service(
+        sys.executable, "-m", "twisted", "transitrelay", f"--port=tcp:{{port}}:interface={LOOPBACK}"
+    )
+
+
+def microsocks(*options):
+    program = shutil.which("microsocks")
+    if not program:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("microsocks is not installed")
+    return Service(program, "-i", LOOPBACK, "-p", "{port}", *options)

@@ -1,0 +1,286 @@
+"""Browsers, idlers, liars and go-betweens, all of the test's own making."""
+
+import json
+from contextlib import AsyncExitStack, suppress
+
+import pytest
+import trio
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.net import handshake, seat, tls
+from p2p_chicago.net.frames import Frames, Garbled, LinkLost, pack
+from p2p_chicago.net.handshake import HostHandshake
+from p2p_chicago.net.lobby import MOST_PENDING, Lobby
+from p2p_chicago.net.messages import Compare, Refused, Welcome, encode, parse_message
+from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.tasks import background
+from p2p_chicago.text import Text
+from tests.net.parts import (
+    LOOPBACK,
+    PATIENCE,
+    Person,
+    assert_carries,
+    assert_joined,
+    bare,
+    greeted,
+    rerouted,
+    server,
+    splice,
+    until,
+)
+
+
+async def is_hung_up_on(stream):
+    with trio.fail_after(PATIENCE), suppress(trio.BrokenResourceError):
+        async for _ in stream:
+            pass
+
+
+async def test_the_friend_gets_the_seat_and_keeps_it_whatever_else_connects():
+    lea = Person("Léa")
+    async with lea.host() as door, AsyncExitStack() as idlers:
+
+        async def pester():
+            await (await trio.open_tcp_stream(LOOPBACK, door.port)).aclose()
+            async with await trio.open_tcp_stream(LOOPBACK, door.port) as browser:
+                await browser.send_all(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                await is_hung_up_on(browser)
+            for _ in range(MOST_PENDING + 20):
+                await idlers.enter_async_context(await trio.open_tcp_stream(LOOPBACK, door.port))
+
+        await pester()
+        guest = await Person("Tom").join(door.invite)
+        host = await assert_joined(door, guest)
+        await pester()
+        await assert_carries(host, guest)
+    assert "not a player" in lea.notices[0]
+    assert lea.warnings == []
+
+
+async def test_idlers_do_not_push_out_a_friend_who_is_reading_the_phrase():
+    lea, links = Person("Léa", answer=None), []
+    async with lea.host() as door, background() as nursery, AsyncExitStack() as stack:
+
+        async def join():
+            links.append(await Person("Tom").join(bare(door)))
+
+        nursery.start_soon(join)
+        await until(lambda: lea.questions)
+        idlers = [await trio.open_tcp_stream(LOOPBACK, door.port) for _ in range(MOST_PENDING + 20)]
+        for idler in idlers:
+            stack.push_async_callback(idler.aclose)
+        await is_hung_up_on(idlers[0])
+        lea.answer = True
+        await until(lambda: links)
+        await assert_joined(door, links[0])
+
+
+async def test_a_full_lobby_drops_the_oldest_of_the_busiest_source(autojump_clock):
+    lobby, dropped = Lobby(), []
+
+    async def wait(source, number):
+        try:
+            with lobby.place(source):
+                await trio.sleep_forever()
+        except LinkLost:
+            dropped.append(number)
+
+    async with background() as nursery:
+        for number in range(MOST_PENDING + 2):
+            nursery.start_soon(wait, "flood" if number else "friend", number)
+            await trio.sleep(1)
+    assert dropped == [1, 2]
+
+
+async def test_a_silent_connection_is_dropped_at_the_deadline(monkeypatch):
+    monkeypatch.setattr(seat, "HANDSHAKE_SECONDS", 0.05)
+    lea = Person("Léa")
+    async with lea.host() as door, await trio.open_tcp_stream(LOOPBACK, door.port) as idler:
+        await is_hung_up_on(idler)
+        await lea.hears("not a player")
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"GET / HTTP/1.1\r\n\r\n",
+        (1025).to_bytes(4),
+        pack(b"[" * 1000),
+        pack(b'{"type":"welcome"}'),
+        pack(b'{"type":"chicago","protocol":"1","rules":1}'),
+        pack(b'{"type":"\xff"}'),
+    ],
+)
+async def test_nonsense_inside_tls_is_dropped(sent):
+    lea = Person("Léa")
+    async with lea.host() as door:
+        stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, door.port))
+        await stream.send_all(sent)
+        await is_hung_up_on(stream)
+        await lea.hears("not a player")
+
+
+async def test_a_future_protocol_learns_our_version():
+    lea = Person("Léa")
+    async with lea.host() as door:
+        stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, door.port))
+        frames = Frames(stream, 1024)
+        await frames.send(b'{"type":"chicago","protocol":7,"rules":1,"more":[]}')
+        assert json.loads(await frames.receive()) == {"type": "chicago", "protocol": 1, "rules": 1}
+        await lea.hears("protocol 7 and rules 1. You must upgrade")
+
+
+async def test_a_flood_of_notices_thins_out(autojump_clock):
+    shown = []
+    notices = Notices(lambda text, warning: shown.append(text))
+    for number in range(3600):
+        notices(Text("Stranger {number}", number=number), False)
+        await trio.sleep(1)
+    notices(Text("Something else"), True)
+    assert [text.blanks.get("number") for text in shown] == [0, 1, 2, 32, 92, 212, 452, 932, 1892, None]
+
+
+async def test_first_contacts_broken_off_are_shown_and_limited_but_lock_no_friend_out():
+    zoe = Person("Zoé")
+    lea = Person("Léa", knows=[zoe])
+    async with lea.host() as door:
+        for _ in range(seat.FIRST_CONTACTS_A_MINUTE):
+            shake = await greeted(Person("Max"), door.port)
+            await shake.challenge("none")
+            await shake.stream.aclose()
+        await lea.hears("Max broke off")
+        for trust in "none", "known":
+            with pytest.raises(Refused, match="limit"):
+                await (await greeted(Person("Max"), door.port)).challenge(trust)
+        for friend, address in (Person("Tom"), door.invite), (zoe, bare(door)):
+            await assert_joined(door, await friend.join(address))
+            door.free_seat()
+
+
+async def test_claiming_an_invite_never_leads_to_a_phrase():
+    lea = Person("Léa")
+    async with lea.host() as door:
+        shake = await greeted(Person("Max"), door.port)
+        await shake.challenge("invite")
+        await shake.prove(None, "00" * 16)
+        with pytest.raises(Refused, match="token"):
+            await shake.receive(Compare, Welcome)
+    assert lea.questions == []
+
+
+@pytest.mark.parametrize("small_order", [False, True])
+async def test_a_guest_cannot_claim_a_key_that_it_does_not_hold(small_order):
+    tom, liar = Person("Tom"), Person("Tom")
+    liar.identity.key = tom.key
+    if small_order:
+        liar.identity.key = "01" + "00" * 31
+        liar.identity.sign = lambda purpose, message: "01" + "00" * 63
+    lea = Person("Léa", knows=[tom])
+    async with lea.host() as door:
+        with pytest.raises(ChicagoError, match="hung up"):
+            await liar.join(door.invite)
+        await lea.hears("could not prove its key")
+
+
+def false_host(script):
+    certificate = tls.Server()
+
+    async def answer(stream):
+        shake = HostHandshake(await certificate.accept(stream), certificate.certificate, Person("Léa").caller)
+        with suppress(LinkLost):
+            await script(shake, (await shake.greet()).key)
+        await trio.sleep_forever()
+
+    return server(answer)
+
+
+@pytest.mark.parametrize("shortcut", [[Welcome()], [Compare(), Welcome()]])
+async def test_a_host_cannot_spare_the_guest_the_phrase(shortcut):
+    async def hurry(shake, key):
+        await shake.prove(key)
+        await shake.send(*shortcut)
+
+    async with false_host(hurry) as port:
+        with pytest.raises(ChicagoError, match="could not prove"):
+            await Person("Tom", answer=None).join(f"{LOOPBACK}:{port}")
+
+
+async def test_a_host_cannot_choose_its_nonce_after_seeing_the_guests():
+    attempts = []
+
+    async def choose_late(shake, key):
+        attempts.append(key)
+        shake._nonce = bytes(handshake.NONCE_BYTES)
+        await shake.prove(key)
+
+    async with false_host(choose_late) as port:
+        with pytest.raises(ChicagoError, match="could not prove"):
+            await Person("Tom").join(f"{LOOPBACK}:{port}")
+    assert len(attempts) == 1
+
+
+@pytest.mark.parametrize("with_invite", [True, False])
+async def test_a_go_between_that_passes_the_handshake_on_is_found_out(with_invite):
+    lea, tom, own = Person("Léa"), Person("Tom"), tls.Server()
+
+    async def pass_on(stream):
+        onward, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, door.port))
+        await splice(await own.accept(stream), onward)
+
+    async with lea.host() as door, server(pass_on) as port:
+        with pytest.raises(ChicagoError, match="could not prove"):
+            await tom.join(rerouted(door.invite, port) if with_invite else f"{LOOPBACK}:{port}")
+    assert lea.questions == tom.questions == []
+
+
+async def test_a_go_between_with_its_own_keys_is_refused_under_an_invite():
+    async with Person("Léa").host() as door, Person("Léa").host() as between:
+        with pytest.raises(ChicagoError, match="not the player you are looking for"):
+            await Person("Tom").join(rerouted(door.invite, between.port))
+
+
+async def test_a_go_between_with_its_own_keys_yields_two_phrases_without_an_invite():
+    lea, tom = Person("Léa"), Person("Tom")
+    async with lea.host() as door, Person("Léa").host() as between:
+        await assert_joined(between, await tom.join(bare(between)))
+        await assert_joined(door, await Person("Tom").join(bare(door)))
+    assert lea.questions[0].phrase != tom.questions[0].phrase
+
+
+values = (
+    st.none()
+    | st.integers()
+    | st.text(max_size=40)
+    | st.sampled_from(["ab" * 16, "ab" * 32, "ab" * 64, "none"])
+)
+fields = st.sampled_from(
+    [
+        "protocol",
+        "rules",
+        "key",
+        "name",
+        "commitment",
+        "nonce",
+        "trust",
+        "signature",
+        "mac",
+        "terminal",
+        "reason",
+    ]
+)
+kinds = st.sampled_from(
+    ["chicago", "host", "guest", "reveal", "proof", "compare", "confirm", "welcome", "refuse"]
+)
+plausible = st.builds(
+    lambda kind, rest: json.dumps({"type": kind} | rest).encode(), kinds, st.dictionaries(fields, values)
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.binary() | plausible)
+def test_any_frame_is_a_message_or_garbled(frame):
+    with suppress(Garbled):
+        message = parse_message(frame)
+        assert parse_message(encode(message)) == message

@@ -1,0 +1,117 @@
+"""UPnP against a stand-in for miniupnpc. scripts/two_homes.py runs it against a real router."""
+
+import sys
+from importlib.machinery import ModuleSpec
+from types import SimpleNamespace
+
+import pytest
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.net import upnp
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.host import Hosting, check_hosting
+from p2p_chicago.net.reach import Reach
+from p2p_chicago.net.tasks import background
+from tests.net.parts import Person, until
+
+OWN = Address("192.168.1.20", 7420)
+
+
+class Router:
+    lanaddr = OWN.host
+
+    def __init__(self):
+        self.outside = "11.0.0.10"
+        self.is_there = True
+        self.taken = set()
+        self.leases = []
+        self.removed = []
+
+    def discover(self):
+        return int(self.is_there)
+
+    def selectigd(self):
+        if not self.is_there:
+            raise Exception("No UPnP device discovered")
+
+    def externalipaddress(self):
+        return self.outside
+
+    def addportmapping(self, outside, protocol, host, inside, description, remote, lease):
+        if outside in self.taken:
+            raise Exception("ConflictInMappingEntry")
+        self.leases.append((outside, protocol, Address(host, inside), lease))
+
+    def deleteportmapping(self, outside, protocol):
+        self.removed.append(outside)
+
+
+@pytest.fixture(autouse=True)
+def router(monkeypatch):
+    router = Router()
+    module = SimpleNamespace(UPnP=lambda: router, __spec__=ModuleSpec("miniupnpc", None))
+    monkeypatch.setitem(sys.modules, "miniupnpc", module)
+    return router
+
+
+async def test_a_free_port_is_leased_renewed_and_removed(router, monkeypatch):
+    monkeypatch.setattr(upnp, "LEASE_SECONDS", 0.03)
+    router.taken = {7420}
+    lea = Person("Léa")
+    async with background() as nursery:
+        public = await nursery.start(upnp.keep_mapped, [OWN], OWN.port, lea.caller.notify)
+        await until(lambda: len(router.leases) > 2)
+        assert router.removed == []
+    assert public == Address("11.0.0.10", 7421)
+    assert set(router.leases) == {(7421, "TCP", OWN, 0.03)}
+    assert router.removed == [7421]
+    assert lea.notices == []
+
+
+@pytest.mark.parametrize(
+    ("trouble", "words"),
+    [
+        ({"is_there": False}, "No router answered"),
+        ({"outside": "100.64.0.10"}, "(100.64.0.10) is not public"),
+        ({"outside": "192.168.0.2"}, "(192.168.0.2) is not public"),
+        ({"outside": ""}, "not public"),
+        ({"taken": range(65536)}, "would not open a port (ConflictInMappingEntry)"),
+        ({"lanaddr": "192.168.1.99"}, "--bind"),
+    ],
+)
+async def test_a_router_that_cannot_help_is_a_warning_with_a_next_step(router, trouble, words):
+    vars(router).update(trouble)
+    lea = Person("Léa")
+    async with background() as nursery:
+        assert await nursery.start(upnp.keep_mapped, [OWN], OWN.port, lea.caller.notify) is None
+    [warning] = lea.warnings
+    assert words in warning
+    assert router.leases == router.removed == []
+
+
+async def test_the_routers_address_leads_the_invite(router, monkeypatch):
+    monkeypatch.setattr("p2p_chicago.net.host.worth_offering", lambda bound, _: home(next(bound).port))
+    async with Person("Léa").host(upnp=True) as door:
+        assert [(address, str(reach)) for address, reach in door.routes] == [
+            (f"11.0.0.10:{door.port}", "the internet"),
+            (f"{OWN.host}:{door.port}", "this network"),
+        ]
+        assert door.advice is None
+    assert router.removed == [door.port]
+
+
+def home(port):
+    return {Address(OWN.host, port): Reach.NETWORK}
+
+
+async def test_a_table_on_loopback_asks_nothing_of_the_router(router):
+    with pytest.raises(BadInput, match="--bind"):
+        async with Person("Léa").host(upnp=True):
+            pass
+    assert router.leases == []
+
+
+def test_the_missing_package_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "miniupnpc", None)
+    with pytest.raises(BadInput, match="pip install miniupnpc"):
+        check_hosting(Hosting(upnp=True))
