@@ -68,7 +68,9 @@ def check_hosting(hosting: Hosting) -> None:
     if hosting.proxy is not None:
         parse_proxy(hosting.proxy)
         if hosting.lan or hosting.upnp:
-            raise BadInput(Text("--lan and --upnp would go round the proxy. Leave them out, or --proxy."))
+            raise BadInput(
+                Text("--lan and --upnp would go round the proxy. Leave out either those or --proxy.")
+            )
     if not hosting.direct and not hosting.relay:
         raise BadInput(Text("--no-direct leaves no way in: add --relay HOST:PORT."))
     if not hosting.direct and (hosting.lan or hosting.upnp or hosting.advertise):

@@ -50,7 +50,7 @@ class Caller(Struct, frozen=True):
     def warn_of_new_key(self, peer: Peer) -> None:
         if self.has_new_key(peer):
             warning = Text(
-                "You have met a {name} before, with another key: a new computer, or somebody else.",
+                "The {name} you met before had another key. This is a new computer, or somebody else.",
                 name=peer.name,
             )
             self.notify(warning, True)

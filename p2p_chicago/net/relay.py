@@ -43,7 +43,7 @@ def host_absent(address: Address) -> Unreachable:
 
 
 def relay_down(failure: Unreachable) -> Unreachable:
-    return Unreachable(Text("No answer from the relay: {why}", why=failure.text), _check_relay())
+    return Unreachable(Text("The relay cannot be reached. {why}", why=failure.text), _check_relay())
 
 
 async def pair(stream: trio.abc.Stream, address: Address, line: bytes) -> None:

@@ -1,6 +1,7 @@
 """Asking the home router, by UPnP, to pass a port on to this machine for as long as we host."""
 
 import importlib.util
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -23,7 +24,12 @@ T = TypeVar("T")
 
 def check_installed() -> None:
     if not importlib.util.find_spec("miniupnpc"):
-        raise BadInput(Text("--upnp needs one more package. Install it with: pip install miniupnpc"))
+        raise BadInput(
+            Text(
+                "--upnp needs one more package. Install it with: {python} -m pip install miniupnpc",
+                python=sys.executable,
+            )
+        )
 
 
 class Mapping:
