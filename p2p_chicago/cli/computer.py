@@ -47,12 +47,9 @@ class _OneLink:
             return link
         if self._process is None or self._process.stderr is None:
             return await trio.sleep_forever()
-        else:
-            complaint = b"".join([chunk async for chunk in self._process.stderr]).decode(errors="replace")
-            why = complaint.strip().rpartition("\n")[2]
-            raise ChicagoError(
-                Text("The computer stopped playing. {why} To carry on: chicago resume", why=why)
-            )
+        complaint = b"".join([chunk async for chunk in self._process.stderr]).decode(errors="replace")
+        why = complaint.strip().rpartition("\n")[2]
+        raise ChicagoError(Text("The computer stopped playing. {why} To carry on: chicago resume", why=why))
 
     def free_seat(self) -> None:
         """Nobody else can come."""
