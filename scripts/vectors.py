@@ -1,0 +1,54 @@
+"""Write `protocol/transcript.schema.json` and `protocol/vectors/` from the code and `tests/scenarios.py`.
+
+Run it from the checkout's root: python -m scripts.vectors
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import msgspec
+
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.records import Record
+from p2p_chicago.session.messages import Message
+from p2p_chicago.ui.reports.verdicts import as_json
+from tests.scenarios import SCENARIOS
+
+PROTOCOL = Path(__file__).resolve().parent.parent / "protocol"
+EXPECTED = ("verdict", "game", "entries", "winner", "money", "next", "cheat")
+
+
+def pretty(value):
+    return (json.dumps(value, indent=2) + "\n").encode()
+
+
+def schema(title, kind):
+    header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
+    return pretty(header | msgspec.json.schema(kind))
+
+
+def generated():
+    """Each file's bytes, by its path under `protocol/`."""
+    files = {
+        "transcript.schema.json": schema("One record of a p2p-chicago transcript", Record),
+        "messages.schema.json": schema("One message between two p2p-chicago players", Message),
+    }
+    index = []
+    for name, build in SCENARIOS.items():
+        case = build()
+        suffixes = [""] if len(case.copies) == 1 else ["-a", "-b"]
+        copies = {f"{name}{suffix}.jsonl": data for suffix, data in zip(suffixes, case.copies, strict=True)}
+        files |= {f"vectors/{path}": data for path, data in copies.items()}
+        report = as_json(Audit(copies.items()))
+        expected = {field: report.get(field) for field in EXPECTED} | {"line": case.line}
+        index.append({"name": name, "scenario": build.__doc__, "files": list(copies), "expected": expected})
+    return files | {"vectors/index.json": pretty(index)}
+
+
+if __name__ == "__main__":
+    files = generated()
+    shutil.rmtree(PROTOCOL / "vectors", ignore_errors=True)
+    (PROTOCOL / "vectors").mkdir()
+    for path, data in files.items():
+        (PROTOCOL / path).write_bytes(data)

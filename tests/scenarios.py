@@ -1,0 +1,611 @@
+"""Honest games, dishonest peers and damaged files, each with the verdict that it deserves.
+
+They are the test vectors too: `scripts/vectors.py` writes them to `protocol/vectors/`.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+
+from msgspec.structs import replace
+
+from p2p_chicago import rules
+from p2p_chicago.fairplay.encoding import encode, sign_entry, sign_note
+from p2p_chicago.fairplay.piles import DECK, TILES, commitment
+from p2p_chicago.fairplay.records import (
+    OTHER,
+    Claim,
+    Close,
+    Cut,
+    Discard,
+    Evidence,
+    Move,
+    Open,
+    Play,
+    Resign,
+    Reveal,
+    Seal,
+)
+from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.rules import PRESETS, STANDARD, Deck
+from tests.pair import IDENTITIES, Pair, derived, ended, entries, phase
+
+SCENARIOS = {}
+ZERO = "00" * 32
+NO_CARDS = replace(STANDARD, deck=Deck(0, 0, 0, 0, 0, 0, 0))
+
+
+@dataclass
+class Case:
+    verdict: str
+    copies: list[bytes]
+    #: Words of the reason, and the line that it names.
+    reason: str = ""
+    line: int | None = None
+    #: The seat to blame, and the place of its entry in the chain.
+    cheat: tuple[str, int] | None = None
+
+
+def scenario(build):
+    SCENARIOS[build.__name__.replace("_", "-")] = build
+    return build
+
+
+def honest(verdict, pair, *more):
+    return Case(verdict, [dump([*pair.entries, *more])])
+
+
+def cheat(pair, entry, reason, at=None):
+    line = len(pair.entries) + 1
+    blamed = (entry.body.seat, line - 1 if at is None else at)
+    return Case("cheated", [dump([*pair.entries, Evidence(entry)])], reason, line, blamed)
+
+
+def damage(lines, reason, line):
+    data = b"".join(item if isinstance(item, bytes) else dump([item]) for item in lines)
+    return Case("damaged", [data], reason, line)
+
+
+def altered(entry, **changes):
+    """The entry with another body, signed by the seat that it then names."""
+    body = replace(entry.body, **changes)
+    return sign_entry(IDENTITIES[body.seat], body)
+
+
+def forged(pair, kind, **changes):
+    """The next entry, with its first action of that kind changed."""
+    entry = pair.next_entry()
+    actions = list(entry.body.actions)
+    index = next(index for index, action in enumerate(actions) if isinstance(action, kind))
+    actions[index] = replace(actions[index], **changes)
+    return altered(entry, actions=tuple(actions))
+
+
+def with_offer(**changes):
+    first = Pair().entries[0]
+    return altered(first, actions=(replace(first.body.actions[0], **changes),))
+
+
+def first_pair(until, **options):
+    """The first seed that comes to the moment wanted."""
+    for seed in count():
+        pair = Pair(seed, **options).play(lambda pair: pair.table.ended or until(pair))
+        if not pair.table.ended:
+            return pair
+
+
+def own_openings(pair, seat):
+    return pair.secrets[seat].openings(DECK[seat], len(pair.table.cards))
+
+
+def guest_is_asked(pair):
+    return phase("reaction")(pair) and pair.author.seat == "guest"
+
+
+def raid_with(pair, opening):
+    refill = pair.author.decide(rules.Allow()).body.actions[1:]
+    return pair.author.sign([Play("raid", opening.slot, opening.item, opening.salt), *refill])
+
+
+# Honest games
+
+
+@scenario
+def whole_game():
+    """The default rules, played out and closed."""
+    return honest("finished", Pair(1).play())
+
+
+@scenario
+def short_deck():
+    """The preset `short`, whose hands run out, with overtime played."""
+    pair = first_pair(
+        lambda pair: pair.table.position and pair.table.position.overtime, ruleset=PRESETS["short"]
+    )
+    return honest("finished", pair.play())
+
+
+@scenario
+def chosen_start_without_cards():
+    """The players post their henchmen, and have no deck."""
+    return honest("finished", Pair(2, replace(NO_CARDS, start="chosen")).play())
+
+
+@scenario
+def drawn_game():
+    """Equal money."""
+    games = (Pair(seed, NO_CARDS).play() for seed in count())
+    return honest("finished", next(pair for pair in games if pair.table.winner is None))
+
+
+@scenario
+def street_full_at_the_deal():
+    """Six start marks fall on one street, which is settled before the first turn."""
+    deals = (Pair(seed, NO_CARDS).play(entries(5)) for seed in count())
+    return honest("unfinished", next(pair for pair in deals if pair.table.position.settled))
+
+
+@scenario
+def resigned_in_turn():
+    """An entry resigns, and both close."""
+    pair = Pair().play(phase("place"))
+    pair.send(pair.author.sign([Resign()]))
+    return honest("finished", pair.play())
+
+
+@scenario
+def resigned_by_note():
+    """The next writer claims the other's note."""
+    pair = Pair().play(phase("card"))
+    pair.send(pair.signers[OTHER[pair.author.seat]].resign())
+    return honest("finished", pair.play())
+
+
+@scenario
+def resigned_before_the_coin():
+    """The host resigns instead of revealing, and stands for Tony."""
+    pair = Pair().play(entries(2))
+    pair.send(pair.author.resign())
+    return honest("finished", pair.play())
+
+
+@scenario
+def closes_missing():
+    """The ending alone decides the result."""
+    return honest("finished", Pair(3, NO_CARDS).play(ended))
+
+
+@scenario
+def close_opens_nothing():
+    """A close may leave slots unopened."""
+    pair = Pair().play(entries(12))
+    pair.send(pair.author.resign())
+    pair.play(ended).send(pair.author.sign([Close()]))
+    return honest("finished", pair.play())
+
+
+@scenario
+def note_after_the_ending():
+    """A note is void once the last tile is placed."""
+    pair = Pair(3, NO_CARDS).play()
+    return honest("finished", pair, pair.signers[pair.table.seat_of(pair.table.winner)].resign())
+
+
+@scenario
+def practice_with_odd_names():
+    """One key in both seats, names that need escapes, and an `ext`."""
+    names = {"host": 'Zoé "Z" \\ \n\x1b\x7f\u2028', "guest": "🎩" * 32}
+    pair = Pair(names=names, identities=dict.fromkeys(names, IDENTITIES["host"])).play(entries(5))
+    body = replace(pair.next_entry().body, ext={"clock": 1200, "mood": "gai", "ok": True})
+    return honest("unfinished", pair, sign_entry(IDENTITIES["host"], body))
+
+
+@scenario
+def offer_alone():
+    """The guest has signed nothing."""
+    return honest("unfinished", Pair())
+
+
+@scenario
+def note_never_claimed():
+    """A note by itself ends nothing."""
+    pair = Pair().play(entries(9))
+    return honest("unfinished", pair, pair.signers["guest"].resign())
+
+
+@scenario
+def copy_cut_short():
+    """The longer of two copies counts."""
+    pair = Pair().play(entries(7))
+    short = pair.transcript()
+    pair.send(pair.author.resign())
+    return Case("finished", [short, pair.play().transcript()])
+
+
+# Dishonest peers
+
+
+class AllRaids(Secret):
+    def shuffle(self, pile, size):
+        return [size - 1] * size if pile == "guest-deck" else super().shuffle(pile, size)
+
+
+@scenario
+def deck_of_all_raids():
+    """The guest seals the last raid into every slot. The table by item ties it to one of them."""
+    for seed in count():
+        pair = Pair(seed, secrets={"guest": AllRaids(derived("raids"))}).play(entries(5))
+        if pair.author.seat == "host" and (
+            tricks := [m for m in pair.author.view().legal_moves() if m.plays]
+        ):
+            break
+    pair.send(pair.author.decide(tricks[0]))
+    slot = min(pair.table.piles["guest-deck"].held)
+    return cheat(pair, raid_with(pair, own_openings(pair, "guest")[slot]), "not the one sealed")
+
+
+@scenario
+def two_items_in_one_slot():
+    """The guest's table by item puts a raid in a drawn slot too. The table by slot has room for one item."""
+    slot = Pair().secrets["host"].cuts("guest-deck", 18)[0]
+    pair = Pair()
+    raid = Open("guest-deck", slot, 17 if own_openings(pair, "guest")[slot].item != 17 else 16, ZERO)
+    by_item = list(pair.next_entry().body.actions[1].by_item)
+    by_item[raid.item] = commitment("by-item", pair.table.game, raid)
+    pair.send(forged(pair, Seal, by_item=tuple(by_item)))
+    while not guest_is_asked(pair):
+        if pair.author.seat == "guest" and phase("card")(pair):
+            pair.send(pair.author.sign([Discard(pair.table.piles["guest-deck"].held[-1])]))
+        else:
+            pair.send(pair.next_entry())
+    return cheat(pair, raid_with(pair, raid), "not the one sealed")
+
+
+@scenario
+def card_not_drawn():
+    """A true opening of a raid that is still in the deck."""
+    pair = first_pair(guest_is_asked)
+    drawn = pair.table.piles["guest-deck"].drawn
+    raid = next(card for card in own_openings(pair, "guest") if card.item >= 15 and card.slot not in drawn)
+    return cheat(pair, raid_with(pair, raid), "never drawn")
+
+
+@scenario
+def slot_spent_twice():
+    """A discard of a slot that was already played."""
+    pair = first_pair(lambda pair: phase("card")(pair) and pair.table.piles[DECK[pair.author.seat]].opened)
+    slot = next(iter(pair.table.piles[DECK[pair.author.seat]].opened))
+    return cheat(pair, pair.author.sign([Discard(slot)]), "already spent")
+
+
+@scenario
+def another_card_shown():
+    """A raid, with a true opening of a card that is no raid."""
+    pair = first_pair(guest_is_asked)
+    held = pair.table.piles["guest-deck"].held
+    card = next(card for card in own_openings(pair, "guest") if card.item < 15 and card.slot in held)
+    return cheat(pair, raid_with(pair, card), "without showing the card")
+
+
+@scenario
+def no_card_shown():
+    """A card's move in an action that opens nothing."""
+    pair = Pair().play(phase("card"))
+    return cheat(pair, pair.author.sign([Move("overtime")]), "without showing the card")
+
+
+@scenario
+def cut_of_a_drawn_slot():
+    """The mover cuts a tile that is already turned up."""
+    pair = Pair().play(phase("place"))
+    slot = pair.table.piles[TILES[pair.author.seat]].drawn[0]
+    return cheat(pair, forged(pair, Cut, slot=slot), "already drawn")
+
+
+@scenario
+def cut_beyond_the_pile():
+    """Slot 18 of an 18-card deck."""
+    pair = Pair().play(entries(2))
+    return cheat(pair, forged(pair, Cut, slot=18), "does not have")
+
+
+@scenario
+def cut_withheld():
+    """A placement without the cut that it earns."""
+    pair = Pair().play(phase("place"))
+    return cheat(pair, pair.author.sign(pair.next_entry().body.actions[:1]), "lacks an action")
+
+
+@scenario
+def cut_too_many():
+    """One more cut than is due."""
+    pair = Pair().play(entries(2))
+    extra = Cut("host-tiles", pair.secrets["host"].cuts("host-tiles", 12)[2])
+    return cheat(pair, pair.author.sign([*pair.next_entry().body.actions, extra]), "more actions")
+
+
+@scenario
+def cut_of_ones_own_deck():
+    """The keeper names the slot."""
+    pair = Pair().play(entries(2))
+    return cheat(pair, forged(pair, Cut, pile="host-deck"), "does not call for")
+
+
+@scenario
+def seal_of_the_wrong_size():
+    """An empty table by item."""
+    pair = Pair()
+    return cheat(pair, forged(pair, Seal, by_item=()), "wrong size")
+
+
+@scenario
+def resigning_instead_of_accepting():
+    """There is no game to resign."""
+    pair = Pair()
+    return cheat(pair, pair.author.sign([Resign()]), "does not call for")
+
+
+@scenario
+def false_seed():
+    """The host reveals another seed."""
+    pair = Pair().play(entries(2))
+    return cheat(pair, forged(pair, Reveal, seed=ZERO), "not the one committed")
+
+
+@scenario
+def false_tile():
+    """The keeper turns up the right slot as another tile."""
+    pair = Pair().play(entries(4))
+    item = pair.next_entry().body.actions[0].item
+    return cheat(pair, forged(pair, Open, item=(item + 6) % 12), "not the one sealed")
+
+
+@scenario
+def tile_that_was_not_cut():
+    """The keeper turns up another slot, truly."""
+    pair = Pair().play(entries(4))
+    drawn = pair.table.piles["guest-tiles"].drawn
+    other = next(tile for tile in pair.secrets["host"].openings("guest-tiles", 12) if tile.slot not in drawn)
+    return cheat(pair, forged(pair, Open, slot=other.slot, item=other.item, salt=other.salt), "another tile")
+
+
+@scenario
+def false_closing_opening():
+    """Cheating outranks the ending."""
+    pair = Pair().play(entries(8))
+    pair.send(pair.author.sign([Resign()]))
+    return cheat(pair, forged(pair, Open, salt=ZERO), "not the one sealed")
+
+
+@scenario
+def wrong_corner():
+    """A tile on the highest number."""
+    pair = Pair().play(phase("place"))
+    position = pair.table.position
+    corner = max(position.numbers, key=position.numbers.get)
+    move = f"place {position.sides[position.mover].face_up[0]} {corner}"
+    return cheat(pair, forged(pair, Move, move=move), "lowest number")
+
+
+@scenario
+def move_misspelt():
+    """A legal move in capitals."""
+    pair = Pair().play(phase("place"))
+    move = str(pair.author.view().legal_moves()[0]).upper()
+    return cheat(pair, forged(pair, Move, move=move), "as the protocol spells it")
+
+
+@scenario
+def out_of_turn():
+    """A resignation that takes a number out of turn."""
+    pair = Pair().play(phase("card"))
+    return cheat(pair, pair.signers[OTHER[pair.author.seat]].sign([Resign()]), "out of turn")
+
+
+@scenario
+def wrong_number():
+    """The right previous hash under another number."""
+    pair = Pair().play(entries(5))
+    return cheat(pair, altered(pair.next_entry(), number=6), "wrong number")
+
+
+@scenario
+def false_claim():
+    """A claim with the opponent's note from another game."""
+    pair = Pair().play(entries(5))
+    note = Pair(1).signers[OTHER[pair.author.seat]].resign()
+    return cheat(pair, pair.author.sign([Claim(note.signature)]), "never signed")
+
+
+@scenario
+def entry_after_both_closes():
+    """Nobody is to write any more."""
+    pair = Pair().play(entries(2))
+    pair.send(pair.author.resign())
+    return cheat(pair.play(), pair.signers["host"].sign([Close()]), "out of turn")
+
+
+@scenario
+def move_taken_back():
+    """A second, legal entry for an earlier number."""
+    pair = Pair().play(phase("card"))
+    second = pair.author.sign([Resign()])
+    return cheat(pair.play(entries(10)), second, "second, different entry", at=5)
+
+
+@scenario
+def two_signed_endings():
+    """Each copy is finished by itself. Together they show that the last mover signed twice."""
+    pair = Pair(3, NO_CARDS).play(lambda pair: phase("place")(pair) and len(pair.table.position.numbers) == 1)
+    endings = [dump([*pair.entries, last]) for last in (pair.next_entry(), pair.author.sign([Resign()]))]
+    at = len(pair.entries)
+    return Case("cheated", endings, "second, different entry", at + 1, (pair.author.seat, at))
+
+
+@scenario
+def earliest_offence_counts():
+    """Both cheat, and the evidence of the earlier offence comes last."""
+    pair = Pair().play(entries(2))
+    early = forged(pair, Reveal, seed=ZERO)
+    late = pair.play(entries(4)).signers["guest"].sign([Resign()])
+    data = dump([*pair.entries, Evidence(late), Evidence(early)])
+    return Case("cheated", [data], "second, different entry", 6, ("host", 2))
+
+
+@scenario
+def offence_in_the_chain():
+    """An offending entry counts whether or not it is wrapped as evidence, and outranks later damage."""
+    pair = Pair().play(entries(2))
+    data = dump([*pair.entries, forged(pair, Reveal, seed=ZERO)]) + b"{}\n"
+    return Case("cheated", [data], "not the one committed", 3, ("host", 2))
+
+
+# Damage, which blames nobody
+
+
+@scenario
+def entry_from_another_game():
+    """The same two keys, and a sound signature."""
+    return damage([*Pair().play(entries(5)).entries, Pair(1).play(entries(6)).entries[5]], "another game", 6)
+
+
+@scenario
+def offer_from_another_game():
+    """Two entries 0 are two games, and no offence."""
+    return damage([*Pair().play(entries(2)).entries, Pair(1).entries[0]], "another game", 3)
+
+
+@scenario
+def note_from_another_game():
+    """A note names its game."""
+    return damage([*Pair().play(entries(2)).entries, Pair(1).signers["guest"].resign()], "another game", 3)
+
+
+@scenario
+def forged_note():
+    """The host signs a note for the guest's seat."""
+    pair = Pair().play(entries(2))
+    return damage([*pair.entries, sign_note(IDENTITIES["host"], pair.table.game, "guest")], "does not fit", 3)
+
+
+@scenario
+def forged_evidence():
+    """The guest signs an offence in the host's name."""
+    pair = Pair().play(entries(2))
+    entry = sign_entry(IDENTITIES["guest"], forged(pair, Reveal, seed=ZERO).body)
+    return damage([*pair.entries, Evidence(entry)], "does not fit", 3)
+
+
+@scenario
+def honest_entry_as_evidence():
+    """The verifier checks evidence itself."""
+    pair = Pair().play(entries(2))
+    return damage([*pair.entries, Evidence(pair.next_entry())], "shows no offence", 3)
+
+
+@scenario
+def small_order_key():
+    """The guest's key is the neutral point, under which one signature fits every message."""
+    guest = Pair().table.offer.guest
+    return damage([with_offer(guest=replace(guest, key="01" + "00" * 31))], "anybody can sign", 1)
+
+
+@scenario
+def non_canonical_key():
+    """A key whose y is p + 3."""
+    guest = Pair().table.offer.guest
+    key = (2**255 - 16).to_bytes(32, "little").hex()
+    return damage([with_offer(guest=replace(guest, key=key))], "anybody can sign", 1)
+
+
+@scenario
+def signature_plus_the_order():
+    """S + L satisfies the same equation as S, and is refused."""
+    *lines, last = Pair().play(entries(3)).entries
+    order = 2**252 + 27742317777372353535851937790883648493
+    bigger = int.from_bytes(bytes.fromhex(last.signature[64:]), "little") + order
+    signature = last.signature[:64] + bigger.to_bytes(32, "little").hex()
+    return damage([*lines, replace(last, signature=signature)], "does not fit", 3)
+
+
+@scenario
+def name_changed():
+    """One character of entry 0."""
+    return damage([Pair().play(entries(3)).transcript().replace(b'"Tom"', b'"Tim"')], "does not fit", 1)
+
+
+@scenario
+def line_dropped():
+    """Entry 3 is missing."""
+    lines = Pair().play(entries(6)).entries
+    return damage([*lines[:3], *lines[4:]], "does not follow", 4)
+
+
+@scenario
+def line_repeated():
+    """Within one copy a repeat is damage."""
+    lines = Pair().play(entries(6)).entries
+    return damage([*lines[:4], *lines[3:]], "twice", 5)
+
+
+@scenario
+def first_line_dropped():
+    """No entry 0."""
+    return damage(Pair().play(entries(4)).entries[1:], "does not begin", 1)
+
+
+def edited(old, new, reason):
+    *lines, last = Pair().play(entries(5)).entries
+    return damage([*lines, encode(last).replace(old, new, 1) + b"\n"], reason, 5)
+
+
+@scenario
+def duplicate_key():
+    """Even with the same value."""
+    return edited(b'"number":4', b'"number":4,"number":4', "twice")
+
+
+@scenario
+def number_as_a_float():
+    """4.0 is not 4."""
+    return edited(b'"number":4', b'"number":4.0', "cannot be read")
+
+
+@scenario
+def unknown_field():
+    """Only `ext` has room for more."""
+    return edited(b'"number":4', b'"number":4,"note":"x"', "malformed")
+
+
+@scenario
+def torn_line():
+    """The file stops within a record."""
+    return damage([Pair().play(entries(5)).transcript()[:-50]], "cut short", 5)
+
+
+@scenario
+def oversized_deck():
+    """41 cards."""
+    return damage([Pair().transcript().replace(b'"raid":3', b'"raid":26')], "malformed", 1)
+
+
+# Games from the future
+
+
+@scenario
+def later_format():
+    """The version is read before anything else, unknown fields included."""
+    data = dump([with_offer(version=2)]).replace(b'"number":0', b'"number":0,"clock":[1,2]')
+    return Case("unsupported", [data], "format 2", 1)
+
+
+@scenario
+def later_rules():
+    """Rules version 2."""
+    return Case("unsupported", [dump([with_offer(rules_version=2)])], "rules 2", 1)
+
+
+@scenario
+def unknown_feature():
+    """A name in `requires`."""
+    return Case("unsupported", [dump([with_offer(requires=("clock",))])], '"clock"', 1)
