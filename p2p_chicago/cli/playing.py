@@ -3,7 +3,7 @@
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 
 import trio
@@ -12,17 +12,16 @@ from p2p_chicago.bots.levels import check_level
 from p2p_chicago.bots.thinker import open_bot
 from p2p_chicago.cli import exits, sittings
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.session.events import CheckPhrase, Event, Notice, Outcome, Player, Question
+from p2p_chicago.session.events import CheckPhrase, Event, Notice, Outcome, Question
 from p2p_chicago.session.robot import Robot
 from p2p_chicago.text import Text
 from p2p_chicago.ui.i18n import _
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.reports.json_lines import JsonEvents
 from p2p_chicago.ui.story import tell_question
+from p2p_chicago.ui.waiting import Sitting
 
 LOOKING_SECONDS = 2.5
-
-Sitting = Callable[[Player], Awaitable[Outcome]]
 
 
 def run(args: Namespace) -> int:
@@ -45,8 +44,12 @@ def run(args: Namespace) -> int:
     else:
         outcome = trio.run(sit_as_bot, args, sitting)
     if outcome.verdict == "unfinished" and outcome.game and not args.json:
-        print(_("The game is saved. To carry on: chicago resume {game}", game=outcome.game[:8]))
+        print(how_to_resume(outcome.game))
     return exits.FOR_VERDICT[outcome.verdict]
+
+
+def how_to_resume(game: str) -> str:
+    return _("The game is saved. To carry on: chicago resume {game}", game=game[:8])
 
 
 async def sit_as_bot(args: Namespace, sitting: Sitting) -> Outcome:
@@ -82,17 +85,23 @@ async def _vouch(report: Callable[[Event], None], question: Question) -> bool:
     return answer.strip().lower() in ("y", "yes", "o", "oui")
 
 
-def _pick_table(args: Namespace) -> str | None:
+async def look_for_tables(args: Namespace) -> list[tuple[str, str]]:
+    """The name and address of each table on the local network: at least one."""
     from p2p_chicago.net.lan import find_tables
 
     if sittings.proxy_for(args):
         raise BadInput(
             Text("Looking on the local network would go round the proxy. Give an address or an invite.")
         )
-    print(_("Looking for tables on the local network..."), file=sys.stderr)
-    tables = [(table.name, table.address) for table in trio.run(find_tables, LOOKING_SECONDS)]
+    tables = [(table.name, table.address) for table in await find_tables(LOOKING_SECONDS)]
     if not tables:
         raise ChicagoError(Text("No table was found. The host must add --lan, or send you their invite."))
+    return tables
+
+
+def _pick_table(args: Namespace) -> str | None:
+    print(_("Looking for tables on the local network..."), file=sys.stderr)
+    tables = trio.run(look_for_tables, args)
     if args.bot is None:
         from p2p_chicago.cli.person import pick_table
 
