@@ -135,7 +135,7 @@ class _Sitting:
                 link = await self._door.next_link()
                 if self._wire:
                     self._wire.hang_up()
-                if previous:
+                if previous is not None:
                     await previous.wait()
                 previous = trio.Event()
                 await self._nursery.start(self._use, link, previous)
