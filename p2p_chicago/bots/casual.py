@@ -99,7 +99,7 @@ class _Outlook:
         for street, (lead, empty) in self._streets.items():
             if street in move.corner:
                 lead, empty = lead + value, empty - 1
-            total += self._position.rackets[street] * _hold(lead, empty)
+            total += self._position.rackets[street] * hold(lead, empty)
         return total
 
     def at_best(self) -> float:
@@ -107,6 +107,6 @@ class _Outlook:
         return max(self.after(Place(v, corner)) for corner in self._position.lowest_corners() for v in values)
 
 
-def _hold(lead: int, empty: int) -> float:
+def hold(lead: int, empty: int) -> float:
     """From -1, a street lost, to 1, a street won."""
     return tanh(lead / (2.2 * sqrt(empty))) if empty else (lead > 0) - (lead < 0)

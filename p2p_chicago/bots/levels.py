@@ -1,5 +1,6 @@
 """The names by which a player asks for a bot."""
 
+import os
 import shlex
 import sys
 
@@ -38,4 +39,4 @@ def command_of(level: str) -> list[str]:
         ) from None
     if not any(command):
         raise BadInput(Text('Name a command after exec:, as in "exec:python3 bot.py".'))
-    return command
+    return [os.path.expanduser(word) for word in command]  # noqa: PTH111 (most words are no paths)

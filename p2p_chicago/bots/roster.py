@@ -1,5 +1,6 @@
 """From a level's name to its move. This blocks, and may load NumPy: call it in a `Worker`."""
 
+from importlib import import_module
 from random import Random
 
 from p2p_chicago.bots import casual
@@ -16,6 +17,8 @@ def prepare(level: str, chair: int = 0) -> None:
     """Load or start a bot ahead of its first move. Each chair has an `exec:` process to itself."""
     if level.startswith(EXEC) and (level, chair) not in _running:
         _running[level, chair] = ExternalBot(command_of(level))
+    elif level == "boss":
+        import_module("p2p_chicago.bots.boss.search").trained()
 
 
 def decide(level: str, view: View, seed: int, chair: int = 0) -> Move:
@@ -28,7 +31,15 @@ def decide(level: str, view: View, seed: int, chair: int = 0) -> Move:
             _running.pop((level, chair)).close()
             raise
     rng = Random(f"{seed} {len(view.history)}")
-    return _CASUAL.get(level, casual.normal)(view, rng)
+    return _CASUAL.get(level, _boss)(view, rng)
+
+
+def _boss(view: View, rng: Random) -> Move:
+    from p2p_chicago.bots.boss.search import Search
+
+    if view.position.phase == "start":  # the network knows only districts with their twelve henchmen
+        return casual.normal(view, rng)
+    return Search(view, rng.getrandbits(64)).best()
 
 
 def dismiss() -> None:

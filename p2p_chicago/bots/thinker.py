@@ -6,14 +6,15 @@ from contextlib import asynccontextmanager
 from typing import Protocol
 
 import trio
+from msgspec.structs import replace
 
 from p2p_chicago.bots import roster
-from p2p_chicago.bots.levels import check_level
+from p2p_chicago.bots.levels import LEVELS, check_level
 from p2p_chicago.bots.worker import Worker, open_worker
-from p2p_chicago.rules import Move, View
+from p2p_chicago.rules import Allow, Move, View
 
 #: Seconds. Thinking time depends on the hand, so card moves and reactions come only on the beat.
-_BEATS = {"easy": 0.05, "normal": 0.1, "boss": 1.0}
+_BEATS = {"easy": 0.05, "normal": 0.1, "boss": 0.5}
 _EXEC_BEAT = 0.05
 
 
@@ -34,10 +35,18 @@ class _Thinker:
 
     async def choose(self, view: View) -> Move:
         asked = trio.current_time()
-        move = await self._worker.call(roster.decide, self._level, view, secrets.randbits(64))
+        if self._level in LEVELS and view.legal_moves() == [Allow()]:
+            # It thinks as if it held a raid, for a machine so slow that thinking outlasts the beat.
+            await self._think(replace(view, hand=(*view.hand[1:], "raid")))
+            move: Move = Allow()
+        else:
+            move = await self._think(view)
         if view.position.phase in ("card", "reaction"):
             await trio.sleep((asked - trio.current_time()) % _BEATS.get(self._level, _EXEC_BEAT))
         return move
+
+    async def _think(self, view: View) -> Move:
+        return await self._worker.call(roster.decide, self._level, view, secrets.randbits(64))
 
 
 @asynccontextmanager

@@ -1,9 +1,10 @@
 """A second process to think in, so that the screen never waits for a search."""
 
+import os
 import pickle
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 from typing import TypeVar, TypeVarTuple, cast
 
@@ -12,7 +13,7 @@ import trio
 from p2p_chicago.bots import backroom
 from p2p_chicago.bots.backroom import HEADER, framed
 from p2p_chicago.bots.external import BotFailed
-from p2p_chicago.errors import ChicagoError
+from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.text import Text, excerpt
 
 Result = TypeVar("Result")
@@ -74,3 +75,24 @@ async def open_worker() -> AsyncIterator[Worker]:
             for stream in filter(None, (process.stdin, process.stdout, process.stderr)):
                 await stream.aclose()
             await process.wait()
+
+
+async def share_out(
+    job: Callable[[int], Result], numbers: range, workers: int, deliver: Callable[[Result], None]
+) -> None:
+    """Do `job` for each number, over several processes. Results are delivered as they come."""
+
+    async def work(remaining: Iterator[int]) -> None:
+        async with open_worker() as worker:
+            for number in remaining:
+                deliver(await worker.call(job, number))
+
+    remaining = iter(numbers)
+    with sole_error():
+        async with trio.open_nursery() as nursery:
+            for _ in range(min(workers, len(numbers))):
+                nursery.start_soon(work, remaining)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

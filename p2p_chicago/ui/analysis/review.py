@@ -1,10 +1,69 @@
-"""A game's analysis, as lines of text."""
+"""A game's analysis, as lines of text or as JSON."""
 
-from p2p_chicago.bots.advice import Analysis
-from p2p_chicago.rules import Recap, Son
+from string import ascii_uppercase
+
+from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.rules import SONS, Recap, Son
+from p2p_chicago.ui.analysis.chart import chart
+from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.i18n import _, plural
+from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.words import Cast
+
+_LISTED = 3
+_NOTICEABLE = 0.03  # a smaller cost is within the error of the estimate
 
 
 def analysis_lines(
     analysis: Analysis, recap: Recap, names: dict[Son, str], width: int, ascii: bool
 ) -> list[str]:
-    return [" ".join(f"{chance:.0%}" for chance in analysis.chances)[:width]]
+    names = Cast.of("tony", names).names
+    costliest = {son: _costliest(analysis, son) for son in SONS}
+    steps = sorted(judged.step for son in SONS for judged in costliest[son])
+    letters = dict(zip(steps, ascii_uppercase, strict=False))
+    title = plural("Winning chances over {n} move", "Winning chances over {n} moves", len(recap.history))
+    lines = [
+        *wrap(title, width),
+        *chart(analysis.chances, (names["tony"], names["tino"]), letters, width, ascii),
+    ]
+    for son in SONS:
+        if costliest[son]:
+            heading = _("Costliest moves by {name}, on what they could know:", name=names[son])
+        else:
+            heading = _("No costly move by {name}.", name=names[son])
+        lines += ["", *wrap(heading, width)]
+        for judged in costliest[son]:
+            first, *rest = wrap(_tell(judged), width - 4)
+            lines += [f" {letters[judged.step]}  {first}", *(f"    {line}" for line in rest)]
+    return lines
+
+
+def analysis_json(analysis: Analysis) -> dict[str, object]:
+    return {
+        "chances": [round(chance, 3) for chance in analysis.chances],
+        "moves": [
+            {
+                "step": judged.step,
+                "by": judged.by,
+                "move": str(judged.move),
+                "better": str(judged.better),
+                "cost": round(judged.cost, 3),
+            }
+            for judged in analysis.judgements
+        ],
+    }
+
+
+def _costliest(analysis: Analysis, son: Son) -> list[Judgement]:
+    costly = (judged for judged in analysis.judgements if judged.by == son and judged.cost >= _NOTICEABLE)
+    return sorted(costly, key=lambda judged: -judged.cost)[:_LISTED]
+
+
+def _tell(judged: Judgement) -> str:
+    return _(
+        "Move {number}: {move} cost {cost}%. Better: {better}",
+        number=judged.step + 1,
+        move=spelt(judged.move),
+        cost=round(100 * judged.cost),
+        better=spelt(judged.better),
+    )

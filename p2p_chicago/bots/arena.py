@@ -1,0 +1,119 @@
+"""Bots against each other, on the rules alone. Each deal is played twice, with the seats swapped."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import sqrt
+from random import Random
+from statistics import NormalDist, fmean
+
+from msgspec import Struct
+
+from p2p_chicago.bots import roster
+from p2p_chicago.bots.levels import check_level
+from p2p_chicago.bots.worker import share_out
+from p2p_chicago.rules import SONS, Game, Ruleset
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+class Match(Struct, frozen=True):
+    a: str
+    b: str
+    games: int
+    seed: int
+    ruleset: Ruleset
+
+
+class Bout(Struct, frozen=True):
+    """One game. A is Tony in the even ones. Pairs of figures are A's and B's."""
+
+    number: int
+    #: A's: 1, 0.5 or 0.
+    score: float
+    seconds: tuple[float, float]
+    moves: tuple[int, int]
+
+
+class Standing(Struct, frozen=True):
+    """From A's side, except for Tony's figures. Intervals are 95% ones."""
+
+    games: int
+    score: float
+    interval: tuple[float, float]
+    wins: int
+    draws: int
+    losses: int
+    tony_score: float
+    tony_interval: tuple[float, float]
+    seconds_per_move: dict[str, float]
+
+
+def play_bout(match: Match, number: int) -> Bout:
+    deal, swapped = divmod(number, 2)
+    game = Game.deal(match.ruleset, Random(f"deal {match.seed} {deal}").randrange)
+    # The bots' own luck is not the deal's, and differs between the two games.
+    seed = Random(f"bots {match.seed} {number}").getrandbits(64)
+    levels, seconds, moves = (match.a, match.b), [0.0, 0.0], [0, 0]
+    for chair, level in enumerate(levels):
+        roster.prepare(level, chair)
+    while not game.over:
+        view = game.view()
+        chair = SONS.index(view.you) ^ swapped
+        asked = time.perf_counter()
+        move = roster.decide(levels[chair], view, seed, chair)
+        seconds[chair] += time.perf_counter() - asked
+        moves[chair] += 1
+        game.play(move)
+    score = 0.5 if game.position.leader is None else float(game.position.leader == SONS[swapped])
+    return Bout(number, score, (seconds[0], seconds[1]), (moves[0], moves[1]))
+
+
+async def play_match(match: Match, jobs: int, progress: Callable[[], None]) -> Standing:
+    """The result depends on the seed, and not on the number of `jobs`. `progress` follows each game."""
+    check_level(match.a)
+    check_level(match.b)
+    bouts: list[Bout] = []
+
+    def record(bout: Bout) -> None:
+        bouts.append(bout)
+        progress()
+
+    await share_out(partial(play_bout, match), range(match.games), jobs, record)
+    return standing(bouts)
+
+
+def standing(bouts: Sequence[Bout]) -> Standing:
+    scores = {bout.number: bout.score for bout in sorted(bouts, key=lambda bout: bout.number)}
+    tonys = {number: 1 - score if number % 2 else score for number, score in scores.items()}
+    results = list(scores.values())
+    return Standing(
+        games=len(bouts),
+        score=fmean(results),
+        interval=interval(scores),
+        wins=results.count(1),
+        draws=results.count(0.5),
+        losses=results.count(0),
+        tony_score=fmean(tonys.values()),
+        tony_interval=interval(tonys),
+        seconds_per_move={
+            name: sum(bout.seconds[chair] for bout in bouts) / sum(bout.moves[chair] for bout in bouts)
+            for chair, name in enumerate("ab")
+        },
+    )
+
+
+def interval(scores: dict[int, float]) -> tuple[float, float]:
+    """Wilson's, for as many independent games as would vary as much as these paired ones do."""
+    mean, games = fmean(scores.values()), len(scores)
+    deals: dict[int, float] = {}
+    for number, score in scores.items():
+        deals[number // 2] = deals.get(number // 2, 0) + score - mean
+    # Two more deals of the widest spread keep a short or one-sided match from claiming certainty.
+    spread = mean * (1 - mean)
+    effect = (sum(total**2 for total in deals.values()) + 2) / (games * spread + 2)
+    weight = _Z**2 * effect / games
+    centre, half = mean + weight / 2, sqrt(weight * (spread + weight / 4))
+    return max(0, min(mean, (centre - half) / (1 + weight))), min(
+        1, max(mean, (centre + half) / (1 + weight))
+    )

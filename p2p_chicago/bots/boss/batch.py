@@ -1,0 +1,208 @@
+"""Many games at once, one to a column of bytes, so that NumPy does the looping.
+
+Everything is seen from the mover, side 0: their tiles, leads and money count as positive.
+Money is in units of $10,000. A property test holds this to the rules engine.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p2p_chicago.rules import (
+    CARDS,
+    CORNERS,
+    RIVAL,
+    STREETS,
+    Bribe,
+    Detour,
+    Discard,
+    Launder,
+    Overtime,
+    Position,
+    Son,
+    Tipoff,
+    Trade,
+    Trick,
+)
+from p2p_chicago.rules.pieces import FACE_UP, HAND_SIZE
+
+Array = NDArray[Any]
+
+UNIT = 10_000
+TAKEN = 15  # the "number" of a corner that has a tile: above any real one
+VALUES = range(4)
+SEATS: dict[Son, int] = {"tony": 1, "tino": -1}
+BRIBE, TIPOFF, DETOUR, TRADE, LAUNDER, OVERTIME, RAID = range(len(CARDS))
+NO_CARD = len(CARDS)
+NOWHERE = -1
+
+# The first row of each part. Those from TILES to SIDES change sign with the mover.
+NUMBERS, RACKETS, AGAIN, TILES, MARGIN, SEAT, SIDES = 0, 36, 48, 49, 85, 86, 87
+_SIDE = 32
+
+#: The two streets of each corner.
+COLUMN_OF = np.arange(36) % 6
+ROW_OF = 6 + np.arange(36) // 6
+
+
+class Batch:
+    """A *play* is a column (card, first, second). It swaps two rows, except that a Bribe or Overtime
+    writes `second` in row `first`; a discard has NOWHERE for both. A *placement* is (value, corner).
+    """
+
+    def __init__(self, data: Array) -> None:
+        self.data = data
+        self.numbers = data[NUMBERS:RACKETS]
+        #: 0 once settled.
+        self.rackets = data[RACKETS:AGAIN]
+        #: A tile's value plus one, signed; 0 for none.
+        self.tiles = data[TILES:MARGIN]
+        self.again, self.margin, self.seat = data[AGAIN], data[MARGIN], data[SEAT]
+        # The rest are counts, by side and then by tile value or card.
+        self.sides = sides = data[SIDES:].reshape(2, _SIDE, -1)
+        self.face_up, self.pile = sides[:, 0:4], sides[:, 4:8]
+        self.hand, self.deck, self.unshown = sides[:, 8:15], sides[:, 15:22], sides[:, 22:29]
+        #: The odds, in per cent and from public facts, that a hand has no raid, one, or more.
+        self.raid_odds = sides[:, 29:32]
+
+    @classmethod
+    def of(cls, positions: Sequence[Position]) -> "Batch":
+        """Hands and decks are left empty."""
+        return cls(np.array([_column(position) for position in positions], np.int8).T.copy())
+
+    def __len__(self) -> int:
+        return int(self.data.shape[1])
+
+    def take(self, games: Array) -> "Batch":
+        return Batch(self.data.take(games, axis=1))
+
+    def copy(self) -> "Batch":
+        return Batch(self.data.copy())
+
+    def free_corners(self) -> int:
+        """The same in every game, since they go in step."""
+        return int((self.numbers[:, 0] != TAKEN).sum())
+
+    def leads(self) -> Array:
+        return along_streets(np.add, self.tiles - np.sign(self.tiles))
+
+    def empties(self) -> Array:
+        return along_streets(np.add, (self.tiles == 0).view(np.int8))
+
+    def tiles_left(self) -> Array:
+        return total(self.face_up + self.pile, axis=1)
+
+    def spend(self, plays: Array) -> "Batch":
+        card = plays[0] == np.arange(len(CARDS))[:, None]
+        self.hand[0] -= card
+        self.unshown[0] -= card & (plays[1] != NOWHERE)
+        return self
+
+    def raid(self) -> "Batch":
+        self.hand[1, RAID] -= 1
+        self.unshown[1, RAID] -= 1
+        return self
+
+    def allow(self, plays: Array) -> "Batch":
+        card, first, second = plays
+        games = np.arange(len(self))
+        writes = (card == BRIBE) | (card == OVERTIME)
+        second_row = np.where(writes, first, second)
+        old, new = self.data[first, games], self.data[second_row, games]
+        self.data[second_row, games] = old
+        self.data[first, games] = np.where(writes & (first != NOWHERE), second, new)
+        return self
+
+    def place(self, placements: Array) -> "Batch":
+        """Place, settle, and hand over to whoever moves next. Nothing is drawn yet."""
+        value, corner = placements
+        games = np.arange(len(self))
+        self.numbers[corner, games] = TAKEN
+        self.tiles[corner, games] = value + 1
+        self.face_up[0, value, games] -= 1
+        won = self.rackets * (self.empties() == 0)
+        self.margin += total(won * np.sign(self.leads()))
+        self.rackets -= won
+        passes = ((self.again == 0) & (self.tiles_left()[1] > 0)).view(np.int8)
+        self.again[:] = 0
+        self.data[TILES:SIDES] *= 1 - 2 * passes
+        self.sides += (self.sides[::-1] - self.sides) * passes
+        return self
+
+    def draw(self, luck: Array) -> "Batch":
+        """One card and one tile for each side that lacks one. `luck` is uniform, of shape (2, 2, games)."""
+        _draw(self.deck, self.hand, HAND_SIZE, luck[0])
+        _draw(self.pile, self.face_up, FACE_UP, luck[1])
+        return self
+
+
+def total(array: Array, axis: int = 0) -> Array:
+    """A sum that stays in bytes, which is several times faster."""
+    summed: Array = np.add.reduce(array, axis=axis, dtype=np.int8)
+    return summed
+
+
+def along_streets(operation: np.ufunc, corners: Array) -> Array:
+    """Reduce (..., 36, games) to (..., 12, games)."""
+    grid = corners.reshape(*corners.shape[:-2], 6, 6, -1)
+    return np.concatenate([operation.reduce(grid, axis, corners.dtype) for axis in (-3, -2)], axis=-2)
+
+
+def at_corners(streets: Array) -> Array:
+    """Add up each corner's two streets: (..., 12, games) to (..., 36, games)."""
+    grid: Array = streets[..., None, :6, :] + streets[..., 6:, None, :]
+    return grid.reshape(*streets.shape[:-2], 36, -1)
+
+
+def joined(batches: Iterable[Batch]) -> Batch:
+    return Batch(np.concatenate([batch.data for batch in batches], axis=1))
+
+
+def counts(items: Iterable[object], kinds: Iterable[object]) -> list[int]:
+    listed = list(items)
+    return [listed.count(kind) for kind in kinds]
+
+
+def play_of(move: Trick | Discard) -> tuple[int, int, int]:
+    match move:
+        case Bribe(corner, number):
+            return BRIBE, NUMBERS + CORNERS.index(corner), number
+        case Detour(first, second):
+            return DETOUR, NUMBERS + CORNERS.index(first), NUMBERS + CORNERS.index(second)
+        case Tipoff(mine, other) | Trade(mine, other):
+            return CARDS.index(move.plays), TILES + CORNERS.index(mine), TILES + CORNERS.index(other)
+        case Launder(first, second):
+            return LAUNDER, RACKETS + STREETS.index(first), RACKETS + STREETS.index(second)
+        case Overtime():
+            return OVERTIME, AGAIN, 1
+        case Discard(card):
+            return CARDS.index(card), NOWHERE, NOWHERE
+
+
+def _draw(source: Array, target: Array, full: int, luck: Array) -> None:
+    ends = source.cumsum(axis=1, dtype=np.int8)
+    pick = (luck * ends[:, -1]).astype(np.int8)[:, None]
+    drawn = (ends - source <= pick) & (pick < ends) & (total(target, axis=1) < full)[:, None]
+    source -= drawn
+    target += drawn
+
+
+def _column(position: Position) -> list[int]:
+    mover, rival = position.mover, RIVAL[position.mover]
+    tiles = (position.board.get(corner) for corner in CORNERS)
+    column = [
+        *(position.numbers.get(corner, TAKEN) for corner in CORNERS),
+        *(position.rackets.get(street, 0) // UNIT for street in STREETS),
+        position.overtime,
+        *((tile.value + 1) * (1 if tile.owner == mover else -1) if tile else 0 for tile in tiles),
+        (position.sides[mover].money - position.sides[rival].money) // UNIT,
+        SEATS[mover],
+    ]
+    for son in (mover, rival):
+        side = position.sides[son]
+        column += counts(side.face_up, VALUES) + counts(side.pile, VALUES) + [0] * 2 * len(CARDS)
+        column += [position.ruleset.deck.count(card) - side.shown.count(card) for card in CARDS]
+        column += [100, 0, 0]
+    return column

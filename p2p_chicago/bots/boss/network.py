@@ -1,0 +1,78 @@
+"""The evaluation: a small network whose weights come from `scripts/train_boss.py`.
+
+Two layers look at each street alone and guess who will take it. Two more weigh up the whole game.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from p2p_chicago.bots.boss.batch import Array, Batch
+from p2p_chicago.bots.boss.features import Features, features_of
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+#: Brings the sum over the streets to about the size of the other inputs.
+POOLING = 0.1
+_CHUNK = 1024  # games at a time: more would not fit the processor's cache
+
+
+class Layers(NamedTuple):
+    """One pass through the network; training needs every step of it."""
+
+    street_1: Array
+    street_2: Array
+    holds: Array
+    summary: Array
+    game_1: Array
+    game_2: Array
+    chances: Array
+
+
+class Network:
+    def __init__(self, weights: dict[str, Array]) -> None:
+        self.weights = weights
+
+    def chances(self, batch: Batch, seat: Array | int) -> Array:
+        """The score that `seat` can expect, knowing its own hand only."""
+        moves = batch.seat == seat
+        for_mover = self.for_mover(batch, np.stack([moves, ~moves]))
+        return np.where(moves, for_mover, 1 - for_mover)
+
+    def for_mover(self, batch: Batch, seen: Array) -> Array:
+        if not batch.free_corners():
+            result: Array = (np.sign(batch.margin) + np.float32(1)) / 2
+            return result
+        chunks = -(-len(batch) // _CHUNK)
+        parts = zip(np.array_split(batch.data, chunks, 1), np.array_split(seen, chunks, 1), strict=True)
+        return np.concatenate([self.layers(features_of(Batch(d.copy()), s)).chances for d, s in parts])
+
+    def layers(self, features: Features) -> Layers:
+        w, overall = self.weights, features.overall
+        streets = features.streets.astype(np.float32)
+        rackets, games = streets[0], overall.shape[1]
+        street_1 = (w["street_1"] @ streets.reshape(len(streets), -1)).reshape(-1, 12, games)
+        street_1 = _rectified(street_1, (w["context"] @ overall + w["street_1_bias"])[:, None])
+        street_2 = _rectified(w["street_2"] @ street_1.reshape(len(street_1), -1), w["street_2_bias"])
+        holds = np.tanh((w["hold"] @ street_2).reshape(12, games) + w["lead"] * streets[1])
+        pooled = np.einsum("hsg,sg->hg", street_2.reshape(-1, 12, games), rackets * POOLING)
+        forecast = (overall[0] + (rackets * holds).sum(axis=0)) * overall[1]
+        summary = np.concatenate([forecast[None], pooled])
+        game_1 = _rectified(w["summary"] @ summary + w["overall"] @ overall, w["game_1_bias"])
+        game_2 = _rectified(w["game_2"] @ game_1, w["game_2_bias"])
+        odds = (w["verdict"] @ game_2 + w["forecast"] * forecast)[0]
+        return Layers(street_1, street_2, holds, summary, game_1, game_2, (1 + np.tanh(odds / 2)) / 2)
+
+
+def _rectified(sums: Array, bias: Array) -> Array:
+    sums += bias
+    # Against a row of zeros NumPy uses vector instructions; against the number 0 it may not.
+    np.maximum(sums, np.zeros(sums.shape[-1], sums.dtype), out=sums)
+    return sums
+
+
+@cache
+def trained() -> Network:
+    with np.load(WEIGHTS) as weights:
+        return Network(dict(weights))

@@ -1,0 +1,109 @@
+"""How both sides play in an imagined game: one turn ahead, each knowing only their own hand."""
+
+import numpy as np
+
+from p2p_chicago.bots.boss import raids
+from p2p_chicago.bots.boss.batch import NO_CARD, NOWHERE, OVERTIME, RAID, SEATS, Array, Batch, joined, total
+from p2p_chicago.bots.boss.network import Network
+from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY, placements, shortlist
+
+
+def best_of(games: Array, values: Array) -> Array:
+    """Where each game's highest value is. Every game must have one."""
+    highest = np.full(games.max() + 1, -np.inf, values.dtype)
+    np.maximum.at(highest, games, values)
+    best = np.empty(len(highest), np.intp)
+    winners = np.flatnonzero(values == highest[games])[::-1]
+    best[games[winners]] = winners
+    return best
+
+
+def draw(batch: Batch, luck: Array) -> Batch:
+    deck_size = total(batch.deck, axis=1)
+    drew = total(batch.draw(luck).deck, axis=1) < deck_size
+    batch.raid_odds[:] = raids.after_draw(batch.raid_odds, batch.unshown[:, RAID], deck_size, drew)
+    return batch
+
+
+def allowed(batch: Batch, plays: Array) -> Batch:
+    """Let the cards, already spent, take effect."""
+    open_to_raid = _open_to_raid(plays)
+    temptation = raids.temptation(batch, plays) * open_to_raid
+    batch.raid_odds[1] = raids.after_allowing(batch.raid_odds[1], temptation)
+    return batch.allow(plays)
+
+
+def raided(batch: Batch) -> Batch:
+    batch.raid_odds[1] = raids.after_raid(batch.raid_odds[1])
+    return batch.raid()
+
+
+def _open_to_raid(plays: Array) -> Array:
+    is_open: Array = (plays[0] != OVERTIME) & (plays[1] != NOWHERE)
+    return is_open
+
+
+class Policy:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    def place(self, batch: Batch) -> Array:
+        """The best placement in each game, as a turn with no card."""
+        return self._best_placement(batch, placements(batch))
+
+    def weigh(self, batch: Batch, plays: Array, fallback: Array) -> tuple[Array, Array]:
+        """Those turns and every discard, with their values. After a raid the tile goes to `fallback`."""
+        card, game = np.nonzero(batch.hand[0])
+        discards = fallback[:, game]
+        discards[CARD] = card
+        turns = np.concatenate([fallback[:, ~batch.hand[0].any(axis=0)], discards, plays], axis=1)
+        after = allowed(batch.take(turns[GAME]).spend(turns[PLAY]), turns[PLAY]).place(turns[PLACEMENT])
+        values = self.network.chances(after, batch.seat[turns[GAME]])
+
+        feared = (1 - batch.raid_odds[1, 0] / np.float32(100)) * (batch.unshown[1, RAID] > 0)
+        feared *= batch.hand[1].any(axis=0)
+        foiled = discards[:, (card < OVERTIME) & (feared[game] > 0)]
+        if foiled.size:
+            foiled[FIRST] = 0  # shown, unlike a discard
+            after = raided(batch.take(foiled[GAME]).spend(foiled[PLAY])).place(foiled[PLACEMENT])
+            if_raided = np.ones((NO_CARD + 1, len(batch)), np.float32)
+            if_raided[foiled[CARD], foiled[GAME]] = self.network.chances(after, batch.seat[foiled[GAME]])
+            loss = np.maximum(values - if_raided[turns[CARD], turns[GAME]], 0)
+            values -= loss * feared[turns[GAME]] * _open_to_raid(turns[PLAY])
+        return turns, values
+
+    def options(self, batch: Batch) -> tuple[Array, Array, Array]:
+        """The shortlisted turns, their values, and each game's fallback."""
+        plain = placements(batch)
+        fallback = self._best_placement(batch, plain)
+        return *self.weigh(batch, shortlist(batch, plain), fallback), fallback
+
+    def take_turn(self, batch: Batch) -> Batch:
+        turns, values, fallback = self.options(batch)
+        return self.carry_out(batch, turns[:, best_of(turns[GAME], values)], fallback)
+
+    def carry_out(self, batch: Batch, turns: Array, fallback: Array) -> Batch:
+        """Play one turn in each game."""
+        return self.react(batch.copy().spend(turns[PLAY]), turns, fallback)
+
+    def react(self, spent: Batch, turns: Array, fallback: Array) -> Batch:
+        """Finish those turns, with a raid wherever the opponent has one and gains by it."""
+        able = np.flatnonzero(_open_to_raid(turns[PLAY]) & (spent.hand[1, RAID] > 0))
+        after = allowed(spent.copy(), turns[PLAY]).place(turns[PLACEMENT])
+        if able.size:
+            foiled = raided(spent.take(able)).place(fallback[PLACEMENT][:, able])
+            both = self.network.chances(joined([after.take(able), foiled]), np.tile(-spent.seat[able], 2))
+            worth_it = both[len(able) :] > both[: len(able)]
+            after.data[:, able[worth_it]] = foiled.data[:, worth_it]
+        return after
+
+    def play_on(self, batch: Batch, luck: Array) -> Array:
+        """Tony's chances after a turn for each item of `luck`, judged with both hands open."""
+        for draws in luck:
+            batch = self.take_turn(draw(batch, draws))
+        for_mover = self.network.for_mover(batch, np.ones((2, len(batch)), bool))
+        return np.where(batch.seat == SEATS["tony"], for_mover, 1 - for_mover)
+
+    def _best_placement(self, batch: Batch, plain: Array) -> Array:
+        after = batch.take(plain[GAME]).place(plain[PLACEMENT])
+        return plain[:, best_of(plain[GAME], self.network.chances(after, batch.seat[plain[GAME]]))]

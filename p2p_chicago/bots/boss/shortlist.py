@@ -1,0 +1,148 @@
+"""The few turns worth showing to the network, by rule of thumb.
+
+A list of turns is an array with a column for each: (game, card, first, second, value, corner).
+"""
+
+import numpy as np
+
+from p2p_chicago.bots.boss.batch import (
+    AGAIN,
+    BRIBE,
+    COLUMN_OF,
+    DETOUR,
+    LAUNDER,
+    NO_CARD,
+    NOWHERE,
+    NUMBERS,
+    OVERTIME,
+    RACKETS,
+    ROW_OF,
+    TAKEN,
+    TILES,
+    TIPOFF,
+    TRADE,
+    Array,
+    Batch,
+)
+from p2p_chicago.bots.boss.streets import Streets, face_up_range, filled, worth_at
+
+GAME, CARD, FIRST, SECOND, VALUE, CORNER = range(6)
+PLAY, PLACEMENT = slice(CARD, VALUE), slice(VALUE, None)
+
+_KEPT = {TRADE: 6, TIPOFF: 5, LAUNDER: 4, BRIBE: 4, DETOUR: 4}
+_TILE_POINT = 3  # what a point of tile value would bring in later, in the units of `Streets`
+
+
+def placements(batch: Batch) -> Array:
+    """Every legal placement, as a turn with no card, in the order of the games."""
+    lowest = batch.numbers == batch.numbers.min(axis=0)
+    game, value, corner = _where((batch.face_up[0] > 0).T[:, :, None] & lowest.T[:, None])
+    return _turns(game, NO_CARD, NOWHERE, NOWHERE, value, corner)
+
+
+def shortlist(batch: Batch, plain: Array) -> Array:
+    """Promising plays of the cards in hand, each with a placement. `plain` is `placements(batch)`."""
+    streets = Streets(batch)
+    game, value, corner = plain[GAME], plain[VALUE], plain[CORNER]
+    cells = streets.cells.T[game]
+    for street in (COLUMN_OF[corner], ROW_OF[corner]):
+        cells[np.arange(len(game)), street] = filled(cells[np.arange(len(game)), street], value)
+    merits = worth_at(cells).sum(axis=1) - value * _TILE_POINT * (batch.tiles_left()[0, game] > 2)
+    holds = batch.hand[0] > 0
+    found = []
+    for card in (TRADE, TIPOFF, LAUNDER):
+        able = np.flatnonzero(holds[card, game])
+        find = _launders if card == LAUNDER else _swaps
+        turn, first, second, gains = find(batch, card, game[able], cells[able])
+        turn = able[turn]
+        kept = _top(game[turn], merits[turn] + gains, _KEPT[card])
+        turn = turn[kept]
+        found.append(_turns(game[turn], card, first[kept], second[kept], value[turn], corner[turn]))
+    found += [_renumberings(batch, streets, card) for card in (BRIBE, DETOUR)]
+    able = np.flatnonzero((holds[OVERTIME] & (batch.tiles_left()[0] > 1))[game])
+    found.append(_turns(game[able], OVERTIME, AGAIN, 1, value[able], corner[able]))
+    return np.concatenate(found, axis=1)
+
+
+def _swaps(batch: Batch, card: int, games: Array, cells: Array) -> tuple[Array, Array, Array, Array]:
+    """The Trades or Tip-offs that change a sum, for each of `games`, whose streets are at `cells`."""
+    tiles = batch.tiles.T[games]
+    turn, first = _where(tiles > 1 if card == TRADE else tiles == 1)
+    others = tiles[turn]
+    pair, second = _where(others == -tiles[turn, first][:, None] if card == TRADE else abs(others) > 1)
+    turn, first = turn[pair], first[pair]
+    values = tiles - np.sign(tiles)
+    swing = values.take(36 * turn + second) - values.take(36 * turn + first)
+    gains = np.zeros(len(turn), np.int16)
+    for street_of in (COLUMN_OF, ROW_OF):
+        here, there = 12 * turn + street_of[first], 12 * turn + street_of[second]
+        moved, here, there = swing * (here != there), cells.take(here), cells.take(there)
+        gains += worth_at(here + moved) - worth_at(here) + worth_at(there - moved) - worth_at(there)
+    return turn, TILES + first, TILES + second, gains
+
+
+def _launders(batch: Batch, _card: int, games: Array, cells: Array) -> tuple[Array, Array, Array, Array]:
+    rackets = batch.rackets.T[games]
+    turn, rich, poor = _where((rackets[:, :, None] > rackets[:, None]) & (rackets[:, None] > 0))
+    holds = worth_at(cells) / np.maximum(rackets, 1)
+    here, there = 12 * turn + rich, 12 * turn + poor
+    gains = (rackets.take(here) - rackets.take(there)) * (holds.take(there) - holds.take(here))
+    return turn, RACKETS + rich, RACKETS + poor, np.rint(gains).astype(np.int16)
+
+
+def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
+    """Bribes or Detours, judged by the mover's corner and by the corner that this leaves the opponent."""
+    games = np.flatnonzero(batch.hand[0, card])
+    numbers = batch.numbers.T[games]
+    free, lowest = numbers != TAKEN, numbers.min(axis=1, keepdims=True)
+    following = np.where(numbers > lowest, numbers, TAKEN).min(axis=1, keepdims=True)
+    if card == BRIBE:
+        offers = np.concatenate([np.maximum(lowest - 1, 1), lowest, np.full_like(lowest, 10)], axis=1)
+        turn, first, offer = _where(free[:, :, None] & (numbers[:, :, None] != offers[:, None]))
+        second = offers[turn, offer]
+    else:
+        turn, first = _where(free & (numbers <= following))
+        pair, second = _where(free[turn] & (numbers[turn] > numbers[turn, first][:, None]))
+        turn, first = turn[pair], first[pair]
+    game, each = games[turn], np.arange(len(turn))
+    after = numbers[turn].astype(np.int16)
+    if card == DETOUR:
+        after[each, first], after[each, second] = after[each, second], after[each, first]
+    else:
+        after[each, first] = second
+    low, high = face_up_range(batch)
+    mine, theirs = streets.placing(high[0]).T[game], -streets.placing(-high[1]).T[game]
+    after *= 256  # the number decides, and the gain breaks ties
+    corner = (after - mine).argmin(axis=1)
+    after[each, corner] = 256 * (TAKEN + 1)
+    reply = theirs[each, (after - theirs).argmin(axis=1)] * (batch.tiles_left()[1, game] > 0)
+    kept = _top(game, 3 * mine[each, corner].astype(np.int16) - 2 * reply.astype(np.int16), _KEPT[card])
+    game = game[kept]
+    turns = _turns(game, card, NUMBERS + first[kept], second[kept], high[0, game], corner[kept])
+    cheaper = turns[:, low[0, game] < high[0, game]]
+    cheaper[VALUE] = low[0, cheaper[GAME]]
+    return np.concatenate([turns, cheaper], axis=1)
+
+
+def _top(games: Array, merits: Array, count: int) -> Array:
+    """Where each game's best `count` are. Equal merits are taken for the same idea, and count once."""
+    keys = np.sort(games << 44 | (2048 - merits.astype(np.int64)) << 32 | np.arange(len(games)))
+    keys = keys[np.diff(keys >> 32, prepend=-1) > 0]
+    kept = np.ones(len(keys), bool)
+    kept[count:] = keys[count:] >> 44 != keys[:-count] >> 44
+    best: Array = keys[kept] & 0xFFFFFFFF
+    return best
+
+
+def _where(mask: Array) -> tuple[Array, ...]:
+    """`np.nonzero`, but faster."""
+    flat, indices = np.flatnonzero(mask), []
+    for size in mask.shape[:0:-1]:
+        rest = flat // size
+        indices.append(flat - rest * size)
+        flat = rest
+    return flat, *indices[::-1]
+
+
+def _turns(*rows: Array | int) -> Array:
+    return np.stack(np.broadcast_arrays(*rows), dtype=np.intp)

@@ -1,0 +1,58 @@
+"""A rule of thumb for what streets are worth: it picks the moves that the network then looks at."""
+
+import numpy as np
+
+from p2p_chicago.bots.boss.batch import Array, Batch, at_corners
+
+#: Worth is counted in sixths of $10,000, so that what two streets can swing fits a byte.
+SCALE = 6
+#: The most that one swap adds to a lead: a 3 for an opposing 3.
+SWING = 6
+_WIDEST = 30
+
+_racket, _empty, _lead = np.ogrid[:6, :7, -_WIDEST : _WIDEST + 1]
+_hold = np.where(_empty > 0, np.tanh(_lead / (2.2 * np.sqrt(np.maximum(_empty, 1)))), np.sign(_lead))
+_WORTH: Array = np.rint(SCALE * _racket * _hold).astype(np.int8).ravel()
+_HOLD: Array = np.rint(2 * SCALE * _hold * (_racket > 0)).astype(np.int8).ravel()
+_PER_EMPTY, _PER_RACKET = _lead.size, _lead.size * _empty.size
+_SWUNG: Array = np.stack([np.roll(_WORTH, -swing) - _WORTH for swing in range(-SWING, SWING + 1)])
+
+
+class Streets:
+    def __init__(self, batch: Batch) -> None:
+        self.leads, self.empties = batch.leads(), batch.empties()
+        wide = np.int16
+        cell = batch.rackets * wide(_PER_RACKET) + self.empties * wide(_PER_EMPTY) + (self.leads + _WIDEST)
+        #: Where each street is in the tables.
+        self.cells = cell.astype(np.intp)
+        self.worth = _WORTH.take(self.cells)
+
+    def holds(self) -> Array:
+        """From -12, a street lost, to 12, a street won."""
+        return np.take(_HOLD, self.cells)
+
+    def swings(self) -> Array:
+        """The gain in each street from each change of lead, -SWING to SWING."""
+        return np.take(_SWUNG, self.cells, axis=1)
+
+    def placing(self, values: Array) -> Array:
+        """The gain from a tile on each corner. `values` is (..., games), negative for the opponent's."""
+        return at_corners(worth_at(filled(self.cells, values[..., None, :])) - self.worth)
+
+
+def filled(cells: Array, values: Array) -> Array:
+    """The cells of those streets once a tile is added."""
+    after: Array = cells + (values - _PER_EMPTY)
+    return after
+
+
+def worth_at(cells: Array) -> Array:
+    return _WORTH.take(cells, mode="clip")
+
+
+def face_up_range(batch: Batch) -> Array:
+    """The lowest and highest face-up values: (2 ends, 2 sides, games)."""
+    up = (batch.face_up > 0).view(np.int8)
+    values = np.arange(4, dtype=np.int8)[:, None]
+    high = (up * values).max(axis=1)
+    return np.stack([np.minimum(3 - (up * (3 - values)).max(axis=1), high), high])

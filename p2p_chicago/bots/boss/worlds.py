@@ -1,0 +1,67 @@
+"""From a view to the games that it might be part of."""
+
+from collections import Counter
+
+import numpy as np
+
+from p2p_chicago.bots.boss import raids
+from p2p_chicago.bots.boss.batch import RAID, Array, Batch, counts, play_of
+from p2p_chicago.rules import CARDS, RIVAL, Allow, Card, Raid, Son, View
+
+
+class Worlds:
+    def __init__(self, view: View, rival_hand: tuple[Card, ...] = ()) -> None:
+        """`rival_hand` is for looking back on a game; a player never has it."""
+        position, odds = view.position, _raid_odds(view)
+        self._known = Batch.of([position])
+        self._sides = []
+        for side, son in enumerate((position.mover, RIVAL[position.mover])):
+            hand = view.hand if son == view.you else rival_hand
+            rest = view.own_deck() if son == view.you else position.unshown(son) - Counter(hand)
+            self._known.hand[side, :, 0] = counts(hand, CARDS)
+            self._known.raid_odds[side] = odds[son]
+            cards = np.repeat(np.arange(len(CARDS)), [rest[card] for card in CARDS])
+            self._sides.append(
+                (cards, position.sides[son].hand_size - len(hand), position.sides[son].deck_size)
+            )
+
+    def imagine(self, count: int, rng: np.random.Generator) -> Batch:
+        """Deal the cards that cannot be seen into hands and decks, `count` times over."""
+        batch = self._known.take(np.zeros(count, np.intp))
+        for side, (cards, unseen, deck_size) in enumerate(self._sides):
+            order = rng.random((len(cards), count))
+            # Raids go first to the hand, as many as the odds say, and then to the deck: few are discarded.
+            odds = batch.raid_odds[side, :, 0].cumsum()
+            held = np.searchsorted(odds / odds[-1], (np.arange(count) + rng.random()) / count)
+            is_raid = cards == RAID
+            order[is_raid] = np.where(np.arange(is_raid.sum())[:, None] < held, -1, 2)
+            dealt = cards[order.argsort(axis=0)]
+            batch.hand[side] += _tally(dealt[:unseen])
+            batch.deck[side] = _tally(dealt[unseen:][::-1][:deck_size])
+        return batch
+
+
+def _tally(cards: Array) -> Array:
+    tally: Array = (cards == np.arange(len(CARDS))[:, None, None]).sum(axis=1, dtype=np.int8)
+    return tally
+
+
+def _raid_odds(view: View) -> dict[Son, Array]:
+    """What an onlooker would make of each hand, going through the game so far."""
+    deck = view.position.ruleset.deck
+    allowed = [played.before for played in view.history if isinstance(played.move, Allow)]
+    plays = np.array([play_of(before.pending) for before in allowed if before.pending]).T
+    temptations = iter(raids.temptation(Batch.of(allowed), plays) if allowed else ())
+    odds = {son: np.array([[100], [0], [0]]) for son in RIVAL}
+    undrawn = dict.fromkeys(RIVAL, len(deck.cards()))
+    for played in (*view.history, None):
+        for son, side in (played.before if played else view.position).sides.items():
+            for size in range(undrawn[son], side.deck_size, -1):
+                unshown = deck.raid - side.shown.count("raid")
+                odds[son] = raids.after_draw(odds[son], np.array([unshown]), np.array([size]), np.ones(1))
+            undrawn[son] = side.deck_size
+        if played and isinstance(played.move, Allow):
+            odds[played.by] = raids.after_allowing(odds[played.by], next(temptations))
+        elif played and isinstance(played.move, Raid):
+            odds[played.by] = raids.after_raid(odds[played.by])
+    return odds

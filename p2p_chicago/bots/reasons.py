@@ -1,0 +1,188 @@
+"""Why a hinted move is good, in one line. Every figure in it comes from the rules engine."""
+
+from msgspec.structs import replace
+
+from p2p_chicago.bots.casual import hold
+from p2p_chicago.rules import (
+    CARD_NAMES,
+    CORNERS_OF,
+    RIVAL,
+    Allow,
+    Bribe,
+    Card,
+    Corner,
+    Detour,
+    Discard,
+    Launder,
+    Move,
+    Overtime,
+    Place,
+    Position,
+    Raid,
+    Son,
+    Start,
+    Street,
+    Tipoff,
+    Trade,
+    View,
+    effect,
+    play,
+)
+from p2p_chicago.text import Text, dollars
+
+
+def reason_for(view: View, move: Move, corner: Corner | None = None) -> Text:
+    """`corner` is where the tile is meant to go after a card."""
+    position = view.position
+    match move:
+        case Place() | Start():
+            return _for_placing(position, move)
+        case Trade() | Tipoff():
+            return _gain(position, effect(position, move)) or Text(
+                "It moves your tile from {mine} to {other}, where it may serve later.",
+                mine=move.mine,
+                other=move.other,
+            )
+        case Launder():
+            return _for_launder(effect(position, move), move)
+        case Bribe() | Detour():
+            assert corner is not None
+            return _for_renumbering(position, effect(position, move), corner)
+        case Overtime():
+            return Text("You take two turns in a row, and it cannot be raided.")
+        case Discard(card):
+            assert card is not None
+            return _for_discard(view, card)
+        case Raid():
+            return _for_raid(view)
+        case Allow() if "raid" not in view.hand:
+            return Text("You hold no Raid, so you cannot stop it.")
+    if position.sides[position.mover].tiles_left == 1:
+        return Text("A Raid would gain you nothing here.")
+    return Text("It does you too little harm: keep your Raid for a worse card.")
+
+
+def _facts(position: Position, street: Street, son: Son) -> dict[str, object]:
+    sums = position.sums(street)
+    racket = dollars(position.rackets[street])
+    return {"street": street, "racket": racket, "yours": sums[son], "theirs": sums[RIVAL[son]]}
+
+
+def _lead(position: Position, street: Street, son: Son) -> int:
+    sums = position.sums(street)
+    return sums[son] - sums[RIVAL[son]]
+
+
+def _hold(position: Position, street: Street, son: Son) -> float:
+    empty = sum(corner not in position.board for corner in CORNERS_OF[street])
+    return hold(_lead(position, street, son), empty)
+
+
+def _most_gained(before: Position, after: Position) -> Street | None:
+    """The unsettled street where the mover's lead grew to most purpose."""
+    son = before.mover
+    return max(
+        (street for street in after.rackets if _lead(after, street, son) > _lead(before, street, son)),
+        key=lambda street: after.rackets[street] * (_hold(after, street, son) - _hold(before, street, son)),
+        default=None,
+    )
+
+
+def _gain(before: Position, after: Position) -> Text | None:
+    if not (street := _most_gained(before, after)):
+        return None
+    facts, lead = _facts(after, street, before.mover), _lead(after, street, before.mover)
+    if _lead(before, street, before.mover) > 0:
+        return Text("It widens your lead on street {street} ({racket}): {yours} to {theirs}.", **facts)
+    if lead > 0:
+        return Text("It puts you ahead on street {street} ({racket}), {yours} to {theirs}.", **facts)
+    if lead == 0:
+        return Text("It brings you level on street {street} ({racket}), {yours} to {theirs}.", **facts)
+    return Text("It narrows the gap on street {street} ({racket}): {yours} to {theirs}.", **facts)
+
+
+def _for_placing(position: Position, move: Place | Start) -> Text:
+    after, played = play(position, move)
+    won = [result for result in played.settled if result.winner == position.mover]
+    money = dollars(sum(result.racket for result in won))
+    if len(won) == 1:
+        return Text("It wins you street {street} and its {money}.", street=won[0].street, money=money)
+    if won:
+        streets = ", ".join(result.street for result in won)
+        return Text("It wins you {money} at once, on streets {streets}.", streets=streets, money=money)
+    for result in played.settled:
+        if not result.winner and _lead(position, result.street, position.mover) < 0:
+            racket = dollars(result.racket)
+            return Text(
+                "It ties street {street}: nobody gets its {racket}.", street=result.street, racket=racket
+            )
+    if gain := _gain(position, after):
+        return gain
+    highest = max(position.sides[position.mover].face_up)
+    if isinstance(move, Place) and move.value < highest:
+        return Text("A tile does little good here, so keep your {value} for later.", value=highest)
+    return Text("No tile gains you much this turn, and {corner} does the least harm.", corner=move.corner)
+
+
+def _for_launder(after: Position, move: Launder) -> Text:
+    son = after.mover
+    poor, rich = sorted((move.first, move.second), key=after.rackets.__getitem__)
+    facts = _facts(after, rich, son)
+    if _lead(after, rich, son) > 0:
+        return Text("It moves {racket} to street {street}, where you lead {yours} to {theirs}.", **facts)
+    if _lead(after, poor, son) < 0:
+        facts = _facts(after, poor, son) | {"racket": facts["racket"]}
+        return Text("It takes {racket} off street {street}, where you trail {yours} to {theirs}.", **facts)
+    return Text("It moves {racket} to street {street}, which you can still hope to win.", **facts)
+
+
+def _for_renumbering(before: Position, after: Position, corner: Corner) -> Text:
+    if corner not in before.lowest_corners():
+        son = before.mover
+        settled = play(replace(after, phase="place"), Place(max(after.sides[son].face_up), corner))[1].settled
+        won = [result.street for result in settled if result.winner == son]
+        street = max(won or corner, key=before.rackets.__getitem__)
+        facts = {"corner": corner, **_facts(before, street, son)}
+        if won:
+            return Text(
+                "It lets you place on {corner} this turn and win street {street} ({racket}).", **facts
+            )
+        return Text("It lets you place on {corner} this turn, in street {street} ({racket}).", **facts)
+    following = _following(after, corner)
+    if following != _following(before, corner):
+        return Text(
+            "Once you place on {corner}, the next tile is due on {corners}, which suits you.",
+            corner=corner,
+            corners=", ".join(following),
+        )
+    return Text("It changes which corners come up later, and keeps your other cards in hand.")
+
+
+def _following(position: Position, corner: Corner) -> list[Corner]:
+    rest = {other: number for other, number in position.numbers.items() if other != corner}
+    return [other for other, number in rest.items() if number == min(rest.values())]
+
+
+def _for_discard(view: View, card: Card) -> Text:
+    if all(isinstance(move, Discard) for move in view.legal_moves()):
+        return Text("None of your cards can be played now, so one must be discarded.")
+    if view.position.sides[view.you].tiles_left == 1:
+        return Text("No card would improve your last turn.")
+    return Text("No play is worth it now, and {card} is the card you will miss least.", card=CARD_NAMES[card])
+
+
+def _for_raid(view: View) -> Text:
+    position, trick = view.position, view.position.pending
+    assert trick is not None
+    after = effect(position, trick)
+    if street := _most_gained(position, after):
+        facts = _facts(after, street, view.you)
+        return Text(
+            "Otherwise street {street} ({racket}) drops to {yours} for you, {theirs} against.", **facts
+        )
+    if isinstance(trick, Launder):
+        facts = _facts(after, max(trick.first, trick.second, key=after.rackets.__getitem__), view.you)
+        return Text("Otherwise {racket} goes to street {street}: {yours} for you, {theirs} against.", **facts)
+    if opened := [corner for corner in after.lowest_corners() if corner not in position.lowest_corners()]:
+        return Text("Otherwise your opponent gets to place on {corners}.", corners=", ".join(opened))
+    return Text("It cancels their {card}, and a better use may never come.", card=CARD_NAMES[trick.plays])

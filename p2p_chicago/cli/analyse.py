@@ -1,0 +1,26 @@
+"""`chicago analyse`: the chances through a game, and its costliest moves."""
+
+import argparse
+import shutil
+
+import trio
+
+from p2p_chicago.bots.advice import analyse
+from p2p_chicago.cli.loading import load_recap
+from p2p_chicago.ui.analysis.review import analysis_json, analysis_lines
+from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.progress import ProgressBar
+
+_NARROWEST = 30
+
+
+def run(args: argparse.Namespace) -> int:
+    recap, names = load_recap(args.file)
+    with ProgressBar(len(recap.history) + 1, args.ascii) as bar:
+        analysis = trio.run(analyse, recap, lambda _done, _total: bar.advance())
+    if args.json:
+        write_json(analysis_json(analysis))
+    else:
+        width = max(shutil.get_terminal_size().columns, _NARROWEST)
+        print(*analysis_lines(analysis, recap, names, width, args.ascii), sep="\n")
+    return 0

@@ -1,0 +1,52 @@
+"""The result of an arena match, in words."""
+
+from p2p_chicago.bots.arena import Match, Standing
+from p2p_chicago.ui.i18n import _, language, plural
+
+
+def _percent(share: float) -> str:
+    return _("{share}%", share=_decimal(100 * share))
+
+
+def standing_lines(match: Match, standing: Standing) -> list[str]:
+    low, high = standing.interval
+    if low <= 0.5 <= high:
+        verdict = _("These games do not tell which is stronger.")
+    else:
+        verdict = _("{bot} is stronger.", bot=match.a if low > 0.5 else match.b)
+    times = {name: _decimal(1000 * seconds) for name, seconds in standing.seconds_per_move.items()}
+    return [
+        plural(
+            "{a} against {b}: {n} game, seed {seed}",
+            "{a} against {b}: {n} games, seed {seed}",
+            standing.games,
+            a=match.a,
+            b=match.b,
+            seed=match.seed,
+        ),
+        _score(match.a, standing.score, standing.interval),
+        _(
+            "Won {wins}, drawn {draws}, lost {losses}.",
+            wins=standing.wins,
+            draws=standing.draws,
+            losses=standing.losses,
+        ),
+        verdict,
+        _score(_("Tony, who moves first,"), standing.tony_score, standing.tony_interval),
+        _("Time for a move: {a} ms against {b} ms.", **times),
+    ]
+
+
+def _score(who: str, score: float, interval: tuple[float, float]) -> str:
+    low, high = map(_percent, interval)
+    return _(
+        "{who} scores {score} (95% interval: {low} to {high}).",
+        who=who,
+        score=_percent(score),
+        low=low,
+        high=high,
+    )
+
+
+def _decimal(number: float) -> str:
+    return f"{number:.1f}".replace(".", "," if language() == "fr" else ".")

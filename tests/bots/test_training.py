@@ -1,0 +1,32 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from p2p_chicago.bots.boss.network import Network, trained
+
+SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "train_boss.py"))
+
+
+def test_the_script_makes_weights_of_the_shipped_shapes():
+    fresh = SCRIPT["untrained"](np.random.default_rng(0)).weights
+    assert {name: w.shape for name, w in fresh.items()} == {n: w.shape for n, w in trained().weights.items()}
+
+
+def test_the_gradients_are_those_of_the_loss():
+    rng = np.random.default_rng(0)
+    features, targets, taken = lesson = SCRIPT["self_play"](trained(), rng, games=16)[0]
+    weights = {name: array.astype(float) for name, array in trained().weights.items()}
+
+    def loss(name, change):
+        out = Network(weights | {name: weights[name] + change}).layers(features)
+        entropy = -targets * np.log(out.chances) - (1 - targets) * np.log(1 - out.chances)
+        streets = (features.streets[0] * (out.holds - taken) ** 2).sum(axis=0) / 2
+        return np.mean(entropy + SCRIPT["STREET_WEIGHT"] * streets)
+
+    slopes, _ = SCRIPT["gradients"](Network(weights), lesson)
+    assert slopes.keys() == weights.keys()
+    for name, slope in slopes.items():
+        nudge = 1e-4 * slope / np.linalg.norm(slope)
+        assert loss(name, nudge) - loss(name, -nudge) == pytest.approx(2 * (slope * nudge).sum(), rel=0.02)

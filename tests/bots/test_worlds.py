@@ -1,0 +1,49 @@
+import numpy as np
+
+from p2p_chicago.bots import casual
+from p2p_chicago.bots.boss import raids
+from p2p_chicago.bots.boss.batch import RAID, counts
+from p2p_chicago.bots.boss.worlds import Worlds
+from p2p_chicago.rules import CARDS, RIVAL
+from tests.bots.games import RULESETS, moments
+
+
+def imagined(view, count):
+    """The games, and which side of them is the opponent."""
+    return Worlds(view).imagine(count, np.random.default_rng(0)), int(view.position.mover == view.you)
+
+
+def test_imagined_games_agree_with_all_that_is_known():
+    for ruleset in RULESETS.values():
+        for game in moments(1, ruleset):
+            view = game.view()
+            batch, rival = imagined(view, 8)
+            side = view.position.sides[RIVAL[view.you]]
+            assert (counts(view.hand, CARDS) == batch.hand[1 - rival].T).all()
+            assert (counts(view.own_deck().elements(), CARDS) == batch.deck[1 - rival].T).all()
+            assert (batch.hand[rival].sum(axis=0) == side.hand_size).all()
+            assert (batch.deck[rival].sum(axis=0) == side.deck_size).all()
+            assert (batch.hand + batch.deck <= batch.unshown).all()
+
+
+def test_a_fresh_hand_holds_a_raid_as_often_as_the_odds_say():
+    batch, rival = imagined(next(moments(1)).view(), 1000)
+    assert abs((batch.hand[rival, RAID] == 0).mean() - 15 * 14 * 13 / (18 * 17 * 16)) < 0.015
+
+
+def test_allowing_a_harmful_card_makes_a_raid_less_likely():
+    odds = np.array([[50], [40], [10]])
+    assert raids.after_allowing(odds, np.array([0.0])).tolist() == odds.tolist()
+    assert raids.after_allowing(odds, np.array([0.75])).tolist() == [[80], [16], [4]]
+
+
+def test_reading_the_game_beats_counting_cards():
+    read, counted = [], []
+    for seed in range(12):
+        for game in moments(seed, player=casual.normal):
+            if game.position.phase == "card":
+                rival = RIVAL[game.position.mover]
+                holds, unshown = "raid" in game.view(rival).hand, game.position.unshown(rival)
+                read.append((imagined(game.view(), 50)[0].hand[1, RAID] > 0).mean() - holds)
+                counted.append(1 - (1 - unshown["raid"] / unshown.total()) ** 3 - holds)
+    assert np.square(read).mean() < 0.95 * np.square(counted).mean()

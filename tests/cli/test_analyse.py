@@ -1,0 +1,59 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def chicago(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+
+    def run(*arguments):
+        return subprocess.run(
+            [sys.executable, "-m", "p2p_chicago", "--lang", "en", *map(str, arguments)],
+            env=os.environ | {"CHICAGO_HOME": str(home), "COLUMNS": "60"},
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def transcript(chicago, tmp_path_factory):
+    """A game with few cards, which is quick to analyse."""
+    folder = tmp_path_factory.mktemp("game")
+    rules, game = folder / "rules.toml", folder / "game.jsonl"
+    rules.write_text("[deck]\nlaunder = 2\n")
+    done = chicago("demo", "--bot", "random", "--delay", "0", "--rules", rules, "--transcript", game)
+    assert done.returncode == 0, done.stderr
+    return game
+
+
+def test_json_follows_the_game_to_its_result(chicago, transcript):
+    analysis = json.loads(chicago("analyse", transcript, "--json").stdout)
+    moves = json.loads(chicago("replay", transcript, "--json").stdout)["moves"]
+    winner = json.loads(chicago("verify", transcript, "--json").stdout)["winner"]
+    assert len(analysis["chances"]) == len(moves) + 1
+    assert analysis["chances"][-1] == {"tony": 1, None: 0.5, "tino": 0}[winner]
+    assert analysis["moves"]
+    for judged in analysis["moves"]:
+        assert moves[judged["step"]] == {"by": judged["by"], "move": judged["move"]}
+
+
+def test_an_unfinished_game_is_charted_in_ascii(chicago, transcript, tmp_path):
+    cut = tmp_path / "cut.jsonl"
+    cut.write_bytes(b"".join(transcript.read_bytes().splitlines(keepends=True)[:20]))
+    done = chicago("analyse", cut, "--ascii")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "50:50 +---" in done.stdout
+    assert max(map(len, done.stdout.splitlines())) <= 60
+
+
+def test_a_missing_file_is_a_wrong_call(chicago, tmp_path):
+    done = chicago("analyse", tmp_path / "nothing")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "no such file" in done.stderr
