@@ -20,4 +20,4 @@ class Printer:
 
 
 # Letters are left to the stream, which keeps an accent wherever its encoding has one.
-_DRAWING = str.maketrans({sign: in_ascii(sign) for sign in "×«»’"})
+_DRAWING = str.maketrans({sign: in_ascii(sign) for sign in "×«»’─…"})

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from p2p_chicago.rules import CARDS, PRESETS, STREETS, Position, Ruleset, Son, View
+from p2p_chicago.rules import CARDS, PRESETS, RIVAL, STREETS, Position, Recap, Ruleset, Son, View
 from p2p_chicago.session.events import (
     AcceptRules,
     Began,
@@ -23,7 +23,7 @@ from p2p_chicago.session.events import (
     Score,
     Updated,
 )
-from p2p_chicago.text import dollars
+from p2p_chicago.text import LONGEST_NAME, dollars
 from p2p_chicago.ui.i18n import _, plural, tr
 from p2p_chicago.ui.words import Cast, card_name, short_money, tell_played, tell_settlement
 
@@ -39,7 +39,8 @@ class Sentence(Struct, frozen=True):
 class Story:
     """Follows a sitting, and remembers how it stands."""
 
-    def __init__(self) -> None:
+    def __init__(self, longest_name: int = 2 * LONGEST_NAME) -> None:
+        self._longest_name = longest_name
         self.cast = Cast("tony", {"tony": "Tony", "tino": "Tino"})
         self.opponent = ""
         self.link = "online"
@@ -77,8 +78,8 @@ class Story:
             case Said(name, text):
                 return _plain(_("{name} says: {text}", name=name, text=text))
             case Ended():
-                self.ended, self.cast = event, Cast.of(event.you, event.names)
-                return _plain(tell_winner(event))
+                self.ended, self.cast = event, Cast.of(event.you, event.names, self._longest_name)
+                return _plain(tell_winner(event, self.cast))
             case RematchOffered(mine):
                 self.offers.add(mine)
                 name = self.cast.names[self.cast.near if mine else self.cast.far]
@@ -101,7 +102,7 @@ class Story:
         return _("{name} has left.", name=name)
 
     def _begin(self, began: Began) -> list[Sentence]:
-        self.began, self.cast = began, Cast.of(began.you, began.names)
+        self.began, self.cast = began, Cast.of(began.you, began.names, self._longest_name)
         self.view, self.ended, self.offers = None, None, set()
         self.opponent = self.opponent or self.cast.names[self.cast.far]
         names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}
@@ -140,17 +141,27 @@ def tell_listening(listening: Listening) -> list[str]:
     ]
 
 
-def tell_winner(ended: Ended) -> str:
-    names = Cast.of(ended.you, ended.names).names
-    if ended.resigned and ended.winner:
-        return _(
-            "{loser} resigns. {name} is the new boss.", loser=names[ended.resigned], name=names[ended.winner]
-        )
-    amounts = ended.recap.last.money.values() if ended.recap else [0]
-    high, low = dollars(max(amounts)), dollars(min(amounts))
-    if ended.winner is None:
+def tell_winner(ended: Ended, cast: Cast) -> str:
+    if ended.resigned:
+        return _tell_resignation(cast, ended.resigned)
+    assert ended.recap is not None
+    return tell_ending(cast, ended.recap)
+
+
+def _tell_resignation(cast: Cast, son: Son) -> str:
+    return _("{loser} resigns. {name} is the new boss.", loser=cast.names[son], name=cast.names[RIVAL[son]])
+
+
+def tell_ending(cast: Cast, recap: Recap) -> str:
+    last = recap.last
+    if recap.resigned:
+        return _tell_resignation(cast, recap.resigned)
+    if last.phase != "over":
+        return _("The game stops here, unfinished.")
+    high, low = (dollars(amount) for amount in sorted(last.money.values(), reverse=True))
+    if last.leader is None:
         return _("A draw, at {high} each.", high=high)
-    return _("{name} is the new boss, {high} to {low}.", name=names[ended.winner], high=high, low=low)
+    return _("{name} is the new boss, {high} to {low}.", name=cast.names[last.leader], high=high, low=low)
 
 
 def tell_streets(cast: Cast, position: Position) -> list[str]:
@@ -180,7 +191,7 @@ def tell_result(ended: Ended) -> list[str]:
     cast = Cast.of(ended.you, ended.names)
     streets = tell_streets(cast, ended.recap.last) if ended.recap else []
     return [
-        tell_winner(ended),
+        tell_winner(ended, cast),
         *(f"  {line}" for line in streets),
         tell_score(cast.names[cast.far], ended.score),
         tell_verified(ended),

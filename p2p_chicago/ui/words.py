@@ -28,8 +28,9 @@ from p2p_chicago.rules import (
     effect,
     play,
 )
-from p2p_chicago.text import dollars, printable
+from p2p_chicago.text import LONGEST_NAME, dollars, printable
 from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.measure import shorten
 
 
 class Cast(Struct, frozen=True):
@@ -39,11 +40,12 @@ class Cast(Struct, frozen=True):
     names: dict[Son, str]
 
     @classmethod
-    def of(cls, near: Son, names: dict[Son, str]) -> "Cast":
-        alike = names["tony"] == names["tino"]
-        return cls(
-            near, {son: printable(f"{name}/{son.title()}" if alike else name) for son, name in names.items()}
-        )
+    def of(cls, near: Son, names: dict[Son, str], longest: int = 2 * LONGEST_NAME) -> "Cast":
+        """Names are cut to `longest` cells, and namesakes told apart."""
+        shown = {son: shorten(printable(name), longest) for son, name in names.items()}
+        if shown["tony"] == shown["tino"]:
+            shown = {son: f"{shorten(name, longest - 5)}/{son.title()}" for son, name in shown.items()}
+        return cls(near, shown)
 
     @property
     def far(self) -> Son:
@@ -59,6 +61,10 @@ class Cast(Struct, frozen=True):
 
     def tile(self, tile: Tile) -> str:
         return self.owned(tile.owner, tile.value)
+
+    def settled(self, result: Settlement) -> str:
+        thousands = f"{result.racket // 1000}k"
+        return self.owned(result.winner, thousands) if result.winner else f"-{thousands}-"
 
     def sums(self, sums: dict[Son, int]) -> str:
         return f"{sums[self.near]}:{sums[self.far]}"
@@ -167,3 +173,13 @@ def _tell_change(cast: Cast, position: Position, move: Move) -> str:
         case Allow() | Raid():
             return tell_move(cast, position.actor, move, position)
     return _("{card}: {effect}.", card=card_name(move.plays), effect=_does(move, position))
+
+
+def touched(move: Move) -> frozenset[str]:
+    """The corners or streets that a move names."""
+    match move:
+        case Place(_, corner) | Start(corner) | Bribe(corner, _):
+            return frozenset({corner})
+        case Tipoff(first, second) | Trade(first, second) | Detour(first, second) | Launder(first, second):
+            return frozenset({first, second})
+    return frozenset()

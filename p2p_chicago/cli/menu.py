@@ -1,0 +1,73 @@
+"""Bare `chicago`: the menu, wired to the commands that it stands for."""
+
+import sys
+from argparse import Namespace
+from functools import partial
+
+from p2p_chicago.cli import arguments, playing, sittings
+from p2p_chicago.cli.loading import load_recap
+from p2p_chicago.cli.person import arrange, attend, introduce, present
+from p2p_chicago.cli.whoami import player_name
+from p2p_chicago.net.guest import read_address
+from p2p_chicago.rules import Recap
+from p2p_chicago.session.past import PastGame
+from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.front import Front
+from p2p_chicago.ui.menu.main import MainMenu
+from p2p_chicago.ui.words import Cast
+
+
+def run(args: Namespace) -> int:
+    if not args.plain and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        arguments.parse(["--help"])
+
+    async def show(front: Front) -> None:
+        if await introduce(front):
+            await MainMenu(front, Home.find(), _Doors(front, args)).run()
+
+    present(args, show)
+    return 0
+
+
+class _Doors:
+    def __init__(self, front: Front, args: Namespace) -> None:
+        self._front, self._args = front, args
+
+    def _command(self, *words: str) -> Namespace:
+        args = arguments.parse(words)
+        args.bind, args.port = self._args.bind, self._args.port
+        return args
+
+    async def _sit(self, args: Namespace) -> None:
+        sitting = partial(sittings.FOR_COMMAND[args.command], args)
+        outcome = await attend(self._front, args, sitting, hints=sittings.against_computer(args))
+        if outcome.verdict == "unfinished" and outcome.game:
+            self._front.farewell = [playing.how_to_resume(outcome.game)]
+
+    async def play(self, level: str) -> None:
+        await self._sit(self._command("play", level))
+
+    async def host(self) -> None:
+        args = self._command("host")
+        args.rules = Home.find().settings().rules
+        if await arrange(self._front, args):
+            await self._sit(args)
+
+    async def join(self, address: str) -> None:
+        await self._sit(self._command("join", read_address([address])))
+
+    async def resume(self, game: str) -> None:
+        await self._sit(self._command("resume", game))
+
+    async def find_tables(self) -> list[tuple[str, str]]:
+        return await playing.look_for_tables(self._args)
+
+    def check_address(self, address: str) -> None:
+        read_address([address])
+
+    def rename(self, name: str) -> None:
+        player_name(Home.find(), name)
+
+    def load(self, game: PastGame) -> tuple[Recap, Cast]:
+        recap, names = load_recap(game.id)
+        return recap, Cast.of("tino" if names["tony"] == game.summary.opponent else "tony", names)

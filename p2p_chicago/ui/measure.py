@@ -1,0 +1,66 @@
+"""Text measured in the cells of a terminal."""
+
+import re
+import shutil
+import unicodedata
+from functools import lru_cache
+
+from wcwidth import wcwidth
+
+# Variation selectors and skin tones, on whose width terminals disagree.
+_UNSTEADY = re.compile("[\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]")
+# A space before French punctuation, or inside a sum of money, is no place to break a line.
+_BREAK = re.compile(r"(?<!«) (?![:;!?»$]( |$|[.,])|000\b)")
+_MOST_ACCENTS = 3
+
+
+@lru_cache(maxsize=2048)
+def cells(text: str) -> tuple[str, ...]:
+    """One string for each cell. A wide character is followed by an empty one."""
+    if text.isascii():
+        return tuple(text)
+    found: list[str] = []
+    for char in _UNSTEADY.sub("", unicodedata.normalize("NFC", text)):
+        size = wcwidth(char)
+        if size > 0:
+            found += [" " if char.isspace() else char, ""][:size]
+        elif size == 0 and found and 0 < len(found[-1]) <= _MOST_ACCENTS:
+            found[-1] += char
+    return tuple(found)
+
+
+def width(text: str) -> int:
+    return len(cells(text))
+
+
+def text_width() -> int:
+    """How wide printed paragraphs are."""
+    return max(40, min(shutil.get_terminal_size().columns, 100) - 1)
+
+
+def _split(text: str, room: int) -> tuple[str, str]:
+    parts = cells(text)
+    if 1 < room < len(parts) and not parts[room]:
+        room -= 1
+    return "".join(parts[:room]), "".join(parts[room:])
+
+
+def shorten(text: str, room: int) -> str:
+    return text if width(text) <= room else _split(text, room - 1)[0] + "…"
+
+
+@lru_cache(maxsize=512)
+def wrap(text: str, room: int) -> tuple[str, ...]:
+    """Break at spaces, and within a word only when it is longer than a line."""
+    lines: list[str] = []
+    line: str | None = None
+    for word in _BREAK.sub("\n", text).split("\n"):
+        joined = word if line is None else f"{line} {word}"
+        if line and width(joined) > room >= width(word):
+            lines.append(line)
+            joined = word
+        while width(joined) > room:
+            head, joined = _split(joined, room)
+            lines.append(head)
+        line = joined
+    return (*lines, line or "")

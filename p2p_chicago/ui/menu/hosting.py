@@ -1,0 +1,95 @@
+"""Choosing a host's house rules and routes."""
+
+from collections.abc import Callable
+from os.path import expanduser
+from pathlib import Path
+from typing import Any
+
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.rules import PRESETS
+from p2p_chicago.text import Text, printable
+from p2p_chicago.ui.front import Choice, Front
+from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.story import Sentence
+
+#: By the names that they have in the settings and on the command line.
+OPTIONS = ("rules", "port", "lan", "upnp", "advertise", "relay", "direct", "proxy")
+Options = dict[str, Any]
+#: Takes a change into use, or raises a `ChicagoError` and changes nothing.
+Change = Callable[[str, object], None]
+
+
+async def arrange(front: Front, options: Callable[[], Options], change: Change) -> bool:
+    """Let the host change any option. Return whether they then opened the table."""
+    intro = Sentence(
+        _(
+            "On one network, just open the table. A friend in another home needs a way in: the router,"
+            " a public address or a relay. Your choices are kept."
+        )
+    )
+    name: str | None = None
+    while name := await front.choose(_("Host a game"), _choices(options()), [intro], name):
+        if name == "open":
+            return True
+        try:
+            await _edit(front, name, options()[name], change)
+        except ChicagoError as error:
+            await front.tell(_("Host a game"), tr(error.text))
+    return False
+
+
+def _choices(options: Options) -> list[Choice[str]]:
+    def switch(name: str, does: str) -> str:
+        return _("on: {does}", does=does) if options[name] else _("off: {does}", does=does)
+
+    def text(name: str, unset: str) -> str:
+        return unset if options[name] in (None, "") else printable(str(options[name]))
+
+    return [
+        Choice("open", _("Open the table"), _("get the line to send to your friend")),
+        Choice("rules", _("House rules"), _presets().get(options["rules"] or "default") or text("rules", "")),
+        Choice("port", _("Port"), text("port", _("the usual one"))),
+        Choice("lan", _("Local network"), switch("lan", _("announce the table to those nearby"))),
+        Choice("upnp", _("Router (UPnP)"), switch("upnp", _("ask it to let your friend in"))),
+        Choice("advertise", _("Public address"), text("advertise", _("none"))),
+        Choice("relay", _("Relay"), text("relay", _("none"))),
+        Choice("direct", _("Direct connections"), switch("direct", _("without them, the relay alone"))),
+        # What comes before an @ is a password.
+        Choice("proxy", _("Proxy"), text("proxy", _("none")).rpartition("@")[2]),
+    ]
+
+
+def _presets() -> dict[str, str]:
+    return {"default": _("standard: 18 cards each"), "short": _("short: 13 cards each")}
+
+
+async def _edit(front: Front, name: str, value: object, change: Change) -> None:
+    if isinstance(value, bool):
+        change(name, not value)
+        return
+    if name == "rules":
+        choices = [Choice(preset, _presets()[preset]) for preset in PRESETS]
+        preset = await front.choose(_("House rules"), [*choices, Choice("", _("from a file..."))])
+        if preset:
+            change(name, preset)
+        if preset != "":
+            return
+    questions = {
+        "rules": _("The path of a TOML file of house rules:"),
+        "port": _("The port to listen on; 0 for any, or nothing for the usual one:"),
+        "advertise": _("HOST:PORT at which a tunnel or a router rule leads to you, or nothing:"),
+        "relay": _("HOST:PORT of a magic-wormhole transit relay, or nothing:"),
+        "proxy": _("socks5://HOST:PORT of a proxy to go through, or nothing:"),
+    }
+    shown = "" if value is None or value in PRESETS else str(value)
+    await front.ask(_("Host a game"), questions[name], lambda typed: change(name, _read(name, typed)), shown)
+
+
+def _read(name: str, typed: str) -> object:
+    if not typed:
+        return None
+    if name == "port":
+        if not (typed.isdecimal() and len(typed) <= 5):
+            raise BadInput(Text("A port is a number from 0 to 65535."))
+        return int(typed)
+    return str(Path(expanduser(typed)).absolute()) if name == "rules" else typed  # noqa: PTH111  (never raises)

@@ -1,0 +1,1 @@
+"""The line-by-line client, for screen readers, dumb terminals and pipes."""

@@ -1,0 +1,233 @@
+"""A person, or a script, at a line-by-line table."""
+
+from collections.abc import Callable
+
+import trio
+
+from p2p_chicago.bots.advice import hint
+from p2p_chicago.errors import BadInput, ChicagoError, sole_error
+from p2p_chicago.rules import STREETS, Move, Place, View, parse_move
+from p2p_chicago.rules.notation import fold
+from p2p_chicago.session.events import (
+    Ended,
+    Event,
+    Met,
+    Outcome,
+    Question,
+    Rematch,
+    RematchOffered,
+    Request,
+    Resign,
+)
+from p2p_chicago.text import Text
+from p2p_chicago.ui import guide
+from p2p_chicago.ui.commands import chat, read_command, spelt, tell_hint
+from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.plain import describe
+from p2p_chicago.ui.plain.keyboard import Keyboard
+from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.story import tell_question
+from p2p_chicago.ui.waiting import ENDING_SIGNALS, Answer, Requests, Sitting
+from p2p_chicago.ui.words import tell_preview
+
+#: Seconds within which a person's next line was pasted or typed ahead, and so answers nothing.
+_PASTED = 0.15
+
+
+class PlainPlayer(Printer):
+    def __init__(self, keyboard: Keyboard, preferences: Preferences, *, ascii: bool, hints: bool) -> None:
+        super().__init__(ascii)
+        self._keyboard, self._preferences, self._hints = keyboard, preferences, hints
+        self._requests = Requests()
+        self._turn: tuple[View, Answer[Move]] | None = None
+        self._question: Answer[bool] | None = None
+        self._asked_at = 0.0
+        self._wants_rematch = self._resigned = False
+        self._changed = trio.Event()
+        self.interrupted = False
+
+    async def attend(self, sitting: Sitting) -> Outcome:
+        with sole_error(), trio.open_signal_receiver(*ENDING_SIGNALS) as signals:
+
+            async def leave_on_signal() -> None:
+                async for _signal in signals:
+                    self.interrupted = True
+                    self._requests.leave()
+
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(leave_on_signal)
+                nursery.start_soon(self._read)
+                outcome = await self._requests.attend(sitting, self, self.story)
+                nursery.cancel_scope.cancel()
+        return outcome
+
+    def notify(self, event: Event) -> None:
+        super().notify(event)
+        if isinstance(event, Ended):
+            self._wants_rematch = self._resigned = False
+            self.write(_("Type rematch, replay, analyse or quit."))
+        if isinstance(event, Met) or event == RematchOffered(mine=False):
+            self._ring()
+        self._changed.set()
+
+    async def choose(self, view: View) -> Move:
+        position, cast = view.position, self.story.cast
+        if position.pending:
+            self.write(tell_preview(cast, position, position.pending))
+        elif position.phase != "place" or not view.hand:
+            self.write(*describe.table(cast, view))
+        if tip := guide.tip(position.phase, self._preferences.lessons):
+            self.write(tip)
+        answer = Answer[Move]()
+        self._turn = view, answer
+        self._ask(describe.question(view))
+        try:
+            return await answer.wait()
+        finally:
+            self._turn = None
+
+    async def confirm(self, question: Question) -> bool:
+        text, asked = tell_question(question)
+        self.write(*(sentence.text for sentence in text))
+        answer = self._question = Answer()
+        self._ask(_("{question} Type yes or no.", question=asked))
+        try:
+            return await answer.wait()
+        finally:
+            self._question = None
+
+    async def request(self) -> Request:
+        return await self._requests.next()
+
+    def _ask(self, question: str) -> None:
+        self.write(question)
+        self._ring()
+        self._asked_at = trio.current_time()
+        self._changed.set()
+
+    def _ring(self) -> None:
+        if self._preferences.bell and not (self._hints or self._keyboard.scripted):
+            print("\a", end="", flush=True)
+
+    def _needs_a_line(self) -> bool:
+        story = self.story
+        if story.ended:
+            return not self._wants_rematch or story.link == "left"
+        return bool(self._question or (self._turn and not self._resigned))
+
+    async def _until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            self._changed = trio.Event()
+            await self._changed.wait()
+
+    async def _read(self) -> None:
+        while (line := await self._keyboard.line()) is not None:
+            command, rest = read_command(line)
+            if line and self._keyboard.scripted and command != "quit":
+                at_once = command in ("say", "resign")
+                await self._until(lambda: self._needs_a_line() or (at_once and self.story.playing))  # noqa: B023
+            try:
+                await self._obey(command, rest) if command else self._play(line)
+            except ChicagoError as error:
+                self.write(tr(error.text))
+        await self._until(self._needs_a_line)
+        self._requests.leave()
+
+    def _in_time(self) -> bool:
+        return self._keyboard.scripted or trio.current_time() - self._asked_at > _PASTED
+
+    def _legal(self, line: str) -> tuple[View, Move]:
+        if self._question:
+            raise BadInput(Text("Type yes or no."))
+        move = parse_move(line)
+        if self._turn is None:
+            raise BadInput(Text("The game is over.") if self.story.ended else Text("It is not your turn."))
+        self._turn[0].check(move)
+        return self._turn[0], move
+
+    def _play(self, line: str) -> None:
+        if not line:
+            return
+        _view, move = self._legal(line)
+        assert self._turn is not None
+        if not self._in_time():
+            raise BadInput(Text("That line came before the question. Type it again if you mean it."))
+        self._turn[1].give(move)
+        self._turn = None
+        if isinstance(move, Place):
+            self._preferences.learn()
+
+    async def _obey(self, command: str, rest: str) -> None:
+        story, view = self.story, self.story.view
+        recap = story.ended.recap if story.ended else None
+        match command:
+            case "yes" | "no" if self._question and self._in_time():
+                self._question.give(command == "yes")
+                self._question = None
+            case "say":
+                self._requests.make(chat(rest))
+            case "quit":
+                self._requests.leave()
+            case "bell":
+                self.write(self._preferences.toggle_bell())
+            case "help" | "rules":
+                passages = guide.rules() if command == "rules" else [*guide.typing(), *_commands()]
+                self.write(*guide.printed(passages))
+            case "resign" if story.playing:
+                await self._resign()
+            case "rematch" if story.ended:
+                self._wants_rematch = True
+                self._requests.make(Rematch())
+            case "replay" if recap:
+                self.write(*describe.whole_game(story.cast, recap))
+            case "analyse" if recap:
+                self.write(_("The boss is going over the game..."))
+                self.write(*await describe.analysis(story.cast, recap, ascii=self._ascii))
+            case "board" if view:
+                self.write(*describe.table(story.cast, view))
+            case "street" if view:
+                names = [rest.lower()] if rest.lower() in STREETS else STREETS
+                self.write(*(describe.street(story.cast, view.position, name) for name in names))
+            case "piles" if view:
+                self.write(*describe.stock(story.cast, view.position))
+            case "moves" if self._turn:
+                moves = map(spelt, self._turn[0].legal_moves())
+                self.write(", ".join(move for move in moves if fold(move).startswith(fold(rest))))
+            case "try":
+                view, move = self._legal(rest)
+                self.write(tell_preview(story.cast, view.position, move))
+            case "hint" if self._hints and self._turn:
+                self.write(tell_hint(await hint(self._turn[0])))
+            case "hint":
+                self.write(_("Hints are given on your turn, and only against the computer."))
+            case _:
+                self.write(_("That cannot be done now. Type help for the commands."))
+
+    async def _resign(self) -> None:
+        self.write(_("{question} Type yes or no.", question=_("Resign this game?")))
+        if read_command(await self._keyboard.line() or "")[0] == "yes":
+            self._resigned = True
+            self._requests.make(Resign())
+        else:
+            self.write(_("You did not resign."))
+
+
+def _commands() -> list[guide.Passage]:
+    commands = {
+        "board": _("The district, the tiles and your cards."),
+        "street": _("A street in words, as in: street c. Alone, all twelve."),
+        "piles": _("The hidden tiles, and the cards seen."),
+        "moves": _("The legal moves; for one card, as in: moves trade."),
+        "try": _("What a move would do, as in: try place 2 c4."),
+        "hint": _("A hint, against the computer."),
+        "say": _("Chat, as in: say good luck."),
+        "rules": _("The rules, with an example."),
+        "bell": _("Turn the bell off or on."),
+        "resign": _("Give up this game."),
+        "quit": _("Leave. The game is saved, and can be resumed."),
+    }
+    return [
+        guide.heading(_("Commands")),
+        *(guide.passage(does, spelt(word).ljust(11)) for word, does in commands.items()),
+    ]

@@ -1,0 +1,1 @@
+"""The full-screen client. Pages draw on a canvas; only `terminal` knows prompt_toolkit."""

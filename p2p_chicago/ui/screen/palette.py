@@ -1,0 +1,54 @@
+"""What each style looks like with 256 colours, with 16 and with none.
+
+The district paints its own ground, so it is the same on every terminal. Everything else keeps the
+terminal's ground, in middle tones that read on black and on white. No meaning rests on colour alone.
+"""
+
+from typing import Literal
+
+Colours = Literal[256, 16, 0]
+
+_STYLES: dict[str, tuple[str, str, str]] = {
+    "strong": ("bold", "bold", "bold"),
+    "dim": ("#808080", "", ""),
+    "rule": ("#808080", "ansibrightblack", ""),
+    "gold": ("#af8700", "ansiyellow", ""),
+    "good": ("#00875f", "ansigreen", ""),
+    "warning": ("#d75f00 bold", "ansired bold", "bold"),
+    "near": ("#0087d7", "ansicyan", ""),
+    "far": ("#d75f5f", "ansired", ""),
+    "near-tile": ("#ffffff bg:#005faf bold", "ansiwhite bg:ansiblue bold", "bold"),
+    "far-tile": ("#ffffff bg:#af0000 bold", "ansiwhite bg:ansired bold", ""),
+    "bar": ("#d0d0d0 bg:#303030", "ansigray bg:ansiblack", ""),
+    "brand": ("#ffd75f bold", "ansibrightyellow bold", "bold"),
+    "alarm": ("#ffffff bg:#d75f00 bold", "ansiwhite bg:ansired bold", "reverse bold"),
+    "call": ("#000000 bg:#ffd75f bold", "ansiblack bg:ansibrightyellow", "reverse bold"),
+    "button": ("#eeeeee bg:#585858", "ansiblack bg:ansigray", "underline"),
+    "cursor": ("#000000 bg:#ffd75f bold", "ansiblack bg:ansibrightyellow nobold", "reverse bold"),
+    # On the dark ground of the district.
+    "night": ("#bcbcbc bg:#1c1c1c", "ansigray bg:ansiblack", ""),
+    "faint": ("#808080", "ansigray", ""),
+    "lane": ("#4e4e4e", "ansibrightblack", ""),
+    "block": ("#444444 bg:#303030", "ansiblack bg:ansibrightblack", ""),
+    "window": ("#af875f", "ansiyellow", ""),
+    "lowest": ("#ffd75f bold", "ansibrightyellow bold", "bold underline"),
+    "racket": ("#87d787", "ansibrightgreen", ""),
+    "near-light": ("#5fafff", "ansibrightcyan", ""),
+    "far-light": ("#ff8787", "ansibrightred", ""),
+    "near-edge": ("#005faf", "ansiblue", ""),
+    "far-edge": ("#af0000", "ansired", ""),
+    "near-faded": ("#5f87af bg:#303030", "ansibrightblue", ""),
+    "far-faded": ("#af5f5f bg:#303030", "ansired", ""),
+    "faded-edge": ("#303030", "ansiblack", ""),
+    "target": ("#000000 bg:#bcbcbc bold", "ansiblack bg:ansigray", "bold underline"),
+    "target-edge": ("#bcbcbc", "ansigray", ""),
+    "cursor-edge": ("#ffd75f", "ansibrightyellow", ""),
+    "mark": ("#ffd75f bold", "ansibrightyellow bold", "bold"),
+    "changed": ("underline bold", "underline bold", "underline bold"),
+}
+
+
+def resolve(style: str, colours: Colours) -> str:
+    """A canvas style in prompt_toolkit's terms."""
+    column = (256, 16, 0).index(colours)
+    return " ".join(_STYLES[name][column] for name in style.split())

@@ -1,0 +1,154 @@
+"""A game in progress: what is asked, and the three ways to answer."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
+
+from p2p_chicago.bots.advice import hint
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.rules import Allow, Move, Place, Raid, View, parse_move
+from p2p_chicago.session.events import Resign
+from p2p_chicago.text import Text
+from p2p_chicago.ui.commands import tell_hint
+from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.screen.canvas import Canvas
+from p2p_chicago.ui.screen.composer import Composer
+from p2p_chicago.ui.screen.page import Key
+from p2p_chicago.ui.screen.pages import YesOrNo
+from p2p_chicago.ui.screen.room import Action, Room
+from p2p_chicago.ui.screen.seat import Seat
+from p2p_chicago.ui.screen.turn import BACK, CONFIRM, Turn, draw_turn
+from p2p_chicago.ui.story import Sentence
+from p2p_chicago.ui.waiting import Answer
+
+
+class Table(Room):
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat)
+        self.turn: Turn | None = None
+
+    async def choose(self, view: View) -> Move:
+        turn = self.turn = Turn(view, Composer(view), Answer())
+        self.cursor = None
+        self.appear()
+        self.stage.refresh()
+        try:
+            return await turn.answer.wait()
+        finally:
+            self.turn = None
+            self.stage.refresh()
+
+    def _sign(self, move: Move) -> None:
+        assert self.turn is not None
+        self.turn.answer.give(move)
+        self.turn = None  # at once, so that the keys behind this one find no question
+        if isinstance(move, Place):
+            self.seat.fresh = 0
+            self.seat.preferences.learn()
+
+    def options(self) -> Sequence[Hashable]:
+        return self.turn.options() if self.turn else ()
+
+    def pick(self, option: Hashable) -> None:
+        assert self.turn is not None
+        composer = self.turn.composer
+        if isinstance(option, Allow | Raid):
+            self._sign(option)
+        elif option == CONFIRM and composer.move:
+            self._sign(composer.move)
+        elif option == BACK:
+            self.back()
+        elif composer.pick(option):
+            self.cursor = None
+            self.listen()
+
+    def click(self, option: Hashable) -> None:
+        self.note("")
+        if isinstance(option, Key | Allow | Raid) or option == CONFIRM:
+            if not self.field.text or isinstance(option, Key) or self.typed_move() is None:
+                super().click(option)
+        elif self.turn:
+            self.pick(option)
+
+    def back(self) -> None:
+        if self.turn and self.turn.composer.can_go_back:
+            self.cursor = self.turn.composer.back()
+        else:
+            super().back()
+
+    def press(self, key: str) -> None:
+        if key == "!" and not self.field.text and self.turn and self.turn.reacting:
+            if Raid() not in self.options():
+                self.note(_("You hold no Raid. Enter allows the card."), "warning")
+            elif self.hears():
+                self._sign(Raid())
+        else:
+            super().press(key)
+
+    def spellings(self) -> Iterable[str]:
+        if self.turn is None:
+            return ()
+        return map(str, self.options()) if self.turn.reacting else self.turn.composer.spellings()
+
+    def _read(self, line: str) -> Move:
+        move = parse_move(line)
+        if self.turn is None:
+            raise BadInput(Text("It is not your turn."))
+        self.turn.view.check(move)
+        return move
+
+    def typed_move(self) -> Move | None:
+        """The legal move that the line spells so far."""
+        try:
+            return self._read(self.field.text) if self.field.text else None
+        except BadInput:
+            return None
+
+    def submit(self, line: str) -> None:
+        move = self._read(line)
+        if self.stale:
+            self._propose(move)
+        else:
+            self._sign(move)
+
+    def _propose(self, move: Move) -> None:
+        """Show a move and wait for Enter."""
+        assert self.turn is not None
+        self.cursor = move
+        if not self.turn.reacting:
+            self.turn.composer.propose(move)
+
+    def actions(self) -> dict[str, Action]:
+        actions = {**super().actions(), "resign": self._ask_to_resign}
+        if self.seat.hints and self.turn:
+            actions["hint"] = partial(self._ask_for_hint, self.turn)
+        return actions
+
+    def _ask_to_resign(self) -> None:
+        warning = Sentence(_("Resigning loses this game for good. To finish it later, leave instead."))
+        YesOrNo(self.stage, _("Resign"), [warning], _("Resign this game?"), default=False).open(
+            lambda yes: self.seat.requests.make(Resign()) if yes else None
+        )
+
+    def _ask_for_hint(self, turn: Turn) -> None:
+        if not turn.pondering:
+            turn.pondering = True
+            self.stage.start(partial(self._give_hint, turn))
+
+    async def _give_hint(self, turn: Turn) -> None:
+        try:
+            advice = await hint(turn.view)
+        except ChicagoError as error:
+            self.note(tr(error.text), "warning")
+        else:
+            if self.turn is turn:
+                turn.hint = tell_hint(advice)
+                self._propose(advice.move)
+                self.deafen()
+        turn.pondering = False
+        self.stage.refresh()
+
+    def draw(self, canvas: Canvas) -> None:
+        view = self.story.view
+        scene = self.draw_room(canvas, view.position if view else None)
+        if view:
+            draw_turn(self, scene, view, self.turn, self.typed_move())

@@ -1,0 +1,141 @@
+"""One question to the player, and how it is drawn."""
+
+from collections.abc import Hashable
+
+from msgspec import Struct
+
+from p2p_chicago.rules import Allow, Move, Position, Raid, View
+from p2p_chicago.ui.guide import TILE_NAMES, tip
+from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.screen.board import Marks
+from p2p_chicago.ui.screen.canvas import Span
+from p2p_chicago.ui.screen.composer import Composer, Held, Value
+from p2p_chicago.ui.screen.hand import draw_hand
+from p2p_chicago.ui.screen.room import Room
+from p2p_chicago.ui.screen.scene import LABELLED, Scene, recent
+from p2p_chicago.ui.waiting import Answer
+from p2p_chicago.ui.words import card_name, foresee, tell_preview, touched
+
+CONFIRM, BACK = "confirm", "back"
+
+
+class Turn(Struct):
+    view: View
+    composer: Composer
+    answer: Answer[Move]
+    pondering: bool = False
+    hint: str = ""
+
+    @property
+    def reacting(self) -> bool:
+        return self.view.position.phase == "reaction"
+
+    def options(self) -> list[Hashable]:
+        if self.reacting:
+            return list(self.view.legal_moves())
+        return [*(self.composer.options() or [CONFIRM]), *[BACK] * self.composer.can_go_back]
+
+
+def draw_turn(page: Room, scene: Scene, view: View, turn: Turn | None, typed: Move | None) -> None:
+    position, story = view.position, page.story
+    move = (
+        position.pending or typed or (turn and (turn.composer.move or turn.composer.would_make(page.cursor)))
+    )
+    picks = turn.composer.picks if turn and not typed else ()
+    typing = bool(page.field.text)
+    targets = page.next_words() if typing else turn.composer.options() if turn else []
+    marks = Marks(
+        recent=frozenset() if position.pending else recent(view.history, view.you),
+        picked=frozenset(pick for pick in picks if isinstance(pick, str))
+        | (touched(move) if move else frozenset()),
+        targets=frozenset(
+            name for name in targets if isinstance(name, str) and _is_target(name, page.field.text)
+        ),
+        cursor=None if typing else page.cursor,
+        before=position if move else None,
+    )
+    scene.district(foresee(position, move) if move else position, marks)
+    draw_hand(page, scene.hand, view.hand, next(iter(picks), None))
+    if turn is None:
+        scene.say(("dim", _("WAIT")), _awaited(view, story.cast.names[position.actor]))
+    elif typed:
+        scene.say(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
+    else:
+        _draw_question(page, scene, turn)
+    hint = (_("The boss is thinking...") if turn.pondering else turn.hint) if turn else ""
+    advice: list[Span] = [
+        page.remark,
+        (LABELLED, hint),
+        ("", tell_preview(story.cast, position, move) if move else ""),
+        ("warning", "" if story.link == "online" else story.tell_link()),
+        ("far", page.seat.unread),
+        (LABELLED, tip(position.phase, page.seat.preferences.lessons) if turn else ""),
+        ("dim", "" if move else _next_tile(position)),
+    ]
+    scene.advise(*advice)
+
+
+def _is_target(name: str, line: str) -> bool:
+    """In a typed move a lone digit is a street for Launder alone."""
+    return not line or (len(name) == 2 and name[1].isdigit() and name != "10")
+
+
+def _next_tile(position: Position) -> str:
+    if position.phase != "card":
+        return ""
+    return _("The next tile goes on: {corners}.", corners=", ".join(position.lowest_corners()))
+
+
+def _awaited(view: View, name: str) -> str:
+    if view.position.phase == "over":
+        return _("Checking the transcript...")
+    if view.position.actor == view.you:
+        return _("Drawing...")
+    match view.position.phase:
+        case "card":
+            return _("{name} is choosing a card.", name=name)
+        case "reaction":
+            return _("{name} may allow your card, or raid it.", name=name)
+    return _("{name} is placing a tile.", name=name)
+
+
+def _draw_question(page: Room, scene: Scene, turn: Turn) -> None:
+    position, cast = turn.view.position, page.story.cast
+    buttons: list[tuple[Hashable, str]] = []
+    if position.pending:
+        x = scene.say(("call", _("REACT")), _("Allow the {card}?", card=card_name(position.pending.plays)))
+        buttons = [(Allow(), _("Allow (Enter)")), (Raid(), _("Raid (!)"))]
+    else:
+        x = scene.say(("call", _("YOUR TURN")), _asked(turn))
+        for option in turn.options():
+            if isinstance(option, Value):
+                tile = position.phase == "place"
+                label = (
+                    f"{cast.owned(cast.near, option.value)} {tr(TILE_NAMES[option.value])}" if tile else None
+                )
+                buttons.append((option, label or str(option.value)))
+            elif option in (CONFIRM, BACK):
+                buttons.append((option, _("Confirm") if option == CONFIRM else _("Back")))
+    for option, label in buttons:
+        x = page.button(scene.prompt, x, 0, option, label)
+
+
+def _asked(turn: Turn) -> str:
+    view, picks = turn.view, turn.composer.picks
+    if turn.composer.move:
+        return _("Play this move?")
+    if view.position.phase == "start":
+        return _("Post a henchman on an empty corner.")
+    if view.position.phase == "place":
+        return _("Which corner? It must bear the lowest number.") if picks else _("Place which tile?")
+    if not picks:
+        return _("Play a card, or discard one.")
+    assert isinstance(picks[0], Held)
+    first, second = {
+        "bribe": (_("Renumber which corner?"), _("New number?")),
+        "tipoff": (_("Which of your informants?"), _("Swap it with which tile?")),
+        "detour": (_("Swap the number of which corner?"), _("With which other corner?")),
+        "trade": (_("Which of your tiles?"), _("Swap it with which tile?")),
+        "launder": (_("Swap the racket of which street?"), _("With which other street?")),
+    }[view.hand[picks[0].slot]]
+    return first if len(picks) == 1 else second
