@@ -37,6 +37,10 @@ class Link:
         self._closed = trio.Event()
         self._news = trio.Event()
 
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
+
     async def send(self, frame: bytes) -> None:
         """Send one frame. Cancelling may leave half of it sent: close the link afterwards."""
         with self._until_closed():
@@ -53,7 +57,7 @@ class Link:
 
     async def aclose(self) -> None:
         """Close within `LINGER_SECONDS`, even when cancelled. Frames already sent still arrive."""
-        if self._closed.is_set():
+        if self.closed:
             await trio.lowlevel.checkpoint()
             return
         self._closed.set()
@@ -71,16 +75,16 @@ class Link:
 
     async def is_alive(self, seconds: float) -> bool:
         """Whether a frame is received within `seconds`. A closed link answers at once."""
-        if self._news.is_set() and not self._closed.is_set():
+        if self._news.is_set() and not self.closed:
             self._news = trio.Event()
         with trio.move_on_after(seconds):
             await self._news.wait()
-            return not self._closed.is_set()
+            return not self.closed
         return False
 
     @contextmanager
     def _until_closed(self) -> Iterator[None]:
-        if self._closed.is_set():
+        if self.closed:
             raise LinkLost("the link is closed")
         with trio.CancelScope() as scope:
             self._under_way.add(scope)
@@ -109,4 +113,7 @@ class Door(Protocol):
     async def next_link(self) -> Link: ...
 
     def free_seat(self) -> None:
-        """Let another key in: whoever held the seat left before any game existed."""
+        """Let another key in: whoever held the seat left before any game existed.
+
+        It does nothing while their latest link is open.
+        """

@@ -45,15 +45,13 @@ class Seat:
         self._holder = caller.expected
         self._last_link: Link | None = None
         self._last_terminal = ""
-        self._delivered: Link | None = None
         self._arrive, self._arrivals = trio.open_memory_channel[Link](0)
 
     async def next_link(self) -> Link:
-        self._delivered = await self._arrivals.receive()
-        return self._delivered
+        return await self._arrivals.receive()
 
     def free_seat(self) -> None:
-        if self._delivered is self._last_link:  # Or else the holder is already on their way back in.
+        if self._last_link and self._last_link.closed:  # Or else the holder is already back.
             self._holder, self._last_terminal = self._caller.expected, ""
 
     async def answer(self, stream: trio.abc.Stream, source: str, route: Text) -> None:

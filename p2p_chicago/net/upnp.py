@@ -51,11 +51,11 @@ class Mapping:
             ) from None
         ip = as_ip(outside or "")
         if not ip or not ip.is_global:
+            # Some routers will not even tell an address that is not public.
             raise ChicagoError(
                 Text(
-                    "Your router's own address ({address}) is not public: there is another router beyond it, "
-                    "perhaps your provider's. Use --relay, or let your friend host.",
-                    address=excerpt(outside or "?"),
+                    "Your router's own address is not public: there is another router beyond it, "
+                    "perhaps your provider's. Use --relay, or let your friend host."
                 )
             )
         if Address(self._router.lanaddr, port) not in own:
@@ -99,6 +99,7 @@ async def keep_mapped(
     task_status: trio.TaskStatus[Address | None] = trio.TASK_STATUS_IGNORED,
 ) -> None:
     """Report the public address, or None; then renew its lease until cancelled, and remove it."""
+    notify(Text("Asking your router to open a port..."), False)
     mapping = await _ask(lambda: Mapping(own, port), notify)
     task_status.started(mapping.address if mapping else None)
     if not mapping:

@@ -111,6 +111,7 @@ async def test_the_seat_is_kept_for_the_first_key_until_it_is_freed():
         guest = await Person("Tom").join(door.invite)
         host = await assert_joined(door, guest)
         await refused(Person("Zoé"), door.invite, "taken")
+        door.free_seat()
         await refused(Person("Zoé"), bare(door), "taken")
         await assert_carries(host, guest)
         await host.aclose()

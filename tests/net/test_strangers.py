@@ -155,7 +155,8 @@ async def test_first_contacts_broken_off_are_shown_and_limited_but_lock_no_frien
             with pytest.raises(Refused, match="limit"):
                 await (await greeted(Person("Max"), door.port)).challenge(trust)
         for friend, address in (Person("Tom"), door.invite), (zoe, bare(door)):
-            await assert_joined(door, await friend.join(address))
+            host = await assert_joined(door, await friend.join(address))
+            await host.aclose()
             door.free_seat()
 
 

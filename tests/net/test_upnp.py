@@ -65,15 +65,15 @@ async def test_a_free_port_is_leased_renewed_and_removed(router, monkeypatch):
     assert public == Address("11.0.0.10", 7421)
     assert set(router.leases) == {(7421, "TCP", OWN, 0.03)}
     assert router.removed == [7421]
-    assert lea.notices == []
+    assert lea.warnings == []
 
 
 @pytest.mark.parametrize(
     ("trouble", "words"),
     [
         ({"is_there": False}, "No router answered"),
-        ({"outside": "100.64.0.10"}, "(100.64.0.10) is not public"),
-        ({"outside": "192.168.0.2"}, "(192.168.0.2) is not public"),
+        ({"outside": "100.64.0.10"}, "not public"),
+        ({"outside": "192.168.0.2"}, "not public"),
         ({"outside": ""}, "not public"),
         ({"taken": range(65536)}, "would not open a port (ConflictInMappingEntry)"),
         ({"lanaddr": "192.168.1.99"}, "--bind"),
