@@ -16,6 +16,8 @@ sys.path.insert(0, str(ROOT))
 
 from tests.ui.terminal import Terminal  # noqa: E402
 
+#: A seed, and how many moves have been played.
+MOMENT = (30, 38)
 WIDE, HIGH, MARGIN = 12, 24, 14
 DARK, LIGHT = ("#d8d8d8", "#101014"), ("#202020", "#ffffff")
 NAMED = {
@@ -58,11 +60,18 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as home,
         Terminal(
-            home=home, size=(104, 34), python=("-m", "tests.ui.staged"), env={"PYTHONPATH": str(ROOT)}
+            *MOMENT,
+            home=home,
+            size=(104, 34),
+            python=("-m", "tests.ui.staged"),
+            env={"PYTHONPATH": str(ROOT)},
         ) as terminal,
     ):
         terminal.expect("YOUR TURN")
-        terminal.read(1)
+        terminal.type("say That $50,000 was mine!\r")
+        terminal.expect("Léa: That")
+        terminal.press("right", "left", "enter", "enter", "down", "down")
+        terminal.until(lambda: "swap. " in terminal.text and terminal.painted)
         picture(terminal.screen).save(target, optimize=True)
 
 

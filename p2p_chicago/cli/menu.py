@@ -40,9 +40,7 @@ class _Doors:
 
     async def _sit(self, args: Namespace) -> None:
         sitting = partial(sittings.FOR_COMMAND[args.command], args)
-        outcome = await attend(self._front, args, sitting, hints=sittings.against_computer(args))
-        if outcome.verdict == "unfinished" and outcome.game:
-            self._front.farewell = [playing.how_to_resume(outcome.game)]
+        await attend(self._front, args, sitting, hints=sittings.against_computer(args))
 
     async def play(self, level: str) -> None:
         await self._sit(self._command("play", level))

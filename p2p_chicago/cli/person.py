@@ -9,6 +9,7 @@ from typing import TypeVar
 import trio
 
 from p2p_chicago.cli.loading import load_ruleset
+from p2p_chicago.cli.playing import how_to_resume
 from p2p_chicago.cli.whoami import player_name
 from p2p_chicago.errors import sole_error
 from p2p_chicago.net.host import Hosting, check_hosting
@@ -18,6 +19,7 @@ from p2p_chicago.ui.front import Front
 from p2p_chicago.ui.menu import hosting
 from p2p_chicago.ui.menu.main import ask_name, choose_table
 from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.waiting import Sitting
 
 T = TypeVar("T")
@@ -27,22 +29,29 @@ _NO_GAME = Outcome("unfinished", None)
 
 def present(args: Namespace, show: Callable[[Front], Awaitable[T]]) -> T | None:
     """Run `show` in the client that `args` asks for. None means that it was interrupted."""
+    front: Front
     if args.plain:
         from p2p_chicago.ui.plain.front import PlainFront
 
-        with sole_error():
-            return trio.run(show, PlainFront(args.ascii))
-    from p2p_chicago.ui.screen.front import ScreenFront
-    from p2p_chicago.ui.screen.terminal import Terminal
+        front = PlainFront(args.ascii)
+        perform: Callable[[Callable[[], Awaitable[T]]], T | None] = trio.run
+    else:
+        from p2p_chicago.ui.screen.front import ScreenFront
+        from p2p_chicago.ui.screen.terminal import Terminal
 
-    terminal = Terminal(ascii=args.ascii)
-    front = ScreenFront(terminal.stage)
+        terminal = Terminal(ascii=args.ascii)
+        front, perform = ScreenFront(terminal.stage), terminal.perform
+    result = None
     try:
-        return terminal.perform(partial(show, front))
+        with sole_error():
+            result = perform(partial(show, front))
     finally:
+        lines = front.farewell
+        if front.unfinished and not isinstance(result, Outcome):  # whoever gets an outcome says so
+            lines = [*lines, how_to_resume(front.unfinished)]
         with suppress(OSError):  # the terminal may be what has gone
-            for line in front.farewell:
-                print(line, flush=True)
+            Printer(args.ascii).write(*lines)
+    return result
 
 
 def sit_as_person(args: Namespace, sitting: Sitting, *, hints: bool = False) -> Outcome:

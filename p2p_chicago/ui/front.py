@@ -29,6 +29,8 @@ class Front(Protocol):
 
     #: What to leave on the terminal at the end.
     farewell: list[str]
+    #: The id of the last game sat at, if it was left unfinished.
+    unfinished: str | None
 
     @property
     def interrupted(self) -> bool:

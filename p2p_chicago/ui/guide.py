@@ -28,7 +28,7 @@ _TIPS: dict[str, tuple[Text, ...]] = {
     "card": (
         Text(
             "A turn is one card, then one tile. When a row or column is full, the higher sum takes its money."
-            " If in doubt, discard: arrows, then Enter."
+            " If in doubt about your cards, discard one."
         ),
         Text(
             "Your tile will go on the lowest number. Bribe and Detour change the numbers, so they let you"
@@ -45,6 +45,12 @@ _TIPS: dict[str, tuple[Text, ...]] = {
         Text("The lowest number left after your tile is where they must play next."),
     ),
     "reaction": (Text("You are asked even without a Raid, so that your hand stays secret."),) * 2,
+    "wait": (
+        Text(
+            "Each row and column is a street with money on it. You fill them with tiles in turn, and the"
+            " higher sum takes the money. The richer player wins."
+        ),
+    ),
     "start": (Text("Each henchman counts 1 for his row and column. Pick rich streets."),),
 }
 #: How many of a player's first turns come with tips.

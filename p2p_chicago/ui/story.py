@@ -55,6 +55,10 @@ class Story:
     def playing(self) -> bool:
         return self.began is not None and self.ended is None and self.cheated is None
 
+    @property
+    def unfinished(self) -> str | None:
+        return self.began.game if self.began and self.playing else None
+
     def follow(self, event: Event) -> list[Sentence]:
         match event:
             case Listening():
@@ -180,10 +184,8 @@ def tell_score(name: str, score: Score) -> str:
     )
 
 
-def tell_verified(ended: Ended) -> str:
-    return _(
-        "Transcript verified, {entries} signed entries: {path}", entries=ended.entries, path=ended.transcript
-    )
+def tell_verified(entries: int, path: str) -> str:
+    return _("Transcript verified, {entries} signed entries: {path}", entries=entries, path=path)
 
 
 def tell_result(ended: Ended) -> list[str]:
@@ -194,7 +196,7 @@ def tell_result(ended: Ended) -> list[str]:
         tell_winner(ended, cast),
         *(f"  {line}" for line in streets),
         tell_score(cast.names[cast.far], ended.score),
-        tell_verified(ended),
+        tell_verified(ended.entries, ended.transcript),
     ]
 
 
@@ -211,9 +213,9 @@ def tell_cheating(cheated: Cheated) -> list[str]:
 
 def tell_ruleset(ruleset: Ruleset) -> list[str]:
     deck = ruleset.deck
-    cards = ", ".join(f"{deck.count(card)} {card_name(card)}" for card in CARDS if deck.count(card))
+    cards = ", ".join(f"{card_name(card)}×{deck.count(card)}" for card in CARDS if deck.count(card))
     rackets = ", ".join(
-        f"{ruleset.rackets.count(value)} × {short_money(value)}" for value in sorted({*ruleset.rackets})
+        f"{short_money(value)}×{ruleset.rackets.count(value)}" for value in sorted({*ruleset.rackets})
     )
     return [
         plural("Deck of {n} card: {cards}.", "Deck of {n} cards: {cards}.", len(deck.cards()), cards=cards)

@@ -30,7 +30,7 @@ from p2p_chicago.rules import (
 )
 from p2p_chicago.text import LONGEST_NAME, dollars, printable
 from p2p_chicago.ui.i18n import _, tr
-from p2p_chicago.ui.measure import shorten
+from p2p_chicago.ui.measure import shorten, width
 
 
 class Cast(Struct, frozen=True):
@@ -42,7 +42,7 @@ class Cast(Struct, frozen=True):
     @classmethod
     def of(cls, near: Son, names: dict[Son, str], longest: int = 2 * LONGEST_NAME) -> "Cast":
         """Names are cut to `longest` cells, and namesakes told apart."""
-        shown = {son: shorten(printable(name), longest) for son, name in names.items()}
+        shown = {son: _familiar(printable(name), longest) for son, name in names.items()}
         if shown["tony"] == shown["tino"]:
             shown = {son: f"{shorten(name, longest - 5)}/{son.title()}" for son, name in shown.items()}
         return cls(near, shown)
@@ -68,6 +68,12 @@ class Cast(Struct, frozen=True):
 
     def sums(self, sums: dict[Son, int]) -> str:
         return f"{sums[self.near]}:{sums[self.far]}"
+
+
+def _familiar(name: str, longest: int) -> str:
+    """A long name loses its last words before it loses letters."""
+    first = name.partition(" ")[0]
+    return first if width(name) > longest >= width(first) > 2 else shorten(name, longest)
 
 
 def money(amount: int) -> str:

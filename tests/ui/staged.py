@@ -36,11 +36,16 @@ class Staged:
     def play_for_actor(self):
         self.game.play(some_move(self.game.view(), self._chance))
 
-    def skip_to(self, wanted):
-        """Play on until the player has a decision whose view is `wanted`."""
-        while not (self.game.position.actor == self.you and wanted(self.game.view())):
-            self.play_for_actor()
-        return self
+    @classmethod
+    def at(cls, wanted):
+        """The first game in which the player has a decision whose view is `wanted`, at that moment."""
+        for seed in range(100):
+            staged = cls(seed)
+            while not staged.game.over:
+                if staged.game.position.actor == staged.you and wanted(staged.game.view()):
+                    return staged
+                staged.play_for_actor()
+        raise AssertionError("no game has such a moment")
 
     async def __call__(self, player):
         player.notify(Met(self.names[RIVAL[self.you]], "ab12 cd34", Text("directly")))

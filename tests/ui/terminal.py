@@ -57,6 +57,11 @@ class Terminal:
     def text(self):
         return "\n".join(self.lines)
 
+    @property
+    def painted(self):
+        """Whether the last frame has all arrived, on a page with a line to type on."""
+        return not self.screen.cursor.hidden
+
     def read(self, seconds=0.02):
         """Take what has been written, until the program pauses."""
         try:

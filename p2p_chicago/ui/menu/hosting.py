@@ -40,7 +40,7 @@ async def arrange(front: Front, options: Callable[[], Options], change: Change) 
 
 def _choices(options: Options) -> list[Choice[str]]:
     def switch(name: str, does: str) -> str:
-        return _("on: {does}", does=does) if options[name] else _("off: {does}", does=does)
+        return _("on  - {does}", does=does) if options[name] else _("off - {does}", does=does)
 
     def text(name: str, unset: str) -> str:
         return unset if options[name] in (None, "") else printable(str(options[name]))
@@ -53,7 +53,7 @@ def _choices(options: Options) -> list[Choice[str]]:
         Choice("upnp", _("Router (UPnP)"), switch("upnp", _("ask it to let your friend in"))),
         Choice("advertise", _("Public address"), text("advertise", _("none"))),
         Choice("relay", _("Relay"), text("relay", _("none"))),
-        Choice("direct", _("Direct connections"), switch("direct", _("without them, the relay alone"))),
+        Choice("direct", _("Direct connections"), switch("direct", _("needed unless there is a relay"))),
         # What comes before an @ is a password.
         Choice("proxy", _("Proxy"), text("proxy", _("none")).rpartition("@")[2]),
     ]

@@ -26,6 +26,7 @@ class PlainFront:
     def __init__(self, ascii: bool) -> None:
         self._ascii, self._write, self._keyboard = ascii, Printer(ascii).write, keyboard()
         self.farewell: list[str] = []
+        self.unfinished: str | None = None
         self.interrupted = False
         self.scripted = self._keyboard.scripted
 
@@ -78,6 +79,7 @@ class PlainFront:
         self, sitting: Sitting, preferences: Preferences, *, hints: bool, adjustable: bool
     ) -> Outcome | None:
         player = PlainPlayer(self._keyboard, preferences, ascii=self._ascii, hints=hints)
-        outcome = await player.attend(sitting)
-        self.interrupted = player.interrupted
-        return outcome
+        try:
+            return await player.attend(sitting)
+        finally:
+            self.interrupted, self.unfinished = player.interrupted, player.story.unfinished

@@ -13,6 +13,8 @@ import trio
 from p2p_chicago.ui.waiting import Answer
 
 _LONGEST_LINE = 8192
+#: Seconds of silence that end a paste.
+_PAUSE = 0.05
 
 
 class Keyboard:
@@ -35,6 +37,16 @@ class Keyboard:
             self._lines += (line.strip().lstrip("\ufeff") for line in whole)
             self._rest = rest[:_LONGEST_LINE]
         return self._lines.popleft() if self._lines else None
+
+    async def drain(self) -> bool:
+        """Drop the lines that a person pasted behind the last one. Return whether there were any."""
+        dropped = False
+        while self._open and not self.scripted:
+            with trio.move_on_after(_PAUSE) as pause:
+                dropped |= bool(await self.line())
+            if pause.cancelled_caught:
+                break
+        return dropped
 
     async def _read(self) -> bytes:
         """A read outlives a cancelled wait, so that the next wait gets its bytes."""

@@ -1,6 +1,8 @@
 """A person, or a script, at a line-by-line table."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import trio
 
@@ -31,8 +33,10 @@ from p2p_chicago.ui.story import tell_question
 from p2p_chicago.ui.waiting import ENDING_SIGNALS, Answer, Requests, Sitting
 from p2p_chicago.ui.words import tell_preview
 
-#: Seconds within which a person's next line was pasted or typed ahead, and so answers nothing.
-_PASTED = 0.15
+
+class _Turn(NamedTuple):
+    view: View
+    answer: Answer[Move]
 
 
 class PlainPlayer(Printer):
@@ -40,9 +44,8 @@ class PlainPlayer(Printer):
         super().__init__(ascii)
         self._keyboard, self._preferences, self._hints = keyboard, preferences, hints
         self._requests = Requests()
-        self._turn: tuple[View, Answer[Move]] | None = None
+        self._turn: _Turn | None = None
         self._question: Answer[bool] | None = None
-        self._asked_at = 0.0
         self._wants_rematch = self._resigned = False
         self._changed = trio.Event()
         self.interrupted = False
@@ -80,7 +83,7 @@ class PlainPlayer(Printer):
         if tip := guide.tip(position.phase, self._preferences.lessons):
             self.write(tip)
         answer = Answer[Move]()
-        self._turn = view, answer
+        self._turn = _Turn(view, answer)
         self._ask(describe.question(view))
         try:
             return await answer.wait()
@@ -103,7 +106,6 @@ class PlainPlayer(Printer):
     def _ask(self, question: str) -> None:
         self.write(question)
         self._ring()
-        self._asked_at = trio.current_time()
         self._changed.set()
 
     def _ring(self) -> None:
@@ -116,6 +118,11 @@ class PlainPlayer(Printer):
             return not self._wants_rematch or story.link == "left"
         return bool(self._question or (self._turn and not self._resigned))
 
+    def _is_time_for(self, command: str | None) -> bool:
+        return (
+            command == "quit" or self._needs_a_line() or (command in ("say", "resign") and self.story.playing)
+        )
+
     async def _until(self, condition: Callable[[], object]) -> None:
         while not condition():
             self._changed = trio.Event()
@@ -124,47 +131,46 @@ class PlainPlayer(Printer):
     async def _read(self) -> None:
         while (line := await self._keyboard.line()) is not None:
             command, rest = read_command(line)
-            if line and self._keyboard.scripted and command != "quit":
-                at_once = command in ("say", "resign")
-                await self._until(lambda: self._needs_a_line() or (at_once and self.story.playing))  # noqa: B023
+            if not line:
+                continue
+            if self._keyboard.scripted:
+                await self._until(partial(self._is_time_for, command))
             try:
-                await self._obey(command, rest) if command else self._play(line)
+                await (self._obey(command, rest) if command else self._play(line))
             except ChicagoError as error:
                 self.write(tr(error.text))
         await self._until(self._needs_a_line)
         self._requests.leave()
 
-    def _in_time(self) -> bool:
-        return self._keyboard.scripted or trio.current_time() - self._asked_at > _PASTED
-
-    def _legal(self, line: str) -> tuple[View, Move]:
+    def _legal(self, line: str) -> tuple[_Turn, Move]:
         if self._question:
             raise BadInput(Text("Type yes or no."))
         move = parse_move(line)
         if self._turn is None:
             raise BadInput(Text("The game is over.") if self.story.ended else Text("It is not your turn."))
-        self._turn[0].check(move)
-        return self._turn[0], move
+        self._turn.view.check(move)
+        return self._turn, move
 
-    def _play(self, line: str) -> None:
-        if not line:
-            return
-        _view, move = self._legal(line)
-        assert self._turn is not None
-        if not self._in_time():
-            raise BadInput(Text("That line came before the question. Type it again if you mean it."))
-        self._turn[1].give(move)
+    async def _play(self, line: str) -> None:
+        turn, move = self._legal(line)
         self._turn = None
+        await self._ignore_the_rest()
+        turn.answer.give(move)
         if isinstance(move, Place):
             self._preferences.learn()
+
+    async def _ignore_the_rest(self) -> None:
+        if await self._keyboard.drain():
+            self.write(_("Several lines came at once; only the first was used."))
 
     async def _obey(self, command: str, rest: str) -> None:
         story, view = self.story, self.story.view
         recap = story.ended.recap if story.ended else None
         match command:
-            case "yes" | "no" if self._question and self._in_time():
-                self._question.give(command == "yes")
+            case "yes" | "no" if question := self._question:
                 self._question = None
+                await self._ignore_the_rest()
+                question.give(command == "yes")
             case "say":
                 self._requests.make(chat(rest))
             case "quit":
@@ -192,13 +198,13 @@ class PlainPlayer(Printer):
             case "piles" if view:
                 self.write(*describe.stock(story.cast, view.position))
             case "moves" if self._turn:
-                moves = map(spelt, self._turn[0].legal_moves())
+                moves = map(spelt, self._turn.view.legal_moves())
                 self.write(", ".join(move for move in moves if fold(move).startswith(fold(rest))))
             case "try":
-                view, move = self._legal(rest)
-                self.write(tell_preview(story.cast, view.position, move))
+                turn, move = self._legal(rest)
+                self.write(tell_preview(story.cast, turn.view.position, move))
             case "hint" if self._hints and self._turn:
-                self.write(tell_hint(await hint(self._turn[0])))
+                self.write(tell_hint(await hint(self._turn.view)))
             case "hint":
                 self.write(_("Hints are given on your turn, and only against the computer."))
             case _:

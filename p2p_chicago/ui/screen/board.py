@@ -1,9 +1,12 @@
 """The district: twelve streets, their corners and their rackets."""
 
+from itertools import product
+
 from msgspec import Struct
 
 from p2p_chicago.rules import COLUMNS, CORNERS, ROWS, STREETS, Corner, Position, Son, Street
 from p2p_chicago.ui.screen.canvas import Canvas
+from p2p_chicago.ui.screen.skyline import draw_floor
 from p2p_chicago.ui.words import Cast, short_money
 
 _STREET_NAMES = dict(
@@ -98,19 +101,10 @@ class District:
                 self._corner(name)
 
     def _blocks(self) -> None:
-        scale, canvas = self._scale, self._canvas
-        size = scale.across - scale.tile
-        for index, corner in enumerate(
-            corner for corner in CORNERS if "f" not in corner and "6" not in corner
-        ):
-            x, y = scale.x(corner[0]) + scale.tile // 2 + 1, scale.y(corner[1]) + 1
-            for floor in range(scale.down - 1):
-                if not canvas.look.painted:
-                    canvas.put(x, y + floor, "░" * size, "lane")
-                    continue
-                canvas.put(x, y + floor, "▖" * size, "block")
-                if (lit := (index * index * 5 + floor * (index + 7)) % 13) < size:
-                    canvas.put(x + lit, y + floor, "▖", "block window")
+        scale = self._scale
+        for column, row, floor in product(COLUMNS[:-1], ROWS[:-1], range(1, scale.down)):
+            left = scale.x(column) + scale.tile // 2 + 1
+            draw_floor(self._canvas, left, scale.y(row) + floor, scale.across - scale.tile)
 
     def _road(self, street: Street) -> None:
         scale, result = self._scale, self._position.settled.get(street)
@@ -149,12 +143,12 @@ class District:
         """A corner's text, its style, and the style of its upper and lower edges."""
         marks, tile = self._marks, self._position.board.get(corner)
         text = self._cast.tile(tile) if tile else f"{self._position.numbers.get(corner, '·'):>2} "
-        if corner == marks.cursor and not (tile and marks.before):
+        if corner == marks.cursor and not (tile and marks.before and self._scale.tall):
             return text, "cursor", "cursor-edge"
         if tile:
             who = side(self._cast, tile.owner)
             if marks.targets and corner not in marks.targets | marks.picked:
-                return text, f"{who}-faded", "faded-edge"
+                return text, f"{who}-faded", ""
             if corner in marks.picked:
                 return text, f"{who}-tile", "cursor-edge"
             return text, f"{who}-tile", f"{who}-light" if corner in marks.recent else f"{who}-edge"
@@ -180,7 +174,7 @@ class District:
             x, y = scale.x(street) - 2, scale.y("6") + 1 + scale.tall
             self._sums(street, x + 1, y + 1)
         self._flanked(street, x, y, text, style)
-        self._canvas.spot(street, x, y, 5)
+        self._canvas.spot(street, x - 1, y, *((11, 1) if street in ROWS else (6, 2)))
 
     def _sums(self, street: Street, x: int, y: int) -> None:
         result, before = self._position.settled.get(street), self._marks.before

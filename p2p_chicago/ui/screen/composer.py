@@ -55,13 +55,16 @@ def _ways(move: Move, hand: tuple[Card, ...]) -> Iterator[Picks]:
             yield from ((Held(slot, isinstance(move, Discard)), *picks) for picks in targets)
 
 
+def _plays_first(picks: Picks) -> tuple[bool, int]:
+    first = picks[0]
+    return (first.discard, first.slot) if isinstance(first, Held) else (False, 0)
+
+
 class Composer:
     def __init__(self, view: View) -> None:
         self._moves = {picks: move for move in view.legal_moves() for picks in _ways(move, view.hand)}
         self._next: dict[Picks, dict[Hashable, None]] = {}
-        for picks in sorted(
-            self._moves, key=lambda picks: picks[0].slot if isinstance(picks[0], Held) else 0
-        ):
+        for picks in sorted(self._moves, key=_plays_first):
             for length in range(len(picks)):
                 self._next.setdefault(picks[:length], {})[picks[length]] = None
         #: Where each step back leads; the last is where we are.

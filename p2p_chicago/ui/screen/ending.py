@@ -1,5 +1,6 @@
 """After a game: the result street by street, the transcript, and the rematch."""
 
+import os
 from collections.abc import Hashable, Sequence
 
 from p2p_chicago.errors import BadInput
@@ -41,6 +42,10 @@ class Ending(Room):
     def pick(self, option: Hashable) -> None:
         self.actions()[str(option)]()
 
+    def press(self, key: str) -> None:
+        self.stage.cue = ""
+        super().press(key)
+
     def submit(self, line: str) -> None:
         raise BadInput(
             Text("The game is over. Type rematch, replay, analyse or quit; or, to chat: say hello")
@@ -55,7 +60,11 @@ class Ending(Room):
             self._draw_streets(scene.hand, position)
         verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
         scene.say(verdicts.get(ended.winner, ("button", _("YOU LOSE"))), tell_winner(ended, story.cast))
-        style, text = self.remark if self.remark[1] else ("good", tell_verified(ended))
+        style, text = (
+            self.remark
+            if self.remark[1]
+            else ("good", tell_verified(ended.entries, _from_home(ended.transcript)))
+        )
         scene.advice.area(0, 0, height=2).paragraph(0, text, style)
         rematch = _("Accept the rematch") if False in story.offers else _("Rematch")
         labels = {
@@ -89,3 +98,9 @@ class Ending(Room):
                 )
             else:
                 cell.put(x, 0, _("tied") if result else _("open"), "dim")
+
+
+def _from_home(path: str) -> str:
+    """Shorter, so that it has a chance to fit on one line."""
+    home = os.path.expanduser("~") + os.sep  # noqa: PTH111  (never raises)
+    return f"~{os.sep}{path.removeprefix(home)}" if path.startswith(home) else path

@@ -27,6 +27,7 @@ class ScreenFront:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self.farewell: list[str] = []
+        self.unfinished: str | None = None
 
     @property
     def interrupted(self) -> bool:
@@ -59,9 +60,10 @@ class ScreenFront:
     async def attend(
         self, sitting: Sitting, preferences: Preferences, *, hints: bool, adjustable: bool
     ) -> Outcome | None:
-        player = ScreenPlayer(Seat(self._stage, preferences, hints=hints), adjustable=adjustable)
+        seat = Seat(self._stage, preferences, hints=hints)
+        player = ScreenPlayer(seat, adjustable=adjustable)
         try:
             outcome = await player.attend(sitting)
         finally:
-            self.farewell = player.farewell or self.farewell
+            self.farewell, self.unfinished = player.farewell or self.farewell, seat.story.unfinished
         return None if player.adjusting and not self.interrupted else outcome

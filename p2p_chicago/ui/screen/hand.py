@@ -52,8 +52,11 @@ def _draw_card(page: Page, canvas: Canvas, card: Card, slot: int, picked: Hashab
     inside = canvas.box("gold" if lit else "rule")
     canvas.put(2, 0, f" {card_name(card)} ", "strong")
     canvas.spot(Held(slot), 0, 0, canvas.width, canvas.height)
-    if inside.paragraph(0, tr(CARD_EFFECTS[card])) < inside.height - 1:
-        inside.spans(0, inside.height - 2, _picture(card))
+    picture = _picture(card)
+    left = canvas.width - 4 - sum(width(text) for _style, text in picture)
+    if left > _NAME + 4:
+        canvas.spans(left, 0, [("", " "), *picture, ("", " ")])
+    inside.paragraph(0, tr(CARD_EFFECTS[card]))
     x = 0
     for held, label in ((Held(slot), _("Play")), (Held(slot, discard=True), _("Discard"))):
         if held in (*page.options(), picked):

@@ -11,6 +11,7 @@ from p2p_chicago.ui.screen.page import Page
 from p2p_chicago.ui.screen.pages import Reader, draw_bar
 from p2p_chicago.ui.screen.scene import sentence_lines
 from p2p_chicago.ui.screen.seat import Seat
+from p2p_chicago.ui.screen.skyline import HEIGHT, draw_skyline
 from p2p_chicago.ui.story import Sentence, join_line
 
 
@@ -84,7 +85,9 @@ class Lobby(Page):
             head = room // 2 if self.listening else 0
             lines[head : len(lines) - room + head + 1] = [("dim", _("... Tab shows it all ..."))]
         for row, (style, line) in enumerate(lines, y):
-            body.put(0, row, line, style)
+            body.put(0, row, line.lstrip(), style)
+        if room - len(lines) > HEIGHT:
+            draw_skyline(canvas.area(0, canvas.height - HEIGHT))
 
     def _draw_invite(self, canvas: Canvas, body: Canvas, line: str) -> int:
         y = body.paragraph(2, _("Send this line to your friend, who runs it in a terminal:")) + 1

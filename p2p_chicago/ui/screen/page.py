@@ -54,16 +54,21 @@ class Page:
         """The page has been taken away."""
 
     @property
+    def typing(self) -> bool:
+        """Whether Enter belongs to a typed line just now, and not to the cursor."""
+        return False
+
+    @property
     def cursor(self) -> Hashable:
-        options = self.options()
+        options = () if self.typing else self.options()
         return self._cursor if self._cursor in options else next(iter(options), None)
 
     @cursor.setter
     def cursor(self, option: Hashable) -> None:
         self._cursor = option
 
-    def deafen(self) -> None:
-        self._deaf_until = self.stage.now() + DEAF
+    def deafen(self, seconds: float = DEAF) -> None:
+        self._deaf_until = self.stage.now() + seconds
 
     def listen(self) -> None:
         """The player has shown that they are looking at this question."""

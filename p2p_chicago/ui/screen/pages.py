@@ -12,7 +12,7 @@ from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.canvas import Canvas, Span
 from p2p_chicago.ui.screen.field import Field
 from p2p_chicago.ui.screen.page import Page, draw_keys
-from p2p_chicago.ui.screen.skyline import HEIGHT, draw_skyline
+from p2p_chicago.ui.screen.skyline import HEIGHT, draw_title
 from p2p_chicago.ui.screen.stage import Stage
 from p2p_chicago.ui.story import Sentence
 from p2p_chicago.ui.waiting import Answer
@@ -71,7 +71,7 @@ class Asking(Page, Generic[T]):
         """Draw what goes round the page, and return the room that is left."""
         top = 2
         if not self.title:
-            draw_skyline(canvas)
+            draw_title(canvas)
             top = HEIGHT + 1 + (canvas.height - 24) // 4
         else:
             draw_bar(canvas, self.title, ("call", self.stage.cue))
@@ -79,9 +79,8 @@ class Asking(Page, Generic[T]):
         draw_keys(column, canvas.height - 1, keys)
         return column.area(0, top, height=canvas.height - top - 2)
 
-
-def back_key() -> tuple[str, str, str]:
-    return "escape", _("Esc"), _("back")
+    def escape_key(self) -> tuple[str, str, str]:
+        return "escape", _("Esc"), _("back") if self.title else _("leave")
 
 
 def enter_key(does: str) -> tuple[str, str, str]:
@@ -123,7 +122,7 @@ class Menu(Asking[T]):
             super().press(key)
 
     def draw(self, canvas: Canvas) -> None:
-        body = self.frame(canvas, ("down", "↑↓", _("move")), enter_key(_("choose")), back_key())
+        body = self.frame(canvas, ("down", "↑↓", _("move")), enter_key(_("choose")), self.escape_key())
         top = draw_sentences(body, 0, self._text) + bool(self._text)
         rows = body.area(0, min(top, body.height - min(len(self._choices), 3)))
         self._first = min(max(self._first, self.at - rows.height + 1), self.at)
@@ -184,7 +183,7 @@ class Prompt(Asking[str]):
             super().press(key)
 
     def draw(self, canvas: Canvas) -> None:
-        body = self.frame(canvas, enter_key(_("confirm")), back_key())
+        body = self.frame(canvas, enter_key(_("confirm")), self.escape_key())
         y = body.paragraph(0, self._text) + 1
         self._field.draw(body.area(0, y, height=3).box("rule"))
         draw_sentences(body, y + 4, [Sentence(self._error, "warning")])
@@ -223,7 +222,7 @@ class Reader(Asking[None]):
             self.back()
 
     def draw(self, canvas: Canvas) -> None:
-        body = self.frame(canvas, ("pagedown", "↑↓", _("scroll")), back_key())
+        body = self.frame(canvas, ("pagedown", "↑↓", _("scroll")), self.escape_key())
         lines, self._rows = self._lines(body.width), body.height
         self._first = max(0, min(self._first, len(lines) - body.height))
         for y, (style, line) in enumerate(lines[self._first : self._first + body.height]):

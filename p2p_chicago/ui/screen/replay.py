@@ -14,7 +14,7 @@ from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.screen.board import Marks, side
 from p2p_chicago.ui.screen.canvas import Canvas, Span
 from p2p_chicago.ui.screen.page import draw_keys
-from p2p_chicago.ui.screen.pages import Asking, Reader, back_key, draw_bar
+from p2p_chicago.ui.screen.pages import Asking, Reader, draw_bar
 from p2p_chicago.ui.screen.scene import Scene, draw_log
 from p2p_chicago.ui.screen.stage import Stage
 from p2p_chicago.ui.story import Sentence, tell_ending
@@ -133,7 +133,7 @@ class Replay(Asking[None]):
             ("gold", self._judgement()),
         )
         keys = [("left", "←", _("previous")), ("right", "→", _("next")), ("down", "↑↓", _("whole turn"))]
-        draw_keys(scene.line, 0, [*keys, ("a", "a", _("analysis")), back_key()])
+        draw_keys(scene.line, 0, [*keys, ("a", "a", _("analysis")), self.escape_key()])
 
     def _draw_hands(self, canvas: Canvas) -> None:
         cast, top = self._cast, int(canvas.height > 4)

@@ -58,7 +58,12 @@ class Room(Page):
         self.deafen()
         self.stale = bool(self.field.text)
 
+    @property
+    def typing(self) -> bool:
+        return bool(self.field.text)
+
     def paste(self, text: str) -> None:
+        self.stale &= self.typing
         self.field.insert(next(iter(text.strip().splitlines()), ""))
 
     def press(self, key: str) -> None:
@@ -67,7 +72,7 @@ class Room(Page):
             self._cycle = []
         if key == "c-z":
             self.note(_("Ctrl-Z would freeze the connection. Ctrl-C leaves, and the game is saved."))
-        elif self.field.text:
+        elif self.typing:
             self._edit(key)
         elif command := {"?": "help", "tab": "piles", "pageup": "log", "wheel-up": "log", "*": "hint"}.get(
             key

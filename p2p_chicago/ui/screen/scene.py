@@ -99,7 +99,8 @@ def sentence_lines(cast: Cast, sentences: Sequence[Sentence], room: int) -> list
     return [
         (styles[sentence.tone], " " * bool(row) + line)
         for sentence in sentences
-        for row, line in enumerate(wrap(sentence.text, room - 1))
+        for paragraph in sentence.text.split("\n")
+        for row, line in enumerate(wrap(paragraph, room - 1))
     ]
 
 

@@ -1,6 +1,7 @@
 """What lasts through a sitting, whichever page is in front."""
 
 from p2p_chicago.session.events import Event, Said
+from p2p_chicago.text import printable
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.field import Field
 from p2p_chicago.ui.screen.stage import Stage
@@ -30,7 +31,7 @@ class Seat:
         told, cast = self.story.follow(event), self.story.cast
         if isinstance(event, Said):
             son = cast.near if event.mine else cast.far
-            line = f"{cast.names[son]}: {event.text}"
+            line = f"{cast.names[son]}: {printable(event.text)}"
             self.chat = [*self.chat[-_KEPT:], Sentence(line, son)]
             self.unread = "" if event.mine else line
         else:

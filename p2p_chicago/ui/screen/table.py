@@ -20,6 +20,9 @@ from p2p_chicago.ui.screen.turn import BACK, CONFIRM, Turn, draw_turn
 from p2p_chicago.ui.story import Sentence
 from p2p_chicago.ui.waiting import Answer
 
+#: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
+_GLANCE = 0.08
+
 
 class Table(Room):
     def __init__(self, seat: Seat) -> None:
@@ -59,15 +62,15 @@ class Table(Room):
             self.back()
         elif composer.pick(option):
             self.cursor = None
-            self.listen()
+            self.deafen(_GLANCE if composer.move else 0)
 
     def click(self, option: Hashable) -> None:
         self.note("")
         if isinstance(option, Key | Allow | Raid) or option == CONFIRM:
-            if not self.field.text or isinstance(option, Key) or self.typed_move() is None:
-                super().click(option)
-        elif self.turn:
+            super().click(option)
+        elif self.turn and not self.turn.reacting:
             self.pick(option)
+            self.listen()
 
     def back(self) -> None:
         if self.turn and self.turn.composer.can_go_back:
@@ -76,7 +79,7 @@ class Table(Room):
             super().back()
 
     def press(self, key: str) -> None:
-        if key == "!" and not self.field.text and self.turn and self.turn.reacting:
+        if key == "!" and not self.typing and self.turn and self.turn.reacting:
             if Raid() not in self.options():
                 self.note(_("You hold no Raid. Enter allows the card."), "warning")
             elif self.hears():
@@ -130,21 +133,21 @@ class Table(Room):
         )
 
     def _ask_for_hint(self, turn: Turn) -> None:
-        if not turn.pondering:
-            turn.pondering = True
+        thinking = _("The boss is thinking...")
+        if turn.hint != thinking:
+            turn.hint = thinking
             self.stage.start(partial(self._give_hint, turn))
 
     async def _give_hint(self, turn: Turn) -> None:
         try:
             advice = await hint(turn.view)
         except ChicagoError as error:
-            self.note(tr(error.text), "warning")
+            turn.hint = tr(error.text)
         else:
             if self.turn is turn:
                 turn.hint = tell_hint(advice)
                 self._propose(advice.move)
                 self.deafen()
-        turn.pondering = False
         self.stage.refresh()
 
     def draw(self, canvas: Canvas) -> None:

@@ -21,7 +21,6 @@ from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
 
-from p2p_chicago.errors import sole_error
 from p2p_chicago.ui.screen.canvas import Look, Span
 from p2p_chicago.ui.screen.palette import Colours, resolve
 from p2p_chicago.ui.screen.stage import Stage
@@ -194,6 +193,5 @@ class Terminal:
                 app.output.clear_title()
                 app.output.write_raw(_RESTORE_TITLE)
                 app.output.flush()
-        with sole_error():
-            result: T | None = outcome.unwrap()
+        result: T | None = outcome.unwrap()
         return result

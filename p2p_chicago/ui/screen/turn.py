@@ -1,14 +1,14 @@
 """One question to the player, and how it is drawn."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
 
-from p2p_chicago.rules import Allow, Move, Position, Raid, View
+from p2p_chicago.rules import CORNERS, Allow, Move, Position, Raid, View
 from p2p_chicago.ui.guide import TILE_NAMES, tip
 from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.board import Marks
-from p2p_chicago.ui.screen.canvas import Span
 from p2p_chicago.ui.screen.composer import Composer, Held, Value
 from p2p_chicago.ui.screen.hand import draw_hand
 from p2p_chicago.ui.screen.room import Room
@@ -23,7 +23,6 @@ class Turn(Struct):
     view: View
     composer: Composer
     answer: Answer[Move]
-    pondering: bool = False
     hint: str = ""
 
     @property
@@ -37,21 +36,17 @@ class Turn(Struct):
 
 
 def draw_turn(page: Room, scene: Scene, view: View, turn: Turn | None, typed: Move | None) -> None:
+    """`turn` is None while the player waits. `typed` is the legal move that their line spells."""
     position, story = view.position, page.story
-    move = (
-        position.pending or typed or (turn and (turn.composer.move or turn.composer.would_make(page.cursor)))
-    )
-    picks = turn.composer.picks if turn and not typed else ()
-    typing = bool(page.field.text)
-    targets = page.next_words() if typing else turn.composer.options() if turn else []
+    picks = turn.composer.picks if turn and not page.typing else ()
+    move = position.pending or typed
+    if turn and not move and not page.typing:
+        move = turn.composer.move or turn.composer.would_make(page.cursor)
     marks = Marks(
         recent=frozenset() if position.pending else recent(view.history, view.you),
-        picked=frozenset(pick for pick in picks if isinstance(pick, str))
-        | (touched(move) if move else frozenset()),
-        targets=frozenset(
-            name for name in targets if isinstance(name, str) and _is_target(name, page.field.text)
-        ),
-        cursor=None if typing else page.cursor,
+        picked=_names(picks) | _names(touched(move) if move else ()),
+        targets=_targets(page, turn),
+        cursor=page.cursor,
         before=position if move else None,
     )
     scene.district(foresee(position, move) if move else position, marks)
@@ -62,22 +57,33 @@ def draw_turn(page: Room, scene: Scene, view: View, turn: Turn | None, typed: Mo
         scene.say(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
     else:
         _draw_question(page, scene, turn)
-    hint = (_("The boss is thinking...") if turn.pondering else turn.hint) if turn else ""
-    advice: list[Span] = [
+    scene.advise(
         page.remark,
-        (LABELLED, hint),
+        (LABELLED, turn.hint if turn else ""),
         ("", tell_preview(story.cast, position, move) if move else ""),
         ("warning", "" if story.link == "online" else story.tell_link()),
         ("far", page.seat.unread),
-        (LABELLED, tip(position.phase, page.seat.preferences.lessons) if turn else ""),
+        (LABELLED, tip(_topic(view, turn), page.seat.preferences.lessons)),
         ("dim", "" if move else _next_tile(position)),
-    ]
-    scene.advise(*advice)
+    )
 
 
-def _is_target(name: str, line: str) -> bool:
-    """In a typed move a lone digit is a street for Launder alone."""
-    return not line or (len(name) == 2 and name[1].isdigit() and name != "10")
+def _names(things: Iterable[Hashable]) -> frozenset[str]:
+    """The corners and streets among `things`."""
+    return frozenset(thing for thing in things if isinstance(thing, str))
+
+
+def _targets(page: Room, turn: Turn | None) -> frozenset[str]:
+    if page.typing:  # corners alone: a typed digit is seldom a street
+        return frozenset(page.next_words()).intersection(CORNERS)
+    return _names(turn.composer.options() if turn else ())
+
+
+def _topic(view: View, turn: Turn | None) -> str:
+    """What a tip would be about."""
+    if turn is None:
+        return "" if view.position.mover == view.you else "wait"
+    return "" if view.position.phase == "card" and turn.composer.picks else view.position.phase
 
 
 def _next_tile(position: Position) -> str:
@@ -118,6 +124,8 @@ def _draw_question(page: Room, scene: Scene, turn: Turn) -> None:
                 buttons.append((option, _("Confirm") if option == CONFIRM else _("Back")))
     for option, label in buttons:
         x = page.button(scene.prompt, x, 0, option, label)
+    if width(how := _("arrows and Enter, or click")) < scene.prompt.width - x:
+        scene.prompt.right(0, how, "dim")
 
 
 def _asked(turn: Turn) -> str:

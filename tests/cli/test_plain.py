@@ -1,0 +1,102 @@
+"""`--plain`, `rules` and `replay` as real processes, on pipes and on a dumb terminal."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.ui.terminal import Terminal
+
+PLAY = ("play", "random", "--plain", "--delay", "0")
+
+
+def start(home, *arguments, **env):
+    return subprocess.Popen(
+        [sys.executable, "-m", "p2p_chicago", *arguments],
+        env={**os.environ, "CHICAGO_HOME": str(home), "LANGUAGE": "en", "PYTHONUTF8": "1", **env},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        bufsize=1,
+    )
+
+
+def run(home, *arguments, script="", **env):
+    with start(home, *arguments, **env) as process:
+        return process.communicate(script, timeout=60)[0], process.returncode
+
+
+def test_a_whole_game_over_pipes_and_its_replay(tmp_path):
+    lines = []
+    with start(tmp_path, *PLAY) as process:
+        for line in process.stdout:
+            lines.append(line)
+            if line.startswith(("Your turn: ", "Your answer: ")):
+                print(line.rpartition(": ")[2].split(",")[0].strip(), file=process.stdin)
+            elif line.startswith("Type rematch"):
+                process.stdin.close()
+    game = "".join(lines)
+    assert process.returncode == 0 and game.count(" places ") == 24
+    assert not re.search("[\x1b\a]", game)
+    replay, status = run(tmp_path, "replay", re.search(r"signed entries: (.*)", game)[1])
+    assert status == 0 and re.findall(".* places .*", replay) == re.findall(".* places .*", game)
+    assert "Computer (random) holds: " in replay and "unknown card" not in replay
+
+
+def test_a_script_waits_its_turn_and_the_end_of_input_leaves(tmp_path):
+    output, status = run(tmp_path, *PLAY, "--lang", "fr", script="dire salut\r\nrue c\nposer 9 a1\n")
+    assert status == 3 and "dit : salut" in output and "Rue c" in output and "chicago resume" in output
+    output, status = run(tmp_path, "resume", "--plain", script="resign\nno\nresign\nyes\n")
+    assert status == 0 and "You did not resign" in output and "resigns." in output
+
+
+def test_a_dumb_terminal_asks_for_a_name_and_survives_a_signal(tmp_path):
+    with Terminal(*PLAY, home=tmp_path, env={"TERM": "dumb"}) as terminal:
+        terminal.expect("What is your name")
+        terminal.type("Zoé\r")
+        move = terminal.expect(r"as in: (discard \w+)\n|Your answer: (allow)")
+        terminal.type(f"{move[1] or move[2]}\rquit\rquit\r")
+        terminal.expect("only the first was used")
+        terminal.process.kill(signal.SIGTERM)
+        assert terminal.wait() == 3 and "chicago resume" in terminal.text and b"\x1b" not in terminal.output
+
+
+def test_the_menu_line_by_line(tmp_path):
+    output, status = run(tmp_path, "--plain", script="6\n3\n1\nlocalhost:0\n\n5\n8\n9\n")
+    assert status == 0
+    for expected in ("AN EXAMPLE", "from 1 to 65535", "Nothing here yet", "Contre l'ordinateur"):
+        assert expected in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "expected"),
+    [
+        ((), {}, "nouveau caïd"),
+        (("--ascii",), {}, "nouveau caid"),
+        ((), {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}, "nouveau caid"),
+    ],
+)
+def test_the_rules_in_any_encoding(tmp_path, arguments, env, expected):
+    output, status = run(tmp_path, "rules", "--lang", "fr", *arguments, **env)
+    assert status == 0 and expected in output and "Bruno Cathala" in output
+    assert output.isascii() == expected.isascii() and "\x1b" not in output
+
+
+@pytest.mark.parametrize("arguments", [("rules",), PLAY])
+def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path, arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = subprocess.run(
+        [sys.executable, "-m", "p2p_chicago", *arguments],
+        env={**os.environ, "CHICAGO_HOME": str(tmp_path)},
+        stdin=subprocess.DEVNULL,
+        stdout=writing,
+        stderr=subprocess.PIPE,
+        timeout=60,
+    )
+    os.close(writing)
+    assert result.stderr == b""

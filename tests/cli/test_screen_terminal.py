@@ -1,0 +1,129 @@
+"""What a real terminal does to the client, and is left with."""
+
+import re
+import signal
+
+import pytest
+
+from tests.ui.terminal import Terminal
+
+STAGED = ("-m", "tests.ui.staged")
+C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+BROKEN = """
+import sys
+from p2p_chicago.cli.main import main
+from p2p_chicago.ui.screen.table import Table
+Table.paste = lambda *_: 1 / 0
+main(sys.argv[1:])
+"""
+
+
+def playing(home, **options):
+    terminal = Terminal("play", "random", "--name", "Zoé", home=home, **options)
+    terminal.expect("Your cards")
+    return terminal
+
+
+@pytest.mark.parametrize("way", ["\x03", "quit\r", signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_leaving_restores_the_terminal_and_says_how_to_resume(tmp_path, way):
+    with playing(tmp_path) as terminal:
+        terminal.type(way) if isinstance(way, str) else terminal.process.kill(way)
+        assert terminal.wait() == 3 and terminal.restored()
+        assert re.fullmatch(
+            r"The game is saved\. To carry on: chicago resume \w{8}\n", terminal.after_screen()
+        )
+
+
+def test_an_exception_restores_the_terminal_too(tmp_path):
+    with playing(tmp_path, python=("-c", BROKEN)) as terminal:
+        terminal.paste("anything")
+        assert terminal.wait() == 1 and terminal.restored()
+        assert "chicago resume" in terminal.after_screen() and "ZeroDivisionError" in terminal.after_screen()
+
+
+def test_a_closed_terminal_frees_the_seat(tmp_path):
+    with playing(tmp_path) as terminal:
+        terminal.process.ptyproc.fileobj.close()
+        terminal.process.ptyproc.wait()
+    with Terminal("resume", home=tmp_path) as terminal:
+        terminal.expect("Your cards")
+
+
+@pytest.mark.parametrize("env", [C_LOCALE, {"PYTHONIOENCODING": "cp1252"}])
+def test_a_poor_locale_gets_an_ascii_board_and_a_utf8_transcript(tmp_path, env):
+    home = tmp_path / "Téléchargements"
+    with playing(home, env=env) as terminal:
+        terminal.expect("Zoe")
+        assert terminal.output.isascii()
+        terminal.type("resign\r")
+        terminal.expect("Resign this game")
+        terminal.press("up", "enter")
+        terminal.expect("YOU LOSE")
+        terminal.press("ctrl-c")
+        assert terminal.wait() == 0 and "Traceback" not in terminal.after_screen()
+    assert "Zoé" in next((home / "games").rglob("*.jsonl")).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("env", "some", "none"),
+    [
+        ({}, rb"38;5;", rb"38;2;"),
+        ({"TERM": "linux"}, rb";44[;m]", rb"[34]8;[25];"),
+        ({"NO_COLOR": "1"}, rb";7m", rb"\x1b\[[0-9;]*\b(3|4|9|10)\d\b[0-9;]*m"),
+    ],
+)
+def test_colours_suit_the_terminal(tmp_path, env, some, none):
+    with Terminal(30, 38, home=tmp_path, python=STAGED, env=env) as terminal:
+        terminal.expect("YOUR TURN")
+        assert re.search(some, terminal.output) and not re.search(none, terminal.output)
+
+
+def test_resizing_pasting_and_ctrl_z_in_mid_choice(tmp_path):
+    with Terminal(30, 38, home=tmp_path, python=STAGED) as terminal:
+        terminal.expect("YOUR TURN")
+        terminal.until(lambda: "Your turn" in terminal.screen.title)
+        terminal.press("right", "left", "enter", "enter", "right")
+        terminal.expect("the tiles on d1 and d2 swap")
+        terminal.resize(40, 10)
+        terminal.expect("80×24")
+        terminal.resize(80, 24)
+        terminal.expect("the tiles on d1 and d2 swap")
+        terminal.press("ctrl-z")
+        terminal.expect("Ctrl-Z would freeze")
+        terminal.paste("discard raid\nplace 2 a5\n")
+        terminal.expect("Discard Raid, face down")
+        terminal.type("\r\rplace 2 a5\r")
+        terminal.expect("Place which tile")
+
+
+def test_the_menu_from_a_first_run(tmp_path):
+    with Terminal("--bind", "127.0.0.1", "--port", 0, home=tmp_path) as terminal:
+        terminal.expect("What is your name")
+        terminal.type("x" * 33 + "\r")
+        terminal.expect("A name has 1 to 32")
+        terminal.type("\x15Zoé\r")
+        terminal.click(*terminal.find("Host a game"))
+        terminal.click(*terminal.find("Open the table"))
+        terminal.expect("chicago join")
+        terminal.press("right", "right", "enter")
+        terminal.click(*terminal.find("House rules"))
+        terminal.click(*terminal.find("short: 13"))
+        terminal.expect("House rules +◂ short")
+        terminal.click(*terminal.find("Open the table"))
+        line = terminal.expect(r"(chicago join \S+)\n[\s\S]*Leave")[1]
+        with Terminal(home=tmp_path) as guest:
+            guest.click(*guest.find("Join a game"))
+            guest.click(*guest.find("Paste an invite"))
+            guest.expect("Paste the line")
+            guest.paste(f"« {line[:40]}\n{line[40:]} »")
+            guest.press("enter")
+            guest.expect("house rules.\n +Deck of 13")
+            guest.press("down", "up", "enter")
+            guest.expect("Zoé/Tony")
+            guest.type("quit\r")
+            guest.expect("1 unfinished game")
+            guest.press("escape")
+            assert guest.wait() == 0 and "chicago resume" in guest.after_screen()
+        terminal.expect("has left")
+        terminal.press("ctrl-c")
+        assert terminal.wait() == 0 and terminal.restored()

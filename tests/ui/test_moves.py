@@ -1,0 +1,255 @@
+"""Every move, three ways; previews; and keys that must not sign."""
+
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Raid, Trade
+from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.screen.composer import Composer, Held
+from p2p_chicago.ui.screen.page import ARROWS, neighbour
+from tests.ui.headless import seated
+from tests.ui.staged import Staged, some_move
+
+CHOSEN = replace(STANDARD, start="chosen")
+
+
+def trading():
+    """Léa holds Raid, Trade and Bribe, in the middle of a game."""
+    return Staged(30, 38)
+
+
+def reacting(*, raid):
+    return Staged.at(lambda view: view.position.pending and ("raid" in view.hand) == raid)
+
+
+def ends(composer):
+    if composer.move:
+        yield composer.move
+    for option in composer.options():
+        composer.pick(option)
+        yield from ends(composer)
+        assert composer.back() == option
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_picks_lead_to_the_legal_moves_and_no_others(seed):
+    staged = Staged(seed, ruleset=CHOSEN)
+    while not staged.game.over:
+        view = staged.game.view()
+        if not view.position.pending:
+            assert set(ends(Composer(view))) == set(view.legal_moves())
+        staged.play_for_actor()
+
+
+def picks_for(view, move):
+    if view.position.pending:
+        return [move]
+    composer = Composer(view)
+    composer.propose(move)
+    picks = []
+    while composer.can_go_back:
+        picks.insert(0, composer.back())
+    return [*picks, "confirm"]
+
+
+async def by_arrows(screen, view, move):
+    for pick in picks_for(view, move):
+        page = screen.stage.top
+        paths, queue = {page.cursor: []}, [page.cursor]
+        for here in queue:
+            for arrow in ARROWS:
+                there = neighbour(screen.stage.spots(), page.options(), here, arrow)
+                if there not in paths:
+                    paths[there] = [*paths[here], arrow]
+                    queue.append(there)
+        assert set(paths) == set(page.options())
+        await screen.press(*paths[pick], "enter")
+
+
+async def by_mouse(screen, view, move):
+    for pick in picks_for(view, move):
+        await screen.click(pick)
+
+
+async def by_typing(screen, view, move):
+    await screen.enter(spelt(move))
+
+
+@pytest.mark.parametrize("size", [(80, 24), (150, 44)])
+@pytest.mark.parametrize("make", [by_arrows, by_mouse, by_typing])
+async def test_every_kind_of_move_can_be_made(home, make, size):
+    staged, chance, wanted = Staged(30, ruleset=CHOSEN), random.Random(4), []
+    async with seated(staged, home, size=size) as screen:
+        while not staged.game.over:
+            view = staged.game.view()
+            wanted.append(some_move(view, chance) if len(wanted) != 9 else view.legal_moves()[-1])
+            await make(screen, view, wanted[-1])
+            assert staged.moves == wanted
+    assert len({move.word for move in wanted}) >= 9
+
+
+async def test_a_preview_shows_the_swap_and_the_sums_and_esc_backs_out(home):
+    staged = trading()
+    async with seated(staged, home) as screen:
+        before = screen.text
+        for pick in (Held(1), "d1", "b1"):
+            await screen.click(pick)
+        assert "═[1]═" in screen.lines[2] and "═(1)═" in screen.lines[2]
+        assert "street b to 3:2, street d to 5:3" in screen.prose
+        await screen.press("escape", "escape", "escape")
+        assert (screen.text, staged.moves) == (before, [])
+
+
+async def test_a_preview_names_the_street_that_would_settle_and_for_whom(home):
+    staged = Staged.at(lambda view: view.position.phase == "place" and len(view.position.numbers) == 1)
+    move = staged.game.view().legal_moves()[0]
+    async with seated(staged, home) as screen:
+        screen.burst(*str(move))
+        advice = " ".join(" ".join(screen.lines[20:23]).split())
+        await screen.press("enter")
+    for result in staged.game.history[-1].settled:
+        told = f"{staged.names[result.winner]} takes street" if result.winner else "Street"
+        assert f"{told} {result.street}" in advice
+    assert len(staged.game.history[-1].settled) == 2
+
+
+async def test_hovering_previews_and_an_illegal_target_does_nothing(home):
+    async with seated(trading(), home) as screen:
+        await screen.click(Held(1))
+        await screen.click("d1")
+        before = screen.text
+        await screen.click("a1")
+        assert screen.text == before
+        spot = next(spot for spot in screen.stage.spots() if spot.option == "f6")
+        screen.stage.hover(spot.x, spot.y)
+        assert "the tiles on d1 and f6 swap" in screen.prose
+
+
+async def test_tab_completes_only_what_is_legal(home, language):
+    staged = trading()
+    async with seated(staged, home) as screen:
+        screen.burst(*("ech" if language == "fr" else "TR"), "tab", *"d1 ")
+        assert screen.lines[-1].endswith("b1 d2 f2 b3 b4 d4 e4 a6 f6")
+        await screen.press("tab", "tab", "enter")
+    assert staged.moves == [Trade("d1", "d2")]
+
+
+@pytest.mark.parametrize("line", ["PLACE 2 A5", "place a5 2", "place 2 5a", "  place   2  a5 ", "poser 2 a5"])
+async def test_spellings_of_one_move(home, line):
+    staged = trading()
+    async with seated(staged, home) as screen:
+        await screen.enter("defausser ECHANGE")
+        await screen.enter(line)
+    assert staged.moves == [Discard("trade"), Place(2, "a5")]
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("place 2 a5", "A card must be played"),
+        ("trade a1 d1", "a1 is the opponent's"),
+        ("hi", "is not a move"),
+    ],
+)
+async def test_a_bad_line_gets_its_reason(home, line, reason):
+    staged = trading()
+    async with seated(staged, home) as screen:
+        await screen.enter(line)
+        assert reason in screen.prose
+    assert staged.moves == []
+
+
+@pytest.mark.parametrize(("key", "answer"), [("enter", Allow()), ("!", Raid())])
+async def test_a_reaction_shows_the_card_and_takes_one_key(home, key, answer):
+    staged = reacting(raid=True)
+    async with seated(staged, home) as screen:
+        assert "═" in "".join(screen.lines[1:15]) and "REACT" in screen.text
+        await screen.press(key)
+    assert staged.moves == [answer]
+
+
+async def test_a_reaction_is_asked_without_a_raid_too(home):
+    staged = reacting(raid=False)
+    async with seated(staged, home) as screen:
+        await screen.press("!")
+        assert "You hold no Raid" in screen.text
+        await screen.click(Raid())
+        assert staged.moves == []
+        await screen.press("enter")
+    assert staged.moves == [Allow()]
+
+
+async def test_a_held_enter_signs_one_move_at_most(home):
+    staged = trading()
+    async with seated(staged, home) as screen:
+        await screen.click(Held(0, discard=True))
+        for pause in [0.5] + [0.03] * 60:
+            await screen.press("enter")
+            screen.time += pause - 1
+    assert staged.moves == [Discard("raid")]
+
+
+async def test_enter_twice_and_a_double_click_sign_one_move(home):
+    staged = reacting(raid=True)
+    async with seated(staged, home) as screen:
+        await screen.press("enter")
+        before = screen.text
+        screen.time -= 0.85
+        await screen.press("enter")
+        assert (screen.text, staged.moves) == (before, [Allow()])
+
+
+async def test_pasted_lines_sign_one_move_at_most(home):
+    staged = trading()
+    async with seated(staged, home) as screen:
+        screen.stage.paste("discard trade\nplace 2 a5\n")
+        await screen.settle()
+        assert staged.moves == []
+        screen.burst("enter", *"place 2 a5", "enter", "enter")
+        await screen.settle()
+    assert staged.moves == [Discard("trade")]
+
+
+async def test_a_line_begun_before_the_question_is_only_previewed(home):
+    staged = trading()
+    async with seated(staged, home) as screen:
+        screen.burst(*"discard trade", "enter", *"place 2 a")
+        await screen.settle()
+        await screen.enter("5")
+        assert staged.moves == [Discard("trade")] and "[2] on a5." in screen.text
+        await screen.press("enter")
+    assert staged.moves[1] == Place(2, "a5")
+
+
+async def test_chat_typed_across_a_reaction_answers_nothing(home):
+    staged = reacting(raid=True)
+    async with seated(staged, home) as screen:
+        screen.burst(*"say raid! allow?", "enter", "enter", "!")
+        await screen.settle()
+        assert "Léa: raid! allow?" in screen.text
+    assert staged.moves == []
+
+
+async def test_closing_the_rules_with_enter_twice_answers_nothing(home):
+    staged = reacting(raid=True)
+    async with seated(staged, home) as screen:
+        await screen.press("?")
+        assert "The aim" in screen.text and "Your turn" in screen.lines[0]
+        screen.burst("enter", "enter")
+        await screen.settle()
+        assert "REACT" in screen.text
+    assert staged.moves == []
+
+
+async def test_a_small_window_says_what_it_needs_and_keeps_the_choice(home, language):
+    staged = trading()
+    async with seated(staged, home) as screen:
+        await screen.press("enter", "enter", "right")
+        before = screen.text
+        screen.stage.resize(40, 10)
+        assert "80×24" in screen.prose and "40×10" in screen.prose
+        await screen.press("enter", "enter")
+        screen.stage.resize(80, 24)
+        assert (screen.text, staged.moves) == (before, [])

@@ -1,0 +1,75 @@
+"""The line-by-line client's commands, and the printer."""
+
+import pytest
+import trio
+
+from p2p_chicago.rules import Discard, Place
+from p2p_chicago.session.events import Listening, Route, Said, Say
+from p2p_chicago.text import Text
+from p2p_chicago.ui.plain.player import PlainPlayer
+from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.printer import Printer
+from tests.ui.staged import Staged
+
+
+class Script:
+    scripted = True
+
+    def __init__(self, *lines):
+        self._lines = iter(lines)
+
+    async def line(self):
+        await trio.lowlevel.checkpoint()
+        return next(self._lines, None)
+
+    async def drain(self):
+        return False
+
+
+async def play(home, staged, *lines):
+    return await PlainPlayer(Script(*lines), Preferences(home), ascii=False, hints=False).attend(staged)
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("street 1", "Street 1, $20,000: Léa 1, Tom 1. a1 Tom's 0; b1 Tom's 1; c1 free, number 8;"),
+        ("street 4", "Tom takes street 4, 9 to 1: $50,000."),
+        ("piles", "Launder: Léa "),
+        ("moves trade d1", "trade d1 b1, trade d1 d2,"),
+        ("try trade d1 b1", "That brings street b to 3:2, street d to 5:3."),
+        ("try trade a1 b1", "a1 is the opponent's"),
+        ("help", "resign "),
+        ("hint", "only against the computer"),
+        ("rematch", "cannot be done now"),
+        ("say " + "x" * 5000, "at most 300"),
+        ("\x1b[2J", '"?[2J" is not a move'),
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+async def test_a_command_answers_and_signs_nothing(home, capsys, line, answer):
+    staged = Staged(30, 38)
+    outcome = await play(home, staged, line)
+    assert answer in capsys.readouterr().out
+    assert (outcome.verdict, staged.moves, staged.requests) == ("unfinished", [], [])
+
+
+async def test_a_script_plays_its_lines_in_order(home, language):
+    staged = Staged(30, 38)
+    await play(home, staged, "Défausser échange", "", "say ok", "place 5a 2")
+    assert (staged.moves, staged.requests) == ([Discard("trade"), Place(2, "a5")], [Say("ok")])
+
+
+async def test_the_result_and_a_replay_with_both_hands(home, capsys):
+    assert (await play(home, Staged(30, 99), "replay")).verdict == "finished"
+    output = capsys.readouterr().out
+    assert "Transcript verified" in output and "Against Tom: won 2, lost 1" in output
+    assert "Tom holds: " in output and output.endswith("Léa is the new boss, $150,000 to $80,000.\n")
+
+
+def test_the_printer_keeps_foreign_text_on_its_line(capsys):
+    printer = Printer(ascii=True)
+    printer.notify(Listening(7420, "chiabc", (Route("127.0.0.1:7420", Text("this machine")),)))
+    printer.notify(Said("Tom\x9b", "a\r\n\x1b[2J\u202e<3", mine=False))
+    lines = capsys.readouterr().out.splitlines()
+    assert "    chicago join chiabc" in lines and lines[-1] == "Tom? says: a  ?[2J?<3"
