@@ -44,7 +44,8 @@ class Invite(Struct, frozen=True):
         return f"Invite({self.fingerprint}, <token>, {self.routes})"
 
     def encode(self) -> str:
-        body = bytes([VERSION]) + bytes.fromhex(self.fingerprint) + self.token
+        # The token leads, so that two invites from one host differ at a glance.
+        body = bytes([VERSION]) + self.token + bytes.fromhex(self.fingerprint)
         port = DEFAULT_PORT
         for route in self.routes:
             body += _pack_route(route, port)
@@ -116,7 +117,7 @@ def _unpack(body: io.BytesIO, size: int) -> Invite:
             raise ValueError("cut short")
         return taken
 
-    fingerprint, token = take(FINGERPRINT_BYTES).hex(), take(TOKEN_BYTES)
+    token, fingerprint = take(TOKEN_BYTES), take(FINGERPRINT_BYTES).hex()
     routes: list[Route] = []
     port = DEFAULT_PORT
     while not routes or body.tell() < size:

@@ -80,7 +80,7 @@ def test_the_example_follows_from_the_formulas():
         raw("routes")
         == b"\1\xc0\xa8\1\x14" + b"\2\x20\1\x0d\xb8" + bytes(11) + b"\1" + b"\x0f\x0drelay.example\x0f\xa1"
     )
-    body = b"\1" + raw("fingerprint") + raw("token") + raw("routes")
+    body = b"\1" + raw("token") + raw("fingerprint") + raw("routes")
     letters = base64.b32encode(body + crc16(body).to_bytes(2, "big")).decode().rstrip("=").lower()
     assert SAID["invite"] == "chi" + letters
 
