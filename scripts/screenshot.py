@@ -62,7 +62,7 @@ def main() -> None:
         Terminal(
             *MOMENT,
             home=home,
-            size=(104, 34),
+            size=(122, 42),
             python=("-m", "tests.ui.staged"),
             env={"PYTHONPATH": str(ROOT)},
         ) as terminal,
@@ -70,8 +70,8 @@ def main() -> None:
         terminal.expect("YOUR TURN")
         terminal.type("say That $50,000 was mine!\r")
         terminal.expect("Léa: That")
-        terminal.press("right", "left", "enter", "enter", "down", "down")
-        terminal.until(lambda: "swap. " in terminal.text and terminal.painted)
+        terminal.press("right", "left", "enter", "enter", "down", "down", "enter")
+        terminal.until(lambda: "Confirm" in terminal.text and terminal.painted)
         picture(terminal.screen).save(target, optimize=True)
 
 

@@ -191,7 +191,7 @@ async def test_a_held_enter_signs_one_move_at_most(home):
     assert staged.moves == [Discard("raid")]
 
 
-async def test_enter_twice_and_a_double_click_sign_one_move(home):
+async def test_enter_twice_signs_one_move(home):
     staged = reacting(raid=True)
     async with seated(staged, home) as screen:
         await screen.press("enter")
@@ -253,3 +253,18 @@ async def test_a_small_window_says_what_it_needs_and_keeps_the_choice(home, lang
         await screen.press("enter", "enter")
         screen.stage.resize(80, 24)
         assert (screen.text, staged.moves) == (before, [])
+
+
+async def test_a_double_click_on_confirm_signs_one_move(home):
+    def forced(view):
+        position = view.position
+        tiles = set(position.sides["tony"].face_up)
+        return position.phase == "card" and len(tiles) == len(position.lowest_corners()) == 1
+
+    staged = Staged.at(forced)
+    async with seated(staged, home) as screen:
+        await screen.click(Held(0, discard=True))
+        await screen.click("confirm")
+        screen.time -= 0.85
+        await screen.click("confirm")
+    assert len(staged.moves) == 1

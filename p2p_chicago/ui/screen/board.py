@@ -151,7 +151,13 @@ class District:
                 return text, f"{who}-faded", ""
             if corner in marks.picked:
                 return text, f"{who}-tile", "cursor-edge"
-            return text, f"{who}-tile", f"{who}-light" if corner in marks.recent else f"{who}-edge"
+            return (
+                text,
+                f"{who}-tile",
+                f"{who}-light"
+                if corner in marks.recent and not (marks.targets or marks.picked)
+                else f"{who}-edge",
+            )
         if corner in marks.targets | marks.picked:
             return text, "target", "target-edge"
         return text, "lowest" if corner in self._lowest else "", ""

@@ -61,14 +61,18 @@ class Lobby(Page):
     def _news(self) -> list[Sentence]:
         listening, log = self.listening, self._seat.log
         if listening is None:
-            return log or [Sentence(_("Setting the table..."))]
+            return log
         room = max((width(route.address) for route in listening.routes), default=0)
         routes = [Sentence(f"{route.address.ljust(room)}  {tr(route.reach)}") for route in listening.routes]
         advice = [Sentence(""), Sentence(tr(listening.advice))] if listening.advice else []
         return [*routes, *advice, *([Sentence(""), *log] if log else [])]
 
     def draw(self, canvas: Canvas) -> None:
-        draw_bar(canvas, _("Waiting for your friend") if self.listening else "", ("call", self.stage.cue))
+        draw_bar(
+            canvas,
+            _("Waiting for your friend") if self.listening else _("Setting the table..."),
+            ("call", self.stage.cue),
+        )
         body, y = canvas.area(2, 0, min(canvas.width - 4, 100)), 2
         if self.listening:
             y = self._draw_invite(canvas, body, join_line(self.listening))
@@ -86,8 +90,8 @@ class Lobby(Page):
             lines[head : len(lines) - room + head + 1] = [("dim", _("... Tab shows it all ..."))]
         for row, (style, line) in enumerate(lines, y):
             body.put(0, row, line.lstrip(), style)
-        if room - len(lines) > HEIGHT:
-            draw_skyline(canvas.area(0, canvas.height - HEIGHT))
+        if (sky := min(room - len(lines) - 1, HEIGHT)) > HEIGHT // 2:
+            draw_skyline(canvas.area(0, canvas.height - sky))
 
     def _draw_invite(self, canvas: Canvas, body: Canvas, line: str) -> int:
         y = body.paragraph(2, _("Send this line to your friend, who runs it in a terminal:")) + 1

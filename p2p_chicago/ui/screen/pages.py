@@ -77,7 +77,7 @@ class Asking(Page, Generic[T]):
             draw_bar(canvas, self.title, ("call", self.stage.cue))
         column = canvas.column(_TEXT_WIDTH)
         draw_keys(column, canvas.height - 1, keys)
-        return column.area(0, top, height=canvas.height - top - 2)
+        return column.area(0, top, height=canvas.height - top - 1)
 
     def escape_key(self) -> tuple[str, str, str]:
         return "escape", _("Esc"), _("back") if self.title else _("leave")

@@ -75,7 +75,7 @@ class ScreenPlayer:
 
     def notify(self, event: Event) -> None:
         seat = self._seat
-        if isinstance(event, Began):
+        if isinstance(event, Began) and self._story.began:
             seat.log = []
         before = self._story.link
         if not (isinstance(event, Listening) and self._page is self._lobby):

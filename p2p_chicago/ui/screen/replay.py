@@ -21,6 +21,8 @@ from p2p_chicago.ui.story import Sentence, tell_ending
 from p2p_chicago.ui.words import Cast, card_name, tell_played, touched
 
 _BAR = 40
+#: Rows on each side of the chart's axis.
+_CHART = 4
 
 
 class Review(Reader):
@@ -58,7 +60,17 @@ class Review(Reader):
     def _text(self, room: int) -> list[Span]:
         if self.analysis:
             lines = analysis_lines(self.analysis, self._recap, self._cast.names, room, self.stage.look.ascii)
-            return [("", line) for line in lines]
+            # The chart hangs on its axis: Tony's lead above it, Tino's below.
+            axis = next((row for row, line in enumerate(lines) if "50:50" in line), 0)
+            return [
+                (
+                    side(self._cast, "tony" if row < axis else "tino") if abs(row - axis) <= _CHART else "",
+                    line,
+                )
+                if row != axis
+                else ("dim", line)
+                for row, line in enumerate(lines)
+            ]
         if self._error:
             return [("warning", line) for line in wrap(self._error, room)]
         done = round(self._done * _BAR)

@@ -85,13 +85,19 @@ class Scene:
         return self.prompt.spans(0, 0, [(label[0], f" {label[1]} "), ("strong", f" {text}")]) + 1
 
     def advise(self, *advice: Span) -> None:
-        """The first piece always, and each of the others if it fits whole."""
-        y = 0
-        for style, text in advice:
-            if text and (y == 0 or y + len(wrap(text, self.advice.width)) <= self.advice.height):
-                top, y = y, self.advice.paragraph(y, text, "" if style == LABELLED else style)
-                if style == LABELLED:
-                    self.advice.put(0, top, text[: text.find(":") + 1], "gold strong")
+        """In order of importance. What does not fit is cut short, but a tip is left out instead."""
+        canvas, y = self.advice, 0
+        for style, text in (piece for piece in advice if piece[1]):
+            lines, room = wrap(text, canvas.width), canvas.height - y
+            if len(lines) > room:
+                if not room or (y and style == LABELLED):
+                    continue
+                lines = (*lines[: room - 1], shorten(" ".join(lines[room - 1 :]), canvas.width))
+            for row, line in enumerate(lines, y):
+                canvas.put(0, row, line, "" if style == LABELLED else style)
+            if style == LABELLED:
+                canvas.put(0, y, text[: text.find(":") + 1], "gold strong")
+            y += len(lines)
 
 
 def sentence_lines(cast: Cast, sentences: Sequence[Sentence], room: int) -> list[Span]:

@@ -19,14 +19,14 @@ _EAST = ((4, 5), (3, 3), (5, 8), (4, 4), (3, 6), (5, 3), (4, 5), (3, 2))
 
 
 def draw_title(canvas: Canvas) -> None:
-    sky = draw_skyline(canvas)
+    sky = canvas.area(0, 0, height=HEIGHT)
+    draw_skyline(sky)
     for y, line in enumerate(("", "C H I C A G O") if sky.look.ascii else _TITLE, 1):
         sky.centre(y, line, "brand")
     sky.centre(5, _("Tony & Tino: two sons, one district"))
 
 
-def draw_skyline(canvas: Canvas) -> Canvas:
-    sky = canvas.area(0, 0, height=HEIGHT)
+def draw_skyline(sky: Canvas) -> None:
     sky.flood("night")
     for way, towers in ((-1, _WEST), (1, _EAST)):
         edge, shades = sky.width // 2, cycle(("block", "block-pale")[::way])
@@ -35,13 +35,13 @@ def draw_skyline(canvas: Canvas) -> Canvas:
                 break
             _building(sky, edge if way > 0 else edge - size, size, floors, next(shades))
             edge += way * size
-    return sky
 
 
 def _building(sky: Canvas, left: int, size: int, floors: int, shade: str) -> None:
-    if floors > 7:
-        sky.put(left + 1, HEIGHT - floors - 1, "│ │", "lane")
-    for y in range(HEIGHT - floors, HEIGHT):
+    floors = max(1, floors * sky.height // HEIGHT)
+    if floors >= sky.height - 3:
+        sky.put(left + 1, sky.height - floors - 1, "│ │", "lane")
+    for y in range(sky.height - floors, sky.height):
         draw_floor(sky, left, y, size, shade)
 
 

@@ -135,7 +135,7 @@ class Table(Room):
     def _ask_for_hint(self, turn: Turn) -> None:
         thinking = _("The boss is thinking...")
         if turn.hint != thinking:
-            turn.hint = thinking
+            turn.hint, turn.hinted = thinking, None
             self.stage.start(partial(self._give_hint, turn))
 
     async def _give_hint(self, turn: Turn) -> None:
@@ -145,7 +145,7 @@ class Table(Room):
             turn.hint = tr(error.text)
         else:
             if self.turn is turn:
-                turn.hint = tell_hint(advice)
+                turn.hint, turn.hinted = tell_hint(advice), advice.move
                 self._propose(advice.move)
                 self.deafen()
         self.stage.refresh()

@@ -24,10 +24,15 @@ class Turn(Struct):
     composer: Composer
     answer: Answer[Move]
     hint: str = ""
+    hinted: Move | None = None
 
     @property
     def reacting(self) -> bool:
         return self.view.position.phase == "reaction"
+
+    def hint_beside(self, move: Move | None) -> str:
+        """The hint makes room for the preview of another move."""
+        return "" if move and self.hinted not in (move, None) and not self.reacting else self.hint
 
     def options(self) -> list[Hashable]:
         if self.reacting:
@@ -59,7 +64,7 @@ def draw_turn(page: Room, scene: Scene, view: View, turn: Turn | None, typed: Mo
         _draw_question(page, scene, turn)
     scene.advise(
         page.remark,
-        (LABELLED, turn.hint if turn else ""),
+        (LABELLED, turn.hint_beside(move) if turn else ""),
         ("", tell_preview(story.cast, position, move) if move else ""),
         ("warning", "" if story.link == "online" else story.tell_link()),
         ("far", page.seat.unread),
