@@ -6,15 +6,18 @@ New sentences arrive in `p2p_chicago/ui/locale/fr/LC_MESSAGES/PACKAGE.po` with a
 translation: fill them in and run this again. It exits 1 while any is missing.
 """
 
+import ast
 import io
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-from babel.messages import Catalog, extract, mofile, pofile
+from babel.messages import Catalog, mofile, pofile
 
 SOURCE = Path(__file__).resolve().parent.parent / "p2p_chicago"
 FRENCH = SOURCE / "ui" / "locale" / "fr" / "LC_MESSAGES"
-KEYWORDS = {"Text": None, "_": None, "plural": (1, 2)}
+#: The calls that take sentences, and how many each takes.
+KEYWORDS = {"Text": 1, "_": 1, "plural": 2}
 HEADER = """\
 msgid ""
 msgstr ""
@@ -34,13 +37,24 @@ def sources() -> dict[str, list[Path]]:
     return found
 
 
+def sentences_in(source: Path) -> Iterator[str | tuple[str, ...]]:
+    calls = [node for node in ast.walk(ast.parse(source.read_bytes())) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        if count := KEYWORDS.get(ast.unparse(call.func)):
+            forms = tuple(form.value for form in call.args[:count] if isinstance(form, ast.Constant))
+            if len(forms) == count:
+                yield forms if count > 1 else forms[0]
+            elif source.name != "i18n.py":
+                raise ValueError(f"{source}:{call.lineno}: only a literal sentence can be translated")
+
+
 def updated(domain: str) -> Catalog:
     """Every sentence of the source, with the translation that its catalogue holds today."""
     path = FRENCH / f"{domain}.po"
     old = pofile.read_po(io.BytesIO(path.read_bytes() if path.exists() else HEADER.encode()))
     new = pofile.read_po(io.BytesIO(HEADER.encode()))
     for source in sources()[domain]:
-        for _line, sentence, _comments, _context in extract.extract_from_file("python", source, KEYWORDS):
+        for sentence in sentences_in(source):
             known = old.get(sentence)
             new.add(sentence, known.string if known else None).flags.clear()
     return new

@@ -88,10 +88,8 @@ def with_offer(**changes):
 
 def first_pair(until, **options):
     """The first seed that comes to the moment wanted."""
-    for seed in count():
-        pair = Pair(seed, **options).play(lambda pair: pair.table.ended or until(pair))
-        if not pair.table.ended:
-            return pair
+    pairs = (Pair(seed, **options).play(lambda pair: ended(pair) or until(pair)) for seed in count())
+    return next(pair for pair in pairs if not ended(pair))
 
 
 def own_openings(pair, seat):

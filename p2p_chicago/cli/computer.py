@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 import trio
 
-from p2p_chicago.bots.levels import LEVELS
 from p2p_chicago.bots.thinker import open_bot
 from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.net.link import Door, Link, Peer
@@ -22,9 +21,15 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Way
 from p2p_chicago.text import Text
 from p2p_chicago.ui import i18n
-from p2p_chicago.ui.i18n import _
 
 _ROUTE = Text("on this computer, with no network")
+_NAMES = {
+    "random": Text("Random bot"),
+    "easy": Text("Easy bot"),
+    "normal": Text("Normal bot"),
+    "boss": Text("Boss bot"),
+    "exec": Text("Your bot"),
+}
 _PARTING_SECONDS = 2
 
 
@@ -58,9 +63,9 @@ class _OneLink:
 @asynccontextmanager
 async def open_computer(terms: Terms, level: str, delay: float) -> AsyncIterator[Door]:
     # One key for each level, so that each has a score of its own.
-    kind = level if level in LEVELS else "exec"
+    kind = level if level in _NAMES else "exec"
     home = Home(terms.home.folder / "computer" / kind)
-    computer = Peer(home.identity().key, _("Computer ({level})", level=kind))
+    computer = Peer(home.identity().key, i18n.tr(_NAMES[kind]))
     orders = _Orders(level, delay, i18n.language(), computer.name, Peer(terms.identity.key, terms.name))
     process = await trio.lowlevel.open_process(
         [sys.executable, "-P", "-X", "utf8", "-m", __name__, msgspec.json.encode(orders).hex(), home.folder],

@@ -80,6 +80,10 @@ async def resume(args: Namespace, player: Player) -> Outcome:
         seat = Seat(home, args, player, match)
         if way and way.command == "play":
             return await seat.play(str(way.options.get("level")))
+        text = Text(
+            "Resuming your game with {name}, who must also run: chicago resume", name=match.opponent.name
+        )
+        player.notify(Notice(text))
         proxy = args.proxy if args.proxy is not None else way.options.get("proxy") if way else proxy_for(args)
         if args.address is not None:
             return await seat.join(Joining(read_address([args.address]), proxy or None))

@@ -1,5 +1,6 @@
 """Reading house rules from TOML, as a person would write them."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from typing import TypeVar
@@ -23,6 +24,8 @@ _STARTS: dict[str, StartRule] = {
     "chosen": "chosen",
     "choisi": "chosen",
 }
+# TOML wants quotes round a key such as `échange` or `heures sup`; nobody would think of it.
+_LOOSE_KEY = re.compile(r"^[ \t]*(\w[\w\u0300-\u036f \t-]*)(?==)", re.MULTILINE)
 
 
 class BadRuleset(BadInput):
@@ -31,8 +34,10 @@ class BadRuleset(BadInput):
 
 def parse_ruleset(text: str) -> Ruleset:
     """Whatever the text leaves out stays as in the default rules; a `[deck]` replaces the whole deck."""
+    text = "\n".join([*text.replace("\u00a0", " ").splitlines(), ""])
+    text = _LOOSE_KEY.sub(lambda key: f'"{key[1].strip()}"', text)
     try:
-        settings = _by_meaning(tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n")), _SETTINGS)
+        settings = _by_meaning(tomllib.loads(text), _SETTINGS)
     except (ValueError, RecursionError) as error:
         raise BadRuleset(Text("It is not valid TOML: {detail}.", detail=excerpt(str(error), 120))) from None
     ruleset = STANDARD

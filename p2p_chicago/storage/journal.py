@@ -137,6 +137,7 @@ class Journal:
     def forget_secret(self) -> None:
         with explained(self._secret):
             self._disk.remove(self._secret)
+            self._disk.sync_folder(self.path.parent)
 
     def label(self) -> Label:
         return load(self._disk, self._label, Label) or Label()

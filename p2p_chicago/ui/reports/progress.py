@@ -1,7 +1,10 @@
 """A progress bar on standard error, shown only on a terminal."""
 
 import sys
+import time
 from typing import Self
+
+from p2p_chicago.ui.i18n import _
 
 _WIDTH = 30
 
@@ -10,13 +13,14 @@ class ProgressBar:
     def __init__(self, total: int, ascii: bool) -> None:
         self._total, self._done, self._drawn = total, 0, 0
         self._signs = "#." if ascii else "█░"
+        self._started = time.monotonic()
         self._shown = total > 1 and sys.stderr.isatty()
 
     def __enter__(self) -> Self:
         self.advance(0)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_exit: object) -> None:
         self.clear()
 
     def advance(self, steps: int = 1) -> None:
@@ -24,6 +28,10 @@ class ProgressBar:
         if self._shown:
             full = _WIDTH * self._done // self._total
             bar = f"{self._signs[0] * full}{self._signs[1] * (_WIDTH - full)} {self._done}/{self._total}"
+            if 0 < self._done < self._total:
+                left = round((time.monotonic() - self._started) * (self._total - self._done) / self._done)
+                bar += "  " + _("{time} left", time=f"{left // 60}:{left % 60:02}")
+            bar = bar.ljust(self._drawn)
             print(f"\r{bar}", end="", file=sys.stderr, flush=True)
             self._drawn = len(bar)
 

@@ -1,0 +1,133 @@
+import json
+import os
+import subprocess
+import sys
+
+import msgspec
+import pytest
+
+import p2p_chicago
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.rules import Game, Layout, Ruleset, parse_move
+from scripts.vectors import PROTOCOL
+from tests.cli.command import chicago
+from tests.pair import IDENTITIES
+
+VECTORS = PROTOCOL / "vectors"
+WHOLE = VECTORS / "whole-game.jsonl"
+LEA, TOM = (fingerprint(identity.key) for identity in IDENTITIES.values())
+
+
+def verify(*names, lang="en"):
+    done = chicago("verify", "--lang", lang, *(f"{name}.jsonl" for name in names), cwd=VECTORS)
+    return done.returncode, " ".join(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    "names, status, words",
+    [
+        (["whole-game"], 0, ["FINISHED", LEA, TOM, "takes street", "against their seals"]),
+        (["closes-missing"], 0, ["A closing entry is missing: from entry"]),
+        (["resigned-by-note"], 0, ["resigned"]),
+        (["drawn-game"], 0, ["A draw"]),
+        (["note-never-claimed"], 3, ["UNFINISHED", "is to write next", "Tom signed a resignation"]),
+        (["practice-with-odd-names"], 3, ["practice game", 'Zoé "Z" \\ ??']),
+        (["false-seed"], 4, ["CHEATED. Léa cheated at entry 2", "Line 3"]),
+        (["two-signed-endings-a", "two-signed-endings-b"], 4, ["two-signed-endings-b.jsonl: Line"]),
+        (["line-dropped"], 5, ["DAMAGED", "blames nobody", "Line 4", "Sound up to entry 2"]),
+        (["later-format"], 6, ["UNSUPPORTED", "Upgrade"]),
+        (["whole-game", "later-rules", "drawn-game", "false-seed"], 6, ["4 games: FINISHED 2, CHEATED 1"]),
+    ],
+)
+def test_the_report_and_the_exit_status(names, status, words):
+    code, report = verify(*names)
+    assert code == status and [word for word in words if word not in report] == []
+
+
+def test_in_french():
+    assert "TRICHE. Léa a triché à l'entrée 2. Ligne 3 : Elle révèle" in verify("false-seed", lang="fr")[1]
+
+
+def test_json_from_standard_input_is_what_the_library_gives():
+    report = json.loads(chicago("verify", "--json", "-", input=WHOLE.read_bytes()).stdout)
+    assert report | {"files": ["copy 1"]} == p2p_chicago.verify(WHOLE.read_bytes())
+    assert report["entries"] == WHOLE.read_bytes().count(b"\n")
+    assert report["winner"] == max(report["money"], key=report["money"].get)
+    assert {player["name"]: player["fingerprint"] for player in report["players"].values()} == {
+        "Léa": LEA,
+        "Tom": TOM,
+    }
+    with pytest.raises(p2p_chicago.ChicagoError):
+        p2p_chicago.verify(b"")
+
+
+@pytest.mark.parametrize(
+    "vector, key, status",
+    [
+        ("whole-game", TOM.upper(), 0),
+        ("whole-game", "0" * 32, 1),
+        ("whole-game", TOM[:8], 2),
+        ("offer-alone", TOM, 3),
+    ],
+)
+def test_expect(vector, key, status):
+    done = chicago("verify", "--expect", key, VECTORS / f"{vector}.jsonl")
+    assert done.returncode == status
+    assert ("did not play" in done.stderr) == (status in (1, 3))
+
+
+def test_what_is_no_transcript_exits_2_and_spares_the_rest(tmp_path):
+    (tmp_path / "page").write_text("<!doctype html>")
+    (tmp_path / "empty").touch()
+    with (tmp_path / "huge").open("wb") as huge:
+        huge.truncate(2**30)
+    done = chicago("verify", "page", "empty", "huge", ".", "no\x1b[2Jsuch", "x" * 5000, WHOLE, cwd=tmp_path)
+    assert done.returncode == 2 and "FINISHED" in done.stdout
+    reasons = ["web page", "is empty", "over 2 MiB", "is a folder", "no such file", "cannot be read"]
+    assert all(reason in line for reason, line in zip(reasons, done.stderr.splitlines(), strict=True))
+
+
+@pytest.mark.parametrize("locale", [{"LC_ALL": "C"}, {"PYTHONIOENCODING": "cp1252"}])
+def test_a_poor_locale(tmp_path, locale):
+    folder = tmp_path / "Téléchargements"
+    folder.mkdir()
+    (folder / "Zoé.jsonl").write_bytes((VECTORS / "practice-with-odd-names.jsonl").read_bytes())
+    env = os.environ | locale | {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "CHICAGO_HOME": str(folder)}
+    assert chicago("verify", "--lang=fr", folder / "Zoé.jsonl", env=env).returncode == 3
+    assert chicago("whoami", "--name", "Zoé", env=env).returncode == 0
+    assert '"Zoé"'.encode() in (folder / "settings.json").read_bytes()
+
+
+def test_a_reader_who_leaves_early_causes_no_traceback():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [sys.executable, "-m", "p2p_chicago", "verify", WHOLE], stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert done.stderr == b""
+
+
+def test_verify_loads_neither_the_network_nor_the_screen():
+    imports = chicago("verify", WHOLE, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "ed25519" in imports
+    assert not [
+        name for name in ("trio", "prompt_toolkit", "x509", "numpy", "filelock") if f" {name}\n" in imports
+    ]
+
+
+@pytest.mark.parametrize("vector", ["whole-game", "short-deck", "chosen-start-without-cards"])
+def test_replay_json_is_enough_to_play_the_game_again(vector):
+    told = json.loads(chicago("replay", "--json", VECTORS / f"{vector}.jsonl").stdout)
+    layout = Layout(told["numbers"], told["starts"], told["rackets"])
+    game = Game(msgspec.convert(told["ruleset"], Ruleset), layout, told["cards"], told["tiles"])
+    for move in told["moves"]:
+        assert game.position.actor == move["by"]
+        game.play(parse_move(move["move"]))
+    assert game.over and game.position.money == told["money"]
+
+
+@pytest.mark.parametrize("vector, status", [("line-dropped", 5), ("false-tile", 4), ("offer-alone", 2)])
+def test_replay_refuses_what_does_not_verify(vector, status):
+    done = chicago("replay", "--json", VECTORS / f"{vector}.jsonl")
+    assert (done.returncode, done.stdout) == (status, "")

@@ -1,0 +1,122 @@
+import json
+import random
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.keys import PublicKey, is_sound, label
+from p2p_chicago.fairplay.transcript import NotATranscript
+from tests.pair import Pair, ended, entries
+
+WHOLE = Pair().play().transcript()
+TEXT = WHOLE.decode()
+RECORDS = [json.loads(line) for line in TEXT.splitlines()]
+
+
+def audit(data):
+    return Audit([("file", data)])
+
+
+def resigned():
+    pair = Pair().play(entries(9))
+    pair.send(pair.author.resign())
+    return pair.play().transcript()
+
+
+def reversed_keys(value):
+    if isinstance(value, dict):
+        return {key: reversed_keys(value[key]) for key in reversed(value)}
+    return [reversed_keys(item) for item in value] if isinstance(value, list) else value
+
+
+FORMS = {
+    "crlf": WHOLE.replace(b"\n", b"\r\n"),
+    "bom": TEXT.encode("utf-8-sig"),
+    "utf-16": TEXT.encode("utf-16"),
+    "utf-16-be without a bom": TEXT.encode("utf-16-be"),
+    "blank lines and trailing spaces": b"\n" + WHOLE.replace(b"\n", b"  \n\n"),
+    "no last newline": WHOLE[:-1],
+    "jq": "\n".join(json.dumps(reversed_keys(record), indent=2) for record in RECORDS).encode(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_transcript_survives_how_it_is_saved(form):
+    again = audit(FORMS[form])
+    assert (again.verdict, again.referee.hashes) == ("finished", audit(WHOLE).referee.hashes)
+
+
+def test_one_changed_character_is_damage_on_its_line():
+    data, dice = resigned(), random.Random(0)
+    for _ in range(400):
+        place = dice.randrange(len(data))
+        byte = dice.choice(b'0123456789abcdefABxyz"{}[],:\\\xff'.replace(data[place : place + 1], b""))
+        found = audit(data[:place] + bytes([byte]) + data[place + 1 :])
+        assert found.verdict in ("damaged", "unsupported")
+        assert found.problem.line == data.count(b"\n", 0, place) + 1
+
+
+def test_a_dropped_repeated_or_swapped_line_is_named():
+    lines = resigned().splitlines(keepends=True)
+    for n in range(len(lines) - 1):
+        before, line, after = lines[:n], lines[n], lines[n + 1 :]
+        for changed, named in [
+            (after, n + 1),
+            ([line, line, *after], n + 2),
+            ([after[0], line, *after[1:]], n + 1),
+        ]:
+            found = audit(b"".join(before + changed))
+            assert (found.verdict, found.problem.line) == ("damaged", named)
+
+
+def test_a_file_cut_at_a_line_end_is_unfinished_until_the_ending_is_in_it():
+    lines, ending = WHOLE.splitlines(keepends=True), len(Pair().play(ended).entries)
+    for length in (*range(1, 8), *range(ending - 4, len(lines))):
+        assert audit(b"".join(lines[:length])).verdict == ("unfinished" if length < ending else "finished")
+
+
+@pytest.mark.parametrize(
+    "data, reason",
+    [
+        (b"", "empty"),
+        (b"<html>" + WHOLE, "web page"),
+        (b"[" * 10_000, "no signed"),
+        (WHOLE * 60, "over 2 MiB"),
+    ],
+    ids=["empty", "web", "nested", "large"],
+)
+def test_what_is_no_transcript_says_why(data, reason):
+    with pytest.raises(NotATranscript, match=reason):
+        audit(data)
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [b'{"a":' * 100_000, b'{"type":"entry","body":' + b"9" * 9000 + b"}", b"{}\n" * 5000],
+    ids=["nested", "long number", "many"],
+)
+def test_outlandish_records_are_damage(tail):
+    found = audit(WHOLE + tail)
+    assert (found.verdict, found.problem.line) == ("damaged", len(RECORDS) + 1)
+
+
+def test_the_neutral_key_signs_anything_for_the_library_and_nothing_for_us():
+    neutral = (1).to_bytes(32, "little")
+    signature = neutral + bytes(32)
+    Ed25519PublicKey.from_public_bytes(neutral).verify(signature, label("sign-entry") + b"anything")
+    assert not PublicKey(neutral.hex()).signed("sign-entry", b"anything", signature.hex())
+
+
+def test_every_point_of_small_order_is_unsound():
+    """Doubling a point takes y to (y² + x²) / (2 + x² − y²); three doublings of these give the neutral y."""
+    p = 2**255 - 19
+    d = -121665 * pow(121666, -1, p)
+    c = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
+    for start in (0, 1, p - 1, c, p - c):
+        y = start
+        for _ in range(3):
+            xx = (y * y - 1) * pow(d * y * y + 1, -1, p)
+            y = (y * y + xx) * pow(2 + xx - y * y, -1, p) % p
+        assert y == 1
+        assert not any(is_sound((start + sign).to_bytes(32, "little").hex()) for sign in (0, 2**255))

@@ -1,0 +1,113 @@
+"""Each parser that we wrote, with the errors that it may raise and samples to mutate."""
+
+from contextlib import suppress
+from functools import cache
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.fairplay.audit import Audit, game_of
+from p2p_chicago.fairplay.encoding import decode, encode
+from p2p_chicago.fairplay.records import Entry
+from p2p_chicago.net import messages
+from p2p_chicago.net.address import Address, parse_address
+from p2p_chicago.net.dial import parse_proxy
+from p2p_chicago.net.frames import Garbled, lacking, pack
+from p2p_chicago.net.invite import Invite, Route, parse_target
+from p2p_chicago.net.link import LARGEST_FRAME
+from p2p_chicago.rules import parse_move
+from p2p_chicago.rules.ruleset_file import parse_ruleset
+from p2p_chicago.session.messages import Chat, Greeting, Head, Held, read_message
+from p2p_chicago.text import decode_text, printable
+from p2p_chicago.ui.reports import verdicts
+from tests.pair import Pair, entries
+from tests.scenarios import ZERO
+
+
+@cache
+def _short_game():
+    pair = Pair().play(entries(14))
+    pair.send(pair.author.resign())
+    return pair.play()
+
+
+@cache
+def _table_before(number):
+    pair = Pair()
+    for entry in _short_game().entries[1:number]:
+        pair.send(entry)
+    return pair.table
+
+
+def _typed(data):
+    return data.decode(errors="surrogateescape")
+
+
+def _transcript(data):
+    game_of(data)
+    audit = Audit([("file", data)])
+    assert all(line == printable(line) for line in verdicts.in_full(audit))
+    verdicts.as_json(audit)
+
+
+def _signed_actions(data):
+    """What lies behind the signature check, which a fuzzer cannot pass by chance."""
+    entry = decode(data)
+    if isinstance(entry, Entry) and 0 < entry.body.number < len(_short_game().entries):
+        _table_before(entry.body.number).after(entry.body.actions).recap()
+
+
+def _move(data):
+    move = parse_move(_typed(data))
+    assert parse_move(str(move)) == move
+
+
+def _records():
+    return [*map(encode, _short_game().entries), encode(_short_game().signers["host"].resign())]
+
+
+_ROUTES = (Route(Address("127.0.0.1", 7420), False), Route(Address("localhost", 4001), True))
+
+PARSERS = {
+    "frames": (lambda data: lacking(data, LARGEST_FRAME), lambda: [pack(b"{}")]),
+    "handshake": (
+        messages.parse_message,
+        lambda: [messages.encode(messages.Welcome()), b'{"type":"reveal"}'],
+    ),
+    "messages": (
+        read_message,
+        lambda: [
+            encode(message) for message in (Chat("é"), Head(ZERO, 1, ZERO), Greeting(Held(ZERO, "host"), ()))
+        ],
+    ),
+    "records": (decode, _records),
+    "actions": (_signed_actions, _records),
+    "transcripts": (_transcript, lambda: [Pair().play(entries(n)).transcript() for n in (1, 3)]),
+    "invites": (
+        lambda data: parse_target(_typed(data)),
+        lambda: [b"chicago join " + Invite(ZERO[:32], bytes(10), _ROUTES).encode().encode()],
+    ),
+    "addresses": (
+        lambda data: parse_address(_typed(data)),
+        lambda: [b"tcp://localhost:5000/", b"[fe80::1%eth0]:1"],
+    ),
+    "proxies": (lambda data: parse_proxy(_typed(data)), lambda: [b"socks5://me:word@localhost:1080"]),
+    "moves": (
+        _move,
+        lambda: [b"place 2 c4", b"launder c 4", "défausser pot-de-vin".encode(), b"detour a1 b2"],
+    ),
+    "rulesets": (
+        lambda data: parse_ruleset(decode_text(data)),
+        lambda: [b'start = "chosen"\n[deck]\ntrade = 4\n', b"rackets = [10000, 2_0000]"],
+    ),
+}
+
+
+def feed(name, data):
+    """Return whether the parser took the data. Any error but our own comes out."""
+    with suppress(Garbled):
+        try:
+            PARSERS[name][0](data)
+        except ChicagoError as error:
+            assert str(error.text).replace("\n", " ") == printable(str(error.text))
+            return False
+        return True
+    return False

@@ -1,0 +1,133 @@
+from contextlib import suppress
+
+import pytest
+import trio
+import trio.testing
+from msgspec.structs import replace
+
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.records import Entry, Party, Resign
+from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.refusals import Damaged
+from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.signer import Signer, offer_entry
+from p2p_chicago.net.link import Link, LinkLost, Peer
+from p2p_chicago.rules import PRESETS, STANDARD
+from p2p_chicago.session.events import Cheated, Ended, Notice, Said
+from p2p_chicago.session.messages import Answer, Chat, Greeting, Head, Ping, Proposal
+from p2p_chicago.session.wire import MOST_UNSENT, Wire
+from p2p_chicago.text import Text
+from tests.pair import IDENTITIES
+from tests.scenarios import ZERO, altered
+from tests.session.parlour import Puppet, RawPeer, settle
+from tests.simulation.network import HostDoor
+
+
+async def dealt(parlour):
+    """Léa's real sitting, and a guest who has been honest up to entry 2."""
+    lea = parlour.seat("host", Puppet(0))
+    tom = parlour.by_hand()
+    await tom.send(Greeting(None, ()))
+    assert await tom.receive() == Proposal(STANDARD)
+    await tom.send(Answer(True, ZERO))
+    referee = Referee(await tom.receive())
+    signer = Signer(IDENTITIES["guest"], "guest", Secret(bytes(32)), referee)
+    referee.take(accept := signer.routine())
+    await tom.send(accept)
+    referee.take(await tom.receive())
+    return lea, tom, signer, accept
+
+
+@pytest.mark.parametrize(
+    "trick, reason", [("false tile", "not the one sealed"), ("fork", "second, different")]
+)
+async def test_cheating_is_told_and_the_transcript_proves_it(parlour, autojump_clock, trick, reason):
+    lea, tom, signer, accept = await dealt(parlour)
+    entry = signer.routine()
+    *rest, tile = entry.body.actions
+    false = altered(entry, actions=(*rest, replace(tile, item=(tile.item + 1) % 12)))
+    await tom.send(false if trick == "false tile" else altered(accept, ext={"again": True}))
+    await settle()
+    (told,) = lea.saw(Cheated)
+    assert told.name == "Tom" and reason in str(told.offence) and lea.result.verdict == "cheated"
+    (game,) = parlour.games("host")
+    audit = Audit([("", game.journal.data())])
+    assert (audit.verdict, audit.referee.offence.entry.body.seat) == ("cheated", "guest")
+    assert not game.resumable and game.journal.secret() is None
+
+
+@pytest.mark.parametrize(
+    "frame", [b"\xff", b"[" * 30_000, b'{"type":"ping"} ', Greeting(None, ())], ids=range(4)
+)
+async def test_nonsense_is_not_called_cheating_and_loses_no_game(parlour, autojump_clock, frame):
+    lea, tom, *_ = await dealt(parlour)
+    await tom.send(frame)
+    await settle()
+    assert isinstance(lea.result, Damaged) and not lea.saw(Cheated)
+    assert parlour.games("host")[0].resumable
+
+
+async def test_an_entry_with_a_false_signature_is_never_stored(parlour, autojump_clock):
+    lea, tom, signer, _ = await dealt(parlour)
+    await tom.send(Entry(signer.routine().body, ZERO * 2))
+    await settle()
+    assert isinstance(lea.result, Damaged) and len(parlour.games("host")[0].journal.replay().entries) == 3
+
+
+@pytest.mark.parametrize("frames", [[b"GET / HTTP/1.1"], [Answer(True, ZERO)], []])
+async def test_before_any_game_the_host_just_keeps_waiting(parlour, autojump_clock, frames):
+    lea, stranger = parlour.seat("host"), parlour.by_hand()
+    await stranger.send(*frames)
+    for _ in range(0 if frames else 9):
+        await settle(4)
+        with suppress(LinkLost):
+            await stranger.send(Ping())
+    await settle()
+    assert lea.saw(Notice) and parlour.doors["host"].freed == 1
+    parlour.seat("guest")
+    await settle()
+    assert lea.saw(Ended)
+
+
+async def test_a_flood_is_neither_kept_nor_answered(parlour, autojump_clock):
+    lea, tom, signer, accept = await dealt(parlour)
+    before = parlour.games("host")[0].journal.data()
+    for _ in range(500):
+        await tom.send(Chat("spam"), accept, Head(accept.body.game, 1, ZERO))
+    await settle()
+    assert (len(lea.saw(Said)), len(lea.saw(Notice)), len(lea.events)) == (30, 1, 33)
+    assert parlour.games("host")[0].journal.data() == before
+    await tom.send(signer.sign([Resign()]))
+    assert (await tom.receive()).body.number == 4
+
+
+async def test_a_peer_who_never_reads_loses_the_link(autojump_clock):
+    ours, _theirs = trio.testing.lockstep_stream_pair()
+    wire = Wire(Link(ours, Peer(ZERO, "Tom"), Text("memory")), print, print)
+    for _ in range(MOST_UNSENT + 1):
+        wire.send(Chat("hello"))
+    await wire.run()
+    assert trio.current_time() < 1
+
+
+async def test_an_opponent_who_never_closes_does_not_hold_the_result_back(parlour, autojump_clock):
+    lea, tom, signer, _ = await dealt(parlour)
+    await tom.send(signer.sign([Resign()]))
+    await settle(5)
+    assert lea.saw(Ended)[0].winner == lea.saw(Ended)[0].you
+
+
+@pytest.mark.parametrize("lie", ["ruleset", "nonce", "name"])
+async def test_a_guest_signs_only_the_game_that_it_was_shown(parlour, autojump_clock, lie):
+    door = HostDoor(parlour.network)
+    tom = parlour.seat("guest")
+    lea = RawPeer(await door.next_link())
+    await lea.receive()
+    await lea.send(Proposal(STANDARD))
+    nonce = (await lea.receive()).nonce
+    host = Party(IDENTITIES["host"].key, "Zoé" if lie == "name" else "Léa", ZERO)
+    guest = Party(IDENTITIES["guest"].key, "Tom", ZERO if lie == "nonce" else nonce)
+    ruleset = PRESETS["short" if lie == "ruleset" else "default"]
+    await lea.send(offer_entry(IDENTITIES["host"], Secret(bytes(32)), ruleset, host, guest))
+    await settle()
+    assert "not the one that you accepted" in str(tom.result) and parlour.games("guest") == []

@@ -1,0 +1,217 @@
+"""Two real sittings on virtual time, with crashes, drops, stalls and resignations that follow from a seed."""
+
+import random
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+from unittest import mock
+
+import trio
+from trio.testing import MockClock
+
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.records import SEATS, Entry, Note
+from p2p_chicago.net.frames import HEADER_BYTES
+from p2p_chicago.rules import PRESETS, STANDARD
+from p2p_chicago.session.events import Cheated, Ended, Leave, Resign, Updated
+from p2p_chicago.session.lobby import Terms
+from p2p_chicago.session.match import Match
+from p2p_chicago.session.messages import read_message
+from p2p_chicago.session.past import past_games
+from p2p_chicago.session.sitting import sit
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import Way
+from tests.pair import IDENTITIES, NAMES
+from tests.simulation.disk import ForgetfulDisk, Platter
+from tests.simulation.network import GuestDoor, HostDoor, Network
+
+FOLDER = Path("/simulated")
+LONGEST_EVENING = 3600
+
+
+class Crash(BaseException):
+    pass
+
+
+@dataclass
+class Plan:
+    seed: int = 0
+    ruleset: object = STANDARD
+    #: For each seat, the writes, syncs and sends before which its machine dies.
+    crashes: dict = field(default_factory=dict)
+    #: For each seat that resigns, after how many moves.
+    resignations: dict = field(default_factory=dict)
+    #: Seconds between one mishap on the link and the next.
+    mishaps: list = field(default_factory=list)
+    #: The chance that a crash is a power cut, not just a kill.
+    power_cuts: float = 0.6
+
+    @classmethod
+    def from_seed(cls, seed):
+        dice = random.Random(seed)
+        last_move = dice.choice([2, 6, 20, 75])
+        resigners = dice.choice(
+            [(), ("host",), ("guest",), SEATS] if last_move == 75 else [SEATS[:1], SEATS[1:], SEATS]
+        )
+        steps = range(45 + 4 * last_move)
+        return cls(
+            seed,
+            dice.choice(list(PRESETS.values())),
+            crashes={seat: set(dice.sample(steps, dice.randrange(5))) for seat in SEATS},
+            resignations={seat: last_move - dice.randrange(3) for seat in resigners},
+            mishaps=[dice.uniform(0, last_move / 2) for _ in range(dice.randrange(4))],
+        )
+
+
+class Gambler:
+    """Plays at random, so that a move made twice would differ."""
+
+    def __init__(self, dice, resigns_after):
+        self._dice, self._resigns_after = dice, resigns_after
+        self._wishes, self._requests = trio.open_memory_channel(8)
+
+    def notify(self, event):
+        assert not isinstance(event, Cheated), "an honest player was blamed"
+        if isinstance(event, Ended):
+            self._wishes.send_nowait(Leave())
+        elif isinstance(event, Updated) and len(event.view.history) >= self._resigns_after:
+            self._resigns_after = float("inf")
+            self._wishes.send_nowait(Resign())
+
+    async def choose(self, view):
+        await trio.sleep(self._dice.random() / 2)
+        return self._dice.choice(view.legal_moves())
+
+    async def confirm(self, question):
+        return True
+
+    async def request(self):
+        return await self._requests.receive()
+
+
+class Machine:
+    def __init__(self, seat, plan, network, dice):
+        self.seat, self._plan, self._network, self._dice = seat, plan, network, dice
+        self.platter = Platter()
+        self.home = Home(FOLDER, ForgetfulDisk(self.platter))
+        self.steps = 0
+        #: Every record that left this machine, as an opponent who keeps everything would have it.
+        self.sent = []
+        self._dead = False
+
+    def games(self):
+        """Offers that were never accepted aside."""
+        return [game for game in past_games(self.home) if game.journal.data().count(b"\n") > 1]
+
+    async def live(self, meet_again=False):
+        """Start again after each crash, as a player would: by `resume`, or by `host` and `join`."""
+        while meet_again or all(game.resumable for game in self.games()):
+            self._dead = False
+            # After the ending the friend may have gone home, and only `resume` stops waiting for them.
+            over = any(game.summary.result != "unfinished" for game in self.games())
+            try:
+                await self._sit(resuming=not meet_again and (over or self._dice.random() < 0.7))
+                break
+            except* Crash:
+                self._go_down()
+            await trio.sleep(self._dice.uniform(0, 8))
+
+    async def _sit(self, resuming):
+        hosting, identity = self.seat == "host", IDENTITIES[self.seat]
+        home = Home(FOLDER, ForgetfulDisk(self.platter, self._step))
+        way = Way("host" if hosting else "join", {})
+        terms = Terms(home, identity, NAMES[self.seat], way, hosting, self._plan.ruleset, attended=False)
+        unfinished = [game for game in past_games(home) if game.resumable and resuming]
+        match = Match.resume(unfinished[0].journal, identity) if unfinished else None
+        gambler = Gambler(self._dice, self._plan.resignations.get(self.seat, float("inf")))
+        try:
+            outcome = await sit(
+                terms, (HostDoor if hosting else GuestDoor)(self._network, self._send), gambler, match
+            )
+        finally:
+            if hosting:
+                self._network.listener = None
+        assert outcome.verdict == "finished"
+
+    def _step(self):
+        if not self._dead:
+            self._dead = self.steps in self._plan.crashes.get(self.seat, ())
+            self.steps += 1
+            # A kill hangs up; a power cut, decided here, just goes silent.
+            self._power_cut = self._dead and self._dice.random() < self._plan.power_cuts
+            self._network.cable.silent |= self._power_cut
+        if self._dead:
+            raise Crash
+
+    def _go_down(self):
+        if self._power_cut:
+            self.platter.lose_power(self._dice)
+        else:
+            self._network.cable.cut()
+
+    def _send(self, data):
+        self._step()
+        frame = data[HEADER_BYTES:]
+        record = read_message(frame)
+        if isinstance(record, Entry | Note):
+            self.sent.append(frame)
+        if isinstance(record, Entry):
+            journals = [path for path in self.platter.durable if frame in self.platter.surviving(path)]
+            assert journals, "an entry was sent before it was safe on the disk"
+            secret = self.platter.surviving(journals[0].with_suffix(".secret"))
+            assert secret or b'"close"' in self.platter.surviving(journals[0]), "the secret was not safe"
+
+
+async def _mishaps(plan, network, dice):
+    for pause in plan.mishaps:
+        await trio.sleep(pause)
+        if dice.random() < 0.5:
+            network.cable.cut()
+        else:
+            network.cable.silent = True
+
+
+async def _evening(plan):
+    dice, network = random.Random(plan.seed), Network()
+    machines = [Machine(seat, plan, network, dice) for seat in SEATS]
+    with trio.fail_after(LONGEST_EVENING):
+        async with trio.open_nursery() as weather:
+            weather.start_soon(_mishaps, plan, network, dice)
+            async with trio.open_nursery() as players:
+                for machine in machines:
+                    players.start_soon(machine.live)
+            weather.cancel_scope.cancel()
+        # An outage longer than a bot's patience can hold a close back until the two next meet.
+        if any(game.resumable for machine in machines for game in machine.games()):
+            plan.crashes = {}
+            async with trio.open_nursery() as players:
+                for machine in machines:
+                    players.start_soon(machine.live, True)
+    return machines
+
+
+def simulate(plan):
+    """Run the plan and check how it ends. Return how many steps each seat took."""
+    dice = random.Random(plan.seed)
+    with (
+        mock.patch.object(secrets, "token_bytes", dice.randbytes),
+        mock.patch("trio._core._run._r", random.Random(plan.seed)),
+        mock.patch("trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING", True),
+    ):
+        machines = trio.run(_evening, plan, clock=MockClock(autojump_threshold=0))
+    (ours,), (theirs,) = (machine.games() for machine in machines)
+    transcript = ours.journal.data()
+    assert transcript == theirs.journal.data(), "the transcripts differ"
+    assert ours.journal.secret() is None and theirs.journal.secret() is None
+    audit = Audit([("transcript", transcript)])
+    assert audit.verdict == "finished" and audit.referee.table.turn is None
+    for frame in (frame for machine in machines for frame in machine.sent):
+        if b'"says":"resign"' not in frame and ours.id.encode() in frame:
+            assert frame in transcript, "an honest player signed two entries for one number"
+    return {machine.seat: machine.steps for machine in machines}
+
+
+def every_crash(stride=1, **plan):
+    """One plan for each write, sync and send of each seat in an otherwise quiet game."""
+    steps = simulate(Plan(**plan))
+    return [Plan(crashes={seat: {step}}, **plan) for seat in SEATS for step in range(0, steps[seat], stride)]

@@ -1,0 +1,170 @@
+import json
+import shutil
+import stat
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.refusals import Damaged
+from p2p_chicago.net.guest import Joining
+from p2p_chicago.net.host import Hosting
+from p2p_chicago.session.match import Match
+from p2p_chicago.session.past import find_game, past_games
+from p2p_chicago.storage.copy import TranscriptCopy
+from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.home import Home, Settings
+from p2p_chicago.storage.journal import Journal, SeatTaken, Way
+from tests.pair import Pair, entries
+
+#: A whole data folder as format 1 wrote it. Its keys and secrets are test values. Never regenerate it.
+GOLDEN = Path(__file__).with_name("golden") / "1"
+READERS = {"identity.json": Home.identity, "settings.json": Home.settings, "players.json": Home.known_players}
+
+
+@pytest.fixture
+def golden(tmp_path):
+    return Home(shutil.copytree(GOLDEN, tmp_path / "home"))
+
+
+def begun(home, seed=0):
+    pair = Pair(seed).play(entries(6))
+    journal = Journal(home, pair.table.game, "host")
+    journal.create(pair.entries[0], pair.secrets["host"].raw, Way("host", {}))
+    for entry in pair.entries[1:]:
+        journal.append(entry)
+    return journal
+
+
+def test_format_1_opens_whole(golden):
+    assert golden.identity().key == Pair().identities["host"].key
+    assert golden.settings() == Settings(
+        name="Léa", language="fr", bell=False, lessons=2, rules="short", port=7421, relay="localhost:4001"
+    )
+    assert golden.known_players() == {Pair().identities["guest"].key: "Tom"}
+    games = {
+        game.journal.label().way and game.journal.label().way.command: game for game in past_games(golden)
+    }
+    finished = games.pop(None)
+    assert (finished.summary.result, finished.resumable) == ("won", False)
+    assert Audit([("", finished.journal.data())]).verdict == "finished"
+    for game in games.values():
+        match = Match.resume(game.journal, golden.identity())
+        assert game.resumable and not match.secret_lost and len(match.signer.view().hand) == 3
+    options = {command: game.journal.label().way.options for command, game in games.items()}
+    assert msgspec.convert(options["host"], Hosting) == Hosting(
+        "127.0.0.1", 7421, token="00112233445566778899"
+    )
+    assert msgspec.convert(options["join"], Joining).address == "localhost:7421"
+    assert options["play"] == {"level": "easy"}
+
+
+@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize(
+    "damage", [b"", b"{", b"\xff\xfe\x00", b"[]", b'{"nmae": 1}', b"[" * 10_000], ids=range(6)
+)
+def test_a_damaged_file_is_named_and_left_alone(golden, name, damage):
+    path = golden.folder / name
+    path.write_bytes(damage)
+    with pytest.raises(StorageError, match=f"damaged, and was left as it is: .*{name}"):
+        READERS[name](golden)
+    if name != "identity.json":
+        with pytest.raises(StorageError):
+            golden.change_settings(name="Zoé") if name == "settings.json" else golden.remember(
+                "00" * 32, "Zoé"
+            )
+    assert path.read_bytes() == damage
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_file_from_a_later_release_asks_for_an_upgrade(golden, name):
+    (golden.folder / name).write_text('{"version": 2, "new": true}')
+    with pytest.raises(StorageError, match="Upgrade"):
+        READERS[name](golden)
+
+
+def test_one_wrong_digit_in_a_key_is_noticed_and_never_quoted(golden):
+    path = golden.folder / "identity.json"
+    stored = json.loads(path.read_text())
+    path.write_text(
+        json.dumps(stored | {"private": stored["private"][:-1] + "0f"[stored["private"][-1] == "0"]})
+    )
+    with pytest.raises(StorageError) as error:
+        golden.identity()
+    assert stored["private"][:16] not in str(error.value)
+
+
+def test_an_identity_lasts(tmp_path):
+    assert (
+        Home(tmp_path / "a").identity().key
+        == Home(tmp_path / "a").identity().key
+        != Home(tmp_path).identity().key
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
+def test_files_are_for_their_owner_alone(tmp_path):
+    home = Home(tmp_path / "home")
+    home.identity()
+    begun(home)
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")}
+    assert modes == {0o600, 0o700}
+
+
+def test_one_process_to_a_seat(tmp_path):
+    first, second, other = (Journal(Home(tmp_path), "ab" * 32, seat) for seat in ("host", "host", "guest"))
+    first.lock()
+    other.lock()
+    with pytest.raises(SeatTaken):
+        second.lock()
+    first.unlock()
+    second.lock()
+
+
+def test_only_an_unterminated_last_line_is_dropped(tmp_path):
+    journal = begun(Home(tmp_path))
+    whole = journal.data()
+    journal.path.write_bytes(whole + b'{"body":{"act')
+    assert len(journal.replay().entries) == 6
+    journal.recover()
+    assert journal.data() == whole
+    journal.path.write_bytes(damaged := whole[:-20] + b"\n")
+    with pytest.raises(Damaged, match="left as it is"):
+        Match.resume(journal, Pair().identities["host"])
+    assert journal.data() == damaged
+
+
+def test_one_damaged_game_hides_no_other(golden):
+    begun(golden, 99).path.write_bytes(b"x\n")
+    assert sorted(game.summary.result for game in past_games(golden)) == [
+        "damaged",
+        *["unfinished"] * 3,
+        "won",
+    ]
+
+
+def test_a_game_is_found_by_the_start_of_its_id(golden):
+    game = past_games(golden)[0]
+    assert [found.id for found in find_game(golden, game.id[:6].upper())] == [game.id]
+    assert find_game(golden, game.id[:2]) == find_game(golden, "../games") == []
+
+
+def test_a_copy_follows_its_journal_and_a_rematch_gets_its_own(tmp_path):
+    copy, first, second = (
+        TranscriptCopy(tmp_path / "out.jsonl"),
+        begun(Home(tmp_path)),
+        begun(Home(tmp_path), 1),
+    )
+    copy.update(first)
+    first.append(Pair().play(entries(7)).entries[-1])
+    copy.update(first)
+    copy.update(second)
+    assert [(tmp_path / name).read_bytes() for name in ("out.jsonl", "out-2.jsonl")] == [
+        first.data(),
+        second.data(),
+    ]
+    with pytest.raises(BadInput, match="another file"):
+        TranscriptCopy(tmp_path / "missing" / "out.jsonl")
