@@ -1,5 +1,6 @@
 """Seating a person: at the full screen, or line by line."""
 
+import os
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -30,7 +31,7 @@ _NO_GAME = Outcome("unfinished", None)
 def present(args: Namespace, show: Callable[[Front], Awaitable[T]]) -> T | None:
     """Run `show` in the client that `args` asks for. None means that it was interrupted."""
     front: Front
-    if args.plain:
+    if args.plain or os.environ.get("TERM") == "dumb":
         from p2p_chicago.ui.plain.front import PlainFront
 
         front = PlainFront(args.ascii)

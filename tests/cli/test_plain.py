@@ -44,7 +44,7 @@ def test_a_whole_game_over_pipes_and_its_replay(tmp_path):
     assert not re.search("[\x1b\a]", game)
     replay, status = run(tmp_path, "replay", re.search(r"signed entries: (.*)", game)[1])
     assert status == 0 and re.findall(".* places .*", replay) == re.findall(".* places .*", game)
-    assert "Computer (random) holds: " in replay and "unknown card" not in replay
+    assert len(set(re.findall("(.*) holds: ", replay))) == 2 and "unknown card" not in replay
 
 
 def test_a_script_waits_its_turn_and_the_end_of_input_leaves(tmp_path):
@@ -55,7 +55,7 @@ def test_a_script_waits_its_turn_and_the_end_of_input_leaves(tmp_path):
 
 
 def test_a_dumb_terminal_asks_for_a_name_and_survives_a_signal(tmp_path):
-    with Terminal(*PLAY, home=tmp_path, env={"TERM": "dumb"}) as terminal:
+    with Terminal("play", "random", home=tmp_path, env={"TERM": "dumb"}) as terminal:
         terminal.expect("What is your name")
         terminal.type("Zoé\r")
         move = terminal.expect(r"as in: (discard \w+)\n|Your answer: (allow)")
@@ -100,3 +100,10 @@ def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path, arguments):
     )
     os.close(writing)
     assert result.stderr == b""
+
+
+def test_the_menu_plays_resumes_and_replays(tmp_path):
+    script = "1\n1\nboard\nquit\n4\n1\nresign\nyes\nboard\nquit\n5\n1\n1\n"
+    output, status = run(tmp_path, "--plain", script=script)
+    assert status == 0 and "1 unfinished game" in output and "lost by resignation" in output
+    assert output.count("Player resigns.") == 2 and "chicago resume" not in output

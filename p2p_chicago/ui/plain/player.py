@@ -139,6 +139,8 @@ class PlainPlayer(Printer):
                 await (self._obey(command, rest) if command else self._play(line))
             except ChicagoError as error:
                 self.write(tr(error.text))
+            if self._requests.leaving:  # the next lines are the menu's
+                return
         await self._until(self._needs_a_line)
         self._requests.leave()
 

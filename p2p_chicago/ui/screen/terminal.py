@@ -6,7 +6,7 @@ import sys
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import trio
@@ -54,7 +54,7 @@ class _Pane(Window):
         super().__init__(FormattedTextControl(focusable=True))
         self._stage = stage
 
-        @cache
+        @lru_cache(maxsize=8192)
         def char(cell: Span) -> Char:
             return Char(cell[1], resolve(cell[0], colours))
 

@@ -14,7 +14,7 @@ from p2p_chicago.ui.screen.hand import draw_hand
 from p2p_chicago.ui.screen.room import Room
 from p2p_chicago.ui.screen.scene import LABELLED, Scene, recent
 from p2p_chicago.ui.waiting import Answer
-from p2p_chicago.ui.words import card_name, foresee, tell_preview, touched
+from p2p_chicago.ui.words import Cast, card_name, foresee, tell_played, tell_preview, touched
 
 CONFIRM, BACK = "confirm", "back"
 
@@ -68,6 +68,7 @@ def draw_turn(page: Room, scene: Scene, view: View, turn: Turn | None, typed: Mo
         ("", tell_preview(story.cast, position, move) if move else ""),
         ("warning", "" if story.link == "online" else story.tell_link()),
         ("far", page.seat.unread),
+        ("strong", "" if turn and turn.composer.can_go_back else _news(story.cast, view)),
         (LABELLED, tip(_topic(view, turn), page.seat.preferences.lessons)),
         ("dim", "" if move else _next_tile(position)),
     )
@@ -89,6 +90,15 @@ def _topic(view: View, turn: Turn | None) -> str:
     if turn is None:
         return "" if view.position.mover == view.you else "wait"
     return "" if view.position.phase == "card" and turn.composer.picks else view.position.phase
+
+
+def _news(cast: Cast, view: View) -> str:
+    """What is too important to be left to the log: a raid, or a street that has just been settled."""
+    if not view.history:
+        return ""
+    last = view.history[-1]
+    move, *settled = (text for _son, text in tell_played(cast, last))
+    return move if isinstance(last.move, Raid) else " ".join(settled)
 
 
 def _next_tile(position: Position) -> str:
