@@ -149,6 +149,11 @@ def _label(route: Route, reach: Reach) -> Text:
 
 
 def _advice(reaches: set[Reach]) -> Text:
+    if reaches == {Reach.MACHINE}:
+        return Text(
+            "Only this machine can reach the table. For a friend elsewhere, check your network and any "
+            "--bind or --proxy, host with --relay HOST:PORT, or let them host."
+        )
     if Reach.CARRIER in reaches:
         return Text(
             "Your provider shares one public address among many homes. For a friend elsewhere, host with "

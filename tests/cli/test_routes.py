@@ -6,7 +6,7 @@ from tests.net.parts import LOOPBACK, microsocks, transit_relay
 from tests.net.processes import Terminals, assert_finish_together
 
 #: Slow enough for the test to step in before the game is over.
-UNHURRIED = ("--delay", 0.05)
+UNHURRIED = ("--delay", 0.25)
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_a_game_outlives_its_relay_and_then_both_players(chicago):
 
 def test_a_game_goes_through_a_socks_proxy_and_never_round_it(chicago):
     with microsocks() as socks:
-        host = chicago("Léa", "host", "--bind", LOOPBACK, "--port", 0, *UNHURRIED)
+        host = chicago("Léa", "host", "--bind", LOOPBACK, "--port", 0)
         address = f"localhost:{host.wait_for('listening')['port']}"
         guest = chicago("Tom", "join", address, "--proxy", f"socks5://{socks.address}", *UNHURRIED)
         assert "proxy" in guest.wait_for("connected")["route"]
@@ -45,7 +45,8 @@ def test_a_game_goes_through_a_socks_proxy_and_never_round_it(chicago):
         socks.stop()
         guest.kill()
         guest = chicago("Tom", "resume")
-        assert f"proxy at {socks.address} cannot be used" in guest.wait_for("notice")["text"]
+        warning = guest.wait_for("notice", warning=True)["text"]
+        assert f"proxy at {socks.address} cannot be used" in warning
         socks.start()
         assert_finish_together(host, guest)
 

@@ -139,6 +139,19 @@ async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
         assert door.advice is None
 
 
+@pytest.mark.parametrize(
+    ("ip", "label", "advice"),
+    [
+        ("192.168.1.20", "this network", "--upnp or --relay"),
+        ("100.64.0.30", "your provider's network, not the internet", "shares one public address"),
+    ],
+)
+async def test_a_private_or_carrier_grade_address_comes_with_the_ways_round(ip, label, advice):
+    async with Person("Léa").host(advertise=ip) as door:
+        assert str(door.routes[0][1]) == label
+        assert advice in str(door.advice)
+
+
 async def test_an_advertised_port_is_tried_first(monkeypatch):
     monkeypatch.setattr(race, "STAGGER_SECONDS", 1000)
     with closed_port() as inner:

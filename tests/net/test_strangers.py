@@ -7,6 +7,7 @@ import pytest
 import trio
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from trio.testing import memory_stream_pair, wait_all_tasks_blocked
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net import handshake, seat, tls
@@ -59,19 +60,20 @@ async def test_the_friend_gets_the_seat_and_keeps_it_whatever_else_connects():
     assert lea.warnings == []
 
 
-async def test_idlers_do_not_push_out_a_friend_who_is_reading_the_phrase():
+async def test_idlers_from_everywhere_do_not_push_out_a_friend_who_is_reading_the_phrase():
     lea, links = Person("Léa", answer=None), []
-    async with lea.host() as door, background() as nursery, AsyncExitStack() as stack:
+    async with lea.host() as door, background() as nursery:
 
         async def join():
             links.append(await Person("Tom").join(bare(door)))
 
         nursery.start_soon(join)
         await until(lambda: lea.questions)
-        idlers = [await trio.open_tcp_stream(LOOPBACK, door.port) for _ in range(MOST_PENDING + 20)]
-        for idler in idlers:
-            stack.push_async_callback(idler.aclose)
-        await is_hung_up_on(idlers[0])
+        idlers = [memory_stream_pair() for _ in range(MOST_PENDING + 1)]
+        for number, (theirs, _) in enumerate(idlers):
+            nursery.start_soon(door._seat.answer, theirs, f"source {number}", Text("in memory"))
+            await wait_all_tasks_blocked()
+        await is_hung_up_on(idlers[0][1])
         lea.answer = True
         await until(lambda: links)
         await assert_joined(door, links[0])
