@@ -1,7 +1,9 @@
 """The `chicago` command. Each subcommand is imported only when it runs, which keeps `verify` quick."""
 
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -45,9 +47,20 @@ def _run(argv: Sequence[str], ascii: bool) -> int:
         with sole_error():
             status: int = import_module(f"p2p_chicago.cli.{module}").run(args)
     except ChicagoError as error:
-        print(i18n.tr(error.text), file=sys.stderr)
+        print(_fitted(i18n.tr(error.text)), file=sys.stderr)
         return _status_of(error)
     return status
+
+
+def _fitted(message: str) -> str:
+    """A terminal would break lines in mid-word. A script gets them whole."""
+    if not sys.stderr.isatty():
+        return message
+    columns = shutil.get_terminal_size().columns
+    return "\n".join(
+        textwrap.fill(line, columns, break_long_words=False, break_on_hyphens=False)
+        for line in message.splitlines()
+    )
 
 
 def _status_of(error: ChicagoError) -> int:
