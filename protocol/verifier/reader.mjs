@@ -1,0 +1,111 @@
+// Section 7: from a file's bytes to JSON values and their lines.
+// JSON.parse will not do: it hides repeated keys, reads 1.0 as 1, and cannot say where a value ends.
+
+export const MAX_BYTES = 2 * 1024 * 1024;
+const MAX_VALUES = 1000;
+const MAX_DEPTH = 32;
+
+const HTML = /^[ \t\n\r]*</;
+const LANDMARK = /"(?:signature|seed_commitment)"[ \t\n\r]*:[ \t\n\r]*"[0-9a-f]{16}/;
+const SPACE = /[ \t\n\r]*/y;
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/y;
+const SCALAR = /true|false|null|-?(?:0|[1-9][0-9]*(?![0-9]))(?![.eE])/y;
+const LONE_SURROGATE = /\p{Surrogate}/u;
+
+function decode(bytes) {
+  const [a, b] = bytes;
+  if (a === 0 || (a === 0xfe && b === 0xff)) return new TextDecoder("utf-16be").decode(bytes);
+  if (b === 0 || (a === 0xff && b === 0xfe)) return new TextDecoder("utf-16le").decode(bytes);
+  return new TextDecoder("utf-8").decode(bytes);
+}
+
+/** Throws SyntaxError on an unreadable value. */
+class Parser {
+  at = 0;
+
+  constructor(text) {
+    this.text = text;
+  }
+
+  match(pattern) {
+    pattern.lastIndex = this.at;
+    const found = pattern.exec(this.text);
+    if (!found) throw new SyntaxError("unexpected text");
+    this.at = pattern.lastIndex;
+    return found[0];
+  }
+
+  /** The next character that is not white space; undefined at the end. */
+  peek() {
+    this.match(SPACE);
+    return this.text[this.at];
+  }
+
+  take(mark) {
+    if (this.peek() !== mark) return false;
+    this.at++;
+    return true;
+  }
+
+  expect(mark) {
+    if (!this.take(mark)) throw new SyntaxError(`expected ${mark}`);
+  }
+
+  string() {
+    this.match(SPACE);
+    const string = JSON.parse(this.match(STRING));
+    if (LONE_SURROGATE.test(string)) throw new SyntaxError("lone surrogate");
+    return string;
+  }
+
+  members(closer, depth, readOne) {
+    if (depth >= MAX_DEPTH) throw new SyntaxError("nested too deeply");
+    if (this.take(closer)) return;
+    do readOne();
+    while (this.take(","));
+    this.expect(closer);
+  }
+
+  value(depth = 0) {
+    if (this.take("[")) {
+      const list = [];
+      this.members("]", depth, () => list.push(this.value(depth + 1)));
+      return list;
+    }
+    if (this.take("{")) {
+      const object = Object.create(null); // so that "__proto__" is a key like any other
+      this.members("}", depth, () => {
+        const key = this.string();
+        if (key in object) throw new SyntaxError("repeated key");
+        this.expect(":");
+        object[key] = this.value(depth + 1);
+      });
+      return object;
+    }
+    return this.peek() === '"' ? this.string() : JSON.parse(this.match(SCALAR));
+  }
+}
+
+/** A list of {line, value}, where an unreadable value is undefined and comes last; or null for no transcript. */
+export function readRecords(bytes) {
+  if (bytes.length > MAX_BYTES) return null;
+  const text = decode(bytes);
+  if (HTML.test(text) || !LANDMARK.test(text)) return null;
+
+  const parser = new Parser(text);
+  const records = [];
+  let line = 1;
+  let counted = 0;
+  while (parser.peek() !== undefined) {
+    for (; counted < parser.at; counted++) if (text[counted] === "\n") line++;
+    try {
+      if (records.length === MAX_VALUES) throw new SyntaxError("too many values");
+      records.push({ line, value: parser.value() });
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      records.push({ line, value: undefined });
+      break;
+    }
+  }
+  return records;
+}
