@@ -13,7 +13,7 @@ from p2p_chicago.text import Text
 
 _MOST_WORKERS = 4
 _EFFORT = 320
-_GAMES_FOR_COST = 48
+_GAMES_FOR_COST = 64
 _GAMES_FOR_CHANCES = 24
 
 
@@ -88,7 +88,7 @@ def judge(recap: Recap, step: int) -> Judgement | None:
     search = Search(view, seed=0)
     better = search.best(_EFFORT)
     cost = search.lead_over(better, played.move, _GAMES_FOR_COST) if better != played.move else 0
-    if cost <= 0:
+    if not cost:
         return Judgement(step, played.by, played.move, played.move, 0)
     return Judgement(step, played.by, played.move, better, min(cost, 1))
 

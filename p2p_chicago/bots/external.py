@@ -95,7 +95,7 @@ class ExternalBot:
         if not self._last_words:
             return Text('The bot "{bot}" stopped without answering. Try it on its own.', bot=self._name)
         return Text(
-            'The bot "{bot}" stopped without answering. Its last words: {words}',
+            'The bot "{bot}" stopped without answering. Its last words were "{words}".',
             bot=self._name,
             words=excerpt(self._last_words, 200),
         )

@@ -32,8 +32,8 @@ def test_the_manual_names_every_field():
     ("source", "said"),
     [
         ("pass", "stopped without answering. Try"),
-        ("input(); 1 / 0", "last words: ZeroDivisionError"),
-        ("import sys; input(); sys.exit('\\x1b[2J' + 'x' * 300)", r"last words: \?\[2Jx+\.\.\.$"),
+        ("input(); 1 / 0", 'last words were "ZeroDivisionError'),
+        ("import sys; input(); sys.exit('\\x1b[2J' + 'x' * 300)", r'"\?\[2Jx+\.\.\."'),
         ("input(); print('banana')", 'answered "banana"'),
         ("input(); print()", 'answered ""'),
         ("input(); print('allow')", 'answered "allow", which is not a legal move'),

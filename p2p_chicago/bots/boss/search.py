@@ -11,14 +11,15 @@ from p2p_chicago.rules import CARDS, CORNERS, Allow, Card, Corner, Discard, Move
 from p2p_chicago.rules.pieces import FACE_UP
 
 #: Imagined turns for one decision. Work is counted, not timed, so a seed always gives the same move.
-EFFORT = 1600
-_HEATS = 4
+EFFORT = 1200
+_HEATS = 3
 _RUNNERS = 14
 _RUNNERS_PER_CARD = 6
 _HOPELESS = 0.15  # this far behind at first sight, a move does not run
-_FIRST_SIGHT = 8  # the network's own opinion counts for this many imagined games
-_TURNS_AHEAD = 2
-_ENDGAME = 4  # with this few corners left, imagined games go on to the end
+_FIRST_SIGHT = 16  # the network's own opinion counts for this many imagined games
+_DOUBT = 1.7  # standard errors
+_TURNS_AHEAD = 3
+_ENDGAME = 6  # with this few corners left, imagined games go on to the end
 
 
 class _Grasping(Network):
@@ -67,8 +68,8 @@ class Search:
             order = np.argsort(-scores, kind="stable")
             # A move stays in the race while luck could explain its lag.
             doubt = ((results - results[order[0]]).std(axis=1) + 0.01) / np.sqrt(run)
-            close = scores + 1.7 * doubt > scores.max()
-            order = order[close[order]][: max(2, (3 * len(order) + 2) // 5)]
+            close = scores + _DOUBT * doubt > scores.max()
+            order = order[close[order]][: max(2, len(order) // 2)]
             runners, results = runners[order], results[order]
         return self.moves[int(runners[0])]
 
@@ -80,9 +81,13 @@ class Search:
         return (tonys if self._view.you == "tony" else 1 - tonys).reshape(len(moves), games)
 
     def lead_over(self, move: Move, other: Move, games: int) -> float:
-        """How much better `move` does, in games of its own: those that picked it would flatter it."""
+        """How much better `move` does, or 0 if luck could explain it.
+
+        It takes new games, since those that picked the move would flatter it.
+        """
         first, second = self.outcomes(np.array([self.moves.index(move), self.moves.index(other)]), games)
-        return float((first - second).mean())
+        lead = float((first - second).mean())
+        return lead if lead > _DOUBT * (first - second).std() / np.sqrt(games) else 0
 
     def corner_after(self, trick: Trick) -> Corner:
         """Where the tile is meant to go after that card."""

@@ -29,11 +29,13 @@ class Streets:
 
     def holds(self) -> Array:
         """From -12, a street lost, to 12, a street won."""
-        return np.take(_HOLD, self.cells)
+        holds: Array = _HOLD.take(self.cells)
+        return holds
 
     def swings(self) -> Array:
         """The gain in each street from each change of lead, -SWING to SWING."""
-        return np.take(_SWUNG, self.cells, axis=1)
+        swings: Array = _SWUNG.take(self.cells, axis=1)
+        return swings
 
     def placing(self, values: Array) -> Array:
         """The gain from a tile on each corner. `values` is (..., games), negative for the opponent's."""
