@@ -5,13 +5,19 @@ import shutil
 import unicodedata
 from functools import lru_cache
 
-from wcwidth import wcwidth
-
 # Variation selectors and skin tones, on whose width terminals disagree.
 _UNSTEADY = re.compile("[\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]")
 # A space before French punctuation, or inside a sum of money, is no place to break a line.
 _BREAK = re.compile(r"(?<!«) (?![:;!?»$]( |$|[.,])|000\b)")
 _MOST_ACCENTS = 3
+
+
+def _size(char: str) -> int:
+    if char.isprintable() and char < "\u0300":  # Latin letters spare `verify` a slow import
+        return 1
+    from wcwidth import wcwidth
+
+    return wcwidth(char)
 
 
 @lru_cache(maxsize=2048)
@@ -21,7 +27,7 @@ def cells(text: str) -> tuple[str, ...]:
         return tuple(text)
     found: list[str] = []
     for char in _UNSTEADY.sub("", unicodedata.normalize("NFC", text)):
-        size = wcwidth(char)
+        size = _size(char)
         if size > 0:
             found += [" " if char.isspace() else char, ""][:size]
         elif size == 0 and found and 0 < len(found[-1]) <= _MOST_ACCENTS:

@@ -9,14 +9,7 @@ def home(tmp_path):
     return Home(tmp_path / "home")
 
 
-@pytest.fixture(autouse=True)
-def _english():
-    i18n.set_language("en")
-    yield
-    i18n.set_language("en")
-
-
 @pytest.fixture(params=i18n.LANGUAGES)
-def language(request, _english):
+def language(request):
     i18n.set_language(request.param)
     return request.param

@@ -75,6 +75,7 @@ async def test_a_waiting_host_can_ask_for_other_routes(home):
         (AcceptRules("Tom", PRESETS["short"]), "house rules. Deck of 13 cards", ["enter"], True),
         (AcceptRules("Tom", PRESETS["default"]), "standard rules", ["down", "enter"], False),
         (CheckPhrase("Tom", "ab12", "lake owl", False), "lake owl", ["y"], True),
+        (CheckPhrase("Tom", "ab12", "lake owl", False), "lake owl", ["enter"], False),
         (CheckPhrase("Tom", "ab12", "lake owl", True), "by another key", ["escape"], False),
     ],
 )

@@ -4,6 +4,7 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.rules import Move, View
 from p2p_chicago.session.events import (
     Began,
+    CheckPhrase,
     Ended,
     Event,
     LinkChanged,
@@ -115,7 +116,15 @@ class ScreenPlayer:
         text, asked = tell_question(question)
         self._seat.call(_("A question"))
         try:
-            return bool(await YesOrNo(self._stage, _("Before the game"), text, asked, default=True).ask())
+            return bool(
+                await YesOrNo(
+                    self._stage,
+                    _("Before the game"),
+                    text,
+                    asked,
+                    default=not isinstance(question, CheckPhrase),
+                ).ask()
+            )
         finally:
             self._stage.cue = ""
 

@@ -44,7 +44,7 @@ class Room(Page):
         }
 
     def spellings(self) -> Iterable[str]:
-        """The moves that can be typed now."""
+        """The moves that can be typed now, in the reader's language."""
         return ()
 
     def submit(self, line: str) -> None:
@@ -120,7 +120,7 @@ class Room(Page):
     def next_words(self) -> list[str]:
         if not self.field.text:
             return []
-        return completions(self.field.text, map(spelt, (*self.spellings(), *self.actions())))
+        return completions(self.field.text, (*self.spellings(), *map(spelt, self.actions())))
 
     def _complete(self) -> None:
         """Finish the word, or go round the candidates."""

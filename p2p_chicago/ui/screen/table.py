@@ -8,7 +8,7 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.rules import Allow, Move, Place, Raid, View, parse_move
 from p2p_chicago.session.events import Resign
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import tell_hint
+from p2p_chicago.ui.commands import spelt, tell_hint
 from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.screen.canvas import Canvas
 from p2p_chicago.ui.screen.composer import Composer
@@ -30,7 +30,9 @@ class Table(Room):
         self.turn: Turn | None = None
 
     async def choose(self, view: View) -> Move:
-        turn = self.turn = Turn(view, Composer(view), Answer())
+        composer = Composer(view)
+        moves = view.legal_moves() if view.position.pending else composer.spellings()
+        turn = self.turn = Turn(view, composer, Answer(), [spelt(move) for move in moves])
         self.cursor = None
         self.appear()
         self.stage.refresh()
@@ -88,9 +90,7 @@ class Table(Room):
             super().press(key)
 
     def spellings(self) -> Iterable[str]:
-        if self.turn is None:
-            return ()
-        return map(str, self.options()) if self.turn.reacting else self.turn.composer.spellings()
+        return self.turn.spellings if self.turn else ()
 
     def _read(self, line: str) -> Move:
         move = parse_move(line)

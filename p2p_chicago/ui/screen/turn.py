@@ -23,6 +23,8 @@ class Turn(Struct):
     view: View
     composer: Composer
     answer: Answer[Move]
+    #: Each legal move as the player would type it, worked out once and not at every key.
+    spellings: list[str]
     hint: str = ""
     hinted: Move | None = None
 
