@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
-from typing import TypeVar, TypeVarTuple, cast
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 import trio
 
@@ -18,6 +18,9 @@ from p2p_chicago.text import Text, excerpt
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+
+# Out of reach of the terminal's signals, it outlives a hang-up long enough to stop an exec: bot.
+_OWN_SESSION: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
 
 
 class Worker:
@@ -60,13 +63,13 @@ class Worker:
 @asynccontextmanager
 async def open_worker() -> AsyncIterator[Worker]:
     pipe = subprocess.PIPE
-    # -P keeps the current folder off its import path; its own session keeps the terminal's signals away.
+    # -P keeps the current folder off its import path.
     process = await trio.lowlevel.open_process(
         [sys.executable, "-P", "-m", backroom.__name__],
         stdin=pipe,
         stdout=pipe,
         stderr=pipe,
-        start_new_session=True,
+        **_OWN_SESSION,
     )
     try:
         yield Worker(process)

@@ -21,7 +21,7 @@ def test_the_gradients_are_those_of_the_loss():
 
     def loss(name, change):
         out = Network(weights | {name: weights[name] + change}).layers(features)
-        entropy = -targets * np.log(out.chances) - (1 - targets) * np.log(1 - out.chances)
+        entropy = -targets * np.log(out.chances + 1e-300) - (1 - targets) * np.log(1 - out.chances + 1e-300)
         streets = (features.streets[0] * (out.holds - taken) ** 2).sum(axis=0) / 2
         return np.mean(entropy + SCRIPT["STREET_WEIGHT"] * streets)
 
