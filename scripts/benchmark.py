@@ -6,6 +6,7 @@ For the row `deck`, --mental-poker names a folder in which `npm install mental-p
 
 import argparse
 import os
+import select
 import statistics
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from p2p_chicago.fairplay.secret import Secret
 from tests.net.parts import LOOPBACK, server
 from tests.net.processes import Terminals
 from tests.pair import IDENTITIES, Pair
-from tests.ui.terminal import KEYS, Terminal
+from tests.ui.terminal import Terminal
 
 CHICAGO = [sys.executable, "-m", "p2p_chicago"]
 VERIFY_FLOOR = "import argparse, msgspec, cryptography.hazmat.primitives.asymmetric.ed25519"
@@ -153,13 +154,6 @@ def status_kb(status, field):
     return int(status.rpartition(f"\n{field}:")[2].split()[0])
 
 
-def read_until(terminal, marker):
-    """Straight from the pseudo-terminal: drawing it in pyte would be timed too."""
-    seen = b""
-    while marker not in seen:
-        seen += terminal.process.read_nonblocking(1 << 16, 30)
-
-
 def join(options):
     ours, floors = [], []
     for run in range(12):
@@ -169,7 +163,7 @@ def join(options):
             with Terminal(
                 "join", invite, "--yes", "--name", "Tom", home=options.scratch / f"tom-{run}"
             ) as guest:
-                read_until(guest, b"$50k")
+                guest.process.expect_exact(b"$50k")  # not through pyte, which would be timed too
                 ours.append(time.perf_counter() - start)
         floors.append(timed(process(sys.executable, "-c", JOIN_FLOOR)))
     show_ratio("join to the first board", min(ours), min(floors), 2)
@@ -226,12 +220,15 @@ def screen(options):
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def key_to_paint():
-        terminal.read()
+    def key_to_paint(key):
+        """A frame is written in one piece, so its first byte is as good as its last."""
         start = time.perf_counter()
-        terminal.type("x" if len(delays) % 2 == 0 else "\x7f")
-        read_until(terminal, b"\x1b[?25h")
-        return time.perf_counter() - start
+        terminal.type(key)
+        select.select([terminal.process], [], [], 5)
+        painted = time.perf_counter()
+        terminal.read()
+        time.sleep(0.03)  # a fast typist
+        return painted - start
 
     home = options.scratch / "screen"
     with Terminal("play", "boss", "--name", "Léa", "--delay", 0, home=home) as terminal:
@@ -242,15 +239,13 @@ def screen(options):
         time.sleep(20)
         idle = (cpu_seconds() - before) / 20
         # Enter alone plays a game; keys are timed only while the boss has the move.
-        while len(delays) < 200 and "new boss" not in terminal.text and "A draw" not in terminal.text:
-            if " WAIT " not in terminal.text:
-                terminal.type(KEYS["enter"])
-                terminal.read(0.4)
+        while len(delays) < 200 and "Street by street" not in terminal.text:
+            if " WAIT " in terminal.text:
+                delays += map(key_to_paint, "x\x7f")
             else:
-                delays += [key_to_paint()]
-                delays += [key_to_paint()]
-                terminal.type("\x0c")  # repaint: pyte missed what `read_until` took
-                terminal.read(0.1)
+                time.sleep(0.5)  # any quicker, and Enter counts as held down
+                terminal.press("enter")
+            terminal.read()
         resident = status_kb(Path(f"/proc/{pid}/status").read_text(), "VmHWM")
     middle, slow = (statistics.quantiles(delays, n=20)[index] * 1000 for index in (9, 18))
     show("key to paint while boss thinks", f"{middle:.1f} ms; 95th centile {slow:.1f} ms", "under 16 ms")

@@ -458,6 +458,15 @@ def offence_in_the_chain():
     return Case("cheated", [data], "not the one committed", 3, ("host", 2))
 
 
+@scenario
+def offence_in_a_spoilt_copy():
+    """The other copy's entry 0 gives the game, and both are then read whole."""
+    pair = Pair().play(entries(2))
+    first, second = pair.entries
+    spoilt = dump([replace(first, signature=ZERO * 2), second, forged(pair, Reveal, seed=ZERO)])
+    return Case("cheated", [spoilt, pair.transcript()], "not the one committed", 3, ("host", 2))
+
+
 # Damage, which blames nobody
 
 
@@ -579,6 +588,29 @@ def unknown_field():
 def torn_line():
     """The file stops within a record."""
     return damage([Pair().play(entries(5)).transcript()[:-50]], "cut short", 5)
+
+
+def with_intruder(value, reason):
+    first, *rest = Pair().play(entries(3)).entries
+    return damage([first, value + b"\n", *rest], reason, 2)
+
+
+@scenario
+def nested_32_deep():
+    """Readable, so the reading goes on."""
+    return with_intruder(b"[" * 32 + b"9" * 100 + b"]" * 32, "malformed")
+
+
+@scenario
+def nested_33_deep():
+    """Unreadable, so the reading ends."""
+    return with_intruder(b"[" * 33 + b"]" * 33, "too deep")
+
+
+@scenario
+def number_of_101_digits():
+    """Unreadable too."""
+    return with_intruder(b"9" * 101, "cannot be read")
 
 
 @scenario

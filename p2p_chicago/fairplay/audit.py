@@ -29,9 +29,14 @@ class Audit:
         #: None when entry 0 is refused.
         self.referee: Referee | None = None
         self._problems: dict[Verdict, Problem] = {}
+        waiting: list[tuple[str, bytes]] = []
         for source, data in copies:
             self.sources.append(source)
-            self._merge(source, data)
+            waiting.append((source, data))
+            if referee := self.referee or self._begin(source, data):
+                self.referee = referee
+                while waiting:
+                    self._merge(referee, *waiting.pop(0))
 
     @property
     def verdict(self) -> Verdict:
@@ -52,35 +57,39 @@ class Audit:
         offer = self.referee.table.offer
         return {fingerprint(offer.party(seat).key) for seat in {e.body.seat for e in self.referee.entries}}
 
-    def _merge(self, source: str, data: bytes) -> None:
+    def _begin(self, source: str, data: bytes) -> Referee | None:
+        line, first = next(read(data))
+        try:
+            if isinstance(first, Refusal):
+                raise first
+            return Referee(first)
+        except Refusal as refusal:
+            verdict: Verdict = "unsupported" if isinstance(refusal, Unsupported) else "damaged"
+            self._problems.setdefault(verdict, Problem(source, line, refusal.text))
+            return None
+
+    def _merge(self, referee: Referee, source: str, data: bytes) -> None:
         seen: set[tuple[type, str]] = set()
         for line, record in read(data):
-            offence = self.referee.offence if self.referee else None
-            refusal = record if isinstance(record, Refusal) else self._take(record, seen)
-            if self.referee is None:
-                assert refusal is not None
-                verdict: Verdict = "unsupported" if isinstance(refusal, Unsupported) else "damaged"
-                self._problems.setdefault(verdict, Problem(source, line, refusal.text))
-                return
-            if self.referee.offence and self.referee.offence is not offence:
-                self._problems["cheated"] = Problem(source, line, self.referee.offence.text)
+            offence = referee.offence
+            refusal = record if isinstance(record, Refusal) else _take(referee, record, seen)
+            if referee.offence and referee.offence is not offence:
+                self._problems["cheated"] = Problem(source, line, referee.offence.text)
             elif refusal and not isinstance(refusal, Cheating):
                 self._problems.setdefault("damaged", Problem(source, line, refusal.text))
 
-    def _take(self, record: Record, seen: set[tuple[type, str]]) -> Refusal | None:
-        """`seen` is what this copy has held so far: another copy may hold the same."""
-        try:
-            if self.referee is None:
-                self.referee = Referee(record)
-            else:
-                self.referee.take(record)
-        except Repeated as repeat:
-            if _name(record) in seen:
-                return repeat
-        except Refusal as refusal:
-            return refusal
-        seen.add(_name(record))
-        return None
+
+def _take(referee: Referee, record: Record, seen: set[tuple[type, str]]) -> Refusal | None:
+    """`seen` is what this copy has held so far: another copy may hold the same."""
+    try:
+        referee.take(record)
+    except Repeated as repeat:
+        if _name(record) in seen:
+            return repeat
+    except Refusal as refusal:
+        return refusal
+    seen.add(_name(record))
+    return None
 
 
 def _name(record: Record) -> tuple[type, str]:

@@ -16,8 +16,10 @@ from p2p_chicago.text import Text, decode_text, excerpt
 
 LARGEST_FILE = 2 * 2**20
 MOST_RECORDS = 1000
+DEEPEST = 32
+MOST_DIGITS = 100
 
-_LOOKS_LIKE_ONE = re.compile(r'"(?:signature|seed_commitment)"\s*:\s*"[0-9a-f]{16}')
+_LOOKS_LIKE_ONE = re.compile(r'"(?:signature|seed_commitment)"[ \t\r\n]*:[ \t\r\n]*"[0-9a-f]{16}')
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -65,7 +67,7 @@ def _text_of(data: bytes) -> str:
     text = decode_text(data)
     if not text.strip():
         raise NotATranscript(Text("It is empty."))
-    if text.lstrip().startswith("<"):
+    if text.startswith("<", _skip_space(text, 0)):
         raise NotATranscript(Text("It looks like a web page. Download the raw file instead."))
     if not _LOOKS_LIKE_ONE.search(text):
         raise NotATranscript(Text("It holds no signed entry. `chicago games` lists your transcripts."))
@@ -83,12 +85,23 @@ def _record_at(text: str, start: int, first: bool) -> tuple[Record | Refusal, in
         with suppress(Damaged, UnicodeError):  # nearly every line is already the signed bytes
             return decode(text[start:end].encode()), end
     value, end = _LENIENT.raw_decode(text, start)
+    _check_depth(value)
+    signed = encode(value)
     try:
         if first:
             _check_later_format(value)
-        return decode(encode(value)), end
+        return decode(signed), end
     except Refusal as refusal:
         return refusal, end
+
+
+def _check_depth(value: object, room: int = DEEPEST) -> None:
+    """The interpreter has a limit too, but not the same in every version."""
+    if isinstance(value, dict | list):
+        if not room:
+            raise RecursionError
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_depth(inner, room - 1)
 
 
 def _check_later_format(value: object) -> None:
@@ -116,7 +129,15 @@ def _refuse(number: str) -> None:
     raise ValueError(number)
 
 
-_LENIENT = json.JSONDecoder(object_pairs_hook=_object, parse_float=_refuse, parse_constant=_refuse)
+def _integer(digits: str) -> int:
+    if len(digits.lstrip("-")) > MOST_DIGITS:
+        raise ValueError(digits)
+    return int(digits)
+
+
+_LENIENT = json.JSONDecoder(
+    object_pairs_hook=_object, parse_int=_integer, parse_float=_refuse, parse_constant=_refuse
+)
 
 
 def _unreadable(error: Exception, line: int) -> tuple[int, Damaged]:

@@ -9,7 +9,7 @@ const HTML = /^[ \t\n\r]*</;
 const LANDMARK = /"(?:signature|seed_commitment)"[ \t\n\r]*:[ \t\n\r]*"[0-9a-f]{16}/;
 const SPACE = /[ \t\n\r]*/y;
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/y;
-const SCALAR = /true|false|null|-?(?:0|[1-9][0-9]*(?![0-9]))(?![.eE])/y;
+const SCALAR = /true|false|null|-?(?:0|[1-9][0-9]{0,99}(?![0-9]))(?![.eE])/y;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 function decode(bytes) {
