@@ -24,11 +24,10 @@ def sole_error() -> Iterator[None]:
     try:
         yield
     except BaseExceptionGroup as group:
-        ours, others = group.split(ChicagoError)
-        if others:
+        if group.split(ChicagoError)[1]:
             raise
-        error: BaseException | None = ours
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        assert error is not None
-        raise error from None
+        raise first_error(group) from None
+
+
+def first_error(error: BaseException) -> BaseException:
+    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

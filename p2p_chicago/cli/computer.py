@@ -14,9 +14,9 @@ import trio
 from p2p_chicago.bots.thinker import open_bot
 from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.net.link import Door, Link, Peer
-from p2p_chicago.session.lobby import Terms
 from p2p_chicago.session.robot import Regular, agree
 from p2p_chicago.session.sitting import sit
+from p2p_chicago.session.terms import Terms
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Way
 from p2p_chicago.text import Text

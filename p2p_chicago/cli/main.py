@@ -7,13 +7,15 @@ import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 from p2p_chicago.cli import arguments, exits
 from p2p_chicago.cli.loading import Unverified
-from p2p_chicago.errors import BadInput, ChicagoError, sole_error
+from p2p_chicago.errors import BadInput, ChicagoError, first_error, sole_error
 from p2p_chicago.fairplay.refusals import Damaged, Unsupported
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui import i18n
+from p2p_chicago.ui.i18n import _
 from p2p_chicago.ui.output import prepare_output
 
 _MODULES = {None: "menu", "host": "playing", "join": "playing", "resume": "playing", "play": "playing"}
@@ -21,6 +23,7 @@ _MODULES = {None: "menu", "host": "playing", "join": "playing", "resume": "playi
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    _replace_closed_streams()
     ascii = prepare_output("--ascii" in argv)
     i18n.set_language(arguments.language_in(argv) or _saved_language() or i18n.locale_language())
     status = exits.FAILED
@@ -29,9 +32,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = _run(argv, ascii)
         finally:
             sys.stdout.flush()
-    except* BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain again on its last flush.
+    except* OSError as errors:
+        # Python would complain again on its last flush.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if trouble := errors.split(BrokenPipeError)[1]:  # a reader may leave early, as `head` does
+            status = exits.FAILED
+            print(
+                _("The system refused: {why}. Mend that, then try again.", why=first_error(trouble)),
+                file=sys.stderr,
+            )
     except* KeyboardInterrupt:
         status = exits.INTERRUPTED
     return status
@@ -80,3 +89,9 @@ def _saved_language() -> str | None:
     with suppress(ChicagoError):  # the commands that need the settings report them as damaged
         return Home.find().settings().language
     return None
+
+
+def _replace_closed_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115

@@ -12,6 +12,7 @@ from p2p_chicago.bots.levels import check_level
 from p2p_chicago.bots.thinker import open_bot
 from p2p_chicago.cli import exits, sittings
 from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.net.tasks import background
 from p2p_chicago.session.events import CheckPhrase, Event, Notice, Outcome, Question
 from p2p_chicago.session.robot import Robot
 from p2p_chicago.text import Text
@@ -54,12 +55,10 @@ def how_to_resume(game: str) -> str:
 
 async def sit_as_bot(args: Namespace, sitting: Sitting) -> Outcome:
     report = JsonEvents().notify if args.json else Printer(args.ascii).notify
-    async with open_bot(args.bot) as bot, trio.open_nursery() as nursery:
+    async with open_bot(args.bot) as bot, background() as nursery:
         robot = Robot(bot.choose, report, partial(_vouch, report), args.delay)
         nursery.start_soon(_leave_on_signal, robot)
-        outcome = await sitting(robot)
-        nursery.cancel_scope.cancel()
-    return outcome
+        return await sitting(robot)
 
 
 async def _leave_on_signal(robot: Robot) -> None:

@@ -17,12 +17,13 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.net.guest import Joining, open_guest, read_address
 from p2p_chicago.net.host import Hosting, open_host
 from p2p_chicago.net.meeting import Caller, FirstContact
+from p2p_chicago.rules import Ruleset
 from p2p_chicago.rules.pieces import VERSION as RULES_VERSION
 from p2p_chicago.session.events import CheckPhrase, Listening, Notice, Outcome, Player, Route
-from p2p_chicago.session.lobby import Terms
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.robot import Trusting
 from p2p_chicago.session.sitting import sit
+from p2p_chicago.session.terms import Terms
 from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Way
@@ -35,7 +36,7 @@ _ROUTES = ("port", "advertise", "relay", "lan", "upnp", "direct", "proxy")
 
 def check(args: Namespace) -> None:
     """Refuse what can be refused before a screen opens."""
-    load_ruleset(args.rules)
+    _ruleset(args)
     if args.name is not None:
         clean_name(args.name)
     if args.command == "join" and args.address:
@@ -107,6 +108,14 @@ FOR_COMMAND: dict[str, Callable[[Namespace, Player], Awaitable[Outcome]]] = {
 }
 
 
+def _ruleset(args: Namespace) -> Ruleset:
+    """Read once: the file may be a pipe."""
+    loaded: dict[str | None, Ruleset] = vars(args).setdefault("rulesets", {})
+    if args.rules not in loaded:
+        loaded[args.rules] = load_ruleset(args.rules)
+    return loaded[args.rules]
+
+
 def _stored(way: Way, kind: type[S]) -> S:
     try:
         return msgspec.convert(way.options, kind)
@@ -124,7 +133,7 @@ class Seat:
         self._player = Trusting(player) if args.yes else player
         self._home = home
         self._identity, self._name = self._home.identity(), player_name(self._home, args.name)
-        self._ruleset = load_ruleset(args.rules)
+        self._ruleset = _ruleset(args)
         self._copy = TranscriptCopy(Path(args.transcript)) if args.transcript else None
 
     async def host(self, hosting: Hosting) -> Outcome:

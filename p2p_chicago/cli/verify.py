@@ -25,7 +25,7 @@ MOST_IN_FULL = 3
 def run(args: Namespace) -> int:
     expected = [_fingerprint(text) for text in args.expect]
     shelf = _Shelf(args.files)
-    status = 0
+    status, unexpected = 0, False
     tally: Counter[Verdict] = Counter()
     with ProgressBar(len(shelf.games), args.ascii) as bar:
         for audit in shelf.audits():
@@ -41,11 +41,12 @@ def run(args: Namespace) -> int:
                 text = _("{file}: the key {key} did not play.", file=audit.sources[0], key=wanted)
                 print(text, file=sys.stderr)
             tally[audit.verdict] += 1
-            status = max(status, exits.FOR_VERDICT[audit.verdict], exits.FAILED if absent else 0)
+            status = max(status, exits.FOR_VERDICT[audit.verdict])
+            unexpected |= bool(absent and audit.referee)
             bar.advance()
     if tally.total() > 1 and not args.json:
         print("", verdicts.totals(tally), sep="\n")
-    return max(status, exits.WRONG_CALL if shelf.refused else 0)
+    return exits.FAILED if unexpected else max(status, exits.WRONG_CALL if shelf.refused else 0)
 
 
 class _Shelf:

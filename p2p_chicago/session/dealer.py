@@ -9,14 +9,15 @@ from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.rules import Son
 from p2p_chicago.session.events import Began, Cheated, Ended, Notice, Player, Score, Updated
-from p2p_chicago.session.lobby import Terms
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.past import past_games, score
+from p2p_chicago.session.terms import Terms
 from p2p_chicago.text import Text, printable
 
 #: How long the result waits for the closing entries. A person's sitting goes on fetching them afterwards.
 PERSON_PATIENCE = 3
 BOT_PATIENCE = 45
+CATCH_UP_SECONDS = 10
 
 
 class Dealer:
@@ -32,6 +33,7 @@ class Dealer:
         self._question: trio.CancelScope | None = None
         self._waiting = False
         self._warned = False
+        self._watching = False
         if match.secret_lost and not terms.attended:
             raise ChicagoError(
                 Text("The secret of this game is lost. Resume it without --bot: you can then only resign.")
@@ -41,10 +43,13 @@ class Dealer:
         match = self.match
         self._show()
         if not match.must_decide():
-            self._withdraw()
+            self.withdraw()
         elif self._question is None:
             self._question = trio.CancelScope()
             self._nursery.start_soon(self._ask, self._question)
+        if match.behind and not self._watching:
+            self._watching = True
+            self._nursery.start_soon(self._warn_if_still_behind)
         if offence := match.referee.offence:
             name = printable(match.table.offer.party(offence.entry.body.seat).name)
             text = Text("Entry {number}: {what}", number=offence.at, what=offence.text)
@@ -89,7 +94,7 @@ class Dealer:
         )
 
     def dismiss(self) -> None:
-        self._withdraw()
+        self.withdraw()
         self.concluded = True
         self.match.put_away()
 
@@ -121,7 +126,8 @@ class Dealer:
             and not (past.summary.practice and past.journal.seat != self.match.seat)
         )
 
-    def _withdraw(self) -> None:
+    def withdraw(self) -> None:
+        """Stop asking for a move."""
         if self._question:
             self._question.cancel()
         self._question = None
@@ -133,6 +139,15 @@ class Dealer:
                 self._question = None
                 self.match.move(move)
                 self._changed()
+
+    async def _warn_if_still_behind(self) -> None:
+        await trio.sleep(CATCH_UP_SECONDS)
+        if self.match.behind:
+            text = Text(
+                "{name} claims moves that have not arrived. It is not safe to play on until they do.",
+                name=self.match.opponent.name,
+            )
+            self._player.notify(Notice(text, warning=True))
 
     async def _conclude_later(self) -> None:
         await trio.sleep(PERSON_PATIENCE if self._terms.attended else BOT_PATIENCE)

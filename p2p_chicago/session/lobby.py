@@ -5,23 +5,20 @@ from contextlib import suppress
 from typing import TypeVar
 
 import trio
-from msgspec import Struct
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.fairplay.records import OTHER, Entry, Offer, Party, Seat
+from p2p_chicago.fairplay.records import Entry, Note, Offer, Party, Seat
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import offer_entry
-from p2p_chicago.rules import STANDARD, Ruleset
-from p2p_chicago.session.events import AcceptRules, CarryOn, Notice, Player
+from p2p_chicago.rules import Ruleset
+from p2p_chicago.session.events import AcceptRules, Player
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import MOST_LISTED, Again, Answer, Greeting, Head, Held, Proposal, Resume
-from p2p_chicago.session.past import PastGame, past_games
+from p2p_chicago.session.messages import Again, Answer, Greeting, Head, Proposal, Resume
+from p2p_chicago.session.reunion import Reunion
+from p2p_chicago.session.terms import Terms
 from p2p_chicago.session.wire import Wire
-from p2p_chicago.storage.copy import TranscriptCopy
-from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import Label, SeatTaken, Way
+from p2p_chicago.storage.journal import Label
 from p2p_chicago.text import Text, printable
 
 M = TypeVar("M")
@@ -33,48 +30,30 @@ class Declined(ChicagoError):
     """The two players do not want the same game."""
 
 
-class Terms(Struct, frozen=True):
-    """Who sits down, and for what."""
-
-    home: Home
-    identity: Identity
-    name: str
-    #: Stored with the game, for `resume`.
-    way: Way
-    hosting: bool
-    ruleset: Ruleset = STANDARD
-    #: False for a bot, which nobody keeps waiting, and which nobody can ask to resign.
-    attended: bool = True
-    copy: TranscriptCopy | None = None
-
-
 class Lobby:
     """Each method returns a match that is running over the wire. `current` is the one in hand, if any."""
 
     def __init__(self, terms: Terms, wire: Wire, player: Player) -> None:
         self._terms, self._wire, self._player = terms, wire, player
         self._name = printable(wire.peer.name)
+        self._reunion = Reunion(terms, wire.peer, player)
 
     async def host(self, current: Match | None) -> Match:
         with trio.move_on_after(GREETING_SECONDS) as deadline:
             greeting = await self._expect(Greeting)
         if deadline.cancelled_caught:
             raise self.out_of_place()
-        if current:
-            held = Held(current.game, OTHER[current.seat])
-            if held == greeting.playing or held in greeting.unfinished or not _over_or_void(current):
-                if await self._answer_to(Resume(held, insists=True)):
-                    return self._carry_on(current)
-                raise Declined(Text("{name} does not carry on this game.", name=self._name))
-            if not current.table.ended:
-                current.journal.discard()
-            return await self.propose(current.table.offer.ruleset)
-        for past in self._worth_resuming(greeting):
-            held = Held(past.id, OTHER[past.journal.seat])
-            if await self._wants(past) and (match := await self._resume_if_agreed(past, held)):
-                return match
-            break
-        return await self.propose(self._terms.ruleset)
+        if current is None:
+            return await self._offer_old_game(greeting) or await self.propose(self._terms.ruleset)
+        held, void = self._reunion.held(current), len(current.referee.entries) == 1
+        if held in (greeting.playing, *greeting.unfinished) or not (void or current.closed):
+            if await self._answer_to(Resume(held, insists=True)):
+                return self._carry_on(current)
+            raise Declined(Text("{name} does not carry on this game.", name=self._name))
+        match = await self.propose(current.table.offer.ruleset)
+        if void:  # no game exists before the guest's acceptance; but until now they could still claim it
+            current.journal.discard()
+        return match
 
     async def propose(self, ruleset: Ruleset, previous: str | None = None) -> Match:
         terms, peer = self._terms, self._wire.peer
@@ -89,15 +68,18 @@ class Lobby:
 
     async def guest(self, current: Match | None, agreed: Ruleset | None) -> Match:
         """`agreed` is a ruleset that the player has already accepted."""
-        playing = Held(current.game, current.seat) if current else None
-        unfinished = tuple(Held(past.id, past.journal.seat) for past in self._shared() if past.resumable)
-        self._wire.send(Greeting(playing, unfinished[:MOST_LISTED]))
+        playing = self._reunion.held(current) if current else None
+        self._wire.send(Greeting(playing, self._reunion.unfinished()))
         while isinstance(wish := await self._expect(Resume, Proposal), Resume):
             if current and wish.held == playing:
                 self._answer(True)
                 return self._carry_on(current)
-            if (not current or current.done) and (match := await self._take_up(wish.held)):
-                return match
+            if (not current or current.done) and (match := await self._reunion.take_up(wish.held)):
+                self._answer(True)
+                if await self._is_left_to_play(match):
+                    return match
+                self._wire.send(Greeting(None, ()))
+                continue
             self._answer(False)
             if wish.insists:
                 raise Declined(
@@ -138,56 +120,29 @@ class Lobby:
     def out_of_place(self) -> Damaged:
         return Damaged(Text("A message came out of order, or not at all."))
 
-    def _shared(self) -> list[PastGame]:
-        return [
-            past
-            for past in past_games(self._terms.home)
-            if past.summary.opponent_key == self._wire.peer.key and past.summary.result != "cheated"
-        ]
+    async def _offer_old_game(self, greeting: Greeting) -> Match | None:
+        held = self._reunion.likeliest(greeting)
+        if held is None or not (match := await self._reunion.take_up(held)):
+            return None
+        with match.put_away_on_error():
+            agreed = await self._answer_to(Resume(held, insists=False))
+        if not agreed:
+            match.put_away()
+        return match if agreed and await self._is_left_to_play(match) else None
 
-    def _worth_resuming(self, greeting: Greeting) -> list[PastGame]:
-        """The games that both hold and either has yet to finish, the likeliest first."""
-        wanted, found = (greeting.playing, *greeting.unfinished), []
-        for past in self._shared():
-            held = Held(past.id, OTHER[past.journal.seat])
-            # We may lack only the closing entries of a game that the guest has put away.
-            if held in greeting.unfinished or (past.resumable and past.summary.result != "unfinished"):
-                found.append((wanted.index(held) if held in wanted else len(wanted), past))
-        return [past for _, past in sorted(found, key=lambda pair: pair[0])]
-
-    async def _wants(self, past: PastGame) -> bool:
-        if past.summary.result != "unfinished":
+    async def _is_left_to_play(self, match: Match) -> bool:
+        """Of a game that has ended, only swap the closing entries: its result is no news to the player."""
+        self._carry_on(match)
+        if not match.table.ended:
             return True
-        return await self._player.confirm(CarryOn(self._name, past.id, past.summary.moves))
-
-    async def _resume_if_agreed(self, past: PastGame, held: Held) -> Match | None:
-        if not (match := self._open(past)):
-            return None
-        agreed = False
-        try:
-            agreed = bool(await self._answer_to(Resume(held, insists=False)))
-        finally:
-            if not agreed:
-                match.put_away()
-        return self._carry_on(match) if agreed else None
-
-    async def _take_up(self, held: Held) -> Match | None:
-        for past in self._shared():
-            if (
-                Held(past.id, past.journal.seat) == held
-                and await self._wants(past)
-                and (match := self._open(past))
-            ):
-                self._answer(True)
-                return self._carry_on(match)
-        return None
-
-    def _open(self, past: PastGame) -> Match | None:
-        try:
-            return Match.resume(past.journal, self._terms.identity)
-        except SeatTaken as taken:
-            self._player.notify(Notice(taken.text))
-            return None
+        with match.put_away_on_error():
+            while not match.done:
+                message: Head | Entry | Note = await self._expect(Head, Entry, Note)
+                match.hear(message)
+        if match.referee.offence:
+            return True
+        match.put_away()
+        return False
 
     def _carry_on(self, match: Match) -> Match:
         if not match.table.ended:
@@ -215,14 +170,9 @@ class Lobby:
 
     async def _expect(self, *kinds: type[M]) -> M:
         while not isinstance(message := await self._wire.receive(), kinds):
-            if not isinstance(message, Again | Head):  # the last game's, crossing a rematch
+            if not isinstance(message, Again | Head | Greeting):  # the last game's, crossing ours
                 raise self.out_of_place()
         return message
-
-
-def _over_or_void(match: Match) -> bool:
-    """No game exists before the guest's acceptance."""
-    return match.closed or len(match.referee.entries) == 1
 
 
 def _nonce() -> str:

@@ -1,7 +1,7 @@
 """One seat of one game: every record passes the referee, then the disk, and only then the link."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.fairplay.records import OTHER, Entry, Evidence, Note, Record, Seat
@@ -33,8 +33,9 @@ class Match:
         self._compared = not resumed
         self._asked_again = False
         self._stopped = False
-        # The opponent's count of entries. Until we know it and have as many, our disk may be an old backup.
-        self._their_entries = None if resumed else 1
+        self._their_entries: int | None = None
+        # After a restart our disk may be an old backup, until we hold as many entries as the opponent.
+        self._caught_up = not resumed
 
     @classmethod
     def begin(
@@ -81,6 +82,11 @@ class Match:
     def closed(self) -> bool:
         return self.table.turn is None
 
+    @property
+    def behind(self) -> bool:
+        """Whether we wait for entries that the opponent says they hold."""
+        return not self._caught_up and self._their_entries is not None
+
     def must_decide(self) -> bool:
         return self._may_sign() and self.signer.must_decide() and not self.secret_lost
 
@@ -97,9 +103,10 @@ class Match:
         self._advance()
 
     def move(self, move: Move) -> None:
-        self.signer.view().check(move)
-        self._write(self.signer.decide(move))
-        self._advance()
+        if self.must_decide():  # a resignation may have come in meanwhile
+            self.signer.view().check(move)
+            self._write(self.signer.decide(move))
+            self._advance()
 
     def resign(self) -> None:
         """A note first, even in turn: it takes no number, so it is safe while the link is down."""
@@ -134,6 +141,14 @@ class Match:
         self._stopped = True
         self.journal.unlock()
 
+    @contextmanager
+    def put_away_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.put_away()
+            raise
+
     def give_up_waiting(self) -> None:
         """If only their word that the last entry arrived is missing, stop offering the game for it."""
         if self.closed and not self.done:
@@ -156,12 +171,14 @@ class Match:
                 self._tell(record)
 
     def _may_sign(self) -> bool:
-        caught_up = self._their_entries is not None and len(self.referee.entries) >= self._their_entries
-        return caught_up and not (self.referee.offence or self._stopped)
+        return self._caught_up and not (self.referee.offence or self._stopped)
 
     def _advance(self) -> None:
         if self._stopped:
             return
+        self._caught_up |= (
+            self._their_entries is not None and len(self.referee.entries) >= self._their_entries
+        )
         while self._may_sign() and (entry := self.signer.routine()):
             self._write(entry)
         if self.table.ended and self.referee.notes and not self.referee.offence:

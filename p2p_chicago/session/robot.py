@@ -30,6 +30,7 @@ class Robot:
         delay: float = 0,
     ) -> None:
         self._think, self._report, self._confirm, self._delay = think, report, confirm, delay
+        self._leaving = False
         self._wishes, self._requests = trio.open_memory_channel[Request](math.inf)
 
     def notify(self, event: Event) -> None:
@@ -41,6 +42,7 @@ class Robot:
             self.leave()
 
     def leave(self) -> None:
+        self._leaving = True
         self._wishes.send_nowait(Leave())
 
     async def choose(self, view: View) -> Move:
@@ -48,7 +50,7 @@ class Robot:
         return await self._think(view)
 
     async def confirm(self, question: Question) -> bool:
-        return await self._confirm(question)
+        return not self._leaving and await self._confirm(question)
 
     async def request(self) -> Request:
         return await self._requests.receive()

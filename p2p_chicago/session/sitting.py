@@ -7,6 +7,7 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import Entry, Note
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.net.link import Door, Link
+from p2p_chicago.net.tasks import background
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.chat import ChatRoom
 from p2p_chicago.session.dealer import Dealer
@@ -22,9 +23,10 @@ from p2p_chicago.session.events import (
     Resign,
     Say,
 )
-from p2p_chicago.session.lobby import Declined, Lobby, Terms
+from p2p_chicago.session.lobby import Declined, Lobby
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import Again, Head, Proposal
+from p2p_chicago.session.messages import Again, Greeting, Head, Proposal
+from p2p_chicago.session.terms import Terms
 from p2p_chicago.session.wire import Wire
 from p2p_chicago.text import Text, printable
 
@@ -34,10 +36,8 @@ _RESIGNED_OFFLINE = Text("Your resignation is saved. It ends the game once your 
 async def sit(terms: Terms, door: Door, player: Player, match: Match | None = None) -> Outcome:
     """Play until the player leaves or somebody cheats. `match` is a game to resume."""
     with sole_error():
-        async with trio.open_nursery() as nursery:
-            outcome = await _Sitting(terms, door, player, nursery).run(match)
-            nursery.cancel_scope.cancel()
-    return outcome
+        async with background() as nursery:
+            return await _Sitting(terms, door, player, nursery).run(match)
 
 
 class _Sitting:
@@ -50,6 +50,7 @@ class _Sitting:
         #: Who wants a rematch: True is us.
         self._rematch: set[bool] = set()
         self._dialling = trio.CancelScope()
+        self._talking = trio.CancelScope()
         self._getting_up = trio.Event()
         self._error: ChicagoError | None = None
 
@@ -66,7 +67,6 @@ class _Sitting:
             self._nursery.start_soon(self._keep_linked)
             self._nursery.start_soon(self._serve_requests)
             await self._getting_up.wait()
-            self._dialling.cancel()
             if self._wire:
                 await self._wire.say_goodbye()
             if self._error:
@@ -100,7 +100,7 @@ class _Sitting:
         if self._dealer and not self._getting_up.is_set():
             self._dealer.refresh()
             if self._dealer.match.referee.offence:
-                self._getting_up.set()
+                self._get_up()
 
     async def _serve_requests(self) -> None:
         while not self._getting_up.is_set():
@@ -116,7 +116,7 @@ class _Sitting:
                     self._note_rematch(mine=True)
                     self._ask_again()
                 case Leave(), _:
-                    self._getting_up.set()
+                    self._get_up()
 
     def _note_rematch(self, mine: bool) -> None:
         if mine not in self._rematch:
@@ -150,10 +150,9 @@ class _Sitting:
         self._greet(wire)
         try:
             with sole_error():
-                async with trio.open_nursery() as nursery:
-                    nursery.start_soon(self._converse, wire)
+                async with background() as nursery:
+                    nursery.start_soon(self._attend, wire)
                     await wire.run()
-                    nursery.cancel_scope.cancel()
         except Damaged as damage:
             self._fall_out(wire, damage)
         self._wire = None
@@ -180,8 +179,15 @@ class _Sitting:
             self._fail(ChicagoError(Text("{name} left before the game began.", name=wire.peer.name)))
         elif self._dealer and wire.left and self._dealer.match.table.ended:
             self._dealer.conclude()
-            if self._dealer.match.closed:
+            if self._dealer.match.closed and not self._terms.hosting:  # their next table is not for us
                 self._dialling.cancel()
+
+    async def _attend(self, wire: Wire) -> None:
+        with trio.CancelScope() as self._talking:
+            if not self._getting_up.is_set():
+                await self._converse(wire)
+        while True:  # what they still say goes unheard, but their hanging up must be noticed
+            await wire.receive()
 
     async def _converse(self, wire: Wire) -> None:
         lobby = Lobby(self._terms, wire, self._player)
@@ -218,6 +224,8 @@ class _Sitting:
                     self._take(await lobby.propose(match.table.offer.ruleset, match.game))
                 elif True in self._rematch:  # only the host proposes, so offers that cross make one game
                     wire.send(Again(match.game))
+            case Greeting() if self._terms.hosting and match.closed:
+                self._take(await lobby.propose(match.table.offer.ruleset))
             case Proposal() as proposal if not self._terms.hosting:
                 self._take(await lobby.consider(proposal, match, self._agreed()))
             case _:
@@ -239,6 +247,14 @@ class _Sitting:
         else:
             self._fail(Damaged(text))
 
+    def _get_up(self) -> None:
+        """From here on, no game is begun and no move is signed."""
+        self._dialling.cancel()
+        self._talking.cancel()
+        if self._dealer:
+            self._dealer.withdraw()
+        self._getting_up.set()
+
     def _fail(self, error: ChicagoError) -> None:
         self._error = self._error or error
-        self._getting_up.set()
+        self._get_up()

@@ -8,6 +8,7 @@ import trio
 
 from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.net.link import Link, LinkLost
+from p2p_chicago.net.tasks import background
 from p2p_chicago.session.messages import Bye, Chat, Message, Ping, read_message
 
 PING_SECONDS = 4
@@ -42,11 +43,10 @@ class Wire:
         """Return when the link is lost or hung up. Raises `Damaged` for a frame that is no message."""
         try:
             with self._scope:
-                async with trio.open_nursery() as nursery:
+                async with background() as nursery:
                     nursery.start_soon(self._write)
                     nursery.start_soon(self._beat)
                     await self._read()
-                    self.hang_up()
         finally:
             self._over.set()
             with trio.move_on_after(GOODBYE_SECONDS, shield=True):

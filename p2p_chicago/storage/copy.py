@@ -6,6 +6,8 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.storage.journal import Journal
 from p2p_chicago.text import Text
 
+_START = b'{"body":'
+
 
 class TranscriptCopy:
     """Follows the journal as it grows. A rematch of FILE.jsonl goes to FILE-2.jsonl, and so on."""
@@ -15,11 +17,17 @@ class TranscriptCopy:
         self._games: list[str] = []
         self._written: bytes | None = None
         self._failed = False
-        existed = path.exists()
         try:
+            existed = path.exists()
             path.open("ab").close()
             if not existed:
                 path.unlink()
+            elif path.is_file():
+                with path.open("rb") as file:
+                    if file.read(len(_START)) not in (b"", _START):
+                        raise BadInput(
+                            Text("{path} holds something else. Give --transcript another file.", path=path)
+                        )
         except OSError as error:
             raise BadInput(
                 Text(
@@ -40,7 +48,11 @@ class TranscriptCopy:
             return None
         kept = len(self._written) if self._written and data.startswith(self._written) else 0
         try:
-            with path.open("ab" if kept else "wb") as file:
+            in_place = kept and path.is_file()
+            # At an offset, not at the end: both terminals of one user may have named this file.
+            with path.open("r+b" if in_place else "ab" if kept else "wb") as file:
+                if in_place:
+                    file.seek(kept)
                 file.write(data[kept:])
         except OSError as error:
             self._written, told, self._failed = None, self._failed, True

@@ -60,7 +60,7 @@ class Home:
     @classmethod
     def find(cls) -> "Home":
         if chosen := os.environ.get("CHICAGO_HOME"):
-            return cls(Path(chosen).expanduser().absolute())
+            return cls(Path(os.path.expanduser(chosen)).absolute())  # noqa: PTH111  (Path's raises)
         from platformdirs import user_data_path
 
         return cls(user_data_path("p2p-chicago", appauthor=False))

@@ -173,3 +173,10 @@ def test_demo(tmp_path):
 def test_a_wrong_call_exits_2_with_the_next_step(arguments, words):
     done = run(*arguments)
     assert done.returncode == 2 and words in done.stderr
+
+
+def test_house_rules_from_a_pipe():
+    done = run(
+        "play", "random", "--bot=random", "--delay=0", "--json", "--rules", "-", input=b'start = "chosen"'
+    )
+    assert done.returncode == 0 and done.stdout.count('"move": "start ') == 12

@@ -67,13 +67,13 @@ def test_json_from_standard_input_is_what_the_library_gives():
         ("whole-game", TOM.upper(), 0),
         ("whole-game", "0" * 32, 1),
         ("whole-game", TOM[:8], 2),
-        ("offer-alone", TOM, 3),
+        ("offer-alone", TOM, 1),
     ],
 )
 def test_expect(vector, key, status):
     done = chicago("verify", "--expect", key, VECTORS / f"{vector}.jsonl")
     assert done.returncode == status
-    assert ("did not play" in done.stderr) == (status in (1, 3))
+    assert ("did not play" in done.stderr) == (status == 1)
 
 
 def test_what_is_no_transcript_exits_2_and_spares_the_rest(tmp_path):
@@ -131,3 +131,12 @@ def test_replay_json_is_enough_to_play_the_game_again(vector):
 def test_replay_refuses_what_does_not_verify(vector, status):
     done = chicago("replay", "--json", VECTORS / f"{vector}.jsonl")
     assert (done.returncode, done.stdout) == (status, "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("ending, status", [("$1 >/dev/full", 1), ("$1 >&-", 0), ("- <&-", 2)])
+def test_full_or_closed_streams(ending, status):
+    done = subprocess.run(
+        ["sh", "-c", f'"$0" -m p2p_chicago verify {ending}', sys.executable, WHOLE], stderr=subprocess.PIPE
+    )
+    assert done.returncode == status and b"Traceback" not in done.stderr and b"ignored" not in done.stderr

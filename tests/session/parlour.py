@@ -11,11 +11,11 @@ from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.net.link import Link
 from p2p_chicago.session.events import Leave
-from p2p_chicago.session.lobby import Terms
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Ping, read_message
 from p2p_chicago.session.past import past_games
 from p2p_chicago.session.sitting import sit
+from p2p_chicago.session.terms import Terms
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Way
 from p2p_chicago.text import Text

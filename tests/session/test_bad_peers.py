@@ -131,3 +131,35 @@ async def test_a_guest_signs_only_the_game_that_it_was_shown(parlour, autojump_c
     await lea.send(offer_entry(IDENTITIES["host"], Secret(bytes(32)), ruleset, host, guest))
     await settle()
     assert "not the one that you accepted" in str(tom.result) and parlour.games("guest") == []
+
+
+async def test_denying_an_offer_and_then_claiming_it_destroys_nothing(parlour, autojump_clock):
+    parlour.seat("host", Puppet(0))
+    for _ in range(2):
+        tom = parlour.by_hand()
+        await tom.send(Greeting(None, ()))
+        await tom.receive()
+        if not parlour.games("host"):
+            await tom.send(Answer(True, ZERO))
+            first = await tom.receive()
+    (game,) = parlour.games("host")
+    assert game.journal.replay().entries == [first] and game.journal.secret()
+    await tom.send(Answer(True, ZERO))
+    second = await tom.receive()
+    assert [game.journal.replay().entries for game in parlour.games("host")] == [[second]]
+
+
+async def test_a_false_head_does_not_stop_us_signing(parlour, autojump_clock):
+    _, tom, signer, accept = await dealt(parlour)
+    await tom.send(Head(accept.body.game, 9999, ZERO), signer.routine())
+    with trio.fail_after(5):
+        assert (await tom.receive()).body.number == 4
+
+
+async def test_after_a_restart_a_false_head_is_reported(parlour, autojump_clock):
+    lea, _, _, accept = await dealt(parlour)
+    await parlour.leave(lea)
+    lea, tom = parlour.seat("host", resume=True), parlour.by_hand()
+    await tom.send(Greeting(None, ()), Answer(True, ZERO), Head(accept.body.game, 9999, ZERO))
+    await settle(15)
+    assert "claims moves" in str(lea.saw(Notice)[0].text)

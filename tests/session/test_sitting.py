@@ -9,6 +9,7 @@ from p2p_chicago.session import events
 from p2p_chicago.session.events import AcceptRules, CarryOn, Ended, LinkChanged, Notice, Outcome, Score
 from p2p_chicago.session.lobby import Declined
 from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.journal import Label
 from tests.session.parlour import Puppet, settle
 
 
@@ -200,3 +201,46 @@ async def test_chat_stays_text_and_has_limits(parlour, autojump_clock):
     assert [said.text for said in tom.saw(events.Said)] == ["<3 Tom & Léa?[2J  ?", *["again"] * 9]
     assert "at most 300" in notices(lea) and "wait a few seconds" in notices(lea)
     assert b"again" not in transcripts(parlour)[0]
+
+
+@pytest.mark.parametrize("lacking", ["host", "guest"])
+@pytest.mark.parametrize("missing", [0, 1, 2])
+async def test_meeting_again_closes_an_ended_game_quietly(parlour, autojump_clock, lacking, missing):
+    await parlour.leave(*await parlour.both())
+    journal = parlour.games(lacking)[0].journal
+    whole = journal.data()
+    journal.rewrite(journal.replay().entries[: whole.count(b"\n") - missing])
+    journal.relabel(Label())
+    puppets = await parlour.both()
+    assert [[ended.game == journal.game for ended in puppet.saw(Ended)] for puppet in puppets] == [
+        [False]
+    ] * 2
+    assert journal.data() == whole and not any(game.resumable for game in parlour.games(lacking))
+
+
+@pytest.mark.parametrize("lacking", ["host", "guest"])
+async def test_whoever_lacks_the_ending_is_told_it_and_a_new_game_follows(parlour, autojump_clock, lacking):
+    await parlour.leave(*await parlour.both())
+    journal = parlour.games(lacking)[0].journal
+    journal.rewrite(journal.replay().entries[:-3])
+    journal.relabel(Label())
+    puppets = dict(zip(("host", "guest"), await parlour.both(), strict=True))
+    assert [len(puppet.saw(Ended)) for puppet in (puppets.pop(lacking), *puppets.values())] == [2, 1]
+
+
+async def test_joining_a_host_who_is_still_at_the_result_starts_a_game(parlour, autojump_clock):
+    lea, tom = await parlour.both()
+    await parlour.leave(tom)
+    parlour.seat("guest")
+    await settle()
+    assert len(lea.saw(Ended)) == 2
+
+
+async def test_leaving_while_the_opponent_resigns(parlour, autojump_clock):
+    for _ in range(10):
+        thinker, other = sorted(await parlour.both(1), key=lambda puppet: not puppet.thinking)
+        other.asks(events.Resign())
+        thinker.moves = 1
+        await parlour.leave(thinker)
+        await parlour.leave(other)
+        assert isinstance(thinker.result, Outcome) and isinstance(other.result, Outcome)

@@ -2,6 +2,7 @@
 
 import random
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
@@ -14,11 +15,12 @@ from p2p_chicago.fairplay.records import SEATS, Entry, Note
 from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.events import Cheated, Ended, Leave, Resign, Updated
-from p2p_chicago.session.lobby import Terms
+from p2p_chicago.session.lobby import Declined
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
 from p2p_chicago.session.past import past_games
 from p2p_chicago.session.sitting import sit
+from p2p_chicago.session.terms import Terms
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Way
 from tests.pair import IDENTITIES, NAMES
@@ -66,8 +68,8 @@ class Plan:
 class Gambler:
     """Plays at random, so that a move made twice would differ."""
 
-    def __init__(self, dice, resigns_after):
-        self._dice, self._resigns_after = dice, resigns_after
+    def __init__(self, dice, plays, resigns_after):
+        self._dice, self._plays, self._resigns_after = dice, plays, resigns_after
         self._wishes, self._requests = trio.open_memory_channel(8)
 
     def notify(self, event):
@@ -83,7 +85,7 @@ class Gambler:
         return self._dice.choice(view.legal_moves())
 
     async def confirm(self, question):
-        return True
+        return self._plays
 
     async def request(self):
         return await self._requests.receive()
@@ -103,27 +105,32 @@ class Machine:
         """Offers that were never accepted aside."""
         return [game for game in past_games(self.home) if game.journal.data().count(b"\n") > 1]
 
-    async def live(self, meet_again=False):
+    async def live(self):
         """Start again after each crash, as a player would: by `resume`, or by `host` and `join`."""
-        while meet_again or all(game.resumable for game in self.games()):
+        while all(game.resumable for game in self.games()):
             self._dead = False
             # After the ending the friend may have gone home, and only `resume` stops waiting for them.
             over = any(game.summary.result != "unfinished" for game in self.games())
             try:
-                await self._sit(resuming=not meet_again and (over or self._dice.random() < 0.7))
+                await self._sit(over or self._dice.random() < 0.7)
                 break
             except* Crash:
                 self._go_down()
             await trio.sleep(self._dice.uniform(0, 8))
 
-    async def _sit(self, resuming):
+    async def meet_again(self):
+        """By `host` and `join`, turning down the new game that follows."""
+        with suppress(Declined):
+            await self._sit(resuming=False, plays=False)
+
+    async def _sit(self, resuming, plays=True):
         hosting, identity = self.seat == "host", IDENTITIES[self.seat]
         home = Home(FOLDER, ForgetfulDisk(self.platter, self._step))
         way = Way("host" if hosting else "join", {})
         terms = Terms(home, identity, NAMES[self.seat], way, hosting, self._plan.ruleset, attended=False)
         unfinished = [game for game in past_games(home) if game.resumable and resuming]
         match = Match.resume(unfinished[0].journal, identity) if unfinished else None
-        gambler = Gambler(self._dice, self._plan.resignations.get(self.seat, float("inf")))
+        gambler = Gambler(self._dice, plays, self._plan.resignations.get(self.seat, float("inf")))
         try:
             outcome = await sit(
                 terms, (HostDoor if hosting else GuestDoor)(self._network, self._send), gambler, match
@@ -184,9 +191,10 @@ async def _evening(plan):
         # An outage longer than a bot's patience can hold a close back until the two next meet.
         if any(game.resumable for machine in machines for game in machine.games()):
             plan.crashes = {}
-            async with trio.open_nursery() as players:
-                for machine in machines:
-                    players.start_soon(machine.live, True)
+            with trio.move_on_after(10):
+                async with trio.open_nursery() as players:
+                    for machine in machines:
+                        players.start_soon(machine.meet_again)
     return machines
 
 

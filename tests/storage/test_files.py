@@ -168,3 +168,20 @@ def test_a_copy_follows_its_journal_and_a_rematch_gets_its_own(tmp_path):
     ]
     with pytest.raises(BadInput, match="another file"):
         TranscriptCopy(tmp_path / "missing" / "out.jsonl")
+
+
+def test_two_terminals_can_name_one_copy(tmp_path):
+    copies, journal = [TranscriptCopy(tmp_path / "out.jsonl") for _ in range(2)], begun(Home(tmp_path))
+    for entry in Pair().play(entries(9)).entries[6:]:
+        journal.append(entry)
+        for copy in copies:
+            copy.update(journal)
+    assert (tmp_path / "out.jsonl").read_bytes() == journal.data()
+
+
+def test_a_copy_replaces_no_other_file(tmp_path):
+    (tmp_path / "thesis.txt").write_text("Chapter 1")
+    for name in ("thesis.txt", "x" * 300):
+        with pytest.raises(BadInput, match="another file"):
+            TranscriptCopy(tmp_path / name)
+    assert (tmp_path / "thesis.txt").read_text() == "Chapter 1"
