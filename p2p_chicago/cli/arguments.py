@@ -50,11 +50,12 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _listening(parser)
     _plain(parser)
     commands = parser.add_subparsers(dest="command", title=_("commands"), metavar=_("COMMAND"))
-    for name, (summary, declare) in _commands().items():
+    known = _commands()
+    for name in argv[:1] if argv and argv[0] in known else known:  # declaring them all slows the start
+        summary, declare = known[name]
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if name in argv:  # declaring them all would slow every start
-            declare(command)
-            _everywhere(command)
+        declare(command)
+        _everywhere(command)
     args = parser.parse_args(argv)
     return argparse.Namespace(**{**_DEFAULTS, **vars(args)})
 

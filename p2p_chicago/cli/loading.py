@@ -24,7 +24,7 @@ def load_ruleset(name: str | None) -> Ruleset:
 
     if name is None or name.lower() in PRESETS:
         return PRESETS[name.lower()] if name else STANDARD
-    if not os.path.exists(name):
+    if name != "-" and not os.path.exists(name):
         presets = ", ".join(PRESETS)
         raise BadInput(
             Text('"{name}" is neither a preset ({presets}) nor a file.', name=name, presets=presets)
