@@ -216,6 +216,11 @@ def turn(options, round_trip=0.1):
 
 
 def screen(options):
+    for size in ((80, 24), (200, 50)):
+        window(options.scratch / f"screen-{size[0]}", size)
+
+
+def window(home, size):
     def cpu_seconds():
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
@@ -230,8 +235,7 @@ def screen(options):
         time.sleep(0.03)  # a fast typist
         return painted - start
 
-    home = options.scratch / "screen"
-    with Terminal("play", "boss", "--name", "Léa", "--delay", 0, home=home) as terminal:
+    with Terminal("play", "boss", "--name", "Léa", "--delay", 0, home=home, size=size) as terminal:
         pid, delays = terminal.process.pid, []
         terminal.expect("YOUR TURN|REACT")
         terminal.read(2)
@@ -248,9 +252,10 @@ def screen(options):
             terminal.read()
         resident = status_kb(Path(f"/proc/{pid}/status").read_text(), "VmHWM")
     middle, slow = (statistics.quantiles(delays, n=20)[index] * 1000 for index in (9, 18))
-    show("key to paint while boss thinks", f"{middle:.1f} ms; 95th centile {slow:.1f} ms", "under 16 ms")
-    show("the screen when idle", f"{idle:.2%} of a core", "under 1%")
-    show("the screen's resident memory", f"{resident / 1024:.0f} MB", "under 100 MB")
+    what = "key to paint while boss thinks, {}x{}".format(*size)
+    show(what, f"{middle:.1f} ms; 95th centile {slow:.1f} ms", "under 16 ms")
+    show("  when idle", f"{idle:.2%} of a core", "under 1%")
+    show("  resident memory", f"{resident / 1024:.0f} MB", "under 100 MB")
 
 
 ROWS = {row.__name__: row for row in (deck, protocol, verify, join, turn, screen)}

@@ -62,9 +62,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 #: Flags that several commands read and only some declare.
 _DEFAULTS = {
-    **dict.fromkeys(("lang", "name", "transcript", "bot", "rules", "proxy", "bind", "port")),
+    **dict.fromkeys(("lang", "name", "transcript", "bot", "rules", "proxy", "bind", "port", "delay")),
     **dict.fromkeys(("ascii", "plain", "json", "yes"), False),
-    "delay": 0,
 }
 
 
@@ -119,14 +118,10 @@ def _rules(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rules", metavar=_("RULES"), help=_("house rules: default, short, or a TOML file"))
 
 
-def _watching(parser: argparse.ArgumentParser, delay: float = 0) -> None:
+def _watching(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--transcript", metavar=_("FILE"), help=_("also write the transcript there"))
     parser.add_argument(
-        "--delay",
-        type=_seconds,
-        default=delay,
-        metavar=_("SECONDS"),
-        help=_("pause before each of a bot's moves"),
+        "--delay", type=_seconds, metavar=_("SECONDS"), help=_("pause before each of a bot's moves")
     )
 
 
@@ -136,9 +131,9 @@ def _listening(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--bind", metavar=_("ADDRESS"), default=unset, help=_("listen on this address only"))
 
 
-def _seat(parser: argparse.ArgumentParser, delay: float = 0) -> None:
+def _seat(parser: argparse.ArgumentParser) -> None:
     _name(parser)
-    _watching(parser, delay)
+    _watching(parser)
     parser.add_argument(
         "--bot",
         metavar=_("LEVEL"),
@@ -165,7 +160,7 @@ def _play(parser: argparse.ArgumentParser) -> None:
         help=_("easy (the default), normal, boss, random or exec:COMMAND"),
     )
     _rules(parser)
-    _seat(parser, delay=0.4)
+    _seat(parser)
 
 
 def _host(parser: argparse.ArgumentParser) -> None:

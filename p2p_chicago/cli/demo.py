@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
         with explained(home.folder):
             home.disk.make_folder(home.folder)
         args.transcript = str(home.folder / "demo.jsonl")
-    args.name = "Léa"
+    args.name, args.delay = "Léa", args.delay or 0
     with tempfile.TemporaryDirectory(prefix="chicago-demo-") as scratch:
         trio.run(_play, args, Path(scratch))
         copies = [path.read_bytes() for path in Path(scratch).glob("*/games/*.jsonl")]

@@ -1,24 +1,25 @@
 """Bare `chicago`: the menu, wired to the commands that it stands for."""
 
-import sys
 from argparse import Namespace
 from functools import partial
 
-from p2p_chicago.cli import arguments, playing, sittings
+from p2p_chicago.cli import arguments, sittings
 from p2p_chicago.cli.loading import load_recap
+from p2p_chicago.cli.names import player_name
+from p2p_chicago.cli.nearby import look_for_tables
 from p2p_chicago.cli.person import arrange, attend, introduce, present
-from p2p_chicago.cli.whoami import player_name
 from p2p_chicago.net.guest import read_address
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.past import PastGame
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.front import Front
 from p2p_chicago.ui.menu.main import MainMenu
+from p2p_chicago.ui.output import on_terminal
 from p2p_chicago.ui.words import Cast
 
 
 def run(args: Namespace) -> int:
-    if not args.plain and not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not args.plain and not on_terminal():
         arguments.parse(["--help"])
 
     async def show(front: Front) -> None:
@@ -58,7 +59,7 @@ class _Doors:
         await self._sit(self._command("resume", game))
 
     async def find_tables(self) -> list[tuple[str, str]]:
-        return await playing.look_for_tables(self._args)
+        return await look_for_tables(self._args)
 
     def check_address(self, address: str) -> None:
         read_address([address])

@@ -10,8 +10,7 @@ from typing import TypeVar
 import trio
 
 from p2p_chicago.cli.loading import load_ruleset
-from p2p_chicago.cli.playing import how_to_resume
-from p2p_chicago.cli.whoami import player_name
+from p2p_chicago.cli.names import player_name
 from p2p_chicago.errors import sole_error
 from p2p_chicago.net.host import Hosting, check_hosting
 from p2p_chicago.session.events import Outcome
@@ -21,6 +20,7 @@ from p2p_chicago.ui.menu import hosting
 from p2p_chicago.ui.menu.main import ask_name, choose_table
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.results import how_to_resume
 from p2p_chicago.ui.waiting import Sitting
 
 T = TypeVar("T")

@@ -1,12 +1,12 @@
 """`chicago replay`."""
 
-import sys
 from argparse import Namespace
 
 from p2p_chicago.cli.loading import load_recap
+from p2p_chicago.cli.names import player_name
 from p2p_chicago.cli.person import present
-from p2p_chicago.cli.whoami import player_name
 from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.output import on_terminal
 from p2p_chicago.ui.words import Cast
 
 
@@ -14,6 +14,6 @@ def run(args: Namespace) -> int:
     recap, names = load_recap(args.file)
     mine = player_name(Home.find(), None)
     cast = Cast.of("tino" if names["tino"] == mine != names["tony"] else "tony", names)
-    args.plain |= not (sys.stdin.isatty() and sys.stdout.isatty())
+    args.plain |= not on_terminal()
     present(args, lambda front: front.replay(recap, cast))
     return 0

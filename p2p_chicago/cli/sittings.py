@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from p2p_chicago.bots.levels import check_level
 from p2p_chicago.cli.loading import load_ruleset
+from p2p_chicago.cli.names import clean_name, player_name
 from p2p_chicago.cli.resuming import seats_to_resume, take_seat
-from p2p_chicago.cli.whoami import clean_name, player_name
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.net.guest import Joining, open_guest, read_address
@@ -31,6 +31,8 @@ from p2p_chicago.text import Text, printable
 
 S = TypeVar("S", Hosting, Joining)
 
+#: Seconds before each of the computer's moves, so that the eye can follow them.
+_PAUSE_FOR_A_PERSON = 0.4
 _ROUTES = ("port", "advertise", "relay", "lan", "upnp", "direct", "proxy")
 
 
@@ -152,8 +154,12 @@ class Seat:
         from p2p_chicago.cli.computer import open_computer
 
         terms = self._terms(Way("play", {"level": level}))
-        async with open_computer(terms, level, self._args.delay) as door:
+        async with open_computer(terms, level, self._computers_pause()) as door:
             return await sit(terms, door, self._player, self._match)
+
+    def _computers_pause(self) -> float:
+        given: float | None = self._args.delay
+        return given if given is not None else 0 if self._args.bot else _PAUSE_FOR_A_PERSON
 
     def _terms(self, way: Way) -> Terms:
         return Terms(

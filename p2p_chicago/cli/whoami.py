@@ -1,11 +1,10 @@
-"""`chicago whoami`, and the name under which a player sits down."""
+"""`chicago whoami`."""
 
 from argparse import Namespace
 
-from p2p_chicago.errors import BadInput
+from p2p_chicago.cli.names import player_name
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.storage.home import Home
-from p2p_chicago.text import LONGEST_NAME, Text, printable
 from p2p_chicago.ui.i18n import _
 from p2p_chicago.ui.reports.json_lines import write_json
 
@@ -20,20 +19,3 @@ def run(args: Namespace) -> int:
         print(_("Fingerprint: {fingerprint}", fingerprint=fingerprint(key)))
         print(_("Folder:      {folder}", folder=home.folder))
     return 0
-
-
-def player_name(home: Home, given: str | None) -> str:
-    """The name given, which is then remembered; or the one remembered."""
-    if given is None:
-        return home.settings().name or _("Player")
-    name = clean_name(given)
-    home.change_settings(name=name)
-    return name
-
-
-def clean_name(given: str) -> str:
-    # Under LC_ALL=C, the bytes of "Zoé" arrive undecoded.
-    name = printable(given.encode("utf-8", "surrogateescape").decode("utf-8", "replace")).strip()
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise BadInput(Text("A name has 1 to {most} characters. Give another.", most=LONGEST_NAME))
-    return name

@@ -1,7 +1,6 @@
 """The host's one free seat: who may take it, and who is turned away."""
 
 import hmac
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
@@ -15,6 +14,7 @@ from p2p_chicago.net.lobby import Lobby
 from p2p_chicago.net.meeting import Caller, VersionMismatch
 from p2p_chicago.net.messages import Compare, Confirm, Reason, Refuse, Refused, Trust, Welcome
 from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.rate import Rate
 from p2p_chicago.net.tasks import background, closed_on_error
 from p2p_chicago.text import Text
 
@@ -39,7 +39,7 @@ class Seat:
         self._tls = tls.Server()
         # Two lobbies, so that idle strangers cannot push out a friend who is reading the phrase.
         self._unproved, self._proved = Lobby(), Lobby()
-        self._first_contacts: deque[float] = deque(maxlen=FIRST_CONTACTS_A_MINUTE)
+        self._first_contacts = Rate(FIRST_CONTACTS_A_MINUTE, 60)
         self._asking = trio.StrictFIFOLock()
         self._questions: set[trio.CancelScope] = set()
         self._holder = caller.expected
@@ -91,8 +91,8 @@ class Seat:
         known = returning or self._caller.knows(peer.key)
         # Settled before our nonce is out, so that no uncounted attempt can end in a check phrase.
         by_phrase = trust == "none" or (trust == "known" and not known)
-        if by_phrase and not known:
-            self._count_first_contact()
+        if by_phrase and not known and not self._first_contacts.admits():
+            raise TurnedAway("limit")
         with self._watch_for_break(peer) if by_phrase else nullcontext():
             with self._unproved.place(source), trio.fail_after(HANDSHAKE_SECONDS):
                 binding, proof = await shake.prove(peer.key)
@@ -132,12 +132,6 @@ class Seat:
     def _check_holder(self, peer: Peer) -> None:
         if self._holder not in (None, peer.key):
             raise TurnedAway("reserved" if self._caller.expected else "taken")
-
-    def _count_first_contact(self) -> None:
-        now, recent = trio.current_time(), self._first_contacts
-        if len(recent) == recent.maxlen and now - recent[0] < 60:
-            raise TurnedAway("limit")
-        recent.append(now)
 
     async def _compare(self, shake: HostHandshake, peer: Peer, phrase: str) -> None:
         """Return once both players have confirmed the phrase."""

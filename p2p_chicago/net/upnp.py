@@ -24,12 +24,11 @@ T = TypeVar("T")
 
 def check_installed() -> None:
     if not importlib.util.find_spec("miniupnpc"):
-        raise BadInput(
-            Text(
-                "--upnp needs one more package. Install it with: {python} -m pip install miniupnpc",
-                python=sys.executable,
-            )
-        )
+        # The environments that uv makes have no pip.
+        form = "{} -m pip install" if importlib.util.find_spec("pip") else "uv pip install --python {}"
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        command = f"{form.format(python)} miniupnpc"
+        raise BadInput(Text("--upnp needs one more package. Install it with: {command}", command=command))
 
 
 class Mapping:

@@ -1,9 +1,6 @@
 """Chat, at a rate that a person can read."""
 
-from collections import deque
-
-import trio
-
+from p2p_chicago.net.rate import Rate
 from p2p_chicago.session.events import LONGEST_CHAT, Notice, Player, Said
 from p2p_chicago.session.messages import Chat
 from p2p_chicago.session.wire import Wire
@@ -15,22 +12,11 @@ MOST_SENT = 10
 MOST_SHOWN = 30
 
 
-class _Rate:
-    def __init__(self, most: int) -> None:
-        self._times: deque[float] = deque(maxlen=most)
-
-    def admits(self) -> bool:
-        now = trio.current_time()
-        if len(self._times) == self._times.maxlen and now - self._times[0] < WINDOW_SECONDS:
-            return False
-        self._times.append(now)
-        return True
-
-
 class ChatRoom:
     def __init__(self, name: str, player: Player) -> None:
         self._name, self._player = printable(name), player
-        self._sent, self._shown, self._warned = _Rate(MOST_SENT), _Rate(MOST_SHOWN), _Rate(1)
+        self._sent, self._shown = Rate(MOST_SENT, WINDOW_SECONDS), Rate(MOST_SHOWN, WINDOW_SECONDS)
+        self._warned = Rate(1, WINDOW_SECONDS)
 
     def say(self, text: str, wire: Wire | None) -> None:
         text = printable(text).strip()

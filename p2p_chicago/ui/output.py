@@ -43,6 +43,10 @@ def _stand_in(error: UnicodeError) -> tuple[str, int]:
     return "".join(map(in_ascii, error.object[error.start : error.end])), error.end
 
 
+def on_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def prepare_output(ascii: bool) -> bool:
     """Make the streams safe, and return whether drawings must be in ASCII."""
     codecs.register_error("stand-in", _stand_in)

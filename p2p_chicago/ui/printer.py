@@ -2,7 +2,8 @@
 
 from p2p_chicago.session.events import Ended, Event
 from p2p_chicago.ui.output import in_ascii
-from p2p_chicago.ui.story import Story, tell_result
+from p2p_chicago.ui.results import tell_result
+from p2p_chicago.ui.story import Story
 
 
 class Printer:

@@ -1,9 +1,10 @@
-"""Moves and their effects, told in words."""
+"""Moves, their effects and house rules, told in words."""
 
 from msgspec import Struct
 
 from p2p_chicago.rules import (
     CARD_NAMES,
+    CARDS,
     RIVAL,
     STREETS,
     Allow,
@@ -18,6 +19,7 @@ from p2p_chicago.rules import (
     Played,
     Position,
     Raid,
+    Ruleset,
     Settlement,
     Son,
     Start,
@@ -29,7 +31,7 @@ from p2p_chicago.rules import (
     play,
 )
 from p2p_chicago.text import LONGEST_NAME, dollars, printable
-from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.i18n import _, plural, tr
 from p2p_chicago.ui.measure import shorten, width
 
 
@@ -189,3 +191,20 @@ def touched(move: Move) -> frozenset[str]:
         case Tipoff(first, second) | Trade(first, second) | Detour(first, second) | Launder(first, second):
             return frozenset({first, second})
     return frozenset()
+
+
+def tell_ruleset(ruleset: Ruleset) -> list[str]:
+    deck = ruleset.deck
+    cards = ", ".join(f"{card_name(card)}×{deck.count(card)}" for card in CARDS if deck.count(card))
+    rackets = ", ".join(
+        f"{short_money(value)}×{ruleset.rackets.count(value)}" for value in sorted({*ruleset.rackets})
+    )
+    return [
+        plural("Deck of {n} card: {cards}.", "Deck of {n} cards: {cards}.", len(deck.cards()), cards=cards)
+        if cards
+        else _("No cards."),
+        _("Rackets: {rackets}.", rackets=rackets),
+        _("The first henchmen are dealt at random.")
+        if ruleset.start == "dealt"
+        else _("The players take turns to post their first henchmen."),
+    ]

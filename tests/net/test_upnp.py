@@ -1,4 +1,4 @@
-"""UPnP against a stand-in for miniupnpc. scripts/two_homes.py runs it against a real router."""
+"""UPnP against a stand-in for miniupnpc. scripts/two-homes runs it against miniupnpd."""
 
 import sys
 from importlib.machinery import ModuleSpec
@@ -111,7 +111,16 @@ async def test_a_table_on_loopback_asks_nothing_of_the_router(router):
     assert router.leases == []
 
 
-def test_the_missing_package_is_named(monkeypatch):
+@pytest.mark.parametrize(
+    ("pip", "command"),
+    [
+        (SimpleNamespace(__spec__=ModuleSpec("pip", None)), '"/my env/python" -m pip install miniupnpc'),
+        (None, 'uv pip install --python "/my env/python" miniupnpc'),
+    ],
+)
+def test_the_missing_package_is_named_with_a_command_that_works_there(monkeypatch, pip, command):
     monkeypatch.setitem(sys.modules, "miniupnpc", None)
-    with pytest.raises(BadInput, match="pip install miniupnpc"):
+    monkeypatch.setitem(sys.modules, "pip", pip)
+    monkeypatch.setattr(sys, "executable", "/my env/python")
+    with pytest.raises(BadInput, match=command):
         check_hosting(Hosting(upnp=True))

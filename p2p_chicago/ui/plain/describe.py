@@ -7,8 +7,8 @@ from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.guide import CARD_EFFECTS
 from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.measure import text_width
+from p2p_chicago.ui.results import tell_ending
 from p2p_chicago.ui.stock import stock_rows
-from p2p_chicago.ui.story import tell_ending
 from p2p_chicago.ui.words import Cast, card_name, money, short_money, tell_played, tell_settlement
 
 

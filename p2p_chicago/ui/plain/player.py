@@ -29,7 +29,7 @@ from p2p_chicago.ui.plain import describe
 from p2p_chicago.ui.plain.keyboard import Keyboard
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
-from p2p_chicago.ui.story import tell_question
+from p2p_chicago.ui.questions import tell_question
 from p2p_chicago.ui.waiting import ENDING_SIGNALS, Answer, Requests, Sitting
 from p2p_chicago.ui.words import tell_preview
 

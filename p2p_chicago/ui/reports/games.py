@@ -8,7 +8,7 @@ from p2p_chicago.storage.journal import Result
 from p2p_chicago.text import Text, dollars, printable
 from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.measure import shorten, width
-from p2p_chicago.ui.story import tell_score
+from p2p_chicago.ui.results import tell_score
 
 _NAME_ROOM = 19
 _RESULTS: dict[Result, Text] = {

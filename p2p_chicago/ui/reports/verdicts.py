@@ -13,8 +13,8 @@ from p2p_chicago.fairplay.table import Table
 from p2p_chicago.rules import RIVAL, SONS, STANDARD
 from p2p_chicago.text import Text, dollars
 from p2p_chicago.ui.i18n import _, plural, tr
-from p2p_chicago.ui.story import tell_ruleset, tell_streets
-from p2p_chicago.ui.words import Cast
+from p2p_chicago.ui.results import tell_streets
+from p2p_chicago.ui.words import Cast, tell_ruleset
 
 _VERDICTS: dict[Verdict, Text] = {
     "finished": Text("FINISHED"),

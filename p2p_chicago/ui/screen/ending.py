@@ -9,12 +9,12 @@ from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
 from p2p_chicago.ui.i18n import _
 from p2p_chicago.ui.measure import shorten
+from p2p_chicago.ui.results import tell_verified, tell_winner
 from p2p_chicago.ui.screen.board import Marks, side
 from p2p_chicago.ui.screen.canvas import Canvas, Span
 from p2p_chicago.ui.screen.replay import Replay
 from p2p_chicago.ui.screen.room import Action, Room
 from p2p_chicago.ui.screen.seat import Seat
-from p2p_chicago.ui.story import tell_verified, tell_winner
 from p2p_chicago.ui.words import short_money
 
 

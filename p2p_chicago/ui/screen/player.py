@@ -16,13 +16,15 @@ from p2p_chicago.session.events import (
     Request,
 )
 from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.questions import tell_question
+from p2p_chicago.ui.results import tell_cheating, tell_result, tell_score
 from p2p_chicago.ui.screen.ending import Ending
 from p2p_chicago.ui.screen.lobby import Lobby
 from p2p_chicago.ui.screen.page import Page
 from p2p_chicago.ui.screen.pages import Message, YesOrNo
 from p2p_chicago.ui.screen.seat import Seat
 from p2p_chicago.ui.screen.table import Table
-from p2p_chicago.ui.story import Sentence, tell_cheating, tell_question, tell_result, tell_score
+from p2p_chicago.ui.story import Sentence
 from p2p_chicago.ui.waiting import Sitting
 
 

@@ -11,13 +11,14 @@ from p2p_chicago.ui.analysis import analysis_lines
 from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.results import tell_ending
 from p2p_chicago.ui.screen.board import Marks, side
 from p2p_chicago.ui.screen.canvas import Canvas, Span
 from p2p_chicago.ui.screen.page import draw_keys
 from p2p_chicago.ui.screen.pages import Asking, Reader, draw_bar
 from p2p_chicago.ui.screen.scene import Scene, draw_log
 from p2p_chicago.ui.screen.stage import Stage
-from p2p_chicago.ui.story import Sentence, tell_ending
+from p2p_chicago.ui.story import Sentence
 from p2p_chicago.ui.words import Cast, card_name, tell_played, touched
 
 _BAR = 40

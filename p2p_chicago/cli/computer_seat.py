@@ -1,0 +1,91 @@
+"""The program in the computer's seat: it has its own key and secret, and plays over a pipe."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import msgspec
+import trio
+
+from p2p_chicago.bots.thinker import open_bot
+from p2p_chicago.errors import ChicagoError, sole_error
+from p2p_chicago.net.link import Link, Peer
+from p2p_chicago.session.robot import Regular, agree
+from p2p_chicago.session.sitting import sit
+from p2p_chicago.session.terms import Terms
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import Way
+from p2p_chicago.text import Text
+from p2p_chicago.ui import i18n
+
+ROUTE = Text("on this computer, with no network")
+
+
+class Orders(msgspec.Struct):
+    level: str
+    delay: float
+    language: str
+    name: str
+    opponent: Peer
+
+
+class OneLink:
+    def __init__(self, link: Link, process: trio.Process | None = None) -> None:
+        self._link: Link | None = link
+        self._process = process
+
+    async def next_link(self) -> Link:
+        if link := self._link:
+            self._link = None
+            return link
+        if self._process is None or self._process.stderr is None:
+            return await trio.sleep_forever()
+        complaint = b"".join([chunk async for chunk in self._process.stderr]).decode(errors="replace")
+        why = complaint.strip().rpartition("\n")[2]
+        raise ChicagoError(Text("The computer stopped playing. {why} To carry on: chicago resume", why=why))
+
+    def free_seat(self) -> None:
+        """Nobody else can come."""
+
+
+class _StandardStreams(trio.abc.Stream):
+    """Through threads, because Windows cannot wait on an inherited pipe."""
+
+    async def receive_some(self, max_bytes: int | None = None) -> bytes:
+        return await trio.to_thread.run_sync(os.read, 0, max_bytes or 65536, abandon_on_cancel=True)
+
+    async def send_all(self, data: bytes | bytearray | memoryview) -> None:
+        try:
+            while data:
+                data = data[await trio.to_thread.run_sync(os.write, 1, data, abandon_on_cancel=True) :]
+        except OSError as error:
+            raise trio.BrokenResourceError from error
+
+    async def wait_send_all_might_not_block(self) -> None:
+        await trio.lowlevel.checkpoint()
+
+    async def aclose(self) -> None:
+        await trio.lowlevel.checkpoint()
+
+
+async def _take_the_seat(orders: Orders, home: Home) -> None:
+    terms = Terms(home, home.identity(), orders.name, Way("play", {}), hosting=False, attended=False)
+    async with open_bot(orders.level) as bot:
+        robot = Regular(bot.choose, lambda _event: None, agree, orders.delay)
+        await sit(terms, OneLink(Link(_StandardStreams(), orders.opponent, ROUTE)), robot)
+
+
+def _main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the player's process, which then hangs up
+    orders = msgspec.json.decode(bytes.fromhex(sys.argv[1]), type=Orders)
+    i18n.set_language(orders.language)
+    try:
+        with sole_error():
+            trio.run(_take_the_seat, orders, Home(Path(sys.argv[2])))
+    except ChicagoError as error:
+        sys.exit(i18n.tr(error.text))
+
+
+if __name__ == "__main__":
+    _main()

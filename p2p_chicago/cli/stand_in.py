@@ -1,0 +1,52 @@
+"""Seating a bot in the player's place, for `--bot`."""
+
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+
+import trio
+
+from p2p_chicago.bots.thinker import open_bot
+from p2p_chicago.net.tasks import background
+from p2p_chicago.session.events import CheckPhrase, Event, Notice, Outcome, Question
+from p2p_chicago.session.robot import Robot
+from p2p_chicago.text import Text
+from p2p_chicago.ui.commands import read_command
+from p2p_chicago.ui.i18n import _
+from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.questions import tell_question
+from p2p_chicago.ui.reports.json_lines import JsonEvents
+from p2p_chicago.ui.waiting import Sitting
+
+
+async def sit_as_bot(args: Namespace, sitting: Sitting) -> Outcome:
+    report = JsonEvents().notify if args.json else Printer(args.ascii).notify
+    async with open_bot(args.bot) as bot, background() as nursery:
+        robot = Robot(bot.choose, report, partial(_vouch, report), args.delay or 0)
+        nursery.start_soon(_leave_on_signal, robot)
+        return await sitting(robot)
+
+
+async def _leave_on_signal(robot: Robot) -> None:
+    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        await anext(signals)
+    robot.leave()  # a second signal has its usual effect
+
+
+async def _vouch(report: Callable[[Event], None], question: Question) -> bool:
+    """A bot plays any rules, but only a person can compare a check phrase."""
+    if not isinstance(question, CheckPhrase):
+        return True
+    if not sys.stdin.isatty():
+        text = Text(
+            "Nobody is here to compare the check phrase with {name}. Use the invite, or --yes.",
+            name=question.name,
+        )
+        report(Notice(text, warning=True))
+        return False
+    lines, ask = tell_question(question)
+    print(*(line.text for line in lines), _("{question} (yes/no)", question=ask), sep="\n", file=sys.stderr)
+    answer = await trio.to_thread.run_sync(sys.stdin.readline, abandon_on_cancel=True)
+    return read_command(answer)[0] == "yes"

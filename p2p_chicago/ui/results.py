@@ -1,0 +1,77 @@
+"""How a game ended, in words."""
+
+from p2p_chicago.rules import RIVAL, STREETS, Position, Recap, Son
+from p2p_chicago.session.events import Cheated, Ended, Score
+from p2p_chicago.text import dollars
+from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.words import Cast, tell_settlement
+
+
+def tell_winner(ended: Ended, cast: Cast) -> str:
+    if ended.resigned:
+        return _tell_resignation(cast, ended.resigned)
+    assert ended.recap is not None
+    return tell_ending(cast, ended.recap)
+
+
+def _tell_resignation(cast: Cast, son: Son) -> str:
+    return _("{loser} resigns. {name} is the new boss.", loser=cast.names[son], name=cast.names[RIVAL[son]])
+
+
+def tell_ending(cast: Cast, recap: Recap) -> str:
+    last = recap.last
+    if recap.resigned:
+        return _tell_resignation(cast, recap.resigned)
+    if last.phase != "over":
+        return _("The game stops here, unfinished.")
+    high, low = (dollars(amount) for amount in sorted(last.money.values(), reverse=True))
+    if last.leader is None:
+        return _("A draw, at {high} each.", high=high)
+    return _("{name} is the new boss, {high} to {low}.", name=cast.names[last.leader], high=high, low=low)
+
+
+def tell_streets(cast: Cast, position: Position) -> list[str]:
+    return [
+        tell_settlement(cast, position.settled[street]) for street in STREETS if street in position.settled
+    ]
+
+
+def tell_score(name: str, score: Score) -> str:
+    return _(
+        "Against {name}: won {won}, lost {lost}, drawn {drawn}.",
+        name=name,
+        won=score.won,
+        lost=score.lost,
+        drawn=score.drawn,
+    )
+
+
+def tell_verified(entries: int, path: str) -> str:
+    return _("Transcript verified, {entries} signed entries: {path}", entries=entries, path=path)
+
+
+def tell_result(ended: Ended) -> list[str]:
+    """What stays on the terminal after a game."""
+    cast = Cast.of(ended.you, ended.names)
+    streets = tell_streets(cast, ended.recap.last) if ended.recap else []
+    return [
+        tell_winner(ended, cast),
+        *(f"  {line}" for line in streets),
+        tell_score(cast.names[cast.far], ended.score),
+        tell_verified(ended.entries, ended.transcript),
+    ]
+
+
+def tell_cheating(cheated: Cheated) -> list[str]:
+    return [
+        _("{name} cheated, and the game stops here.", name=cheated.name),
+        tr(cheated.offence),
+        _(
+            "The transcript proves it to anybody who runs chicago verify on it: {path}",
+            path=cheated.transcript,
+        ),
+    ]
+
+
+def how_to_resume(game: str) -> str:
+    return _("The game is saved. To carry on: chicago resume {game}", game=game[:8])
