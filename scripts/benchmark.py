@@ -5,6 +5,7 @@ For the row `deck`, --mental-poker names a folder in which `npm install mental-p
 """
 
 import argparse
+import compileall
 import os
 import select
 import statistics
@@ -266,6 +267,8 @@ def main():
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--mental-poker", metavar="FOLDER")
     options = parser.parse_args()
+    # As an install does: under PYTHONDONTWRITEBYTECODE, every start would be timed compiling.
+    compileall.compile_dir("p2p_chicago", quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         options.scratch = Path(scratch)
         os.environ["CHICAGO_HOME"] = scratch
