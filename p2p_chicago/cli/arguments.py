@@ -15,11 +15,11 @@ from p2p_chicago.ui.i18n import LANGUAGES, _, translate
 _ARGPARSE = (
     Text("usage: "),
     Text("options"),
+    Text("%(heading)s:"),
     Text("positional arguments"),
     Text("show this help message and exit"),
     Text("argument %(argument_name)s: %(message)s"),
     Text("the following arguments are required: %s"),
-    Text("unrecognized arguments: %s"),
     Text("expected one argument"),
     Text("invalid choice: %(value)r (choose from %(choices)s)"),
     Text("ignored explicit argument %r"),
@@ -56,7 +56,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         declare(command)
         _everywhere(command)
-    args = parser.parse_args(argv)
+    args, strays = parser.parse_known_args(argv)
+    if strays:  # argparse would point to the help of `chicago`, not of the command
+        commands.choices.get(args.command, parser).error(
+            _("unrecognized arguments: {words}", words=" ".join(strays))
+        )
     return argparse.Namespace(**{**_DEFAULTS, **vars(args)})
 
 
@@ -148,7 +152,7 @@ def _seat(parser: argparse.ArgumentParser) -> None:
 
 def _remote_seat(parser: argparse.ArgumentParser) -> None:
     _seat(parser)
-    parser.add_argument("--proxy", metavar="socks5://HOST:PORT", help=_("connect through this proxy only"))
+    parser.add_argument("--proxy", metavar=_("socks5://HOST:PORT"), help=_("connect through this proxy only"))
 
 
 def _play(parser: argparse.ArgumentParser) -> None:
@@ -167,10 +171,12 @@ def _host(parser: argparse.ArgumentParser) -> None:
     _listening(parser)
     _rules(parser)
     _remote_seat(parser)
-    routes = parser.add_argument_group(_("routes (all off unless asked for here or in the settings)"))
+    routes = parser.add_argument_group(_("routes (direct only, unless asked for here or in the settings)"))
     switch = argparse.BooleanOptionalAction
-    routes.add_argument("--advertise", metavar="HOST:PORT", help=_("put this public address in the invite"))
-    routes.add_argument("--relay", metavar="HOST:PORT", help=_("also wait at this transit relay"))
+    routes.add_argument(
+        "--advertise", metavar=_("HOST:PORT"), help=_("put this public address in the invite")
+    )
+    routes.add_argument("--relay", metavar=_("HOST:PORT"), help=_("also wait at this transit relay"))
     routes.add_argument("--lan", action=switch, help=_("announce the table on the local network"))
     routes.add_argument("--upnp", action=switch, help=_("ask the router to forward the port"))
     routes.add_argument("--direct", action=switch, help=_("--no-direct offers the relay alone"))

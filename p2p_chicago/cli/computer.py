@@ -9,7 +9,8 @@ import msgspec
 import trio
 
 from p2p_chicago.cli import computer_seat
-from p2p_chicago.cli.computer_seat import ROUTE, OneLink, Orders
+from p2p_chicago.cli.computer_seat import ROUTE, SEATED, Orders
+from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.link import Door, Link, Peer
 from p2p_chicago.session.terms import Terms
 from p2p_chicago.storage.home import Home
@@ -24,6 +25,31 @@ _NAMES = {
     "exec": Text("Your bot"),
 }
 _PARTING_SECONDS = 2
+
+
+class _Pipe:
+    def __init__(self, process: trio.Process, computer: Peer) -> None:
+        assert process.stdio is not None and process.stderr is not None
+        self._stream, self._complaints = process.stdio, process.stderr
+        self._computer, self._seated = computer, False
+
+    async def next_link(self) -> Link:
+        if self._seated:
+            why = await self._last_words()
+            raise ChicagoError(
+                Text("The computer stopped playing. {why} To carry on: chicago resume", why=why)
+            )
+        if await self._stream.receive_some(len(SEATED)) != SEATED:
+            raise BadInput(Text("The computer cannot take its seat. {why}", why=await self._last_words()))
+        self._seated = True
+        return Link(self._stream, self._computer, ROUTE)
+
+    def free_seat(self) -> None:
+        """Nobody else can come."""
+
+    async def _last_words(self) -> str:
+        complaint = b"".join([chunk async for chunk in self._complaints]).decode(errors="replace")
+        return complaint.strip().rpartition("\n")[2]
 
 
 @asynccontextmanager
@@ -42,7 +68,7 @@ async def open_computer(terms: Terms, level: str, delay: float) -> AsyncIterator
     )
     assert process.stdio is not None
     try:
-        yield OneLink(Link(process.stdio, computer, ROUTE), process)
+        yield _Pipe(process, computer)
     finally:
         with trio.move_on_after(_PARTING_SECONDS, shield=True):
             await process.stdio.aclose()

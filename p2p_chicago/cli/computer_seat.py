@@ -20,6 +20,8 @@ from p2p_chicago.text import Text
 from p2p_chicago.ui import i18n
 
 ROUTE = Text("on this computer, with no network")
+#: Written once the bot has started, before anything of the game.
+SEATED = b"."
 
 
 class Orders(msgspec.Struct):
@@ -30,20 +32,15 @@ class Orders(msgspec.Struct):
     opponent: Peer
 
 
-class OneLink:
-    def __init__(self, link: Link, process: trio.Process | None = None) -> None:
+class _OneLink:
+    def __init__(self, link: Link) -> None:
         self._link: Link | None = link
-        self._process = process
 
     async def next_link(self) -> Link:
         if link := self._link:
             self._link = None
             return link
-        if self._process is None or self._process.stderr is None:
-            return await trio.sleep_forever()
-        complaint = b"".join([chunk async for chunk in self._process.stderr]).decode(errors="replace")
-        why = complaint.strip().rpartition("\n")[2]
-        raise ChicagoError(Text("The computer stopped playing. {why} To carry on: chicago resume", why=why))
+        return await trio.sleep_forever()
 
     def free_seat(self) -> None:
         """Nobody else can come."""
@@ -73,7 +70,9 @@ async def _take_the_seat(orders: Orders, home: Home) -> None:
     terms = Terms(home, home.identity(), orders.name, Way("play", {}), hosting=False, attended=False)
     async with open_bot(orders.level) as bot:
         robot = Regular(bot.choose, lambda _event: None, agree, orders.delay)
-        await sit(terms, OneLink(Link(_StandardStreams(), orders.opponent, ROUTE)), robot)
+        pipe = _StandardStreams()
+        await pipe.send_all(SEATED)
+        await sit(terms, _OneLink(Link(pipe, orders.opponent, ROUTE)), robot)
 
 
 def _main() -> None:
@@ -85,6 +84,8 @@ def _main() -> None:
             trio.run(_take_the_seat, orders, Home(Path(sys.argv[2])))
     except ChicagoError as error:
         sys.exit(i18n.tr(error.text))
+    except trio.BrokenResourceError:
+        pass  # the player left before the bot had started
 
 
 if __name__ == "__main__":

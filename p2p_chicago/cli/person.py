@@ -78,11 +78,11 @@ async def attend(front: Front, args: Namespace, sitting: Sitting, *, hints: bool
     """`sitting` reads `args`, so a host who changes them has only to sit down again."""
     preferences, adjustable = Preferences(Home.find()), args.command == "host"
     while not (outcome := await front.attend(sitting, preferences, hints=hints, adjustable=adjustable)):
-        await arrange(front, args)
+        await arrange(front, args, again=True)
     return outcome
 
 
-async def arrange(front: Front, args: Namespace) -> bool:
+async def arrange(front: Front, args: Namespace, *, again: bool = False) -> bool:
     """Let a host change their rules and routes, in `args` and in the settings alike."""
     home = Home.find()
 
@@ -104,4 +104,4 @@ async def arrange(front: Front, args: Namespace) -> bool:
         home.change_settings(**{name: value})
         setattr(args, name, value)
 
-    return await hosting.arrange(front, options, change)
+    return await hosting.arrange(front, options, change, again=again)

@@ -55,6 +55,10 @@ class UnreadableMove(BadInput):
     """The text is no move at all."""
 
 
+class NothingLikeAMove(UnreadableMove):
+    """Nor is it a slip of the finger."""
+
+
 def fold(text: str) -> str:
     """Lower case, without accents, with single spaces for spaces and punctuation."""
     bare = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
@@ -80,7 +84,7 @@ CARD_WORDS: dict[str, Card] = {
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     from difflib import get_close_matches  # only a mistake pays for the import
 
-    return next(iter(get_close_matches(word[:40], list(choices), n=1)), None)
+    return next(iter(get_close_matches(word[:40], list(choices), n=1, cutoff=0.65)), None)
 
 
 def parse_move(text: str) -> Move:
@@ -90,15 +94,22 @@ def parse_move(text: str) -> Move:
         if word := _WORDS.get(" ".join(parts[:length])):
             if move := _build(word, parts[length:]):
                 return move
-            raise UnreadableMove(Text("That move is typed like this: {example}", example=_EXAMPLES[word]))
-    guess = _WORDS[nearest(parts[0] if parts else "", _WORDS) or "place"]
-    raise UnreadableMove(
+            raise UnreadableMove(_correction(word, parts[length:]))
+    guess = nearest(parts[0] if parts else "", _WORDS)
+    raise (UnreadableMove if guess else NothingLikeAMove)(
         Text(
             '"{text}" is not a move. One looks like this: {example}',
             text=excerpt(text),
-            example=_EXAMPLES[guess],
+            example=_EXAMPLES[_WORDS[guess or "place"]],
         )
     )
+
+
+def _correction(word: str, parts: list[str]) -> Text:
+    for part in parts:
+        if re.fullmatch("[a-z][0-9]{1,2}", part) and part not in CORNERS:
+            return Text("There is no corner {corner}: they run from a1 to f6.", corner=part)
+    return Text("That move is typed like this: {example}", example=_EXAMPLES[word])
 
 
 def _build(word: str, parts: list[str]) -> Move | None:

@@ -6,9 +6,9 @@ from functools import cache
 from p2p_chicago.bots.advice import Hint
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import Move
-from p2p_chicago.rules.notation import FRENCH_WORDS, fold
+from p2p_chicago.rules.notation import FRENCH_WORDS, NothingLikeAMove, fold, parse_move
 from p2p_chicago.session.events import LONGEST_CHAT, Say
-from p2p_chicago.text import Text
+from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.i18n import _, language
 
 #: Each command, and its French. Both are understood in either language.
@@ -43,6 +43,15 @@ def read_command(line: str) -> tuple[str | None, str]:
     """The command that a line starts with, if any, and the rest of the line."""
     word, _space, rest = line.strip().partition(" ")
     return _SPELLINGS.get(fold(word).removeprefix("/")), rest.strip()
+
+
+def read_move(line: str) -> Move:
+    try:
+        return parse_move(line)
+    except NothingLikeAMove:
+        raise BadInput(
+            Text('"{text}" is not a move. Type help to see them; or, to chat: say hello', text=excerpt(line))
+        ) from None
 
 
 def chat(text: str) -> Say:

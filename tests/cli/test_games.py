@@ -167,8 +167,10 @@ def test_demo(tmp_path):
         (["resume", "abcd", "--bot", "random"], "no game"),
         (["--lang", "fr", "verify"], "il manque : FICHIER"),
         (["frobnicate\x1b[2J"], "chicago --help"),
+        (["play", "--plian"], "--plian\nSee: chicago play --help"),
+        (["play", "exec:/no/such/program", "--plain"], "could not be started"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_wrong_call_exits_2_with_the_next_step(arguments, words):
     done = run(*arguments)

@@ -104,3 +104,19 @@ def test_mouse_against_french_typing_then_a_rematch(tmp_path):
             assert "Léa abandonne." in guest.after_screen() and b"\a" in host.output
     games = [sorted(path.read_bytes() for path in (tmp_path / home).rglob("*.jsonl")) for home in "ab"]
     assert games[0] == games[1] and len(games[0]) == 2
+
+
+def test_rules_changed_while_waiting_are_the_ones_offered(tmp_path):
+    with Terminal("host", "--bind", "127.0.0.1", "--port", 0, "--name", "Léa", home=tmp_path / "a") as host:
+        first = host.expect(r"chicago join (\S+)\n[\s\S]*Leave")[1]
+        host.press("right", "right", "enter")
+        host.expect("The last line no longer works")
+        host.press("down", "enter")
+        host.expect("from a file")
+        host.press("down", "enter")
+        host.expect("House rules.*short")
+        host.press("up", "enter")
+        second = host.expect(r"chicago join (\S+)\n[\s\S]*Leave")[1]
+        assert second != first
+        with Terminal("join", second, "--name", "Tom", home=tmp_path / "b") as guest:
+            guest.expect("Deck of 13 cards")

@@ -30,7 +30,7 @@ def verify(*names, lang="en"):
         (["closes-missing"], 0, ["A closing entry is missing: from entry"]),
         (["resigned-by-note"], 0, ["resigned"]),
         (["drawn-game"], 0, ["A draw"]),
-        (["note-never-claimed"], 3, ["UNFINISHED", "is to write next", "Tom signed a resignation"]),
+        (["note-never-claimed"], 3, ["UNFINISHED", "'s turn to sign", "Tom signed a resignation"]),
         (["practice-with-odd-names"], 3, ["practice game", 'Zoé "Z" \\ ??']),
         (["false-seed"], 4, ["CHEATED. Léa cheated at entry 2", "Line 3"]),
         (["two-signed-endings-a", "two-signed-endings-b"], 4, ["two-signed-endings-b.jsonl: Line"]),
@@ -42,6 +42,12 @@ def verify(*names, lang="en"):
 def test_the_report_and_the_exit_status(names, status, words):
     code, report = verify(*names)
     assert code == status and [word for word in words if word not in report] == []
+
+
+def test_a_spoilt_copy_beside_a_sound_one(tmp_path):
+    (tmp_path / "spoilt.jsonl").write_bytes(WHOLE.read_bytes().replace(b"place 1", b"place 2", 1))
+    code, report = verify("whole-game", tmp_path / "spoilt")
+    assert code == 5 and "verify each one alone" in report
 
 
 def test_in_french():

@@ -24,7 +24,7 @@ def test_spellings_of_one_move(move, spellings):
 
 @pytest.mark.parametrize(
     "text, example",
-    [("", "place"), ("brib c4 1", "bribe c4 1"), ("place 2", "place 2 c4"), ("trade a1 g7", "trade a1 d5")],
+    [("", "place"), ("brib c4 1", "bribe c4 1"), ("place 2", "place 2 c4"), ("trade a1 g7", "no corner g7")],
 )
 def test_an_unreadable_move_gets_the_nearest_example(text, example):
     with pytest.raises(UnreadableMove, match=example):

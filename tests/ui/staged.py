@@ -69,7 +69,7 @@ class Staged:
             else:
                 self.play_for_actor()
             player.notify(Updated(game.view(self.you)))
-        path = "/home/lea/.local/share/p2p-chicago/games/5eed5eed5eed5eed-host/transcript.jsonl"
+        path = f"/home/lea/p2p-chicago/games/{'5eed' * 16}.host.jsonl"
         winner = game.position.leader
         player.notify(
             Ended("5eed" * 16, self.you, self.names, winner, None, game.recap(), path, 101, Score(2, 1))

@@ -150,7 +150,8 @@ async def test_spellings_of_one_move(home, line):
     [
         ("place 2 a5", "A card must be played"),
         ("trade a1 d1", "a1 is the opponent's"),
-        ("hi", "is not a move"),
+        ("hello", "to chat: say hello"),
+        ("trad d1 b1", "like this: trade a1 d5"),
     ],
 )
 async def test_a_bad_line_gets_its_reason(home, line, reason):

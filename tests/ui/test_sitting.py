@@ -162,7 +162,12 @@ async def test_the_end_shows_each_street_and_offers_a_rematch_on_one_key(home):
         await screen.notify(LinkChanged("left"))
         await screen.press("left", "enter")
         assert screen.front.farewell[0] == "Léa is the new boss, $150,000 to $80,000."
-        assert screen.front.farewell[-1].endswith("transcript.jsonl") and screen.front.unfinished is None
+        assert screen.front.farewell[-1].endswith(".host.jsonl") and screen.front.unfinished is None
+
+
+async def test_the_end_falls_back_on_first_names(home):
+    async with seated(Staged(30, 99, names={"tony": "Léa", "tino": "Tom Pouce"}), home) as screen:
+        assert "a $20k 2:5 Tom  " in screen.text
 
 
 async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch):

@@ -19,16 +19,17 @@ Options = dict[str, Any]
 Change = Callable[[str, object], None]
 
 
-async def arrange(front: Front, options: Callable[[], Options], change: Change) -> bool:
+async def arrange(front: Front, options: Callable[[], Options], change: Change, *, again: bool) -> bool:
     """Let the host change any option. Return whether they then opened the table."""
-    intro = Sentence(
-        _(
-            "On one network, just open the table. A friend in another home needs a way in: the router,"
-            " a public address or a relay. Your choices are kept."
-        )
+    advice = _(
+        "On one network, just open the table. A friend in another home needs a way in: the router,"
+        " a public address or a relay. Your choices are kept."
     )
+    intro = [Sentence(advice)]
+    if again:
+        intro.append(Sentence(_("The last line no longer works: you will get a new one to send."), "warning"))
     name: str | None = None
-    while name := await front.choose(_("Host a game"), _choices(options()), [intro], name):
+    while name := await front.choose(_("Host a game"), _choices(options()), intro, name):
         if name == "open":
             return True
         try:

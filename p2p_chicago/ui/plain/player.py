@@ -8,7 +8,7 @@ import trio
 
 from p2p_chicago.bots.advice import hint
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
-from p2p_chicago.rules import STREETS, Move, Place, View, parse_move
+from p2p_chicago.rules import STREETS, Move, Place, View
 from p2p_chicago.rules.notation import fold
 from p2p_chicago.session.events import (
     Ended,
@@ -23,7 +23,7 @@ from p2p_chicago.session.events import (
 )
 from p2p_chicago.text import Text
 from p2p_chicago.ui import guide
-from p2p_chicago.ui.commands import chat, read_command, spelt, tell_hint
+from p2p_chicago.ui.commands import chat, read_command, read_move, spelt, tell_hint
 from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.plain import describe
 from p2p_chicago.ui.plain.keyboard import Keyboard
@@ -147,7 +147,7 @@ class PlainPlayer(Printer):
     def _legal(self, line: str) -> tuple[_Turn, Move]:
         if self._question:
             raise BadInput(Text("Type yes or no."))
-        move = parse_move(line)
+        move = read_move(line)
         if self._turn is None:
             raise BadInput(Text("The game is over.") if self.story.ended else Text("It is not your turn."))
         self._turn.view.check(move)

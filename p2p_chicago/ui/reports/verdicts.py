@@ -117,7 +117,9 @@ def _result(audit: Audit) -> str:
             "{name} cheated at entry {number}.", name=_name(table, offence.entry.body.seat), number=offence.at
         )
     if table.turn and not table.ended:
-        return _("Valid so far, with no winner. {name} is to write next.", name=_name(table, table.turn[0]))
+        return _(
+            "Valid so far, with no winner. It is {name}'s turn to sign.", name=_name(table, table.turn[0])
+        )
     money = table.position.money if table.position else dict.fromkeys(SONS, 0)
     if table.winner is None:
         return _("A draw, at {money} each.", money=dollars(money["tony"]))
@@ -172,6 +174,8 @@ def _caveats(audit: Audit, referee: Referee) -> list[str]:
             _("Anybody can cut a file short: ask the other player for their copy, and verify both together.")
         )
     if audit.verdict == "damaged":
+        if len(audit.sources) > 1:
+            lines.append(_("Another of these copies may be sound: verify each one alone."))
         lines.append(_("Ask either player for a fresh copy."))
     if table.offer.host.key == table.offer.guest.key:
         lines.append(_("A practice game: one key held both seats."))

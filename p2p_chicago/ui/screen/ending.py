@@ -8,7 +8,7 @@ from p2p_chicago.rules import STREETS, Position
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
 from p2p_chicago.ui.i18n import _
-from p2p_chicago.ui.measure import shorten
+from p2p_chicago.ui.measure import abridge, width
 from p2p_chicago.ui.results import tell_verified, tell_winner
 from p2p_chicago.ui.screen.board import Marks, side
 from p2p_chicago.ui.screen.canvas import Canvas, Span
@@ -60,12 +60,7 @@ class Ending(Room):
             self._draw_streets(scene.hand, position)
         verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
         scene.say(verdicts.get(ended.winner, ("button", _("YOU LOSE"))), tell_winner(ended, story.cast))
-        style, text = (
-            self.remark
-            if self.remark[1]
-            else ("good", tell_verified(ended.entries, _from_home(ended.transcript)))
-        )
-        scene.advice.area(0, 0, height=2).paragraph(0, text, style)
+        self._draw_remark(scene.advice.area(0, 0, height=2))
         rematch = _("Accept the rematch") if False in story.offers else _("Rematch")
         labels = {
             "rematch": _("Rematch offered...") if True in story.offers else rematch,
@@ -76,6 +71,17 @@ class Ending(Room):
         x = 0
         for name, label in labels.items():
             x = self.button(scene.advice, x, 2, name, label)
+
+    def _draw_remark(self, canvas: Canvas) -> None:
+        style, text = self.remark
+        if not text:
+            style, text = "good", tell_verified(self._ended.entries, _from_home(self._ended.transcript))
+            folder, slash, file = text.rpartition(os.sep)
+            if width(folder) < canvas.width < width(text):  # the file's name stays in one piece
+                canvas.put(0, 0, folder + slash, style)
+                canvas.paragraph(1, file, style)
+                return
+        canvas.paragraph(0, text, style)
 
     def _draw_streets(self, canvas: Canvas, position: Position) -> None:
         cast, size = self.story.cast, canvas.width // 4
@@ -93,7 +99,7 @@ class Ending(Room):
                 cell.put(
                     x,
                     0,
-                    shorten(cast.names[result.winner], cell.width - x),
+                    abridge(cast.names[result.winner], cell.width - x),
                     f"{side(cast, result.winner)} strong",
                 )
             else:

@@ -24,6 +24,7 @@ def how_to_play(stage: Stage) -> Reader:
         ("[20k]", _("A street that you took; (20k) is theirs, and -20k- was tied.")),
         ("▸ ◂ • •", _("The cursor, and the other legal targets.")),
         ("═ ═  *", _("What a move would change, and what the last turn changed.")),
+        ("+1", _("After a name: Overtime, so another turn follows this one.")),
     ]
     passages = [
         *guide.rules(),

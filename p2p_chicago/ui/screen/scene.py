@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from p2p_chicago.rules import Allow, Place, Played, Position, Raid, Son, Start
 from p2p_chicago.ui.i18n import _, plural
-from p2p_chicago.ui.measure import shorten, width, wrap
+from p2p_chicago.ui.measure import abridge, shorten, width, wrap
 from p2p_chicago.ui.screen.board import SCALES, District, Marks, side
 from p2p_chicago.ui.screen.canvas import Canvas, Span
 from p2p_chicago.ui.screen.composer import Value
@@ -77,7 +77,7 @@ class Scene:
         for y, (is_heading, label, *counts) in enumerate(stock_rows(self._cast, position)):
             canvas.put(0, y, label, "gold strong" if is_heading else "")
             for column, (count, who) in enumerate(zip(counts, ("near", "far"), strict=True)):
-                text = shorten(count, room - 1)
+                text = abridge(count, room - 1)
                 canvas.put(canvas.width - (1 - column) * room - width(text), y, text, who)
 
     def say(self, label: Span, text: str) -> int:

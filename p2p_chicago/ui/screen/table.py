@@ -5,10 +5,10 @@ from functools import partial
 
 from p2p_chicago.bots.advice import hint
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.rules import Allow, Move, Place, Raid, View, parse_move
+from p2p_chicago.rules import Allow, Move, Place, Raid, View
 from p2p_chicago.session.events import Resign
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import spelt, tell_hint
+from p2p_chicago.ui.commands import read_move, spelt, tell_hint
 from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.screen.canvas import Canvas
 from p2p_chicago.ui.screen.composer import Composer
@@ -93,7 +93,7 @@ class Table(Room):
         return self.turn.spellings if self.turn else ()
 
     def _read(self, line: str) -> Move:
-        move = parse_move(line)
+        move = read_move(line)
         if self.turn is None:
             raise BadInput(Text("It is not your turn."))
         self.turn.view.check(move)
