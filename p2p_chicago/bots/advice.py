@@ -15,6 +15,7 @@ _MOST_WORKERS = 4
 _EFFORT = 320
 _GAMES_FOR_COST = 64
 _GAMES_FOR_CHANCES = 24
+_LEAST_COST = 0.005  # less is only the search's taste for a richer ending
 
 
 class Hint(Struct, frozen=True):
@@ -88,7 +89,7 @@ def judge(recap: Recap, step: int) -> Judgement | None:
     search = Search(view, seed=0)
     better = search.best(_EFFORT)
     cost = search.lead_over(better, played.move, _GAMES_FOR_COST) if better != played.move else 0
-    if not cost:
+    if cost < _LEAST_COST:
         return Judgement(step, played.by, played.move, played.move, 0)
     return Judgement(step, played.by, played.move, better, min(cost, 1))
 

@@ -39,7 +39,7 @@ class Search:
         self._policy = Policy(_Grasping(trained().weights))
         self._worlds = Worlds(view)
         self._depth = _turns_ahead(view)
-        root = self._worlds.imagine(1, self._rng)
+        root = self._root = self._worlds.imagine(1, self._rng)
         #: The legal moves, and the network's opinion of each.
         self.moves: list[Move]
         if view.position.phase == "card":
@@ -85,13 +85,25 @@ class Search:
 
         It takes new games, since those that picked the move would flatter it.
         """
-        first, second = self.outcomes(np.array([self.moves.index(move), self.moves.index(other)]), games)
+        pair = [self.moves.index(move), self.moves.index(other)]
+        if self._view.position.phase == "card" and _near_the_end(self._view):
+            pair = [self._with_best_tile(index, games // 4) for index in pair]
+        first, second = self.outcomes(np.array(pair), games)
         lead = float((first - second).mean())
         return lead if lead > _DOUBT * (first - second).std() / np.sqrt(games) else 0
 
     def corner_after(self, trick: Trick) -> Corner:
         """Where the tile is meant to go after that card."""
         return CORNERS[int(self._turns[CORNER, self.moves.index(trick)])]
+
+    def _with_best_tile(self, move: int, games: int) -> int:
+        """A new turn: that card, then the placement that plays out best. A card is not blamed for a tile."""
+        play = self._turns[PLAY, move, None]
+        turns = placements(self._root.copy().allow(play))
+        turns[PLAY] = play
+        added = self._turns.shape[1] + np.arange(turns.shape[1])
+        self._turns = np.concatenate([self._turns, turns], axis=1)
+        return int(added[self.outcomes(added, games).mean(axis=1).argmax()])
 
     def _card_moves(self, root: Batch) -> tuple[list[Move], Array]:
         """Each goes with the placement that looks best after it."""
@@ -146,6 +158,11 @@ def tonys_chances(view: View, rival_hand: tuple[Card, ...], games: int) -> float
         turns = policy.place(batch.copy().allow(plays))
         turns[PLAY] = plays
         batch = policy.react(batch, turns, policy.place(batch))
+    elif position.phase == "place" and _near_the_end(view):  # where one tile can decide, each is played out
+        luck = _luck(rng, _turns_ahead(view), games)
+        tiles = placements(batch.take(np.zeros(1, np.intp)))[PLACEMENT].T
+        ends = [policy.play_on(batch.copy().place(np.tile(tile[:, None], games)), luck) for tile in tiles]
+        return (max if position.mover == "tony" else min)(float(end.mean()) for end in ends)
     else:
         for luck in _luck(rng, FACE_UP, games):  # a game may stop before its tiles are turned up
             batch.draw(luck)
@@ -156,8 +173,11 @@ def tonys_chances(view: View, rival_hand: tuple[Card, ...], games: int) -> float
 
 def _turns_ahead(view: View) -> int:
     """After this one."""
-    corners = len(view.position.numbers) - 1
-    return corners if corners <= _ENDGAME else _TURNS_AHEAD
+    return len(view.position.numbers) - 1 if _near_the_end(view) else _TURNS_AHEAD
+
+
+def _near_the_end(view: View) -> bool:
+    return len(view.position.numbers) - 1 <= _ENDGAME
 
 
 def _luck(rng: np.random.Generator, turns: int, games: int) -> Array:
