@@ -61,7 +61,7 @@ def read_file(name: str, most: int = transcript.LARGEST_FILE) -> bytes:
     except OSError as error:
         text = Text("{name} cannot be read: {why}.", name=name, why=error.strerror)
         if os.path.isdir(name):
-            text = Text("{name} is a folder. Name the files in it.", name=name)
+            text = Text("{name} is a folder. Name a file in it.", name=name)
     raise BadInput(text)
 
 

@@ -39,7 +39,12 @@ def parse_ruleset(text: str) -> Ruleset:
     try:
         settings = _by_meaning(tomllib.loads(text), _SETTINGS)
     except (ValueError, RecursionError) as error:
-        raise BadRuleset(Text("It is not valid TOML: {detail}.", detail=excerpt(str(error), 120))) from None
+        raise BadRuleset(
+            Text(
+                'It is not valid TOML: {detail}. A line looks like this: start = "chosen"',
+                detail=excerpt(str(error), 120),
+            )
+        ) from None
     ruleset = STANDARD
     if "deck" in settings:
         ruleset = replace(ruleset, deck=_deck(settings["deck"]))

@@ -92,6 +92,11 @@ class Dealer:
                 self._score(),
             )
         )
+        if table.resigned == match.seat and not match.closed:
+            text = Text(
+                "{name} may learn that you resigned only when you two next connect.", name=match.opponent.name
+            )
+            self._player.notify(Notice(text, warning=True))
 
     def dismiss(self) -> None:
         self.withdraw()

@@ -44,7 +44,7 @@ class Lobby:
         if deadline.cancelled_caught:
             raise self.out_of_place()
         if current is None:
-            return await self._offer_old_game(greeting) or await self.propose(self._terms.ruleset)
+            return await self._offer_old_game(greeting) or await self._offer_new_game(greeting)
         held, void = self._reunion.held(current), len(current.referee.entries) == 1
         if held in (greeting.playing, *greeting.unfinished) or not (void or current.closed):
             if await self._answer_to(Resume(held, insists=True)):
@@ -98,7 +98,7 @@ class Lobby:
             self._answer(False)
             raise Declined(
                 Text(
-                    "{name} is hosting a new game instead of this one. Use `chicago join` to play it.",
+                    "{name} is hosting a new game instead of this one. Ask them for the line to join it.",
                     name=self._name,
                 )
             )
@@ -129,6 +129,16 @@ class Lobby:
         if not agreed:
             match.put_away()
         return match if agreed and await self._is_left_to_play(match) else None
+
+    async def _offer_new_game(self, greeting: Greeting) -> Match:
+        try:
+            return await self.propose(self._terms.ruleset)
+        except Declined:
+            if greeting.playing is None:
+                raise
+        raise Declined(
+            Text("{name} is resuming an older game. For a new one, send them the line.", name=self._name)
+        )
 
     async def _is_left_to_play(self, match: Match) -> bool:
         """Of a game that has ended, only swap the closing entries: its result is no news to the player."""

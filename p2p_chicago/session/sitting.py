@@ -10,7 +10,7 @@ from p2p_chicago.net.link import Door, Link
 from p2p_chicago.net.tasks import background
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.chat import ChatRoom
-from p2p_chicago.session.dealer import Dealer
+from p2p_chicago.session.dealer import PERSON_PATIENCE, Dealer
 from p2p_chicago.session.events import (
     Leave,
     LinkChanged,
@@ -110,13 +110,19 @@ class _Sitting:
                 case Resign(), Match() as match:
                     match.resign()
                     self._refresh()
-                    if not match.table.ended and self._wire is None:
-                        self._player.notify(Notice(_RESIGNED_OFFLINE))
+                    self._nursery.start_soon(self._tell_if_unanswered, match)
                 case Rematch(), Match() as match if match.table.ended:
                     self._note_rematch(mine=True)
                     self._ask_again()
                 case Leave(), _:
                     self._get_up()
+
+    async def _tell_if_unanswered(self, match: Match) -> None:
+        """A resignation out of turn ends nothing until the opponent takes it up."""
+        if self._wire:
+            await trio.sleep(PERSON_PATIENCE)
+        if not match.table.ended:
+            self._player.notify(Notice(_RESIGNED_OFFLINE))
 
     def _note_rematch(self, mine: bool) -> None:
         if mine not in self._rematch:

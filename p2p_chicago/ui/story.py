@@ -137,5 +137,7 @@ def tell_listening(listening: Listening) -> list[str]:
         "",
         *(f"  {route.address}  {tr(route.reach)}" for route in listening.routes),
         *([tr(listening.advice)] if listening.advice else []),
-        _("Waiting for your friend on port {port}.", port=listening.port),
+        _("Waiting for your friend on port {port}.", port=listening.port)
+        if listening.port
+        else _("Waiting for your friend."),
     ]

@@ -88,11 +88,20 @@ async def test_resigning_in_or_out_of_turn(parlour, autojump_clock, thinking):
     puppets = await parlour.both(2)
     quitter = next(puppet for puppet in puppets if bool(puppet.thinking) == thinking)
     quitter.asks(events.Resign())
-    await settle()
+    await settle(5)
     (ended,) = quitter.saw(Ended)
-    assert ended.resigned == ended.you != ended.winner
+    assert ended.resigned == ended.you != ended.winner and not notices(quitter)
     assert not any(puppet.thinking for puppet in puppets)
     assert len(set(transcripts(parlour))) == 1 and b'"says"' not in transcripts(parlour)[0]
+
+
+@pytest.mark.parametrize("thinking, words", [(True, "only when you two next"), (False, "is saved")])
+async def test_a_resignation_that_gets_no_answer_says_so(parlour, autojump_clock, thinking, words):
+    quitter = next(puppet for puppet in await parlour.both(2) if bool(puppet.thinking) == thinking)
+    parlour.network.cable.silent = True
+    quitter.asks(events.Resign())
+    await settle(5)
+    assert words in notices(quitter)
 
 
 async def test_a_resignation_made_alone_ends_the_game_at_the_next_meeting(parlour, autojump_clock):
@@ -146,9 +155,10 @@ async def test_either_can_prefer_a_new_game_and_the_old_one_is_kept(parlour, aut
 
 async def test_resuming_against_somebody_who_wants_a_new_game_says_so(parlour, autojump_clock):
     await interrupted(parlour)
-    parlour.seat("host", Puppet(says=lambda question: False))
+    lea = parlour.seat("host", Puppet(says=lambda question: False))
     tom = parlour.seat("guest", resume=True)
     await settle()
+    assert "resuming an older game" in notices(lea)
     assert "hosting a new game" in str(tom.result) and parlour.games("guest")[0].resumable
 
 

@@ -35,6 +35,8 @@ async def play(home, staged, *lines):
     [
         ("street 1", "Street 1, $20,000: Léa 1, Tom 1. a1 Tom's 0; b1 Tom's 1; c1 free, number 8;"),
         ("street 4", "Tom takes street 4, 9 to 1: $50,000."),
+        ("street z", "The streets are a to f"),
+        ("moves start", "No such move"),
         ("piles", "Launder: Léa "),
         ("moves trade d1", "trade d1 b1, trade d1 d2,"),
         ("try trade d1 b1", "That brings street b to 3:2, street d to 5:3."),

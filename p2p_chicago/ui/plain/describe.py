@@ -64,12 +64,16 @@ def table(cast: Cast, view: View) -> list[str]:
 
 def street(cast: Cast, position: Position, name: Street) -> str:
     """One street in words, for whoever cannot see a grid."""
-    corners = [
-        _("{corner} {name}'s {value}", corner=corner, name=cast.names[tile.owner], value=tile.value)
-        if (tile := position.board.get(corner))
-        else _("{corner} free, number {number}", corner=corner, number=position.numbers.get(corner, "-"))
-        for corner in CORNERS_OF[name]
-    ]
+
+    def tell(corner: str) -> str:
+        if tile := position.board.get(corner):
+            return _(
+                "{corner} {name}'s {value}", corner=corner, name=cast.names[tile.owner], value=tile.value
+            )
+        if corner in position.numbers:
+            return _("{corner} free, number {number}", corner=corner, number=position.numbers[corner])
+        return _("{corner} free", corner=corner)
+
     if result := position.settled.get(name):
         state = tell_settlement(cast, result)
     else:
@@ -77,13 +81,13 @@ def street(cast: Cast, position: Position, name: Street) -> str:
         state = _(
             "Street {street}, {racket}: {sums}.", street=name, racket=money(position.rackets[name]), sums=sums
         )
-    return f"{state} {'; '.join(corners)}."
+    return f"{state} {_('; ').join(map(tell, CORNERS_OF[name]))}."
 
 
 def stock(cast: Cast, position: Position) -> list[str]:
     near, far = (cast.names[son] for son in cast.sons)
     return [
-        label if is_heading else f"  {label}: {near} {ours}, {far} {theirs}"
+        label if is_heading else _("  {what}: {counts}", what=label, counts=f"{near} {ours}, {far} {theirs}")
         for is_heading, label, ours, theirs in stock_rows(cast, position)
     ]
 

@@ -185,6 +185,8 @@ class PlainPlayer(Printer):
             case "resign" if story.playing:
                 await self._resign()
             case "rematch" if story.ended:
+                if story.link == "left":
+                    self.write(story.tell_link())
                 self._wants_rematch = True
                 self._requests.make(Rematch())
             case "replay" if recap:
@@ -194,14 +196,17 @@ class PlainPlayer(Printer):
                 self.write(*await describe.analysis(story.cast, recap, ascii=self._ascii))
             case "board" if view:
                 self.write(*describe.table(story.cast, view))
+            case "street" if rest and rest.lower() not in STREETS:
+                self.write(_("The streets are a to f, and 1 to 6."))
             case "street" if view:
-                names = [rest.lower()] if rest.lower() in STREETS else STREETS
+                names = [rest.lower()] if rest else STREETS
                 self.write(*(describe.street(story.cast, view.position, name) for name in names))
             case "piles" if view:
                 self.write(*describe.stock(story.cast, view.position))
             case "moves" if self._turn:
                 moves = map(spelt, self._turn.view.legal_moves())
-                self.write(", ".join(move for move in moves if fold(move).startswith(fold(rest))))
+                listed = ", ".join(move for move in moves if fold(move).startswith(fold(rest)))
+                self.write(listed or _("No such move can be played now."))
             case "try":
                 turn, move = self._legal(rest)
                 self.write(tell_preview(story.cast, turn.view.position, move))

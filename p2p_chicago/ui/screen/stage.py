@@ -91,6 +91,7 @@ class Stage:
             0, _("Chicago needs a window of 80×24; this one is {size}.", size=size), "strong"
         )
         row = canvas.paragraph(row, _("Make it larger to carry on. Nothing is lost."))
+        row = canvas.paragraph(row, _("With --plain, any size will do."), "dim")
         canvas.paragraph(row + 1, self.cue, "call")
 
     def spots(self) -> list[Spot]:

@@ -59,7 +59,7 @@ def test_the_three_costliest_moves_come_worst_first_and_trifles_not_at_all():
 
 
 def test_in_french_the_moves_are_french_too(french):
-    assert " B  Coup 8 : laisser coûte 7 %. Mieux : descente" in analysis_lines(
+    assert " B  Coup 8 : « laisser » a coûté 7 %. Mieux : descente" in analysis_lines(
         ANALYSIS, RECAP, NAMES, 80, False
     )
 
