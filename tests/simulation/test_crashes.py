@@ -37,6 +37,10 @@ def test_a_secret_stays_removed_after_a_power_cut():
         )
 
 
+def test_a_resignation_that_outwaits_a_bot_arrives_at_the_next_meeting():
+    simulate(Plan.from_seed(3561))
+
+
 def test_a_seed_gives_the_same_run_each_time():
     assert simulate(Plan.from_seed(7)) == simulate(Plan.from_seed(7))
 

@@ -2,7 +2,6 @@
 
 import random
 import secrets
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
@@ -10,11 +9,12 @@ from unittest import mock
 import trio
 from trio.testing import MockClock
 
+from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import SEATS, Entry, Note
 from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
-from p2p_chicago.session.events import Cheated, Ended, Leave, Resign, Updated
+from p2p_chicago.session.events import CarryOn, Cheated, Ended, Leave, Resign, Updated
 from p2p_chicago.session.lobby import Declined
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
@@ -85,7 +85,7 @@ class Gambler:
         return self._dice.choice(view.legal_moves())
 
     async def confirm(self, question):
-        return self._plays
+        return self._plays or isinstance(question, CarryOn)
 
     async def request(self):
         return await self._requests.receive()
@@ -120,8 +120,10 @@ class Machine:
 
     async def meet_again(self):
         """By `host` and `join`, turning down the new game that follows."""
-        with suppress(Declined):
+        try:
             await self._sit(resuming=False, plays=False)
+        except ChicagoError as error:  # a friend who has only just learnt the result leaves on it
+            assert isinstance(error, Declined) or "left before the game began" in str(error)
 
     async def _sit(self, resuming, plays=True):
         hosting, identity = self.seat == "host", IDENTITIES[self.seat]
@@ -178,6 +180,12 @@ async def _mishaps(plan, network, dice):
             network.cable.silent = True
 
 
+async def _until_home(machine, evening):
+    await machine.live()
+    if any(game.resumable for game in machine.games()):  # the other may be waiting for an ending
+        evening.deadline = trio.current_time() + 300
+
+
 async def _evening(plan):
     dice, network = random.Random(plan.seed), Network()
     machines = [Machine(seat, plan, network, dice) for seat in SEATS]
@@ -186,9 +194,9 @@ async def _evening(plan):
             weather.start_soon(_mishaps, plan, network, dice)
             async with trio.open_nursery() as players:
                 for machine in machines:
-                    players.start_soon(machine.live)
+                    players.start_soon(_until_home, machine, players.cancel_scope)
             weather.cancel_scope.cancel()
-        # An outage longer than a bot's patience can hold a close back until the two next meet.
+        # An outage longer than a bot's patience can hold an ending back until the two next meet.
         if any(game.resumable for machine in machines for game in machine.games()):
             plan.crashes = {}
             with trio.move_on_after(10):
