@@ -152,6 +152,7 @@ class Match:
     def give_up_waiting(self) -> None:
         """If only their word that the last entry arrived is missing, stop offering the game for it."""
         if self.closed and not self.done:
+            self.journal.forget_secret()  # a crash may have come between the last entry and this
             self._finish()
 
     def _head(self) -> Head:

@@ -41,6 +41,10 @@ def test_a_resignation_that_outwaits_a_bot_arrives_at_the_next_meeting():
     simulate(Plan.from_seed(3561))
 
 
+def test_a_secret_is_removed_when_a_closed_game_is_resumed_alone():
+    simulate(Plan.from_seed(8306))
+
+
 def test_a_seed_gives_the_same_run_each_time():
     assert simulate(Plan.from_seed(7)) == simulate(Plan.from_seed(7))
 
