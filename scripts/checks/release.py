@@ -1,0 +1,91 @@
+"""The release against the working tree, by the command line alone. Run by scripts/check-release."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.net.processes import PATIENCE, Terminals
+
+# Without -I the release would import the working tree from the current folder.
+PYTHONS = {"old": (os.environ["RELEASE_PYTHON"], "-I"), "new": (sys.executable,)}
+HOST = ("host", "--bind", "127.0.0.1", "--port", 0)
+UNHURRIED = ("--delay", 0.1)
+
+
+@pytest.fixture
+def start(tmp_path):
+    def start(version, player, *arguments):
+        python, *flags = PYTHONS[version]
+        prefix = ("sh", "-c", 'shift; exec "$0" "$@"', python)
+        return terminals(player, *arguments, prefix=prefix, launcher=(*flags, "-m", "p2p_chicago"))
+
+    with Terminals(tmp_path) as terminals:
+        yield start
+
+
+def ask(version, home, *arguments):
+    output = subprocess.check_output(
+        [*PYTHONS[version], "-m", "p2p_chicago", *arguments, "--json", "--lang", "en"],
+        env=os.environ | {"CHICAGO_HOME": str(home)},
+    )
+    return json.loads(output)
+
+
+def known_to(old, new):
+    """`new` without the fields that were added since."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: known_to(old[name], value) for name, value in new.items() if name in old}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(known_to, old, new))
+    return new
+
+
+def assert_both_versions_verify(host, guest, home):
+    ends = [player.wait_for("finished") for player in (host, guest)]
+    assert [player.process.wait(PATIENCE) for player in (host, guest)] == [0, 0]
+    assert Path(ends[0]["transcript"]).read_bytes() == Path(ends[1]["transcript"]).read_bytes()
+    old, new = (ask(version, home, "verify", ends[0]["transcript"]) for version in ("old", "new"))
+    assert (old["verdict"], old["closed"], old["money"]) == ("finished", True, ends[0]["money"])
+    assert known_to(old, new) == old
+    return old
+
+
+def test_the_two_versions_are_different_installations():
+    where = ("-c", "import p2p_chicago; print(p2p_chicago.__file__)")
+    old, new = (Path(subprocess.check_output([*python, *where], text=True)) for python in PYTHONS.values())
+    assert old.is_relative_to(Path(PYTHONS["old"][0]).parents[1])
+    assert new.parents[1] == Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("by", ["invite", "address"])
+@pytest.mark.parametrize("hosts, joins", [("old", "new"), ("new", "old")])
+def test_a_whole_game(start, tmp_path, hosts, joins, by):
+    host = start(hosts, "Léa", *HOST)
+    listening = host.wait_for("listening")
+    guest = start(
+        joins, "Tom", "join", listening["invite"] if by == "invite" else f"127.0.0.1:{listening['port']}"
+    )
+    assert_both_versions_verify(host, guest, tmp_path)
+
+
+@pytest.mark.parametrize("hosts, joins", [("new", "old"), ("old", "new"), ("new", "new")])
+def test_a_game_begun_on_the_release_is_resumed_after_an_upgrade(start, tmp_path, hosts, joins):
+    host = start("old", "Léa", *HOST, *UNHURRIED)
+    guest = start("old", "Tom", "join", host.wait_for("listening")["invite"], *UNHURRIED)
+    game = guest.wait_for("started")["game"]
+    guest.moves(5)
+    host.kill()
+    guest.kill()
+
+    host = start(hosts, "Léa", "resume")
+    host.wait_for("listening")
+    guest = start(joins, "Tom", "resume")
+    assert all(player.wait_for("started")["resumed"] for player in (host, guest))
+    assert assert_both_versions_verify(host, guest, tmp_path)["game"] == game
+    for version, player in (hosts, "Léa"), (joins, "Tom"):
+        listed = ask(version, tmp_path / player, "games")
+        assert (listed["game"], listed["resumable"]) == (game, False)
