@@ -63,7 +63,7 @@ def main() -> None:
             *MOMENT,
             home=home,
             size=(122, 42),
-            python=("-m", "tests.ui.staged"),
+            python=("-m", "tests.ui.fake_session"),
             env={"PYTHONPATH": str(ROOT)},
         ) as terminal,
     ):

@@ -4,6 +4,7 @@ Run it from the checkout's root: python -m scripts.vectors
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -25,7 +26,8 @@ def pretty(value):
 
 def schema(title, kind):
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
-    return pretty(header | msgspec.json.schema(kind))
+    # The schemas name an action by its tag alone.
+    return re.sub(rb"\b(Discard|Move|Resign)Action\b", rb"\1", pretty(header | msgspec.json.schema(kind)))
 
 
 def generated():

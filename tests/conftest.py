@@ -1,6 +1,6 @@
 import pytest
 
-from p2p_chicago.ui import i18n
+from p2p_chicago.language import i18n
 
 
 @pytest.fixture(autouse=True)

@@ -16,12 +16,12 @@ from p2p_chicago.fairplay.records import (
     Claim,
     Close,
     Cut,
-    Discard,
+    DiscardAction,
     Evidence,
-    Move,
+    MoveAction,
     Open,
     Play,
-    Resign,
+    ResignAction,
     Reveal,
     Seal,
 )
@@ -147,7 +147,7 @@ def street_full_at_the_deal():
 def resigned_in_turn():
     """An entry resigns, and both close."""
     pair = Pair().play(phase("place"))
-    pair.send(pair.author.sign([Resign()]))
+    pair.send(pair.author.sign([ResignAction()]))
     return honest("finished", pair.play())
 
 
@@ -253,7 +253,7 @@ def two_items_in_one_slot():
     pair.send(forged(pair, Seal, by_item=tuple(by_item)))
     while not guest_is_asked(pair):
         if pair.author.seat == "guest" and phase("card")(pair):
-            pair.send(pair.author.sign([Discard(pair.table.piles["guest-deck"].held[-1])]))
+            pair.send(pair.author.sign([DiscardAction(pair.table.piles["guest-deck"].held[-1])]))
         else:
             pair.send(pair.next_entry())
     return cheat(pair, raid_with(pair, raid), "not the one sealed")
@@ -273,7 +273,7 @@ def slot_spent_twice():
     """A discard of a slot that was already played."""
     pair = first_pair(lambda pair: phase("card")(pair) and pair.table.piles[DECK[pair.author.seat]].opened)
     slot = next(iter(pair.table.piles[DECK[pair.author.seat]].opened))
-    return cheat(pair, pair.author.sign([Discard(slot)]), "already spent")
+    return cheat(pair, pair.author.sign([DiscardAction(slot)]), "already spent")
 
 
 @scenario
@@ -289,7 +289,7 @@ def another_card_shown():
 def no_card_shown():
     """A card's move in an action that opens nothing."""
     pair = Pair().play(phase("card"))
-    return cheat(pair, pair.author.sign([Move("overtime")]), "without showing the card")
+    return cheat(pair, pair.author.sign([MoveAction("overtime")]), "without showing the card")
 
 
 @scenario
@@ -340,7 +340,7 @@ def seal_of_the_wrong_size():
 def resigning_instead_of_accepting():
     """There is no game to resign."""
     pair = Pair()
-    return cheat(pair, pair.author.sign([Resign()]), "does not call for")
+    return cheat(pair, pair.author.sign([ResignAction()]), "does not call for")
 
 
 @scenario
@@ -371,7 +371,7 @@ def tile_that_was_not_cut():
 def false_closing_opening():
     """Cheating outranks the ending."""
     pair = Pair().play(entries(8))
-    pair.send(pair.author.sign([Resign()]))
+    pair.send(pair.author.sign([ResignAction()]))
     return cheat(pair, forged(pair, Open, salt=ZERO), "not the one sealed")
 
 
@@ -382,7 +382,7 @@ def wrong_corner():
     position = pair.table.position
     corner = max(position.numbers, key=position.numbers.get)
     move = f"place {position.sides[position.mover].face_up[0]} {corner}"
-    return cheat(pair, forged(pair, Move, move=move), "lowest number")
+    return cheat(pair, forged(pair, MoveAction, move=move), "lowest number")
 
 
 @scenario
@@ -390,14 +390,14 @@ def move_misspelt():
     """A legal move in capitals."""
     pair = Pair().play(phase("place"))
     move = str(pair.author.view().legal_moves()[0]).upper()
-    return cheat(pair, forged(pair, Move, move=move), "as the protocol spells it")
+    return cheat(pair, forged(pair, MoveAction, move=move), "as the protocol spells it")
 
 
 @scenario
 def out_of_turn():
     """A resignation that takes a number out of turn."""
     pair = Pair().play(phase("card"))
-    return cheat(pair, pair.signers[OTHER[pair.author.seat]].sign([Resign()]), "out of turn")
+    return cheat(pair, pair.signers[OTHER[pair.author.seat]].sign([ResignAction()]), "out of turn")
 
 
 @scenario
@@ -427,7 +427,7 @@ def entry_after_both_closes():
 def move_taken_back():
     """A second, legal entry for an earlier number."""
     pair = Pair().play(phase("card"))
-    second = pair.author.sign([Resign()])
+    second = pair.author.sign([ResignAction()])
     return cheat(pair.play(entries(10)), second, "second, different entry", at=5)
 
 
@@ -435,7 +435,9 @@ def move_taken_back():
 def two_signed_endings():
     """Each copy is finished by itself. Together they show that the last mover signed twice."""
     pair = Pair(3, NO_CARDS).play(lambda pair: phase("place")(pair) and len(pair.table.position.numbers) == 1)
-    endings = [dump([*pair.entries, last]) for last in (pair.next_entry(), pair.author.sign([Resign()]))]
+    endings = [
+        dump([*pair.entries, last]) for last in (pair.next_entry(), pair.author.sign([ResignAction()]))
+    ]
     at = len(pair.entries)
     return Case("cheated", endings, "second, different entry", at + 1, (pair.author.seat, at))
 
@@ -445,7 +447,7 @@ def earliest_offence_counts():
     """Both cheat, and the evidence of the earlier offence comes last."""
     pair = Pair().play(entries(2))
     early = forged(pair, Reveal, seed=ZERO)
-    late = pair.play(entries(4)).signers["guest"].sign([Resign()])
+    late = pair.play(entries(4)).signers["guest"].sign([ResignAction()])
     data = dump([*pair.entries, Evidence(late), Evidence(early)])
     return Case("cheated", [data], "second, different entry", 6, ("host", 2))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from p2p_chicago.cli import arguments
-from p2p_chicago.storage.home import Settings
+from p2p_chicago.storage.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("protocol/**/*.md")])
@@ -33,4 +33,4 @@ def test_the_python_example_runs(monkeypatch):
 
 def test_every_command_and_setting_is_listed():
     assert [name for name in arguments._commands() if f"`chicago {name}" not in COMMANDS] == []
-    assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in COMMANDS] == ["version"]
+    assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in COMMANDS] == []

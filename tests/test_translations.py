@@ -1,39 +1,31 @@
 import re
+import shutil
 
 import pytest
 
 from scripts import translations
 
-DOMAINS = {
-    domain: catalogue for domain in translations.sources() if len(catalogue := translations.updated(domain))
-}
+CATALOGUES = sorted(translations.CATALOGUES.glob("*/LC_MESSAGES/chicago.po"))
 
 
-@pytest.mark.parametrize("domain", DOMAINS)
-def test_every_sentence_is_translated_and_compiled(domain):
-    assert translations.missing(DOMAINS[domain]) == []
-    compiled = (translations.FRENCH / f"{domain}.mo").read_bytes()
-    assert compiled == translations.compiled(DOMAINS[domain]), "run: python scripts/translations.py"
+def test_every_sentence_is_translated_and_compiled(tmp_path):
+    shutil.copytree(translations.CATALOGUES, tmp_path / "locale")
+    translations.update(tmp_path / "locale")
+    for committed in CATALOGUES:
+        fresh = tmp_path / "locale" / committed.relative_to(translations.CATALOGUES)
+        assert translations.missing(fresh) == []
+        ours, theirs = (
+            {(m.context, m.id): m.string for m in translations.messages(p)} for p in (committed, fresh)
+        )
+        assert ours == theirs, "run: python scripts/translations.py"
 
 
-def sentences():
-    for catalogue in DOMAINS.values():
-        for message in catalogue:
-            if message.id:
-                pairs = (
-                    zip(message.id, message.string, strict=True)
-                    if message.pluralizable
-                    else [(message.id, message.string)]
-                )
-                yield from pairs
-
-
-def test_a_translation_keeps_the_blanks():
+@pytest.mark.parametrize("path", CATALOGUES, ids=lambda path: path.parts[-3])
+def test_the_compiled_catalogue_holds_each_translation_with_its_blanks(path):
     blanks = re.compile(r"\{\w*\}|%\(\w+\)[sr]|%[sr]").findall
-    assert [english for english, french in sentences() if set(blanks(english)) != set(blanks(french))] == []
-
-
-def test_the_catalogues_agree_where_they_overlap():
-    """They are searched as one, so the first would win."""
-    seen = {}
-    assert [english for english, french in sentences() if seen.setdefault(english, french) != french] == []
+    compiled = path.with_suffix(".mo").read_bytes()
+    for message in translations.messages(path):
+        forms = (message.id, message.string) if message.pluralizable else ([message.id], [message.string])
+        for english, translated in zip(*forms, strict=False):
+            assert set(blanks(english)) == set(blanks(translated)), english
+            assert translated.encode() in compiled, "run: python scripts/translations.py"

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from p2p_chicago.bots import roster
+from p2p_chicago.bots import strategies
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.bots.worker import cores, open_worker, share_out
 from p2p_chicago.rules import Move, Recap, Son, Trick, View
@@ -71,7 +71,7 @@ def advise(view: View) -> Hint:
     from p2p_chicago.bots.boss.search import Search
 
     if view.position.phase == "start":
-        move = roster.decide("boss", view, 0)
+        move = strategies.decide("boss", view, 0)
         return Hint(move, reason_for(view, move))
     search = Search(view, seed=0)
     move = search.best()

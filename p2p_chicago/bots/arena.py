@@ -9,7 +9,7 @@ from statistics import NormalDist, fmean
 
 from msgspec import Struct
 
-from p2p_chicago.bots import roster
+from p2p_chicago.bots import strategies
 from p2p_chicago.bots.levels import check_level
 from p2p_chicago.bots.worker import share_out
 from p2p_chicago.rules import SONS, Game, Ruleset
@@ -17,7 +17,7 @@ from p2p_chicago.rules import SONS, Game, Ruleset
 _Z = NormalDist().inv_cdf(0.975)
 
 
-class Match(Struct, frozen=True):
+class Series(Struct, frozen=True):
     a: str
     b: str
     games: int
@@ -49,19 +49,19 @@ class Standing(Struct, frozen=True):
     seconds_per_move: dict[str, float]
 
 
-def play_bout(match: Match, number: int) -> Bout:
+def play_bout(series: Series, number: int) -> Bout:
     deal, swapped = divmod(number, 2)
-    game = Game.deal(match.ruleset, Random(f"deal {match.seed} {deal}").randrange)
+    game = Game.deal(series.ruleset, Random(f"deal {series.seed} {deal}").randrange)
     # The bots' own luck is not the deal's, and differs between the two games.
-    seed = Random(f"bots {match.seed} {number}").getrandbits(64)
-    levels, seconds, moves = (match.a, match.b), [0.0, 0.0], [0, 0]
+    seed = Random(f"bots {series.seed} {number}").getrandbits(64)
+    levels, seconds, moves = (series.a, series.b), [0.0, 0.0], [0, 0]
     for chair, level in enumerate(levels):
-        roster.prepare(level, chair)
+        strategies.prepare(level, chair)
     while not game.over:
         view = game.view()
         chair = SONS.index(view.you) ^ swapped
         asked = time.perf_counter()
-        move = roster.decide(levels[chair], view, seed, chair)
+        move = strategies.decide(levels[chair], view, seed, chair)
         seconds[chair] += time.perf_counter() - asked
         moves[chair] += 1
         game.play(move)
@@ -69,17 +69,17 @@ def play_bout(match: Match, number: int) -> Bout:
     return Bout(number, score, (seconds[0], seconds[1]), (moves[0], moves[1]))
 
 
-async def play_match(match: Match, jobs: int, progress: Callable[[], None]) -> Standing:
+async def play_series(series: Series, jobs: int, progress: Callable[[], None]) -> Standing:
     """The result depends on the seed, and not on the number of `jobs`. `progress` follows each game."""
-    check_level(match.a)
-    check_level(match.b)
+    check_level(series.a)
+    check_level(series.b)
     bouts: list[Bout] = []
 
     def record(bout: Bout) -> None:
         bouts.append(bout)
         progress()
 
-    await share_out(partial(play_bout, match), range(match.games), jobs, record)
+    await share_out(partial(play_bout, series), range(series.games), jobs, record)
     return standing(bouts)
 
 

@@ -28,7 +28,7 @@ class ExternalBot:
         self._name, self._patience = excerpt(" ".join(command), 60), patience
         self._questions: SimpleQueue[bytes | None] = SimpleQueue()
         self._answers: SimpleQueue[bytes] = SimpleQueue()
-        self._last_words = ""
+        self._last_error_line = ""
         pipe = subprocess.PIPE
         try:
             self._process = subprocess.Popen(
@@ -44,7 +44,7 @@ class ExternalBot:
             ) from None
         # Threads, because pipes have no time-outs on Windows.
         Thread(target=self._converse, args=(self._process.stdin, self._process.stdout), daemon=True).start()
-        self._listener = Thread(target=self._overhear, args=(self._process.stderr,), daemon=True)
+        self._listener = Thread(target=self._read_stderr, args=(self._process.stderr,), daemon=True)
         self._listener.start()
 
     def choose(self, view: View) -> Move:
@@ -62,7 +62,7 @@ class ExternalBot:
                 )
             ) from None
         if not line:
-            raise BotFailed(self._obituary())
+            raise BotFailed(self._why_stopped())
         answer = line.decode("utf-8-sig", errors="replace").strip()
         try:
             move = parse_move(answer)
@@ -90,14 +90,14 @@ class ExternalBot:
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
 
-    def _obituary(self) -> Text:
+    def _why_stopped(self) -> Text:
         self._listener.join(_GRACE)
-        if not self._last_words:
+        if not self._last_error_line:
             return Text('The bot "{bot}" stopped without answering. Try it on its own.', bot=self._name)
         return Text(
             'The bot "{bot}" stopped without answering. Its last words were "{words}".',
             bot=self._name,
-            words=excerpt(self._last_words, 200),
+            words=excerpt(self._last_error_line, 200),
         )
 
     def _converse(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
@@ -108,7 +108,7 @@ class ExternalBot:
                 self._answers.put(stdout.readline(_LONGEST_LINE))
         self._answers.put(b"")
 
-    def _overhear(self, stderr: IO[bytes]) -> None:
+    def _read_stderr(self, stderr: IO[bytes]) -> None:
         with stderr:
             while line := stderr.readline(_LONGEST_LINE):
-                self._last_words = line.decode(errors="replace").strip() or self._last_words
+                self._last_error_line = line.decode(errors="replace").strip() or self._last_error_line

@@ -10,9 +10,9 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 
 import trio
 
-from p2p_chicago.bots import backroom
-from p2p_chicago.bots.backroom import HEADER, framed
+from p2p_chicago.bots import worker_main
 from p2p_chicago.bots.external import BotFailed
+from p2p_chicago.bots.worker_main import HEADER, framed
 from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.text import Text, excerpt
 
@@ -65,7 +65,7 @@ async def open_worker() -> AsyncIterator[Worker]:
     pipe = subprocess.PIPE
     # -P keeps the current folder off its import path.
     process = await trio.lowlevel.open_process(
-        [sys.executable, "-P", "-m", backroom.__name__],
+        [sys.executable, "-P", "-m", worker_main.__name__],
         stdin=pipe,
         stdout=pipe,
         stderr=pipe,

@@ -5,7 +5,7 @@ import argparse
 import trio
 from msgspec import to_builtins
 
-from p2p_chicago.bots.arena import Match, play_match
+from p2p_chicago.bots.arena import Series, play_series
 from p2p_chicago.bots.worker import cores
 from p2p_chicago.cli.loading import load_ruleset
 from p2p_chicago.ui.analysis.standing import standing_lines
@@ -14,11 +14,11 @@ from p2p_chicago.ui.reports.progress import ProgressBar
 
 
 def run(args: argparse.Namespace) -> int:
-    match = Match(args.a, args.b, args.games, args.seed, load_ruleset(args.rules))
-    with ProgressBar(match.games, args.ascii) as bar:
-        standing = trio.run(play_match, match, args.jobs or cores(), bar.advance)
+    series = Series(args.a, args.b, args.games, args.seed, load_ruleset(args.rules))
+    with ProgressBar(series.games, args.ascii) as bar:
+        standing = trio.run(play_series, series, args.jobs or cores(), bar.advance)
     if args.json:
-        write_json(to_builtins(standing) | {"seed": match.seed})
+        write_json(to_builtins(standing) | {"seed": series.seed})
     else:
-        print(*standing_lines(match, standing), sep="\n")
+        print(*standing_lines(series, standing), sep="\n")
     return 0

@@ -8,8 +8,8 @@ from typing import NoReturn
 
 from p2p_chicago import __version__
 from p2p_chicago.cli import exits
+from p2p_chicago.language.i18n import LANGUAGES, _, translate
 from p2p_chicago.text import Text, excerpt, printable
-from p2p_chicago.ui.i18n import LANGUAGES, _, translate
 
 #: argparse's own sentences, listed so that they reach our catalogue.
 _ARGPARSE = (

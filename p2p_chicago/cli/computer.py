@@ -1,4 +1,4 @@
-"""The door to the computer in `chicago play`: a pipe to a process of its own."""
+"""The connector to the computer in `chicago play`: a pipe to a process of its own."""
 
 import subprocess
 import sys
@@ -11,11 +11,11 @@ import trio
 from p2p_chicago.cli import computer_seat
 from p2p_chicago.cli.computer_seat import ROUTE, SEATED, Orders
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.link import Door, Link, Peer
-from p2p_chicago.session.terms import Terms
+from p2p_chicago.language import i18n
+from p2p_chicago.net.link import Connector, Link, Peer
+from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui import i18n
 
 _NAMES = {
     "random": Text("Random bot"),
@@ -35,30 +35,32 @@ class _Pipe:
 
     async def next_link(self) -> Link:
         if self._seated:
-            why = await self._last_words()
+            why = await self._last_error_line()
             raise ChicagoError(
                 Text("The computer stopped playing. {why} To carry on: chicago resume", why=why)
             )
         if await self._stream.receive_some(len(SEATED)) != SEATED:
-            raise BadInput(Text("The computer cannot take its seat. {why}", why=await self._last_words()))
+            raise BadInput(
+                Text("The computer cannot take its seat. {why}", why=await self._last_error_line())
+            )
         self._seated = True
         return Link(self._stream, self._computer, ROUTE)
 
     def free_seat(self) -> None:
         """Nobody else can come."""
 
-    async def _last_words(self) -> str:
+    async def _last_error_line(self) -> str:
         complaint = b"".join([chunk async for chunk in self._complaints]).decode(errors="replace")
         return complaint.strip().rpartition("\n")[2]
 
 
 @asynccontextmanager
-async def open_computer(terms: Terms, level: str, delay: float) -> AsyncIterator[Door]:
+async def open_computer(config: SessionConfig, level: str, delay: float) -> AsyncIterator[Connector]:
     # One key for each level, so that each has a score of its own.
     kind = level if level in _NAMES else "exec"
-    home = Home(terms.home.folder / "computer" / kind)
+    home = Home(config.home.folder / "computer" / kind)
     computer = Peer(home.identity().key, i18n.tr(_NAMES[kind]))
-    orders = Orders(level, delay, i18n.language(), computer.name, Peer(terms.identity.key, terms.name))
+    orders = Orders(level, delay, i18n.language(), computer.name, Peer(config.identity.key, config.name))
     program = [sys.executable, "-P", "-X", "utf8", "-m", computer_seat.__name__]
     process = await trio.lowlevel.open_process(
         [*program, msgspec.json.encode(orders).hex(), home.folder],

@@ -8,16 +8,16 @@ from pathlib import Path
 import msgspec
 import trio
 
-from p2p_chicago.bots.thinker import open_bot
+from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.errors import ChicagoError, sole_error
+from p2p_chicago.language import i18n
 from p2p_chicago.net.link import Link, Peer
-from p2p_chicago.session.robot import Regular, agree
-from p2p_chicago.session.sitting import sit
-from p2p_chicago.session.terms import Terms
+from p2p_chicago.session.bot_player import RematchingBot, agree
+from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import Way
+from p2p_chicago.storage.journal import ResumeInfo
 from p2p_chicago.text import Text
-from p2p_chicago.ui import i18n
 
 ROUTE = Text("on this computer, with no network")
 #: Written once the bot has started, before anything of the game.
@@ -67,12 +67,14 @@ class _StandardStreams(trio.abc.Stream):
 
 
 async def _take_the_seat(orders: Orders, home: Home) -> None:
-    terms = Terms(home, home.identity(), orders.name, Way("play", {}), hosting=False, attended=False)
+    config = SessionConfig(
+        home, home.identity(), orders.name, ResumeInfo("play", {}), listening=False, interactive=False
+    )
     async with open_bot(orders.level) as bot:
-        robot = Regular(bot.choose, lambda _event: None, agree, orders.delay)
+        bot_player = RematchingBot(bot.choose, lambda _event: None, agree, orders.delay)
         pipe = _StandardStreams()
         await pipe.send_all(SEATED)
-        await sit(terms, _OneLink(Link(pipe, orders.opponent, ROUTE)), robot)
+        await run_session(config, _OneLink(Link(pipe, orders.opponent, ROUTE)), bot_player)
 
 
 def _main() -> None:

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import trio
 
-from p2p_chicago.bots.thinker import open_bot
+from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.cli import exits, sittings
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.net.host import Hosting
+from p2p_chicago.language.i18n import _
+from p2p_chicago.net.listener import ListenOptions
+from p2p_chicago.session.bot_player import BotPlayer, agree
 from p2p_chicago.session.events import Ended, Event, Listening
-from p2p_chicago.session.robot import Robot, agree
 from p2p_chicago.storage.disk import explained
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui.i18n import _
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.reports import verdicts
 from p2p_chicago.ui.reports.json_lines import JsonEvents, write_json
@@ -61,8 +61,8 @@ async def _play(args: Namespace, scratch: Path) -> None:
             show(event)
 
     async with open_bot(args.bot) as bot, trio.open_nursery() as nursery:
-        seat = sittings.Seat(Home(scratch / "host"), args, Robot(bot.choose, report, agree, args.delay))
-        await seat.host(Hosting(bind="127.0.0.1", port=0))
+        seat = sittings.Seat(Home(scratch / "host"), args, BotPlayer(bot.choose, report, agree, args.delay))
+        await seat.host(ListenOptions(bind="127.0.0.1", port=0))
 
 
 async def _be_the_guest(args: Namespace, invite: str, home: Path) -> None:

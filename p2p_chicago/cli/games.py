@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from p2p_chicago.session.past import one_seat_each, past_games
+from p2p_chicago.storage.history import one_seat_each, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.reports import games
 from p2p_chicago.ui.reports.json_lines import write_json

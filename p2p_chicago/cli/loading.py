@@ -44,7 +44,7 @@ def transcripts_named(name: str) -> list[str]:
     """A path as it is; for a game's id, the path of each of our seats in it."""
     if name == "-" or os.path.exists(name):
         return [name]
-    from p2p_chicago.session.past import find_game
+    from p2p_chicago.storage.history import find_game
 
     return [str(game.journal.path) for game in find_game(Home.find(), name)] or [name]
 

@@ -13,9 +13,9 @@ from p2p_chicago.cli import arguments, exits
 from p2p_chicago.cli.loading import Unverified
 from p2p_chicago.errors import BadInput, ChicagoError, first_error, sole_error
 from p2p_chicago.fairplay.refusals import Damaged, Unsupported
+from p2p_chicago.language import i18n
+from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui import i18n
-from p2p_chicago.ui.i18n import _
 from p2p_chicago.ui.output import prepare_output
 
 _MODULES = {None: "menu", "host": "playing", "join": "playing", "resume": "playing", "play": "playing"}

@@ -8,31 +8,31 @@ from p2p_chicago.cli.loading import load_recap
 from p2p_chicago.cli.names import player_name
 from p2p_chicago.cli.nearby import look_for_tables
 from p2p_chicago.cli.person import arrange, attend, introduce, present
-from p2p_chicago.net.guest import read_address
+from p2p_chicago.net.dialer import read_address
 from p2p_chicago.rules import Recap
-from p2p_chicago.session.past import PastGame
+from p2p_chicago.storage.history import PastGame
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.front import Front
+from p2p_chicago.ui.frontend import Frontend
 from p2p_chicago.ui.menu.main import MainMenu
 from p2p_chicago.ui.output import on_terminal
-from p2p_chicago.ui.words import Cast
+from p2p_chicago.ui.wording.moves import Perspective
 
 
 def run(args: Namespace) -> int:
     if not args.plain and not on_terminal():
         arguments.parse(["--help"])
 
-    async def show(front: Front) -> None:
-        if await introduce(front):
-            await MainMenu(front, Home.find(), _Doors(front, args)).run()
+    async def show(frontend: Frontend) -> None:
+        if await introduce(frontend):
+            await MainMenu(frontend, Home.find(), _Doors(frontend, args)).run()
 
     present(args, show)
     return 0
 
 
 class _Doors:
-    def __init__(self, front: Front, args: Namespace) -> None:
-        self._front, self._args = front, args
+    def __init__(self, frontend: Frontend, args: Namespace) -> None:
+        self._frontend, self._args = frontend, args
 
     def _command(self, *words: str) -> Namespace:
         args = arguments.parse(words)
@@ -40,8 +40,8 @@ class _Doors:
         return args
 
     async def _sit(self, args: Namespace) -> None:
-        sitting = partial(sittings.FOR_COMMAND[args.command], args)
-        await attend(self._front, args, sitting, hints=sittings.against_computer(args))
+        run_session = partial(sittings.FOR_COMMAND[args.command], args)
+        await attend(self._frontend, args, run_session, hints=sittings.against_computer(args))
 
     async def play(self, level: str) -> None:
         await self._sit(self._command("play", level))
@@ -49,7 +49,7 @@ class _Doors:
     async def host(self) -> None:
         args = self._command("host")
         args.rules = Home.find().settings().rules
-        if await arrange(self._front, args):
+        if await arrange(self._frontend, args):
             await self._sit(args)
 
     async def join(self, address: str) -> None:
@@ -67,6 +67,6 @@ class _Doors:
     def rename(self, name: str) -> None:
         player_name(Home.find(), name)
 
-    def load(self, game: PastGame) -> tuple[Recap, Cast]:
+    def load(self, game: PastGame) -> tuple[Recap, Perspective]:
         recap, names = load_recap(game.id)
-        return recap, Cast.of("tino" if names["tony"] == game.summary.opponent else "tony", names)
+        return recap, Perspective.of("tino" if names["tony"] == game.summary.opponent else "tony", names)

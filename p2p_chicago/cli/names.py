@@ -1,9 +1,9 @@
 """The name under which a player sits down."""
 
 from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import LONGEST_NAME, Text, printable
-from p2p_chicago.ui.i18n import _
 
 
 def player_name(home: Home, given: str | None) -> str:

@@ -7,9 +7,9 @@ import trio
 
 from p2p_chicago.cli import sittings
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.lan import find_tables
+from p2p_chicago.language.i18n import _
+from p2p_chicago.net.routes.lan import find_tables
 from p2p_chicago.text import Text
-from p2p_chicago.ui.i18n import _
 
 LOOKING_SECONDS = 2.5
 

@@ -12,7 +12,7 @@ from p2p_chicago.cli.stand_in import sit_as_bot
 from p2p_chicago.errors import BadInput
 from p2p_chicago.text import Text
 from p2p_chicago.ui.output import on_terminal
-from p2p_chicago.ui.results import how_to_resume
+from p2p_chicago.ui.wording.results import how_to_resume
 
 
 def run(args: Namespace) -> int:
@@ -27,13 +27,13 @@ def run(args: Namespace) -> int:
         if not (table := find_table(args)):
             return exits.FAILED
         args.address = [table]
-    sitting = partial(sittings.FOR_COMMAND[args.command], args)
+    run_session = partial(sittings.FOR_COMMAND[args.command], args)
     if args.bot is None:
         from p2p_chicago.cli.person import sit_as_person
 
-        outcome = sit_as_person(args, sitting, hints=sittings.against_computer(args))
+        outcome = sit_as_person(args, run_session, hints=sittings.against_computer(args))
     else:
-        outcome = trio.run(sit_as_bot, args, sitting)
+        outcome = trio.run(sit_as_bot, args, run_session)
     if outcome.verdict == "unfinished" and outcome.game and not args.json:
         print(how_to_resume(outcome.game))
     return exits.FOR_VERDICT[outcome.verdict]

@@ -7,15 +7,15 @@ from msgspec import Struct
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.past import find_game, past_games
+from p2p_chicago.storage.history import find_game, past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import Journal, SeatTaken, Way
+from p2p_chicago.storage.journal import Journal, ResumeInfo, SeatTaken
 from p2p_chicago.text import Text, excerpt
 
 
 class OpenSeat(Struct, frozen=True):
     journal: Journal
-    way: Way | None
+    way: ResumeInfo | None
 
 
 def seats_to_resume(home: Home, args: Namespace) -> list[OpenSeat]:
@@ -39,7 +39,7 @@ def seats_to_resume(home: Home, args: Namespace) -> list[OpenSeat]:
     return sorted(seats, key=lambda seat: not (seat.way and seat.way.command == wanted))
 
 
-def take_seat(seats: list[OpenSeat], identity: Identity) -> tuple[Match, Way | None]:
+def take_seat(seats: list[OpenSeat], identity: Identity) -> tuple[Match, ResumeInfo | None]:
     """The first that no other terminal holds."""
     for seat in seats[:-1]:
         try:

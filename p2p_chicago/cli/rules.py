@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from p2p_chicago.ui import guide
 from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.wording import guide
 
 
 def run(args: Namespace) -> int:

@@ -8,31 +8,31 @@ from functools import partial
 
 import trio
 
-from p2p_chicago.bots.thinker import open_bot
+from p2p_chicago.bots.bot import open_bot
+from p2p_chicago.language.i18n import _
 from p2p_chicago.net.tasks import background
-from p2p_chicago.session.events import CheckPhrase, Event, Notice, Outcome, Question
-from p2p_chicago.session.robot import Robot
+from p2p_chicago.session.bot_player import BotPlayer
+from p2p_chicago.session.events import CheckPhrase, Event, Notice, Question, SessionResult
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import read_command
-from p2p_chicago.ui.i18n import _
+from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.printer import Printer
-from p2p_chicago.ui.questions import tell_question
 from p2p_chicago.ui.reports.json_lines import JsonEvents
-from p2p_chicago.ui.waiting import Sitting
+from p2p_chicago.ui.wording.questions import tell_question
 
 
-async def sit_as_bot(args: Namespace, sitting: Sitting) -> Outcome:
+async def sit_as_bot(args: Namespace, run_session: SessionRunner) -> SessionResult:
     report = JsonEvents().notify if args.json else Printer(args.ascii).notify
     async with open_bot(args.bot) as bot, background() as nursery:
-        robot = Robot(bot.choose, report, partial(_vouch, report), args.delay or 0)
-        nursery.start_soon(_leave_on_signal, robot)
-        return await sitting(robot)
+        bot_player = BotPlayer(bot.choose, report, partial(_vouch, report), args.delay or 0)
+        nursery.start_soon(_leave_on_signal, bot_player)
+        return await run_session(bot_player)
 
 
-async def _leave_on_signal(robot: Robot) -> None:
+async def _leave_on_signal(bot_player: BotPlayer) -> None:
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         await anext(signals)
-    robot.leave()  # a second signal has its usual effect
+    bot_player.leave()  # a second signal has its usual effect
 
 
 async def _vouch(report: Callable[[Event], None], question: Question) -> bool:

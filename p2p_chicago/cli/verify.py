@@ -12,8 +12,8 @@ from p2p_chicago.cli.loading import not_a_transcript, read_file, transcripts_nam
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit, Verdict, game_of
 from p2p_chicago.fairplay.transcript import NotATranscript
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.text import Text, excerpt
-from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.reports import verdicts
 from p2p_chicago.ui.reports.json_lines import write_json
 from p2p_chicago.ui.reports.progress import ProgressBar
@@ -24,16 +24,16 @@ MOST_IN_FULL = 3
 
 def run(args: Namespace) -> int:
     expected = [_fingerprint(text) for text in args.expect]
-    shelf = _Shelf(args.files)
+    files = _FilesByGame(args.files)
     status, unexpected = 0, False
     tally: Counter[Verdict] = Counter()
-    with ProgressBar(len(shelf.games), args.ascii) as bar:
-        for audit in shelf.audits():
+    with ProgressBar(len(files.games), args.ascii) as bar:
+        for audit in files.audits():
             absent = [wanted for wanted in expected if wanted not in audit.signers()]
             bar.clear()
             if args.json:
                 write_json(verdicts.as_json(audit))
-            elif len(shelf.games) > MOST_IN_FULL and not audit.problem:
+            elif len(files.games) > MOST_IN_FULL and not audit.problem:
                 print(verdicts.headline(audit))
             else:
                 print(*([""] if tally else []), *verdicts.in_full(audit), sep="\n")
@@ -46,10 +46,10 @@ def run(args: Namespace) -> int:
             bar.advance()
     if tally.total() > 1 and not args.json:
         print("", verdicts.totals(tally), sep="\n")
-    return exits.FAILED if unexpected else max(status, exits.WRONG_CALL if shelf.refused else 0)
+    return exits.FAILED if unexpected else max(status, exits.WRONG_CALL if files.refused else 0)
 
 
-class _Shelf:
+class _FilesByGame:
     """Sorts files by game, reading each again when its turn comes so that memory stays flat."""
 
     def __init__(self, names: list[str]) -> None:

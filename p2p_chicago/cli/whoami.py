@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from p2p_chicago.cli.names import player_name
 from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.i18n import _
 from p2p_chicago.ui.reports.json_lines import write_json
 
 

@@ -104,19 +104,19 @@ class Play(Tagged, frozen=True):
     salt: Bytes32
 
 
-class Discard(Tagged, frozen=True):
+class DiscardAction(Tagged, frozen=True, tag="discard"):
     """A card of the author's hand goes, face down."""
 
     slot: Index
 
 
-class Move(Tagged, frozen=True):
+class MoveAction(Tagged, frozen=True, tag="move"):
     """A move that takes no card: allow, place or start."""
 
     move: Notation
 
 
-class Resign(Tagged, frozen=True):
+class ResignAction(Tagged, frozen=True, tag="resign"):
     """The author gives up."""
 
 
@@ -130,7 +130,20 @@ class Close(Tagged, frozen=True):
     """Heads a player's last entry."""
 
 
-Action = Offer | Accept | Reveal | Seal | Cut | Open | Play | Discard | Move | Resign | Claim | Close
+Action = (
+    Offer
+    | Accept
+    | Reveal
+    | Seal
+    | Cut
+    | Open
+    | Play
+    | DiscardAction
+    | MoveAction
+    | ResignAction
+    | Claim
+    | Close
+)
 
 
 class Body(Strict, frozen=True):

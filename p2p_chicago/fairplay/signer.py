@@ -18,14 +18,14 @@ from p2p_chicago.fairplay.records import (
     Claim,
     Close,
     Cut,
-    Discard,
+    DiscardAction,
     Entry,
-    Move,
+    MoveAction,
     Note,
     Offer,
     Party,
     Play,
-    Resign,
+    ResignAction,
     Reveal,
     Seal,
     Seat,
@@ -89,13 +89,13 @@ class Signer:
         """The entry for a move that `view().check` has passed."""
         card = rules.card_spent(move)
         if card is None:
-            return self._with_dealing(Move(str(move)))
+            return self._with_dealing(MoveAction(str(move)))
         assert self._secret is not None
         deck = DECK[self.seat]
         copies = [slot for slot in self._referee.table.piles[deck].held if self._card(slot) == card]
         opening = self._openings[deck][self._secret.pick(copies, len(self._referee.entries))]
         if isinstance(move, rules.Discard):
-            return self._with_dealing(Discard(opening.slot))
+            return self._with_dealing(DiscardAction(opening.slot))
         return self._with_dealing(Play(str(move), opening.slot, opening.item, opening.salt))
 
     def routine(self) -> Entry | None:
@@ -108,7 +108,7 @@ class Signer:
             return self._close()
         if task != "accept" and notes:
             theirs = notes.get(OTHER[self.seat])
-            return self.sign([Claim(theirs.signature) if theirs else Resign()])
+            return self.sign([Claim(theirs.signature) if theirs else ResignAction()])
         if task == "decide" or self._secret is None:
             return None
         if task == "deal":

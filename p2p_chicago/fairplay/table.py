@@ -20,13 +20,13 @@ from p2p_chicago.fairplay.records import (
     Claim,
     Close,
     Cut,
-    Discard,
-    Move,
+    DiscardAction,
+    MoveAction,
     Offer,
     Open,
     PileName,
     Play,
-    Resign,
+    ResignAction,
     Reveal,
     Seal,
     Seat,
@@ -94,7 +94,7 @@ class Table(Struct):
         table, queue = self.draft(), deque(actions)
         if task == "close":
             table._close(seat, queue)
-        elif task != "accept" and queue and isinstance(queue[0], Resign | Claim):
+        elif task != "accept" and queue and isinstance(queue[0], ResignAction | Claim):
             table._give_up(seat, queue.popleft())
         else:
             if task != "deal":
@@ -111,7 +111,7 @@ class Table(Struct):
                 self.guest_seed = action.seed
             case (_, "reveal"), Reveal():
                 self._reveal(action.seed)
-            case (seat, "decide"), Play() | Discard() | Move():
+            case (seat, "decide"), Play() | DiscardAction() | MoveAction():
                 self._decide(seat, action)
             case _:
                 raise _unexpected()
@@ -165,10 +165,10 @@ class Table(Struct):
         self.sons = {tony: "tony", OTHER[tony]: "tino"}
         self.position = rules.set_up(self.offer.ruleset, self.layout)
 
-    def _decide(self, seat: Seat, action: Play | Discard | Move) -> None:
+    def _decide(self, seat: Seat, action: Play | DiscardAction | MoveAction) -> None:
         assert self.position is not None
         move: rules.Move
-        if isinstance(action, Discard):
+        if isinstance(action, DiscardAction):
             move = rules.Discard()
             self._put(self.piles[DECK[seat]].spend(action.slot))
             self.discards = {**self.discards, len(self.history): action.slot}

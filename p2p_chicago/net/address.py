@@ -6,9 +6,9 @@ import re
 from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
+from p2p_chicago.net.routes.options import DEFAULT_PORT
 from p2p_chicago.text import Text, excerpt
 
-DEFAULT_PORT = 7420
 LAST_PORT = 65535
 LONGEST_HOST = 253
 

@@ -1,6 +1,6 @@
 """The handshake inside TLS, by which each side proves its key on this very connection.
 
-Deciding whom to let in is left to `seat` for the host and to `guest` for the guest.
+Deciding whom to let in is left to `admission` for the host and to `guest` for the guest.
 """
 
 import hmac
@@ -11,22 +11,22 @@ import trio
 
 from p2p_chicago.fairplay.keys import Identity, PublicKey, digest, label
 from p2p_chicago.net.frames import Frames, Garbled, pack
-from p2p_chicago.net.link import Peer
-from p2p_chicago.net.meeting import Caller, VersionMismatch
-from p2p_chicago.net.messages import (
+from p2p_chicago.net.handshake_messages import (
     LARGEST_MESSAGE,
     PROTOCOL_VERSION,
-    Chicago,
-    Guest,
-    Host,
+    GuestHello,
+    HandshakeMessage,
+    HostHello,
     M,
-    Message,
+    NonceReveal,
     Proof,
-    Reveal,
     Trust,
+    Versions,
     encode,
     expect,
 )
+from p2p_chicago.net.link import Peer
+from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
 from p2p_chicago.net.phrase import check_phrase
 from p2p_chicago.text import Text
 
@@ -73,15 +73,15 @@ class Binding:
 class Handshake:
     """What both roles do alike. `certificate` is the host's own, or the one that the guest saw."""
 
-    def __init__(self, stream: trio.abc.Stream, certificate: bytes, caller: Caller) -> None:
+    def __init__(self, stream: trio.abc.Stream, certificate: bytes, local: LocalPeer) -> None:
         self.stream = stream
         self._frames = Frames(stream, LARGEST_MESSAGE)
         self._certificate = certificate
-        self._caller = caller
-        self._versions = Chicago(PROTOCOL_VERSION, caller.rules_version)
+        self._local = local
+        self._versions = Versions(PROTOCOL_VERSION, local.rules_version)
         self._seen: list[bytes] = []
 
-    async def send(self, *messages: Message) -> None:
+    async def send(self, *messages: HandshakeMessage) -> None:
         frames = [encode(message) for message in messages]
         self._seen += frames
         await self._frames.send(*frames)
@@ -95,21 +95,21 @@ class Handshake:
 
 
 class HostHandshake(Handshake):
-    async def greet(self) -> Guest:
+    async def greet(self) -> GuestHello:
         """Learn who the guest claims to be. Nothing is proved yet, and our nonce is still secret."""
-        theirs = await self.receive(Chicago)
+        theirs = await self.receive(Versions)
         if theirs != self._versions:
             await self.send(self._versions)
             raise _mismatch(self._versions, theirs)
         self._nonce = secrets.token_bytes(NONCE_BYTES)
-        caller = self._caller
-        await self.send(self._versions, Host(caller.identity.key, caller.name, commitment(self._nonce)))
-        return await self.receive(Guest)
+        local = self._local
+        await self.send(self._versions, HostHello(local.identity.key, local.name, commitment(self._nonce)))
+        return await self.receive(GuestHello)
 
     async def prove(self, guest_key: str) -> tuple[Binding, Proof]:
         """Prove our key, and have the guest prove theirs."""
         binding = self._bind(self._nonce)
-        await self.send(Reveal(self._nonce.hex(), binding.sign("host", self._caller.identity)))
+        await self.send(NonceReveal(self._nonce.hex(), binding.sign("host", self._local.identity)))
         proof = await self.receive(Proof)
         binding.check("guest", guest_key, proof.signature)
         return binding, proof
@@ -119,10 +119,10 @@ class GuestHandshake(Handshake):
     async def greet(self) -> Peer:
         """Learn who the host claims to be, having told them nothing of ourselves."""
         await self.send(self._versions)
-        theirs = await self.receive(Chicago)
+        theirs = await self.receive(Versions)
         if theirs != self._versions:
             raise _mismatch(self._versions, theirs)
-        self._host = await self.receive(Host)
+        self._host = await self.receive(HostHello)
         self.peer = Peer(self._host.key, self._host.name)
         return self.peer
 
@@ -130,9 +130,9 @@ class GuestHandshake(Handshake):
         """Have the host prove their key."""
         self.trust = trust
         await self.send(
-            Guest(self._caller.identity.key, self._caller.name, secrets.token_hex(NONCE_BYTES), trust)
+            GuestHello(self._local.identity.key, self._local.name, secrets.token_hex(NONCE_BYTES), trust)
         )
-        reveal = await self.receive(Reveal)
+        reveal = await self.receive(NonceReveal)
         nonce = bytes.fromhex(reveal.nonce)
         if commitment(nonce) != self._host.commitment:
             raise Unproved("the host revealed another nonce than it committed to")
@@ -141,11 +141,11 @@ class GuestHandshake(Handshake):
 
     async def prove(self, token: bytes | None, terminal: str) -> None:
         """Prove our key and ask for the seat."""
-        signature = self.binding.sign("guest", self._caller.identity)
+        signature = self.binding.sign("guest", self._local.identity)
         await self.send(Proof(signature, self.binding.mac(token) if token else None, terminal))
 
 
-def _mismatch(ours: Chicago, theirs: Chicago) -> VersionMismatch:
+def _mismatch(ours: Versions, theirs: Versions) -> VersionMismatch:
     we_are_older = (ours.protocol, ours.rules) < (theirs.protocol, theirs.rules)
     return VersionMismatch(
         Text(

@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
-from p2p_chicago.net.address import DEFAULT_PORT, Address, clean_host, parse_address
+from p2p_chicago.net.address import Address, clean_host, parse_address
+from p2p_chicago.net.routes.options import DEFAULT_PORT
 from p2p_chicago.text import Text
 
 PREFIX = "chi"

@@ -1,4 +1,4 @@
-"""What the rest of the program sees of the network: a door, and the links that come through it."""
+"""What the rest of the program sees of the network: a connector, and the links that come through it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +10,7 @@ from msgspec import Struct
 from p2p_chicago.net.frames import Frames, LinkLost
 from p2p_chicago.text import Text
 
-__all__ = ["LARGEST_FRAME", "Door", "Link", "LinkLost", "Peer"]
+__all__ = ["LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer"]
 
 LARGEST_FRAME = 32 * 1024
 LINGER_SECONDS = 0.5
@@ -107,7 +107,7 @@ class Link:
                         pass
 
 
-class Door(Protocol):
+class Connector(Protocol):
     """Where links to the opponent come from: the first, then one after each loss."""
 
     async def next_link(self) -> Link: ...

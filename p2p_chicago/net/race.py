@@ -5,15 +5,16 @@ from collections.abc import Callable, Sequence
 import trio
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net import relay, tls
+from p2p_chicago.net import tls
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.dial import Proxy, ProxyDown, Unreachable, dial, timed_out
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, GuestHandshake, Unproved
+from p2p_chicago.net.handshake_messages import Reason, Refused, Trust
 from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.link import LinkLost, Peer
-from p2p_chicago.net.meeting import Caller, VersionMismatch
-from p2p_chicago.net.messages import Reason, Refused, Trust
+from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
+from p2p_chicago.net.routes import relay
+from p2p_chicago.net.routes.tcp_dial import Proxy, ProxyDown, Unreachable, dial, timed_out
 from p2p_chicago.net.tasks import closed_on_error
 from p2p_chicago.text import Text
 
@@ -23,7 +24,7 @@ RELAY_DELAY_SECONDS = 1.0
 PAIRINGS = 2
 
 
-class Rebuffed(ChicagoError):
+class SeatRefused(ChicagoError):
     """The host was reached, and one of the two players said no."""
 
     def __init__(self, reason: Reason) -> None:
@@ -36,12 +37,12 @@ class Race:
 
     def __init__(
         self,
-        caller: Caller,
+        local: LocalPeer,
         target: Invite | Address,
         proxy: Proxy | None,
         judge: Callable[[Peer], Trust | None],
     ) -> None:
-        self._caller = caller
+        self._local = local
         self._target = target
         self._proxy = proxy
         self._judge = judge
@@ -122,13 +123,13 @@ class Race:
 
     async def _challenge(self, stream: trio.abc.Stream, address: Address) -> GuestHandshake:
         try:
-            shake = GuestHandshake(*await tls.connect(stream), self._caller)
+            shake = GuestHandshake(*await tls.connect(stream), self._local)
             trust = self._judge(await shake.greet())
             if trust is None:
                 raise _somebody_else(address)
             await shake.challenge(trust)
         except Refused as refusal:
-            raise Rebuffed(refusal.reason) from None
+            raise SeatRefused(refusal.reason) from None
         except LinkLost as error:
             raise broken(address, error) from None
         return shake
@@ -180,7 +181,7 @@ class NoRoute(ChicagoError):
 
 def _explain(failures: list[ChicagoError]) -> ChicagoError:
     for failure in failures:
-        if isinstance(failure, VersionMismatch | Rebuffed):
+        if isinstance(failure, VersionMismatch | SeatRefused):
             return failure
     return NoRoute([failure for failure in failures if isinstance(failure, Unreachable)])
 

@@ -14,7 +14,7 @@ from p2p_chicago.text import Text
 
 
 class Server:
-    """A host's throwaway certificate, good for one sitting."""
+    """A host's throwaway certificate, good for one session."""
 
     def __init__(self) -> None:
         # The ssl module loads keys only from a file, so the key goes there under a one-time password.

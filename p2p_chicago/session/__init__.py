@@ -1,1 +1,1 @@
-"""One sitting between a journal, a link and a player."""
+"""One session between a journal, a link and a player."""

@@ -1,27 +1,20 @@
-"""All that passes between a sitting and its player, who is a person at a screen or a bot."""
+"""All that passes between a session and its player, who is a person at a screen or a bot."""
 
 from typing import Literal, Protocol
 
 from msgspec import Struct
 
 from p2p_chicago.rules import Move, Recap, Ruleset, Son, View
+from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 
 LONGEST_CHAT = 300
 
 
-class Score(Struct, frozen=True):
-    """Finished games against one opponent, from our side."""
-
-    won: int = 0
-    lost: int = 0
-    drawn: int = 0
-
-
 # Events: what the player is told.
 
 
-class Route(Struct, frozen=True):
+class OfferedRoute(Struct, frozen=True):
     """One way to reach the host, and who can use it."""
 
     address: str
@@ -33,7 +26,7 @@ class Listening(Struct, frozen=True):
 
     port: int
     invite: str
-    routes: tuple[Route, ...]
+    routes: tuple[OfferedRoute, ...]
     #: The ways round, when no route can be reached from the internet.
     advice: Text | None = None
 
@@ -105,7 +98,7 @@ class RematchOffered(Struct, frozen=True):
 
 
 class Cheated(Struct, frozen=True):
-    """The sitting ends here; the transcript proves `offence` to anybody."""
+    """The session ends here; the transcript proves `offence` to anybody."""
 
     name: str
     offence: Text
@@ -162,14 +155,14 @@ class Rematch(Struct, frozen=True):
 
 
 class Leave(Struct, frozen=True):
-    """End the sitting. An unfinished game is kept for `resume`."""
+    """End the session. An unfinished game is kept for `resume`."""
 
 
-Request = Say | Resign | Rematch | Leave
+Intent = Say | Resign | Rematch | Leave
 
 
 class Player(Protocol):
-    """The sitting cancels `choose` and `confirm` when their answer is no longer wanted."""
+    """The session cancels `choose` and `confirm` when their answer is no longer wanted."""
 
     def notify(self, event: Event) -> None: ...
 
@@ -178,12 +171,12 @@ class Player(Protocol):
 
     async def confirm(self, question: Question) -> bool: ...
 
-    async def request(self) -> Request:
-        """Wait for the next request. It is awaited throughout the sitting, beside the other two."""
+    async def next_intent(self) -> Intent:
+        """Wait for the next request. It is awaited throughout the session, beside the other two."""
 
 
-class Outcome(Struct, frozen=True):
-    """How the last game of a sitting stood when the player got up."""
+class SessionResult(Struct, frozen=True):
+    """How the last game of a session stood when the player got up."""
 
     verdict: Literal["finished", "unfinished", "cheated"]
     #: None when no game was begun.

@@ -12,15 +12,15 @@ from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.table import Table
 from p2p_chicago.rules import Move
 from p2p_chicago.session.messages import Again, Head, Message
-from p2p_chicago.session.past import summarise
 from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.history import summarise
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import Journal, Label, Way
+from p2p_chicago.storage.journal import GameMeta, Journal, ResumeInfo
 from p2p_chicago.text import Text
 
 
 class Match:
-    """It holds the seat's lock until `put_away`."""
+    """It holds the seat's lock until `close`."""
 
     def __init__(self, journal: Journal, referee: Referee, signer: Signer, resumed: bool) -> None:
         self.journal, self.referee, self.signer, self.resumed = journal, referee, signer, resumed
@@ -39,7 +39,7 @@ class Match:
 
     @classmethod
     def begin(
-        cls, home: Home, identity: Identity, seat: Seat, first: Entry, secret: Secret, way: Way
+        cls, home: Home, identity: Identity, seat: Seat, first: Entry, secret: Secret, way: ResumeInfo
     ) -> "Match":
         referee = Referee(first)
         journal = Journal(home, referee.table.game, seat)
@@ -137,16 +137,16 @@ class Match:
             self._asked_again = True
             self._tell(Again(self.game))
 
-    def put_away(self) -> None:
+    def close(self) -> None:
         self._stopped = True
         self.journal.unlock()
 
     @contextmanager
-    def put_away_on_error(self) -> Iterator[None]:
+    def closed_on_error(self) -> Iterator[None]:
         try:
             yield
         except BaseException:
-            self.put_away()
+            self.close()
             raise
 
     def give_up_waiting(self) -> None:
@@ -193,7 +193,7 @@ class Match:
 
     def _finish(self) -> None:
         if not self.done or self.referee.offence:
-            self.journal.relabel(Label(summary=summarise(self.referee, self.seat)))
+            self.journal.save_meta(GameMeta(summary=summarise(self.referee, self.seat)))
         self.done = True
 
     def _store(self, record: Record) -> None:

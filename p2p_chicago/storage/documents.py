@@ -1,14 +1,22 @@
-"""Small versioned JSON files. A damaged one is reported, never replaced."""
+"""Small JSON files. Each kind has a version of its own. A damaged one is reported, never replaced."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
 from p2p_chicago.storage.disk import Disk, StorageError, explained
 from p2p_chicago.text import Text, decode_text, excerpt
 
-VERSION = 1
+Fields = dict[str, Any]
+#: Turns the fields of one version into those of the next.
+Migration = Callable[[Fields], Fields]
+
+
+def only_adds_fields(fields: Fields) -> Fields:
+    """The new fields have defaults. The new version is for older releases, which then say to upgrade."""
+    return fields
 
 
 class Document(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -16,28 +24,33 @@ class Document(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     remedy: ClassVar[Text]
     #: Whether errors must keep quiet about the contents.
     secret: ClassVar[bool] = False
-    version: int = VERSION
+    #: From version 1 to 2, then from 2 to 3, and so on. To change a format, add one.
+    migrations: ClassVar[tuple[Migration, ...]] = ()
 
-
-class _Versioned(msgspec.Struct):
-    version: int = VERSION
+    @classmethod
+    def version(cls) -> int:
+        return 1 + len(cls.migrations)
 
 
 D = TypeVar("D", bound=Document)
 
 
 def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
+    """An older file is migrated in memory, and stays as it is until it is next saved."""
     with explained(path):
         data = disk.read(path)
     if data is None:
         return None
-    text = decode_text(data)
     try:
-        if msgspec.json.decode(text, type=_Versioned).version > VERSION:
+        fields = msgspec.json.decode(decode_text(data), type=Fields)
+        version = msgspec.convert(fields.pop("version", 1), int)
+        if version > kind.version():
             raise StorageError(
                 Text("{path} was written by a later p2p-chicago. Upgrade this one.", path=path)
             )
-        return msgspec.json.decode(text, type=kind)
+        for migrate in kind.migrations[max(version - 1, 0) :]:
+            fields = migrate(fields)
+        return msgspec.convert(fields, kind)
     except (msgspec.DecodeError, RecursionError) as error:
         place = path if kind.secret else f"{path} ({excerpt(str(error), 120)})"
         raise StorageError(
@@ -50,5 +63,6 @@ def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
 
 
 def save(disk: Disk, path: Path, document: Document) -> None:
+    fields = msgspec.to_builtins(document) | {"version": document.version()}
     with explained(path):
-        disk.put(path, msgspec.json.format(msgspec.json.encode(document, order="sorted")) + b"\n")
+        disk.put(path, msgspec.json.format(msgspec.json.encode(fields, order="sorted")) + b"\n")

@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
 
-from msgspec import Meta, structs
+from msgspec import structs
 
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.fairplay.records import Bytes32
 from p2p_chicago.storage.disk import Disk, StorageError, explained
 from p2p_chicago.storage.documents import Document, load, save
-from p2p_chicago.text import LONGEST_NAME, Text
+from p2p_chicago.storage.settings import Settings
+from p2p_chicago.text import Text
 
 
 class IdentityFile(Document, frozen=True):
@@ -24,23 +24,6 @@ class IdentityFile(Document, frozen=True):
     def __post_init__(self) -> None:
         if Identity(bytes.fromhex(self.private)).key != self.public:
             raise ValueError("the two halves of the key do not match")
-
-
-class Settings(Document, frozen=True):
-    remedy = Text("Mend it, or delete it to go back to the default settings.")
-    name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)] | None = None
-    language: Literal["en", "fr"] | None = None
-    bell: bool = True
-    #: How many turns have been played with a newcomer's hints.
-    lessons: int = 0
-    rules: str | None = None
-    port: Annotated[int, Meta(ge=0, le=65535)] | None = None
-    advertise: str | None = None
-    relay: str | None = None
-    lan: bool = False
-    upnp: bool = False
-    direct: bool = True
-    proxy: str | None = None
 
 
 class KnownPlayers(Document, frozen=True):

@@ -25,7 +25,7 @@ class SeatTaken(StorageError):
     pass
 
 
-class Way(Struct, frozen=True):
+class ResumeInfo(Struct, frozen=True):
     """How this seat last reached its opponent. `options` belong to the command."""
 
     command: Literal["host", "join", "play"]
@@ -44,12 +44,12 @@ class Summary(Struct, frozen=True):
     moves: int
 
 
-class Label(Document, frozen=True):
+class GameMeta(Document, frozen=True):
     """`way` while there is something left to do; then `summary`, which spares listing from verifying."""
 
     remedy = Text("Delete it: the game is kept, and is offered when you next host or join each other.")
     secret = True
-    way: Way | None = None
+    way: ResumeInfo | None = None
     summary: Summary | None = None
 
 
@@ -84,10 +84,10 @@ class Journal:
             self._release()
         self._release = None
 
-    def create(self, first: Record, secret: bytes, way: Way) -> None:
+    def create(self, first: Record, secret: bytes, way: ResumeInfo) -> None:
         """The transcript comes last, so that a game never exists without its secret."""
         save(self._disk, self._secret, SecretFile(value=secret.hex()))
-        self.relabel(Label(way=way))
+        self.save_meta(GameMeta(way=way))
         self.rewrite([first])
 
     def data(self) -> bytes | None:
@@ -139,10 +139,10 @@ class Journal:
             self._disk.remove(self._secret)
             self._disk.sync_folder(self.path.parent)
 
-    def label(self) -> Label:
-        return load(self._disk, self._label, Label) or Label()
+    def label(self) -> GameMeta:
+        return load(self._disk, self._label, GameMeta) or GameMeta()
 
-    def relabel(self, label: Label) -> None:
+    def save_meta(self, label: GameMeta) -> None:
         save(self._disk, self._label, label)
 
     def discard(self) -> None:

@@ -5,11 +5,11 @@ from functools import cache
 
 from p2p_chicago.bots.advice import Hint
 from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _, language
 from p2p_chicago.rules import Move
 from p2p_chicago.rules.notation import FRENCH_WORDS, NothingLikeAMove, fold, parse_move
 from p2p_chicago.session.events import LONGEST_CHAT, Say
 from p2p_chicago.text import Text, excerpt
-from p2p_chicago.ui.i18n import _, language
 
 #: Each command, and its French. Both are understood in either language.
 _COMMANDS = {

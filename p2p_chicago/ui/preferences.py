@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from p2p_chicago.errors import ChicagoError
+from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.guide import LESSONS
-from p2p_chicago.ui.i18n import _
+from p2p_chicago.ui.wording.guide import LESSONS
 
 
 class Preferences:

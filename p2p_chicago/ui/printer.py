@@ -1,18 +1,18 @@
-"""A sitting's events as plain lines."""
+"""A session's events as plain lines."""
 
 from p2p_chicago.session.events import Ended, Event
 from p2p_chicago.ui.output import in_ascii
-from p2p_chicago.ui.results import tell_result
-from p2p_chicago.ui.story import Story
+from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.wording.results import tell_result
 
 
 class Printer:
     def __init__(self, ascii: bool) -> None:
         self._ascii = ascii
-        self.story = Story()
+        self.session_view = SessionView()
 
     def notify(self, event: Event) -> None:
-        told = [sentence.text for sentence in self.story.follow(event)]
+        told = [sentence.text for sentence in self.session_view.follow(event)]
         self.write(*(["", *tell_result(event)] if isinstance(event, Ended) else told))
 
     def write(self, *lines: str) -> None:

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from p2p_chicago.bots import roster
-from p2p_chicago.bots.arena import Bout, Match, interval, play_bout, play_match, standing
+from p2p_chicago.bots import strategies
+from p2p_chicago.bots.arena import Bout, Series, interval, play_bout, play_series, standing
 from p2p_chicago.rules import STANDARD
 
 
@@ -16,8 +16,8 @@ def test_each_deal_is_played_from_both_seats(monkeypatch):
             openings.append((level, view))
         return view.legal_moves()[0]
 
-    monkeypatch.setattr(roster, "decide", first_move)
-    scores = [play_bout(Match("easy", "normal", 4, 1, STANDARD), number).score for number in range(4)]
+    monkeypatch.setattr(strategies, "decide", first_move)
+    scores = [play_bout(Series("easy", "normal", 4, 1, STANDARD), number).score for number in range(4)]
     levels, views = zip(*openings, strict=True)
     assert levels == ("easy", "normal", "easy", "normal")
     assert views[0] == views[1] != views[2] == views[3]
@@ -27,8 +27,8 @@ def test_each_deal_is_played_from_both_seats(monkeypatch):
 async def test_the_result_depends_on_the_seed_and_not_on_the_jobs():
     async def result(seed, jobs):
         seen = []
-        match = Match("easy", "easy", 21, seed, STANDARD)
-        final = await play_match(match, jobs, lambda: seen.append(1))
+        match = Series("easy", "easy", 21, seed, STANDARD)
+        final = await play_series(match, jobs, lambda: seen.append(1))
         assert len(seen) == final.games == 21
         return replace(final, seconds_per_move={})
 

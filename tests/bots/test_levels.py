@@ -3,8 +3,8 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from p2p_chicago.bots import roster
-from p2p_chicago.bots.arena import Match, play_bout
+from p2p_chicago.bots import strategies
+from p2p_chicago.bots.arena import Series, play_bout
 from p2p_chicago.bots.boss.search import Search
 from p2p_chicago.bots.levels import LEVELS, check_level, command_of
 from p2p_chicago.errors import BadInput
@@ -25,9 +25,9 @@ def test_a_command_keeps_quoted_spaces_and_hashes():
 @pytest.mark.parametrize("name", RULESETS)
 def test_every_level_plays_legally_under_any_rules(name):
     def every_level(view, rng):
-        moves = [roster.decide(level, view, 0) for level in LEVELS[:-1]]
+        moves = [strategies.decide(level, view, 0) for level in LEVELS[:-1]]
         if view.position.phase == "start":
-            moves.append(roster.decide("boss", view, 0))
+            moves.append(strategies.decide("boss", view, 0))
         elif len(view.history) % 2 or len(view.position.numbers) < 3:
             moves.append(Search(view, 0).best(effort=0))
         assert set(moves) <= set(view.legal_moves())
@@ -68,13 +68,13 @@ def test_no_decision_changes_with_the_hidden_cards_and_tiles(level):
         if len(game.history) % 10 == 0:
             other, rival = with_other_secrets(game, Random(1)), RIVAL[game.position.actor]
             other_hands += sorted(other.view(rival).hand) != sorted(game.view(rival).hand)
-            assert roster.decide(level, other.view(), 9) == roster.decide(level, game.view(), 9)
+            assert strategies.decide(level, other.view(), 9) == strategies.decide(level, game.view(), 9)
     assert other_hands >= 3
 
 
 @pytest.mark.parametrize(("stronger", "weaker"), [("easy", "random"), ("normal", "easy")])
 def test_the_lower_rungs_of_the_ladder(stronger, weaker):
-    match = Match(stronger, weaker, 40, 1, STANDARD)
+    match = Series(stronger, weaker, 40, 1, STANDARD)
     assert sum(play_bout(match, number).score for number in range(40)) >= 30
 
 
@@ -83,8 +83,8 @@ def test_the_boss_beats_normal_even_at_a_glance(monkeypatch):
         search = Search(view, 0)
         return search.best(0) if view.position.pending else search.moves[search.first_sight.argmax()]
 
-    monkeypatch.setattr(roster, "_boss", glance)
-    match = Match("boss", "normal", 8, 1, STANDARD)
+    monkeypatch.setattr(strategies, "_boss", glance)
+    match = Series("boss", "normal", 8, 1, STANDARD)
     assert sum(play_bout(match, number).score for number in range(8)) >= 6
 
 
@@ -104,5 +104,5 @@ def test_the_boss_takes_all_it_can_on_the_last_turn():
         view = next(view for view in views if len(view.position.numbers) == 1)
         margins = {move: margin(view.position, move, view.you) for move in view.legal_moves()}
         choices += len(set(margins.values())) > 1
-        assert margins[roster.decide("boss", view, 0)] == max(margins.values())
+        assert margins[strategies.decide("boss", view, 0)] == max(margins.values())
     assert choices >= 10

@@ -8,7 +8,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from p2p_chicago.ui.screen.page import DEAF
+from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS
 from tests.ui.terminal import Terminal
 
 ASKED = re.compile(r"YOUR TURN|REACT|À VOUS|RÉPONDEZ")
@@ -36,7 +36,9 @@ def by_arrows(terminal, prompt, chance=random.Random(1)):  # noqa: B008
 
 def by_mouse(terminal, prompt):
     if "REACT" in prompt or ("Confirm" in prompt and "Back" not in prompt):
-        time.sleep(DEAF)  # a click that would sign is ignored until the question has stood this long
+        time.sleep(
+            UNREAD_SECONDS
+        )  # a click that would sign is ignored until the question has stood this long
     if "Confirm" in prompt:
         terminal.click(prompt.index("Confirm"), 19)
     else:

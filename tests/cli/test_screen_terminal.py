@@ -7,12 +7,12 @@ import pytest
 
 from tests.ui.terminal import Terminal
 
-STAGED = ("-m", "tests.ui.staged")
+STAGED = ("-m", "tests.ui.fake_session")
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 BROKEN = """
 import sys
 from p2p_chicago.cli.main import main
-from p2p_chicago.ui.screen.table import Table
+from p2p_chicago.ui.screen.pages.game import Table
 Table.paste = lambda *_: 1 / 0
 main(sys.argv[1:])
 """

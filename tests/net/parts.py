@@ -15,11 +15,11 @@ from msgspec import structs
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.net import tls
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.guest import GuestDoor, Joining
+from p2p_chicago.net.dialer import Dialer, DialOptions
 from p2p_chicago.net.handshake import GuestHandshake
-from p2p_chicago.net.host import Hosting, open_host
 from p2p_chicago.net.invite import Route, parse_invite
-from p2p_chicago.net.meeting import Caller
+from p2p_chicago.net.listener import ListenOptions, open_listener
+from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.tasks import background
 
 LOOPBACK = "127.0.0.1"
@@ -39,21 +39,21 @@ class Person:
         self.notices = []
         self.warnings = []
         known = {person.key: person.name for person in knows}
-        self.caller = Caller(
+        self.local = LocalPeer(
             self.identity, name, rules, known, expects and expects.key, self._confirm, self._notify
         )
 
     def host(self, **options):
-        return open_host(self.caller, Hosting(**{"bind": LOOPBACK, "port": 0} | options))
+        return open_listener(self.local, ListenOptions(**{"bind": LOOPBACK, "port": 0} | options))
 
-    def door(self, address, proxy=None):
-        return GuestDoor(self.caller, Joining(address, proxy))
+    def connector(self, address, proxy=None):
+        return Dialer(self.local, DialOptions(address, proxy))
 
     async def join(self, address, proxy=None):
         with trio.fail_after(PATIENCE):
-            return await self.door(address, proxy).next_link()
+            return await self.connector(address, proxy).next_link()
 
-    async def hears(self, words):
+    async def accepts_enter(self, words):
         await until(lambda: any(words in notice for notice in self.notices))
 
     async def _confirm(self, contact):
@@ -77,8 +77,8 @@ async def until(condition):
             await trio.sleep(0.005)
 
 
-def bare(door):
-    return f"{LOOPBACK}:{door.port}"
+def bare(connector):
+    return f"{LOOPBACK}:{connector.port}"
 
 
 def rerouted(invite, *ports):
@@ -87,10 +87,10 @@ def rerouted(invite, *ports):
     return structs.replace(parse_invite(invite), routes=routes).encode()
 
 
-async def assert_joined(door, guest_link):
+async def assert_joined(connector, guest_link):
     """Check that frames pass both ways, and return the host's end."""
     with trio.fail_after(PATIENCE):
-        host_link = await door.next_link()
+        host_link = await connector.next_link()
         await assert_carries(host_link, guest_link)
     return host_link
 
@@ -103,7 +103,7 @@ async def assert_carries(one, other):
 
 async def greeted(person, port):
     """A guest's handshake, stopped once the host has said who it is."""
-    shake = GuestHandshake(*await tls.connect(await trio.open_tcp_stream(LOOPBACK, port)), person.caller)
+    shake = GuestHandshake(*await tls.connect(await trio.open_tcp_stream(LOOPBACK, port)), person.local)
     await shake.greet()
     return shake
 

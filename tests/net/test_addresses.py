@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from p2p_chicago.errors import BadInput
 from p2p_chicago.net import invite as invites
 from p2p_chicago.net.address import Address, parse_address
-from p2p_chicago.net.dial import Proxy, parse_proxy
-from p2p_chicago.net.guest import read_address
+from p2p_chicago.net.dialer import read_address
 from p2p_chicago.net.invite import Invite, Route, parse_invite, parse_target
-from p2p_chicago.net.lan import Table, parse_table
-from p2p_chicago.net.reach import Reach, classify, classify_public, worth_offering
+from p2p_chicago.net.routes.lan import Announcement, parse_table
+from p2p_chicago.net.routes.reach import Reach, classify, classify_public, worth_offering
+from p2p_chicago.net.routes.tcp_dial import Proxy, parse_proxy
 
 quick = settings(derandomize=True, max_examples=200, deadline=None)
 
@@ -229,7 +229,7 @@ def test_the_invite_holds_only_addresses_that_add_something():
 
 def test_an_announcement_stays_text():
     table = parse_table({b"v": b"1", b"name": "Léa\x1b[2J".encode()}, ["fe80::1", "192.168.1.20"], 7420)
-    assert table == Table("Léa?[2J", "192.168.1.20:7420")
+    assert table == Announcement("Léa?[2J", "192.168.1.20:7420")
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from unittest.mock import Mock
 import pytest
 import zeroconf
 
-from p2p_chicago.net import lan
 from p2p_chicago.net.address import Address
+from p2p_chicago.net.routes import lan
 from p2p_chicago.net.tasks import background
 from tests.net.parts import Person, until
 
@@ -23,13 +23,15 @@ def responder(monkeypatch):
 async def test_an_announcement_holds_a_name_and_an_address_and_is_withdrawn(responder):
     register, close = responder.return_value.register_service, responder.return_value.close
     async with background() as nursery:
-        nursery.start_soon(lan.announce, "Léa", [HOME, Address("2a01::2", 7420)], Person("Léa").caller.notify)
+        nursery.start_soon(lan.announce, "Léa", [HOME, Address("2a01::2", 7420)], Person("Léa").local.notify)
         await until(lambda: register.called)
         assert not close.called
     responder.assert_called_once_with([HOME.host], use_asyncio=False)
     [info] = register.call_args.args
     assert info.properties == {b"v": b"1", b"name": "Léa".encode()}
-    assert lan.parse_table(info.properties, info.parsed_addresses(), info.port) == lan.Table("Léa", str(HOME))
+    assert lan.parse_table(info.properties, info.parsed_addresses(), info.port) == lan.Announcement(
+        "Léa", str(HOME)
+    )
     close.assert_called_once()
 
 
@@ -39,5 +41,5 @@ async def test_an_announcement_holds_a_name_and_an_address_and_is_withdrawn(resp
 async def test_a_table_that_cannot_be_announced_is_a_warning(responder, address, words):
     responder.side_effect = OSError("No such device")
     lea = Person("Léa")
-    await lan.announce("Léa", [address], lea.caller.notify)
+    await lan.announce("Léa", [address], lea.local.notify)
     assert words in lea.warnings[0]

@@ -83,9 +83,9 @@ async def test_closing_frees_a_blocked_sender_and_receiver():
 
 async def test_last_frames_arrive_although_the_closer_left_some_unread(monkeypatch):
     monkeypatch.setattr("p2p_chicago.net.link.LINGER_SECONDS", 30)
-    async with Person("Léa").host() as door:
-        guest = await Person("Tom").join(door.invite)
-        host = await assert_joined(door, guest)
+    async with Person("Léa").host() as connector:
+        guest = await Person("Tom").join(connector.invite)
+        host = await assert_joined(connector, guest)
         await guest.send(b"never read")
         await host.send(b"goodbye")
         async with trio.open_nursery() as nursery:

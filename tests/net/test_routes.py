@@ -7,8 +7,9 @@ import pytest
 import trio
 
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net import race, relay
+from p2p_chicago.net import race
 from p2p_chicago.net.invite import parse_invite
+from p2p_chicago.net.routes import relay
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
     LOOPBACK,
@@ -86,8 +87,8 @@ async def test_a_forbidden_port_is_named_with_the_way_out(monkeypatch):
 @pytest.mark.skipif(not has_ipv6(), reason="this machine has no IPv6")
 @pytest.mark.parametrize("host", [LOOPBACK, "[::1]"])
 async def test_any_port_is_one_port_for_both_families(host):
-    async with Person("Léa").host(bind="localhost") as door:
-        await assert_joined(door, await Person("Tom").join(f"{host}:{door.port}"))
+    async with Person("Léa").host(bind="localhost") as connector:
+        await assert_joined(connector, await Person("Tom").join(f"{host}:{connector.port}"))
 
 
 async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
@@ -99,8 +100,8 @@ async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
         return create_server(address, family=family, **options)
 
     monkeypatch.setattr(socket, "create_server", ipv4_only)
-    async with Person("Léa").host(bind="localhost") as door:
-        await assert_joined(door, await Person("Tom").join(door.invite))
+    async with Person("Léa").host(bind="localhost") as connector:
+        await assert_joined(connector, await Person("Tom").join(connector.invite))
 
 
 @pytest.mark.parametrize(
@@ -131,12 +132,14 @@ async def test_an_error_of_the_callers_comes_out_unwrapped():
 
 
 async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
-    async with Person("Léa").host() as door:
-        assert [(address, str(reach)) for address, reach in door.routes] == [(bare(door), "this machine")]
-        assert "--relay" in str(door.advice)
-    async with Person("Léa").host(advertise="example.org:9000") as door:
-        assert (door.routes[0][0], str(door.routes[0][1])) == ("example.org:9000", "the internet")
-        assert door.advice is None
+    async with Person("Léa").host() as connector:
+        assert [(address, str(reach)) for address, reach in connector.routes] == [
+            (bare(connector), "this machine")
+        ]
+        assert "--relay" in str(connector.advice)
+    async with Person("Léa").host(advertise="example.org:9000") as connector:
+        assert (connector.routes[0][0], str(connector.routes[0][1])) == ("example.org:9000", "the internet")
+        assert connector.advice is None
 
 
 @pytest.mark.parametrize(
@@ -147,9 +150,9 @@ async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
     ],
 )
 async def test_a_private_or_carrier_grade_address_comes_with_the_ways_round(ip, label, advice):
-    async with Person("Léa").host(advertise=ip) as door:
-        assert str(door.routes[0][1]) == label
-        assert advice in str(door.advice)
+    async with Person("Léa").host(advertise=ip) as connector:
+        assert str(connector.routes[0][1]) == label
+        assert advice in str(connector.advice)
 
 
 async def test_an_advertised_port_is_tried_first(monkeypatch):
@@ -158,31 +161,35 @@ async def test_an_advertised_port_is_tried_first(monkeypatch):
         pass
     async with (
         forwarder(inner) as outer,
-        Person("Léa").host(port=inner, advertise=f"localhost:{outer}") as door,
+        Person("Léa").host(port=inner, advertise=f"localhost:{outer}") as connector,
     ):
-        guest = await Person("Tom").join(door.invite)
-        await assert_joined(door, guest)
+        guest = await Person("Tom").join(connector.invite)
+        await assert_joined(connector, guest)
     assert str(guest.route) == f"directly to localhost:{outer}"
 
 
 async def test_the_race_passes_over_dead_silent_and_wrong_routes(monkeypatch):
     monkeypatch.setattr(race, "STAGGER_SECONDS", 0.01)
     lea, neighbour = Person("Léa"), Person("Max")
-    async with lea.host() as door, neighbour.host() as other, server(stay_silent) as silent:
+    async with lea.host() as connector, neighbour.host() as other, server(stay_silent) as silent:
         with closed_port() as dead:
-            guest = await Person("Tom").join(rerouted(door.invite, dead, silent, other.port, door.port))
-        await assert_joined(door, guest)
-    assert str(guest.route) == f"directly to {bare(door)}"
+            guest = await Person("Tom").join(
+                rerouted(connector.invite, dead, silent, other.port, connector.port)
+            )
+        await assert_joined(connector, guest)
+    assert str(guest.route) == f"directly to {bare(connector)}"
     assert lea.notices == neighbour.notices == neighbour.questions == []
 
 
 async def test_of_routes_that_finish_together_only_one_is_seated(monkeypatch):
     monkeypatch.setattr(race, "STAGGER_SECONDS", 0)
     lea = Person("Léa")
-    async with lea.host() as door:
-        await assert_joined(door, await Person("Tom").join(rerouted(door.invite, *[door.port] * 4)))
+    async with lea.host() as connector:
+        await assert_joined(
+            connector, await Person("Tom").join(rerouted(connector.invite, *[connector.port] * 4))
+        )
         with trio.move_on_after(0.2) as waiting:
-            await door.next_link()
+            await connector.next_link()
     assert waiting.cancelled_caught
     assert lea.notices == []
 
@@ -204,9 +211,9 @@ async def test_a_failed_race_lists_all_that_was_tried(hasty):
         await stream.send_all(b"HTTP/1.1 400 Bad Request\r\n\r\n")
         await trio.sleep_forever()
 
-    async with Person("Léa").host() as door, server(stay_silent) as silent, server(web_server) as web:
+    async with Person("Léa").host() as connector, server(stay_silent) as silent, server(web_server) as web:
         with closed_port() as dead:
-            lines = (await failure(rerouted(door.invite, web, silent, dead))).splitlines()
+            lines = (await failure(rerouted(connector.invite, web, silent, dead))).splitlines()
     assert f"Something other than this game answers at {LOOPBACK}:{web}" in lines[1]
     assert f"{silent} took the connection" in lines[2]
     assert f"{dead} refused" in lines[3]
@@ -223,11 +230,11 @@ async def test_a_resuming_guest_waits_for_the_host_and_says_why_once():
     async with background() as nursery:
         with closed_port() as port:
             nursery.start_soon(resume)
-            await tom.hears("Still trying")
+            await tom.accepts_enter("Still trying")
             await trio.sleep(0.35)
-        async with Person("Léa", identity=lea.identity, expects=tom).host(port=port) as door:
+        async with Person("Léa", identity=lea.identity, expects=tom).host(port=port) as connector:
             await until(lambda: links)
-            await assert_joined(door, links[0])
+            await assert_joined(connector, links[0])
     assert len(tom.notices) == 1
 
 
@@ -235,50 +242,50 @@ async def test_the_relay_carries_the_link_and_never_sees_the_token(real_relay):
     seen = bytearray()
     async with (
         forwarder(real_relay.port, seen) as port,
-        Person("Léa").host(direct=False, relay=f"{LOOPBACK}:{port}") as door,
+        Person("Léa").host(direct=False, relay=f"{LOOPBACK}:{port}") as connector,
     ):
-        guest = await Person("Tom").join(door.invite)
-        host = await assert_joined(door, guest)
-        assert "taken" in await failure(door.invite)
+        guest = await Person("Tom").join(connector.invite)
+        host = await assert_joined(connector, guest)
+        assert "taken" in await failure(connector.invite)
     assert str(guest.route) == str(host.route) == f"through the relay {LOOPBACK}:{port}"
-    assert door.port == 0
+    assert connector.port == 0
     assert b"please relay" in seen
-    assert door.hosting.token.encode() not in seen and bytes.fromhex(door.hosting.token) not in seen
+    assert connector.options.token.encode() not in seen and bytes.fromhex(connector.options.token) not in seen
 
 
 async def test_a_direct_route_beats_the_relay(real_relay, monkeypatch):
     monkeypatch.setattr(race, "RELAY_DELAY_SECONDS", 1000)
-    async with Person("Léa").host(relay=real_relay.address) as door:
-        assert "directly" in str((await Person("Tom").join(door.invite)).route)
+    async with Person("Léa").host(relay=real_relay.address) as connector:
+        assert "directly" in str((await Person("Tom").join(connector.invite)).route)
 
 
 async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_relay):
     lea, links = Person("Léa"), []
     options = {"direct": False, "relay": real_relay.address, "token": "ab" * 10}
-    async with lea.host(**options) as door:
+    async with lea.host(**options) as connector:
         pass
 
     async def join():
-        links.append(await Person("Tom").join(door.invite))
+        links.append(await Person("Tom").join(connector.invite))
 
     async with background() as nursery:
         async with await trio.open_tcp_stream(LOOPBACK, real_relay.port) as stale:
             nursery.start_soon(join)
-            await relay.pair(stale, None, relay.request(parse_invite(door.invite), "host"))
-        async with lea.host(**options) as door:
+            await relay.pair(stale, None, relay.request(parse_invite(connector.invite), "host"))
+        async with lea.host(**options) as connector:
             await until(lambda: links)
-            await assert_joined(door, links[0])
+            await assert_joined(connector, links[0])
 
 
 async def test_an_absent_host_and_a_dead_relay_are_told_apart(real_relay, hasty):
-    async with Person("Léa").host(direct=False, relay=real_relay.address) as door:
+    async with Person("Léa").host(direct=False, relay=real_relay.address) as connector:
         pass
-    assert "host is not waiting at the relay" in await failure(door.invite)
+    assert "host is not waiting at the relay" in await failure(connector.invite)
     lea = Person("Léa")
     with closed_port() as dead:
-        async with lea.host(direct=False, relay=f"{LOOPBACK}:{dead}") as door:
-            assert "relay is running" in await failure(door.invite)
-            await lea.hears("relay does not work")
+        async with lea.host(direct=False, relay=f"{LOOPBACK}:{dead}") as connector:
+            assert "relay is running" in await failure(connector.invite)
+            await lea.accepts_enter("relay does not work")
 
 
 async def test_with_a_proxy_not_even_a_name_look_up_goes_round_it(real_relay, monkeypatch):
@@ -288,24 +295,24 @@ async def test_with_a_proxy_not_even_a_name_look_up_goes_round_it(real_relay, mo
         proxy = f"socks5://lea:secret@{socks.address}"
         async with Person("Léa").host(
             direct=False, relay=f"localhost:{real_relay.port}", proxy=proxy
-        ) as door:
-            guest = await Person("Tom").join(door.invite, proxy)
-            await assert_joined(door, guest)
+        ) as connector:
+            guest = await Person("Tom").join(connector.invite, proxy)
+            await assert_joined(connector, guest)
     assert "proxy" in str(guest.route)
     assert names.asked == []
 
 
 async def test_a_host_behind_a_proxy_listens_on_this_machine_alone():
-    async with Person("Léa").host(bind=None, proxy=f"socks5://{LOOPBACK}:1") as door:
-        assert [address for address, _ in door.routes] == [bare(door)]
+    async with Person("Léa").host(bind=None, proxy=f"socks5://{LOOPBACK}:1") as connector:
+        assert [address for address, _ in connector.routes] == [bare(connector)]
 
 
 async def test_a_broken_proxy_is_blamed_and_not_bypassed():
     async def not_socks(stream):
         await stream.send_all(b"HTTP/1.1 400 Bad Request\r\n\r\n")
 
-    async with Person("Léa").host() as door, server(not_socks) as web:
+    async with Person("Léa").host() as connector, server(not_socks) as web:
         with closed_port() as dead, microsocks("-u", "lea", "-P", "secret") as socks:
             for proxy in f"{LOOPBACK}:{dead}", f"{LOOPBACK}:{web}", f"lea:wrong@{socks.address}":
-                assert "proxy is running" in await failure(door.invite, f"socks5://{proxy}")
+                assert "proxy is running" in await failure(connector.invite, f"socks5://{proxy}")
             assert "refused" in await failure(f"{LOOPBACK}:{dead}", f"socks5://lea:secret@{socks.address}")

@@ -12,12 +12,14 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from trio.testing import memory_stream_pair
 
 from p2p_chicago.fairplay.keys import Identity, fingerprint
-from p2p_chicago.net import handshake, lan, link, lobby, messages, relay, seat, tasks
+from p2p_chicago.net import admission, handshake, link, pending, tasks
+from p2p_chicago.net import handshake_messages as messages
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.handshake import GuestHandshake, HostHandshake
+from p2p_chicago.net.handshake_messages import Compare, Confirm, Refuse, Welcome
 from p2p_chicago.net.invite import Invite, Route, parse_invite
-from p2p_chicago.net.messages import Compare, Confirm, Refuse, Welcome
 from p2p_chicago.net.phrase import WORDS
+from p2p_chicago.net.routes import lan, relay
 from tests.net.parts import Person
 
 PAGE = (Path(__file__).parents[2] / "protocol" / "CONNECTION.md").read_text(encoding="utf-8")
@@ -91,27 +93,27 @@ async def test_the_code_shakes_hands_as_in_the_example(monkeypatch):
     lea = Person("Léa", identity=Identity(raw("host seed")))
     tom = Person("Tom", identity=Identity(raw("guest seed")))
     host_end, guest_end = memory_stream_pair()
-    wire = bytearray()
+    channel = bytearray()
     for end in host_end, guest_end:
 
         async def tap(data, send=end.send_stream.send_all):
-            wire.extend(data)
+            channel.extend(data)
             await send(data)
 
         monkeypatch.setattr(end.send_stream, "send_all", tap)
 
     async def host():
-        shake = HostHandshake(host_end, raw("certificate"), lea.caller)
+        shake = HostHandshake(host_end, raw("certificate"), lea.local)
         await shake.prove((await shake.greet()).key)
         await shake.send(Welcome())
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(host)
-        guest = GuestHandshake(guest_end, raw("certificate"), tom.caller)
+        guest = GuestHandshake(guest_end, raw("certificate"), tom.local)
         await guest.greet()
         await guest.challenge("invite")
         await guest.prove(raw("token"), SAID["terminal"])
-    assert wire == framed(*MESSAGES)
+    assert channel == framed(*MESSAGES)
     assert guest.binding.phrase() == SAID["phrase"]
     for message in Compare, Confirm, Refuse:
         assert f"| `{message.__struct_config__.tag}` |" in PAGE
@@ -140,9 +142,9 @@ def test_the_limits_are_the_codes():
         link.LARGEST_FRAME,
         handshake.HANDSHAKE_SECONDS,
         handshake.PHRASE_SECONDS,
-        lobby.MOST_PENDING,
-        seat.FIRST_CONTACTS_A_MINUTE,
-        seat.PROBE_SECONDS,
+        pending.MOST_PENDING,
+        admission.FIRST_CONTACTS_A_MINUTE,
+        admission.PROBE_SECONDS,
         relay.WAIT_SECONDS,
         tasks.LONGEST_PAUSE,
         lan.MOST_TABLES,

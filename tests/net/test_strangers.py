@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from trio.testing import memory_stream_pair, wait_all_tasks_blocked
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net import handshake, seat, tls
+from p2p_chicago.net import admission, handshake, tls
 from p2p_chicago.net.frames import Frames, Garbled, LinkLost, pack
 from p2p_chicago.net.handshake import HostHandshake
-from p2p_chicago.net.lobby import MOST_PENDING, Lobby
-from p2p_chicago.net.messages import Compare, Refused, Welcome, encode, parse_message
+from p2p_chicago.net.handshake_messages import Compare, Refused, Welcome, encode, parse_message
 from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.pending import MOST_PENDING, PendingConnections
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 from tests.net.parts import (
@@ -41,19 +41,19 @@ async def is_hung_up_on(stream):
 
 async def test_the_friend_gets_the_seat_and_keeps_it_whatever_else_connects():
     lea = Person("Léa")
-    async with lea.host() as door, AsyncExitStack() as idlers:
+    async with lea.host() as connector, AsyncExitStack() as idlers:
 
         async def pester():
-            await (await trio.open_tcp_stream(LOOPBACK, door.port)).aclose()
-            async with await trio.open_tcp_stream(LOOPBACK, door.port) as browser:
+            await (await trio.open_tcp_stream(LOOPBACK, connector.port)).aclose()
+            async with await trio.open_tcp_stream(LOOPBACK, connector.port) as browser:
                 await browser.send_all(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
                 await is_hung_up_on(browser)
             for _ in range(MOST_PENDING + 20):
-                await idlers.enter_async_context(await trio.open_tcp_stream(LOOPBACK, door.port))
+                await idlers.enter_async_context(await trio.open_tcp_stream(LOOPBACK, connector.port))
 
         await pester()
-        guest = await Person("Tom").join(door.invite)
-        host = await assert_joined(door, guest)
+        guest = await Person("Tom").join(connector.invite)
+        host = await assert_joined(connector, guest)
         await pester()
         await assert_carries(host, guest)
     assert "not a player" in lea.notices[0]
@@ -62,29 +62,29 @@ async def test_the_friend_gets_the_seat_and_keeps_it_whatever_else_connects():
 
 async def test_idlers_from_everywhere_do_not_push_out_a_friend_who_is_reading_the_phrase():
     lea, links = Person("Léa", answer=None), []
-    async with lea.host() as door, background() as nursery:
+    async with lea.host() as connector, background() as nursery:
 
         async def join():
-            links.append(await Person("Tom").join(bare(door)))
+            links.append(await Person("Tom").join(bare(connector)))
 
         nursery.start_soon(join)
         await until(lambda: lea.questions)
         idlers = [memory_stream_pair() for _ in range(MOST_PENDING + 1)]
         for number, (theirs, _) in enumerate(idlers):
-            nursery.start_soon(door._seat.answer, theirs, f"source {number}", Text("in memory"))
+            nursery.start_soon(connector._seat.answer, theirs, f"source {number}", Text("in memory"))
             await wait_all_tasks_blocked()
         await is_hung_up_on(idlers[0][1])
         lea.answer = True
         await until(lambda: links)
-        await assert_joined(door, links[0])
+        await assert_joined(connector, links[0])
 
 
-async def test_a_full_lobby_drops_the_oldest_of_the_busiest_source(autojump_clock):
-    lobby, dropped = Lobby(), []
+async def test_too_many_pending_connections_drop_the_oldest_of_the_busiest_source(autojump_clock):
+    pending, dropped = PendingConnections(), []
 
     async def wait(source, number):
         try:
-            with lobby.place(source):
+            with pending.place(source):
                 await trio.sleep_forever()
         except LinkLost:
             dropped.append(number)
@@ -97,11 +97,11 @@ async def test_a_full_lobby_drops_the_oldest_of_the_busiest_source(autojump_cloc
 
 
 async def test_a_silent_connection_is_dropped_at_the_deadline(monkeypatch):
-    monkeypatch.setattr(seat, "HANDSHAKE_SECONDS", 0.05)
+    monkeypatch.setattr(admission, "HANDSHAKE_SECONDS", 0.05)
     lea = Person("Léa")
-    async with lea.host() as door, await trio.open_tcp_stream(LOOPBACK, door.port) as idler:
+    async with lea.host() as connector, await trio.open_tcp_stream(LOOPBACK, connector.port) as idler:
         await is_hung_up_on(idler)
-        await lea.hears("not a player")
+        await lea.accepts_enter("not a player")
 
 
 @pytest.mark.parametrize(
@@ -117,21 +117,21 @@ async def test_a_silent_connection_is_dropped_at_the_deadline(monkeypatch):
 )
 async def test_nonsense_inside_tls_is_dropped(sent):
     lea = Person("Léa")
-    async with lea.host() as door:
-        stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, door.port))
+    async with lea.host() as connector:
+        stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, connector.port))
         await stream.send_all(sent)
         await is_hung_up_on(stream)
-        await lea.hears("not a player")
+        await lea.accepts_enter("not a player")
 
 
 async def test_a_future_protocol_learns_our_version():
     lea = Person("Léa")
-    async with lea.host() as door:
-        stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, door.port))
+    async with lea.host() as connector:
+        stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, connector.port))
         frames = Frames(stream, 1024)
         await frames.send(b'{"type":"chicago","protocol":7,"rules":1,"more":[]}')
         assert json.loads(await frames.receive()) == {"type": "chicago", "protocol": 1, "rules": 1}
-        await lea.hears("protocol 7 and rules 1. You must upgrade")
+        await lea.accepts_enter("protocol 7 and rules 1. You must upgrade")
 
 
 async def test_a_flood_of_notices_thins_out(autojump_clock):
@@ -147,25 +147,25 @@ async def test_a_flood_of_notices_thins_out(autojump_clock):
 async def test_first_contacts_broken_off_are_shown_and_limited_but_lock_no_friend_out():
     zoe = Person("Zoé")
     lea = Person("Léa", knows=[zoe])
-    async with lea.host() as door:
-        for _ in range(seat.FIRST_CONTACTS_A_MINUTE):
-            shake = await greeted(Person("Max"), door.port)
+    async with lea.host() as connector:
+        for _ in range(admission.FIRST_CONTACTS_A_MINUTE):
+            shake = await greeted(Person("Max"), connector.port)
             await shake.challenge("none")
             await shake.stream.aclose()
-        await lea.hears("Max broke off")
+        await lea.accepts_enter("Max broke off")
         for trust in "none", "known":
             with pytest.raises(Refused, match="limit"):
-                await (await greeted(Person("Max"), door.port)).challenge(trust)
-        for friend, address in (Person("Tom"), door.invite), (zoe, bare(door)):
-            host = await assert_joined(door, await friend.join(address))
+                await (await greeted(Person("Max"), connector.port)).challenge(trust)
+        for friend, address in (Person("Tom"), connector.invite), (zoe, bare(connector)):
+            host = await assert_joined(connector, await friend.join(address))
             await host.aclose()
-            door.free_seat()
+            connector.free_seat()
 
 
 async def test_claiming_an_invite_never_leads_to_a_phrase():
     lea = Person("Léa")
-    async with lea.host() as door:
-        shake = await greeted(Person("Max"), door.port)
+    async with lea.host() as connector:
+        shake = await greeted(Person("Max"), connector.port)
         await shake.challenge("invite")
         await shake.prove(None, "00" * 16)
         with pytest.raises(Refused, match="token"):
@@ -181,17 +181,17 @@ async def test_a_guest_cannot_claim_a_key_that_it_does_not_hold(small_order):
         liar.identity.key = "01" + "00" * 31
         liar.identity.sign = lambda purpose, message: "01" + "00" * 63
     lea = Person("Léa", knows=[tom])
-    async with lea.host() as door:
+    async with lea.host() as connector:
         with pytest.raises(ChicagoError, match="hung up"):
-            await liar.join(door.invite)
-        await lea.hears("could not prove its key")
+            await liar.join(connector.invite)
+        await lea.accepts_enter("could not prove its key")
 
 
 def false_host(script):
     certificate = tls.Server()
 
     async def answer(stream):
-        shake = HostHandshake(await certificate.accept(stream), certificate.certificate, Person("Léa").caller)
+        shake = HostHandshake(await certificate.accept(stream), certificate.certificate, Person("Léa").local)
         with suppress(LinkLost):
             await script(shake, (await shake.greet()).key)
         await trio.sleep_forever()
@@ -229,26 +229,26 @@ async def test_a_go_between_that_passes_the_handshake_on_is_found_out(with_invit
     lea, tom, own = Person("Léa"), Person("Tom"), tls.Server()
 
     async def pass_on(stream):
-        onward, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, door.port))
+        onward, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, connector.port))
         await splice(await own.accept(stream), onward)
 
-    async with lea.host() as door, server(pass_on) as port:
+    async with lea.host() as connector, server(pass_on) as port:
         with pytest.raises(ChicagoError, match="could not prove"):
-            await tom.join(rerouted(door.invite, port) if with_invite else f"{LOOPBACK}:{port}")
+            await tom.join(rerouted(connector.invite, port) if with_invite else f"{LOOPBACK}:{port}")
     assert lea.questions == tom.questions == []
 
 
 async def test_a_go_between_with_its_own_keys_is_refused_under_an_invite():
-    async with Person("Léa").host() as door, Person("Léa").host() as between:
+    async with Person("Léa").host() as connector, Person("Léa").host() as between:
         with pytest.raises(ChicagoError, match="not the player you are looking for"):
-            await Person("Tom").join(rerouted(door.invite, between.port))
+            await Person("Tom").join(rerouted(connector.invite, between.port))
 
 
 async def test_a_go_between_with_its_own_keys_yields_two_phrases_without_an_invite():
     lea, tom = Person("Léa"), Person("Tom")
-    async with lea.host() as door, Person("Léa").host() as between:
+    async with lea.host() as connector, Person("Léa").host() as between:
         await assert_joined(between, await tom.join(bare(between)))
-        await assert_joined(door, await Person("Tom").join(bare(door)))
+        await assert_joined(connector, await Person("Tom").join(bare(connector)))
     assert lea.questions[0].phrase != tom.questions[0].phrase
 
 

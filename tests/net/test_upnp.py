@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.net import upnp
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.host import Hosting, check_hosting
-from p2p_chicago.net.reach import Reach
+from p2p_chicago.net.listener import ListenOptions, check_listen_options
+from p2p_chicago.net.routes import upnp
+from p2p_chicago.net.routes.reach import Reach
 from p2p_chicago.net.tasks import background
 from tests.net.parts import Person, until
 
@@ -59,7 +59,7 @@ async def test_a_free_port_is_leased_renewed_and_removed(router, monkeypatch):
     router.taken = {7420}
     lea = Person("Léa")
     async with background() as nursery:
-        public = await nursery.start(upnp.keep_mapped, [OWN], OWN.port, lea.caller.notify)
+        public = await nursery.start(upnp.keep_mapped, [OWN], OWN.port, lea.local.notify)
         await until(lambda: len(router.leases) > 2)
         assert router.removed == []
     assert public == Address("11.0.0.10", 7421)
@@ -83,21 +83,21 @@ async def test_a_router_that_cannot_help_is_a_warning_with_a_next_step(router, t
     vars(router).update(trouble)
     lea = Person("Léa")
     async with background() as nursery:
-        assert await nursery.start(upnp.keep_mapped, [OWN], OWN.port, lea.caller.notify) is None
+        assert await nursery.start(upnp.keep_mapped, [OWN], OWN.port, lea.local.notify) is None
     [warning] = lea.warnings
     assert words in warning
     assert router.leases == router.removed == []
 
 
 async def test_the_routers_address_leads_the_invite(router, monkeypatch):
-    monkeypatch.setattr("p2p_chicago.net.host.worth_offering", lambda bound, _: home(next(bound).port))
-    async with Person("Léa").host(upnp=True) as door:
-        assert [(address, str(reach)) for address, reach in door.routes] == [
-            (f"11.0.0.10:{door.port}", "the internet"),
-            (f"{OWN.host}:{door.port}", "this network"),
+    monkeypatch.setattr("p2p_chicago.net.listener.worth_offering", lambda bound, _: home(next(bound).port))
+    async with Person("Léa").host(upnp=True) as connector:
+        assert [(address, str(reach)) for address, reach in connector.routes] == [
+            (f"11.0.0.10:{connector.port}", "the internet"),
+            (f"{OWN.host}:{connector.port}", "this network"),
         ]
-        assert door.advice is None
-    assert router.removed == [door.port]
+        assert connector.advice is None
+    assert router.removed == [connector.port]
 
 
 def home(port):
@@ -123,4 +123,4 @@ def test_the_missing_package_is_named_with_a_command_that_works_there(monkeypatc
     monkeypatch.setitem(sys.modules, "pip", pip)
     monkeypatch.setattr(sys, "executable", "/my env/python")
     with pytest.raises(BadInput, match=command):
-        check_hosting(Hosting(upnp=True))
+        check_listen_options(ListenOptions(upnp=True))

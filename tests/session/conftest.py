@@ -1,8 +1,8 @@
 import pytest
 
-from tests.session.parlour import Parlour
+from tests.session.harness import Harness
 
 
 @pytest.fixture
-def parlour(nursery):
-    return Parlour(nursery)
+def harness(nursery):
+    return Harness(nursery)

@@ -6,27 +6,27 @@ import trio.testing
 from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.records import Entry, Party, Resign
+from p2p_chicago.fairplay.records import Entry, Party, ResignAction
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
 from p2p_chicago.net.link import Link, LinkLost, Peer
 from p2p_chicago.rules import PRESETS, STANDARD
+from p2p_chicago.session.channel import MOST_UNSENT, MessageChannel
 from p2p_chicago.session.events import Cheated, Ended, Notice, Said
 from p2p_chicago.session.messages import Answer, Chat, Greeting, Head, Ping, Proposal
-from p2p_chicago.session.wire import MOST_UNSENT, Wire
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES
 from tests.scenarios import ZERO, altered
-from tests.session.parlour import Puppet, RawPeer, settle
-from tests.simulation.network import HostDoor
+from tests.session.harness import RawPeer, ScriptedPlayer, settle
+from tests.simulation.network import Listener
 
 
-async def dealt(parlour):
-    """Léa's real sitting, and a guest who has been honest up to entry 2."""
-    lea = parlour.seat("host", Puppet(0))
-    tom = parlour.by_hand()
+async def dealt(harness):
+    """Léa's real session, and a guest who has been honest up to entry 2."""
+    lea = harness.seat("host", ScriptedPlayer(0))
+    tom = harness.by_hand()
     await tom.send(Greeting(None, ()))
     assert await tom.receive() == Proposal(STANDARD)
     await tom.send(Answer(True, ZERO))
@@ -41,8 +41,8 @@ async def dealt(parlour):
 @pytest.mark.parametrize(
     "trick, reason", [("false tile", "not the one sealed"), ("fork", "second, different")]
 )
-async def test_cheating_is_told_and_the_transcript_proves_it(parlour, autojump_clock, trick, reason):
-    lea, tom, signer, accept = await dealt(parlour)
+async def test_cheating_is_told_and_the_transcript_proves_it(harness, autojump_clock, trick, reason):
+    lea, tom, signer, accept = await dealt(harness)
     entry = signer.routine()
     *rest, tile = entry.body.actions
     false = altered(entry, actions=(*rest, replace(tile, item=(tile.item + 1) % 12)))
@@ -50,7 +50,7 @@ async def test_cheating_is_told_and_the_transcript_proves_it(parlour, autojump_c
     await settle()
     (told,) = lea.saw(Cheated)
     assert told.name == "Tom" and reason in str(told.offence) and lea.result.verdict == "cheated"
-    (game,) = parlour.games("host")
+    (game,) = harness.games("host")
     audit = Audit([("", game.journal.data())])
     assert (audit.verdict, audit.referee.offence.entry.body.seat) == ("cheated", "guest")
     assert not game.resumable and game.journal.secret() is None
@@ -59,69 +59,69 @@ async def test_cheating_is_told_and_the_transcript_proves_it(parlour, autojump_c
 @pytest.mark.parametrize(
     "frame", [b"\xff", b"[" * 30_000, b'{"type":"ping"} ', Greeting(None, ())], ids=range(4)
 )
-async def test_nonsense_is_not_called_cheating_and_loses_no_game(parlour, autojump_clock, frame):
-    lea, tom, *_ = await dealt(parlour)
+async def test_nonsense_is_not_called_cheating_and_loses_no_game(harness, autojump_clock, frame):
+    lea, tom, *_ = await dealt(harness)
     await tom.send(frame)
     await settle()
     assert isinstance(lea.result, Damaged) and not lea.saw(Cheated)
-    assert parlour.games("host")[0].resumable
+    assert harness.games("host")[0].resumable
 
 
-async def test_an_entry_with_a_false_signature_is_never_stored(parlour, autojump_clock):
-    lea, tom, signer, _ = await dealt(parlour)
+async def test_an_entry_with_a_false_signature_is_never_stored(harness, autojump_clock):
+    lea, tom, signer, _ = await dealt(harness)
     await tom.send(Entry(signer.routine().body, ZERO * 2))
     await settle()
-    assert isinstance(lea.result, Damaged) and len(parlour.games("host")[0].journal.replay().entries) == 3
+    assert isinstance(lea.result, Damaged) and len(harness.games("host")[0].journal.replay().entries) == 3
 
 
 @pytest.mark.parametrize("frames", [[b"GET / HTTP/1.1"], [Answer(True, ZERO)], []])
-async def test_before_any_game_the_host_just_keeps_waiting(parlour, autojump_clock, frames):
-    lea, stranger = parlour.seat("host"), parlour.by_hand()
+async def test_before_any_game_the_host_just_keeps_waiting(harness, autojump_clock, frames):
+    lea, stranger = harness.seat("host"), harness.by_hand()
     await stranger.send(*frames)
     for _ in range(0 if frames else 9):
         await settle(4)
         with suppress(LinkLost):
             await stranger.send(Ping())
     await settle()
-    assert lea.saw(Notice) and parlour.doors["host"].freed == 1
-    parlour.seat("guest")
+    assert lea.saw(Notice) and harness.connectors["host"].freed == 1
+    harness.seat("guest")
     await settle()
     assert lea.saw(Ended)
 
 
-async def test_a_flood_is_neither_kept_nor_answered(parlour, autojump_clock):
-    lea, tom, signer, accept = await dealt(parlour)
-    before = parlour.games("host")[0].journal.data()
+async def test_a_flood_is_neither_kept_nor_answered(harness, autojump_clock):
+    lea, tom, signer, accept = await dealt(harness)
+    before = harness.games("host")[0].journal.data()
     for _ in range(500):
         await tom.send(Chat("spam"), accept, Head(accept.body.game, 1, ZERO))
     await settle()
     assert (len(lea.saw(Said)), len(lea.saw(Notice)), len(lea.events)) == (30, 1, 33)
-    assert parlour.games("host")[0].journal.data() == before
-    await tom.send(signer.sign([Resign()]))
+    assert harness.games("host")[0].journal.data() == before
+    await tom.send(signer.sign([ResignAction()]))
     assert (await tom.receive()).body.number == 4
 
 
 async def test_a_peer_who_never_reads_loses_the_link(autojump_clock):
     ours, _theirs = trio.testing.lockstep_stream_pair()
-    wire = Wire(Link(ours, Peer(ZERO, "Tom"), Text("memory")), print, print)
+    channel = MessageChannel(Link(ours, Peer(ZERO, "Tom"), Text("memory")), print, print)
     for _ in range(MOST_UNSENT + 1):
-        wire.send(Chat("hello"))
-    await wire.run()
+        channel.send(Chat("hello"))
+    await channel.run()
     assert trio.current_time() < 1
 
 
-async def test_an_opponent_who_never_closes_does_not_hold_the_result_back(parlour, autojump_clock):
-    lea, tom, signer, _ = await dealt(parlour)
-    await tom.send(signer.sign([Resign()]))
+async def test_an_opponent_who_never_closes_does_not_hold_the_result_back(harness, autojump_clock):
+    lea, tom, signer, _ = await dealt(harness)
+    await tom.send(signer.sign([ResignAction()]))
     await settle(5)
     assert lea.saw(Ended)[0].winner == lea.saw(Ended)[0].you
 
 
 @pytest.mark.parametrize("lie", ["ruleset", "nonce", "name"])
-async def test_a_guest_signs_only_the_game_that_it_was_shown(parlour, autojump_clock, lie):
-    door = HostDoor(parlour.network)
-    tom = parlour.seat("guest")
-    lea = RawPeer(await door.next_link())
+async def test_a_guest_signs_only_the_game_that_it_was_shown(harness, autojump_clock, lie):
+    connector = Listener(harness.network)
+    tom = harness.seat("guest")
+    lea = RawPeer(await connector.next_link())
     await lea.receive()
     await lea.send(Proposal(STANDARD))
     nonce = (await lea.receive()).nonce
@@ -130,36 +130,36 @@ async def test_a_guest_signs_only_the_game_that_it_was_shown(parlour, autojump_c
     ruleset = PRESETS["short" if lie == "ruleset" else "default"]
     await lea.send(offer_entry(IDENTITIES["host"], Secret(bytes(32)), ruleset, host, guest))
     await settle()
-    assert "not the one that you accepted" in str(tom.result) and parlour.games("guest") == []
+    assert "not the one that you accepted" in str(tom.result) and harness.games("guest") == []
 
 
-async def test_denying_an_offer_and_then_claiming_it_destroys_nothing(parlour, autojump_clock):
-    parlour.seat("host", Puppet(0))
+async def test_denying_an_offer_and_then_claiming_it_destroys_nothing(harness, autojump_clock):
+    harness.seat("host", ScriptedPlayer(0))
     for _ in range(2):
-        tom = parlour.by_hand()
+        tom = harness.by_hand()
         await tom.send(Greeting(None, ()))
         await tom.receive()
-        if not parlour.games("host"):
+        if not harness.games("host"):
             await tom.send(Answer(True, ZERO))
             first = await tom.receive()
-    (game,) = parlour.games("host")
+    (game,) = harness.games("host")
     assert game.journal.replay().entries == [first] and game.journal.secret()
     await tom.send(Answer(True, ZERO))
     second = await tom.receive()
-    assert [game.journal.replay().entries for game in parlour.games("host")] == [[second]]
+    assert [game.journal.replay().entries for game in harness.games("host")] == [[second]]
 
 
-async def test_a_false_head_does_not_stop_us_signing(parlour, autojump_clock):
-    _, tom, signer, accept = await dealt(parlour)
+async def test_a_false_head_does_not_stop_us_signing(harness, autojump_clock):
+    _, tom, signer, accept = await dealt(harness)
     await tom.send(Head(accept.body.game, 9999, ZERO), signer.routine())
     with trio.fail_after(5):
         assert (await tom.receive()).body.number == 4
 
 
-async def test_after_a_restart_a_false_head_is_reported(parlour, autojump_clock):
-    lea, _, _, accept = await dealt(parlour)
-    await parlour.leave(lea)
-    lea, tom = parlour.seat("host", resume=True), parlour.by_hand()
+async def test_after_a_restart_a_false_head_is_reported(harness, autojump_clock):
+    lea, _, _, accept = await dealt(harness)
+    await harness.leave(lea)
+    lea, tom = harness.seat("host", resume=True), harness.by_hand()
     await tom.send(Greeting(None, ()), Answer(True, ZERO), Head(accept.body.game, 9999, ZERO))
     await settle(15)
     assert "claims moves" in str(lea.saw(Notice)[0].text)

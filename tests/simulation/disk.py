@@ -12,7 +12,7 @@ class File:
     changed: int = 0
 
 
-class Platter:
+class DiskContents:
     """What outlives a process. A file's bytes and its name become durable separately."""
 
     def __init__(self):
@@ -41,42 +41,44 @@ class Platter:
 class ForgetfulDisk(Disk):
     """One process's way to a platter. `step` is called before each write or sync, and may raise."""
 
-    def __init__(self, platter, step=lambda: None):
-        self.platter, self.step, self.locks = platter, step, set()
+    def __init__(self, contents, step=lambda: None):
+        self.contents, self.step, self.locks = contents, step, set()
 
     def read(self, path):
-        return self.platter.files[path].data if path in self.platter.files else None
+        return self.contents.files[path].data if path in self.contents.files else None
 
     def listing(self, folder):
-        return {path.name: file.changed for path, file in self.platter.files.items() if path.parent == folder}
+        return {
+            path.name: file.changed for path, file in self.contents.files.items() if path.parent == folder
+        }
 
     def make_folder(self, folder):
         pass
 
     def append(self, path, data):
         self.step()
-        file = self.platter.files.setdefault(path, File())
-        self.platter.writes += 1
-        file.data, file.changed = file.data + data, self.platter.writes
+        file = self.contents.files.setdefault(path, File())
+        self.contents.writes += 1
+        file.data, file.changed = file.data + data, self.contents.writes
 
     def sync(self, path):
         self.step()
-        self.platter.files[path].synced = self.platter.files[path].data
+        self.contents.files[path].synced = self.contents.files[path].data
 
     def sync_folder(self, folder):
         self.step()
-        for path in {*self.platter.files, *self.platter.durable}:
+        for path in {*self.contents.files, *self.contents.durable}:
             if path.parent == folder:
-                self.platter.settle(path)
+                self.contents.settle(path)
 
     def rename(self, source, target):
         self.step()
-        self.platter.files[target] = self.platter.files.pop(source)
+        self.contents.files[target] = self.contents.files.pop(source)
 
     def remove(self, path):
-        if path in self.platter.files:
+        if path in self.contents.files:
             self.step()
-            del self.platter.files[path]
+            del self.contents.files[path]
 
     def lock(self, path, wait):
         if path in self.locks:

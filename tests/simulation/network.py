@@ -1,4 +1,4 @@
-"""Doors and links on memory streams, which can be cut or go silent."""
+"""Connectors and links on memory streams, which can be cut or go silent."""
 
 import math
 
@@ -58,7 +58,7 @@ class Network:
         return End(self.cable, 1, on_send)
 
 
-class HostDoor:
+class Listener:
     def __init__(self, network, on_send=lambda data: None):
         self._network, self._on_send = network, on_send
         self._arrivals, self._links = trio.open_memory_channel(math.inf)
@@ -76,7 +76,7 @@ class HostDoor:
         self.freed += 1
 
 
-class GuestDoor:
+class Dialer:
     def __init__(self, network, on_send=lambda data: None):
         self._network, self._on_send, self._end = network, on_send, None
 

@@ -50,13 +50,15 @@ def test_a_seed_gives_the_same_run_each_time():
 
 
 @pytest.mark.parametrize(
-    "sync, caller", [("sync", "append"), ("sync", "put"), ("sync_folder", "put"), ("sync", "recover")]
+    "sync, within", [("sync", "append"), ("sync", "put"), ("sync_folder", "put"), ("sync", "recover")]
 )
-def test_the_simulation_fails_when_a_sync_is_taken_out(sync, caller, monkeypatch):
+def test_the_simulation_fails_when_a_sync_is_taken_out(sync, within, monkeypatch):
     real = getattr(ForgetfulDisk, sync)
     plans = every_crash(power_cuts=0, **SHORT_GAME)
     monkeypatch.setattr(
-        ForgetfulDisk, sync, lambda disk, path: sys._getframe(1).f_code.co_name == caller or real(disk, path)
+        ForgetfulDisk,
+        sync,
+        lambda disk, path: sys._getframe(1).f_code.co_name == within or real(disk, path),
     )
     with pytest.raises(BaseExceptionGroup) as caught:
         for plan in plans:

@@ -1,4 +1,4 @@
-"""Two real sittings on virtual time, with crashes, drops, stalls and resignations that follow from a seed."""
+"""Two real sessions on virtual time, with crashes, drops, stalls and resignations that follow from a seed."""
 
 import random
 import secrets
@@ -14,21 +14,21 @@ from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import SEATS, Entry, Note
 from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
+from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import CarryOn, Cheated, Ended, Leave, Resign, Updated
-from p2p_chicago.session.lobby import Declined
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
-from p2p_chicago.session.past import past_games
-from p2p_chicago.session.sitting import sit
-from p2p_chicago.session.terms import Terms
+from p2p_chicago.session.negotiation import Declined
+from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import Way
+from p2p_chicago.storage.journal import ResumeInfo
 from tests.pair import IDENTITIES, NAMES
-from tests.simulation.disk import ForgetfulDisk, Platter
-from tests.simulation.network import GuestDoor, HostDoor, Network
+from tests.simulation.disk import DiskContents, ForgetfulDisk
+from tests.simulation.network import Dialer, Listener, Network
 
 FOLDER = Path("/simulated")
-LONGEST_EVENING = 3600
+LONGEST_RUN = 3600
 
 
 class Crash(BaseException):
@@ -65,20 +65,20 @@ class Plan:
         )
 
 
-class Gambler:
+class RandomPlayer:
     """Plays at random, so that a move made twice would differ."""
 
     def __init__(self, dice, plays, resigns_after):
         self._dice, self._plays, self._resigns_after = dice, plays, resigns_after
-        self._wishes, self._requests = trio.open_memory_channel(8)
+        self._send_intent, self._intents = trio.open_memory_channel(8)
 
     def notify(self, event):
         assert not isinstance(event, Cheated), "an honest player was blamed"
         if isinstance(event, Ended):
-            self._wishes.send_nowait(Leave())
+            self._send_intent.send_nowait(Leave())
         elif isinstance(event, Updated) and len(event.view.history) >= self._resigns_after:
             self._resigns_after = float("inf")
-            self._wishes.send_nowait(Resign())
+            self._send_intent.send_nowait(Resign())
 
     async def choose(self, view):
         await trio.sleep(self._dice.random() / 2)
@@ -87,15 +87,15 @@ class Gambler:
     async def confirm(self, question):
         return self._plays or isinstance(question, CarryOn)
 
-    async def request(self):
-        return await self._requests.receive()
+    async def next_intent(self):
+        return await self._intents.receive()
 
 
 class Machine:
     def __init__(self, seat, plan, network, dice):
         self.seat, self._plan, self._network, self._dice = seat, plan, network, dice
-        self.platter = Platter()
-        self.home = Home(FOLDER, ForgetfulDisk(self.platter))
+        self.contents = DiskContents()
+        self.home = Home(FOLDER, ForgetfulDisk(self.contents))
         self.steps = 0
         #: Every record that left this machine, as an opponent who keeps everything would have it.
         self.sent = []
@@ -127,15 +127,17 @@ class Machine:
 
     async def _sit(self, resuming, plays=True):
         hosting, identity = self.seat == "host", IDENTITIES[self.seat]
-        home = Home(FOLDER, ForgetfulDisk(self.platter, self._step))
-        way = Way("host" if hosting else "join", {})
-        terms = Terms(home, identity, NAMES[self.seat], way, hosting, self._plan.ruleset, attended=False)
+        home = Home(FOLDER, ForgetfulDisk(self.contents, self._step))
+        way = ResumeInfo("host" if hosting else "join", {})
+        config = SessionConfig(
+            home, identity, NAMES[self.seat], way, hosting, self._plan.ruleset, interactive=False
+        )
         unfinished = [game for game in past_games(home) if game.resumable and resuming]
         match = Match.resume(unfinished[0].journal, identity) if unfinished else None
-        gambler = Gambler(self._dice, plays, self._plan.resignations.get(self.seat, float("inf")))
+        player = RandomPlayer(self._dice, plays, self._plan.resignations.get(self.seat, float("inf")))
         try:
-            outcome = await sit(
-                terms, (HostDoor if hosting else GuestDoor)(self._network, self._send), gambler, match
+            outcome = await run_session(
+                config, (Listener if hosting else Dialer)(self._network, self._send), player, match
             )
         finally:
             if hosting:
@@ -154,7 +156,7 @@ class Machine:
 
     def _go_down(self):
         if self._power_cut:
-            self.platter.lose_power(self._dice)
+            self.contents.lose_power(self._dice)
         else:
             self._network.cable.cut()
 
@@ -165,10 +167,10 @@ class Machine:
         if isinstance(record, Entry | Note):
             self.sent.append(frame)
         if isinstance(record, Entry):
-            journals = [path for path in self.platter.durable if frame in self.platter.surviving(path)]
+            journals = [path for path in self.contents.durable if frame in self.contents.surviving(path)]
             assert journals, "an entry was sent before it was safe on the disk"
-            secret = self.platter.surviving(journals[0].with_suffix(".secret"))
-            assert secret or b'"close"' in self.platter.surviving(journals[0]), "the secret was not safe"
+            secret = self.contents.surviving(journals[0].with_suffix(".secret"))
+            assert secret or b'"close"' in self.contents.surviving(journals[0]), "the secret was not safe"
 
 
 async def _mishaps(plan, network, dice):
@@ -180,16 +182,16 @@ async def _mishaps(plan, network, dice):
             network.cable.silent = True
 
 
-async def _until_home(machine, evening):
+async def _until_home(machine, deadline_scope):
     await machine.live()
     if any(game.resumable for game in machine.games()):  # the other may be waiting for an ending
-        evening.deadline = trio.current_time() + 300
+        deadline_scope.deadline = trio.current_time() + 300
 
 
-async def _evening(plan):
+async def _run(plan):
     dice, network = random.Random(plan.seed), Network()
     machines = [Machine(seat, plan, network, dice) for seat in SEATS]
-    with trio.fail_after(LONGEST_EVENING):
+    with trio.fail_after(LONGEST_RUN):
         async with trio.open_nursery() as weather:
             weather.start_soon(_mishaps, plan, network, dice)
             async with trio.open_nursery() as players:
@@ -214,7 +216,7 @@ def simulate(plan):
         mock.patch("trio._core._run._r", random.Random(plan.seed)),
         mock.patch("trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING", True),
     ):
-        machines = trio.run(_evening, plan, clock=MockClock(autojump_threshold=0))
+        machines = trio.run(_run, plan, clock=MockClock(autojump_threshold=0))
     (ours,), (theirs,) = (machine.games() for machine in machines)
     transcript = ours.journal.data()
     assert transcript == theirs.journal.data(), "the transcripts differ"

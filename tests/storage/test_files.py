@@ -10,14 +10,15 @@ import pytest
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.refusals import Damaged
-from p2p_chicago.net.guest import Joining
-from p2p_chicago.net.host import Hosting
+from p2p_chicago.net.dialer import DialOptions
+from p2p_chicago.net.listener import ListenOptions
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.past import find_game, past_games
 from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.home import Home, Settings
-from p2p_chicago.storage.journal import Journal, SeatTaken, Way
+from p2p_chicago.storage.history import find_game, past_games
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import Journal, ResumeInfo, SeatTaken
+from p2p_chicago.storage.settings import Settings
 from tests.pair import Pair, entries
 
 #: A whole data folder as format 1 wrote it. Its keys and secrets are test values. Never regenerate it.
@@ -33,7 +34,7 @@ def golden(tmp_path):
 def begun(home, seed=0):
     pair = Pair(seed).play(entries(6))
     journal = Journal(home, pair.table.game, "host")
-    journal.create(pair.entries[0], pair.secrets["host"].raw, Way("host", {}))
+    journal.create(pair.entries[0], pair.secrets["host"].raw, ResumeInfo("host", {}))
     for entry in pair.entries[1:]:
         journal.append(entry)
     return journal
@@ -55,10 +56,10 @@ def test_format_1_opens_whole(golden):
         match = Match.resume(game.journal, golden.identity())
         assert game.resumable and not match.secret_lost and len(match.signer.view().hand) == 3
     options = {command: game.journal.label().way.options for command, game in games.items()}
-    assert msgspec.convert(options["host"], Hosting) == Hosting(
+    assert msgspec.convert(options["host"], ListenOptions) == ListenOptions(
         "127.0.0.1", 7421, token="00112233445566778899"
     )
-    assert msgspec.convert(options["join"], Joining).address == "localhost:7421"
+    assert msgspec.convert(options["join"], DialOptions).address == "localhost:7421"
     assert options["play"] == {"level": "easy"}
 
 

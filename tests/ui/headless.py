@@ -7,23 +7,23 @@ import trio
 import trio.testing
 
 from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.screen.canvas import Look
-from p2p_chicago.ui.screen.front import ScreenFront
-from p2p_chicago.ui.screen.stage import Stage
+from p2p_chicago.ui.screen.frontend import ScreenFrontend
+from p2p_chicago.ui.screen.toolkit.canvas import Look
+from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 
 
 class Screen:
     def __init__(self, look, size):
         self.time = 0.0
-        self.stage = Stage(look, lambda: self.time)
-        self.stage.resize(*size)
-        self.front = ScreenFront(self.stage)
-        #: What the sitting was given, once it has begun.
+        self.stack = PageStack(look, lambda: self.time)
+        self.stack.resize(*size)
+        self.frontend = ScreenFrontend(self.stack)
+        #: What the session was given, once it has begun.
         self.player = None
 
     @property
     def lines(self):
-        return self.stage.sheet().lines()
+        return self.stack.buffer().lines()
 
     @property
     def text(self):
@@ -41,7 +41,7 @@ class Screen:
     def burst(self, *keys):
         """Keys with no time between them."""
         for key in keys:
-            self.stage.press(key)
+            self.stack.press(key)
 
     async def press(self, *keys):
         for key in keys:
@@ -53,8 +53,8 @@ class Screen:
         await self.settle()
 
     async def click(self, option):
-        spot = next(spot for spot in reversed(self.stage.spots()) if spot.option == option)
-        self.stage.click(spot.x + spot.width // 2, spot.y + spot.height // 2)
+        hit_box = next(hit_box for hit_box in reversed(self.stack.hit_boxes()) if hit_box.option == option)
+        self.stack.click(hit_box.x + hit_box.width // 2, hit_box.y + hit_box.height // 2)
         await self.settle()
 
     async def notify(self, event):
@@ -66,19 +66,21 @@ class Screen:
 async def running(show, *, look=None, size=(80, 24)):
     """`show` is given the screen."""
     screen = Screen(look or Look(), size)
-    async with trio.open_nursery() as screen.stage.nursery:
-        screen.stage.start(partial(show, screen))
+    async with trio.open_nursery() as screen.stack.nursery:
+        screen.stack.start(partial(show, screen))
         await screen.settle()
         yield screen
-        screen.stage.nursery.cancel_scope.cancel()
+        screen.stack.nursery.cancel_scope.cancel()
 
 
-def seated(sitting, home, *, hints=False, **options):
+def seated(run_session, home, *, hints=False, **options):
     async def show(screen):
-        def sit(player):
+        def keep_player(player):
             screen.player = player
-            return sitting(player)
+            return run_session(player)
 
-        screen.outcome = await screen.front.attend(sit, Preferences(home), hints=hints, adjustable=True)
+        screen.outcome = await screen.frontend.run(
+            keep_player, Preferences(home), hints=hints, adjustable=True
+        )
 
     return running(show, **options)

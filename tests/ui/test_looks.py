@@ -14,14 +14,14 @@ from wcwidth import wcswidth, wcwidth
 
 from p2p_chicago.rules import CORNERS_OF, Place, Tile, Trade, effect, play
 from p2p_chicago.session.events import LinkChanged, Said
-from p2p_chicago.ui import guide
 from p2p_chicago.ui.measure import cells, width, wrap
-from p2p_chicago.ui.screen import palette
-from p2p_chicago.ui.screen.canvas import Canvas, Look
-from p2p_chicago.ui.screen.composer import Held
-from p2p_chicago.ui.screen.scene import recent
+from p2p_chicago.ui.screen.composer import CardPick
+from p2p_chicago.ui.screen.draw.panels import recent
+from p2p_chicago.ui.screen.toolkit import palette
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Look
+from p2p_chicago.ui.wording import guide
+from tests.ui.fake_session import FakeSession, some_move
 from tests.ui.headless import seated
-from tests.ui.staged import Staged, some_move
 from tests.ui.test_moves import CHOSEN, picks_for
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
@@ -41,12 +41,14 @@ WIDE_NAMES = ["王小明" * 10, "🎩 Al", "Ze\u0301" + "\u0301" * 20, "❤️�
 
 async def test_snapshots(home, language):
     frames = []
-    async with seated(Staged(30, 38), home, look=Look(colour=False)) as screen:
+    async with seated(FakeSession(30, 38), home, look=Look(colour=False)) as screen:
         for keys in ([], ["enter", "enter"], ["enter"], ["tab"], ["tab", "enter"], ["escape"]):
             await screen.press(*keys)
             frames.append(screen.text)
     for moves, options in ((1, {"look": Look(ascii=True)}), (38, {"size": (130, 42)}), (99, {})):
-        async with seated(Staged(30, moves, you="tino" if moves == 1 else "tony"), home, **options) as screen:
+        async with seated(
+            FakeSession(30, moves, you="tino" if moves == 1 else "tony"), home, **options
+        ) as screen:
             frames.append(screen.text)
             if moves == 99:
                 await screen.press("right", "enter", "down", "down")
@@ -67,10 +69,10 @@ async def test_nothing_is_cut_off(home, language, size, monkeypatch):
 
     monkeypatch.setattr(Canvas, "put", strict)
     names = {"tony": "Marie-Antoinette-Josèphe", "tino": "W" * 32}
-    staged, chance = Staged(size[1], names=names, ruleset=CHOSEN), random.Random(1)
-    async with seated(staged, home, size=size, hints=True) as screen:
-        while not staged.game.over:
-            view = staged.game.view()
+    fake, chance = FakeSession(size[1], names=names, ruleset=CHOSEN), random.Random(1)
+    async with seated(fake, home, size=size, hints=True) as screen:
+        while not fake.game.over:
+            view = fake.game.view()
             for pick in picks_for(view, some_move(view, chance)):
                 await screen.click(pick)
         for key in ("tab", "escape", "escape", "escape", "?", "end", "escape", "right", "enter", "end"):
@@ -85,18 +87,18 @@ def test_each_tip_fits_under_a_preview(language):
 
 
 async def test_tips_stop_after_the_first_turns(home):
-    staged = Staged(30)
-    async with seated(staged, home) as screen:
+    fake = FakeSession(30)
+    async with seated(fake, home) as screen:
         while home.settings().lessons < guide.LESSONS:
-            assert "Tip:" in screen.text or staged.game.position.pending
-            await screen.enter(str(staged.game.view().legal_moves()[-1]))
+            assert "Tip:" in screen.text or fake.game.position.pending
+            await screen.enter(str(fake.game.view().legal_moves()[-1]))
         assert "Tip:" not in screen.text
 
 
 async def test_everything_shows_without_colour_or_unicode(home):
-    async with seated(Staged(30, 38), home, look=Look(ascii=True, colour=False)) as screen:
+    async with seated(FakeSession(30, 38), home, look=Look(ascii=True, colour=False)) as screen:
         assert "(1)*" in screen.lines[4] and "$20k*" in screen.lines[13]  # Tom's tile, and his Launder
-        await screen.click(Held(1))
+        await screen.click(CardPick(1))
         await screen.notify(LinkChanged("offline"))
         assert ">[1]<" in screen.lines[2] and "+[1]+" in screen.lines[4] and "-(1)-" in screen.lines[2]
         assert "! Tom: reconnecting" in screen.lines[0]
@@ -104,18 +106,18 @@ async def test_everything_shows_without_colour_or_unicode(home):
 
 
 def test_a_raided_card_leaves_no_mark():
-    staged = Staged(30)
-    while not (staged.game.history and staged.game.history[-1].move.word == "raid"):
-        staged.play_for_actor()
-    trick, raid = staged.game.history[-2:]
+    fake = FakeSession(30)
+    while not (fake.game.history and fake.game.history[-1].move.word == "raid"):
+        fake.play_for_actor()
+    trick, raid = fake.game.history[-2:]
     assert recent([trick], raid.by) and not recent([trick, raid], raid.by)
 
 
 @pytest.mark.parametrize("name", WIDE_NAMES)
 async def test_no_name_moves_the_grid(home, name):
-    async with seated(Staged(30, 38), home) as screen:
+    async with seated(FakeSession(30, 38), home) as screen:
         grid = [line[:49].ljust(49) for line in screen.lines[1:15]]
-    async with seated(Staged(30, 38, names={"tony": name, "tino": name}), home) as screen:
+    async with seated(FakeSession(30, 38, names={"tony": name, "tino": name}), home) as screen:
         await screen.notify(Said(name, name, mine=False))
         assert [line[:49].ljust(49) for line in screen.lines[1:15]] == grid
         assert all(sum(map(wcwidth, line)) <= 80 for line in screen.lines)
@@ -123,7 +125,7 @@ async def test_no_name_moves_the_grid(home, name):
 
 
 async def test_signs_are_one_cell_wide_with_no_emoji_form(home):
-    async with seated(Staged(30, 38), home, size=(150, 44)) as screen:
+    async with seated(FakeSession(30, 38), home, size=(150, 44)) as screen:
         await screen.press("enter", "enter")
         signs = {char for char in screen.text if not (char.isascii() or char.isalpha())}
     assert len(signs) > 10
@@ -132,17 +134,17 @@ async def test_signs_are_one_cell_wide_with_no_emoji_form(home):
 
 @pytest.mark.parametrize("text", HOSTILE)
 async def test_foreign_text_stays_text(home, text):
-    async with seated(Staged(30, 38, names={"tony": "Léa", "tino": text}), home) as screen:
+    async with seated(FakeSession(30, 38, names={"tony": "Léa", "tino": text}), home) as screen:
         await screen.notify(Said(text, text, mine=False))
         assert all(line.isprintable() for line in screen.lines)
         assert f"{text}: {text}" in screen.text or not text.isprintable()
 
 
 async def test_an_over_long_message_is_refused_and_a_long_one_is_read_whole(home):
-    staged = Staged(30, 38)
-    async with seated(staged, home) as screen:
+    fake = FakeSession(30, 38)
+    async with seated(fake, home) as screen:
         await screen.enter("say " + "x" * 5000)
-        assert "at most 300 characters" in screen.text and staged.requests == []
+        assert "at most 300 characters" in screen.text and fake.requests == []
         await screen.press("escape")
         await screen.notify(Said("Tom", "first " + "word " * 55 + "last", mine=False))
         await screen.press("pageup")
@@ -150,9 +152,9 @@ async def test_an_over_long_message_is_refused_and_a_long_one_is_read_whole(home
 
 
 async def test_tab_shows_the_piles_and_the_cards_seen(home):
-    staged = Staged(30, 38)
-    near, far = staged.game.position.sides.values()
-    async with seated(staged, home) as screen:
+    fake = FakeSession(30, 38)
+    near, far = fake.game.position.sides.values()
+    async with seated(fake, home) as screen:
         await screen.press("tab")
         assert f"henchman {near.pile.count(1)} {far.pile.count(1)}" in screen.prose
         assert f"Launder {near.shown.count('launder')}/3 {far.shown.count('launder')}/3" in screen.prose
@@ -167,10 +169,10 @@ def luminance(colour):
 async def test_all_text_stands_out_on_black_and_on_white(home):
     styles = set()
     for moves in (38, 99):
-        async with seated(Staged(30, moves), home, size=(150, 44)) as screen:
+        async with seated(FakeSession(30, moves), home, size=(150, 44)) as screen:
             for key in ("enter", "enter", "tab"):
                 styles |= {
-                    style for row in screen.stage.sheet().rows for style, c in row.values() if c.isalnum()
+                    style for row in screen.stack.buffer().rows for style, c in row.values() if c.isalnum()
                 }
                 await screen.press(key)
     for style in styles:
@@ -196,7 +198,7 @@ def test_the_worked_example_is_true():
     row = {
         corner: Tile("tony" if mark == "[" else "tino", int(n)) for corner, (mark, n) in shown if mark != " "
     }
-    start = Staged().game.position
+    start = FakeSession().game.position
     numbers, board = {"d3": 4, "d1": 9}, {**row, "a1": Tile("tony", 1)}
     position = replace(start, board=board, numbers=numbers, phase="place")
 

@@ -10,7 +10,7 @@ from p2p_chicago.ui.menu.main import MainMenu
 from tests.ui.headless import running
 
 
-class Doors:
+class MenuActions:
     def __init__(self):
         self.opened = []
 
@@ -28,21 +28,21 @@ class Doors:
         return [("Tom", "127.0.0.1:1"), ("Zoé", "127.0.0.1:2")]
 
 
-def menu(home, doors):
-    return running(lambda screen: MainMenu(screen.front, home, doors).run())
+def menu(home, connectors):
+    return running(lambda screen: MainMenu(screen.frontend, home, connectors).run())
 
 
 async def test_the_computer_comes_first_and_the_network_is_searched_only_when_asked(home):
-    doors = Doors()
-    async with menu(home, doors) as screen:
+    connectors = MenuActions()
+    async with menu(home, connectors) as screen:
         await screen.press("enter", "down", "enter", "down", "down", "enter")
-        assert doors.opened == ["normal"]
+        assert connectors.opened == ["normal"]
         await screen.press("down", "enter", "down", "enter")
-        assert doors.opened == ["normal", "looked", "127.0.0.1:2"]
+        assert connectors.opened == ["normal", "looked", "127.0.0.1:2"]
 
 
 async def test_an_error_is_shown_and_leads_back_to_the_menu(home):
-    async with menu(home, Doors()) as screen:
+    async with menu(home, MenuActions()) as screen:
         await screen.press("down", "enter")
         assert "  Port 7420 is taken.\n  Choose another." in screen.text
         await screen.press("enter")
@@ -50,7 +50,7 @@ async def test_an_error_is_shown_and_leads_back_to_the_menu(home):
 
 
 async def test_the_language_is_switched_and_kept(home):
-    async with menu(home, Doors()) as screen:
+    async with menu(home, MenuActions()) as screen:
         await screen.press("up", "up", "enter")
         assert "Héberger une partie" in screen.text and home.settings().language == "fr"
 
@@ -62,7 +62,7 @@ def hosting(home, monkeypatch):
 
 
 async def test_routes_are_checked_kept_and_taken_into_use(home, hosting):
-    async with running(lambda screen: arrange(screen.front, hosting)) as screen:
+    async with running(lambda screen: arrange(screen.frontend, hosting)) as screen:
         await screen.click(7)
         assert "no way in" in screen.text and home.settings().direct
         await screen.press("enter", "up", "enter")
@@ -81,7 +81,7 @@ async def test_routes_are_checked_kept_and_taken_into_use(home, hosting):
 async def test_a_file_of_house_rules_is_read_before_it_is_kept(home, hosting, tmp_path):
     path = tmp_path / "règles.toml"
     path.write_text('strat = "chosen"')
-    async with running(lambda screen: arrange(screen.front, hosting)) as screen:
+    async with running(lambda screen: arrange(screen.frontend, hosting)) as screen:
         await screen.press("down", "enter", "up", "enter")
         await screen.enter(str(path))
         assert 'Did you mean "start"?' in screen.prose and home.settings().rules is None

@@ -6,14 +6,16 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_chicago.rules import CARDS, STANDARD, Deck
-from p2p_chicago.session.events import Began, Ended, LinkChanged, Notice, RematchOffered, Said, Score
+from p2p_chicago.session.events import Began, Ended, LinkChanged, Notice, RematchOffered, Said
+from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
-from p2p_chicago.ui.screen import replay, table
-from p2p_chicago.ui.screen.canvas import Look
-from p2p_chicago.ui.screen.page import ARROWS
-from p2p_chicago.ui.waiting import Requests
+from p2p_chicago.ui.intents import IntentQueue
+from p2p_chicago.ui.screen.pages import game as game_page
+from p2p_chicago.ui.screen.pages import replay
+from p2p_chicago.ui.screen.toolkit.canvas import Look
+from p2p_chicago.ui.screen.toolkit.page import ARROWS
+from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import seated
-from tests.ui.staged import NAMES, Staged
 
 NO_CARDS = dict.fromkeys(CARDS, 0)
 RULESETS = [
@@ -47,35 +49,35 @@ NEWS = [
 
 @pytest.mark.parametrize("seed", range(len(RULESETS)))
 async def test_monkey(home, monkeypatch, seed):
-    monkeypatch.setattr(Requests, "leave", lambda _: None)
-    monkeypatch.setattr(table.Table, "_ask_for_hint", lambda *_: None)
-    monkeypatch.setattr(replay.Review, "appear", lambda _: None)
-    chance, staged = random.Random(seed), Staged(seed, ruleset=RULESETS[seed % len(RULESETS)])
-    async with seated(staged, home, hints=True, look=Look(seed % 2 == 0, seed % 3 > 0)) as screen:
+    monkeypatch.setattr(IntentQueue, "leave", lambda _: None)
+    monkeypatch.setattr(game_page.GamePage, "_ask_for_hint", lambda *_: None)
+    monkeypatch.setattr(replay.AnalysisPage, "appear", lambda _: None)
+    chance, fake = random.Random(seed), FakeSession(seed, ruleset=RULESETS[seed % len(RULESETS)])
+    async with seated(fake, home, hints=True, look=Look(seed % 2 == 0, seed % 3 > 0)) as screen:
         for _ in range(500):
             match chance.randrange(30):
                 case 0:
-                    screen.stage.resize(*chance.choice([(80, 24), (81, 33), (95, 31), (140, 45), (1, 1)]))
+                    screen.stack.resize(*chance.choice([(80, 24), (81, 33), (95, 31), (140, 45), (1, 1)]))
                     assert screen.lines
-                    screen.stage.resize(chance.randrange(80, 140), chance.randrange(24, 45))
+                    screen.stack.resize(chance.randrange(80, 140), chance.randrange(24, 45))
                 case 1:
                     await screen.notify(chance.choice(NEWS))
                 case 2:
                     await screen.enter(chance.choice(LINES))
-                case 3 | 4 | 5 | 6 if screen.stage.spots():
-                    await screen.click(chance.choice(screen.stage.spots()).option)
+                case 3 | 4 | 5 | 6 if screen.stack.hit_boxes():
+                    await screen.click(chance.choice(screen.stack.hit_boxes()).option)
                 case _:
                     await screen.press(chance.choice(KEYS))
             assert all(line.isprintable() for line in screen.lines)
-    assert len(staged.moves) > 5  # each was checked by the game
+    assert len(fake.moves) > 5  # each was checked by the game
 
 
 async def test_a_resignation_before_the_deal(home, language):
-    async def sitting(player):
+    async def run_session(player):
         player.notify(Began("5eed", "tony", NAMES, False, Score()))
         player.notify(Ended("5eed", "tony", NAMES, "tony", "tino", None, "/games/5eed.jsonl", 4, Score(1)))
-        await player.request()
+        await player.next_intent()
 
-    async with seated(sitting, home) as screen:
+    async with seated(run_session, home) as screen:
         await screen.press("tab")
         assert "/games/5eed.jsonl" in screen.text and "Léa" in screen.lines[19]

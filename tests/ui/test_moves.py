@@ -7,21 +7,21 @@ from msgspec.structs import replace
 
 from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Raid, Trade
 from p2p_chicago.ui.commands import spelt
-from p2p_chicago.ui.screen.composer import Composer, Held
-from p2p_chicago.ui.screen.page import ARROWS, neighbour
+from p2p_chicago.ui.screen.composer import CardPick, Composer
+from p2p_chicago.ui.screen.toolkit.page import ARROWS, neighbour
+from tests.ui.fake_session import FakeSession, some_move
 from tests.ui.headless import seated
-from tests.ui.staged import Staged, some_move
 
 CHOSEN = replace(STANDARD, start="chosen")
 
 
 def trading():
     """Léa holds Raid, Trade and Bribe, in the middle of a game."""
-    return Staged(30, 38)
+    return FakeSession(30, 38)
 
 
 def reacting(*, raid):
-    return Staged.at(lambda view: view.position.pending and ("raid" in view.hand) == raid)
+    return FakeSession.at(lambda view: view.position.pending and ("raid" in view.hand) == raid)
 
 
 def ends(composer):
@@ -35,12 +35,12 @@ def ends(composer):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_picks_lead_to_the_legal_moves_and_no_others(seed):
-    staged = Staged(seed, ruleset=CHOSEN)
-    while not staged.game.over:
-        view = staged.game.view()
+    fake = FakeSession(seed, ruleset=CHOSEN)
+    while not fake.game.over:
+        view = fake.game.view()
         if not view.position.pending:
             assert set(ends(Composer(view))) == set(view.legal_moves())
-        staged.play_for_actor()
+        fake.play_for_actor()
 
 
 def picks_for(view, move):
@@ -56,11 +56,11 @@ def picks_for(view, move):
 
 async def by_arrows(screen, view, move):
     for pick in picks_for(view, move):
-        page = screen.stage.top
+        page = screen.stack.top
         paths, queue = {page.cursor: []}, [page.cursor]
         for here in queue:
             for arrow in ARROWS:
-                there = neighbour(screen.stage.spots(), page.options(), here, arrow)
+                there = neighbour(screen.stack.hit_boxes(), page.options(), here, arrow)
                 if there not in paths:
                     paths[there] = [*paths[here], arrow]
                     queue.append(there)
@@ -80,69 +80,69 @@ async def by_typing(screen, view, move):
 @pytest.mark.parametrize("size", [(80, 24), (150, 44)])
 @pytest.mark.parametrize("make", [by_arrows, by_mouse, by_typing])
 async def test_every_kind_of_move_can_be_made(home, make, size):
-    staged, chance, wanted = Staged(30, ruleset=CHOSEN), random.Random(4), []
-    async with seated(staged, home, size=size) as screen:
-        while not staged.game.over:
-            view = staged.game.view()
+    fake, chance, wanted = FakeSession(30, ruleset=CHOSEN), random.Random(4), []
+    async with seated(fake, home, size=size) as screen:
+        while not fake.game.over:
+            view = fake.game.view()
             wanted.append(some_move(view, chance) if len(wanted) != 9 else view.legal_moves()[-1])
             await make(screen, view, wanted[-1])
-            assert staged.moves == wanted
+            assert fake.moves == wanted
     assert len({move.word for move in wanted}) >= 9
 
 
 async def test_a_preview_shows_the_swap_and_the_sums_and_esc_backs_out(home):
-    staged = trading()
-    async with seated(staged, home) as screen:
+    fake = trading()
+    async with seated(fake, home) as screen:
         before = screen.text
-        for pick in (Held(1), "d1", "b1"):
+        for pick in (CardPick(1), "d1", "b1"):
             await screen.click(pick)
         assert "═[1]═" in screen.lines[2] and "═(1)═" in screen.lines[2]
         assert "street b to 3:2, street d to 5:3" in screen.prose
         await screen.press("escape", "escape", "escape")
-        assert (screen.text, staged.moves) == (before, [])
+        assert (screen.text, fake.moves) == (before, [])
 
 
 async def test_a_preview_names_the_street_that_would_settle_and_for_whom(home):
-    staged = Staged.at(lambda view: view.position.phase == "place" and len(view.position.numbers) == 1)
-    move = staged.game.view().legal_moves()[0]
-    async with seated(staged, home) as screen:
+    fake = FakeSession.at(lambda view: view.position.phase == "place" and len(view.position.numbers) == 1)
+    move = fake.game.view().legal_moves()[0]
+    async with seated(fake, home) as screen:
         screen.burst(*str(move))
         advice = " ".join(" ".join(screen.lines[20:23]).split())
         await screen.press("enter")
-    for result in staged.game.history[-1].settled:
-        told = f"{staged.names[result.winner]} takes street" if result.winner else "Street"
+    for result in fake.game.history[-1].settled:
+        told = f"{fake.names[result.winner]} takes street" if result.winner else "Street"
         assert f"{told} {result.street}" in advice
-    assert len(staged.game.history[-1].settled) == 2
+    assert len(fake.game.history[-1].settled) == 2
 
 
 async def test_hovering_previews_and_an_illegal_target_does_nothing(home):
     async with seated(trading(), home) as screen:
-        await screen.click(Held(1))
+        await screen.click(CardPick(1))
         await screen.click("d1")
         before = screen.text
         await screen.click("a1")
         assert screen.text == before
-        spot = next(spot for spot in screen.stage.spots() if spot.option == "f6")
-        screen.stage.hover(spot.x, spot.y)
+        hit_box = next(hit_box for hit_box in screen.stack.hit_boxes() if hit_box.option == "f6")
+        screen.stack.hover(hit_box.x, hit_box.y)
         assert "the tiles on d1 and f6 swap" in screen.prose
 
 
 async def test_tab_completes_only_what_is_legal(home, language):
-    staged = trading()
-    async with seated(staged, home) as screen:
+    fake = trading()
+    async with seated(fake, home) as screen:
         screen.burst(*("ech" if language == "fr" else "TR"), "tab", *"d1 ")
         assert screen.lines[-1].endswith("b1 d2 f2 b3 b4 d4 e4 a6 f6")
         await screen.press("tab", "tab", "enter")
-    assert staged.moves == [Trade("d1", "d2")]
+    assert fake.moves == [Trade("d1", "d2")]
 
 
 @pytest.mark.parametrize("line", ["PLACE 2 A5", "place a5 2", "place 2 5a", "  place   2  a5 ", "poser 2 a5"])
 async def test_spellings_of_one_move(home, line):
-    staged = trading()
-    async with seated(staged, home) as screen:
+    fake = trading()
+    async with seated(fake, home) as screen:
         await screen.enter("defausser ECHANGE")
         await screen.enter(line)
-    assert staged.moves == [Discard("trade"), Place(2, "a5")]
+    assert fake.moves == [Discard("trade"), Place(2, "a5")]
 
 
 @pytest.mark.parametrize(
@@ -155,105 +155,105 @@ async def test_spellings_of_one_move(home, line):
     ],
 )
 async def test_a_bad_line_gets_its_reason(home, line, reason):
-    staged = trading()
-    async with seated(staged, home) as screen:
+    fake = trading()
+    async with seated(fake, home) as screen:
         await screen.enter(line)
         assert reason in screen.prose
-    assert staged.moves == []
+    assert fake.moves == []
 
 
 @pytest.mark.parametrize(("key", "answer"), [("enter", Allow()), ("!", Raid())])
 async def test_a_reaction_shows_the_card_and_takes_one_key(home, key, answer):
-    staged = reacting(raid=True)
-    async with seated(staged, home) as screen:
+    fake = reacting(raid=True)
+    async with seated(fake, home) as screen:
         assert "═" in "".join(screen.lines[1:15]) and "REACT" in screen.text
         await screen.press(key)
-    assert staged.moves == [answer]
+    assert fake.moves == [answer]
 
 
 async def test_a_reaction_is_asked_without_a_raid_too(home):
-    staged = reacting(raid=False)
-    async with seated(staged, home) as screen:
+    fake = reacting(raid=False)
+    async with seated(fake, home) as screen:
         await screen.press("!")
         assert "You hold no Raid" in screen.text
         await screen.click(Raid())
-        assert staged.moves == []
+        assert fake.moves == []
         await screen.press("enter")
-    assert staged.moves == [Allow()]
+    assert fake.moves == [Allow()]
 
 
 async def test_a_held_enter_signs_one_move_at_most(home):
-    staged = trading()
-    async with seated(staged, home) as screen:
-        await screen.click(Held(0, discard=True))
+    fake = trading()
+    async with seated(fake, home) as screen:
+        await screen.click(CardPick(0, discard=True))
         for pause in [0.5] + [0.03] * 60:
             await screen.press("enter")
             screen.time += pause - 1
-    assert staged.moves == [Discard("raid")]
+    assert fake.moves == [Discard("raid")]
 
 
 async def test_enter_twice_signs_one_move(home):
-    staged = reacting(raid=True)
-    async with seated(staged, home) as screen:
+    fake = reacting(raid=True)
+    async with seated(fake, home) as screen:
         await screen.press("enter")
         before = screen.text
         screen.time -= 0.85
         await screen.press("enter")
-        assert (screen.text, staged.moves) == (before, [Allow()])
+        assert (screen.text, fake.moves) == (before, [Allow()])
 
 
 async def test_pasted_lines_sign_one_move_at_most(home):
-    staged = trading()
-    async with seated(staged, home) as screen:
-        screen.stage.paste("discard trade\nplace 2 a5\n")
+    fake = trading()
+    async with seated(fake, home) as screen:
+        screen.stack.paste("discard trade\nplace 2 a5\n")
         await screen.settle()
-        assert staged.moves == []
+        assert fake.moves == []
         screen.burst("enter", *"place 2 a5", "enter", "enter")
         await screen.settle()
-    assert staged.moves == [Discard("trade")]
+    assert fake.moves == [Discard("trade")]
 
 
 async def test_a_line_begun_before_the_question_is_only_previewed(home):
-    staged = trading()
-    async with seated(staged, home) as screen:
+    fake = trading()
+    async with seated(fake, home) as screen:
         screen.burst(*"discard trade", "enter", *"place 2 a")
         await screen.settle()
         await screen.enter("5")
-        assert staged.moves == [Discard("trade")] and "[2] on a5." in screen.text
+        assert fake.moves == [Discard("trade")] and "[2] on a5." in screen.text
         await screen.press("enter")
-    assert staged.moves[1] == Place(2, "a5")
+    assert fake.moves[1] == Place(2, "a5")
 
 
 async def test_chat_typed_across_a_reaction_answers_nothing(home):
-    staged = reacting(raid=True)
-    async with seated(staged, home) as screen:
+    fake = reacting(raid=True)
+    async with seated(fake, home) as screen:
         screen.burst(*"say raid! allow?", "enter", "enter", "!")
         await screen.settle()
         assert "Léa: raid! allow?" in screen.text
-    assert staged.moves == []
+    assert fake.moves == []
 
 
 async def test_closing_the_rules_with_enter_twice_answers_nothing(home):
-    staged = reacting(raid=True)
-    async with seated(staged, home) as screen:
+    fake = reacting(raid=True)
+    async with seated(fake, home) as screen:
         await screen.press("?")
         assert "The aim" in screen.text and "Your turn" in screen.lines[0]
         screen.burst("enter", "enter")
         await screen.settle()
         assert "REACT" in screen.text
-    assert staged.moves == []
+    assert fake.moves == []
 
 
 async def test_a_small_window_says_what_it_needs_and_keeps_the_choice(home, language):
-    staged = trading()
-    async with seated(staged, home) as screen:
+    fake = trading()
+    async with seated(fake, home) as screen:
         await screen.press("enter", "enter", "right")
         before = screen.text
-        screen.stage.resize(40, 10)
+        screen.stack.resize(40, 10)
         assert "80×24" in screen.prose and "40×10" in screen.prose
         await screen.press("enter", "enter")
-        screen.stage.resize(80, 24)
-        assert (screen.text, staged.moves) == (before, [])
+        screen.stack.resize(80, 24)
+        assert (screen.text, fake.moves) == (before, [])
 
 
 async def test_a_double_click_on_confirm_signs_one_move(home):
@@ -262,10 +262,10 @@ async def test_a_double_click_on_confirm_signs_one_move(home):
         tiles = set(position.sides["tony"].face_up)
         return position.phase == "card" and len(tiles) == len(position.lowest_corners()) == 1
 
-    staged = Staged.at(forced)
-    async with seated(staged, home) as screen:
-        await screen.click(Held(0, discard=True))
+    fake = FakeSession.at(forced)
+    async with seated(fake, home) as screen:
+        await screen.click(CardPick(0, discard=True))
         await screen.click("confirm")
         screen.time -= 0.85
         await screen.click("confirm")
-    assert len(staged.moves) == 1
+    assert len(fake.moves) == 1

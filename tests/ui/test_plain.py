@@ -4,12 +4,12 @@ import pytest
 import trio
 
 from p2p_chicago.rules import Discard, Place
-from p2p_chicago.session.events import Listening, Route, Said, Say
+from p2p_chicago.session.events import Listening, OfferedRoute, Said, Say
 from p2p_chicago.text import Text
 from p2p_chicago.ui.plain.player import PlainPlayer
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
-from tests.ui.staged import Staged
+from tests.ui.fake_session import FakeSession
 
 
 class Script:
@@ -26,8 +26,8 @@ class Script:
         return False
 
 
-async def play(home, staged, *lines):
-    return await PlainPlayer(Script(*lines), Preferences(home), ascii=False, hints=False).attend(staged)
+async def play(home, fake, *lines):
+    return await PlainPlayer(Script(*lines), Preferences(home), ascii=False, hints=False).run(fake)
 
 
 @pytest.mark.parametrize(
@@ -50,20 +50,20 @@ async def play(home, staged, *lines):
     ids=lambda text: ascii(text[:12]),
 )
 async def test_a_command_answers_and_signs_nothing(home, capsys, line, answer):
-    staged = Staged(30, 38)
-    outcome = await play(home, staged, line)
+    fake = FakeSession(30, 38)
+    outcome = await play(home, fake, line)
     assert answer in capsys.readouterr().out
-    assert (outcome.verdict, staged.moves, staged.requests) == ("unfinished", [], [])
+    assert (outcome.verdict, fake.moves, fake.requests) == ("unfinished", [], [])
 
 
 async def test_a_script_plays_its_lines_in_order(home, language):
-    staged = Staged(30, 38)
-    await play(home, staged, "Défausser échange", "", "say ok", "place 5a 2")
-    assert (staged.moves, staged.requests) == ([Discard("trade"), Place(2, "a5")], [Say("ok")])
+    fake = FakeSession(30, 38)
+    await play(home, fake, "Défausser échange", "", "say ok", "place 5a 2")
+    assert (fake.moves, fake.requests) == ([Discard("trade"), Place(2, "a5")], [Say("ok")])
 
 
 async def test_the_result_and_a_replay_with_both_hands(home, capsys):
-    assert (await play(home, Staged(30, 99), "replay")).verdict == "finished"
+    assert (await play(home, FakeSession(30, 99), "replay")).verdict == "finished"
     output = capsys.readouterr().out
     assert "Transcript verified" in output and "Against Tom: won 2, lost 1" in output
     assert "Tom holds: " in output and output.endswith("Léa is the new boss, $150,000 to $80,000.\n")
@@ -71,7 +71,7 @@ async def test_the_result_and_a_replay_with_both_hands(home, capsys):
 
 def test_the_printer_keeps_foreign_text_on_its_line(capsys):
     printer = Printer(ascii=True)
-    printer.notify(Listening(7420, "chiabc", (Route("127.0.0.1:7420", Text("this machine")),)))
+    printer.notify(Listening(7420, "chiabc", (OfferedRoute("127.0.0.1:7420", Text("this machine")),)))
     printer.notify(Said("Tom\x9b", "a\r\n\x1b[2J\u202e<3", mine=False))
     lines = capsys.readouterr().out.splitlines()
     assert "    chicago join chiabc" in lines and lines[-1] == "Tom? says: a  ?[2J?<3"

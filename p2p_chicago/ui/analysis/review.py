@@ -3,12 +3,12 @@
 from string import ascii_uppercase
 
 from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import SONS, Recap, Son
 from p2p_chicago.ui.analysis.chart import chart
 from p2p_chicago.ui.commands import spelt
-from p2p_chicago.ui.i18n import _, plural
 from p2p_chicago.ui.measure import wrap
-from p2p_chicago.ui.words import Cast
+from p2p_chicago.ui.wording.moves import Perspective
 
 _LISTED = 3
 _NOTICEABLE = 0.03  # a smaller cost is within the error of the estimate
@@ -17,7 +17,7 @@ _NOTICEABLE = 0.03  # a smaller cost is within the error of the estimate
 def analysis_lines(
     analysis: Analysis, recap: Recap, names: dict[Son, str], width: int, ascii: bool
 ) -> list[str]:
-    names = Cast.of("tony", names).names
+    names = Perspective.of("tony", names).names
     costliest = {son: _costliest(analysis, son) for son in SONS}
     steps = sorted(judged.step for son in SONS for judged in costliest[son])
     letters = dict(zip(steps, ascii_uppercase, strict=False))

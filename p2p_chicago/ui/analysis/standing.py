@@ -1,30 +1,30 @@
 """The result of an arena match, in words."""
 
-from p2p_chicago.bots.arena import Match, Standing
-from p2p_chicago.ui.i18n import _, language, plural
+from p2p_chicago.bots.arena import Series, Standing
+from p2p_chicago.language.i18n import _, language, plural
 
 
 def _percent(share: float) -> str:
     return _("{share}%", share=_decimal(100 * share))
 
 
-def standing_lines(match: Match, standing: Standing) -> list[str]:
+def standing_lines(series: Series, standing: Standing) -> list[str]:
     low, high = standing.interval
     if low <= 0.5 <= high:
         verdict = _("These games do not tell which is stronger.")
     else:
-        verdict = _("{bot} is stronger.", bot=match.a if low > 0.5 else match.b)
+        verdict = _("{bot} is stronger.", bot=series.a if low > 0.5 else series.b)
     times = {name: _decimal(1000 * seconds) for name, seconds in standing.seconds_per_move.items()}
     return [
         plural(
             "{a} against {b}: {n} game, seed {seed}",
             "{a} against {b}: {n} games, seed {seed}",
             standing.games,
-            a=match.a,
-            b=match.b,
-            seed=match.seed,
+            a=series.a,
+            b=series.b,
+            seed=series.seed,
         ),
-        _score(match.a, standing.score, standing.interval),
+        _score(series.a, standing.score, standing.interval),
         _(
             "Won {wins}, drawn {draws}, lost {losses}.",
             wins=standing.wins,

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.text import Text, printable
-from p2p_chicago.ui.front import Choice, Front
-from p2p_chicago.ui.i18n import _, tr
-from p2p_chicago.ui.story import Sentence
+from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.session_view import Sentence
 
 #: By the names that they have in the settings and on the command line.
 OPTIONS = ("rules", "port", "lan", "upnp", "advertise", "relay", "direct", "proxy")
@@ -19,7 +19,7 @@ Options = dict[str, Any]
 Change = Callable[[str, object], None]
 
 
-async def arrange(front: Front, options: Callable[[], Options], change: Change, *, again: bool) -> bool:
+async def arrange(frontend: Frontend, options: Callable[[], Options], change: Change, *, again: bool) -> bool:
     """Let the host change any option. Return whether they then opened the table."""
     advice = _(
         "On one network, just open the table. A friend in another home needs a way in: the router,"
@@ -29,13 +29,13 @@ async def arrange(front: Front, options: Callable[[], Options], change: Change, 
     if again:
         intro.append(Sentence(_("The last line no longer works: you will get a new one to send."), "warning"))
     name: str | None = None
-    while name := await front.choose(_("Host a game"), _choices(options()), intro, name):
+    while name := await frontend.choose(_("Host a game"), _choices(options()), intro, name):
         if name == "open":
             return True
         try:
-            await _edit(front, name, options()[name], change)
+            await _edit(frontend, name, options()[name], change)
         except ChicagoError as error:
-            await front.tell(_("Host a game"), tr(error.text))
+            await frontend.tell(_("Host a game"), tr(error.text))
     return False
 
 
@@ -64,13 +64,13 @@ def _presets() -> dict[str, str]:
     return {"default": _("standard: 18 cards each"), "short": _("short: 13 cards each")}
 
 
-async def _edit(front: Front, name: str, value: object, change: Change) -> None:
+async def _edit(frontend: Frontend, name: str, value: object, change: Change) -> None:
     if isinstance(value, bool):
         change(name, not value)
         return
     if name == "rules":
         choices = [Choice(preset, _presets()[preset]) for preset in PRESETS]
-        preset = await front.choose(_("House rules"), [*choices, Choice("", _("from a file..."))])
+        preset = await frontend.choose(_("House rules"), [*choices, Choice("", _("from a file..."))])
         if preset:
             change(name, preset)
         if preset != "":
@@ -83,7 +83,9 @@ async def _edit(front: Front, name: str, value: object, change: Change) -> None:
         "proxy": _("socks5://HOST:PORT of a proxy to go through, or nothing:"),
     }
     shown = "" if value is None or value in PRESETS else str(value)
-    await front.ask(_("Host a game"), questions[name], lambda typed: change(name, _read(name, typed)), shown)
+    await frontend.ask(
+        _("Host a game"), questions[name], lambda typed: change(name, _read(name, typed)), shown
+    )
 
 
 def _read(name: str, typed: str) -> object:

@@ -1,30 +1,37 @@
 """A position in lines that read well aloud."""
 
 from p2p_chicago.bots.advice import analyse
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Position, Recap, Street, View
 from p2p_chicago.ui.analysis import analysis_lines
 from p2p_chicago.ui.commands import spelt
-from p2p_chicago.ui.guide import CARD_EFFECTS
-from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.measure import text_width
-from p2p_chicago.ui.results import tell_ending
-from p2p_chicago.ui.stock import stock_rows
-from p2p_chicago.ui.words import Cast, card_name, money, short_money, tell_played, tell_settlement
+from p2p_chicago.ui.wording.guide import CARD_EFFECTS
+from p2p_chicago.ui.wording.moves import (
+    Perspective,
+    card_name,
+    money,
+    short_money,
+    tell_played,
+    tell_settlement,
+)
+from p2p_chicago.ui.wording.piles import pile_rows
+from p2p_chicago.ui.wording.results import tell_ending
 
 
-def grid(cast: Cast, position: Position) -> list[str]:
+def grid(perspective: Perspective, position: Position) -> list[str]:
     def corner(name: str) -> str:
         tile = position.board.get(name)
-        return cast.tile(tile) if tile else f"{position.numbers.get(name, '.'):>2} "
+        return perspective.tile(tile) if tile else f"{position.numbers.get(name, '.'):>2} "
 
     def racket(street: Street) -> str:
         result = position.settled.get(street)
         if result is None:
             return short_money(position.rackets[street])
-        return cast.settled(result)
+        return perspective.settled(result)
 
     def sums(street: Street) -> str:
-        return cast.sums(
+        return perspective.sums(
             position.settled[street].sums if street in position.settled else position.sums(street)
         )
 
@@ -37,58 +44,61 @@ def grid(cast: Cast, position: Position) -> list[str]:
     return [(first.ljust(3) + "".join(cell.ljust(6) for cell in rest)).rstrip() for first, *rest in rows]
 
 
-def crews(cast: Cast, position: Position) -> list[str]:
+def crews(perspective: Perspective, position: Position) -> list[str]:
     return [
         _(
             "{name}: {money}; face up: {tiles}; cards in hand: {cards}.",
-            name=cast.names[son],
+            name=perspective.names[son],
             money=money(position.sides[son].money),
-            tiles=" ".join(cast.owned(son, value) for value in position.sides[son].face_up) or "-",
+            tiles=" ".join(perspective.owned(son, value) for value in position.sides[son].face_up) or "-",
             cards=position.sides[son].hand_size,
         )
-        for son in cast.sons
+        for son in perspective.sons
     ]
 
 
-def table(cast: Cast, view: View) -> list[str]:
+def table(perspective: Perspective, view: View) -> list[str]:
     hand = [
         _("  {card}: {effect}", card=card_name(card), effect=tr(CARD_EFFECTS[card])) for card in view.hand
     ]
     return [
         "",
-        *grid(cast, view.position),
-        *crews(cast, view.position),
+        *grid(perspective, view.position),
+        *crews(perspective, view.position),
         *([_("Your cards:"), *hand] if hand else []),
     ]
 
 
-def street(cast: Cast, position: Position, name: Street) -> str:
+def street(perspective: Perspective, position: Position, name: Street) -> str:
     """One street in words, for whoever cannot see a grid."""
 
     def tell(corner: str) -> str:
         if tile := position.board.get(corner):
             return _(
-                "{corner} {name}'s {value}", corner=corner, name=cast.names[tile.owner], value=tile.value
+                "{corner} {name}'s {value}",
+                corner=corner,
+                name=perspective.names[tile.owner],
+                value=tile.value,
             )
         if corner in position.numbers:
             return _("{corner} free, number {number}", corner=corner, number=position.numbers[corner])
         return _("{corner} free", corner=corner)
 
     if result := position.settled.get(name):
-        state = tell_settlement(cast, result)
+        state = tell_settlement(perspective, result)
     else:
-        sums = ", ".join(f"{cast.names[son]} {position.sums(name)[son]}" for son in cast.sons)
+        sums = ", ".join(f"{perspective.names[son]} {position.sums(name)[son]}" for son in perspective.sons)
         state = _(
             "Street {street}, {racket}: {sums}.", street=name, racket=money(position.rackets[name]), sums=sums
         )
     return f"{state} {_('; ').join(map(tell, CORNERS_OF[name]))}."
 
 
-def stock(cast: Cast, position: Position) -> list[str]:
-    near, far = (cast.names[son] for son in cast.sons)
+def piles(perspective: Perspective, position: Position) -> list[str]:
+    near, far = (perspective.names[son] for son in perspective.sons)
     return [
         label if is_heading else _("  {what}: {counts}", what=label, counts=f"{near} {ours}, {far} {theirs}")
-        for is_heading, label, ours, theirs in stock_rows(cast, position)
+        for is_heading, label, ours, theirs in pile_rows(perspective, position)
     ]
 
 
@@ -102,24 +112,27 @@ def question(view: View) -> str:
     return _("Your turn: {moves}", moves=listed)
 
 
-def whole_game(cast: Cast, recap: Recap) -> list[str]:
+def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
     """Each move, with both hands before each card and the district at both ends."""
     first = recap.position(0)
     lines = [
-        *grid(cast, first),
-        *crews(cast, first),
-        *(tell_settlement(cast, result) for result in first.settled.values()),
+        *grid(perspective, first),
+        *crews(perspective, first),
+        *(tell_settlement(perspective, result) for result in first.settled.values()),
     ]
     for step, played in enumerate(recap.history):
         if played.before.phase == "card":
-            hands = {son: ", ".join(map(card_name, recap.hand(son, step))) or "-" for son in cast.sons}
+            hands = {son: ", ".join(map(card_name, recap.hand(son, step))) or "-" for son in perspective.sons}
             lines += [
                 "",
-                *(_("  {name} holds: {cards}", name=cast.names[son], cards=hands[son]) for son in cast.sons),
+                *(
+                    _("  {name} holds: {cards}", name=perspective.names[son], cards=hands[son])
+                    for son in perspective.sons
+                ),
             ]
-        lines += (text for _son, text in tell_played(cast, played))
-    return [*lines, "", *grid(cast, recap.last), tell_ending(cast, recap)]
+        lines += (text for _son, text in tell_played(perspective, played))
+    return [*lines, "", *grid(perspective, recap.last), tell_ending(perspective, recap)]
 
 
-async def analysis(cast: Cast, recap: Recap, *, ascii: bool) -> list[str]:
-    return analysis_lines(await analyse(recap), recap, cast.names, text_width(), ascii)
+async def analysis(perspective: Perspective, recap: Recap, *, ascii: bool) -> list[str]:
+    return analysis_lines(await analyse(recap), recap, perspective.names, text_width(), ascii)

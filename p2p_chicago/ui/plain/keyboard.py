@@ -10,7 +10,7 @@ from threading import Thread
 
 import trio
 
-from p2p_chicago.ui.waiting import Answer
+from p2p_chicago.ui.intents import Future
 
 _LONGEST_LINE = 8192
 #: Seconds of silence that end a paste.
@@ -25,7 +25,7 @@ class Keyboard:
         self._lines: deque[str] = deque()
         self._rest = ""
         self._open = sys.stdin is not None
-        self._reading: Answer[bytes] | None = None
+        self._reading: Future[bytes] | None = None
 
     async def line(self) -> str | None:
         """None at the end of the input."""
@@ -51,7 +51,7 @@ class Keyboard:
     async def _read(self) -> bytes:
         """A read outlives a cancelled wait, so that the next wait gets its bytes."""
         if self._reading is None:
-            self._reading = Answer()
+            self._reading = Future()
             Thread(
                 target=_read, args=(trio.lowlevel.current_trio_token(), self._reading), daemon=True
             ).start()
@@ -66,7 +66,7 @@ def keyboard() -> Keyboard:
     return Keyboard()
 
 
-def _read(token: trio.lowlevel.TrioToken, answer: Answer[bytes]) -> None:
+def _read(token: trio.lowlevel.TrioToken, answer: Future[bytes]) -> None:
     data = b""
     with suppress(OSError):
         # Not through sys.stdin, whose lock this thread would hold while Python shuts down.

@@ -8,60 +8,60 @@ import trio
 
 from p2p_chicago.bots.advice import hint
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import STREETS, Move, Place, View
 from p2p_chicago.rules.notation import fold
 from p2p_chicago.session.events import (
     Ended,
     Event,
+    Intent,
     Met,
-    Outcome,
     Question,
     Rematch,
     RematchOffered,
-    Request,
     Resign,
+    SessionResult,
 )
 from p2p_chicago.text import Text
-from p2p_chicago.ui import guide
 from p2p_chicago.ui.commands import chat, read_command, read_move, spelt, tell_hint
-from p2p_chicago.ui.i18n import _, tr
+from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
 from p2p_chicago.ui.plain import describe
 from p2p_chicago.ui.plain.keyboard import Keyboard
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
-from p2p_chicago.ui.questions import tell_question
-from p2p_chicago.ui.waiting import ENDING_SIGNALS, Answer, Requests, Sitting
-from p2p_chicago.ui.words import tell_preview
+from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording.moves import tell_preview
+from p2p_chicago.ui.wording.questions import tell_question
 
 
-class _Turn(NamedTuple):
+class _MoveWanted(NamedTuple):
     view: View
-    answer: Answer[Move]
+    answer: Future[Move]
 
 
 class PlainPlayer(Printer):
     def __init__(self, keyboard: Keyboard, preferences: Preferences, *, ascii: bool, hints: bool) -> None:
         super().__init__(ascii)
         self._keyboard, self._preferences, self._hints = keyboard, preferences, hints
-        self._requests = Requests()
-        self._turn: _Turn | None = None
-        self._question: Answer[bool] | None = None
+        self._intents = IntentQueue()
+        self._turn: _MoveWanted | None = None
+        self._question: Future[bool] | None = None
         self._wants_rematch = self._resigned = False
         self._changed = trio.Event()
         self.interrupted = False
 
-    async def attend(self, sitting: Sitting) -> Outcome:
+    async def run(self, run_session: SessionRunner) -> SessionResult:
         with sole_error(), trio.open_signal_receiver(*ENDING_SIGNALS) as signals:
 
             async def leave_on_signal() -> None:
                 async for _signal in signals:
                     self.interrupted = True
-                    self._requests.leave()
+                    self._intents.leave()
 
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(leave_on_signal)
                 nursery.start_soon(self._read)
-                outcome = await self._requests.attend(sitting, self, self.story)
+                outcome = await self._intents.run(run_session, self, self.session_view)
                 nursery.cancel_scope.cancel()
         return outcome
 
@@ -75,15 +75,15 @@ class PlainPlayer(Printer):
         self._changed.set()
 
     async def choose(self, view: View) -> Move:
-        position, cast = view.position, self.story.cast
+        position, perspective = view.position, self.session_view.perspective
         if position.pending:
-            self.write(tell_preview(cast, position, position.pending))
+            self.write(tell_preview(perspective, position, position.pending))
         elif position.phase != "place" or not view.hand:
-            self.write(*describe.table(cast, view))
+            self.write(*describe.table(perspective, view))
         if tip := guide.tip(position.phase, self._preferences.lessons):
             self.write(tip)
-        answer = Answer[Move]()
-        self._turn = _Turn(view, answer)
+        answer = Future[Move]()
+        self._turn = _MoveWanted(view, answer)
         self._ask(describe.question(view))
         try:
             return await answer.wait()
@@ -93,15 +93,15 @@ class PlainPlayer(Printer):
     async def confirm(self, question: Question) -> bool:
         text, asked = tell_question(question)
         self.write(*(sentence.text for sentence in text))
-        answer = self._question = Answer()
+        answer = self._question = Future()
         self._ask(_("{question} Type yes or no.", question=asked))
         try:
             return await answer.wait()
         finally:
             self._question = None
 
-    async def request(self) -> Request:
-        return await self._requests.next()
+    async def next_intent(self) -> Intent:
+        return await self._intents.next()
 
     def _ask(self, question: str) -> None:
         self.write(question)
@@ -113,14 +113,16 @@ class PlainPlayer(Printer):
             print("\a", end="", flush=True)
 
     def _needs_a_line(self) -> bool:
-        story = self.story
-        if story.ended:
-            return not self._wants_rematch or story.link == "left"
+        session_view = self.session_view
+        if session_view.ended:
+            return not self._wants_rematch or session_view.link == "left"
         return bool(self._question or (self._turn and not self._resigned))
 
     def _is_time_for(self, command: str | None) -> bool:
         return (
-            command == "quit" or self._needs_a_line() or (command in ("say", "resign") and self.story.playing)
+            command == "quit"
+            or self._needs_a_line()
+            or (command in ("say", "resign") and self.session_view.playing)
         )
 
     async def _until(self, condition: Callable[[], object]) -> None:
@@ -139,17 +141,19 @@ class PlainPlayer(Printer):
                 await (self._obey(command, rest) if command else self._play(line))
             except ChicagoError as error:
                 self.write(tr(error.text))
-            if self._requests.leaving:  # the next lines are the menu's
+            if self._intents.leaving:  # the next lines are the menu's
                 return
         await self._until(self._needs_a_line)
-        self._requests.leave()
+        self._intents.leave()
 
-    def _legal(self, line: str) -> tuple[_Turn, Move]:
+    def _legal(self, line: str) -> tuple[_MoveWanted, Move]:
         if self._question:
             raise BadInput(Text("Type yes or no."))
         move = read_move(line)
         if self._turn is None:
-            raise BadInput(Text("The game is over.") if self.story.ended else Text("It is not your turn."))
+            raise BadInput(
+                Text("The game is over.") if self.session_view.ended else Text("It is not your turn.")
+            )
         self._turn.view.check(move)
         return self._turn, move
 
@@ -166,50 +170,52 @@ class PlainPlayer(Printer):
             self.write(_("Several lines came at once; only the first was used."))
 
     async def _obey(self, command: str, rest: str) -> None:
-        story, view = self.story, self.story.view
-        recap = story.ended.recap if story.ended else None
+        session_view, view = self.session_view, self.session_view.view
+        recap = session_view.ended.recap if session_view.ended else None
         match command:
             case "yes" | "no" if question := self._question:
                 self._question = None
                 await self._ignore_the_rest()
                 question.give(command == "yes")
             case "say":
-                self._requests.make(chat(rest))
+                self._intents.make(chat(rest))
             case "quit":
-                self._requests.leave()
+                self._intents.leave()
             case "bell":
                 self.write(self._preferences.toggle_bell())
             case "help" | "rules":
                 passages = guide.rules() if command == "rules" else [*guide.typing(), *_commands()]
                 self.write(*guide.printed(passages))
-            case "resign" if story.playing:
+            case "resign" if session_view.playing:
                 await self._resign()
-            case "rematch" if story.ended:
-                if story.link == "left":
-                    self.write(story.tell_link())
+            case "rematch" if session_view.ended:
+                if session_view.link == "left":
+                    self.write(session_view.tell_link())
                 self._wants_rematch = True
-                self._requests.make(Rematch())
+                self._intents.make(Rematch())
             case "replay" if recap:
-                self.write(*describe.whole_game(story.cast, recap))
+                self.write(*describe.whole_game(session_view.perspective, recap))
             case "analyse" if recap:
                 self.write(_("The boss is going over the game..."))
-                self.write(*await describe.analysis(story.cast, recap, ascii=self._ascii))
+                self.write(*await describe.analysis(session_view.perspective, recap, ascii=self._ascii))
             case "board" if view:
-                self.write(*describe.table(story.cast, view))
+                self.write(*describe.table(session_view.perspective, view))
             case "street" if rest and rest.lower() not in STREETS:
                 self.write(_("The streets are a to f, and 1 to 6."))
             case "street" if view:
                 names = [rest.lower()] if rest else STREETS
-                self.write(*(describe.street(story.cast, view.position, name) for name in names))
+                self.write(
+                    *(describe.street(session_view.perspective, view.position, name) for name in names)
+                )
             case "piles" if view:
-                self.write(*describe.stock(story.cast, view.position))
+                self.write(*describe.piles(session_view.perspective, view.position))
             case "moves" if self._turn:
                 moves = map(spelt, self._turn.view.legal_moves())
                 listed = ", ".join(move for move in moves if fold(move).startswith(fold(rest)))
                 self.write(listed or _("No such move can be played now."))
             case "try":
                 turn, move = self._legal(rest)
-                self.write(tell_preview(story.cast, turn.view.position, move))
+                self.write(tell_preview(session_view.perspective, turn.view.position, move))
             case "hint" if self._hints and self._turn:
                 self.write(tell_hint(await hint(self._turn.view)))
             case "hint":
@@ -221,7 +227,7 @@ class PlainPlayer(Printer):
         self.write(_("{question} Type yes or no.", question=_("Resign this game?")))
         if read_command(await self._keyboard.line() or "")[0] == "yes":
             self._resigned = True
-            self._requests.make(Resign())
+            self._intents.make(Resign())
         else:
             self.write(_("You did not resign."))
 

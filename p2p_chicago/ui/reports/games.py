@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.session.past import PastGame, score
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.storage.history import PastGame, score
 from p2p_chicago.storage.journal import Result
 from p2p_chicago.text import Text, dollars, printable
-from p2p_chicago.ui.i18n import _, tr
 from p2p_chicago.ui.measure import shorten, width
-from p2p_chicago.ui.results import tell_score
+from p2p_chicago.ui.wording.results import tell_score
 
 _NAME_ROOM = 19
 _RESULTS: dict[Result, Text] = {

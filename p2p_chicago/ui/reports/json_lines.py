@@ -2,6 +2,7 @@
 
 import json
 
+from p2p_chicago.language.i18n import tr
 from p2p_chicago.session.events import (
     Began,
     Cheated,
@@ -14,7 +15,6 @@ from p2p_chicago.session.events import (
     Said,
     Updated,
 )
-from p2p_chicago.ui.i18n import tr
 
 
 def write_json(value: dict[str, object]) -> None:

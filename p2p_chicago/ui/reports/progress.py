@@ -4,7 +4,7 @@ import sys
 import time
 from typing import Self
 
-from p2p_chicago.ui.i18n import _
+from p2p_chicago.language.i18n import _
 
 _WIDTH = 30
 

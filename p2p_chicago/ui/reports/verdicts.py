@@ -10,11 +10,11 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import SEATS, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.table import Table
+from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, SONS, STANDARD
 from p2p_chicago.text import Text, dollars
-from p2p_chicago.ui.i18n import _, plural, tr
-from p2p_chicago.ui.results import tell_streets
-from p2p_chicago.ui.words import Cast, tell_ruleset
+from p2p_chicago.ui.wording.moves import Perspective, tell_ruleset
+from p2p_chicago.ui.wording.results import tell_streets
 
 _VERDICTS: dict[Verdict, Text] = {
     "finished": Text("FINISHED"),
@@ -91,7 +91,7 @@ def in_full(audit: Audit) -> list[str]:
         if table.offer.ruleset != STANDARD:
             lines += tell_ruleset(table.offer.ruleset)
         if table.position and table.position.settled:
-            lines += ["", *tell_streets(Cast.of("tony", table.names), table.position)]
+            lines += ["", *tell_streets(Perspective.of("tony", table.names), table.position)]
         lines += ["", _checked(audit, referee), *_caveats(audit, referee)]
     wrapped = (part for line in lines for part in textwrap.wrap(line, 77, break_long_words=False) or [""])
     return [headline(audit), *(f"  {line}".rstrip() for line in wrapped)]
@@ -105,7 +105,7 @@ def totals(tally: Counter[Verdict]) -> str:
 
 
 def _name(table: Table, seat: Seat) -> str:
-    return Cast.of("tony", table.names).names[table.sons[seat]]
+    return Perspective.of("tony", table.names).names[table.sons[seat]]
 
 
 def _result(audit: Audit) -> str:

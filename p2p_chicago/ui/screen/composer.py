@@ -20,7 +20,7 @@ from p2p_chicago.rules import (
 )
 
 
-class Held(Struct, frozen=True):
+class CardPick(Struct, frozen=True):
     """A card of the hand, to play or to discard."""
 
     slot: int
@@ -33,7 +33,7 @@ class Value(Struct, frozen=True):
     value: int
 
 
-#: Each pick is a `Held`, a `Value`, or the name of a corner or street.
+#: Each pick is a `CardPick`, a `Value`, or the name of a corner or street.
 Picks = tuple[Hashable, ...]
 
 
@@ -52,12 +52,12 @@ def _ways(move: Move, hand: tuple[Card, ...]) -> Iterator[Picks]:
             targets = [(first, second), (second, first)]
     for slot, card in enumerate(hand):
         if card == card_spent(move):
-            yield from ((Held(slot, isinstance(move, Discard)), *picks) for picks in targets)
+            yield from ((CardPick(slot, isinstance(move, Discard)), *picks) for picks in targets)
 
 
 def _plays_first(picks: Picks) -> tuple[bool, int]:
     first = picks[0]
-    return (first.discard, first.slot) if isinstance(first, Held) else (False, 0)
+    return (first.discard, first.slot) if isinstance(first, CardPick) else (False, 0)
 
 
 class Composer:

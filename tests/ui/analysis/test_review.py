@@ -1,10 +1,10 @@
 import pytest
 
 from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.language.i18n import set_language
 from p2p_chicago.rules import Allow, Raid, Trade
 from p2p_chicago.ui.analysis import analysis_lines
 from p2p_chicago.ui.analysis.chart import chart
-from p2p_chicago.ui.i18n import set_language
 from p2p_chicago.ui.measure import width
 from tests.bots.games import finished
 

@@ -1,0 +1,61 @@
+"""A bot in a seat at a real game."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Protocol
+
+import trio
+from msgspec.structs import replace
+
+from p2p_chicago.bots import strategies
+from p2p_chicago.bots.levels import LEVELS, check_level
+from p2p_chicago.bots.worker import Worker, open_worker
+from p2p_chicago.rules import Allow, Move, View
+
+#: Seconds. Thinking time depends on the hand, so card moves and reactions come only on the beat.
+_BEATS = {"easy": 0.05, "normal": 0.1, "boss": 0.5}
+_EXEC_BEAT = 0.05
+
+
+class Bot(Protocol):
+    async def choose(self, view: View) -> Move:
+        """One of `view.legal_moves()`. It can be cancelled, and asked again afterwards."""
+
+
+class _Random:
+    async def choose(self, view: View) -> Move:
+        await trio.lowlevel.checkpoint()
+        return secrets.choice(view.legal_moves())
+
+
+class _WorkerBot:
+    def __init__(self, level: str, worker: Worker) -> None:
+        self._level, self._worker = level, worker
+
+    async def choose(self, view: View) -> Move:
+        asked = trio.current_time()
+        if self._level in LEVELS and view.legal_moves() == [Allow()]:
+            # It thinks as if it held a raid, for a machine so slow that thinking outlasts the beat.
+            await self._think(replace(view, hand=(*view.hand[1:], "raid")))
+            move: Move = Allow()
+        else:
+            move = await self._think(view)
+        if view.position.phase in ("card", "reaction"):
+            await trio.sleep((asked - trio.current_time()) % _BEATS.get(self._level, _EXEC_BEAT))
+        return move
+
+    async def _think(self, view: View) -> Move:
+        return await self._worker.call(strategies.decide, self._level, view, secrets.randbits(64))
+
+
+@asynccontextmanager
+async def open_bot(level: str) -> AsyncIterator[Bot]:
+    """Raise `BadInput` at once for an unknown level, or a command that cannot be started."""
+    check_level(level)
+    if level == "random":
+        yield _Random()
+        return
+    async with open_worker() as worker:
+        await worker.call(strategies.prepare, level)
+        yield _WorkerBot(level, worker)

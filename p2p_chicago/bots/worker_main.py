@@ -1,0 +1,57 @@
+"""The program that a `Worker` runs: pickled calls in, pickled results out, until its input ends."""
+
+import os
+import pickle
+import signal
+import sys
+from queue import SimpleQueue
+from threading import Thread
+
+from p2p_chicago.bots import strategies
+from p2p_chicago.errors import ChicagoError
+
+HEADER = 4
+
+
+def framed(thing: object) -> bytes:
+    body = pickle.dumps(thing)
+    return len(body).to_bytes(HEADER) + body
+
+
+def _serve(calls: SimpleQueue[bytes]) -> None:
+    try:
+        while True:
+            function, arguments = pickle.loads(calls.get())
+            try:
+                result = function(*arguments)
+            except ChicagoError as error:
+                result = error
+            sys.stdout.buffer.write(framed(result))
+            sys.stdout.buffer.flush()
+    except BaseException as error:
+        print(repr(error), file=sys.stderr, flush=True)
+    finally:
+        _leave()
+
+
+def _leave() -> None:
+    strategies.dismiss()
+    os._exit(0)  # without waiting for a search whose result nobody wants
+
+
+def main() -> None:
+    # Ctrl-C is the parent's business. A handler, unlike SIG_IGN, is not handed down to exec: bots.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    # The matrices are small: more threads would only fight over the cores.
+    for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[library] = "1"
+    calls: SimpleQueue[bytes] = SimpleQueue()
+    Thread(target=_serve, args=(calls,), daemon=True).start()
+    # This thread only reads, so it sees at once that the parent is gone, however it went.
+    while header := sys.stdin.buffer.read(HEADER):
+        calls.put(sys.stdin.buffer.read(int.from_bytes(header)))
+    _leave()
+
+
+if __name__ == "__main__":
+    main()

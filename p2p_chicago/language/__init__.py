@@ -1,0 +1,1 @@
+"""The player's language: translations, and the words that they type."""

@@ -1,0 +1,1 @@
+"""The ways by which two players reach each other, one to a file."""

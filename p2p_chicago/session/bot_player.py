@@ -1,0 +1,80 @@
+"""A bot in a player's seat."""
+
+import math
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from p2p_chicago.rules import Move, View
+from p2p_chicago.session.events import (
+    Ended,
+    Event,
+    Intent,
+    Leave,
+    LinkChanged,
+    Player,
+    Question,
+    Rematch,
+    RematchOffered,
+)
+
+
+class BotPlayer:
+    """Plays one game, then leaves."""
+
+    def __init__(
+        self,
+        think: Callable[[View], Awaitable[Move]],
+        report: Callable[[Event], None],
+        confirm: Callable[[Question], Awaitable[bool]],
+        delay: float = 0,
+    ) -> None:
+        self._think, self._report, self._confirm, self._delay = think, report, confirm, delay
+        self._leaving = False
+        self._send_intent, self._intents = trio.open_memory_channel[Intent](math.inf)
+
+    def notify(self, event: Event) -> None:
+        self._report(event)
+        self.react(event)
+
+    def react(self, event: Event) -> None:
+        if isinstance(event, Ended):
+            self.leave()
+
+    def leave(self) -> None:
+        self._leaving = True
+        self._send_intent.send_nowait(Leave())
+
+    async def choose(self, view: View) -> Move:
+        await trio.sleep(self._delay)
+        return await self._think(view)
+
+    async def confirm(self, question: Question) -> bool:
+        return not self._leaving and await self._confirm(question)
+
+    async def next_intent(self) -> Intent:
+        return await self._intents.receive()
+
+
+class RematchingBot(BotPlayer):
+    """Takes every rematch, and leaves when its opponent does."""
+
+    def react(self, event: Event) -> None:
+        match event:
+            case RematchOffered(mine=False):
+                self._send_intent.send_nowait(Rematch())
+            case LinkChanged("left" | "offline"):
+                self.leave()
+
+
+async def agree(question: Question) -> bool:
+    await trio.lowlevel.checkpoint()
+    return True
+
+
+class AutoConfirm:
+    """A player who says yes to every question."""
+
+    def __init__(self, player: Player) -> None:
+        self.notify, self.choose, self.next_intent = player.notify, player.choose, player.next_intent
+        self.confirm = agree

@@ -1,0 +1,23 @@
+"""`settings.json`."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from p2p_chicago.net.routes.options import RouteOptions
+from p2p_chicago.storage.documents import Document, only_adds_fields
+from p2p_chicago.text import LONGEST_NAME, Text
+
+
+class Settings(RouteOptions, Document, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    remedy = Text("Mend it, or delete it to go back to the default settings.")
+    migrations = (only_adds_fields,)
+    name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)] | None = None
+    language: str | None = None
+    bell: bool = True
+    #: How many turns have been played with a newcomer's hints.
+    lessons: int = 0
+    rules: str | None = None
+
+    def routes(self) -> RouteOptions:
+        return RouteOptions(**self.route_values())

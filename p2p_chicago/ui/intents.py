@@ -1,0 +1,67 @@
+"""What both clients need to sit at a table: answers to wait for, requests to send, a way out."""
+
+import math
+import signal
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
+
+import trio
+
+from p2p_chicago.errors import sole_error
+from p2p_chicago.session.events import Intent, Leave, Player, SessionResult
+from p2p_chicago.ui.session_view import SessionView
+
+T = TypeVar("T")
+SessionRunner = Callable[[Player], Awaitable[SessionResult]]
+
+ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+#: Seconds that a session has for its goodbyes.
+GRACE = 5
+
+
+class Future(Generic[T]):
+    """Given once; whatever is given after that is ignored."""
+
+    def __init__(self) -> None:
+        self._given = trio.Event()
+
+    def give(self, value: T) -> None:
+        if not self._given.is_set():
+            self._value = value
+            self._given.set()
+
+    async def wait(self) -> T:
+        await self._given.wait()
+        return self._value
+
+
+class IntentQueue:
+    """The player's requests, on their way to one session."""
+
+    def __init__(self) -> None:
+        self._send, self._receive = trio.open_memory_channel[Intent](math.inf)
+        self._scope = trio.CancelScope()
+        self.leaving = False
+
+    def make(self, request: Intent) -> None:
+        self._send.send_nowait(request)
+
+    def leave(self) -> None:
+        if not self.leaving:
+            self.leaving = True
+            self.make(Leave())
+            self._scope.relative_deadline = GRACE
+
+    async def next(self) -> Intent:
+        return await self._receive.receive()
+
+    async def run(
+        self, run_session: SessionRunner, player: Player, session_view: SessionView
+    ) -> SessionResult:
+        """Run the session until it returns, or overstays a `leave`."""
+        with self._scope, sole_error():
+            return await run_session(player)
+        return SessionResult(
+            "finished" if session_view.ended else "unfinished",
+            session_view.began.game if session_view.began else None,
+        )

@@ -1,0 +1,1 @@
+"""The drawings that pages share."""

@@ -1,0 +1,173 @@
+"""One question to the player, and how it is drawn."""
+
+from collections.abc import Hashable, Iterable
+
+from msgspec import Struct
+
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.rules import CORNERS, Allow, Move, Position, Raid, View
+from p2p_chicago.ui.intents import Future
+from p2p_chicago.ui.measure import width
+from p2p_chicago.ui.screen.composer import CardPick, Composer, Value
+from p2p_chicago.ui.screen.draw.board import Marks
+from p2p_chicago.ui.screen.draw.hand import draw_hand
+from p2p_chicago.ui.screen.draw.panels import LABELLED, Panels, recent
+from p2p_chicago.ui.screen.pages.board_page import BoardPage
+from p2p_chicago.ui.wording.guide import TILE_NAMES, tip
+from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, tell_preview, touched
+
+CONFIRM, BACK = "confirm", "back"
+
+
+class Decision(Struct):
+    view: View
+    composer: Composer
+    answer: Future[Move]
+    #: Each legal move as the player would type it, worked out once and not at every key.
+    spellings: list[str]
+    hint: str = ""
+    hinted: Move | None = None
+
+    @property
+    def reacting(self) -> bool:
+        return self.view.position.phase == "reaction"
+
+    def hint_beside(self, move: Move | None) -> str:
+        """The hint makes room for the preview of another move."""
+        return "" if move and self.hinted not in (move, None) and not self.reacting else self.hint
+
+    def options(self) -> list[Hashable]:
+        if self.reacting:
+            return list(self.view.legal_moves())
+        return [*(self.composer.options() or [CONFIRM]), *[BACK] * self.composer.can_go_back]
+
+
+def draw_decision(
+    page: BoardPage, panels: Panels, view: View, decision: Decision | None, typed: Move | None
+) -> None:
+    """`decision` is None while the player waits. `typed` is the legal move that their line spells."""
+    position, session_view = view.position, page.session_view
+    picks = decision.composer.picks if decision and not page.typing else ()
+    move = position.pending or typed
+    if decision and not move and not page.typing:
+        move = decision.composer.move or decision.composer.would_make(page.cursor)
+    marks = Marks(
+        recent=frozenset() if position.pending else recent(view.history, view.you),
+        picked=_names(picks) | _names(touched(move) if move else ()),
+        targets=_targets(page, decision),
+        cursor=page.cursor,
+        before=position if move else None,
+    )
+    panels.district(foresee(position, move) if move else position, marks)
+    draw_hand(page, panels.hand, view.hand, next(iter(picks), None))
+    if decision is None:
+        panels.say(("dim", _("WAIT")), _awaited(view, session_view.perspective.names[position.actor]))
+    elif typed:
+        panels.say(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
+    else:
+        _draw_question(page, panels, decision)
+    panels.advise(
+        page.remark,
+        (LABELLED, decision.hint_beside(move) if decision else ""),
+        ("", tell_preview(session_view.perspective, position, move) if move else ""),
+        ("warning", "" if session_view.link == "online" else session_view.tell_link()),
+        ("far", page.context.unread),
+        (
+            "strong",
+            "" if decision and decision.composer.can_go_back else _news(session_view.perspective, view),
+        ),
+        (LABELLED, tip(_topic(view, decision), page.context.preferences.lessons)),
+        ("dim", "" if move else _next_tile(position)),
+    )
+
+
+def _names(things: Iterable[Hashable]) -> frozenset[str]:
+    """The corners and streets among `things`."""
+    return frozenset(thing for thing in things if isinstance(thing, str))
+
+
+def _targets(page: BoardPage, decision: Decision | None) -> frozenset[str]:
+    if page.typing:  # corners alone: a typed digit is seldom a street
+        return frozenset(page.next_words()).intersection(CORNERS)
+    return _names(decision.composer.options() if decision else ())
+
+
+def _topic(view: View, decision: Decision | None) -> str:
+    """What a tip would be about."""
+    if decision is None:
+        return "" if view.position.mover == view.you else "wait"
+    return "" if view.position.phase == "card" and decision.composer.picks else view.position.phase
+
+
+def _news(perspective: Perspective, view: View) -> str:
+    """What is too important to be left to the log: a raid, or a street that has just been settled."""
+    if not view.history:
+        return ""
+    last = view.history[-1]
+    move, *settled = (text for _son, text in tell_played(perspective, last))
+    return move if isinstance(last.move, Raid) else " ".join(settled)
+
+
+def _next_tile(position: Position) -> str:
+    if position.phase != "card":
+        return ""
+    return _("The next tile goes on: {corners}.", corners=", ".join(position.lowest_corners()))
+
+
+def _awaited(view: View, name: str) -> str:
+    if view.position.phase == "over":
+        return _("Checking the transcript...")
+    if view.position.actor == view.you:
+        return _("Drawing...")
+    match view.position.phase:
+        case "card":
+            return _("{name} is choosing a card.", name=name)
+        case "reaction":
+            return _("{name} may allow your card, or raid it.", name=name)
+    return _("{name} is placing a tile.", name=name)
+
+
+def _draw_question(page: BoardPage, panels: Panels, decision: Decision) -> None:
+    position, perspective = decision.view.position, page.session_view.perspective
+    buttons: list[tuple[Hashable, str]] = []
+    if position.pending:
+        x = panels.say(("call", _("REACT")), _("Allow the {card}?", card=card_name(position.pending.plays)))
+        buttons = [(Allow(), _("Allow (Enter)")), (Raid(), _("Raid (!)"))]
+    else:
+        x = panels.say(("call", _("YOUR TURN")), _asked(decision))
+        for option in decision.options():
+            if isinstance(option, Value):
+                tile = position.phase == "place"
+                label = (
+                    f"{perspective.owned(perspective.near, option.value)} {tr(TILE_NAMES[option.value])}"
+                    if tile
+                    else None
+                )
+                buttons.append((option, label or str(option.value)))
+            elif option in (CONFIRM, BACK):
+                buttons.append((option, _("Confirm") if option == CONFIRM else _("Back")))
+    for option, label in buttons:
+        x = page.button(panels.prompt, x, 0, option, label)
+    if width(how := _("arrows and Enter, or click")) < panels.prompt.width - x:
+        panels.prompt.right(0, how, "dim")
+
+
+def _asked(decision: Decision) -> str:
+    view, picks = decision.view, decision.composer.picks
+    if decision.composer.move:
+        return _("Play this move?")
+    if view.position.phase == "start":
+        return _("Post a henchman on an empty corner.")
+    if view.position.phase == "place":
+        return _("Which corner? It must bear the lowest number.") if picks else _("Place which tile?")
+    if not picks:
+        return _("Play a card, or discard one.")
+    assert isinstance(picks[0], CardPick)
+    first, second = {
+        "bribe": (_("Renumber which corner?"), _("New number?")),
+        "tipoff": (_("Which of your informants?"), _("Swap it with which tile?")),
+        "detour": (_("Swap the number of which corner?"), _("With which other corner?")),
+        "trade": (_("Which of your tiles?"), _("Swap it with which tile?")),
+        "launder": (_("Swap the racket of which street?"), _("With which other street?")),
+    }[view.hand[picks[0].slot]]
+    return first if len(picks) == 1 else second

@@ -1,0 +1,72 @@
+"""Your cards: a line each in a small window, and a card each in a larger one."""
+
+from collections.abc import Hashable
+
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.rules import Card
+from p2p_chicago.rules.pieces import HAND_SIZE
+from p2p_chicago.ui.measure import width
+from p2p_chicago.ui.screen.composer import CardPick
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
+from p2p_chicago.ui.screen.toolkit.page import Page
+from p2p_chicago.ui.wording.guide import CARD_EFFECTS
+from p2p_chicago.ui.wording.moves import card_name, short_money
+
+_SWAP: Span = ("dim", " ⇄ ")
+_NAME = 11
+
+
+def _picture(card: Card) -> list[Span]:
+    pictures: dict[Card, list[Span]] = {
+        "bribe": [("", "9"), ("dim", " → "), ("gold strong", "1")],
+        "tipoff": [("near-tile", "[0]"), _SWAP, ("far-tile", "(3)")],
+        "detour": [("gold strong", "2"), _SWAP, ("", "8")],
+        "trade": [("near-tile", "[1]"), _SWAP, ("far-tile", "(1)")],
+        "launder": [("good", short_money(10_000)), _SWAP, ("good", short_money(50_000))],
+        "overtime": [("near-tile", "[1]"), ("dim", " + "), ("near-tile", "[2]")],
+        "raid": [("warning", "! ! !")],
+    }
+    return pictures[card]
+
+
+def draw_hand(page: Page, canvas: Canvas, hand: tuple[Card, ...], picked: Hashable) -> None:
+    if canvas.height > 1 + HAND_SIZE and hand:
+        size = (canvas.width + 1) // HAND_SIZE
+        for slot, card in enumerate(hand):
+            _draw_card(page, canvas.area(slot * size, 1, size - 1), card, slot, picked)
+        return
+    canvas.rule(0, _("Your cards") if hand else _("You have no cards left"))
+    discard = _("Discard")
+    end = min(canvas.width, 82) - width(discard) - 2
+    for slot, card in enumerate(hand):
+        y, name = 1 + slot, card_name(card).ljust(_NAME)
+        canvas.hit_box(CardPick(slot), 0, y, end - 1)
+        x = _button(page, canvas, 0, y, CardPick(slot), name, picked)
+        canvas.put(x, y, tr(CARD_EFFECTS[card]))
+        if CardPick(slot, discard=True) in (*page.options(), picked):
+            _button(page, canvas, end, y, CardPick(slot, discard=True), discard, picked)
+
+
+def _draw_card(page: Page, canvas: Canvas, card: Card, slot: int, picked: Hashable) -> None:
+    lit = any(isinstance(held, CardPick) and held.slot == slot for held in (picked, page.cursor))
+    inside = canvas.box("gold" if lit else "rule")
+    canvas.put(2, 0, f" {card_name(card)} ", "strong")
+    canvas.hit_box(CardPick(slot), 0, 0, canvas.width, canvas.height)
+    picture = _picture(card)
+    left = canvas.width - 4 - sum(width(text) for _style, text in picture)
+    if left > _NAME + 4:
+        canvas.spans(left, 0, [("", " "), *picture, ("", " ")])
+    inside.paragraph(0, tr(CARD_EFFECTS[card]))
+    x = 0
+    for held, label in ((CardPick(slot), _("Play")), (CardPick(slot, discard=True), _("Discard"))):
+        if held in (*page.options(), picked):
+            _button(page, inside, x, inside.height - 1, held, label, picked)
+        x += width(label) + 3
+
+
+def _button(page: Page, canvas: Canvas, x: int, y: int, held: CardPick, label: str, picked: Hashable) -> int:
+    if held == picked:
+        return canvas.put(x, y, f"═{label}═", "gold strong") + 1
+    if held in page.options():
+        return page.button(canvas, x, y, held, label)
+    return canvas.put(x, y, f" {label} ", "strong") + 1

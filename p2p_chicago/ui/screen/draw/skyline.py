@@ -1,0 +1,57 @@
+"""The title, over the city at night."""
+
+from itertools import chain, cycle
+from zlib import crc32
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+
+HEIGHT = 11
+_TITLE = (
+    "▄▀▀▀  █  █  ▀█▀  ▄▀▀▀  ▄▀▀▄  ▄▀▀▀  ▄▀▀▄",
+    "█     █▀▀█   █   █     █▄▄█  █ ▀█  █  █",
+    "▀▄▄▄  █  █  ▄█▄  ▀▄▄▄  █  █  ▀▄▄▀  ▀▄▄▀",
+)
+#: Widths and heights, outwards from the middle.
+_LOW = ((4, 2), (5, 3), (3, 1), (5, 2), (4, 3), (3, 4))
+_WEST = ((3, 6), (5, 9), (2, 7), (4, 4), (5, 5), (3, 3), (4, 6), (5, 2), (4, 4))
+_EAST = ((4, 5), (3, 3), (5, 8), (4, 4), (3, 6), (5, 3), (4, 5), (3, 2))
+
+
+def draw_title(canvas: Canvas) -> None:
+    sky = canvas.area(0, 0, height=HEIGHT)
+    draw_skyline(sky)
+    for y, line in enumerate(("", "C H I C A G O") if sky.look.ascii else _TITLE, 1):
+        sky.centre(y, line, "brand")
+    sky.centre(5, _("Tony & Tino: two sons, one district"))
+
+
+def draw_skyline(sky: Canvas) -> None:
+    sky.flood("night")
+    for way, towers in ((-1, _WEST), (1, _EAST)):
+        edge, shades = sky.width // 2, cycle(("block", "block-pale")[::way])
+        for size, floors in chain(_LOW, cycle(towers)):
+            if not 0 < edge < sky.width:
+                break
+            _building(sky, edge if way > 0 else edge - size, size, floors, next(shades))
+            edge += way * size
+
+
+def _building(sky: Canvas, left: int, size: int, floors: int, shade: str) -> None:
+    floors = max(1, floors * sky.height // HEIGHT)
+    if floors >= sky.height - 3:
+        sky.put(left + 1, sky.height - floors - 1, "│ │", "lane")
+    for y in range(sky.height - floors, sky.height):
+        draw_floor(sky, left, y, size, shade)
+
+
+def draw_floor(canvas: Canvas, left: int, y: int, size: int, shade: str = "block") -> None:
+    """One floor of a building, with a few of its windows lit."""
+    left, size = max(left, 0), size + min(left, 0)
+    if not canvas.look.painted:
+        canvas.put(left, y, "░" * size, "lane")
+        return
+    canvas.put(left, y, "▖" * size, shade)
+    for x in range(left, left + size):
+        if crc32(bytes((x % 256, y))) % 9 == 0:
+            canvas.put(x, y, "▖", f"{shade} window")

@@ -1,0 +1,74 @@
+"""The menus' questions, as pages."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import TypeVar
+
+from p2p_chicago.rules import Recap
+from p2p_chicago.session.events import SessionResult
+from p2p_chicago.ui.frontend import Check, Choice
+from p2p_chicago.ui.intents import SessionRunner
+from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
+from p2p_chicago.ui.screen.pages.help import how_to_play
+from p2p_chicago.ui.screen.pages.replay import AnalysisPage, ReplayPage
+from p2p_chicago.ui.screen.player import ScreenPlayer
+from p2p_chicago.ui.screen.toolkit.dialogs import Busy, Menu, MessagePage, Prompt
+from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.wording.moves import Perspective
+
+T = TypeVar("T")
+
+
+class ScreenFrontend:
+    scripted = False
+
+    def __init__(self, stack: PageStack) -> None:
+        self._stack = stack
+        self.exit_lines: list[str] = []
+        self.unfinished: str | None = None
+
+    @property
+    def interrupted(self) -> bool:
+        return self._stack.interrupted
+
+    async def choose(
+        self, title: str, choices: Sequence[Choice[T]], text: Sequence[Sentence] = (), at: T | None = None
+    ) -> T | None:
+        index = next((index for index, choice in enumerate(choices) if choice.value == at), 0)
+        return await Menu(self._stack, title, choices, text, index).ask()
+
+    async def ask(self, title: str, text: str, check: Check, value: str = "") -> str | None:
+        return await Prompt(self._stack, title, text, check, value).ask()
+
+    async def tell(self, title: str, text: str) -> None:
+        await MessagePage(self._stack, title, [Sentence(text)]).ask()
+
+    def busy(self, text: str) -> AbstractContextManager[None]:
+        return self._stack.showing(Busy(self._stack, text))
+
+    async def explain(self) -> None:
+        await how_to_play(self._stack).ask()
+
+    async def replay(self, recap: Recap, perspective: Perspective) -> None:
+        await ReplayPage(
+            self._stack, recap, Perspective.of(perspective.near, perspective.names, LONGEST_SHOWN)
+        ).ask()
+
+    async def analyse(self, recap: Recap, perspective: Perspective) -> None:
+        await AnalysisPage(self._stack, recap, perspective).ask()
+
+    async def run(
+        self, run_session: SessionRunner, preferences: Preferences, *, hints: bool, adjustable: bool
+    ) -> SessionResult | None:
+        context = ScreenContext(self._stack, preferences, hints=hints)
+        player = ScreenPlayer(context, adjustable=adjustable)
+        try:
+            outcome = await player.run(run_session)
+        finally:
+            self.exit_lines, self.unfinished = (
+                player.exit_lines or self.exit_lines,
+                context.session_view.unfinished,
+            )
+        return None if player.adjusting and not self.interrupted else outcome

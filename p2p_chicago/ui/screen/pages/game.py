@@ -1,0 +1,157 @@
+"""A game in progress: what is asked, and the three ways to answer."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
+
+from p2p_chicago.bots.advice import hint
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.rules import Allow, Move, Place, Raid, View
+from p2p_chicago.session.events import Resign
+from p2p_chicago.text import Text
+from p2p_chicago.ui.commands import read_move, spelt, tell_hint
+from p2p_chicago.ui.intents import Future
+from p2p_chicago.ui.screen.composer import Composer
+from p2p_chicago.ui.screen.context import ScreenContext
+from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, Decision, draw_decision
+from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.screen.toolkit.dialogs import YesOrNo
+from p2p_chicago.ui.screen.toolkit.page import Key
+from p2p_chicago.ui.session_view import Sentence
+
+#: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
+_PREVIEW_SECONDS = 0.08
+
+
+class GamePage(BoardPage):
+    def __init__(self, context: ScreenContext) -> None:
+        super().__init__(context)
+        self.decision: Decision | None = None
+
+    async def choose(self, view: View) -> Move:
+        composer = Composer(view)
+        moves = view.legal_moves() if view.position.pending else composer.spellings()
+        decision = self.decision = Decision(view, composer, Future(), [spelt(move) for move in moves])
+        self.cursor = None
+        self.appear()
+        self.stack.refresh()
+        try:
+            return await decision.answer.wait()
+        finally:
+            self.decision = None
+            self.stack.refresh()
+
+    def _sign(self, move: Move) -> None:
+        assert self.decision is not None
+        self.decision.answer.give(move)
+        self.decision = None  # at once, so that the keys behind this one find no question
+        if isinstance(move, Place):
+            self.context.fresh = 0
+            self.context.preferences.learn()
+
+    def options(self) -> Sequence[Hashable]:
+        return self.decision.options() if self.decision else ()
+
+    def pick(self, option: Hashable) -> None:
+        assert self.decision is not None
+        composer = self.decision.composer
+        if isinstance(option, Allow | Raid):
+            self._sign(option)
+        elif option == CONFIRM and composer.move:
+            self._sign(composer.move)
+        elif option == BACK:
+            self.back()
+        elif composer.pick(option):
+            self.cursor = None
+            self.ignore_enter(_PREVIEW_SECONDS if composer.move else 0)
+
+    def click(self, option: Hashable) -> None:
+        self.note("")
+        if isinstance(option, Key | Allow | Raid) or option == CONFIRM:
+            super().click(option)
+        elif self.decision and not self.decision.reacting:
+            self.pick(option)
+            self.accept_enter()
+
+    def back(self) -> None:
+        if self.decision and self.decision.composer.can_go_back:
+            self.cursor = self.decision.composer.back()
+        else:
+            super().back()
+
+    def press(self, key: str) -> None:
+        if key == "!" and not self.typing and self.decision and self.decision.reacting:
+            if Raid() not in self.options():
+                self.note(_("You hold no Raid. Enter allows the card."), "warning")
+            elif self.accepts_enter():
+                self._sign(Raid())
+        else:
+            super().press(key)
+
+    def spellings(self) -> Iterable[str]:
+        return self.decision.spellings if self.decision else ()
+
+    def _read(self, line: str) -> Move:
+        move = read_move(line)
+        if self.decision is None:
+            raise BadInput(Text("It is not your turn."))
+        self.decision.view.check(move)
+        return move
+
+    def typed_move(self) -> Move | None:
+        """The legal move that the line spells so far."""
+        try:
+            return self._read(self.editor.text) if self.editor.text else None
+        except BadInput:
+            return None
+
+    def submit(self, line: str) -> None:
+        move = self._read(line)
+        if self.stale:
+            self._propose(move)
+        else:
+            self._sign(move)
+
+    def _propose(self, move: Move) -> None:
+        """Show a move and wait for Enter."""
+        assert self.decision is not None
+        self.cursor = move
+        if not self.decision.reacting:
+            self.decision.composer.propose(move)
+
+    def actions(self) -> dict[str, Handler]:
+        actions = {**super().actions(), "resign": self._ask_to_resign}
+        if self.context.hints and self.decision:
+            actions["hint"] = partial(self._ask_for_hint, self.decision)
+        return actions
+
+    def _ask_to_resign(self) -> None:
+        warning = Sentence(_("Resigning loses this game for good. To finish it later, leave instead."))
+        YesOrNo(self.stack, _("Resign"), [warning], _("Resign this game?"), default=False).open(
+            lambda yes: self.context.intents.make(Resign()) if yes else None
+        )
+
+    def _ask_for_hint(self, decision: Decision) -> None:
+        thinking = _("The boss is thinking...")
+        if decision.hint != thinking:
+            decision.hint, decision.hinted = thinking, None
+            self.stack.start(partial(self._give_hint, decision))
+
+    async def _give_hint(self, decision: Decision) -> None:
+        try:
+            advice = await hint(decision.view)
+        except ChicagoError as error:
+            decision.hint = tr(error.text)
+        else:
+            if self.decision is decision:
+                decision.hint, decision.hinted = tell_hint(advice), advice.move
+                self._propose(advice.move)
+                self.ignore_enter()
+        self.stack.refresh()
+
+    def draw(self, canvas: Canvas) -> None:
+        view = self.session_view.view
+        panels = self.draw_common(canvas, view.position if view else None)
+        if view:
+            draw_decision(self, panels, view, self.decision, self.typed_move())

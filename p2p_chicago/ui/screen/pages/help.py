@@ -1,0 +1,37 @@
+"""The page behind `?`."""
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.screen.toolkit.dialogs import Reader
+from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording.guide import heading, passage
+
+
+def how_to_play(stack: PageStack) -> Reader:
+    keys = [
+        (_("Arrows"), _("Move among the legal choices. The mouse does the same.")),
+        (_("Enter"), _("Choose. The board shows the effect before you confirm.")),
+        (_("Esc"), _("Back out of a choice, or open the menu: chat, resign, leave.")),
+        ("!", _("Raid, when you are asked about a card. Enter allows it.")),
+        (_("Tab"), _("Show the hidden tiles and the cards seen, or complete a word.")),
+        ("*", _("A hint, against the computer.")),
+        (_("PgUp"), _("Read the whole log and chat.")),
+        ("Ctrl-C", _("Leave. The game is saved, and can be resumed.")),
+    ]
+    signs = [
+        ("[2] (2)", _("Your tile, and theirs.")),
+        ("3:1", _("A street's sums: yours, then theirs.")),
+        ("[20k]", _("A street that you took; (20k) is theirs, and -20k- was tied.")),
+        ("▸ ◂ • •", _("The cursor, and the other legal targets.")),
+        ("═ ═  *", _("What a move would change, and what the last turn changed.")),
+        ("+1", _("After a name: Overtime, so another turn follows this one.")),
+    ]
+    passages = [
+        *guide.rules(),
+        heading(_("Keys")),
+        *(passage(does, key.ljust(9)) for key, does in keys),
+        heading(_("On the board")),
+        *(passage(means, sign.ljust(9)) for sign, means in signs),
+        *guide.typing(),
+    ]
+    return Reader.of(stack, _("How to play"), passages)

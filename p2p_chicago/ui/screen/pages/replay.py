@@ -1,0 +1,178 @@
+"""A past game, step by step with both hands shown, and its analysis."""
+
+from collections.abc import Hashable
+
+import trio
+
+from p2p_chicago.bots.advice import Analysis, analyse
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.rules import Place, Recap
+from p2p_chicago.ui.analysis import analysis_lines
+from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.screen.draw.board import Marks, side
+from p2p_chicago.ui.screen.draw.panels import Panels, draw_log
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
+from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, Reader, draw_bar
+from p2p_chicago.ui.screen.toolkit.page import draw_keys
+from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.wording.moves import Perspective, card_name, tell_played, touched
+from p2p_chicago.ui.wording.results import tell_ending
+
+_BAR = 40
+#: Rows on each side of the chart's axis.
+_CHART = 4
+
+
+class AnalysisPage(Reader):
+    """The analysis, which is worked out when it is first looked at."""
+
+    def __init__(self, stack: PageStack, recap: Recap, perspective: Perspective) -> None:
+        super().__init__(stack, _("Analysis"), self._text)
+        self._recap, self._perspective = recap, perspective
+        self.analysis: Analysis | None = None
+        self._work: trio.CancelScope | None = None
+        self._done, self._error = 0.0, ""
+
+    def appear(self) -> None:
+        if self.analysis is None and self._work is None:
+            self._work = work = trio.CancelScope()
+            self.stack.start(lambda: self._analyse(work))
+
+    def vanish(self) -> None:
+        if self._work:
+            self._work.cancel()
+        self._work, self._done, self._error = None, 0.0, ""
+
+    async def _analyse(self, work: trio.CancelScope) -> None:
+        def progress(done: int, total: int) -> None:
+            self._done = done / max(total, 1)
+            self.stack.refresh()
+
+        with work:
+            try:
+                self.analysis = await analyse(self._recap, progress)
+            except ChicagoError as error:
+                self._error = tr(error.text)
+            self.stack.refresh()
+
+    def _text(self, room: int) -> list[Span]:
+        if self.analysis:
+            lines = analysis_lines(
+                self.analysis, self._recap, self._perspective.names, room, self.stack.look.ascii
+            )
+            # The chart hangs on its axis: Tony's lead above it, Tino's below.
+            axis = next((row for row, line in enumerate(lines) if "50:50" in line), 0)
+            return [
+                (
+                    side(self._perspective, "tony" if row < axis else "tino")
+                    if abs(row - axis) <= _CHART
+                    else "",
+                    line,
+                )
+                if row != axis
+                else ("dim", line)
+                for row, line in enumerate(lines)
+            ]
+        if self._error:
+            return [("warning", line) for line in wrap(self._error, room)]
+        done = round(self._done * _BAR)
+        return [
+            ("", _("The boss is going over the game...")),
+            ("", ""),
+            ("gold", "█" * done + "░" * (_BAR - done)),
+        ]
+
+
+class ReplayPage(Dialog[None]):
+    def __init__(self, stack: PageStack, recap: Recap, perspective: Perspective) -> None:
+        super().__init__(stack, _("Replay"))
+        self._recap, self._perspective, self._step = recap, perspective, 0
+        self._told = [
+            [Sentence(text, son or "plain") for son, text in tell_played(perspective, played)]
+            for played in recap.history
+        ]
+        self.review = AnalysisPage(stack, recap, perspective)
+
+    def press(self, key: str) -> None:
+        history, step = self._recap.history, self._step
+        turns = [
+            0,
+            *(index for index, played in enumerate(history, 1) if isinstance(played.move, Place)),
+            len(history),
+        ]
+        steps = {
+            **dict.fromkeys(("right", "enter", " ", "wheel-down"), step + 1),
+            **dict.fromkeys(("left", "backspace", "wheel-up"), step - 1),
+            **dict.fromkeys(
+                ("down", "pagedown"), min((decision for decision in turns if decision > step), default=step)
+            ),
+            **dict.fromkeys(
+                ("up", "pageup"), max((decision for decision in turns if decision < step), default=step)
+            ),
+            "home": 0,
+            "end": len(history),
+        }
+        self._step = max(0, min(steps.get(key, step), len(history)))
+        if key == "a":
+            self.review.open()
+        elif key in ("escape", "q"):
+            self.back()
+
+    def click(self, option: Hashable) -> None:
+        if isinstance(option, int):
+            self._step = option
+        else:
+            super().click(option)
+
+    def draw(self, canvas: Canvas) -> None:
+        recap, perspective, step = self._recap, self._perspective, self._step
+        panels, position, total = Panels(canvas, perspective), recap.position(step), len(recap.history)
+        latest = self._told[step - 1] if step else [Sentence(_("The deal."))]
+        draw_bar(canvas, self.title, ("call", self.stack.cue))
+        panels.district(
+            position, Marks(recent=touched(recap.history[step - 1].move) if step else frozenset())
+        )
+        draw_log(
+            panels.crews(position),
+            perspective,
+            [sentence for told in self._told[:step] for sentence in told],
+            len(latest),
+        )
+        self._draw_hands(panels.hand)
+        x = panels.say(
+            ("button", _("MOVE {step}/{total}", step=str(step).rjust(len(str(total))), total=total)), ""
+        )
+        length = panels.prompt.width - x
+        for cell in range(length):
+            there = round(cell * total / (length - 1))
+            panels.prompt.put(x + cell, 0, *(("━", "gold") if there <= step else ("─", "rule")))
+            panels.prompt.hit_box(there, x + cell, 0, 1)
+        panels.advise(
+            ("", " ".join(sentence.text for sentence in latest)),
+            ("strong", tell_ending(perspective, recap) if step == total else ""),
+            ("gold", self._judgement()),
+        )
+        keys = [("left", "←", _("previous")), ("right", "→", _("next")), ("down", "↑↓", _("whole turn"))]
+        draw_keys(panels.line, 0, [*keys, ("a", "a", _("analysis")), self.escape_key()])
+
+    def _draw_hands(self, canvas: Canvas) -> None:
+        perspective, top = self._perspective, int(canvas.height > 4)
+        canvas.rule(top, _("Hands"))
+        for y, son in enumerate(perspective.sons, 2 * top + 1):
+            canvas.put(0, y, perspective.names[son], f"{side(perspective, son)} strong")
+            for slot, card in enumerate(self._recap.hand(son, self._step)):
+                canvas.put(20 + 16 * slot, y, card_name(card))
+
+    def _judgement(self) -> str:
+        analysis = self.review.analysis
+        if analysis is None:
+            return ""
+        chance = round(100 * analysis.chances[self._step])
+        told = _("Chances for {name}: {chance}%.", name=self._perspective.names["tony"], chance=chance)
+        for judged in analysis.judgements:
+            if judged.step == self._step - 1 and (cost := round(100 * judged.cost)):
+                told += " " + _("Better by {cost}%: {move}.", move=spelt(judged.better), cost=cost)
+        return told

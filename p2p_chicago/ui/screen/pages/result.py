@@ -1,0 +1,117 @@
+"""After a game: the result street by street, the transcript, and the rematch."""
+
+import os
+from collections.abc import Hashable, Sequence
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _
+from p2p_chicago.rules import STREETS, Position
+from p2p_chicago.session.events import Ended, Rematch
+from p2p_chicago.text import Text
+from p2p_chicago.ui.measure import abridge, width
+from p2p_chicago.ui.screen.context import ScreenContext
+from p2p_chicago.ui.screen.draw.board import Marks, side
+from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
+from p2p_chicago.ui.screen.pages.replay import ReplayPage
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
+from p2p_chicago.ui.wording.moves import short_money
+from p2p_chicago.ui.wording.results import tell_verified, tell_winner
+
+
+class ResultPage(BoardPage):
+    def __init__(self, context: ScreenContext, ended: Ended) -> None:
+        super().__init__(context)
+        self._ended = ended
+        self._replay = (
+            ReplayPage(context.stack, ended.recap, self.session_view.perspective) if ended.recap else None
+        )
+
+    def actions(self) -> dict[str, Handler]:
+        actions = super().actions()
+        if self.session_view.link != "left":
+            actions["rematch"] = self._offer
+        if self._replay:
+            actions |= {"replay": self._replay.open, "analyse": self._replay.review.open}
+        return actions
+
+    def _offer(self) -> None:
+        if True not in self.session_view.offers:
+            self.context.intents.make(Rematch())
+
+    def options(self) -> Sequence[Hashable]:
+        return [name for name in ("rematch", "replay", "analyse", "quit") if name in self.actions()]
+
+    def pick(self, option: Hashable) -> None:
+        self.actions()[str(option)]()
+
+    def press(self, key: str) -> None:
+        self.stack.cue = ""
+        super().press(key)
+
+    def submit(self, line: str) -> None:
+        raise BadInput(
+            Text("The game is over. Type rematch, replay, analyse or quit; or, to chat: say hello")
+        )
+
+    def draw(self, canvas: Canvas) -> None:
+        ended, session_view = self._ended, self.session_view
+        position = ended.recap.last if ended.recap else None
+        panels = self.draw_common(canvas, position)
+        if position:
+            panels.district(position, Marks())
+            self._draw_streets(panels.hand, position)
+        verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
+        panels.say(
+            verdicts.get(ended.winner, ("button", _("YOU LOSE"))),
+            tell_winner(ended, session_view.perspective),
+        )
+        self._draw_remark(panels.advice.area(0, 0, height=2))
+        rematch = _("Accept the rematch") if False in session_view.offers else _("Rematch")
+        labels = {
+            "rematch": _("Rematch offered...") if True in session_view.offers else rematch,
+            "replay": _("Replay"),
+            "analyse": _("Analysis"),
+            "quit": _("Leave"),
+        }
+        x = 0
+        for name, label in labels.items():
+            x = self.button(panels.advice, x, 2, name, label)
+
+    def _draw_remark(self, canvas: Canvas) -> None:
+        style, text = self.remark
+        if not text:
+            style, text = "good", tell_verified(self._ended.entries, _from_home(self._ended.transcript))
+            folder, slash, file = text.rpartition(os.sep)
+            if width(folder) < canvas.width < width(text):  # the file's name stays in one piece
+                canvas.put(0, 0, folder + slash, style)
+                canvas.paragraph(1, file, style)
+                return
+        canvas.paragraph(0, text, style)
+
+    def _draw_streets(self, canvas: Canvas, position: Position) -> None:
+        perspective, size = self.session_view.perspective, canvas.width // 4
+        top = int(canvas.height > 4)
+        canvas.rule(top, _("Street by street"))
+        for index, street in enumerate(STREETS):
+            cell, result = (
+                canvas.area(index // 3 * size, 2 * top + 1 + index % 3, size - 1, 1),
+                position.settled.get(street),
+            )
+            racket = short_money(result.racket if result else position.rackets[street])
+            sums = perspective.sums(result.sums if result else position.sums(street))
+            x = cell.spans(0, 0, [("strong", street), ("", f" {racket} "), ("dim", f"{sums} ")])
+            if result and result.winner:
+                cell.put(
+                    x,
+                    0,
+                    abridge(perspective.names[result.winner], cell.width - x),
+                    f"{side(perspective, result.winner)} strong",
+                )
+            else:
+                cell.put(x, 0, _("tied") if result else _("open"), "dim")
+
+
+def _from_home(path: str) -> str:
+    """Shorter, so that it has a chance to fit on one line."""
+    home = os.path.expanduser("~") + os.sep  # noqa: PTH111  (never raises)
+    return f"~{os.sep}{path.removeprefix(home)}" if path.startswith(home) else path

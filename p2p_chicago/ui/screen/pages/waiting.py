@@ -1,0 +1,112 @@
+"""Before a game: the host's line to send, or the guest's progress."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.session.events import Listening
+from p2p_chicago.ui.measure import cells, width
+from p2p_chicago.ui.screen.context import ScreenContext
+from p2p_chicago.ui.screen.draw.panels import sentence_lines
+from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_skyline
+from p2p_chicago.ui.screen.pages.help import how_to_play
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.screen.toolkit.dialogs import Reader, draw_bar
+from p2p_chicago.ui.screen.toolkit.page import Page
+from p2p_chicago.ui.session_view import Sentence, join_line
+
+
+class WaitingPage(Page):
+    mouse = False
+
+    def __init__(self, context: ScreenContext, adjust: Callable[[], None] | None) -> None:
+        """`adjust` leads to the host's house rules and routes."""
+        super().__init__(context.stack)
+        self._context, self._adjust = context, adjust
+        self.listening: Listening | None = None
+        self._copied = False
+
+    def _labels(self) -> dict[str, str]:
+        labels = {"copy": _("Copy the line")} if self.listening else {}
+        labels["help"] = _("How to play")
+        if self.listening and self._adjust:
+            labels["adjust"] = _("Rules and routes")
+        return {**labels, "quit": _("Leave")}
+
+    def options(self) -> Sequence[Hashable]:
+        return list(self._labels())
+
+    def pick(self, option: Hashable) -> None:
+        if option == "copy" and self.listening:
+            self.stack.clipboard, self._copied = join_line(self.listening), True
+        elif option == "help":
+            how_to_play(self.stack).open()
+        elif option == "adjust" and self._adjust:
+            self._adjust()
+        else:
+            self._context.intents.leave()
+
+    def back(self) -> None:
+        self.cursor = "quit"
+
+    def press(self, key: str) -> None:
+        if key == "?":
+            self.pick("help")
+        elif key == "tab":
+            Reader(
+                self.stack,
+                _("Log"),
+                lambda room: sentence_lines(self._context.session_view.perspective, self._news(), room),
+            ).open()
+        else:
+            super().press(key)
+
+    def _news(self) -> list[Sentence]:
+        listening, log = self.listening, self._context.log
+        if listening is None:
+            return log
+        room = max((width(route.address) for route in listening.routes), default=0)
+        routes = [Sentence(f"{route.address.ljust(room)}  {tr(route.reach)}") for route in listening.routes]
+        advice = [Sentence(""), Sentence(tr(listening.advice))] if listening.advice else []
+        return [*routes, *advice, *([Sentence(""), *log] if log else [])]
+
+    def draw(self, canvas: Canvas) -> None:
+        draw_bar(
+            canvas,
+            _("Waiting for your friend") if self.listening else _("Setting the table..."),
+            ("call", self.stack.cue),
+        )
+        body, y = canvas.area(2, 0, min(canvas.width - 4, 100)), 2
+        if self.listening:
+            y = self._draw_invite(canvas, body, join_line(self.listening))
+        x = 0
+        for option, label in self._labels().items():
+            x = self.button(body, x, y, option, label)
+        y += 2
+        if self.listening:
+            body.rule(y, _("Who can reach you"))
+            y += 1
+        lines, room = (
+            sentence_lines(self._context.session_view.perspective, self._news(), body.width),
+            canvas.height - y,
+        )
+        if len(lines) > room:
+            # The first lines say how to reach the host, and the last what has just happened.
+            head = room // 2 if self.listening else 0
+            lines[head : len(lines) - room + head + 1] = [("dim", _("... Tab shows it all ..."))]
+        for row, (style, line) in enumerate(lines, y):
+            body.put(0, row, line.lstrip(), style)
+        if (sky := min(room - len(lines) - 1, HEIGHT)) > HEIGHT // 2:
+            draw_skyline(canvas.area(0, canvas.height - sky))
+
+    def _draw_invite(self, canvas: Canvas, body: Canvas, line: str) -> int:
+        y = body.paragraph(2, _("Send this line to your friend, who runs it in a terminal:")) + 1
+        if width(line) <= body.width:
+            body.put(0, y, line, "strong")
+        else:
+            canvas.buffer.unbroken = (y, line)
+            for start in range(0, width(line), canvas.width):
+                canvas.put(0, y + start // canvas.width, "".join(cells(line)[start:]), "strong")
+        y += -(-width(line) // canvas.width)
+        if self._copied:
+            body.put(0, y, _("Copied, if your terminal allows it. If not, select it with the mouse."), "good")
+        return y + 1

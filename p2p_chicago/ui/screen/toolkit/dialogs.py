@@ -1,0 +1,259 @@
+"""The plain kinds of page: a list to choose from, a line to fill in, a text to read."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic, TypeVar
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.ui.commands import read_command
+from p2p_chicago.ui.frontend import Check, Choice
+from p2p_chicago.ui.intents import Future
+from p2p_chicago.ui.measure import shorten, width
+from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_title
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
+from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
+from p2p_chicago.ui.screen.toolkit.page import Page, draw_keys
+from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.wording.guide import Passage, lay_out
+
+T = TypeVar("T")
+_TEXT_WIDTH = 76
+
+
+def draw_bar(canvas: Canvas, title: str, status: Span = ("", "")) -> None:
+    bar = canvas.area(0, 0, height=1)
+    bar.flood("bar")
+    bar.spans(1, 0, [("brand", "CHICAGO"), ("", f"   {title}")])
+    if status[1]:
+        bar.right(0, f" {status[1]} ", status[0])
+
+
+def draw_sentences(canvas: Canvas, y: int, sentences: Sequence[Sentence]) -> int:
+    for sentence in sentences:
+        style = (
+            "warning" if sentence.tone == "warning" else "strong" if sentence.text.startswith("  ") else ""
+        )
+        for line in sentence.text.split("\n"):
+            y = canvas.paragraph(y, line, style)
+    return y
+
+
+class Dialog(Page, Generic[T]):
+    """A page that ends in an answer: None if the player backs out. With no title, it has the skyline."""
+
+    def __init__(self, stack: PageStack, title: str) -> None:
+        super().__init__(stack)
+        self.title = title
+        self.answer: Callable[[T | None], None] = lambda _: None
+
+    async def ask(self) -> T | None:
+        answer = Future[T | None]()
+        self.answer = answer.give
+        with self.stack.showing(self):
+            return await answer.wait()
+
+    def open(self, then: Callable[[T], None] | None = None) -> None:
+        """Show the page without waiting for it."""
+
+        def answer(value: T | None) -> None:
+            self.stack.close(self)
+            if then and value is not None:
+                then(value)
+
+        self.answer = answer
+        self.stack.open(self)
+
+    def back(self) -> None:
+        self.answer(None)
+
+    def frame(self, canvas: Canvas, *keys: tuple[str, str, str]) -> Canvas:
+        """Draw what goes round the page, and return the room that is left."""
+        top = 2
+        if not self.title:
+            draw_title(canvas)
+            top = HEIGHT + 1 + (canvas.height - 24) // 4
+        else:
+            draw_bar(canvas, self.title, ("call", self.stack.cue))
+        column = canvas.column(_TEXT_WIDTH)
+        draw_keys(column, canvas.height - 1, keys)
+        return column.area(0, top, height=canvas.height - top - 1)
+
+    def escape_key(self) -> tuple[str, str, str]:
+        return "escape", _("Esc"), _("back") if self.title else _("leave")
+
+
+def enter_key(does: str) -> tuple[str, str, str]:
+    return "enter", _("Enter"), does
+
+
+class Menu(Dialog[T]):
+    def __init__(
+        self,
+        stack: PageStack,
+        title: str,
+        choices: Sequence[Choice[T]],
+        text: Sequence[Sentence] = (),
+        at: int = 0,
+    ) -> None:
+        super().__init__(stack, title)
+        self._choices, self._text = choices, text
+        self._first = 0
+        self.cursor = at
+
+    def options(self) -> Sequence[Hashable]:
+        return range(len(self._choices))
+
+    def pick(self, option: Hashable) -> None:
+        assert isinstance(option, int)
+        self.answer(self._choices[option].value)
+
+    @property
+    def at(self) -> int:
+        return self.cursor if isinstance(self.cursor, int) else 0
+
+    def press(self, key: str) -> None:
+        # The list may be longer than the screen, so the arrows count rather than look.
+        way = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}.get(key)
+        if way:
+            self.accept_enter()
+            self.cursor = (self.at + way) % len(self._choices)
+        else:
+            super().press(key)
+
+    def draw(self, canvas: Canvas) -> None:
+        body = self.frame(canvas, ("down", "↑↓", _("move")), enter_key(_("choose")), self.escape_key())
+        top = draw_sentences(body, 0, self._text) + bool(self._text)
+        rows = body.area(0, min(top, body.height - min(len(self._choices), 3)))
+        self._first = min(max(self._first, self.at - rows.height + 1), self.at)
+        room = min(max(width(choice.label) for choice in self._choices), rows.width - 4)
+        for y, choice in enumerate(self._choices[self._first : self._first + rows.height]):
+            label, index = shorten(choice.label, room), self._first + y
+            end = self.button(rows, 0, y, index, f" {label}{' ' * (room - width(label))} ", "")
+            if choice.detail:
+                rows.put(
+                    end,
+                    y,
+                    shorten(choice.detail, max(2, rows.width - end)),
+                    "" if index == self.at else "dim",
+                )
+            rows.hit_box(index, 0, y, rows.width)
+
+
+class YesOrNo(Menu[bool]):
+    def __init__(
+        self, stack: PageStack, title: str, text: Sequence[Sentence], question: str, *, default: bool
+    ) -> None:
+        choices = [Choice(True, _("Yes")), Choice(False, _("No"))]
+        super().__init__(stack, title, choices, [*text, Sentence(""), Sentence(question)], at=not default)
+
+    def appear(self) -> None:
+        self.ignore_enter()
+
+    def back(self) -> None:
+        if self.accepts_enter():
+            super().back()
+
+    def press(self, key: str) -> None:
+        word = read_command(key)[0] if len(key) == 1 else None
+        if word not in ("yes", "no"):
+            super().press(key)
+        elif self.accepts_enter():
+            self.answer(word == "yes")
+
+
+class Prompt(Dialog[str]):
+    def __init__(self, stack: PageStack, title: str, text: str, check: Check, value: str = "") -> None:
+        super().__init__(stack, title)
+        self._text, self._check, self._editor, self._error = text, check, LineEditor(value), ""
+
+    def paste(self, text: str) -> None:
+        self._editor.insert(text.strip())
+
+    def press(self, key: str) -> None:
+        self._error = ""
+        if key == "enter":
+            try:
+                self._check(self._editor.text.strip())
+            except ChicagoError as error:
+                self._error = tr(error.text)
+            else:
+                self.answer(self._editor.text.strip())
+        elif not self._editor.press(key):
+            super().press(key)
+
+    def draw(self, canvas: Canvas) -> None:
+        body = self.frame(canvas, enter_key(_("confirm")), self.escape_key())
+        y = body.paragraph(0, self._text) + 1
+        self._editor.draw(body.area(0, y, height=3).box("rule"))
+        draw_sentences(body, y + 4, [Sentence(self._error, "warning")])
+
+
+class Reader(Dialog[None]):
+    """`lines` gives the text for a width, and is asked again at each paint."""
+
+    def __init__(
+        self, stack: PageStack, title: str, lines: Callable[[int], list[Span]], *, at_end: bool = False
+    ) -> None:
+        super().__init__(stack, title)
+        self._lines, self._rows = lines, 1
+        self._first = 10**9 if at_end else 0
+
+    @classmethod
+    def of(cls, stack: PageStack, title: str, passages: list[Passage]) -> "Reader":
+        styles = {"heading": "gold strong", "text": "", "figure": "strong"}
+        return cls(
+            stack, title, lambda room: [(styles[kind], line) for kind, line in lay_out(passages, room)]
+        )
+
+    def press(self, key: str) -> None:
+        page = self._rows - 1
+        steps = {
+            "up": -1,
+            "down": 1,
+            "wheel-up": -3,
+            "wheel-down": 3,
+            "pageup": -page,
+            "pagedown": page,
+            " ": page,
+        }
+        self._first += {**steps, "home": -(10**9), "end": 10**9}.get(key, 0)
+        if key in ("escape", "enter", "q", "?"):
+            self.back()
+
+    def draw(self, canvas: Canvas) -> None:
+        body = self.frame(canvas, ("pagedown", "↑↓", _("scroll")), self.escape_key())
+        lines, self._rows = self._lines(body.width), body.height
+        self._first = max(0, min(self._first, len(lines) - body.height))
+        for y, (style, line) in enumerate(lines[self._first : self._first + body.height]):
+            body.put(0, y, line, style)
+        if self._first + body.height < len(lines):
+            canvas.put(body.left, canvas.height - 1, _("↓ more below"), "gold")
+
+
+class MessagePage(Dialog[None]):
+    """Stays until a key is pressed."""
+
+    def __init__(self, stack: PageStack, title: str, text: Sequence[Sentence]) -> None:
+        super().__init__(stack, title)
+        self._text = text
+
+    def appear(self) -> None:
+        self.ignore_enter()
+
+    def press(self, key: str) -> None:
+        if self.accepts_enter():
+            self.back()
+
+    def draw(self, canvas: Canvas) -> None:
+        draw_sentences(self.frame(canvas, enter_key(_("continue"))), 0, self._text)
+
+
+class Busy(Page):
+    def __init__(self, stack: PageStack, text: str) -> None:
+        super().__init__(stack)
+        self._text = text
+
+    def draw(self, canvas: Canvas) -> None:
+        draw_bar(canvas, "")
+        canvas.centre(canvas.height // 2, self._text)

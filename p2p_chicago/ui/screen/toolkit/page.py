@@ -1,0 +1,134 @@
+"""What every page has: options, a cursor that moves among them, and keys."""
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from p2p_chicago.ui.measure import width
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox
+
+if TYPE_CHECKING:
+    from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+
+ARROWS = ("left", "right", "up", "down")
+#: Seconds for which a new question is deaf to Enter: nobody has read it yet.
+UNREAD_SECONDS = 0.35
+
+
+class Key(Struct, frozen=True):
+    """The option of clicking on the name of a key."""
+
+    key: str
+
+
+class Page:
+    #: Without the mouse, the terminal selects text as usual.
+    mouse = True
+
+    def __init__(self, stack: "PageStack") -> None:
+        self.stack = stack
+        self._cursor: Hashable = None
+        self._ignore_enter_until = 0.0
+
+    def draw(self, canvas: Canvas) -> None:
+        raise NotImplementedError
+
+    def options(self) -> Sequence[Hashable]:
+        """What the arrows can reach. Each is drawn with a `Canvas.hit_box`."""
+        return ()
+
+    def pick(self, option: Hashable) -> None:
+        """The player chose `option`, by Enter or by a click."""
+
+    def back(self) -> None:
+        """The player pressed Esc."""
+
+    def paste(self, text: str) -> None:
+        """The player pasted `text`, which never presses a key."""
+
+    def appear(self) -> None:
+        """The page has come to the top."""
+
+    def vanish(self) -> None:
+        """The page has been taken away."""
+
+    @property
+    def typing(self) -> bool:
+        """Whether Enter belongs to a typed line just now, and not to the cursor."""
+        return False
+
+    @property
+    def cursor(self) -> Hashable:
+        options = () if self.typing else self.options()
+        return self._cursor if self._cursor in options else next(iter(options), None)
+
+    @cursor.setter
+    def cursor(self, option: Hashable) -> None:
+        self._cursor = option
+
+    def ignore_enter(self, seconds: float = UNREAD_SECONDS) -> None:
+        self._ignore_enter_until = self.stack.now() + seconds
+
+    def accept_enter(self) -> None:
+        """The player has shown that they are looking at this question."""
+        self._ignore_enter_until = 0.0
+
+    def accepts_enter(self) -> bool:
+        """Whether an answer counts now. A key that is held down or drummed on never does."""
+        if self.stack.now() < self._ignore_enter_until:
+            self.ignore_enter()
+            return False
+        return True
+
+    def press(self, key: str) -> None:
+        if key in ARROWS and self.options():
+            self.accept_enter()
+            self.cursor = neighbour(self.stack.hit_boxes(), self.options(), self.cursor, key)
+        elif key == "enter" and self.options() and self.accepts_enter():
+            self.pick(self.cursor)
+        elif key == "escape":
+            self.back()
+
+    def click(self, option: Hashable) -> None:
+        if isinstance(option, Key):
+            self.press(option.key)
+        elif option in self.options() and self.accepts_enter():
+            self.cursor = option
+            self.pick(option)
+
+    def button(
+        self, canvas: Canvas, x: int, y: int, option: Hashable, label: str, style: str = "button"
+    ) -> int:
+        """Draw a button, and return the column after it."""
+        if option == self.cursor:
+            end = canvas.put(x, y, f"▸{label}◂", "cursor")
+        else:
+            end = canvas.put(x, y, f" {label} ", style if option in self.options() else "dim")
+        canvas.hit_box(option, x, y, end - x)
+        return end + 1
+
+
+def draw_keys(canvas: Canvas, y: int, keys: Sequence[tuple[str, str, str]]) -> None:
+    """At the right of a row: each key, its name and what it does. They can be clicked."""
+    x = canvas.width - sum(width(f"{name} {does}") + 2 for _, name, does in keys) + 1
+    for key, name, does in keys:
+        end = canvas.spans(x, y, [("strong", name), ("dim", f" {does}")])
+        canvas.hit_box(Key(key), x, y, end - x)
+        x = end + 2
+
+
+def neighbour(hit_boxes: list[HitBox], options: Sequence[Hashable], cursor: Hashable, arrow: str) -> Hashable:
+    """Left and right go in reading order and up and down by rows, round and round, so all is in reach."""
+    drawn = {hit_box.option: hit_box for hit_box in hit_boxes if hit_box.option in options}
+    if cursor not in drawn:
+        return cursor
+    here, way = drawn[cursor], 1 if arrow in ("right", "down") else -1
+    ordered = sorted(drawn.values(), key=lambda hit_box: (hit_box.y, hit_box.x))
+    rows = sorted({hit_box.y for hit_box in ordered})
+    if arrow in ("left", "right") or len(rows) == 1:
+        return ordered[(ordered.index(here) + way) % len(ordered)].option
+    row = rows[(rows.index(here.y) + way) % len(rows)]
+    return min(
+        (hit_box for hit_box in ordered if hit_box.y == row), key=lambda hit_box: abs(hit_box.x - here.x)
+    ).option

@@ -1,0 +1,127 @@
+"""The pile of pages, of which the top one is seen and takes the keys."""
+
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+
+import trio
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox, Look, ScreenBuffer
+from p2p_chicago.ui.screen.toolkit.page import Page
+
+SMALLEST = (80, 24)
+
+
+class PageStack:
+    nursery: trio.Nursery
+
+    def __init__(self, look: Look, now: Callable[[], float] = time.monotonic) -> None:
+        self.look, self.now = look, now
+        self.pages: list[Page] = [_Blank(self)]
+        #: What waits for the player, for the window's title and for pages that hide the table.
+        self.cue = ""
+        self.ringing = False
+        #: Text on its way to the terminal's clipboard.
+        self.clipboard = ""
+        self.interrupted = False
+        self.on_interrupt: Callable[[], None] = lambda: None
+        self.on_change: Callable[[], None] = lambda: None
+        self._size = SMALLEST
+        self._buffer: ScreenBuffer | None = None
+
+    @property
+    def top(self) -> Page:
+        return self.pages[-1]
+
+    def refresh(self) -> None:
+        self._buffer = None
+        self.on_change()
+
+    def open(self, page: Page) -> None:
+        self.pages.append(page)
+        page.appear()
+        self.refresh()
+
+    def close(self, page: Page) -> None:
+        """Take `page` away, and whatever was opened over it."""
+        if page in self.pages:
+            while page in self.pages:
+                self.pages.pop().vanish()
+            self.top.appear()
+            self.refresh()
+
+    @contextmanager
+    def showing(self, page: Page) -> Iterator[None]:
+        self.open(page)
+        try:
+            yield
+        finally:
+            self.close(page)
+
+    def start(self, task: Callable[[], Awaitable[object]]) -> None:
+        self.nursery.start_soon(task)
+
+    def interrupt(self) -> None:
+        """Ctrl-C, or a signal: the program is to end."""
+        self.interrupted = True
+        self.on_interrupt()
+
+    def resize(self, width: int, height: int) -> None:
+        if (width, height) != self._size:
+            self._size, self._buffer = (width, height), None
+
+    @property
+    def _fits(self) -> bool:
+        return self._size[0] >= SMALLEST[0] and self._size[1] >= SMALLEST[1]
+
+    def buffer(self) -> ScreenBuffer:
+        if self._buffer is None:
+            canvas = Canvas(*self._size, self.look)
+            if self._fits:
+                self.top.draw(canvas)
+            else:
+                self._ask_for_room(canvas)
+            self._buffer = canvas.buffer
+        return self._buffer
+
+    def _ask_for_room(self, canvas: Canvas) -> None:
+        size = f"{canvas.width}×{canvas.height}"
+        row = canvas.paragraph(
+            0, _("Chicago needs a window of 80×24; this one is {size}.", size=size), "strong"
+        )
+        row = canvas.paragraph(row, _("Make it larger to carry on. Nothing is lost."))
+        row = canvas.paragraph(row, _("With --plain, any size will do."), "dim")
+        canvas.paragraph(row + 1, self.cue, "call")
+
+    def hit_boxes(self) -> list[HitBox]:
+        return self.buffer().hit_boxes
+
+    def press(self, key: str) -> None:
+        if self._fits:
+            self.top.press(key)
+            self.refresh()
+
+    def paste(self, text: str) -> None:
+        if self._fits:
+            self.top.paste(text)
+            self.refresh()
+
+    def click(self, x: int, y: int) -> None:
+        if hit_box := self._hit_box_at(x, y):
+            self.top.click(hit_box.option)
+            self.refresh()
+
+    def hover(self, x: int, y: int) -> None:
+        hit_box = self._hit_box_at(x, y)
+        if hit_box and hit_box.option != self.top.cursor and hit_box.option in self.top.options():
+            self.top.cursor = hit_box.option
+            self.refresh()
+
+    def _hit_box_at(self, x: int, y: int) -> HitBox | None:
+        return next((hit_box for hit_box in reversed(self.hit_boxes()) if hit_box.covers(x, y)), None)
+
+
+class _Blank(Page):
+    def draw(self, canvas: Canvas) -> None:
+        pass

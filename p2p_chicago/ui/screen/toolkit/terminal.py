@@ -1,0 +1,197 @@
+"""A stage on a real terminal: prompt_toolkit paints it, and trio runs as a guest on the same loop."""
+
+import asyncio
+import os
+import sys
+from base64 import b64encode
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import trio
+from prompt_toolkit.application import Application
+from prompt_toolkit.data_structures import Point
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import FormattedTextControl, Layout, Window
+from prompt_toolkit.layout.mouse_handlers import MouseHandlers
+from prompt_toolkit.layout.screen import Char, Screen, WritePosition
+from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
+from prompt_toolkit.output import ColorDepth
+
+from p2p_chicago.ui.intents import ENDING_SIGNALS
+from p2p_chicago.ui.screen.toolkit.canvas import Look, Span
+from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+from p2p_chicago.ui.screen.toolkit.palette import Colours, resolve
+
+T = TypeVar("T")
+
+_DEPTHS = {256: ColorDepth.DEPTH_8_BIT, 16: ColorDepth.DEPTH_4_BIT, 0: ColorDepth.DEPTH_1_BIT}
+_KEYS = {
+    **{key: key for key in ("up", "down", "left", "right", "home", "end", "pageup", "pagedown")},
+    **{key: key for key in ("enter", "escape", "tab", "backspace", "delete", "c-u", "c-w", "c-z")},
+    "c-j": "enter",
+    "c-a": "home",
+    "c-e": "end",
+    "f1": "?",
+}
+_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+
+
+def _colours() -> Colours:
+    term = os.environ.get("TERM", "")
+    if os.environ.get("NO_COLOR") or term.startswith("vt"):
+        return 0
+    return 16 if term in ("linux", "ansi", "cons25") or term.endswith(("-16color", "-color")) else 256
+
+
+class _Pane(Window):
+    """Copies the stage's sheet straight to the screen."""
+
+    def __init__(self, stack: PageStack, colours: Colours) -> None:
+        super().__init__(FormattedTextControl(focusable=True))
+        self._stack = stack
+
+        @lru_cache(maxsize=8192)
+        def char(cell: Span) -> Char:
+            return Char(cell[1], resolve(cell[0], colours))
+
+        self._char = char
+
+    def write_to_screen(
+        self, screen: Screen, mouse_handlers: MouseHandlers, write_position: WritePosition, *_: Any, **__: Any
+    ) -> None:
+        width, height = write_position.width, write_position.height
+        self._stack.resize(width, height)
+        buffer, char = self._stack.buffer(), self._char
+        for y, row in enumerate(buffer.rows):
+            screen.data_buffer[y].update({x: char(cell) for x, cell in row.items()})
+        screen.height = height
+        screen.show_cursor = buffer.caret is not None
+        screen.set_cursor_position(self, Point(*(buffer.caret or (0, height - 1))))
+        mouse_handlers.set_mouse_handler_for_range(0, width, 0, height, self._on_mouse)
+
+    def _on_mouse(self, event: MouseEvent) -> object:
+        match event.event_type:
+            case MouseEventType.MOUSE_MOVE:
+                self._stack.hover(*event.position)
+            case MouseEventType.MOUSE_DOWN if event.button == MouseButton.LEFT:
+                self._stack.click(*event.position)
+            case MouseEventType.MOUSE_DOWN if event.button == MouseButton.RIGHT:
+                self._stack.press("escape")
+            case MouseEventType.SCROLL_UP:
+                self._stack.press("wheel-up")
+            case MouseEventType.SCROLL_DOWN:
+                self._stack.press("wheel-down")
+        return NotImplemented  # the stage asks for a repaint when it needs one
+
+
+class Terminal:
+    def __init__(self, *, ascii: bool) -> None:
+        colours = _colours()
+        stack = self.stack = PageStack(Look(ascii, colours > 0))
+        self._title = ""
+        self._app: Application[None] = Application(
+            layout=Layout(_Pane(stack, colours)),
+            key_bindings=self._bindings(),
+            full_screen=True,
+            mouse_support=Condition(lambda: stack.top.mouse),
+            color_depth=_DEPTHS[colours],
+            include_default_pygments_style=False,
+            max_render_postpone_time=None,
+            after_render=lambda _: self._after_painting(),
+        )
+        self._app.ttimeoutlen = 0.05  # how long a lone Esc waits for the rest of a sequence
+        stack.on_change = self._app.invalidate
+
+    def _bindings(self) -> KeyBindings:
+        bindings, stack = KeyBindings(), self.stack
+
+        def bind(key: str, act: Callable[[KeyPressEvent], None]) -> None:
+            bindings.add(key, eager=key != Keys.Any)(act)
+
+        bind(
+            Keys.Any,
+            lambda event: (
+                stack.press(event.data) if len(event.data) == 1 and event.data.isprintable() else None
+            ),
+        )
+        bind(Keys.BracketedPaste, lambda event: stack.paste(event.data))
+        bind("c-l", lambda event: event.app.renderer.clear())
+        for key in ("c-c", Keys.SIGINT):
+            bind(key, lambda _: stack.interrupt())
+        for key, name in _KEYS.items():
+            bind(key, lambda _, name=name: stack.press(name))  # type: ignore[misc]
+        return bindings
+
+    def _after_painting(self) -> None:
+        stack, output = self.stack, self._app.output
+        if self._app.is_done:
+            return
+        if stack.ringing:
+            stack.ringing = False
+            output.bell()
+        if stack.clipboard:
+            output.write_raw(f"\x1b]52;c;{b64encode(stack.clipboard.encode()).decode()}\x07")
+            stack.clipboard = ""
+        title = f"* {stack.cue} - Chicago" if stack.cue else "Chicago"
+        if title != self._title:
+            self._title = title
+            output.set_title(title)
+        if unbroken := stack.buffer().unbroken:
+            row, text = unbroken
+            output.write_raw(f"\x1b7\x1b[{row + 1};1H\x1b[?7h\x1b[0;1m{text}\x1b[0m\x1b[?7l\x1b8")
+        output.flush()
+
+    def run(self, show: Callable[[], Awaitable[T]]) -> T | None:
+        """Run `show` under trio, and restore the terminal. None means that it was interrupted."""
+        return asyncio.run(self._host(show))
+
+    async def _host(self, show: Callable[[], Awaitable[T]]) -> T | None:
+        loop, app, stack = asyncio.get_running_loop(), self._app, self.stack
+        finished: asyncio.Future[Any] = loop.create_future()
+        everything = trio.CancelScope()
+        stack.on_interrupt = everything.cancel
+
+        async def main() -> T | None:
+            with everything:
+                async with trio.open_nursery() as stack.nursery:
+                    result = await show()
+                    stack.nursery.cancel_scope.cancel()
+                return result
+            return None
+
+        def stop(error: BaseException | None = None) -> None:
+            if app.is_running and not app.is_done:
+                app.exit(exception=error) if error else app.exit()
+
+        def start_trio() -> None:
+            app.output.write_raw(_SAVE_TITLE)
+            trio.lowlevel.start_guest_run(
+                main,
+                run_sync_soon_threadsafe=loop.call_soon_threadsafe,
+                run_sync_soon_not_threadsafe=loop.call_soon,
+                done_callback=finished.set_result,
+                host_uses_signal_set_wakeup_fd=True,
+            )
+
+        finished.add_done_callback(lambda _: stop())
+        loop.set_exception_handler(lambda _, context: stop(context.get("exception")))
+        if sys.platform != "win32":
+            for number in ENDING_SIGNALS:
+                loop.add_signal_handler(number, stack.interrupt)
+        try:
+            with suppress(EOFError, OSError):  # the terminal was closed
+                await app.run_async(pre_run=start_trio, set_exception_handler=False, handle_sigint=False)
+        finally:
+            if not finished.done():
+                stack.interrupt()
+            outcome = await finished
+            with suppress(OSError):
+                app.output.clear_title()
+                app.output.write_raw(_RESTORE_TITLE)
+                app.output.flush()
+        result: T | None = outcome.unwrap()
+        return result

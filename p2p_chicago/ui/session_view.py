@@ -1,0 +1,149 @@
+"""A session's events, as the sentences that tell them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.rules import Son, View
+from p2p_chicago.session.events import (
+    Began,
+    Cheated,
+    Ended,
+    Event,
+    LinkChanged,
+    Listening,
+    Met,
+    Notice,
+    RematchOffered,
+    Said,
+    Updated,
+)
+from p2p_chicago.text import LONGEST_NAME
+from p2p_chicago.ui.wording.moves import Perspective, tell_played, tell_settlement
+from p2p_chicago.ui.wording.results import tell_cheating, tell_winner
+
+#: Whom a sentence is about, or else what kind it is.
+Tone = Son | Literal["plain", "warning"]
+
+
+class Sentence(Struct, frozen=True):
+    text: str
+    tone: Tone = "plain"
+
+
+class SessionView:
+    """Follows a session, and remembers how it stands."""
+
+    def __init__(self, longest_name: int = 2 * LONGEST_NAME) -> None:
+        self._longest_name = longest_name
+        self.perspective = Perspective("tony", {"tony": "Tony", "tino": "Tino"})
+        self.opponent = ""
+        self.link = "online"
+        self.began: Began | None = None
+        self.view: View | None = None
+        self.ended: Ended | None = None
+        self.cheated: Cheated | None = None
+        #: Who has offered a rematch: True for us, False for them.
+        self.offers: set[bool] = set()
+
+    @property
+    def playing(self) -> bool:
+        return self.began is not None and self.ended is None and self.cheated is None
+
+    @property
+    def unfinished(self) -> str | None:
+        return self.began.game if self.began and self.playing else None
+
+    def follow(self, event: Event) -> list[Sentence]:
+        match event:
+            case Listening():
+                return plainly(*tell_listening(event))
+            case Notice(text, warning):
+                return [Sentence(tr(text), "warning" if warning else "plain")]
+            case Met(name, _fingerprint, route):
+                self.opponent, self.link = name, "online"
+                return plainly(_("Connected to {name}: {route}.", name=name, route=route))
+            case LinkChanged(state):
+                changed, self.link = state != self.link, state
+                return (
+                    [Sentence(self.tell_link(), "plain" if state == "online" else "warning")]
+                    if changed
+                    else []
+                )
+            case Began():
+                return self._begin(event)
+            case Updated(view):
+                return self._update(view)
+            case Said(name, text):
+                return plainly(_("{name} says: {text}", name=name, text=text))
+            case Ended():
+                self.ended, self.perspective = (
+                    event,
+                    Perspective.of(event.you, event.names, self._longest_name),
+                )
+                return plainly(tell_winner(event, self.perspective))
+            case RematchOffered(mine):
+                self.offers.add(mine)
+                name = self.perspective.names[self.perspective.near if mine else self.perspective.far]
+                return plainly(_("{name} offers a rematch.", name=name))
+            case Cheated():
+                self.cheated = event
+                return [Sentence(line, "warning") for line in tell_cheating(event)]
+
+    def tell_link(self) -> str:
+        name = self.opponent
+        match self.link:
+            case "online":
+                return _("{name} is back.", name=name)
+            case "quiet":
+                return _("No news from {name}. The connection may be down.", name=name)
+            case "offline":
+                return _("The connection to {name} is lost. Reconnecting; the game is saved.", name=name)
+        if self.playing:
+            return _("{name} has left. The game is saved: wait, or leave and resume later.", name=name)
+        return _("{name} has left.", name=name)
+
+    def _begin(self, began: Began) -> list[Sentence]:
+        self.began, self.perspective = began, Perspective.of(began.you, began.names, self._longest_name)
+        self.view, self.ended, self.offers = None, None, set()
+        self.opponent = self.opponent or self.perspective.names[self.perspective.far]
+        names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}
+        if began.resumed:
+            return plainly(_("The game goes on: {tony} is Tony, {tino} is Tino.", **names))
+        return plainly(_("New game: {tony} is Tony, {tino} is Tino.", **names))
+
+    def _update(self, view: View) -> list[Sentence]:
+        told: list[tuple[Son | None, str]] = []
+        if self.view is None:
+            dealt = view.history[0].before if view.history else view.position
+            told += [
+                (result.winner, tell_settlement(self.perspective, result))
+                for result in dealt.settled.values()
+            ]
+        for played in view.history[len(self.view.history) if self.view else 0 :]:
+            told += tell_played(self.perspective, played)
+        self.view = view
+        return [Sentence(text, son or "plain") for son, text in told]
+
+
+def plainly(*lines: str) -> list[Sentence]:
+    return [Sentence(line) for line in lines]
+
+
+def join_line(listening: Listening) -> str:
+    return f"chicago join {listening.invite}"
+
+
+def tell_listening(listening: Listening) -> list[str]:
+    return [
+        _("Send this line to your friend:"),
+        "",
+        f"    {join_line(listening)}",
+        "",
+        *(f"  {route.address}  {tr(route.reach)}" for route in listening.routes),
+        *([tr(listening.advice)] if listening.advice else []),
+        _("Waiting for your friend on port {port}.", port=listening.port)
+        if listening.port
+        else _("Waiting for your friend."),
+    ]

@@ -1,0 +1,166 @@
+"""The game explained: the rules with a worked example, the cards, and tips for the first turns."""
+
+from typing import Literal
+
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.rules import CARDS, Card
+from p2p_chicago.text import Text
+from p2p_chicago.ui.measure import text_width, wrap
+from p2p_chicago.ui.wording.moves import card_name, short_money
+
+Kind = Literal["heading", "text", "figure"]
+#: A paragraph, and the label that hangs at its left.
+Passage = tuple[Kind, str, str]
+
+#: Each fits one line of the smallest screen.
+CARD_EFFECTS: dict[Card, Text] = {
+    "bribe": Text("Give a free corner another number, 1 to 10."),
+    "tipoff": Text("Swap an informant (0) of yours with any tile."),
+    "detour": Text("Swap the numbers of two free corners."),
+    "trade": Text("Swap a tile of yours with an equal one of theirs."),
+    "launder": Text("Swap the rackets of two unsettled streets."),
+    "overtime": Text("Take another turn next. Cannot be raided."),
+    "raid": Text("Cancel their card when they play it."),
+}
+TILE_NAMES = {3: Text("son"), 2: Text("lieutenant"), 1: Text("henchman"), 0: Text("informant")}
+
+_TIPS: dict[str, tuple[Text, ...]] = {
+    "card": (
+        Text(
+            "A turn is one card, then one tile. When a row or column is full, the higher sum takes its money."
+            " If in doubt about your cards, discard one."
+        ),
+        Text(
+            "Your tile will go on the lowest number. Bribe and Detour change the numbers, so they let you"
+            " choose the place."
+        ),
+        Text(
+            "Look for a rich street that is nearly full. Trade and Tip-off change its sums; Launder moves"
+            " its money to a street that you lead."
+        ),
+    ),
+    "place": (
+        Text("Your tiles are [square]. Each street shows your sum, then theirs."),
+        Text("Keep strong tiles for rich streets; spend weak ones on lost streets."),
+        Text("The lowest number left after your tile is where they must play next."),
+    ),
+    "reaction": (Text("You are asked even without a Raid, so that your hand stays secret."),) * 2,
+    "wait": (
+        Text(
+            "Each row and column is a street with money on it. You fill them with tiles in turn, and the"
+            " higher sum takes the money. The richer player wins."
+        ),
+    ),
+    "start": (Text("Each henchman counts 1 for his row and column. Pick rich streets."),),
+}
+#: How many of a player's first turns come with tips.
+LESSONS = 3
+
+
+def tip(phase: str, lesson: int) -> str:
+    tips = _TIPS.get(phase, ())
+    return _("Tip: {tip}", tip=tips[lesson]) if lesson < len(tips) else ""
+
+
+def heading(title: str) -> Passage:
+    return "heading", "", title
+
+
+def passage(text: str, label: str = "") -> Passage:
+    return "text", label, text
+
+
+def rules() -> list[Passage]:
+    return [
+        heading(_("The aim")),
+        passage(
+            _(
+                "Tony and Tino, the Godfather's two sons, fight over a district of Chicago. Its 6 columns"
+                " (a-f) and 6 rows (1-6) are 12 streets, each with a racket worth money. The richer son at"
+                " the end is the new boss."
+            )
+        ),
+        heading(_("A turn")),
+        passage(_("Play one card, or discard one face down. Then draw back up to three."), "1."),
+        passage(_("Your opponent may answer a played card with a Raid, which cancels it."), "2."),
+        passage(_("Place one of your two face-up tiles on a free corner with the lowest number."), "3."),
+        passage(
+            _(
+                "A street that is now full is settled: the higher sum of tiles takes its racket. On equal"
+                " sums nobody does. The game ends when all 36 corners are taken."
+            ),
+            "4.",
+        ),
+        heading(_("Your crew")),
+        passage(
+            _(
+                "One son (worth 3), three lieutenants (2), eleven henchmen (1) and three informants (0). Six"
+                " henchmen start on the board; the rest turn up from a pile that nobody has seen. Your tiles"
+                " are [square] and theirs are (round). A bare number is a free corner."
+            )
+        ),
+        *_example(),
+        heading(_("The cards")),
+        *(passage(tr(CARD_EFFECTS[card]), card_name(card).ljust(12)) for card in CARDS),
+        passage(
+            _(
+                "Swaps move tiles that are on the board, even on a settled street, but money once won stays"
+                " won. You are asked about a Raid whether or not you hold one, so your hand stays secret."
+            )
+        ),
+        heading(_("Credit")),
+        passage(
+            _(
+                "Tony & Tino is a board game by Bruno Cathala (Descartes, 2002). This program is unofficial;"
+                " the card names and the mix of the deck are its own."
+            )
+        ),
+    ]
+
+
+def _example() -> list[Passage]:
+    return [
+        heading(_("An example")),
+        ("figure", "", "       a     b     c     d     e     f"),
+        ("figure", "", f"  3   [1]───(2)───[1]─── 4 ───(1)───[0]   {short_money(30_000)}  2:3"),
+        passage(
+            _(
+                "Street 3 is worth $30,000 and you trail 2 to 3. Its last free corner, d3, bears the lowest"
+                " number on the board, so your tile goes there. Place a [2] and you take the money, 4 to 3."
+                " Place a [1] and it is lost to both of you, 3 to 3."
+            )
+        ),
+        passage(
+            _(
+                "Only a [0] to place? First play Trade, and swap a [1] of yours from another street with the"
+                " (1) on e3. You now lead 3 to 2, and the [0] is enough, unless they raid."
+            )
+        ),
+    ]
+
+
+def typing() -> list[Passage]:
+    return [
+        heading(_("Typed moves")),
+        passage(_("place 2 c4 (the tile, then the corner), discard bribe, allow, raid, start c4")),
+        passage(_("bribe c4 1, tipoff a1 d5, detour b2 e6, trade a1 d5, launder c 4, overtime")),
+    ]
+
+
+def lay_out(passages: list[Passage], room: int) -> list[tuple[Kind, str]]:
+    """The passages as lines, with a blank one between all but the items of a list."""
+    lines: list[tuple[Kind, str]] = []
+    for before, (kind, label, text) in zip([heading(""), *passages], passages, strict=False):
+        if lines and (
+            kind == "heading" or not (before[0] == "heading" or kind == "figure" or (label and before[1]))
+        ):
+            lines.append(("text", ""))
+        margin = f"{label} " if label else ""
+        for row in (text,) if kind == "figure" else wrap(text, room - len(margin)):
+            lines.append((kind, margin + row))
+            margin = " " * len(margin)
+    return lines
+
+
+def printed(passages: list[Passage]) -> list[str]:
+    return [line.upper() if kind == "heading" else line for kind, line in lay_out(passages, text_width())]

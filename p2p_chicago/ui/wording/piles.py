@@ -1,0 +1,36 @@
+"""What a player could count for themselves: the tiles still face down, and the cards shown so far."""
+
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.rules import CARDS, Position
+from p2p_chicago.ui.wording.guide import TILE_NAMES
+from p2p_chicago.ui.wording.moves import Perspective, card_name
+
+#: Whether it is a heading, its label, and its entry for each player.
+Row = tuple[bool, str, str, str]
+
+
+def pile_rows(perspective: Perspective, position: Position) -> list[Row]:
+    near, far = (position.sides[son] for son in perspective.sons)
+    names, deck = (
+        (perspective.names[perspective.near], perspective.names[perspective.far]),
+        position.ruleset.deck,
+    )
+    return [
+        (True, _("Hidden tiles"), *names),
+        *(
+            (False, f"{value} {tr(name)}", str(near.pile.count(value)), str(far.pile.count(value)))
+            for value, name in TILE_NAMES.items()
+        ),
+        (True, _("Cards shown"), *names),
+        *(
+            (
+                False,
+                card_name(card),
+                f"{near.shown.count(card)}/{copies}",
+                f"{far.shown.count(card)}/{copies}",
+            )
+            for card in CARDS
+            if (copies := deck.count(card))
+        ),
+        (False, _("Left to draw"), str(near.deck_size), str(far.deck_size)),
+    ]

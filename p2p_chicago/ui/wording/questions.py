@@ -1,0 +1,46 @@
+"""What a player is asked before a game, in words."""
+
+from p2p_chicago.language.i18n import _, plural
+from p2p_chicago.rules import PRESETS
+from p2p_chicago.session.events import AcceptRules, CarryOn, CheckPhrase, Question
+from p2p_chicago.ui.session_view import Sentence, plainly
+from p2p_chicago.ui.wording.moves import tell_ruleset
+
+
+def tell_question(question: Question) -> tuple[list[Sentence], str]:
+    """What to read first, and what to answer yes or no to."""
+    match question:
+        case CheckPhrase(name, fingerprint, phrase, new_key):
+            warning = _(
+                "You know {name} by another key. This is a new computer, or somebody else.", name=name
+            )
+            return [
+                *([Sentence(warning, "warning")] if new_key else []),
+                *plainly(
+                    _(
+                        "First meeting with {name}, whose fingerprint is {fingerprint}.",
+                        name=name,
+                        fingerprint=fingerprint,
+                    )
+                ),
+                *plainly(
+                    _("Compare this check phrase with theirs, by voice or by message:"), "", f"    {phrase}"
+                ),
+            ], _("Does {name} see the same phrase?", name=name)
+        case AcceptRules(name, ruleset):
+            offer = (
+                _("{name} offers a game with the standard rules.", name=name)
+                if ruleset == PRESETS["default"]
+                else _("{name} offers a game with house rules.", name=name)
+            )
+            return plainly(offer, *tell_ruleset(ruleset)), _("Play with these rules?")
+        case CarryOn(name, _game, moves):
+            return plainly(
+                plural(
+                    "You have an unfinished game with {name}, {n} move in.",
+                    "You have an unfinished game with {name}, {n} moves in.",
+                    moves,
+                    name=name,
+                ),
+                _("If you start a new one, it is kept for later."),
+            ), _("Carry on with it?")

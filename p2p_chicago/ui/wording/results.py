@@ -1,0 +1,86 @@
+"""How a game ended, in words."""
+
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.rules import RIVAL, STREETS, Position, Recap, Son
+from p2p_chicago.session.events import Cheated, Ended
+from p2p_chicago.storage.history import Score
+from p2p_chicago.text import dollars
+from p2p_chicago.ui.wording.moves import Perspective, tell_settlement
+
+
+def tell_winner(ended: Ended, perspective: Perspective) -> str:
+    if ended.resigned:
+        return _tell_resignation(perspective, ended.resigned)
+    assert ended.recap is not None
+    return tell_ending(perspective, ended.recap)
+
+
+def _tell_resignation(perspective: Perspective, son: Son) -> str:
+    return _(
+        "{loser} resigns. {name} is the new boss.",
+        loser=perspective.names[son],
+        name=perspective.names[RIVAL[son]],
+    )
+
+
+def tell_ending(perspective: Perspective, recap: Recap) -> str:
+    last = recap.last
+    if recap.resigned:
+        return _tell_resignation(perspective, recap.resigned)
+    if last.phase != "over":
+        return _("The game stops here, unfinished.")
+    high, low = (dollars(amount) for amount in sorted(last.money.values(), reverse=True))
+    if last.leader is None:
+        return _("A draw, at {high} each.", high=high)
+    return _(
+        "{name} is the new boss, {high} to {low}.", name=perspective.names[last.leader], high=high, low=low
+    )
+
+
+def tell_streets(perspective: Perspective, position: Position) -> list[str]:
+    return [
+        tell_settlement(perspective, position.settled[street])
+        for street in STREETS
+        if street in position.settled
+    ]
+
+
+def tell_score(name: str, score: Score) -> str:
+    return _(
+        "Against {name}: won {won}, lost {lost}, drawn {drawn}.",
+        name=name,
+        won=score.won,
+        lost=score.lost,
+        drawn=score.drawn,
+    )
+
+
+def tell_verified(entries: int, path: str) -> str:
+    return _("Transcript verified, {entries} signed entries: {path}", entries=entries, path=path)
+
+
+def tell_result(ended: Ended) -> list[str]:
+    """What stays on the terminal after a game."""
+    perspective = Perspective.of(ended.you, ended.names)
+    streets = tell_streets(perspective, ended.recap.last) if ended.recap else []
+    return [
+        tell_winner(ended, perspective),
+        *(f"  {line}" for line in streets),
+        tell_score(perspective.names[perspective.far], ended.score),
+        tell_verified(ended.entries, ended.transcript),
+    ]
+
+
+def tell_cheating(cheated: Cheated) -> list[str]:
+    return [
+        _("{name} cheated, and the game stops here.", name=cheated.name),
+        tr(cheated.offence),
+        _(
+            "The transcript proves it to anybody who runs chicago verify on it: {path}",
+            path=cheated.transcript,
+        ),
+    ]
+
+
+def how_to_resume(game: str) -> str:
+    return _("The game is saved. To carry on: chicago resume {game}", game=game[:8])

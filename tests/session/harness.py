@@ -1,0 +1,131 @@
+"""Sessions on memory streams, with players whom a test moves by hand."""
+
+import math
+from pathlib import Path
+
+import trio
+from msgspec.structs import replace
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.fairplay.encoding import encode
+from p2p_chicago.fairplay.records import SEATS
+from p2p_chicago.net.link import Link
+from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.events import Leave
+from p2p_chicago.session.match import Match
+from p2p_chicago.session.messages import Ping, read_message
+from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.history import past_games
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import ResumeInfo
+from p2p_chicago.text import Text
+from tests.pair import IDENTITIES, NAMES
+from tests.simulation.disk import DiskContents, ForgetfulDisk
+from tests.simulation.network import PEERS, Dialer, Listener, Network
+
+
+async def settle(seconds=2):
+    """On virtual time, this returns once nothing is left to happen."""
+    await trio.sleep(seconds)
+
+
+class ScriptedPlayer:
+    """Makes `moves` moves, then thinks until it is given more."""
+
+    def __init__(self, moves=math.inf, says=lambda question: True):
+        self.moves, self.says = moves, says
+        self.events, self.questions = [], []
+        self.thinking = None
+        #: The session's `SessionResult`, or its error.
+        self.result = None
+        self._send_intent, self._intents = trio.open_memory_channel(math.inf)
+
+    def saw(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    def asks(self, request):
+        self._send_intent.send_nowait(request)
+
+    def notify(self, event):
+        self.events.append(event)
+
+    async def choose(self, view):
+        self.thinking = view
+        try:
+            while self.moves <= 0:  # noqa: ASYNC110
+                await trio.sleep(0.5)
+        finally:
+            self.thinking = None
+        self.moves -= 1
+        return view.legal_moves()[0]
+
+    async def confirm(self, question):
+        self.questions.append(question)
+        return self.says(question)
+
+    async def next_intent(self):
+        return await self._intents.receive()
+
+
+class Harness:
+    """Léa's home is `host` and Tom's is `guest`, whoever listens."""
+
+    def __init__(self, nursery):
+        self._nursery, self.network = nursery, Network(dict(PEERS))
+        self.homes = {who: Home(Path("/simulated"), ForgetfulDisk(DiskContents())) for who in SEATS}
+        self.connectors = {}
+
+    def games(self, who):
+        return past_games(self.homes[who])
+
+    def seat(self, who, player=None, resume=False, hosting=None, **changes):
+        player, hosting = player or ScriptedPlayer(), who == "host" if hosting is None else hosting
+        self.network.peers["host" if hosting else "guest"] = PEERS[who]
+        config = SessionConfig(
+            self.homes[who],
+            IDENTITIES[who],
+            NAMES[who],
+            ResumeInfo("host" if hosting else "join", {}),
+            hosting,
+        )
+        match = Match.resume(self.games(who)[0].journal, IDENTITIES[who]) if resume else None
+        connector = self.connectors[who] = (Listener if hosting else Dialer)(self.network)
+
+        async def run():
+            try:
+                player.result = await run_session(replace(config, **changes), connector, player, match)
+            except ChicagoError as error:
+                player.result = error
+            if hosting:
+                self.network.listener = None
+
+        self._nursery.start_soon(run)
+        return player
+
+    async def both(self, moves=math.inf, **options):
+        players = [self.seat(who, ScriptedPlayer(moves), **options) for who in SEATS]
+        await settle()
+        return players
+
+    async def leave(self, *players):
+        for player in players:
+            player.asks(Leave())
+        await settle()
+
+    def by_hand(self):
+        """A guest that is no program of ours."""
+        return RawPeer(Link(self.network.dial(), PEERS["host"], Text("memory")))
+
+
+class RawPeer:
+    def __init__(self, link):
+        self.link = link
+
+    async def send(self, *messages):
+        for message in messages:
+            await self.link.send(message if isinstance(message, bytes) else encode(message))
+
+    async def receive(self):
+        while isinstance(message := read_message(await self.link.receive()), Ping):
+            pass
+        return message

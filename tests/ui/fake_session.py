@@ -1,0 +1,91 @@
+"""A session with no protocol behind it: a fixed deal, and an opponent who plays at once.
+
+python -m tests.ui.fake_session [SEED [MOVES [LANGUAGE]]]   shows it on the full screen
+"""
+
+import random
+import sys
+from argparse import Namespace
+
+import trio
+
+from p2p_chicago.rules import RIVAL, STANDARD, Discard, Game
+from p2p_chicago.session.events import Began, Ended, Leave, Met, Said, Say, SessionResult, Updated
+from p2p_chicago.storage.history import Score
+from p2p_chicago.text import Text
+
+NAMES = {"tony": "Léa", "tino": "Tom"}
+
+
+def some_move(view, chance):
+    """Any legal move; a card is played rather than discarded, each kind as likely as another."""
+    moves = [move for move in view.legal_moves() if not isinstance(move, Discard)] or view.legal_moves()
+    word = chance.choice(sorted({move.word for move in moves}))
+    return chance.choice([move for move in moves if move.word == word])
+
+
+class FakeSession:
+    def __init__(self, seed=1, moves=0, *, names=NAMES, ruleset=STANDARD, you="tony"):
+        self._chance = random.Random(seed)
+        self.game = Game.deal(ruleset, self._chance.randrange)
+        self.names, self.you = names, you
+        #: What the player has answered and asked for.
+        self.moves, self.requests = [], []
+        while len(self.game.history) < moves and not self.game.over:
+            self.play_for_actor()
+
+    def play_for_actor(self):
+        self.game.play(some_move(self.game.view(), self._chance))
+
+    @classmethod
+    def at(cls, wanted):
+        """The first game in which the player has a decision whose view is `wanted`, at that moment."""
+        for seed in range(100):
+            fake = cls(seed)
+            while not fake.game.over:
+                if fake.game.position.actor == fake.you and wanted(fake.game.view()):
+                    return fake
+                fake.play_for_actor()
+        raise AssertionError("no game has such a moment")
+
+    async def __call__(self, player):
+        player.notify(Met(self.names[RIVAL[self.you]], "ab12 cd34", Text("directly")))
+        player.notify(Began("5eed" * 16, self.you, self.names, False, Score(1, 1)))
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._play, player)
+            while not isinstance(request := await player.next_intent(), Leave):
+                self.requests.append(request)
+                if isinstance(request, Say):
+                    player.notify(Said(self.names[self.you], request.text, mine=True))
+            nursery.cancel_scope.cancel()
+        return SessionResult("finished" if self.game.over else "unfinished", "5eed" * 16)
+
+    async def _play(self, player):
+        game = self.game
+        player.notify(Updated(game.view(self.you)))
+        while not game.over:
+            if game.position.actor == self.you:
+                self.moves.append(await player.choose(game.view()))
+                game.play(self.moves[-1])
+            else:
+                self.play_for_actor()
+            player.notify(Updated(game.view(self.you)))
+        path = f"/home/lea/p2p-chicago/games/{'5eed' * 16}.host.jsonl"
+        winner = game.position.leader
+        player.notify(
+            Ended("5eed" * 16, self.you, self.names, winner, None, game.recap(), path, 101, Score(2, 1))
+        )
+
+
+def main(seed="1", moves="0", language="en"):
+    from p2p_chicago.cli.person import sit_as_person
+    from p2p_chicago.language.i18n import set_language
+    from p2p_chicago.ui.output import prepare_output
+
+    set_language(language)
+    args = Namespace(command="join", name="Léa", plain=False, ascii=prepare_output(False))
+    sit_as_person(args, FakeSession(int(seed), int(moves)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

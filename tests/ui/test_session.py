@@ -1,0 +1,217 @@
+"""Round a game: waiting, questions, resigning, the end, and sessions that stop short."""
+
+import pytest
+import trio
+
+from p2p_chicago.bots.advice import Analysis, Hint, Judgement
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.rules import PRESETS, Discard, Trade
+from p2p_chicago.session.events import (
+    AcceptRules,
+    Began,
+    Cheated,
+    CheckPhrase,
+    Leave,
+    LinkChanged,
+    Listening,
+    Met,
+    Notice,
+    OfferedRoute,
+    Rematch,
+    RematchOffered,
+    Resign,
+    SessionResult,
+)
+from p2p_chicago.storage.history import Score
+from p2p_chicago.text import Text
+from p2p_chicago.ui.intents import GRACE
+from p2p_chicago.ui.screen.pages import game as game_page
+from p2p_chicago.ui.screen.pages import replay
+from tests.ui.fake_session import NAMES, FakeSession
+from tests.ui.headless import seated
+
+NO_GAME = SessionResult("unfinished", None)
+BEGAN = Began("5eed", "tony", NAMES, False, Score())
+
+
+def hosting(invite="chi" + "a" * 50):
+    async def run_session(player):
+        player.notify(Listening(7420, invite, (OfferedRoute("127.0.0.1:7420", Text("this machine")),)))
+        assert await player.next_intent() == Leave()
+        return NO_GAME
+
+    return run_session
+
+
+async def test_a_waiting_host_can_copy_the_line_and_read_the_rules(home):
+    async with seated(hosting(), home) as screen:
+        assert f"  chicago join chi{'a' * 50}" in screen.lines
+        assert "127.0.0.1:7420  this machine" in screen.text
+        assert not screen.stack.top.mouse  # or the line could not be selected
+        await screen.press("enter", "?")
+        assert screen.stack.clipboard == f"chicago join chi{'a' * 50}" and "The aim" in screen.text
+        await screen.notify(Met("Tom", "ab12", Text("directly")))
+        assert screen.stack.ringing and "Tom is here" in screen.lines[0]
+        await screen.notify(BEGAN)
+        assert "Tom: online" in screen.lines[0]
+
+
+async def test_a_long_line_is_left_to_the_terminal_to_wrap_and_notices_do_not_bury_it(home):
+    async with seated(hosting("b" * 150), home) as screen:
+        for number in range(40):
+            await screen.notify(Notice(Text("stranger {number}", number=number), warning=True))
+        assert screen.stack.buffer().unbroken == (4, f"chicago join {'b' * 150}")
+        assert "this machine" in screen.text and "stranger 39" in screen.lines[-1]
+
+
+async def test_a_waiting_host_can_ask_for_other_routes(home):
+    async with seated(hosting(), home) as screen:
+        await screen.press("right", "right", "enter")
+        assert screen.outcome is None
+
+
+@pytest.mark.parametrize(
+    ("question", "shown", "keys", "answer"),
+    [
+        (AcceptRules("Tom", PRESETS["short"]), "house rules. Deck of 13 cards", ["enter"], True),
+        (AcceptRules("Tom", PRESETS["default"]), "standard rules", ["down", "enter"], False),
+        (CheckPhrase("Tom", "ab12", "lake owl", False), "lake owl", ["y"], True),
+        (CheckPhrase("Tom", "ab12", "lake owl", False), "lake owl", ["enter"], False),
+        (CheckPhrase("Tom", "ab12", "lake owl", True), "by another key", ["escape"], False),
+    ],
+)
+async def test_questions_ring_and_ignore_earlier_keys(home, question, shown, keys, answer):
+    answers = []
+
+    async def run_session(player):
+        answers.append(await player.confirm(question))
+
+    async with seated(run_session, home) as screen:
+        assert shown in screen.prose and screen.stack.ringing and screen.stack.cue
+        screen.time -= 1
+        screen.burst("enter", "y", "n", "escape")
+        await screen.settle()
+        assert answers == []
+        await screen.press(*keys)
+    assert answers == [answer]
+
+
+async def test_a_turn_rings_once_leaves_a_cue_and_the_bell_can_be_muted(home):
+    async with seated(FakeSession(30, 38), home) as screen:
+        assert screen.stack.ringing and screen.stack.cue == "Your turn"
+        screen.stack.ringing = False
+        await screen.enter("discard trade")
+        await screen.enter("bell")
+        assert not screen.stack.ringing and not home.settings().bell
+        await screen.enter("place 2 a5")
+        assert not screen.stack.ringing and screen.stack.cue == "Your turn"
+
+
+async def test_resigning_is_confirmed_and_ctrl_c_only_leaves(home):
+    fake = FakeSession(30, 38)
+    async with seated(fake, home) as screen:
+        await screen.enter("resign")
+        await screen.press("enter")
+        assert fake.requests == []
+        await screen.press("escape", "up", "up", "enter", "y")
+        assert fake.requests == [Resign()]
+        await screen.enter("resign")
+        screen.stack.interrupt()
+        await screen.settle()
+        assert fake.requests == [Resign()] and screen.outcome.verdict == "unfinished"
+
+
+async def test_a_sitting_that_will_not_end_is_left_all_the_same(home, autojump_clock):
+    async def deaf(player):
+        player.notify(BEGAN)
+        await trio.sleep_forever()
+
+    async with seated(deaf, home) as screen:
+        screen.stack.interrupt()
+        await trio.sleep(GRACE + 1)
+        assert screen.outcome == SessionResult("unfinished", "5eed")
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+async def test_hints_are_for_games_against_the_computer(home, monkeypatch, allowed):
+    async def hint(view):
+        return Hint(Trade("d1", "b1"), Text("Because."))
+
+    monkeypatch.setattr(game_page, "hint", hint)
+    fake = FakeSession(30, 38)
+    async with seated(fake, home, hints=allowed) as screen:
+        await screen.press("*")
+        assert ("Hint: trade d1 b1. Because." if allowed else "only against the computer") in screen.text
+        await screen.press("enter")
+    assert fake.moves == [Trade("d1", "b1")] * allowed
+
+
+async def test_the_end_shows_each_street_and_offers_a_rematch_on_one_key(home):
+    fake = FakeSession(30, 99)
+    async with seated(fake, home) as screen:
+        for street, result in fake.game.position.settled.items():
+            sums, taker = result.sums, NAMES.get(result.winner, "tied")
+            assert f"{street} ${result.racket // 1000}k {sums['tony']}:{sums['tino']} {taker}" in screen.text
+        assert "Transcript verified" in screen.text and "games 2-1" in screen.text
+        screen.stack.ringing = False
+        await screen.notify(RematchOffered(mine=False))
+        assert screen.stack.ringing and "▸Accept the rematch◂" in screen.text
+        await screen.press("enter")
+        await screen.notify(RematchOffered(mine=True))
+        await screen.press("enter")
+        assert fake.requests == [Rematch()]
+        await screen.notify(LinkChanged("left"))
+        await screen.press("left", "enter")
+        assert screen.frontend.exit_lines[0] == "Léa is the new boss, $150,000 to $80,000."
+        assert screen.frontend.exit_lines[-1].endswith(".host.jsonl") and screen.frontend.unfinished is None
+
+
+async def test_the_end_falls_back_on_first_names(home):
+    async with seated(FakeSession(30, 99, names={"tony": "Léa", "tino": "Tom Pouce"}), home) as screen:
+        assert "a $20k 2:5 Tom  " in screen.text
+
+
+async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch):
+    fake = FakeSession(30, 99)
+    recap = fake.game.recap()
+
+    async def analyse(recap, progress):
+        better = Judgement(0, "tony", recap.history[0].move, Discard("raid"), 0.25)
+        return Analysis((0.5,) * (len(recap.history) + 1), (better,))
+
+    monkeypatch.setattr(replay, "analyse", analyse)
+    async with seated(fake, home) as screen:
+        await screen.enter("replay")
+        for son, name in NAMES.items():
+            hand = " ".join(recap.hand(son, 0))
+            assert f"{name} {hand}".lower() in screen.prose.lower().replace("tip-off", "tipoff")
+        await screen.press("a")
+        assert "Analysis" in screen.lines[0] and "going over" not in screen.text
+        await screen.press("escape", "right")
+        assert "Better by 25%: discard raid." in screen.text
+        await screen.press("end", "right")
+        assert "MOVE 66/66" in screen.text and "Léa is the new boss" in screen.text
+
+
+async def test_cheating_is_shown_until_a_key_and_left_on_the_terminal(home):
+    async def run_session(player):
+        player.notify(BEGAN)
+        player.notify(Cheated("Tom", Text("He played a card twice."), "/games/proof.jsonl"))
+        return SessionResult("cheated", "5eed")
+
+    async with seated(run_session, home) as screen:
+        assert "Tom cheated" in screen.text and "played a card twice" in screen.text
+        await screen.press("x")
+        assert screen.outcome.verdict == "cheated" and "/games/proof.jsonl" in screen.frontend.exit_lines[-1]
+
+
+async def test_an_error_in_mid_game_is_shown_and_then_raised(home):
+    async def run_session(player):
+        player.notify(BEGAN)
+        raise ChicagoError(Text("The disk is full."))
+
+    with pytest.RaisesGroup(ChicagoError):
+        async with seated(run_session, home) as screen:
+            shown = screen.text
+            await screen.press("x")
+    assert "The disk is full." in shown and screen.frontend.unfinished == "5eed"
