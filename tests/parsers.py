@@ -70,7 +70,7 @@ PARSERS = {
     "frames": (lambda data: lacking(data, LARGEST_FRAME), lambda: [pack(b"{}")]),
     "handshake": (
         messages.parse_message,
-        lambda: [messages.encode(messages.Welcome()), b'{"type":"reveal"}'],
+        lambda: [messages.encode(messages.HostHello(ZERO, "Léa", ZERO, ("direct",))), b'{"type":"reveal"}'],
     ),
     "messages": (
         read_message,

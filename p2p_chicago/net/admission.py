@@ -72,7 +72,7 @@ class Admission:
         with self._unproved.place(source), trio.fail_after(HANDSHAKE_SECONDS):
             shake = HostHandshake(await self._tls.accept(stream), self._tls.certificate, self._local)
             guest = await shake.greet()
-        peer = Peer(guest.key, guest.name)
+        peer = shake.peer
         try:
             terminal = await self._vet(shake, peer, guest.trust, source)
             with self._proved.place(peer.key):

@@ -1,6 +1,6 @@
 """The handshake inside TLS, by which each side proves its key on this very connection.
 
-Deciding whom to let in is left to `admission` for the host and to `guest` for the guest.
+Deciding whom to let in is left to `admission` for the host and to `dialer` for the guest.
 """
 
 import hmac
@@ -10,6 +10,7 @@ from typing import Literal
 import trio
 
 from p2p_chicago.fairplay.keys import Identity, PublicKey, digest, label
+from p2p_chicago.net.features import shared
 from p2p_chicago.net.frames import Frames, Garbled, pack
 from p2p_chicago.net.handshake_messages import (
     LARGEST_MESSAGE,
@@ -79,6 +80,7 @@ class Handshake:
         self._certificate = certificate
         self._local = local
         self._versions = Versions(PROTOCOL_VERSION, local.rules_version)
+        self._features = tuple(sorted(local.features))
         self._seen: list[bytes] = []
 
     async def send(self, *messages: HandshakeMessage) -> None:
@@ -89,6 +91,9 @@ class Handshake:
     async def receive(self, *kinds: type[M]) -> M:
         self._seen.append(await self._frames.receive())
         return expect(self._seen[-1], *kinds)
+
+    def _meet(self, hello: HostHello | GuestHello) -> None:
+        self.peer = Peer(hello.key, hello.name, shared(self._local.features, hello.features))
 
     def _bind(self, host_nonce: bytes) -> Binding:
         return Binding(self._certificate, self._seen[:4], host_nonce)
@@ -102,9 +107,11 @@ class HostHandshake(Handshake):
             await self.send(self._versions)
             raise _mismatch(self._versions, theirs)
         self._nonce = secrets.token_bytes(NONCE_BYTES)
-        local = self._local
-        await self.send(self._versions, HostHello(local.identity.key, local.name, commitment(self._nonce)))
-        return await self.receive(GuestHello)
+        ours = HostHello(self._local.identity.key, self._local.name, commitment(self._nonce), self._features)
+        await self.send(self._versions, ours)
+        guest = await self.receive(GuestHello)
+        self._meet(guest)
+        return guest
 
     async def prove(self, guest_key: str) -> tuple[Binding, Proof]:
         """Prove our key, and have the guest prove theirs."""
@@ -123,15 +130,14 @@ class GuestHandshake(Handshake):
         if theirs != self._versions:
             raise _mismatch(self._versions, theirs)
         self._host = await self.receive(HostHello)
-        self.peer = Peer(self._host.key, self._host.name)
+        self._meet(self._host)
         return self.peer
 
     async def challenge(self, trust: Trust) -> None:
         """Have the host prove their key."""
         self.trust = trust
-        await self.send(
-            GuestHello(self._local.identity.key, self._local.name, secrets.token_hex(NONCE_BYTES), trust)
-        )
+        ours = secrets.token_hex(NONCE_BYTES)
+        await self.send(GuestHello(self._local.identity.key, self._local.name, ours, trust, self._features))
         reveal = await self.receive(NonceReveal)
         nonce = bytes.fromhex(reveal.nonce)
         if commitment(nonce) != self._host.commitment:

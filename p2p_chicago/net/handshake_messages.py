@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from p2p_chicago.net.features import LONGEST_FEATURE, MOST_FEATURES
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.text import LONGEST_NAME
 
@@ -16,13 +17,15 @@ Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
 Hex16 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 Hex32 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Hex64 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{128}\Z")]
+FeatureName = Annotated[str, Meta(min_length=1, max_length=LONGEST_FEATURE)]
+FeatureNames = Annotated[tuple[FeatureName, ...], Meta(max_length=MOST_FEATURES)]
 
 #: Why the guest believes that this is the right host.
 Trust = Literal["invite", "known", "none"]
 Reason = Literal["taken", "reserved", "token", "phrase", "limit"]
 
 
-class HandshakeMessage(Struct, frozen=True, tag=str.lower):
+class HandshakeMessage(Struct, frozen=True, tag=str.lower, omit_defaults=True):
     """Unknown fields are ignored, so that a later version can add some."""
 
 
@@ -37,6 +40,7 @@ class HostHello(HandshakeMessage, frozen=True, tag="host"):
     key: Hex32
     name: Name
     commitment: Hex32
+    features: FeatureNames = ()
 
 
 class GuestHello(HandshakeMessage, frozen=True, tag="guest"):
@@ -44,6 +48,7 @@ class GuestHello(HandshakeMessage, frozen=True, tag="guest"):
     name: Name
     nonce: Hex32
     trust: Trust
+    features: FeatureNames = ()
 
 
 class NonceReveal(HandshakeMessage, frozen=True, tag="reveal"):

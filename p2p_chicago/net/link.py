@@ -7,6 +7,7 @@ from typing import Protocol
 import trio
 from msgspec import Struct
 
+from p2p_chicago.net.features import Feature
 from p2p_chicago.net.frames import Frames, LinkLost
 from p2p_chicago.text import Text
 
@@ -21,6 +22,8 @@ class Peer(Struct, frozen=True):
 
     key: str
     name: str
+    #: What both sides listed in the handshake.
+    features: frozenset[Feature] = frozenset()
 
 
 class Link:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import Identity
+from p2p_chicago.net.features import FEATURES, Feature
 from p2p_chicago.net.link import Peer
 from p2p_chicago.text import Text
 
@@ -38,6 +39,8 @@ class LocalPeer(Struct, frozen=True):
     confirm: Callable[[FirstContact], Awaitable[bool]]
     #: Takes a sentence, and whether it is a warning.
     notify: Callable[[Text, bool], None]
+    #: What we list in the handshake.
+    features: frozenset[Feature] = FEATURES
 
     def knows(self, key: str) -> bool:
         return key in self.known or key in (self.identity.key, self.expected)

@@ -5,6 +5,7 @@ import trio
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net import admission
+from p2p_chicago.net.features import FEATURES
 from p2p_chicago.net.link import Peer
 from p2p_chicago.net.local_peer import VersionMismatch
 from p2p_chicago.net.tasks import background
@@ -21,7 +22,7 @@ async def test_with_an_invite_nobody_is_asked_anything():
     async with lea.host() as connector:
         guest = await tom.join(connector.invite)
         host = await assert_joined(connector, guest)
-    assert (host.peer, guest.peer) == (Peer(tom.key, "Tom"), Peer(lea.key, "Léa"))
+    assert (host.peer, guest.peer) == (Peer(tom.key, "Tom", FEATURES), Peer(lea.key, "Léa", FEATURES))
     assert str(guest.route) == f"directly to {bare(connector)}"
     assert lea.questions == tom.questions == lea.notices == tom.notices == []
 

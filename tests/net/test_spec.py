@@ -9,6 +9,7 @@ from pathlib import Path
 
 import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec import structs
 from trio.testing import memory_stream_pair
 
 from p2p_chicago.fairplay.keys import Identity, fingerprint
@@ -103,13 +104,15 @@ async def test_the_code_shakes_hands_as_in_the_example(monkeypatch):
         monkeypatch.setattr(end.send_stream, "send_all", tap)
 
     async def host():
-        shake = HostHandshake(host_end, raw("certificate"), lea.local)
+        shake = HostHandshake(host_end, raw("certificate"), structs.replace(lea.local, features=frozenset()))
         await shake.prove((await shake.greet()).key)
         await shake.send(Welcome())
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(host)
-        guest = GuestHandshake(guest_end, raw("certificate"), tom.local)
+        guest = GuestHandshake(
+            guest_end, raw("certificate"), structs.replace(tom.local, features=frozenset())
+        )
         await guest.greet()
         await guest.challenge("invite")
         await guest.prove(raw("token"), SAID["terminal"])
