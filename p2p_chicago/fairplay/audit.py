@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from p2p_chicago.fairplay.encoding import entry_hash
 from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.fairplay.outcome import Outcome, outcome_of
 from p2p_chicago.fairplay.records import Entry, Note, Record
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating, Refusal, Repeated, Unsupported
@@ -44,6 +45,11 @@ class Audit:
             if verdict in self._problems:
                 return verdict
         return "finished" if self.referee and self.referee.table.ended else "unfinished"
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Judged on the valid part of all the copies, so that a bad one takes nothing away."""
+        return outcome_of(self.referee) if self.referee else None
 
     @property
     def problem(self) -> Problem | None:
