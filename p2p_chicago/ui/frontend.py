@@ -16,6 +16,8 @@ from p2p_chicago.ui.wording.moves import Perspective
 T = TypeVar("T")
 #: Raises a `ChicagoError` for an answer that will not do.
 Check = Callable[[str], object]
+#: Given a line, the words that could stand in place of its last word, which follows its last space.
+Complete = Callable[[str], list[str]]
 
 
 class Choice(Struct, Generic[T], frozen=True):
@@ -44,7 +46,9 @@ class Frontend(Protocol):
         self, title: str, choices: Sequence[Choice[T]], text: Sequence[Sentence] = (), at: T | None = None
     ) -> T | None: ...
 
-    async def ask(self, title: str, text: str, check: Check, value: str = "") -> str | None: ...
+    async def ask(
+        self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
+    ) -> str | None: ...
 
     async def tell(self, title: str, text: str) -> None: ...
 

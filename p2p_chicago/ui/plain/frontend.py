@@ -8,7 +8,7 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.frontend import Check, Choice
+from p2p_chicago.ui.frontend import Check, Choice, Complete
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.plain import describe
 from p2p_chicago.ui.plain.keyboard import keyboard
@@ -44,7 +44,9 @@ class PlainFrontend:
             if line in numbered:
                 return numbered[line].value
 
-    async def ask(self, title: str, text: str, check: Check, value: str = "") -> str | None:
+    async def ask(
+        self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
+    ) -> str | None:
         self._write(text)
         while (line := await self._keyboard.line()) is not None:
             try:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.frontend import Check, Choice
+from p2p_chicago.ui.frontend import Check, Choice, Complete
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
@@ -39,7 +39,9 @@ class ScreenFrontend:
         index = next((index for index, choice in enumerate(choices) if choice.value == at), 0)
         return await Menu(self._stack, title, choices, text, index).ask()
 
-    async def ask(self, title: str, text: str, check: Check, value: str = "") -> str | None:
+    async def ask(
+        self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
+    ) -> str | None:
         return await Prompt(self._stack, title, text, check, value).ask()
 
     async def tell(self, title: str, text: str) -> None:
