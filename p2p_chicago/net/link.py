@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Protocol
+from typing import Literal, Protocol
 
 import trio
 from msgspec import Struct
@@ -11,10 +11,13 @@ from p2p_chicago.net.features import Feature
 from p2p_chicago.net.frames import Frames, LinkLost
 from p2p_chicago.text import Text
 
-__all__ = ["LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer"]
+__all__ = ["LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer", "Via"]
 
 LARGEST_FRAME = 32 * 1024
 LINGER_SECONDS = 0.5
+
+#: What carries a link. A relay reached through a proxy counts as a relay.
+Via = Literal["direct", "relay", "proxy"]
 
 
 class Peer(Struct, frozen=True):
@@ -29,9 +32,11 @@ class Peer(Struct, frozen=True):
 class Link:
     """Frames to and from a peer. Any end or breakage of the connection is `LinkLost`."""
 
-    def __init__(self, stream: trio.abc.Stream, peer: Peer, route: Text) -> None:
+    def __init__(self, stream: trio.abc.Stream, peer: Peer, route: Text, via: Via | None = None) -> None:
         self.peer = peer
         self.route = route
+        #: None when there is no network, as against the computer.
+        self.via = via
         self._stream = stream
         self._frames = Frames(stream, LARGEST_FRAME)
         self._sending = trio.StrictFIFOLock()
