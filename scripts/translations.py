@@ -4,6 +4,11 @@
 
 New sentences arrive in `p2p_chicago/locale/LANGUAGE/LC_MESSAGES/chicago.po` with an empty
 translation: fill them in and run this again. It exits 1 while any is missing.
+
+For a new language, copy that file to the language's own folder, change its `Language` and
+`Plural-Forms` headers and its translations, and run this. Nothing else names a language.
+An entry whose context starts with "typed" lists the spellings of a word that players type, between
+commas. The first is the one shown, and holds no space.
 """
 
 import subprocess
@@ -16,7 +21,7 @@ from babel.messages import pofile
 SOURCE = Path(__file__).resolve().parent.parent / "p2p_chicago"
 CATALOGUES = SOURCE / "locale"
 #: The calls that take sentences, as pybabel's keywords.
-KEYWORDS = "Text _ plural:1,2"
+KEYWORDS = "Text _ plural:1,2 in_context:1c,2 Word:1c,2"
 
 
 def pybabel(*arguments):

@@ -7,6 +7,8 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.audit import Audit, game_of
 from p2p_chicago.fairplay.encoding import decode, encode
 from p2p_chicago.fairplay.records import Entry
+from p2p_chicago.language.ruleset_file import parse_ruleset
+from p2p_chicago.language.typed_moves import parse_typed_move
 from p2p_chicago.net import handshake_messages as messages
 from p2p_chicago.net.address import Address, parse_address
 from p2p_chicago.net.frames import Garbled, lacking, pack
@@ -14,7 +16,6 @@ from p2p_chicago.net.invite import Invite, Route, parse_target
 from p2p_chicago.net.link import LARGEST_FRAME
 from p2p_chicago.net.routes.tcp_dial import parse_proxy
 from p2p_chicago.rules import parse_move
-from p2p_chicago.rules.ruleset_file import parse_ruleset
 from p2p_chicago.session.messages import Chat, Greeting, Head, Held, read_message
 from p2p_chicago.text import decode_text, printable
 from p2p_chicago.ui.reports import verdicts
@@ -56,7 +57,7 @@ def _signed_actions(data):
 
 
 def _move(data):
-    move = parse_move(_typed(data))
+    move = parse_typed_move(_typed(data))
     assert parse_move(str(move)) == move
 
 

@@ -11,7 +11,8 @@ from threading import Thread
 from typing import IO
 
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.rules import Move, View, parse_move
+from p2p_chicago.language.typed_moves import parse_typed_move
+from p2p_chicago.rules import Move, View
 from p2p_chicago.text import Text, excerpt
 
 PATIENCE = 30
@@ -65,7 +66,7 @@ class ExternalBot:
             raise BotFailed(self._why_stopped())
         answer = line.decode("utf-8-sig", errors="replace").strip()
         try:
-            move = parse_move(answer)
+            move = parse_typed_move(answer)
             view.check(move)
         except BadInput:
             raise BotFailed(

@@ -20,12 +20,14 @@ class Unverified(ChicagoError):
 
 
 def load_ruleset(name: str | None) -> Ruleset:
-    from p2p_chicago.rules import ruleset_file
+    from p2p_chicago.language import ruleset_file
 
     if name is None or name.lower() in PRESETS:
         return PRESETS[name.lower()] if name else STANDARD
     if name != "-" and not os.path.exists(name):
-        presets = ", ".join(PRESETS)
+        if preset := ruleset_file.PRESET_WORDS.read(name):
+            return PRESETS[preset]
+        presets = ", ".join(map(ruleset_file.PRESET_WORDS.spell, PRESETS))
         raise BadInput(
             Text('"{name}" is neither a preset ({presets}) nor a file.', name=name, presets=presets)
         )

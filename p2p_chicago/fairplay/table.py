@@ -246,7 +246,7 @@ def _read(text: str) -> rules.Move:
         move = rules.parse_move(text)
     except rules.UnreadableMove:
         move = rules.Discard()
-    if str(move) != text or isinstance(move, rules.Discard):
+    if isinstance(move, rules.Discard):
         raise Foul(Text('It holds "{text}", which is not a move as the protocol spells it.', text=text))
     return move
 

@@ -1,36 +1,73 @@
 """The reader's language. Each but English has one gettext catalogue."""
 
 import gettext
-import locale
 import os
+import re
 import sys
+from functools import cache
 from pathlib import Path
 
 from p2p_chicago.text import Text
 
-LANGUAGES = ("en", "fr")
 CATALOGUES = Path(__file__).parent.parent / "locale"
+#: English, in which the source is written, then each language that has a compiled catalogue.
+LANGUAGES = (
+    "en",
+    *sorted(path.name for path in CATALOGUES.iterdir() if (path / "LC_MESSAGES" / "chicago.mo").exists()),
+)
 
 _language = "en"
 _catalogue = gettext.NullTranslations()
 
 
 def locale_language() -> str:
-    """The language that the system asks for, or English when we lack it."""
-    names = [os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
+    """The first language that the system asks for and that we have, or else English."""
+    asked = [os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
     if sys.platform == "win32":
-        names.append(locale.getlocale()[0] or "")
-    wanted = next((name for name in names if name), "")[:2].lower()
-    return wanted if wanted in LANGUAGES else "en"
+        import ctypes
+
+        user_locale = ctypes.create_unicode_buffer(85)
+        ctypes.windll.kernel32.GetUserDefaultLocaleName(user_locale, len(user_locale))
+        asked.append(user_locale.value)
+    known = {name.lower(): name for name in LANGUAGES}
+    for wanted in next(filter(None, asked), "").lower().split(":"):
+        parts = re.split("[-_.@]", wanted)
+        if found := known.get("_".join(parts[:2])) or known.get(parts[0]):
+            return found
+    return "en"
+
+
+@cache
+def _catalogue_of(name: str) -> gettext.NullTranslations:
+    return gettext.translation("chicago", CATALOGUES, [name], fallback=True)
 
 
 def set_language(name: str) -> None:
     global _language, _catalogue
-    _language, _catalogue = name, gettext.translation("chicago", CATALOGUES, [name], fallback=True)
+    _language, _catalogue = name, _catalogue_of(name)
 
 
 def language() -> str:
     return _language
+
+
+def next_language() -> str:
+    """The one that the menu offers: choosing it again and again goes through them all."""
+    return dict(zip(LANGUAGES, (*LANGUAGES[1:], "en"), strict=True)).get(_language, LANGUAGES[-1])
+
+
+def language_name(name: str) -> str:
+    return in_context("the language's own name", "English", name)
+
+
+def decimal(number: float) -> str:
+    """To one decimal place."""
+    return f"{number:.1f}".replace(".", in_context("decimal mark", "."))
+
+
+def in_context(context: str, english: str, language: str | None = None) -> str:
+    """Translate a word that needs its context, into the reader's language unless another is named."""
+    return _catalogue_of(language or _language).pgettext(context, english)
 
 
 def translate(template: str) -> str:

@@ -1,8 +1,6 @@
-"""Reading typed moves, in English or French, however they are spelt."""
+"""The one spelling of each move, which is what gets signed. `language.typed_moves` reads what people type."""
 
-import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Sequence
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules.moves import (
@@ -19,126 +17,50 @@ from p2p_chicago.rules.moves import (
     Tipoff,
     Trade,
 )
-from p2p_chicago.rules.pieces import CARDS, CORNERS, STREETS, Card
+from p2p_chicago.rules.pieces import CARDS, CORNERS, STREETS
 from p2p_chicago.text import Text, excerpt
 
-#: The word that a French player types for each move.
-FRENCH_WORDS = {
-    "bribe": "pot-de-vin",
-    "tipoff": "tuyau",
-    "detour": "déviation",
-    "trade": "échange",
-    "launder": "blanchiment",
-    "overtime": "heures-sup",
-    "raid": "descente",
-    "allow": "laisser",
-    "discard": "défausser",
-    "place": "poser",
-    "start": "départ",
+#: Any number of two digits can be read. Whether it is legal is another matter.
+NUMERALS = frozenset(map(str, range(100)))
+#: What follows each move's word.
+_TARGETS: dict[type[Move], tuple[Collection[str], ...]] = {
+    Bribe: (CORNERS, NUMERALS),
+    Tipoff: (CORNERS, CORNERS),
+    Detour: (CORNERS, CORNERS),
+    Trade: (CORNERS, CORNERS),
+    Launder: (STREETS, STREETS),
+    Overtime: (),
+    Raid: (),
+    Allow: (),
+    Discard: (CARDS,),
+    Place: (NUMERALS, CORNERS),
+    Start: (CORNERS,),
 }
-_EXAMPLES = {
-    "bribe": Text("bribe c4 1"),
-    "tipoff": Text("tipoff a1 d5"),
-    "detour": Text("detour b2 e6"),
-    "trade": Text("trade a1 d5"),
-    "launder": Text("launder c 4"),
-    "overtime": Text("overtime"),
-    "raid": Text("raid"),
-    "allow": Text("allow"),
-    "discard": Text("discard bribe"),
-    "place": Text("place 2 c4"),
-    "start": Text("start c4"),
-}
+_KINDS = {kind.word: kind for kind in _TARGETS}
 
 
 class UnreadableMove(BadInput):
     """The text is no move at all."""
 
 
-class NothingLikeAMove(UnreadableMove):
-    """Nor is it a slip of the finger."""
-
-
-def fold(text: str) -> str:
-    """Lower case, without accents, with single spaces for spaces and punctuation."""
-    bare = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    return " ".join(re.split(r"[\s,.;_'’-]+", bare.casefold())).strip()
-
-
-_WORDS = {
-    **{word: word for word in FRENCH_WORDS},
-    **{fold(french): word for word, french in FRENCH_WORDS.items()},
-    "tip off": "tipoff",
-    "heures supplementaires": "overtime",
-    "laisser faire": "allow",
-    "accepter": "allow",
-    "defausse": "discard",
-    "placer": "place",
-    "pose": "place",
-}
-CARD_WORDS: dict[str, Card] = {
-    spelling: card for spelling, word in _WORDS.items() for card in CARDS if card == word
-}
-
-
-def nearest(word: str, choices: Iterable[str]) -> str | None:
-    from difflib import get_close_matches  # only a mistake pays for the import
-
-    return next(iter(get_close_matches(word[:40], list(choices), n=1, cutoff=0.65)), None)
-
-
 def parse_move(text: str) -> Move:
-    """Raise `UnreadableMove` for what is no move. Whether it is legal is another matter."""
-    parts = fold(text).split()
-    for length in (3, 2, 1):
-        if word := _WORDS.get(" ".join(parts[:length])):
-            if move := _build(word, parts[length:]):
-                return move
-            raise UnreadableMove(_correction(word, parts[length:]))
-    guess = nearest(parts[0] if parts else "", _WORDS)
-    raise (UnreadableMove if guess else NothingLikeAMove)(
-        Text(
-            '"{text}" is not a move. One looks like this: {example}',
-            text=excerpt(text),
-            example=_EXAMPLES[_WORDS[guess or "place"]],
-        )
-    )
+    """The move whose `str` is `text`, or else raise `UnreadableMove`."""
+    word, *targets = text.split(" ")
+    move = build_move(word, targets)
+    if move is None or str(move) != text:
+        raise UnreadableMove(Text('"{text}" is not a move as the protocol spells it.', text=excerpt(text)))
+    return move
 
 
-def _correction(word: str, parts: list[str]) -> Text:
-    for part in parts:
-        if re.fullmatch("[a-z][0-9]{1,2}", part) and part not in CORNERS:
-            return Text("There is no corner {corner}: they run from a1 to f6.", corner=part)
-    return Text("That move is typed like this: {example}", example=_EXAMPLES[word])
-
-
-def _build(word: str, parts: list[str]) -> Move | None:
-    if word == "discard":
-        card = CARD_WORDS.get(" ".join(parts))
-        return Discard(card) if card or not parts else None
-    if word == "launder":
-        return Launder(*parts) if len(parts) == 2 and all(part in STREETS for part in parts) else None
-    corners = [name for part in parts for name in (part, part[::-1]) if name in CORNERS]
-    numbers = [int(part) for part in parts if re.fullmatch("[0-9]{1,2}", part)]
-    if len(corners) + len(numbers) != len(parts):
+def build_move(word: str, targets: Sequence[str]) -> Move | None:
+    """The move of that word, if it takes such targets in that order."""
+    kind = _KINDS.get(word)
+    if kind is Discard and not targets:
+        return Discard()
+    if kind is None or len(targets) != len(_TARGETS[kind]):
         return None
-    match word, corners, numbers:
-        case "place", [corner], [value]:
-            return Place(value, corner)
-        case "bribe", [corner], [number]:
-            return Bribe(corner, number)
-        case "tipoff", [first, second], []:
-            return Tipoff(first, second)
-        case "detour", [first, second], []:
-            return Detour(first, second)
-        case "trade", [first, second], []:
-            return Trade(first, second)
-        case "start", [corner], []:
-            return Start(corner)
-        case "overtime", [], []:
-            return Overtime()
-        case "raid", [], []:
-            return Raid()
-        case "allow", [], []:
-            return Allow()
-    return None
+    pairs = list(zip(targets, _TARGETS[kind], strict=True))
+    if any(target not in allowed for target, allowed in pairs):
+        return None
+    make: Callable[..., Move] = kind
+    return make(*(int(target) if allowed is NUMERALS else target for target, allowed in pairs))

@@ -5,53 +5,80 @@ from functools import cache
 
 from p2p_chicago.bots.advice import Hint
 from p2p_chicago.errors import BadInput
-from p2p_chicago.language.i18n import _, language
-from p2p_chicago.rules import Move
-from p2p_chicago.rules.notation import FRENCH_WORDS, NothingLikeAMove, fold, parse_move
+from p2p_chicago.language.i18n import _
+from p2p_chicago.language.typed_moves import (
+    NothingLikeAMove,
+    moves_meant,
+    parse_typed_move,
+    read_targets,
+    spell_move,
+)
+from p2p_chicago.language.words import Vocabulary, Word, fold
+from p2p_chicago.rules import Move, UnreadableMove, View
 from p2p_chicago.session.events import LONGEST_CHAT, Say
 from p2p_chicago.text import Text, excerpt
 
-#: Each command, and its French. Both are understood in either language.
-_COMMANDS = {
-    "say": "dire",
-    "help": "aide",
-    "rules": "règles",
-    "hint": "conseil",
-    "piles": "piles",
-    "log": "journal",
-    "bell": "sonnerie",
-    "resign": "abandonner",
-    "quit": "quitter",
-    "rematch": "revanche",
-    "replay": "revoir",
-    "analyse": "analyser",
-    "board": "plateau",
-    "street": "rue",
-    "moves": "coups",
-    "try": "essayer",
-    "yes": "oui",
-    "no": "non",
-}
-_SPELLINGS = {
-    **{command: command for command in _COMMANDS},
-    **{fold(french): command for command, french in _COMMANDS.items()},
-    **{"?": "help", "leave": "quit", "exit": "quit", "analyze": "analyse", "y": "yes", "o": "yes", "n": "no"},
-}
+COMMANDS = Vocabulary(
+    Word("typed command", "say"),
+    Word("typed command", "help, ?"),
+    Word("typed command", "rules"),
+    Word("typed command", "hint"),
+    Word("typed command", "piles"),
+    Word("typed command", "log"),
+    Word("typed command", "bell"),
+    Word("typed command", "resign"),
+    Word("typed command", "quit, leave, exit"),
+    Word("typed command", "rematch"),
+    Word("typed command", "replay"),
+    Word("typed command", "analyse, analyze"),
+    Word("typed command", "board"),
+    Word("typed command", "street"),
+    Word("typed command", "moves"),
+    Word("typed command", "try"),
+    Word("typed command", "yes, y"),
+    Word("typed command", "no, n"),
+)
+_TAKE_WORDS = ("say", "street", "moves", "try")
+
+
+class MaybeChat(BadInput):
+    """The line is neither a move nor a command, and may have been meant for the opponent."""
+
+
+def split_command(line: str) -> tuple[str | None, str]:
+    """The command that a line starts with, if any, and the rest of the line."""
+    word, rest, *_nothing = *line.strip().split(maxsplit=1), "", ""
+    return COMMANDS.read(word.removeprefix("/")), rest
 
 
 def read_command(line: str) -> tuple[str | None, str]:
-    """The command that a line starts with, if any, and the rest of the line."""
-    word, _space, rest = line.strip().partition(" ")
-    return _SPELLINGS.get(fold(word).removeprefix("/")), rest.strip()
+    """As `split_command`, but words left over make it no command: "leave me that corner!"."""
+    command, rest = split_command(line)
+    return (command, rest) if command in _TAKE_WORDS or (command and not fold(rest)) else (None, line)
 
 
-def read_move(line: str) -> Move:
+def read_move(line: str, view: View | None = None) -> Move:
+    """The move that a line spells, legal or not. With a `view`, part of a move will do if only one fits."""
     try:
-        return parse_move(line)
-    except NothingLikeAMove:
-        raise BadInput(
-            Text('"{text}" is not a move. Type help to see them; or, to chat: say hello', text=excerpt(line))
-        ) from None
+        return parse_typed_move(line)
+    except UnreadableMove as error:
+        if view and len(meant := partly_typed(line, view)) == 1:
+            return meant[0]
+        command, rest = split_command(line)
+        if command and rest:
+            word = line.split()[0]
+            raise MaybeChat(Text('Nothing was done: "{word}" is typed on its own.', word=word)) from None
+        if isinstance(error, NothingLikeAMove) and not read_targets(line):
+            text = Text(
+                '"{text}" is not a move. Type help to see them; or, to chat: say hello', text=excerpt(line)
+            )
+            raise MaybeChat(text) from None
+        raise
+
+
+def partly_typed(line: str, view: View) -> list[Move]:
+    """The legal moves that a line may stand for. A card is never played unless it is named."""
+    return moves_meant(line, view.legal_moves(), need_word=view.position.phase == "card")
 
 
 def chat(text: str) -> Say:
@@ -64,9 +91,7 @@ def chat(text: str) -> Say:
 
 def spelt(typed: Move | str) -> str:
     """A move or a command, as this player would type it."""
-    if language() != "fr":
-        return str(typed)
-    return " ".join(FRENCH_WORDS.get(word) or _COMMANDS.get(word, word) for word in str(typed).split())
+    return COMMANDS.spell(typed) if isinstance(typed, str) and typed in COMMANDS.words else spell_move(typed)
 
 
 def tell_hint(hint: Hint) -> str:

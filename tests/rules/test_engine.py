@@ -196,7 +196,7 @@ def test_the_last_tile_ends_the_game(theirs, leader):
         (position(), "tipoff a1 a4", "two informants"),
         (position(), "tipoff a1 f1", "no tile on f1"),
         (position(), "detour f1 d2", "different numbers"),
-        (position(), "detour f1 a1", "a1 is not a free corner"),
+        (position(), "detour a1 f1", "a1 is not a free corner"),
         (position(), "trade f4 e1", "own tile first"),
         (position(), "trade e1 b1", "opposing tile of value 3"),
         (position(), "trade c1 f2", "opposing tile of value 1"),

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from p2p_chicago.rules import CARDS, STANDARD, parse_move
-from p2p_chicago.rules.ruleset_file import parse_ruleset
+from p2p_chicago.language.ruleset_file import parse_ruleset
+from p2p_chicago.language.typed_moves import parse_typed_move
+from p2p_chicago.rules import CARDS, STANDARD
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -15,7 +16,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 def test_the_table_of_cards_and_the_file_of_house_rules(page):
     text = (DOCS / page).read_text(encoding="utf-8")
     rows = re.findall(r"^\| [^|]+ \| (\d) \| `([^`]+)` \|", text, re.MULTILINE)
-    assert {parse_move(typed).plays: int(copies) for copies, typed in rows} == {
+    assert {parse_typed_move(typed).plays: int(copies) for copies, typed in rows} == {
         card: STANDARD.deck.count(card) for card in CARDS
     }
     ruleset = parse_ruleset(re.search(r"```toml\n(.*?)```", text, re.DOTALL)[1])

@@ -1,11 +1,11 @@
 """The result of an arena match, in words."""
 
 from p2p_chicago.bots.arena import Series, Standing
-from p2p_chicago.language.i18n import _, language, plural
+from p2p_chicago.language.i18n import _, decimal, plural
 
 
 def _percent(share: float) -> str:
-    return _("{share}%", share=_decimal(100 * share))
+    return _("{share}%", share=decimal(100 * share))
 
 
 def standing_lines(series: Series, standing: Standing) -> list[str]:
@@ -14,7 +14,7 @@ def standing_lines(series: Series, standing: Standing) -> list[str]:
         verdict = _("These games do not tell which is stronger.")
     else:
         verdict = _("{bot} is stronger.", bot=series.a if low > 0.5 else series.b)
-    times = {name: _decimal(1000 * seconds) for name, seconds in standing.seconds_per_move.items()}
+    times = {name: decimal(1000 * seconds) for name, seconds in standing.seconds_per_move.items()}
     return [
         plural(
             "{a} against {b}: {n} game, seed {seed}",
@@ -46,7 +46,3 @@ def _score(who: str, score: float, interval: tuple[float, float]) -> str:
         low=low,
         high=high,
     )
-
-
-def _decimal(number: float) -> str:
-    return f"{number:.1f}".replace(".", "," if language() == "fr" else ".")

@@ -9,8 +9,8 @@ import trio
 from p2p_chicago.bots.advice import hint
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
 from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.language.words import fold
 from p2p_chicago.rules import STREETS, Move, Place, View
-from p2p_chicago.rules.notation import fold
 from p2p_chicago.session.events import (
     Ended,
     Event,

@@ -1,7 +1,8 @@
 import pytest
 
+from p2p_chicago.language.ruleset_file import BadRuleset, parse_ruleset
+from p2p_chicago.language.typed_moves import parse_typed_move
 from p2p_chicago.rules import STANDARD, Deck, UnreadableMove, parse_move
-from p2p_chicago.rules.ruleset_file import BadRuleset, parse_ruleset
 
 
 @pytest.mark.parametrize(
@@ -15,11 +16,18 @@ from p2p_chicago.rules.ruleset_file import BadRuleset, parse_ruleset
         ("tipoff a1 d5", ["tip-off a1 d5", "tuyau a1 d5"]),
         ("overtime", ["heures sup", "Heures-sup"]),
         ("discard bribe", ["défausser pot-de-vin", "discard Pot de vin"]),
-        ("raid", ["descente"]),
+        ("raid", ["descente", "raid "]),
+        ("place 0 a1", ["placer 00 a1", "pose a1 0", "place  0 a1"]),
+        ("allow", ["laisser faire", "accepter"]),
+        ("discard overtime", ["défausse heures supplémentaires"]),
     ],
 )
 def test_spellings_of_one_move(move, spellings):
-    assert {str(parse_move(text)) for text in spellings} == {move}
+    assert {str(parse_typed_move(text)) for text in spellings} == {move}
+    assert str(parse_move(move)) == move
+    for text in spellings:
+        with pytest.raises(UnreadableMove):
+            parse_move(text)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +36,7 @@ def test_spellings_of_one_move(move, spellings):
 )
 def test_an_unreadable_move_gets_the_nearest_example(text, example):
     with pytest.raises(UnreadableMove, match=example):
-        parse_move(text)
+        parse_typed_move(text)
 
 
 def test_a_deck_table_replaces_the_whole_deck():

@@ -2,28 +2,24 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
-from typing import TypeVar
+from typing import cast
 
 from msgspec.structs import replace
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.rules.notation import CARD_WORDS, fold, nearest
+from p2p_chicago.language.typed_moves import CARD_WORDS
+from p2p_chicago.language.words import Vocabulary, Word, fold, nearest
 from p2p_chicago.rules.pieces import CARDS, STREETS
 from p2p_chicago.rules.ruleset import LARGEST_DECK, RACKET_VALUES, STANDARD, Deck, Ruleset, StartRule
 from p2p_chicago.text import Text, excerpt
 
-T = TypeVar("T", bound=str)
-
 LARGEST_FILE = 16 * 1024
 
-_SETTINGS = {"deck": "deck", "pioche": "deck", "rackets": "rackets", "start": "start", "depart": "start"}
-_STARTS: dict[str, StartRule] = {
-    "dealt": "dealt",
-    "distribue": "dealt",
-    "chosen": "chosen",
-    "choisi": "chosen",
-}
+PRESET_WORDS = Vocabulary(Word("typed preset", "default, standard"), Word("typed preset", "short"))
+_SETTINGS = Vocabulary(
+    Word("typed house rule", "deck"), Word("typed house rule", "rackets"), Word("typed house rule", "start")
+)
+_STARTS = Vocabulary(Word("typed start rule", "dealt"), Word("typed start rule", "chosen"))
 # TOML wants quotes round a key such as `échange` or `heures sup`; nobody would think of it.
 _LOOSE_KEY = re.compile(r"^[ \t]*(\w[\w\u0300-\u036f \t-]*)(?==)", re.MULTILINE)
 
@@ -55,31 +51,31 @@ def parse_ruleset(text: str) -> Ruleset:
     return ruleset
 
 
-def _by_meaning(table: dict[str, object], meanings: Mapping[str, T]) -> dict[T, object]:
-    found: dict[T, object] = {}
+def _by_meaning(table: dict[str, object], keys: Vocabulary) -> dict[str, object]:
+    found: dict[str, object] = {}
     for key, value in table.items():
-        meaning = meanings.get(fold(key))
+        meaning = keys.read(key)
         if meaning is None:
-            raise BadRuleset(_unknown(key, meanings))
+            raise BadRuleset(_unknown(key, keys))
         if meaning in found:
             raise BadRuleset(Text('"{key}" is set twice. Keep one.', key=meaning))
         found[meaning] = value
     return found
 
 
-def _unknown(key: str, meanings: Mapping[str, str]) -> Text:
-    if fold(key) in _SETTINGS:
+def _unknown(key: str, keys: Vocabulary) -> Text:
+    if _SETTINGS.read(key):
         return Text('"{key}" is not a card. Move it above the [deck] line.', key=excerpt(key))
-    if fold(key) in CARD_WORDS:
+    if CARD_WORDS.read(key):
         return Text('"{key}" is a card. Put it under a [deck] line.', key=excerpt(key))
-    if guess := nearest(fold(key), meanings):
+    if guess := nearest(fold(key), keys.meanings):
         return Text(
             '"{key}" is unknown. Did you mean "{guess}"?', key=excerpt(key), guess=guess.replace(" ", "-")
         )
     return Text(
         '"{key}" is unknown. Use one of: {keys}.',
         key=excerpt(key),
-        keys=", ".join(dict.fromkeys(meanings.values())),
+        keys=", ".join(map(keys.spell, keys.words)),
     )
 
 
@@ -109,6 +105,6 @@ def _rackets(values: object) -> tuple[int, ...]:
 
 
 def _start(value: object) -> StartRule:
-    if not isinstance(value, str) or fold(value) not in _STARTS:
+    if not (isinstance(value, str) and (rule := _STARTS.read(value))):
         raise BadRuleset(Text('start is either "dealt" or "chosen".'))
-    return _STARTS[fold(value)]
+    return cast(StartRule, rule)

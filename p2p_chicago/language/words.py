@@ -1,0 +1,55 @@
+"""The words that a player types. Those of every language are understood, whichever is shown."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from p2p_chicago.language.i18n import LANGUAGES, in_context
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents, with single spaces for spaces and punctuation."""
+    bare = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return " ".join(re.split(r"[\s,.;_'’-]+", bare.casefold())).strip()
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    from difflib import get_close_matches  # only a mistake pays for the import
+
+    return next(iter(get_close_matches(word[:40], list(choices), n=1, cutoff=0.65)), None)
+
+
+class Word(NamedTuple):
+    """An entry of the catalogues: spellings between commas, of which the first is the one shown."""
+
+    context: str
+    english: str
+
+    def spellings(self, language: str | None = None) -> list[str]:
+        return [word.strip() for word in in_context(self.context, self.english, language).split(",")]
+
+
+class Vocabulary:
+    """The words that can be typed in one place. The program knows each by its first English spelling."""
+
+    def __init__(self, *words: Word) -> None:
+        self.words = {word.english.partition(",")[0]: word for word in words}
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        """By folded spelling. No catalogue is opened for it until something is typed."""
+        meanings: dict[str, str] = {}
+        for language in LANGUAGES:
+            for meaning, word in self.words.items():
+                for spelling in word.spellings(language):
+                    meanings.setdefault(fold(spelling), meaning)
+        return meanings
+
+    def read(self, typed: str) -> str | None:
+        return self.meanings.get(fold(typed))
+
+    def spell(self, meaning: str) -> str:
+        """As the reader would type it. What is not one of these words stays as it is."""
+        return self.words[meaning].spellings()[0] if meaning in self.words else meaning
