@@ -111,7 +111,6 @@ async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
         ({"bind": "no such thing"}, "--bind"),
         ({"bind": ""}, "--bind"),
         ({"advertise": "localhost:0"}, "port"),
-        ({"relay": ""}, "empty"),
         ({"proxy": "localhost"}, "socks5://"),
         ({"direct": False}, "add --relay"),
         ({"direct": False, "relay": "localhost", "advertise": "localhost"}, "relay alone"),

@@ -3,6 +3,7 @@
 import errno
 import re
 import socket
+import sys
 from urllib.parse import unquote
 
 import trio
@@ -95,6 +96,7 @@ async def _dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
         ProxyType.SOCKS5, proxy.address.host, proxy.address.port, proxy.user, proxy.password, rdns=True
     )
     try:
+        sys.audit("p2p_chicago.proxy", address.host)  # Python's own events show only the proxy.
         return trio.SocketStream(await socks.connect(address.host, address.port))
     except (OSError, ProxyError) as error:
         code = getattr(error, "error_code", None)
