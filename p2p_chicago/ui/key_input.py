@@ -1,0 +1,101 @@
+"""A terminal's input as whole keystrokes, for the full screen and the line clients.
+
+prompt_toolkit's parser hands over Alt+Enter, or a sequence that it does not know, as Esc and then
+further keys, which would clear a line and then answer a question.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+
+from prompt_toolkit.input import Input
+from prompt_toolkit.key_binding import KeyPress
+from prompt_toolkit.key_binding.bindings.mouse import typical_mouse_events
+from prompt_toolkit.keys import Keys
+
+# The start of an ECMA-48 sequence: an X10 mouse report, CSI, SS3, or a string up to BEL or ST.
+_UNFINISHED = re.compile(
+    r"\x1b+(\[M.{0,2}|\[[0-?]*[ -/]*|O[0-9;]*|[\]P_^X](?:(?!\x1b\\)[^\x07])*)?", re.DOTALL
+)
+_CHARACTERS: dict[str, str] = {Keys.Escape: "\x1b", Keys.ShiftEscape: "\x1b[", Keys.ControlG: "\x07"}
+#: These are never part of another key's sequence.
+_STANDALONE = (
+    Keys.ControlC,
+    Keys.BracketedPaste,
+    Keys.CPRResponse,
+    Keys.Vt100MouseEvent,
+    Keys.WindowsMouseEvent,
+)
+_ENTER = (Keys.ControlM, Keys.ControlJ)
+_MOUSE_REPORT = re.compile(r"\x1b\[(?:<?\d{1,5};\d{1,5};\d{1,5}[mM]|M(.)..)")
+
+
+class WholeKeys(Input):
+    """Wraps an input. Escape is always followed by one key: the one typed with Alt, or else `Keys.Ignore`.
+
+    Unknown sequences, and Enter with a modifier, are dropped.
+    """
+
+    def __init__(self, source: Input) -> None:
+        self._source = source
+        #: The sequence that has been begun.
+        self._pending = ""
+
+    def read_keys(self) -> list[KeyPress]:
+        return [whole for key in self._source.read_keys() for whole in self._feed(key)]
+
+    def flush_keys(self) -> list[KeyPress]:
+        """The input has paused, so nothing more belongs to the sequence."""
+        return [*(whole for key in self._source.flush_keys() for whole in self._feed(key)), *self._finish()]
+
+    def _feed(self, key: KeyPress) -> Iterator[KeyPress]:
+        if key.key in _STANDALONE:
+            yield from self._finish()
+        sequence = self._pending + _CHARACTERS.get(key.key, "\0" if isinstance(key.key, Keys) else key.key)
+        if _UNFINISHED.fullmatch(sequence):
+            self._pending = sequence
+            return
+        before, self._pending = self._pending, ""
+        if not before and _is_sound(key):
+            yield key
+        elif _is_escape(before) and key.key not in (*_ENTER, Keys.Ignore, Keys.ShiftEscape):
+            yield from (KeyPress(Keys.Escape), key)
+
+    def _finish(self) -> Iterator[KeyPress]:
+        before, self._pending = self._pending, ""
+        if _is_escape(before):
+            yield from (KeyPress(Keys.Escape), KeyPress(Keys.Ignore))
+
+    def fileno(self) -> int:
+        return self._source.fileno()
+
+    def typeahead_hash(self) -> str:
+        return self._source.typeahead_hash()
+
+    @property
+    def closed(self) -> bool:
+        return self._source.closed
+
+    def raw_mode(self) -> AbstractContextManager[None]:
+        return self._source.raw_mode()
+
+    def cooked_mode(self) -> AbstractContextManager[None]:
+        return self._source.cooked_mode()
+
+    def attach(self, input_ready_callback: Callable[[], None]) -> AbstractContextManager[None]:
+        return self._source.attach(input_ready_callback)
+
+    def detach(self) -> AbstractContextManager[None]:
+        return self._source.detach()
+
+
+def _is_escape(sequence: str) -> bool:
+    """Some terminals send Alt+← as Esc and then the arrow's own sequence, so Esc may come twice."""
+    return set(sequence) == {"\x1b"}
+
+
+def _is_sound(key: KeyPress) -> bool:
+    if key.key == Keys.Vt100MouseEvent:  # prompt_toolkit raises on a report that it cannot read
+        report = _MOUSE_REPORT.fullmatch(key.data)
+        return report is not None and (not report[1] or ord(report[1]) in typical_mouse_events)
+    return not (key.key in _ENTER and key.data.startswith("\x1b"))
