@@ -12,8 +12,8 @@ import msgspec
 
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import Record
+from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.session.messages import Message
-from p2p_chicago.ui.reports.verdicts import as_json
 from tests.scenarios import SCENARIOS
 
 PROTOCOL = Path(__file__).resolve().parent.parent / "protocol"
@@ -42,7 +42,7 @@ def generated():
         suffixes = [""] if len(case.copies) == 1 else ["-a", "-b"]
         copies = {f"{name}{suffix}.jsonl": data for suffix, data in zip(suffixes, case.copies, strict=True)}
         files |= {f"vectors/{path}": data for path, data in copies.items()}
-        report = as_json(Audit(copies.items()))
+        report = report_of(Audit(copies.items()))
         expected = {field: report.get(field) for field in EXPECTED} | {"line": case.line}
         index.append({"name": name, "scenario": build.__doc__, "files": list(copies), "expected": expected})
     return files | {"vectors/index.json": pretty(index)}

@@ -1,36 +1,12 @@
 """The one judge of records, for live play, resuming and `chicago verify` alike."""
 
-from collections.abc import Sequence
-
 from p2p_chicago.fairplay.encoding import entry_hash, note_message
 from p2p_chicago.fairplay.keys import PublicKey, is_sound
-from p2p_chicago.fairplay.records import SEATS, VERSION, Entry, Evidence, Note, Offer, Record, Seat
-from p2p_chicago.fairplay.refusals import Cheating, Damaged, Foul, Repeated, Unsupported
+from p2p_chicago.fairplay.records import SEATS, Entry, Evidence, Note, Offer, Record, Seat
+from p2p_chicago.fairplay.refusals import Cheating, Damaged, Foul, Repeated
 from p2p_chicago.fairplay.table import Table
-from p2p_chicago.rules.pieces import VERSION as RULES_VERSION
-from p2p_chicago.text import Text, excerpt
-
-
-def check_needs(version: int, rules_version: int, requires: Sequence[str]) -> None:
-    """Raise `Unsupported` unless this program can follow such a game. It knows no optional feature."""
-    if (version, rules_version) != (VERSION, RULES_VERSION):
-        raise Unsupported(
-            Text(
-                "The game uses format {format} and rules {rules}; this program knows format {our_format} "
-                "and rules {our_rules}. Upgrade p2p-chicago.",
-                format=version,
-                rules=rules_version,
-                our_format=VERSION,
-                our_rules=RULES_VERSION,
-            )
-        )
-    if requires:
-        raise Unsupported(
-            Text(
-                'The game needs "{feature}", which this program lacks. Upgrade p2p-chicago.',
-                feature=excerpt(requires[0]),
-            )
-        )
+from p2p_chicago.fairplay.versions import check_needs, rules_versions_for
+from p2p_chicago.text import Text
 
 
 class Referee:
@@ -44,6 +20,8 @@ class Referee:
                 raise Damaged(Text("The transcript does not begin with entry 0."))
         if (body.number, body.previous, body.game, body.seat) != (0, None, None, "host"):
             raise Damaged(Text("The transcript does not begin with entry 0."))
+        if offer.rules_version not in rules_versions_for(offer.ruleset):
+            raise Damaged(Text("The house rules hold a setting that the game's version of the rules lacks."))
         if not all(is_sound(offer.party(seat).key) for seat in SEATS):
             raise Damaged(Text("A player's key is one for which anybody can sign."))
         self._keys = {seat: PublicKey(offer.party(seat).key) for seat in SEATS}

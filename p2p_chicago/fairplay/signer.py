@@ -32,8 +32,8 @@ from p2p_chicago.fairplay.records import (
 )
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.versions import rules_versions_for
 from p2p_chicago.rules import Card, Ruleset, View
-from p2p_chicago.rules.pieces import VERSION as RULES_VERSION
 
 
 def offer_entry(
@@ -44,8 +44,9 @@ def offer_entry(
     guest: Party,
     previous_game: str | None = None,
 ) -> Entry:
+    rules_version = min(rules_versions_for(ruleset))  # so that as many releases as possible can follow
     offer = Offer(
-        VERSION, RULES_VERSION, (), previous_game, ruleset, host, guest, commit_to_seed(secret.seed())
+        VERSION, rules_version, (), previous_game, ruleset, host, guest, commit_to_seed(secret.seed())
     )
     return sign_entry(identity, Body(0, None, None, "host", (offer,)))
 

@@ -10,8 +10,8 @@ import msgspec
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.encoding import decode, encode
 from p2p_chicago.fairplay.records import Record, Whole
-from p2p_chicago.fairplay.referee import check_needs
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
+from p2p_chicago.fairplay.versions import check_needs
 from p2p_chicago.text import Text, decode_text, excerpt
 
 LARGEST_FILE = 2 * 2**20

@@ -37,7 +37,8 @@ class Deck(Struct, frozen=True, forbid_unknown_fields=True):
         return tuple(card for card in CARDS for _ in range(self.count(card)))
 
 
-class Ruleset(Struct, frozen=True, forbid_unknown_fields=True):
+# A field at its default is not written, so adding one changes no signed byte: see `fairplay/versions.py`.
+class Ruleset(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The house rules of one game."""
 
     deck: Deck

@@ -3,12 +3,11 @@
 import textwrap
 from collections import Counter
 
-from msgspec import to_builtins
-
 from p2p_chicago.fairplay.audit import Audit, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.records import SEATS, Seat
+from p2p_chicago.fairplay.records import Seat
 from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.fairplay.table import Table
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, SONS, STANDARD
@@ -26,43 +25,8 @@ _VERDICTS: dict[Verdict, Text] = {
 
 
 def as_json(audit: Audit) -> dict[str, object]:
-    problem, referee = audit.problem, audit.referee
-    report: dict[str, object] = {
-        "verdict": audit.verdict,
-        "game": None,
-        "entries": 0,
-        "winner": None,
-        "money": dict.fromkeys(SONS, 0),
-        "players": {},
-        "files": audit.sources,
-        "problem": problem and {"file": problem.source, "line": problem.line, "text": tr(problem.text)},
-    }
-    if referee is None:
-        return report
-    table, offence, finished = referee.table, referee.offence, audit.verdict == "finished"
-    return report | {
-        "game": table.game,
-        "entries": len(referee.entries),
-        "winner": table.winner if finished else None,
-        "money": table.position.money if table.position else report["money"],
-        "players": {son: _player_as_json(table, table.seat_of(son)) for son in SONS},
-        "practice": table.offer.host.key == table.offer.guest.key,
-        "ruleset": to_builtins(table.offer.ruleset),
-        "previous_game": table.offer.previous_game,
-        "dealt": table.position is not None,
-        "streets": to_builtins(list(table.position.settled.values())) if table.position else [],
-        "resigned": table.sons[table.resigned] if table.resigned and finished else None,
-        "closed": table.turn is None,
-        "signed_by_both": len(referee.entries) if table.turn is None else signed_by_both(referee),
-        "next": table.sons[table.turn[0]] if table.turn and audit.verdict == "unfinished" else None,
-        "notes": [] if table.ended else [table.sons[seat] for seat in SEATS if seat in referee.notes],
-        "cheat": offence and {"by": table.sons[offence.entry.body.seat], "entry": offence.at},
-    }
-
-
-def _player_as_json(table: Table, seat: Seat) -> dict[str, str]:
-    party = table.offer.party(seat)
-    return {"name": party.name, "fingerprint": fingerprint(party.key), "key": party.key, "seat": seat}
+    """The report, with its problem in the reader's language."""
+    return dict(report_of(audit, tr))
 
 
 def headline(audit: Audit) -> str:

@@ -1,0 +1,114 @@
+"""An audit as plain data: what `chicago verify --json` writes and `p2p_chicago.verify` returns."""
+
+from collections.abc import Callable
+from typing import Any, NotRequired, TypedDict
+
+from msgspec import json, to_builtins
+
+from p2p_chicago.fairplay.audit import Audit, Verdict, signed_by_both
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.fairplay.outcome import DecidedBy
+from p2p_chicago.fairplay.records import SEATS, Seat
+from p2p_chicago.fairplay.table import Table
+from p2p_chicago.rules import SONS, Son, Street
+from p2p_chicago.text import Text
+
+
+class OutcomeReport(TypedDict):
+    winner: Son | None
+    by: DecidedBy
+
+
+class PlayerReport(TypedDict):
+    name: str
+    fingerprint: str
+    key: str
+    seat: Seat
+
+
+class ProblemReport(TypedDict):
+    file: str
+    line: int
+    text: str
+
+
+class StreetReport(TypedDict):
+    street: Street
+    racket: int
+    sums: dict[Son, int]
+    winner: Son | None
+
+
+class CheatReport(TypedDict):
+    by: Son
+    entry: int
+
+
+class Report(TypedDict):
+    """docs/commands.md explains each field. Those not required are missing when entry 0 is refused."""
+
+    verdict: Verdict
+    outcome: OutcomeReport | None
+    game: str | None
+    entries: int
+    winner: Son | None
+    money: dict[Son, int]
+    players: dict[Son, PlayerReport]
+    files: list[str]
+    problem: ProblemReport | None
+    practice: NotRequired[bool]
+    ruleset: NotRequired[dict[str, Any]]
+    previous_game: NotRequired[str | None]
+    dealt: NotRequired[bool]
+    streets: NotRequired[list[StreetReport]]
+    resigned: NotRequired[Son | None]
+    closed: NotRequired[bool]
+    signed_by_both: NotRequired[int]
+    next: NotRequired[Son | None]
+    notes: NotRequired[list[Son]]
+    cheat: NotRequired[CheatReport | None]
+
+
+def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
+    """`render` words the problem: in English, unless it translates."""
+    problem, referee = audit.problem, audit.referee
+    report: Report = {
+        "verdict": audit.verdict,
+        "outcome": to_builtins(audit.outcome),
+        "game": None,
+        "entries": 0,
+        "winner": None,
+        "money": dict.fromkeys(SONS, 0),
+        "players": {},
+        "files": audit.sources,
+        "problem": None,
+    }
+    if problem:
+        report["problem"] = {"file": problem.source, "line": problem.line, "text": render(problem.text)}
+    if referee is None:
+        return report
+    table, offence, finished = referee.table, referee.offence, audit.verdict == "finished"
+    report |= {
+        "game": table.game,
+        "entries": len(referee.entries),
+        "winner": table.winner if finished else None,
+        "money": table.position.money if table.position else report["money"],
+        "players": {son: _player(table, table.seat_of(son)) for son in SONS},
+        "practice": table.offer.host.key == table.offer.guest.key,
+        "ruleset": json.decode(json.encode(table.offer.ruleset)),  # `to_builtins` would keep a tuple
+        "previous_game": table.offer.previous_game,
+        "dealt": table.position is not None,
+        "streets": to_builtins(list(table.position.settled.values())) if table.position else [],
+        "resigned": table.sons[table.resigned] if table.resigned and finished else None,
+        "closed": table.turn is None,
+        "signed_by_both": len(referee.entries) if table.turn is None else signed_by_both(referee),
+        "next": table.sons[table.turn[0]] if table.turn and audit.verdict == "unfinished" else None,
+        "notes": [] if table.ended else [table.sons[seat] for seat in SEATS if seat in referee.notes],
+        "cheat": {"by": table.sons[offence.entry.body.seat], "entry": offence.at} if offence else None,
+    }
+    return report
+
+
+def _player(table: Table, seat: Seat) -> PlayerReport:
+    party = table.offer.party(seat)
+    return {"name": party.name, "fingerprint": fingerprint(party.key), "key": party.key, "seat": seat}
