@@ -1,1 +1,1 @@
-"""Arguments, wiring and exit codes."""
+"""From arguments to a request, and from its result to an exit status. One module to a command."""

@@ -5,8 +5,9 @@ import shutil
 
 import trio
 
+from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots.advice import analyse
-from p2p_chicago.cli.loading import load_recap
+from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.analysis.review import analysis_json, analysis_lines
 from p2p_chicago.ui.reports.json_lines import write_json
 from p2p_chicago.ui.reports.progress import ProgressBar
@@ -15,7 +16,8 @@ _NARROWEST = 30
 
 
 def run(args: argparse.Namespace) -> int:
-    recap, names = load_recap(args.file)
+    replay = load_replay(Home.find(), args.file)
+    recap, names = replay.recap, replay.names
     with ProgressBar(len(recap.history) + 1, args.ascii) as bar:
         analysis = trio.run(analyse, recap, lambda _done, _total: bar.advance())
     if args.json:

@@ -5,9 +5,9 @@ import argparse
 import trio
 from msgspec import to_builtins
 
+from p2p_chicago.app.house_rules import load_ruleset
 from p2p_chicago.bots.arena import Series, play_series
 from p2p_chicago.bots.worker import cores
-from p2p_chicago.cli.loading import load_ruleset
 from p2p_chicago.ui.analysis.standing import standing_lines
 from p2p_chicago.ui.reports.json_lines import write_json
 from p2p_chicago.ui.reports.progress import ProgressBar

@@ -38,7 +38,8 @@ def language_in(argv: Sequence[str]) -> str | None:
     return next((after for flag, after in pairwise(words) if flag == "--lang" and after in LANGUAGES), None)
 
 
-def parse(argv: Sequence[str]) -> argparse.Namespace:
+def parse(argv: Sequence[str], *, ascii: bool = False) -> argparse.Namespace:
+    """`ascii` is whether the output can show no more, whatever the flags say."""
     vars(argparse)["_"] = translate  # argparse offers no other way into its gettext calls
     parser = _Parser(
         prog="chicago",
@@ -61,13 +62,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         commands.choices.get(args.command, parser).error(
             _("unrecognized arguments: {words}", words=" ".join(strays))
         )
-    return argparse.Namespace(**{**_DEFAULTS, **vars(args)})
+    return argparse.Namespace(**{**_DEFAULTS, "ascii": ascii, **vars(args)})
 
 
 #: Flags that several commands read and only some declare.
 _DEFAULTS = {
-    **dict.fromkeys(("lang", "name", "transcript", "bot", "rules", "proxy", "bind", "port", "delay")),
-    **dict.fromkeys(("ascii", "plain", "json", "yes"), False),
+    **dict.fromkeys(("lang", "log", "name", "transcript", "bot", "rules", "proxy", "bind", "port", "delay")),
+    **dict.fromkeys(("plain", "json", "yes"), False),
 }
 
 
@@ -93,6 +94,9 @@ def _everywhere(parser: argparse.ArgumentParser) -> None:
     unset = argparse.SUPPRESS
     parser.add_argument("--lang", choices=LANGUAGES, default=unset, help=_("language (default: the locale)"))
     parser.add_argument("--ascii", action="store_true", default=unset, help=_("use ASCII characters only"))
+    parser.add_argument(
+        "--log", metavar=_("FILE"), default=unset, help=_("record what happens, to send when something fails")
+    )
     parser.add_argument(
         "--version",
         action="version",

@@ -4,21 +4,21 @@ import os
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
+from p2p_chicago import __version__
+from p2p_chicago.app.files import Unverified, open_log
 from p2p_chicago.cli import arguments, exits
-from p2p_chicago.cli.loading import Unverified
 from p2p_chicago.errors import BadInput, ChicagoError, first_error, sole_error
 from p2p_chicago.fairplay.refusals import Damaged, Unsupported
 from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _
+from p2p_chicago.log import log, log_to
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.output import prepare_output
-
-_MODULES = {None: "menu", "host": "playing", "join": "playing", "resume": "playing", "play": "playing"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,18 +47,37 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str], ascii: bool) -> int:
-    args = arguments.parse(argv)
-    args.ascii = ascii
-    module = _MODULES.get(args.command, args.command)
-    if module == "replay" and args.json:
-        module = "export"
+    args = arguments.parse(argv, ascii=ascii)
     try:
-        with sole_error():
-            status: int = import_module(f"p2p_chicago.cli.{module}").run(args)
+        with sole_error(), _logging(args.log, args.command):
+            status: int = import_module(f"p2p_chicago.cli.{args.command or 'menu'}").run(args)
     except ChicagoError as error:
         print(_fitted(i18n.tr(error.text)), file=sys.stderr)
         return _status_of(error)
     return status
+
+
+@contextmanager
+def _logging(path: str | None, command: str | None) -> Iterator[None]:
+    if path is None:
+        yield
+        return
+    file = open_log(path)
+    log_to(file)
+    log(
+        "start", f"p2p-chicago {__version__}", command or "menu", f"on {sys.platform}", sys.version.split()[0]
+    )
+    try:
+        yield
+    except BaseException as error:
+        cause = first_error(error)
+        # The sentence without its blanks, which may quote an invite or a peer.
+        log("stop", type(cause).__name__, cause.text.template if isinstance(cause, ChicagoError) else "")
+        raise
+    finally:
+        log_to(None)
+        with suppress(OSError):  # a full disk ends the log, not the command
+            file.close()
 
 
 def _fitted(message: str) -> str:

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from p2p_chicago.app.files import not_a_transcript, read_file, transcripts_named
 from p2p_chicago.cli import exits
-from p2p_chicago.cli.loading import not_a_transcript, read_file, transcripts_named
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit, Verdict, game_of
 from p2p_chicago.fairplay.transcript import NotATranscript
 from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.reports import verdicts
 from p2p_chicago.ui.reports.json_lines import write_json
@@ -56,9 +57,10 @@ class _FilesByGame:
         self.games: dict[str, list[str]] = {}
         self.refused = False
         self._piped: dict[str, bytes] = {}
+        home = Home.find()
         for name in dict.fromkeys(names):
             try:
-                for path in transcripts_named(name):
+                for path in transcripts_named(home, name):
                     self._add(path)
             except BadInput as error:
                 self._refuse(name, error)

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from p2p_chicago.cli.names import player_name
+from p2p_chicago.app.names import player_name
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home

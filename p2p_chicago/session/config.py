@@ -1,4 +1,6 @@
-"""Who sits down, and for what."""
+"""What a session is told before it starts."""
+
+from typing import Literal
 
 from msgspec import Struct
 
@@ -8,15 +10,17 @@ from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import ResumeInfo
 
+#: A `script` types a person's commands through a pipe: it must be asked nothing that it does not expect.
+PlayerKind = Literal["person", "script", "bot"]
+
 
 class SessionConfig(Struct, frozen=True):
     home: Home
     identity: Identity
     name: str
-    #: Stored with the game, for `resume`.
     resume_info: ResumeInfo
+    #: Whether we are the side that listens today, whatever our seat in an old game.
     listening: bool
     ruleset: Ruleset = STANDARD
-    #: False for a bot, which nobody keeps waiting, and which nobody can ask to resign.
-    interactive: bool = True
+    player_kind: PlayerKind = "person"
     copy: TranscriptCopy | None = None

@@ -39,7 +39,7 @@ class PlayerDriver:
         self._waiting = False
         self._warned = False
         self._watching = False
-        if match.secret_lost and not config.interactive:
+        if match.secret_lost and config.player_kind == "bot":
             raise ChicagoError(
                 Text("The secret of this game is lost. Resume it without --bot: you can then only resign.")
             )
@@ -160,7 +160,7 @@ class PlayerDriver:
             self._player.notify(Notice(text, warning=True))
 
     async def _conclude_later(self) -> None:
-        await trio.sleep(PERSON_PATIENCE if self._config.interactive else BOT_PATIENCE)
+        await trio.sleep(PERSON_PATIENCE if self._config.player_kind != "bot" else BOT_PATIENCE)
         self.conclude()
 
 

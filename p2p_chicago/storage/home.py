@@ -60,6 +60,11 @@ class Home:
                     save(self.disk, self._identity, stored)
         return Identity(bytes.fromhex(stored.private))
 
+    def own_key(self) -> str | None:
+        """The public key, if there is an identity. It makes none."""
+        stored = load(self.disk, self._identity, IdentityFile)
+        return stored.public if stored else None
+
     def settings(self) -> Settings:
         return load(self.disk, self._settings, Settings) or Settings()
 

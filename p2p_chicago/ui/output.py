@@ -5,6 +5,16 @@ import io
 import sys
 import unicodedata
 
+from msgspec import Struct
+
+
+class Display(Struct, frozen=True, kw_only=True):
+    """How the player asked for things to be shown."""
+
+    plain: bool = False
+    ascii: bool = False
+
+
 # Everything is drawn in Unicode; each sign has a stand-in of the same width.
 _STAND_INS = {
     sign: stand_in

@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots import casual
 from p2p_chicago.bots.advice import analyse, hint, judge, tonys_chances
 from p2p_chicago.bots.reasons import reason_for
-from p2p_chicago.cli.loading import load_recap
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Place, Raid, Trick, effect, play
+from p2p_chicago.storage.home import Home
 from p2p_chicago.text import dollars
 from tests.bots.games import RULESETS, deck_of, finished, moments
 
@@ -90,7 +91,7 @@ def test_throwing_away_a_won_game_costs_everything():
 
 def test_a_card_is_not_blamed_for_the_tile_that_follows_it():
     # Tino discards, then places the tile that the network prefers. It draws; the other would have won.
-    recap, _ = load_recap(str(Path(__file__).with_name("close-ending.jsonl")))
+    recap = load_replay(Home.find(), str(Path(__file__).with_name("close-ending.jsonl"))).recap
     assert [round(judge(recap, step).cost, 2) for step in (44, 45)] == [0, 0.5]
     assert [round(tonys_chances(recap, step), 2) for step in (44, 45, 46)] == [0, 0, 0.5]
 

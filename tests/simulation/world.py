@@ -130,7 +130,7 @@ class Machine:
         home = Home(FOLDER, ForgetfulDisk(self.contents, self._step))
         way = ResumeInfo("host" if hosting else "join", {})
         config = SessionConfig(
-            home, identity, NAMES[self.seat], way, hosting, self._plan.ruleset, interactive=False
+            home, identity, NAMES[self.seat], way, hosting, self._plan.ruleset, player_kind="bot"
         )
         unfinished = [game for game in past_games(home) if game.resumable and resuming]
         match = Match.resume(unfinished[0].journal, identity) if unfinished else None

@@ -57,7 +57,7 @@ def test_format_1_opens_whole(golden):
         assert game.resumable and not match.secret_lost and len(match.signer.view().hand) == 3
     options = {command: game.journal.label().way.options for command, game in games.items()}
     assert msgspec.convert(options["host"], ListenOptions) == ListenOptions(
-        "127.0.0.1", 7421, token="00112233445566778899"
+        bind="127.0.0.1", port=7421, token="00112233445566778899"
     )
     assert msgspec.convert(options["join"], DialOptions).address == "localhost:7421"
     assert options["play"] == {"level": "easy"}
@@ -82,7 +82,7 @@ def test_a_damaged_file_is_named_and_left_alone(golden, name, damage):
 
 @pytest.mark.parametrize("name", READERS)
 def test_a_file_from_a_later_release_asks_for_an_upgrade(golden, name):
-    (golden.folder / name).write_text('{"version": 2, "new": true}')
+    (golden.folder / name).write_text('{"version": 99, "new": true}')
     with pytest.raises(StorageError, match="Upgrade"):
         READERS[name](golden)
 

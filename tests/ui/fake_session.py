@@ -5,7 +5,6 @@ python -m tests.ui.fake_session [SEED [MOVES [LANGUAGE]]]   shows it on the full
 
 import random
 import sys
-from argparse import Namespace
 
 import trio
 
@@ -78,13 +77,16 @@ class FakeSession:
 
 
 def main(seed="1", moves="0", language="en"):
-    from p2p_chicago.cli.person import sit_as_person
     from p2p_chicago.language.i18n import set_language
-    from p2p_chicago.ui.output import prepare_output
+    from p2p_chicago.storage.home import Home
+    from p2p_chicago.ui.launch import run_frontend
+    from p2p_chicago.ui.output import Display, prepare_output
+    from p2p_chicago.ui.preferences import Preferences
 
     set_language(language)
-    args = Namespace(command="join", name="Léa", plain=False, ascii=prepare_output(False))
-    sit_as_person(args, FakeSession(int(seed), int(moves)))
+    fake, preferences = FakeSession(int(seed), int(moves)), Preferences(Home.find())
+    display = Display(ascii=prepare_output(False))
+    run_frontend(display, lambda frontend: frontend.run(fake, preferences, hints=False, adjustable=False))
 
 
 if __name__ == "__main__":

@@ -1,68 +1,79 @@
 """The menu and the host's options, on the full screen."""
 
 import pytest
+import trio
 
+from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayRequest
 from p2p_chicago.cli import arguments
-from p2p_chicago.cli.person import arrange
 from p2p_chicago.errors import ChicagoError
+from p2p_chicago.net.routes.options import ROUTE_OPTIONS, RouteOptions
+from p2p_chicago.session.events import Listening, SessionResult
 from p2p_chicago.text import Text
-from p2p_chicago.ui.menu.main import MainMenu
+from p2p_chicago.ui.menu import hosting, joining, main, start_game
+from p2p_chicago.ui.menu.hosting import HostingMenu
 from tests.ui.headless import running
 
 
-class MenuActions:
-    def __init__(self):
-        self.opened = []
+@pytest.fixture
+def requests(monkeypatch):
+    """What the menu asks for. Nothing is opened."""
+    made = []
 
-    async def play(self, level):
-        self.opened.append(level)
+    async def record(frontend, home, request):
+        made.append(request)
+        if isinstance(request, HostRequest):
+            raise ChicagoError(Text("Port 7420 is taken.\nChoose another."))
 
-    async def host(self):
-        raise ChicagoError(Text("Port 7420 is taken.\nChoose another."))
-
-    async def join(self, address):
-        self.opened.append(address)
-
-    async def find_tables(self):
-        self.opened.append("looked")
+    async def look(home):
+        made.append("looked")
         return [("Tom", "127.0.0.1:1"), ("Zoé", "127.0.0.1:2")]
 
+    monkeypatch.setattr(main, "start_game", record)
+    monkeypatch.setattr(joining, "look_for_tables", look)
+    return made
 
-def menu(home, connectors):
-    return running(lambda screen: MainMenu(screen.frontend, home, connectors).run())
+
+def menu(home):
+    return running(lambda screen: main.MainMenu(screen.frontend, home).run())
 
 
-async def test_the_computer_comes_first_and_the_network_is_searched_only_when_asked(home):
-    connectors = MenuActions()
-    async with menu(home, connectors) as screen:
+def hosting_menu(home):
+    def show(screen):
+        screen.menu = HostingMenu(screen.frontend, home, HostRequest(routes=RouteOptions(port=5000)))
+        return screen.menu.run(again=False)
+
+    return running(show)
+
+
+async def test_the_computer_comes_first_and_the_network_is_searched_only_when_asked(home, requests):
+    async with menu(home) as screen:
         await screen.press("enter", "down", "enter", "down", "down", "enter")
-        assert connectors.opened == ["normal"]
+        assert requests == [PlayRequest(level="normal")]
         await screen.press("down", "enter", "down", "enter")
-        assert connectors.opened == ["normal", "looked", "127.0.0.1:2"]
+        assert requests[1:] == ["looked", JoinRequest(address="127.0.0.1:2")]
 
 
-async def test_an_error_is_shown_and_leads_back_to_the_menu(home):
-    async with menu(home, MenuActions()) as screen:
-        await screen.press("down", "enter")
+async def test_an_error_is_shown_and_leads_back_to_the_menu(home, requests):
+    async with menu(home) as screen:
+        await screen.press("down", "enter", "enter")
         assert "  Port 7420 is taken.\n  Choose another." in screen.text
         await screen.press("enter")
         assert "▸ Host a game" in screen.text
 
 
 async def test_the_language_is_switched_and_kept(home):
-    async with menu(home, MenuActions()) as screen:
+    async with menu(home) as screen:
         await screen.press("up", "up", "enter")
         assert "Héberger une partie" in screen.text and home.settings().language == "fr"
 
 
-@pytest.fixture
-def hosting(home, monkeypatch):
-    monkeypatch.setenv("CHICAGO_HOME", str(home.folder))
-    return arguments.parse(["host", "--port", "5000"])
+def test_each_route_option_is_a_flag_and_a_row_of_the_menu():
+    rows = {choice.value for choice in hosting._choices({"rules": None, **RouteOptions().route_values()})}
+    assert set(ROUTE_OPTIONS) <= rows & set(vars(arguments.parse(["host"])))
 
 
-async def test_routes_are_checked_kept_and_taken_into_use(home, hosting):
-    async with running(lambda screen: arrange(screen.frontend, hosting)) as screen:
+async def test_routes_are_checked_kept_and_taken_into_use(home):
+    async with hosting_menu(home) as screen:
         await screen.click(7)
         assert "no way in" in screen.text and home.settings().direct
         await screen.press("enter", "up", "enter")
@@ -75,16 +86,39 @@ async def test_routes_are_checked_kept_and_taken_into_use(home, hosting):
         await screen.press("c-u", "enter")
     settings = home.settings()
     assert (settings.relay, settings.direct, settings.port) == ("localhost:9", False, None)
-    assert (hosting.relay, hosting.direct, hosting.port) == ("localhost:9", False, None)
+    assert screen.menu.request.routes == settings.routes()
 
 
-async def test_a_file_of_house_rules_is_read_before_it_is_kept(home, hosting, tmp_path):
+async def test_a_file_of_house_rules_is_read_before_it_is_kept(home, tmp_path):
     path = tmp_path / "règles.toml"
     path.write_text('strat = "chosen"')
-    async with running(lambda screen: arrange(screen.frontend, hosting)) as screen:
+    async with hosting_menu(home) as screen:
         await screen.press("down", "enter", "up", "enter")
         await screen.enter(str(path))
         assert 'Did you mean "start"?' in screen.prose and home.settings().rules is None
         path.write_text('start = "chosen"')
         await screen.press("enter")
-    assert home.settings().rules == hosting.rules == str(path)
+    assert home.settings().rules == screen.menu.request.rules_name == str(path)
+
+
+async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_again(
+    home, tmp_path, monkeypatch
+):
+    path, offered = tmp_path / "rules.toml", []
+
+    async def wait_for_a_guest(request, home, player):
+        offered.append(request.ruleset.deck.trade)
+        player.notify(Listening(7420, "chi", ()))
+        await player.next_intent()
+        await trio.lowlevel.checkpoint()
+        return SessionResult("unfinished", None)
+
+    monkeypatch.setattr(start_game, "run_request", wait_for_a_guest)
+    async with running(lambda screen: start_game.start_game(screen.frontend, home, HostRequest())) as screen:
+        for copies in (4, 5):
+            path.write_text(f"[deck]\ntrade = {copies}")
+            await screen.click("adjust")
+            await screen.press("down", "enter", "up", "enter", "c-u")
+            await screen.enter(str(path))
+            await screen.click(0)
+    assert offered == [3, 4, 5]

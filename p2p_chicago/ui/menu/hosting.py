@@ -1,45 +1,90 @@
 """Choosing a host's house rules and routes."""
 
-from collections.abc import Callable
 from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
+from p2p_chicago.app.host import check_routes
+from p2p_chicago.app.house_rules import load_ruleset
+from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import PRESETS
+from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.session_view import Sentence
 
-#: By the names that they have in the settings and on the command line.
-OPTIONS = ("rules", "port", "lan", "upnp", "advertise", "relay", "direct", "proxy")
-Options = dict[str, Any]
-#: Takes a change into use, or raises a `ChicagoError` and changes nothing.
-Change = Callable[[str, object], None]
+
+class HostingMenu:
+    """Each change goes into `request` and into the settings alike."""
+
+    def __init__(self, frontend: Frontend, home: Home, request: HostRequest) -> None:
+        self._frontend, self._home, self.request = frontend, home, request
+
+    async def run(self, *, again: bool) -> bool:
+        """Let the host change any option. Return whether they then opened the table."""
+        advice = _(
+            "On one network, just open the table. A friend in another home needs a way in: the router,"
+            " a public address or a relay. Your choices are kept."
+        )
+        intro = [Sentence(advice)]
+        if again:
+            intro.append(
+                Sentence(_("The last line no longer works: you will get a new one to send."), "warning")
+            )
+        name: str | None = None
+        while name := await self._frontend.choose(_("Host a game"), _choices(self._options()), intro, name):
+            if name == "open":
+                return True
+            try:
+                await self._edit(name)
+            except ChicagoError as error:
+                await self._frontend.tell(_("Host a game"), tr(error.text))
+        return False
+
+    def _options(self) -> dict[str, Any]:
+        """By the names that they have in the settings."""
+        return {"rules": self.request.rules_name, **self.request.routes.route_values()}
+
+    def _change(self, name: str, value: Any) -> None:
+        """Raise a `ChicagoError`, and change nothing, for a value that will not do."""
+        if name == "rules":
+            request = replace(self.request, rules_name=value, ruleset=load_ruleset(value))
+        else:
+            request = replace(self.request, routes=replace(self.request.routes, **{name: value}))
+            check_routes(request)
+        self._home.change_settings(**{name: value})
+        self.request = request
+
+    async def _edit(self, name: str) -> None:
+        frontend, change, value = self._frontend, self._change, self._options()[name]
+        if isinstance(value, bool):
+            change(name, not value)
+            return
+        if name == "rules":
+            choices = [Choice(preset, _presets()[preset]) for preset in PRESETS]
+            preset = await frontend.choose(_("House rules"), [*choices, Choice("", _("from a file..."))])
+            if preset:
+                change(name, preset)
+            if preset != "":
+                return
+        questions = {
+            "rules": _("The path of a TOML file of house rules:"),
+            "port": _("The port to listen on; 0 for any, or nothing for the usual one:"),
+            "advertise": _("HOST:PORT at which a tunnel or a router rule leads to you, or nothing:"),
+            "relay": _("HOST:PORT of a magic-wormhole transit relay, or nothing:"),
+            "proxy": _("socks5://HOST:PORT of a proxy to go through, or nothing:"),
+        }
+        shown = "" if value is None or value in PRESETS else str(value)
+        await frontend.ask(
+            _("Host a game"), questions[name], lambda typed: change(name, _read(name, typed)), shown
+        )
 
 
-async def arrange(frontend: Frontend, options: Callable[[], Options], change: Change, *, again: bool) -> bool:
-    """Let the host change any option. Return whether they then opened the table."""
-    advice = _(
-        "On one network, just open the table. A friend in another home needs a way in: the router,"
-        " a public address or a relay. Your choices are kept."
-    )
-    intro = [Sentence(advice)]
-    if again:
-        intro.append(Sentence(_("The last line no longer works: you will get a new one to send."), "warning"))
-    name: str | None = None
-    while name := await frontend.choose(_("Host a game"), _choices(options()), intro, name):
-        if name == "open":
-            return True
-        try:
-            await _edit(frontend, name, options()[name], change)
-        except ChicagoError as error:
-            await frontend.tell(_("Host a game"), tr(error.text))
-    return False
-
-
-def _choices(options: Options) -> list[Choice[str]]:
+def _choices(options: dict[str, Any]) -> list[Choice[str]]:
     def switch(name: str, does: str) -> str:
         return _("on  - {does}", does=does) if options[name] else _("off - {does}", does=does)
 
@@ -64,35 +109,11 @@ def _presets() -> dict[str, str]:
     return {"default": _("standard: 18 cards each"), "short": _("short: 13 cards each")}
 
 
-async def _edit(frontend: Frontend, name: str, value: object, change: Change) -> None:
-    if isinstance(value, bool):
-        change(name, not value)
-        return
-    if name == "rules":
-        choices = [Choice(preset, _presets()[preset]) for preset in PRESETS]
-        preset = await frontend.choose(_("House rules"), [*choices, Choice("", _("from a file..."))])
-        if preset:
-            change(name, preset)
-        if preset != "":
-            return
-    questions = {
-        "rules": _("The path of a TOML file of house rules:"),
-        "port": _("The port to listen on; 0 for any, or nothing for the usual one:"),
-        "advertise": _("HOST:PORT at which a tunnel or a router rule leads to you, or nothing:"),
-        "relay": _("HOST:PORT of a magic-wormhole transit relay, or nothing:"),
-        "proxy": _("socks5://HOST:PORT of a proxy to go through, or nothing:"),
-    }
-    shown = "" if value is None or value in PRESETS else str(value)
-    await frontend.ask(
-        _("Host a game"), questions[name], lambda typed: change(name, _read(name, typed)), shown
-    )
-
-
 def _read(name: str, typed: str) -> object:
     if not typed:
         return None
     if name == "port":
-        if not (typed.isdecimal() and len(typed) <= 5):
+        if not (typed.isdecimal() and len(typed) <= 5 and int(typed) <= 65535):
             raise BadInput(Text("A port is a number from 0 to 65535."))
         return int(typed)
     return str(Path(expanduser(typed)).absolute()) if name == "rules" else typed  # noqa: PTH111  (never raises)

@@ -1,63 +1,52 @@
 """The menu behind bare `chicago`."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Protocol
+from collections.abc import Awaitable, Callable
 
+from msgspec.structs import replace
+
+from p2p_chicago.app.house_rules import load_ruleset
+from p2p_chicago.app.replay import load_replay
+from p2p_chicago.app.requests import (
+    HostRequest,
+    JoinRequest,
+    PlayerOptions,
+    PlayRequest,
+    Request,
+    ResumeRequest,
+)
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _, plural, tr
-from p2p_chicago.rules import Recap
 from p2p_chicago.storage.history import PastGame, one_seat_each, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
-from p2p_chicago.ui.frontend import Check, Choice, Frontend
+from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.menu.hosting import HostingMenu
+from p2p_chicago.ui.menu.joining import ask_address
+from p2p_chicago.ui.menu.name import ask_name
+from p2p_chicago.ui.menu.start_game import start_game
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import Perspective
 
 
-class MenuActions(Protocol):
-    """Where the menu leads. Any of them may raise a `ChicagoError`."""
-
-    async def play(self, level: str) -> None: ...
-
-    async def host(self) -> None: ...
-
-    async def join(self, address: str) -> None: ...
-
-    async def resume(self, game: str) -> None: ...
-
-    async def find_tables(self) -> list[tuple[str, str]]: ...
-
-    def check_address(self, address: str) -> None: ...
-
-    def rename(self, name: str) -> None: ...
-
-    def load(self, game: PastGame) -> tuple[Recap, Perspective]: ...
-
-
-async def ask_name(frontend: Frontend, rename: Check, name: str = "") -> bool:
-    return bool(await frontend.ask("", _("What is your name? Your opponents will see it."), rename, name))
-
-
-async def choose_table(frontend: Frontend, tables: Sequence[tuple[str, str]]) -> str | None:
-    choices = [Choice(address, name, address) for name, address in tables]
-    return await frontend.choose(_("Tables on the local network"), choices)
-
-
 class MainMenu:
-    def __init__(self, frontend: Frontend, home: Home, actions: MenuActions) -> None:
-        self._frontend, self._home, self._actions = frontend, home, actions
+    def __init__(
+        self, frontend: Frontend, home: Home, *, bind: str | None = None, port: int | None = None
+    ) -> None:
+        """`bind` and `port` are where to listen, if the command line said."""
+        self._frontend, self._home, self._bind, self._port = frontend, home, bind, port
+        self._player = PlayerOptions(kind="script" if frontend.scripted else "person")
 
     async def run(self) -> None:
         pages: dict[str, Callable[[], Awaitable[object]]] = {
             "play": self._play,
-            "host": self._actions.host,
+            "host": self._host,
             "join": self._join,
             "resume": self._resume,
             "past": self._past,
             "rules": self._frontend.explain,
-            "name": lambda: ask_name(self._frontend, self._actions.rename, self._home.settings().name or ""),
+            "name": lambda: ask_name(self._frontend, self._home),
             "language": self._switch_language,
         }
         frontend, page = self._frontend, None
@@ -98,25 +87,22 @@ class MainMenu:
             Choice("boss", _("Boss"), _("it searches, and it expects your raids")),
         ]
         if level := await self._frontend.choose(_("Play the computer"), levels):
-            await self._actions.play(level)
+            await self._start(PlayRequest(player=self._player, level=level))
+
+    async def _start(self, request: Request) -> None:
+        await start_game(self._frontend, self._home, request)
+
+    async def _host(self) -> None:
+        settings = self._home.settings()
+        routes = settings.routes() if self._port is None else replace(settings.routes(), port=self._port)
+        request = HostRequest(player=self._player, routes=routes, bind=self._bind, rules_name=settings.rules)
+        menu = HostingMenu(self._frontend, self._home, request)
+        if await menu.run(again=False):
+            await self._start(replace(menu.request, ruleset=load_ruleset(menu.request.rules_name)))
 
     async def _join(self) -> None:
-        frontend, title = self._frontend, _("Join a game")
-        ways = [
-            Choice("paste", _("Paste an invite"), _("or type an address")),
-            Choice("look", _("Look on the local network"), _("for a host who announces their table")),
-        ]
-        address = None
-        match await frontend.choose(title, ways):
-            case "paste":
-                text = _("Paste the line that your friend sent, or type their address:")
-                address = await frontend.ask(title, text, self._actions.check_address)
-            case "look":
-                with frontend.busy(_("Looking for tables on the local network...")):
-                    tables = await self._actions.find_tables()
-                address = await choose_table(frontend, tables)
-        if address:
-            await self._actions.join(address)
+        if address := await ask_address(self._frontend, self._home):
+            await self._start(JoinRequest(player=self._player, address=address))
 
     def _unfinished(self) -> list[PastGame]:
         return one_seat_each([game for game in past_games(self._home) if game.resumable])
@@ -129,7 +115,9 @@ class MainMenu:
 
     async def _resume(self) -> None:
         if game := await self._pick(_("Resume"), self._unfinished()):
-            await self._actions.resume(game.id)
+            await self._start(
+                ResumeRequest(player=self._player, game=game.id, bind=self._bind, port=self._port)
+            )
 
     async def _past(self) -> None:
         frontend, title = self._frontend, _("Past games")
@@ -142,4 +130,5 @@ class MainMenu:
             if way := await frontend.choose(
                 title, ways, [Sentence(describe(game)), Sentence(str(game.journal.path))]
             ):
-                await way(*self._actions.load(game))
+                replay = load_replay(self._home, str(game.journal.path))
+                await way(replay.recap, Perspective.of(replay.you, replay.names))

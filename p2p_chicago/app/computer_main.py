@@ -24,7 +24,7 @@ ROUTE = Text("on this computer, with no network")
 SEATED = b"."
 
 
-class Orders(msgspec.Struct):
+class ComputerConfig(msgspec.Struct):
     level: str
     delay: float
     language: str
@@ -66,24 +66,24 @@ class _StandardStreams(trio.abc.Stream):
         await trio.lowlevel.checkpoint()
 
 
-async def _take_the_seat(orders: Orders, home: Home) -> None:
+async def _play(computer: ComputerConfig, home: Home) -> None:
     config = SessionConfig(
-        home, home.identity(), orders.name, ResumeInfo("play", {}), listening=False, interactive=False
+        home, home.identity(), computer.name, ResumeInfo("play", {}), listening=False, player_kind="bot"
     )
-    async with open_bot(orders.level) as bot:
-        bot_player = RematchingBot(bot.choose, lambda _event: None, agree, orders.delay)
+    async with open_bot(computer.level) as bot:
+        bot_player = RematchingBot(bot.choose, lambda _event: None, agree, computer.delay)
         pipe = _StandardStreams()
         await pipe.send_all(SEATED)
-        await run_session(config, _OneLink(Link(pipe, orders.opponent, ROUTE)), bot_player)
+        await run_session(config, _OneLink(Link(pipe, computer.opponent, ROUTE)), bot_player)
 
 
 def _main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the player's process, which then hangs up
-    orders = msgspec.json.decode(bytes.fromhex(sys.argv[1]), type=Orders)
-    i18n.set_language(orders.language)
+    computer = msgspec.json.decode(bytes.fromhex(sys.argv[1]), type=ComputerConfig)
+    i18n.set_language(computer.language)
     try:
         with sole_error():
-            trio.run(_take_the_seat, orders, Home(Path(sys.argv[2])))
+            trio.run(_play, computer, Home(Path(sys.argv[2])))
     except ChicagoError as error:
         sys.exit(i18n.tr(error.text))
     except trio.BrokenResourceError:

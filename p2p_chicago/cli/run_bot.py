@@ -1,32 +1,36 @@
-"""Seating a bot in the player's place, for `--bot`."""
+"""`--bot`: the computer plays our seat."""
 
 import signal
 import sys
-from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
 import trio
 
+from p2p_chicago.app.requests import Request
+from p2p_chicago.app.run import run_request
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.language.i18n import _
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.bot_player import BotPlayer
 from p2p_chicago.session.events import CheckPhrase, Event, Notice, Question, SessionResult
+from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import read_command
-from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.reports.json_lines import JsonEvents
 from p2p_chicago.ui.wording.questions import tell_question
 
 
-async def sit_as_bot(args: Namespace, run_session: SessionRunner) -> SessionResult:
-    report = JsonEvents().notify if args.json else Printer(args.ascii).notify
-    async with open_bot(args.bot) as bot, background() as nursery:
-        bot_player = BotPlayer(bot.choose, report, partial(_vouch, report), args.delay or 0)
-        nursery.start_soon(_leave_on_signal, bot_player)
-        return await run_session(bot_player)
+def bot_reporter(*, json: bool, ascii: bool) -> Callable[[Event], None]:
+    return JsonEvents().notify if json else Printer(ascii).notify
+
+
+async def run_bot(level: str, report: Callable[[Event], None], home: Home, request: Request) -> SessionResult:
+    async with open_bot(level) as bot, background() as nursery:
+        player = BotPlayer(bot.choose, report, partial(_confirm, report), request.player.delay or 0)
+        nursery.start_soon(_leave_on_signal, player)
+        return await run_request(request, home, player)
 
 
 async def _leave_on_signal(bot_player: BotPlayer) -> None:
@@ -35,7 +39,7 @@ async def _leave_on_signal(bot_player: BotPlayer) -> None:
     bot_player.leave()  # a second signal has its usual effect
 
 
-async def _vouch(report: Callable[[Event], None], question: Question) -> bool:
+async def _confirm(report: Callable[[Event], None], question: Question) -> bool:
     """A bot plays any rules, but only a person can compare a check phrase."""
     if not isinstance(question, CheckPhrase):
         return True

@@ -1,4 +1,4 @@
-"""The connector to the computer in `chicago play`: a pipe to a process of its own."""
+"""Playing the computer, through a pipe to a process of its own."""
 
 import subprocess
 import sys
@@ -8,13 +8,16 @@ from contextlib import asynccontextmanager
 import msgspec
 import trio
 
-from p2p_chicago.cli import computer_seat
-from p2p_chicago.cli.computer_seat import ROUTE, SEATED, Orders
+from p2p_chicago.app import computer_main
+from p2p_chicago.app.computer_main import ROUTE, SEATED, ComputerConfig
+from p2p_chicago.app.requests import PlayRequest
+from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.net.link import Connector, Link, Peer
-from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import ResumeInfo
 from p2p_chicago.text import Text
 
 _NAMES = {
@@ -24,13 +27,27 @@ _NAMES = {
     "boss": Text("Boss bot"),
     "exec": Text("Your bot"),
 }
-_PARTING_SECONDS = 2
+_EXIT_SECONDS = 2
+#: Seconds before each of the computer's moves, so that the eye can follow them.
+_PAUSE_FOR_A_PERSON = 0.4
 
 
-class _Pipe:
+async def play(request: PlayRequest, home: Home, player: Player) -> SessionResult:
+    return await play_computer(SessionSetup(request.player, home, player, request.ruleset), request.level)
+
+
+async def play_computer(setup: SessionSetup, level: str) -> SessionResult:
+    delay = setup.options.delay
+    if delay is None:
+        delay = 0 if setup.options.kind == "bot" else _PAUSE_FOR_A_PERSON
+    async with _open_computer(setup, level, delay) as connector:
+        return await setup.run(connector, ResumeInfo("play", {"level": level}))
+
+
+class _PipeConnector:
     def __init__(self, process: trio.Process, computer: Peer) -> None:
         assert process.stdio is not None and process.stderr is not None
-        self._stream, self._complaints = process.stdio, process.stderr
+        self._stream, self._stderr = process.stdio, process.stderr
         self._computer, self._seated = computer, False
 
     async def next_link(self) -> Link:
@@ -50,29 +67,31 @@ class _Pipe:
         """Nobody else can come."""
 
     async def _last_error_line(self) -> str:
-        complaint = b"".join([chunk async for chunk in self._complaints]).decode(errors="replace")
+        complaint = b"".join([chunk async for chunk in self._stderr]).decode(errors="replace")
         return complaint.strip().rpartition("\n")[2]
 
 
 @asynccontextmanager
-async def open_computer(config: SessionConfig, level: str, delay: float) -> AsyncIterator[Connector]:
+async def _open_computer(setup: SessionSetup, level: str, delay: float) -> AsyncIterator[Connector]:
     # One key for each level, so that each has a score of its own.
     kind = level if level in _NAMES else "exec"
-    home = Home(config.home.folder / "computer" / kind)
+    home = Home(setup.home.folder / "computer" / kind)
     computer = Peer(home.identity().key, i18n.tr(_NAMES[kind]))
-    orders = Orders(level, delay, i18n.language(), computer.name, Peer(config.identity.key, config.name))
-    program = [sys.executable, "-P", "-X", "utf8", "-m", computer_seat.__name__]
+    config = ComputerConfig(
+        level, delay, i18n.language(), computer.name, Peer(setup.identity.key, setup.name)
+    )
+    program = [sys.executable, "-P", "-X", "utf8", "-m", computer_main.__name__]
     process = await trio.lowlevel.open_process(
-        [*program, msgspec.json.encode(orders).hex(), home.folder],
+        [*program, msgspec.json.encode(config).hex(), home.folder],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
     )
     assert process.stdio is not None
     try:
-        yield _Pipe(process, computer)
+        yield _PipeConnector(process, computer)
     finally:
-        with trio.move_on_after(_PARTING_SECONDS, shield=True):
+        with trio.move_on_after(_EXIT_SECONDS, shield=True):
             await process.stdio.aclose()
             await process.wait()
         process.kill()

@@ -1,4 +1,4 @@
-"""The name under which a player sits down."""
+"""The name that opponents see."""
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _

@@ -1,0 +1,65 @@
+"""The files that a player names."""
+
+# ruff: noqa: PTH110, PTH111, PTH112, PTH123  (os.path never raises, whatever was typed)
+
+import os
+import re
+import sys
+from typing import TextIO
+
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.fairplay import transcript
+from p2p_chicago.fairplay.audit import Verdict
+from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text
+
+_LOG_START = re.compile(rb"\Z|[0-9-]{10}T[0-9:]{8}\.")
+
+
+class Unverified(ChicagoError):
+    def __init__(self, text: Text, verdict: Verdict) -> None:
+        super().__init__(text)
+        self.verdict = verdict
+
+
+def transcripts_named(home: Home, name: str) -> list[str]:
+    """A path as it is; for a game's id, the path of each of our seats in it."""
+    if name == "-" or os.path.exists(name):
+        return [name]
+    from p2p_chicago.storage.history import find_game
+
+    return [str(game.journal.path) for game in find_game(home, name)] or [name]
+
+
+def read_file(name: str, most: int = transcript.LARGEST_FILE) -> bytes:
+    """At most one byte more than `most`, so that a huge file costs nothing."""
+    try:
+        if name == "-":
+            return sys.stdin.buffer.read(most + 1)
+        with open(name, "rb") as file:
+            return file.read(most + 1)
+    except (FileNotFoundError, ValueError):
+        text = Text("{name}: there is no such file or game. `chicago games` lists yours.", name=name)
+    except OSError as error:
+        text = Text("{name} cannot be read: {why}.", name=name, why=error.strerror)
+        if os.path.isdir(name):
+            text = Text("{name} is a folder. Name a file in it.", name=name)
+    raise BadInput(text)
+
+
+def not_a_transcript(name: str, error: transcript.NotATranscript) -> BadInput:
+    return BadInput(Text("{name} is not a transcript. {why}", name=name, why=error.text))
+
+
+def open_log(name: str) -> TextIO:
+    """Each run adds to the end, so a file that is something else is refused, not spoilt."""
+    path = os.path.expanduser(name)
+    try:
+        if os.path.isfile(path) and not _LOG_START.match(read_file(path, 20)):  # noqa: PTH113
+            raise BadInput(Text("{path} holds something else. Give --log another file.", path=name))
+        return open(path, "a", encoding="utf-8", buffering=1)
+    except (OSError, ValueError) as error:
+        why = getattr(error, "strerror", error)
+        raise BadInput(
+            Text("Cannot write {path}: {why}. Give --log another file.", path=name, why=why)
+        ) from None

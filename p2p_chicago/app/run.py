@@ -1,0 +1,27 @@
+"""Carrying out any request."""
+
+from p2p_chicago.app.host import host
+from p2p_chicago.app.join import join
+from p2p_chicago.app.play import play
+from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayRequest, Request, ResumeRequest
+from p2p_chicago.app.resume import resume, resumes_against_computer
+from p2p_chicago.session.events import Player, SessionResult
+from p2p_chicago.storage.home import Home
+
+
+async def run_request(request: Request, home: Home, player: Player) -> SessionResult:
+    match request:
+        case HostRequest():
+            return await host(request, home, player)
+        case JoinRequest():
+            return await join(request, home, player)
+        case PlayRequest():
+            return await play(request, home, player)
+        case ResumeRequest():
+            return await resume(request, home, player)
+
+
+def against_computer(request: Request, home: Home) -> bool:
+    if isinstance(request, ResumeRequest):
+        return resumes_against_computer(request, home)
+    return isinstance(request, PlayRequest)

@@ -1,0 +1,66 @@
+"""What every request needs before its session can run."""
+
+from pathlib import Path
+
+from p2p_chicago.app.names import player_name
+from p2p_chicago.app.requests import PlayerOptions
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.net.link import Connector
+from p2p_chicago.net.local_peer import FirstContact, LocalPeer
+from p2p_chicago.rules import STANDARD, Ruleset
+from p2p_chicago.rules.pieces import VERSION as RULES_VERSION
+from p2p_chicago.session.bot_player import AutoConfirm
+from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.events import CheckPhrase, Notice, Player, SessionResult
+from p2p_chicago.session.match import Match
+from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.copy import TranscriptCopy
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import ResumeInfo
+from p2p_chicago.text import printable
+
+
+class SessionSetup:
+    """Making one reports whatever is wrong with the player's files, before anything is opened."""
+
+    def __init__(
+        self,
+        options: PlayerOptions,
+        home: Home,
+        player: Player,
+        ruleset: Ruleset = STANDARD,
+        match: Match | None = None,
+    ) -> None:
+        """`match` is a game to resume."""
+        self.options, self.home, self._ruleset, self._match = options, home, ruleset, match
+        self.player = AutoConfirm(player) if options.yes else player
+        self.identity, self.name = home.identity(), player_name(home, options.name)
+        self._copy = TranscriptCopy(Path(options.transcript)) if options.transcript else None
+
+    def local_peer(self) -> LocalPeer:
+        async def confirm(contact: FirstContact) -> bool:
+            name, key = printable(contact.peer.name), fingerprint(contact.peer.key)
+            return await self.player.confirm(CheckPhrase(name, key, contact.phrase, contact.new_key))
+
+        return LocalPeer(
+            identity=self.identity,
+            name=self.name,
+            rules_version=RULES_VERSION,
+            known=self.home.known_players(),
+            expected=self._match.opponent.key if self._match else None,
+            confirm=confirm,
+            notify=lambda text, warning: self.player.notify(Notice(text, warning)),
+        )
+
+    async def run(self, connector: Connector, resume_info: ResumeInfo) -> SessionResult:
+        config = SessionConfig(
+            self.home,
+            self.identity,
+            self.name,
+            resume_info,
+            listening=resume_info.command != "join",
+            ruleset=self._ruleset,
+            player_kind=self.options.kind,
+            copy=self._copy,
+        )
+        return await run_session(config, connector, self.player, self._match)

@@ -1,0 +1,23 @@
+"""`chicago host`."""
+
+from argparse import Namespace
+
+from msgspec.structs import replace
+
+from p2p_chicago.app.house_rules import load_ruleset
+from p2p_chicago.app.requests import HostRequest
+from p2p_chicago.cli.run_game import player_options, run_game
+from p2p_chicago.net.routes.options import ROUTE_OPTIONS
+from p2p_chicago.storage.home import Home
+
+
+def run(args: Namespace) -> int:
+    flags = {name: value for name in ROUTE_OPTIONS if (value := getattr(args, name)) is not None}
+    request = HostRequest(
+        ruleset=load_ruleset(args.rules),
+        rules_name=args.rules,
+        player=player_options(args),
+        routes=replace(Home.find().settings().routes(), **flags),
+        bind=args.bind,
+    )
+    return run_game(args, request)

@@ -1,0 +1,60 @@
+"""Starting the client that was asked for: the full screen, or lines."""
+
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+import trio
+
+from p2p_chicago.app.requests import Request
+from p2p_chicago.errors import sole_error
+from p2p_chicago.session.events import SessionResult
+from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.frontend import Frontend
+from p2p_chicago.ui.menu.name import ask_name_once
+from p2p_chicago.ui.menu.start_game import start_game
+from p2p_chicago.ui.output import Display
+from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.wording.results import how_to_resume
+
+T = TypeVar("T")
+
+_NO_GAME = SessionResult("unfinished", None)
+
+
+def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> T | None:
+    """None means that `show` was interrupted."""
+    frontend: Frontend
+    if display.plain or os.environ.get("TERM") == "dumb":
+        from p2p_chicago.ui.plain.frontend import PlainFrontend
+
+        frontend = PlainFrontend(display.ascii)
+        run: Callable[[Callable[[], Awaitable[T]]], T | None] = trio.run
+    else:
+        from p2p_chicago.ui.screen.frontend import ScreenFrontend
+        from p2p_chicago.ui.screen.toolkit.terminal import Terminal
+
+        terminal = Terminal(ascii=display.ascii)
+        frontend, run = ScreenFrontend(terminal.stack), terminal.run
+    result = None
+    try:
+        with sole_error():
+            result = run(partial(show, frontend))
+    finally:
+        lines = frontend.exit_lines
+        if frontend.unfinished and not isinstance(result, SessionResult):  # whoever gets a result says so
+            lines = [*lines, how_to_resume(frontend.unfinished)]
+        with suppress(OSError):  # the terminal may be what has gone
+            Printer(display.ascii).write(*lines)
+    return result
+
+
+def run_as_person(display: Display, home: Home, request: Request) -> SessionResult:
+    async def show(frontend: Frontend) -> SessionResult:
+        if request.player.name is None and not await ask_name_once(frontend, home):
+            return _NO_GAME
+        return await start_game(frontend, home, request)
+
+    return run_frontend(display, show) or _NO_GAME

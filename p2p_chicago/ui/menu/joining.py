@@ -1,0 +1,31 @@
+"""Choosing whose table to join."""
+
+from collections.abc import Sequence
+
+from p2p_chicago.app.join import address_in, look_for_tables
+from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.frontend import Choice, Frontend
+
+
+async def ask_address(frontend: Frontend, home: Home) -> str | None:
+    title = _("Join a game")
+    ways = [
+        Choice("paste", _("Paste an invite"), _("or type an address")),
+        Choice("look", _("Look on the local network"), _("for a host who announces their table")),
+    ]
+    match await frontend.choose(title, ways):
+        case "paste":
+            text = _("Paste the line that your friend sent, or type their address:")
+            pasted = await frontend.ask(title, text, address_in)
+            return pasted and address_in(pasted)
+        case "look":
+            with frontend.busy(_("Looking for tables on the local network...")):
+                tables = await look_for_tables(home)
+            return await choose_table(frontend, tables)
+    return None
+
+
+async def choose_table(frontend: Frontend, tables: Sequence[tuple[str, str]]) -> str | None:
+    choices = [Choice(address, name, address) for name, address in tables]
+    return await frontend.choose(_("Tables on the local network"), choices)

@@ -1,0 +1,18 @@
+"""Asking for the player's name."""
+
+from functools import partial
+
+from p2p_chicago.app.names import player_name
+from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.frontend import Frontend
+
+
+async def ask_name(frontend: Frontend, home: Home) -> bool:
+    text = _("What is your name? Your opponents will see it.")
+    return bool(await frontend.ask("", text, partial(player_name, home), home.settings().name or ""))
+
+
+async def ask_name_once(frontend: Frontend, home: Home) -> bool:
+    """On a first run alone. Return whether to go on."""
+    return bool(home.settings().name) or frontend.scripted or await ask_name(frontend, home)
