@@ -1,5 +1,6 @@
 """Sentences that are translated only when shown, and the one filter for foreign text."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 
@@ -7,19 +8,35 @@ LONGEST_NAME = 32
 
 # Controls, invisible formatting (bidi overrides among it), surrogates, line and paragraph breaks.
 _UNSAFE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+#: Invisible, but part of the spelling of Persian, of Indic scripts and of emoji.
+JOINERS = "\u200c\u200d"
+# Latin, Greek and Cyrillic, below U+0590, need no joiner: there it could only disguise a name.
+# A flag such as Scotland's is a black flag followed by invisible letters.
+_JOINED = f"[^\0-\u058f{JOINERS}][{JOINERS}]|\U0001f3f4[\U000e0061-\U000e007a]{{2,6}}\U000e007f"
 
 
 def printable(text: str) -> str:
-    """Return `text` on one line, with nothing in it that a terminal would obey."""
+    """Return `text` on one line, with nothing in it that a terminal would obey. Any space is a space."""
     if text.isprintable():
         return text
+    harmless = {
+        index
+        for found in re.finditer(_JOINED, text)
+        if text[found.start()].isprintable()
+        for index in range(found.start(), found.end())
+    }
     return "".join(
-        " " if char.isspace() else "?" if unicodedata.category(char) in _UNSAFE else char for char in text
+        " "
+        if char.isspace()
+        else "?"
+        if unicodedata.category(char) in _UNSAFE and index not in harmless
+        else char
+        for index, char in enumerate(text)
     )
 
 
 class Text:
-    """An English sentence with `{named}` blanks, which `ui.i18n.tr` puts in the reader's language.
+    """An English sentence with `{named}` blanks, which `language.i18n.tr` puts in the reader's language.
 
     A blank takes a number, another `Text`, or anything else, which goes through `printable`.
     """

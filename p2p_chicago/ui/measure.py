@@ -5,8 +5,8 @@ import shutil
 import unicodedata
 from functools import lru_cache
 
-# Variation selectors and skin tones, on whose width terminals disagree.
-_UNSTEADY = re.compile("[\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]")
+# Variation selectors, skin tones and what joins emoji: terminals disagree on the width of the whole.
+_UNSTEADY = re.compile("[\u200d\ufe00-\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
 # A space before French punctuation, or inside a sum of money, is no place to break a line.
 _BREAK = re.compile(r"(?<!«) (?![:;!?»$]( |$|[.,])|000\b)")
 _MOST_ACCENTS = 3

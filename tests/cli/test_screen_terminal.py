@@ -7,13 +7,13 @@ import pytest
 
 from tests.ui.terminal import Terminal
 
-STAGED = ("-m", "tests.ui.fake_session")
+FAKE_SESSION = ("-m", "tests.ui.fake_session")
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 BROKEN = """
 import sys
 from p2p_chicago.cli.main import main
-from p2p_chicago.ui.screen.pages.game import Table
-Table.paste = lambda *_: 1 / 0
+from p2p_chicago.ui.screen.pages.game import GamePage
+GamePage.paste = lambda *_: 1 / 0
 main(sys.argv[1:])
 """
 
@@ -73,13 +73,13 @@ def test_a_poor_locale_gets_an_ascii_board_and_a_utf8_transcript(tmp_path, env):
     ],
 )
 def test_colours_suit_the_terminal(tmp_path, env, some, none):
-    with Terminal(30, 38, home=tmp_path, python=STAGED, env=env) as terminal:
+    with Terminal(30, 38, home=tmp_path, python=FAKE_SESSION, env=env) as terminal:
         terminal.expect("YOUR TURN")
         assert re.search(some, terminal.output) and not re.search(none, terminal.output)
 
 
 def test_resizing_pasting_and_ctrl_z_in_mid_choice(tmp_path):
-    with Terminal(30, 38, home=tmp_path, python=STAGED) as terminal:
+    with Terminal(30, 38, home=tmp_path, python=FAKE_SESSION) as terminal:
         terminal.expect("YOUR TURN")
         terminal.until(lambda: "Your turn" in terminal.screen.title)
         terminal.press("right", "left", "enter", "enter", "right")
@@ -91,9 +91,11 @@ def test_resizing_pasting_and_ctrl_z_in_mid_choice(tmp_path):
         terminal.press("ctrl-z")
         terminal.expect("Ctrl-Z would freeze")
         terminal.paste("discard raid\nplace 2 a5\n")
+        terminal.expect("› discard raid place 2 a5")
+        terminal.type("\x1b\x7f" * 3)
         terminal.expect("Discard Raid, face down")
         terminal.type("\r\rplace 2 a5\r")
-        terminal.expect("Place which tile")
+        terminal.expect(r"Enter plays this move.*\n \[2\] on a5")
 
 
 def test_the_menu_from_a_first_run(tmp_path):

@@ -37,6 +37,7 @@ HOSTILE = [
     "{x}",
 ]
 WIDE_NAMES = ["王小明" * 10, "🎩 Al", "Ze\u0301" + "\u0301" * 20, "❤️👍🏽", "W" * 32]
+JOINED_NAMES = ["🤷\u200d♀\ufe0f", "❤\ufe0f\u200d🔥" * 5, "علی\u200cرضا"]
 
 
 async def test_snapshots(home, language):
@@ -113,7 +114,7 @@ def test_a_raided_card_leaves_no_mark():
     assert recent([trick], raid.by) and not recent([trick, raid], raid.by)
 
 
-@pytest.mark.parametrize("name", WIDE_NAMES)
+@pytest.mark.parametrize("name", WIDE_NAMES + JOINED_NAMES)
 async def test_no_name_moves_the_grid(home, name):
     async with seated(FakeSession(30, 38), home) as screen:
         grid = [line[:49].ljust(49) for line in screen.lines[1:15]]

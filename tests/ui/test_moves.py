@@ -150,7 +150,6 @@ async def test_spellings_of_one_move(home, line):
     [
         ("place 2 a5", "A card must be played"),
         ("trade a1 d1", "a1 is the opponent's"),
-        ("hello", "to chat: say hello"),
         ("trad d1 b1", "like this: trade a1 d5"),
     ],
 )
@@ -208,7 +207,8 @@ async def test_pasted_lines_sign_one_move_at_most(home):
         screen.stack.paste("discard trade\nplace 2 a5\n")
         await screen.settle()
         assert fake.moves == []
-        screen.burst("enter", *"place 2 a5", "enter", "enter")
+        assert screen.lines[-1] == " › discard trade place 2 a5"
+        screen.burst("enter", *["c-w"] * 3, "enter", *"place 2 a5", "enter", "enter")
         await screen.settle()
     assert fake.moves == [Discard("trade")]
 

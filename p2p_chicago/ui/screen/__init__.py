@@ -1,1 +1,1 @@
-"""The full-screen client. Pages draw on a canvas; only `terminal` knows prompt_toolkit."""
+"""The full-screen client. Pages draw on a canvas; `toolkit.terminal` paints it with prompt_toolkit."""

@@ -1,8 +1,11 @@
 """The menus' questions, as pages."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import TypeVar
+
+from prompt_toolkit.history import InMemoryHistory
 
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.events import SessionResult
@@ -14,6 +17,7 @@ from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.pages.replay import AnalysisPage, ReplayPage
 from p2p_chicago.ui.screen.player import ScreenPlayer
 from p2p_chicago.ui.screen.toolkit.dialogs import Busy, Menu, MessagePage, Prompt
+from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import Perspective
@@ -26,6 +30,8 @@ class ScreenFrontend:
 
     def __init__(self, stack: PageStack) -> None:
         self._stack = stack
+        #: What was typed before, by question.
+        self._histories = defaultdict[str, InMemoryHistory](InMemoryHistory)
         self.exit_lines: list[str] = []
         self.unfinished: str | None = None
 
@@ -42,7 +48,8 @@ class ScreenFrontend:
     async def ask(
         self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
     ) -> str | None:
-        return await Prompt(self._stack, title, text, check, value).ask()
+        editor = LineEditor(value, self._histories[text])
+        return await Prompt(self._stack, title, text, check, editor, complete).ask()
 
     async def tell(self, title: str, text: str) -> None:
         await MessagePage(self._stack, title, [Sentence(text)]).ask()

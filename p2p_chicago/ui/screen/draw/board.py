@@ -90,7 +90,7 @@ class District:
         self._lowest = position.lowest_corners()
 
     def draw(self) -> None:
-        self._canvas.flood("night")
+        self._canvas.fill("night")
         self._blocks()
         for street in STREETS:
             self._road(street)

@@ -5,7 +5,9 @@ from collections.abc import Hashable, Iterable
 from msgspec import Struct
 
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import CORNERS, Allow, Move, Position, Raid, View
+from p2p_chicago.language.typed_moves import read_targets
+from p2p_chicago.rules import CORNERS, Allow, Move, Overtime, Position, Raid, View
+from p2p_chicago.ui.commands import read_command
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.composer import CardPick, Composer, Value
@@ -41,20 +43,38 @@ class Decision(Struct):
             return list(self.view.legal_moves())
         return [*(self.composer.options() or [CONFIRM]), *[BACK] * self.composer.can_go_back]
 
+    def option_named(self, line: str) -> Hashable | None:
+        """The option that a bare answer stands for: `f3`, `1`, a card, yes or no."""
+        command = read_command(line)[0]
+        answer = [command] if command else read_targets(line)
+        return next((option for option in self.options() if answer == [self._name(option)]), None)
+
+    def _name(self, option: Hashable) -> str | None:
+        match option:
+            case Value(value):
+                return str(value)
+            case CardPick(slot, discard=False) if self.view.hand[slot] != Overtime.word:  # a whole move
+                return self.view.hand[slot]
+            case Allow():
+                return "yes"
+            case str():
+                return {CONFIRM: "yes", BACK: "no"}.get(option, option)
+        return None
+
 
 def draw_decision(
     page: BoardPage, panels: Panels, view: View, decision: Decision | None, typed: Move | None
 ) -> None:
     """`decision` is None while the player waits. `typed` is the legal move that their line spells."""
     position, session_view = view.position, page.session_view
-    picks = decision.composer.picks if decision and not page.typing else ()
+    picks = decision.composer.picks if decision and not typed else ()
     move = position.pending or typed
-    if decision and not move and not page.typing:
+    if decision and not move:
         move = decision.composer.move or decision.composer.would_make(page.cursor)
     marks = Marks(
         recent=frozenset() if position.pending else recent(view.history, view.you),
         picked=_names(picks) | _names(touched(move) if move else ()),
-        targets=_targets(page, decision),
+        targets=_targets(page, None if typed else decision),
         cursor=page.cursor,
         before=position if move else None,
     )
@@ -87,8 +107,9 @@ def _names(things: Iterable[Hashable]) -> frozenset[str]:
 
 
 def _targets(page: BoardPage, decision: Decision | None) -> frozenset[str]:
-    if page.typing:  # corners alone: a typed digit is seldom a street
-        return frozenset(page.next_words()).intersection(CORNERS)
+    # Corners alone: a typed digit is seldom a street.
+    if page.typing and (words := page.next_words(page.editor.text)):
+        return frozenset(words).intersection(CORNERS)
     return _names(decision.composer.options() if decision else ())
 
 

@@ -27,7 +27,7 @@ def draw_title(canvas: Canvas) -> None:
 
 
 def draw_skyline(sky: Canvas) -> None:
-    sky.flood("night")
+    sky.fill("night")
     for way, towers in ((-1, _WEST), (1, _EAST)):
         edge, shades = sky.width // 2, cycle(("block", "block-pale")[::way])
         for size, floors in chain(_LOW, cycle(towers)):

@@ -1,23 +1,26 @@
-"""What the table keeps during a game and after it: the panels, the typed line, chat and the menu."""
+"""What the pages during a game and after it share: the panels, the typed line, chat and the menu."""
 
 from collections.abc import Callable, Iterable
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Position
-from p2p_chicago.ui.commands import chat, completions, read_command, spelt
+from p2p_chicago.text import excerpt
+from p2p_chicago.ui.commands import MaybeChat, chat, completions, read_command, spelt
 from p2p_chicago.ui.frontend import Choice
-from p2p_chicago.ui.measure import shorten
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import Menu, Reader, draw_bar
-from p2p_chicago.ui.screen.toolkit.page import Page, draw_keys
+from p2p_chicago.ui.screen.toolkit.page import ARROWS, Page, draw_keys
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import money
 
 Handler = Callable[[], None]
+
+#: Keys that stand for a command while the line is empty.
+_SHORTCUTS = {"?": "help", "tab": "piles", "pageup": "log", "wheel-up": "log", "*": "hint"}
 
 
 class BoardPage(Page):
@@ -29,7 +32,8 @@ class BoardPage(Page):
         #: Whether the line was begun before the question now asked.
         self.stale = False
         self._showing_piles = False
-        self._cycle: list[str] = []
+        #: The refused line that one more Enter would send as chat.
+        self._offered_as_chat = ""
 
     def actions(self) -> dict[str, Handler]:
         """By the command that is typed for each."""
@@ -48,15 +52,17 @@ class BoardPage(Page):
         return ()
 
     def submit(self, line: str) -> None:
-        """Take a line that is no command, or raise `BadInput`."""
+        """Take a line that is none of the `actions`, or raise `BadInput`."""
         raise NotImplementedError
 
     def note(self, text: str, style: str = "") -> None:
-        self.remark = (style, text)
+        self.remark, self._offered_as_chat = (style, text), ""
 
     def appear(self) -> None:
         self.ignore_enter()
         self.stale = bool(self.editor.text)
+        if self.stale:  # what was said of the line held for the last question
+            self.note("")
 
     @property
     def typing(self) -> bool:
@@ -64,51 +70,60 @@ class BoardPage(Page):
 
     def paste(self, text: str) -> None:
         self.stale &= self.typing
-        self.editor.insert(next(iter(text.strip().splitlines()), ""))
+        self.note(self.editor.paste(text if self.typing else text.lstrip()), "warning")
 
     def press(self, key: str) -> None:
-        self.remark, self.context.unread = ("", ""), ""
-        if key != "tab":
-            self._cycle = []
+        if key == "enter" and (line := self._offered_as_chat):
+            if self.accepts_enter():
+                self.note("")
+                self._enter(f"say {line}")
+            return
+        self.note("")
+        self.context.unread = ""
         if key == "c-z":
             self.note(_("Ctrl-Z would freeze the connection. Ctrl-C leaves, and the game is saved."))
         elif self.typing:
             self._edit(key)
-        elif command := {"?": "help", "tab": "piles", "pageup": "log", "wheel-up": "log", "*": "hint"}.get(
-            key
-        ):
+        elif command := _SHORTCUTS.get(key):
             self._run(command)
-        elif len(key) == 1:
-            self.stale = False
-            self.editor.insert(key.strip())
-        else:
+        elif key in (*ARROWS, "enter", "escape"):
             super().press(key)
+        elif not key.isspace():
+            self.stale = False
+            self.editor.press(key)
 
     def _edit(self, key: str) -> None:
         if key == "enter":
-            self._enter()
+            self._enter(self.editor.text)
         elif key == "tab":
-            self._complete()
+            self.editor.complete(self.next_words, then=" ")
         elif key == "escape":
-            self.editor.set("")
+            self.editor.clear()
         else:
             self.editor.press(key)
+        self.ignore_enter()  # if the line has gone, an Enter meant for it must not answer the question
 
-    def _enter(self) -> None:
-        line = self.editor.text
+    def _enter(self, line: str) -> None:
+        """A line that is refused stays, to be mended."""
         command, rest = read_command(line)
         try:
             if command == "say":
                 self.context.intents.make(chat(rest))
-                self.editor.set("")
+            elif command in (*self.actions(), "hint"):
+                self._run(command)
             else:
-                self.editor.set("")
-                if command in (*self.actions(), "hint"):
-                    self._run(command)
-                else:
-                    self.submit(line)
+                self.submit(line)
+        except MaybeChat:
+            offer = _(
+                '"{text}" is no move or command here. Enter sends it as chat; Esc clears it.',
+                text=excerpt(line.strip(), 24),
+            )
+            self.note(offer, "warning")
+            self._offered_as_chat = line
         except BadInput as error:
             self.note(tr(error.text), "warning")
+        else:
+            self.editor.clear()
         self.ignore_enter()
 
     def _run(self, command: str) -> None:
@@ -117,17 +132,10 @@ class BoardPage(Page):
         else:
             self.note(_("Hints are given on your turn, and only against the computer."))
 
-    def next_words(self) -> list[str]:
-        if not self.editor.text:
+    def next_words(self, line: str) -> list[str]:
+        if read_command(line)[0] == "say" and " " in line:
             return []
-        return completions(self.editor.text, (*self.spellings(), *map(spelt, self.actions())))
-
-    def _complete(self) -> None:
-        """Finish the word, or go round the candidates."""
-        head, space, _last = self.editor.text.rpartition(" ")
-        if words := self._cycle or self.next_words():
-            self._cycle = [*words[1:], words[0]] if len(words) > 1 else []
-            self.editor.set(head + space + words[0] + " " * (len(words) == 1))
+        return completions(line, (*self.spellings(), *map(spelt, self.actions())))
 
     def back(self) -> None:
         if self._showing_piles:
@@ -164,17 +172,17 @@ class BoardPage(Page):
         Reader(self.stack, _("Log"), lines, at_end=True).open()
 
     def draw_common(self, canvas: Canvas, position: Position | None) -> Panels:
-        """Draw what does not depend on the question, and return the scene for the rest."""
+        """Draw what does not depend on the question, and return the panels for the rest."""
         panels = Panels(canvas, self.session_view.perspective)
         self._draw_bar(canvas, position)
         if position and self._showing_piles:
             panels.piles(position)
         else:
-            self._draw_talk(panels.crews(position) if position else panels.side)
+            self._draw_log_and_chat(panels.crews(position) if position else panels.side)
         self._draw_line(panels.line)
         return panels
 
-    def _draw_talk(self, canvas: Canvas) -> None:
+    def _draw_log_and_chat(self, canvas: Canvas) -> None:
         """The log, and under it the end of the chat."""
         context, perspective = self.context, self.session_view.perspective
         chat = sentence_lines(perspective, context.chat[-8:], canvas.width)[-(canvas.height // 4) :]
@@ -206,12 +214,8 @@ class BoardPage(Page):
         draw_bar(canvas, "   ".join(parts), ("", f"● {status}") if well else ("alarm", f"! {status}"))
 
     def _draw_line(self, canvas: Canvas) -> None:
-        end = self.editor.draw(canvas)
-        if self.editor.text:
-            words = [] if read_command(self.editor.text)[0] == "say" else self._cycle or self.next_words()
-            if words and end + 12 < canvas.width:
-                offer = shorten(" ".join(words), canvas.width - end - 9)
-                canvas.spans(end + 3, 0, [("strong", _("Tab")), ("dim", f" {offer}")])
+        end = self.editor.draw(canvas, self.next_words)
+        if self.typing:
             return
         canvas.put(
             end,

@@ -6,10 +6,11 @@ from functools import partial
 from p2p_chicago.bots.advice import hint
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import Allow, Move, Place, Raid, View
+from p2p_chicago.language.typed_moves import read_targets
+from p2p_chicago.rules import Allow, Move, Place, Raid, UnreadableMove, View
 from p2p_chicago.session.events import Resign
-from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import read_move, spelt, tell_hint
+from p2p_chicago.text import Text, excerpt
+from p2p_chicago.ui.commands import MaybeChat, read_command, read_move, spelt, tell_hint
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.context import ScreenContext
@@ -17,7 +18,7 @@ from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, Decision, draw_de
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import YesOrNo
-from p2p_chicago.ui.screen.toolkit.page import Key
+from p2p_chicago.ui.screen.toolkit.page import KeyButton
 from p2p_chicago.ui.session_view import Sentence
 
 #: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
@@ -68,7 +69,7 @@ class GamePage(BoardPage):
 
     def click(self, option: Hashable) -> None:
         self.note("")
-        if isinstance(option, Key | Allow | Raid) or option == CONFIRM:
+        if isinstance(option, KeyButton | Allow | Raid) or option == CONFIRM:
             super().click(option)
         elif self.decision and not self.decision.reacting:
             self.pick(option)
@@ -93,7 +94,7 @@ class GamePage(BoardPage):
         return self.decision.spellings if self.decision else ()
 
     def _read(self, line: str) -> Move:
-        move = read_move(line)
+        move = read_move(line, self.decision.view if self.decision else None)
         if self.decision is None:
             raise BadInput(Text("It is not your turn."))
         self.decision.view.check(move)
@@ -101,13 +102,31 @@ class GamePage(BoardPage):
 
     def typed_move(self) -> Move | None:
         """The legal move that the line spells so far."""
+        line = self.editor.text
+        if not line or not self.decision or self.decision.option_named(line) is not None:
+            return None
         try:
-            return self._read(self.editor.text) if self.editor.text else None
+            return self._read(line)
         except BadInput:
             return None
 
     def submit(self, line: str) -> None:
-        move = self._read(line)
+        decision = self.decision
+        if decision and (option := decision.option_named(line)) is not None:
+            # A lone letter may be the end of a word that answered another question.
+            if option in (CONFIRM, Allow()) and (self.stale or len(line.strip()) == 1):
+                self.cursor = option
+            else:
+                self.pick(option)
+            return
+        try:
+            move = self._read(line)
+        except (MaybeChat, UnreadableMove):
+            if not (read_targets(line) or read_command(line)[0] in ("yes", "no")) or decision is None:
+                raise
+            raise BadInput(
+                Text('"{text}" is not among the choices. The arrows go through them.', text=excerpt(line))
+            ) from None
         if self.stale:
             self._propose(move)
         else:

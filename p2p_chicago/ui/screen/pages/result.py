@@ -8,6 +8,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import STREETS, Position
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
+from p2p_chicago.ui.commands import read_move
 from p2p_chicago.ui.measure import abridge, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks, side
@@ -49,6 +50,7 @@ class ResultPage(BoardPage):
         super().press(key)
 
     def submit(self, line: str) -> None:
+        read_move(line)  # anything else is offered as chat
         raise BadInput(
             Text("The game is over. Type rematch, replay, analyse or quit; or, to chat: say hello")
         )
@@ -108,7 +110,7 @@ class ResultPage(BoardPage):
                     f"{side(perspective, result.winner)} strong",
                 )
             else:
-                cell.put(x, 0, _("tied") if result else _("open"), "dim")
+                cell.put(x, 0, _("tied") if result else _("unplayed"), "dim")
 
 
 def _from_home(path: str) -> str:

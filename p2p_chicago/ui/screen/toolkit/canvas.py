@@ -1,4 +1,4 @@
-"""A grid of styled cells, and the spots on it that can be picked."""
+"""A grid of styled cells, and the parts of it that can be picked."""
 
 from collections.abc import Hashable, Iterable
 from copy import copy
@@ -52,13 +52,13 @@ class ScreenBuffer:
 
 
 class Canvas:
-    """A rectangle of a sheet. What falls outside it is not drawn."""
+    """A rectangle of a screen buffer. What falls outside it is not drawn."""
 
     def __init__(self, width: int, height: int, look: Look) -> None:
         self.width, self.height, self.look = width, height, look
         self.buffer = ScreenBuffer(height)
         self.left = self.top = 0
-        self._ground = ""
+        self._background = ""
 
     def area(self, x: int, y: int, width: int | None = None, height: int | None = None) -> "Canvas":
         """A part of this canvas; by default, all that lies right of `x` and below `y`."""
@@ -72,9 +72,9 @@ class Canvas:
         """The middle of this canvas, at most `width` wide."""
         return self.area(max(0, self.width - width) // 2, 0, width)
 
-    def flood(self, style: str) -> None:
-        """Give the canvas a ground, which shows behind all that is drawn on it."""
-        self._ground = f"{style} "
+    def fill(self, style: str) -> None:
+        """Give the canvas a background, which shows behind all that is drawn on it."""
+        self._background = f"{style} "
         blank = dict.fromkeys(range(self.left, self.left + self.width), (style, " "))
         for row in self.buffer.rows[self.top : self.top + self.height]:
             row.update(blank)
@@ -85,7 +85,7 @@ class Canvas:
         if 0 <= y < self.height and 0 <= x < self.width:
             room = self.width - x
             shown = parts[: room - 1] if len(parts) > room and not parts[room] else parts[:room]
-            row, style = self.buffer.rows[self.top + y], self._ground + style
+            row, style = self.buffer.rows[self.top + y], self._background + style
             for column, part in enumerate(shown, self.left + x):
                 row[column] = (style, part)
         return x + len(parts)

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.ui.commands import read_command
-from p2p_chicago.ui.frontend import Check, Choice
+from p2p_chicago.ui.frontend import Check, Choice, Complete
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_title
@@ -23,7 +23,7 @@ _TEXT_WIDTH = 76
 
 def draw_bar(canvas: Canvas, title: str, status: Span = ("", "")) -> None:
     bar = canvas.area(0, 0, height=1)
-    bar.flood("bar")
+    bar.fill("bar")
     bar.spans(1, 0, [("brand", "CHICAGO"), ("", f"   {title}")])
     if status[1]:
         bar.right(0, f" {status[1]} ", status[0])
@@ -163,12 +163,24 @@ class YesOrNo(Menu[bool]):
 
 
 class Prompt(Dialog[str]):
-    def __init__(self, stack: PageStack, title: str, text: str, check: Check, value: str = "") -> None:
+    def __init__(
+        self,
+        stack: PageStack,
+        title: str,
+        text: str,
+        check: Check,
+        editor: LineEditor,
+        complete: Complete | None,
+    ) -> None:
         super().__init__(stack, title)
-        self._text, self._check, self._editor, self._error = text, check, LineEditor(value), ""
+        self._text, self._check, self._editor, self._complete = text, check, editor, complete
+        self._error = ""
 
     def paste(self, text: str) -> None:
-        self._editor.insert(text.strip())
+        self._error = self._editor.paste(text)
+
+    def vanish(self) -> None:
+        self._editor.clear()
 
     def press(self, key: str) -> None:
         self._error = ""
@@ -179,13 +191,15 @@ class Prompt(Dialog[str]):
                 self._error = tr(error.text)
             else:
                 self.answer(self._editor.text.strip())
+        elif key == "tab" and self._complete:
+            self._editor.complete(self._complete)
         elif not self._editor.press(key):
             super().press(key)
 
     def draw(self, canvas: Canvas) -> None:
         body = self.frame(canvas, enter_key(_("confirm")), self.escape_key())
         y = body.paragraph(0, self._text) + 1
-        self._editor.draw(body.area(0, y, height=3).box("rule"))
+        self._editor.draw(body.area(0, y, height=3).box("rule"), self._complete)
         draw_sentences(body, y + 4, [Sentence(self._error, "warning")])
 
 

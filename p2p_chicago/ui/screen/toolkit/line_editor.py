@@ -1,57 +1,125 @@
-"""One line of typing."""
+"""One line of typing: prompt_toolkit's `Buffer` and key bindings, drawn on a canvas."""
 
-from p2p_chicago.text import printable
-from p2p_chicago.ui.measure import width
+from functools import cached_property
+
+from prompt_toolkit.application import Application
+from prompt_toolkit.application.current import set_app
+from prompt_toolkit.buffer import Buffer, CompletionState
+from prompt_toolkit.completion import Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import History
+from prompt_toolkit.input import DummyInput
+from prompt_toolkit.key_binding import KeyPress
+from prompt_toolkit.keys import KEY_ALIASES, Keys
+from prompt_toolkit.layout import BufferControl, Layout, Window
+from prompt_toolkit.output import DummyOutput
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.text import JOINERS, printable
+from p2p_chicago.ui.frontend import Complete
+from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 
-_LONGEST = 2000
+#: Characters in one paste.
+LONGEST_PASTE = 2000
+
+# Left out: macros, repeat counts, selections, and whatever would accept the line.
+_EDITING_KEYS = {
+    *("left", "right", "up", "down", "home", "end", "backspace", "delete", "c-left", "c-right", "c-delete"),
+    *(f"c-{letter}" for letter in "abdefknptuwy_"),
+    *(f"alt-{key}" for key in (*"bcdfluy", "backspace", "left", "right")),
+}
+
+
+class _LineBuffer(Buffer):
+    def reset(self, document: Document | None = None, append_to_history: bool = False) -> None:
+        """`Buffer` leaves its history to an asyncio task that only its own window starts."""
+        super().reset(document, append_to_history)
+        earlier = self.history.get_strings()
+        self._working_lines.extendleft(reversed(earlier))
+        self.working_index = len(earlier)
+        self.cursor_position = len(self.text)
 
 
 class LineEditor:
-    def __init__(self, text: str = "") -> None:
-        self.set(text)
+    def __init__(self, text: str = "", history: History | None = None) -> None:
+        self._buffer = _LineBuffer(history=history, document=Document(printable(text)), multiline=False)
 
     @property
     def text(self) -> str:
-        return self._before + self._after
+        return self._buffer.text
 
     def set(self, text: str) -> None:
-        self._before, self._after = printable(text), ""
+        self._buffer.document = Document(text)
 
-    def insert(self, text: str) -> None:
-        self._before += printable(text[: _LONGEST - len(self.text)])
+    def clear(self) -> None:
+        """The line goes into the history."""
+        self._buffer.reset(append_to_history=True)
+
+    def paste(self, text: str) -> str:
+        """Insert `text`, with its lines joined by spaces. Return what to say if it is refused."""
+        if len(text) > LONGEST_PASTE:
+            return _("That is too long to paste here: {most} characters at most.", most=LONGEST_PASTE)
+        self._buffer.insert_text(printable(" ".join(filter(None, text.splitlines()))))
+        return ""
 
     def press(self, key: str) -> bool:
         """Return whether the key was one for editing."""
-        before, after = self._before, self._after
-        match key:
-            case "backspace":
-                self._before = before[:-1]
-            case "delete":
-                self._after = after[1:]
-            case "left":
-                self._before, self._after = before[:-1], before[-1:] + after
-            case "right":
-                self._before, self._after = before + after[:1], after[1:]
-            case "home":
-                self._before, self._after = "", self.text
-            case "end":
-                self.set(self.text)
-            case "c-u":
-                self._before = ""
-            case "c-w":
-                self._before = before[: before.rstrip().rfind(" ") + 1]
-            case _ if len(key) == 1:
-                self.insert(key)
-            case _:
-                return False
+        if len(key) == 1:
+            # A joiner is judged with the rest of the line, when that is used.
+            presses = [KeyPress(key if key in JOINERS else printable(key))]
+        elif key in _EDITING_KEYS:
+            name = key.removeprefix("alt-")
+            presses = [KeyPress(Keys.Escape)] * (name != key)
+            presses.append(KeyPress(name if len(name) == 1 else Keys(KEY_ALIASES.get(name, name))))
+        else:
+            return False
+        with set_app(self._application):
+            self._application.key_processor.feed_multiple(presses)
+            self._application.key_processor.process_keys()
         return True
 
-    def draw(self, canvas: Canvas) -> int:
-        """Draw the part that holds the caret, and return the column after it."""
-        before = self._before[-canvas.width :]
+    @cached_property
+    def _application(self) -> Application[None]:
+        """The key bindings act on an application's focused buffer. This one is never run."""
+        application = Application[None](
+            Layout(Window(BufferControl(self._buffer))), input=DummyInput(), output=DummyOutput()
+        )
+        application.timeoutlen = None  # type: ignore[assignment]  # or it would start a timer
+        return application
+
+    @property
+    def _last_word(self) -> str:
+        return self._buffer.document.text_before_cursor.rpartition(" ")[2]
+
+    def _candidates(self, complete: Complete) -> list[str]:
+        """The words that Tab goes round."""
+        if state := self._buffer.complete_state:
+            return [completion.text for completion in state.completions]
+        return complete(self._buffer.document.text_before_cursor)
+
+    def complete(self, complete: Complete, *, then: str = "") -> None:
+        """Go to the next candidate. One that has no rival is followed by `then`."""
+        buffer, words = self._buffer, self._candidates(complete)
+        start = -len(self._last_word)
+        if len(words) == 1:
+            buffer.apply_completion(Completion(words[0] + then, start))
+        elif words:
+            completions = [Completion(word, start) for word in words]
+            buffer.complete_state = buffer.complete_state or CompletionState(buffer.document, completions)
+            buffer.complete_next()
+
+    def draw(self, canvas: Canvas, complete: Complete | None = None) -> int:
+        """Draw the part that holds the caret, and what Tab offers. Return the column after the text."""
+        document = self._buffer.document
+        before = document.text_before_cursor[-canvas.width :]
         while width(before) > canvas.width - 4:
             before = before[1:]
         x = canvas.spans(0, 0, [("gold strong", "› "), ("", before)])
         canvas.caret(x, 0)
-        return canvas.put(x, 0, self._after)
+        end = canvas.put(x, 0, document.text_after_cursor[: canvas.width])
+        words = self._candidates(complete) if complete and self.text and end + 12 < canvas.width else []
+        if words and words != [self._last_word]:
+            offer = shorten(" ".join(words[: canvas.width]), canvas.width - end - 9)
+            canvas.spans(end + 3, 0, [("strong", _("Tab")), ("dim", f" {offer}")])
+        return end

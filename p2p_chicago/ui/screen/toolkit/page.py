@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox
 
@@ -12,11 +13,11 @@ if TYPE_CHECKING:
     from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 
 ARROWS = ("left", "right", "up", "down")
-#: Seconds for which a new question is deaf to Enter: nobody has read it yet.
+#: Seconds for which a new question ignores Enter: nobody has read it yet.
 UNREAD_SECONDS = 0.35
 
 
-class Key(Struct, frozen=True):
+class KeyButton(Struct, frozen=True):
     """The option of clicking on the name of a key."""
 
     key: str
@@ -46,6 +47,7 @@ class Page:
 
     def paste(self, text: str) -> None:
         """The player pasted `text`, which never presses a key."""
+        self.stack.warning = _("Nothing can be typed or pasted here. Use the arrows and Enter.")
 
     def appear(self) -> None:
         """The page has come to the top."""
@@ -89,9 +91,11 @@ class Page:
             self.pick(self.cursor)
         elif key == "escape":
             self.back()
+        elif len(key) == 1:
+            self.paste(key)
 
     def click(self, option: Hashable) -> None:
-        if isinstance(option, Key):
+        if isinstance(option, KeyButton):
             self.press(option.key)
         elif option in self.options() and self.accepts_enter():
             self.cursor = option
@@ -111,10 +115,10 @@ class Page:
 
 def draw_keys(canvas: Canvas, y: int, keys: Sequence[tuple[str, str, str]]) -> None:
     """At the right of a row: each key, its name and what it does. They can be clicked."""
-    x = canvas.width - sum(width(f"{name} {does}") + 2 for _, name, does in keys) + 1
+    x = canvas.width - sum(width(f"{name} {does}") + 2 for _key, name, does in keys) + 1
     for key, name, does in keys:
         end = canvas.spans(x, y, [("strong", name), ("dim", f" {does}")])
-        canvas.hit_box(Key(key), x, y, end - x)
+        canvas.hit_box(KeyButton(key), x, y, end - x)
         x = end + 2
 
 

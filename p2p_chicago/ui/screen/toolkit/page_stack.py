@@ -1,4 +1,4 @@
-"""The pile of pages, of which the top one is seen and takes the keys."""
+"""The open pages, of which the top one is seen and takes the keys."""
 
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -19,9 +19,11 @@ class PageStack:
     def __init__(self, look: Look, now: Callable[[], float] = time.monotonic) -> None:
         self.look, self.now = look, now
         self.pages: list[Page] = [_Blank(self)]
-        #: What waits for the player, for the window's title and for pages that hide the table.
+        #: What waits for the player, for the window's title and for pages that hide the board.
         self.cue = ""
         self.ringing = False
+        #: Shown over the last row of any page, until the next key.
+        self.warning = ""
         #: Text on its way to the terminal's clipboard.
         self.clipboard = ""
         self.interrupted = False
@@ -40,6 +42,7 @@ class PageStack:
 
     def open(self, page: Page) -> None:
         self.pages.append(page)
+        self.warning = ""
         page.appear()
         self.refresh()
 
@@ -48,6 +51,7 @@ class PageStack:
         if page in self.pages:
             while page in self.pages:
                 self.pages.pop().vanish()
+            self.warning = ""
             self.top.appear()
             self.refresh()
 
@@ -80,12 +84,14 @@ class PageStack:
             canvas = Canvas(*self._size, self.look)
             if self._fits:
                 self.top.draw(canvas)
+                if self.warning:
+                    canvas.put(0, canvas.height - 1, f" {self.warning}".ljust(canvas.width), "warning")
             else:
-                self._ask_for_room(canvas)
+                self._draw_too_small(canvas)
             self._buffer = canvas.buffer
         return self._buffer
 
-    def _ask_for_room(self, canvas: Canvas) -> None:
+    def _draw_too_small(self, canvas: Canvas) -> None:
         size = f"{canvas.width}×{canvas.height}"
         row = canvas.paragraph(
             0, _("Chicago needs a window of 80×24; this one is {size}.", size=size), "strong"
@@ -99,6 +105,7 @@ class PageStack:
 
     def press(self, key: str) -> None:
         if self._fits:
+            self.warning = ""
             self.top.press(key)
             self.refresh()
 

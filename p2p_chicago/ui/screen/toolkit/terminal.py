@@ -1,4 +1,4 @@
-"""A stage on a real terminal: prompt_toolkit paints it, and trio runs as a guest on the same loop."""
+"""A page stack on a real terminal: prompt_toolkit paints it, and trio runs as a guest on the same loop."""
 
 import asyncio
 import os
@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 import trio
-from prompt_toolkit.application import Application
+from prompt_toolkit.application import Application, get_app_session
 from prompt_toolkit.data_structures import Point
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -22,6 +22,7 @@ from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
 
 from p2p_chicago.ui.intents import ENDING_SIGNALS
+from p2p_chicago.ui.key_input import WholeKeys
 from p2p_chicago.ui.screen.toolkit.canvas import Look, Span
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.screen.toolkit.palette import Colours, resolve
@@ -29,14 +30,8 @@ from p2p_chicago.ui.screen.toolkit.palette import Colours, resolve
 T = TypeVar("T")
 
 _DEPTHS = {256: ColorDepth.DEPTH_8_BIT, 16: ColorDepth.DEPTH_4_BIT, 0: ColorDepth.DEPTH_1_BIT}
-_KEYS = {
-    **{key: key for key in ("up", "down", "left", "right", "home", "end", "pageup", "pagedown")},
-    **{key: key for key in ("enter", "escape", "tab", "backspace", "delete", "c-u", "c-w", "c-z")},
-    "c-j": "enter",
-    "c-a": "home",
-    "c-e": "end",
-    "f1": "?",
-}
+#: The pages' names for keys, where they differ from prompt_toolkit's.
+_KEY_NAMES = {"c-m": "enter", "c-j": "enter", "c-i": "tab", "c-h": "backspace", "f1": "?"}
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 
 
@@ -47,8 +42,8 @@ def _colours() -> Colours:
     return 16 if term in ("linux", "ansi", "cons25") or term.endswith(("-16color", "-color")) else 256
 
 
-class _Pane(Window):
-    """Copies the stage's sheet straight to the screen."""
+class _StackWindow(Window):
+    """Copies the top page's screen buffer straight to the screen."""
 
     def __init__(self, stack: PageStack, colours: Colours) -> None:
         super().__init__(FormattedTextControl(focusable=True))
@@ -85,7 +80,44 @@ class _Pane(Window):
                 self._stack.press("wheel-up")
             case MouseEventType.SCROLL_DOWN:
                 self._stack.press("wheel-down")
-        return NotImplemented  # the stage asks for a repaint when it needs one
+        return NotImplemented  # the stack asks for a repaint when it needs one
+
+
+def _key_name(event: KeyPressEvent) -> str:
+    key = event.key_sequence[-1].key
+    name = key.value if isinstance(key, Keys) else key
+    return _KEY_NAMES.get(name, name)
+
+
+def _key_bindings(stack: PageStack) -> KeyBindings:
+    """For keys that have been through `WholeKeys`."""
+    bindings = KeyBindings()
+    bindings.add(Keys.Any)(lambda event: stack.press(_key_name(event)))
+    bindings.add(Keys.Escape, Keys.Any)(lambda event: stack.press(f"alt-{_key_name(event)}"))
+    bindings.add(Keys.Escape, Keys.Ignore)(lambda _: stack.press("escape"))
+    bindings.add(Keys.BracketedPaste)(lambda event: stack.paste(event.data))
+    bindings.add(Keys.ControlL)(lambda event: event.app.renderer.clear())
+    for key in (Keys.ControlC, Keys.SIGINT):
+        bindings.add(key)(lambda _: stack.interrupt())
+    return bindings
+
+
+def application(stack: PageStack, colours: Colours) -> Application[None]:
+    """Paints `stack` and gives it the keys and the mouse."""
+    app = Application[None](
+        layout=Layout(_StackWindow(stack, colours)),
+        key_bindings=_key_bindings(stack),
+        input=WholeKeys(get_app_session().input),
+        full_screen=True,
+        mouse_support=Condition(lambda: stack.top.mouse),
+        color_depth=_DEPTHS[colours],
+        include_default_pygments_style=False,
+        max_render_postpone_time=None,
+    )
+    app.ttimeoutlen = 0.05  # how long a lone Esc waits for the rest of a sequence
+    app.timeoutlen = None  # type: ignore[assignment]  # no binding waits for a second keystroke
+    stack.on_change = app.invalidate
+    return app
 
 
 class Terminal:
@@ -93,38 +125,8 @@ class Terminal:
         colours = _colours()
         stack = self.stack = PageStack(Look(ascii, colours > 0))
         self._title = ""
-        self._app: Application[None] = Application(
-            layout=Layout(_Pane(stack, colours)),
-            key_bindings=self._bindings(),
-            full_screen=True,
-            mouse_support=Condition(lambda: stack.top.mouse),
-            color_depth=_DEPTHS[colours],
-            include_default_pygments_style=False,
-            max_render_postpone_time=None,
-            after_render=lambda _: self._after_painting(),
-        )
-        self._app.ttimeoutlen = 0.05  # how long a lone Esc waits for the rest of a sequence
-        stack.on_change = self._app.invalidate
-
-    def _bindings(self) -> KeyBindings:
-        bindings, stack = KeyBindings(), self.stack
-
-        def bind(key: str, act: Callable[[KeyPressEvent], None]) -> None:
-            bindings.add(key, eager=key != Keys.Any)(act)
-
-        bind(
-            Keys.Any,
-            lambda event: (
-                stack.press(event.data) if len(event.data) == 1 and event.data.isprintable() else None
-            ),
-        )
-        bind(Keys.BracketedPaste, lambda event: stack.paste(event.data))
-        bind("c-l", lambda event: event.app.renderer.clear())
-        for key in ("c-c", Keys.SIGINT):
-            bind(key, lambda _: stack.interrupt())
-        for key, name in _KEYS.items():
-            bind(key, lambda _, name=name: stack.press(name))  # type: ignore[misc]
-        return bindings
+        self._app = application(stack, colours)
+        self._app.after_render += lambda _: self._after_painting()
 
     def _after_painting(self) -> None:
         stack, output = self.stack, self._app.output
@@ -147,9 +149,9 @@ class Terminal:
 
     def run(self, show: Callable[[], Awaitable[T]]) -> T | None:
         """Run `show` under trio, and restore the terminal. None means that it was interrupted."""
-        return asyncio.run(self._host(show))
+        return asyncio.run(self._run_with_trio(show))
 
-    async def _host(self, show: Callable[[], Awaitable[T]]) -> T | None:
+    async def _run_with_trio(self, show: Callable[[], Awaitable[T]]) -> T | None:
         loop, app, stack = asyncio.get_running_loop(), self._app, self.stack
         finished: asyncio.Future[Any] = loop.create_future()
         everything = trio.CancelScope()
