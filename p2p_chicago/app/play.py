@@ -12,6 +12,7 @@ from p2p_chicago.app import computer_main
 from p2p_chicago.app.computer_main import ROUTE, SEATED, ComputerConfig
 from p2p_chicago.app.requests import PlayRequest
 from p2p_chicago.app.setup import SessionSetup
+from p2p_chicago.bots.levels import opponent_id, opponent_name
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.net.link import Connector, Link, Peer
@@ -20,13 +21,6 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import ResumeInfo
 from p2p_chicago.text import Text
 
-_NAMES = {
-    "random": Text("Random bot"),
-    "easy": Text("Easy bot"),
-    "normal": Text("Normal bot"),
-    "boss": Text("Boss bot"),
-    "exec": Text("Your bot"),
-}
 _EXIT_SECONDS = 2
 #: Seconds before each of the computer's moves, so that the eye can follow them.
 _PAUSE_FOR_A_PERSON = 0.4
@@ -73,10 +67,8 @@ class _PipeConnector:
 
 @asynccontextmanager
 async def _open_computer(setup: SessionSetup, level: str, delay: float) -> AsyncIterator[Connector]:
-    # One key for each level, so that each has a score of its own.
-    kind = level if level in _NAMES else "exec"
-    home = Home(setup.home.folder / "computer" / kind)
-    computer = Peer(home.identity().key, i18n.tr(_NAMES[kind]))
+    home = Home(setup.home.folder / "computer" / opponent_id(level))
+    computer = Peer(home.identity().key, i18n.tr(opponent_name(level)))
     config = ComputerConfig(
         level, delay, i18n.language(), computer.name, Peer(setup.identity.key, setup.name)
     )

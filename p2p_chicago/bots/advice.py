@@ -8,7 +8,7 @@ from msgspec import Struct
 from p2p_chicago.bots import strategies
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.bots.worker import cores, open_worker, share_out
-from p2p_chicago.rules import Move, Recap, Son, Trick, View
+from p2p_chicago.rules import Move, Recap, Son, View
 from p2p_chicago.text import Text
 
 _MOST_WORKERS = 4
@@ -33,6 +33,8 @@ class Judgement(Struct, frozen=True):
     better: Move
     #: The winning chances thrown away, from 0 to 1.
     cost: float
+    #: Why `better` is good, said to its player.
+    reason: Text
 
 
 class Analysis(Struct, frozen=True):
@@ -75,7 +77,7 @@ def advise(view: View) -> Hint:
         return Hint(move, reason_for(view, move))
     search = Search(view, seed=0)
     move = search.best()
-    return Hint(move, reason_for(view, move, search.corner_after(move) if isinstance(move, Trick) else None))
+    return Hint(move, reason_for(view, move, search.corner_after(move)))
 
 
 def judge(recap: Recap, step: int) -> Judgement | None:
@@ -90,8 +92,9 @@ def judge(recap: Recap, step: int) -> Judgement | None:
     better = search.best(_EFFORT)
     cost = search.lead_over(better, played.move, _GAMES_FOR_COST) if better != played.move else 0
     if cost < _LEAST_COST:
-        return Judgement(step, played.by, played.move, played.move, 0)
-    return Judgement(step, played.by, played.move, better, min(cost, 1))
+        better, cost = played.move, 0
+    reason = reason_for(view, better, search.corner_after(better))
+    return Judgement(step, played.by, played.move, better, min(cost, 1), reason)
 
 
 def tonys_chances(recap: Recap, step: int) -> float:

@@ -9,12 +9,18 @@ import trio
 from msgspec.structs import replace
 
 from p2p_chicago.bots import strategies
-from p2p_chicago.bots.levels import LEVELS, check_level
+from p2p_chicago.bots.levels import LEVELS, canonical, check_level
 from p2p_chicago.bots.worker import Worker, open_worker
 from p2p_chicago.rules import Allow, Move, View
 
 #: Seconds. Thinking time depends on the hand, so card moves and reactions come only on the beat.
-_BEATS = {"easy": 0.05, "normal": 0.1, "boss": 0.5}
+_BEATS = {
+    "easy": 0.05,
+    **dict.fromkeys(("2", "3", "4", "normal"), 0.1),
+    **dict.fromkeys(("6", "7", "8"), 0.2),
+    "boss": 0.5,
+    "10": 1,
+}
 _EXEC_BEAT = 0.05
 
 
@@ -31,7 +37,7 @@ class _Random:
 
 class _WorkerBot:
     def __init__(self, level: str, worker: Worker) -> None:
-        self._level, self._worker = level, worker
+        self._level, self._worker = canonical(level), worker
 
     async def choose(self, view: View) -> Move:
         asked = trio.current_time()

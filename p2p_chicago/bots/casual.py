@@ -1,11 +1,16 @@
 """The levels that look no further than the end of their own turn."""
 
+from collections.abc import Collection
 from math import sqrt, tanh
 from random import Random
 
+from msgspec import Struct
+
 from p2p_chicago.rules import (
+    CARDS,
     CORNERS_OF,
     RIVAL,
+    STREETS,
     Allow,
     Card,
     Discard,
@@ -15,6 +20,7 @@ from p2p_chicago.rules import (
     Position,
     Raid,
     Start,
+    Street,
     Trick,
     View,
     card_spent,
@@ -54,13 +60,41 @@ def normal(view: View, rng: Random) -> Move:
     return _best(view, moves)
 
 
-def _best(view: View, moves: list[Move]) -> Move:
+class Learner(Struct, frozen=True):
+    """`normal` with a beginner's faults. It plays the best move of those that it thinks of."""
+
+    #: The chance that it overlooks each card in its hand, a Raid included, at each decision.
+    misses_card: float
+    #: The chance that it overlooks each street.
+    misses_street: float
+    #: How many ways to play its cards it looks at.
+    plays_seen: int
+    #: From 0, spending a card on any gain, to 1, saving it as `normal` does.
+    thrift: float
+
+    def __call__(self, view: View, rng: Random) -> Move:
+        moves = noticed_moves(view, self.misses_card, rng)
+        rng.shuffle(moves)
+        plays = [move for move in moves if isinstance(move, Trick)][: self.plays_seen]
+        missed = [street for street in STREETS if rng.random() < self.misses_street]
+        return _best(
+            view, plays + [move for move in moves if not isinstance(move, Trick)], self.thrift, missed
+        )
+
+
+def noticed_moves(view: View, misses_card: float, rng: Random) -> list[Move]:
+    """The legal moves, less those that play a card which was overlooked."""
+    missed = [card for card in CARDS if rng.random() < misses_card]
+    return [move for move in view.legal_moves() if move.plays not in missed]
+
+
+def _best(view: View, moves: list[Move], thrift: float = 1, missed: Collection[Street] = ()) -> Move:
     position = view.position
-    patience = min(1, (position.sides[view.you].tiles_left - 1) / 4)
-    as_it_stands = _Outlook(position)
+    patience = thrift * min(1, (position.sides[view.you].tiles_left - 1) / 4)
+    as_it_stands = _Outlook(position, missed)
 
     def after(trick: Trick) -> float:
-        return _Outlook(effect(position, trick)).at_best()
+        return _Outlook(effect(position, trick), missed).at_best()
 
     def merit(move: Move) -> float:
         card = card_spent(move)
@@ -85,10 +119,10 @@ def _best(view: View, moves: list[Move]) -> Move:
 class _Outlook:
     """The dollars that the mover can expect from the unsettled streets, less the opponent's."""
 
-    def __init__(self, position: Position) -> None:
+    def __init__(self, position: Position, missed: Collection[Street]) -> None:
         self._position = position
         self._streets: dict[str, tuple[int, int]] = {}
-        for street in position.rackets:
+        for street in (street for street in position.rackets if street not in missed):
             sums = position.sums(street)
             empty = sum(corner not in position.board for corner in CORNERS_OF[street])
             self._streets[street] = sums[position.mover] - sums[RIVAL[position.mover]], empty

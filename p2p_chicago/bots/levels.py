@@ -7,20 +7,56 @@ import sys
 from p2p_chicago.errors import BadInput
 from p2p_chicago.text import Text, excerpt
 
-LEVELS = ("random", "easy", "normal", "boss")
+#: The canonical names of levels 1 to 10.
+LADDER = ("easy", "2", "3", "4", "normal", "6", "7", "8", "boss", "10")
+LEVELS = ("random", *LADDER)
 EXEC = "exec:"
+
+_BY_NUMBER = {str(number): level for number, level in enumerate(LADDER, 1)}
+_NAMES = {
+    "random": Text("Random bot"),
+    "easy": Text("Easy bot"),
+    "normal": Text("Normal bot"),
+    "boss": Text("Boss bot"),
+    "exec": Text("Your bot"),
+}
+
+
+def canonical(level: str) -> str:
+    """The one name of a level that has two: "9" is "boss". Anything else comes back as it is."""
+    return _BY_NUMBER.get(level, level)
+
+
+def rung(level: str) -> int | None:
+    """A level's number, from 1 to 10. `random` and `exec:` bots have none."""
+    return LADDER.index(canonical(level)) + 1 if canonical(level) in LADDER else None
+
+
+def next_rung(level: str) -> str | None:
+    """The canonical name of the level above, if there is one."""
+    number = rung(level)
+    return LADDER[number] if number and number < len(LADDER) else None
+
+
+def opponent_id(level: str) -> str:
+    """Each opponent has a key, and so a score, of its own. All `exec:` bots are one opponent."""
+    return canonical(level) if canonical(level) in LEVELS else "exec"
+
+
+def opponent_name(level: str) -> Text:
+    return _NAMES.get(opponent_id(level)) or Text("Level {number} bot", number=level)
 
 
 def check_level(level: str) -> None:
-    """Raise `BadInput` unless `level` is one of `LEVELS` or `exec:COMMAND`."""
+    """Raise `BadInput` unless `level` is one of `LEVELS`, the number of one, or `exec:COMMAND`."""
     if level.startswith(EXEC):
         command_of(level)
-    elif level not in LEVELS:
+    elif canonical(level) not in LEVELS:
         raise BadInput(
             Text(
-                '"{level}" is not a level. Choose one of {levels}, or exec:COMMAND for a bot of your own.',
+                '"{level}" is not a level. Choose 1 to 10, easy (1), normal (5), boss (9), random, '
+                "or exec:COMMAND for a bot of your own.",
                 level=excerpt(level),
-                levels=", ".join(LEVELS),
             )
         )
 

@@ -1,15 +1,23 @@
 """From a level's name to its move. This blocks, and may load NumPy: call it in a `Worker`."""
 
+from collections.abc import Callable
 from importlib import import_module
 from random import Random
 
 from p2p_chicago.bots import casual
 from p2p_chicago.bots.external import ExternalBot
-from p2p_chicago.bots.levels import EXEC, command_of
+from p2p_chicago.bots.levels import EXEC, canonical, command_of
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.rules import Move, View
 
-_CASUAL = {"random": casual.at_random, "easy": casual.easy, "normal": casual.normal}
+_CASUAL: dict[str, Callable[[View, Random], Move]] = {
+    "random": casual.at_random,
+    "easy": casual.easy,
+    "2": casual.Learner(misses_card=0.42, misses_street=0.33, plays_seen=6, thrift=0.3),
+    "3": casual.Learner(misses_card=0.27, misses_street=0.18, plays_seen=16, thrift=0.5),
+    "4": casual.Learner(misses_card=0.13, misses_street=0.08, plays_seen=45, thrift=0.75),
+    "normal": casual.normal,
+}
 _running: dict[tuple[str, int], ExternalBot] = {}
 
 
@@ -17,8 +25,9 @@ def prepare(level: str, chair: int = 0) -> None:
     """Load or start a bot ahead of its first move. Each chair has an `exec:` process to itself."""
     if level.startswith(EXEC) and (level, chair) not in _running:
         _running[level, chair] = ExternalBot(command_of(level))
-    elif level == "boss":
-        import_module("p2p_chicago.bots.boss.search").trained()
+    elif not level.startswith(EXEC) and canonical(level) not in _CASUAL:
+        import_module("p2p_chicago.bots.boss.rungs")
+        import_module("p2p_chicago.bots.boss.network").trained()
 
 
 def decide(level: str, view: View, seed: int, chair: int = 0) -> Move:
@@ -31,15 +40,11 @@ def decide(level: str, view: View, seed: int, chair: int = 0) -> Move:
             _running.pop((level, chair)).close()
             raise
     rng = Random(f"{seed} {len(view.history)}")
-    return _CASUAL.get(level, _boss)(view, rng)
+    if (level := canonical(level)) in _CASUAL:
+        return _CASUAL[level](view, rng)
+    from p2p_chicago.bots.boss import rungs
 
-
-def _boss(view: View, rng: Random) -> Move:
-    from p2p_chicago.bots.boss.search import Search
-
-    if view.position.phase == "start":  # the network knows only districts with their twelve henchmen
-        return casual.normal(view, rng)
-    return Search(view, rng.getrandbits(64)).best()
+    return rungs.STRATEGIES[level](view, rng)
 
 
 def dismiss() -> None:

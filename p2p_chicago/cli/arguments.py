@@ -145,7 +145,7 @@ def _seat(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bot",
         metavar=_("LEVEL"),
-        help=_("the computer plays your seat: random, easy, normal, boss or exec:COMMAND"),
+        help=_("the computer plays your seat: 1 to 10, easy, normal, boss, random or exec:COMMAND"),
     )
     parser.add_argument(
         "--yes", action="store_true", help=_("accept the rules and the check phrase without asking")
@@ -165,7 +165,7 @@ def _play(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default="easy",
         metavar=_("LEVEL"),
-        help=_("easy (the default), normal, boss, random or exec:COMMAND"),
+        help=_("1 to 10, easy (1, the default), normal (5), boss (9), random or exec:COMMAND"),
     )
     _rules(parser)
     _seat(parser)
@@ -241,7 +241,9 @@ def _demo(parser: argparse.ArgumentParser) -> None:
 
 def _arena(parser: argparse.ArgumentParser) -> None:
     for side in "ab":
-        parser.add_argument(side, metavar=side.upper(), help=_("random, easy, normal, boss or exec:COMMAND"))
+        parser.add_argument(
+            side, metavar=side.upper(), help=_("1 to 10, easy, normal, boss, random or exec:COMMAND")
+        )
     parser.add_argument(
         "--games", type=_whole(1, 10**7), default=100, metavar="N", help=_("how many (default 100)")
     )

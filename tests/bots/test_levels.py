@@ -6,16 +6,40 @@ from msgspec.structs import replace
 from p2p_chicago.bots import strategies
 from p2p_chicago.bots.arena import Series, play_bout
 from p2p_chicago.bots.boss.search import Search
-from p2p_chicago.bots.levels import LEVELS, check_level, command_of
+from p2p_chicago.bots.levels import (
+    LEVELS,
+    check_level,
+    command_of,
+    next_rung,
+    opponent_id,
+    opponent_name,
+    rung,
+)
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Game, Place, play
 from tests.bots.games import RULESETS, moments
 
 
-@pytest.mark.parametrize("level", ["", "Boss", "hard", "exec", "exec:", "exec:  ", 'exec:""', "exec:'open"])
+@pytest.mark.parametrize(
+    "level", ["", "0", "11", "09", "Boss", "hard", "exec", "exec:", "exec:  ", 'exec:""', "exec:'open"]
+)
 def test_what_is_no_level_is_refused(level):
     with pytest.raises(BadInput, match="exec:"):
         check_level(level)
+
+
+def test_a_name_and_its_number_are_one_opponent():
+    for number, name in {"1": "easy", "5": "normal", "9": "boss"}.items():
+        check_level(number)
+        assert (opponent_id(number), opponent_name(number)) == (name, opponent_name(name))
+        assert rung(name) == rung(number) == int(number)
+    assert len({opponent_id(level) for level in LEVELS}) == len({str(opponent_name(x)) for x in LEVELS}) == 11
+    assert opponent_id("exec:../bot") == "exec"
+
+
+def test_the_next_rung():
+    levels = ["easy", "4", "8", "9", "10", "random", "exec:bot"]
+    assert [next_rung(level) for level in levels] == ["2", "normal", "boss", "10", None, None, None]
 
 
 def test_a_command_keeps_quoted_spaces_and_hashes():
@@ -25,7 +49,7 @@ def test_a_command_keeps_quoted_spaces_and_hashes():
 @pytest.mark.parametrize("name", RULESETS)
 def test_every_level_plays_legally_under_any_rules(name):
     def every_level(view, rng):
-        moves = [strategies.decide(level, view, 0) for level in LEVELS[:-1]]
+        moves = [strategies.decide(level, view, 0) for level in LEVELS[:-2]]
         if view.position.phase == "start":
             moves.append(strategies.decide("boss", view, 0))
         elif len(view.history) % 2 or len(view.position.numbers) < 3:
@@ -78,13 +102,8 @@ def test_the_lower_rungs_of_the_ladder(stronger, weaker):
     assert sum(play_bout(match, number).score for number in range(40)) >= 30
 
 
-def test_the_boss_beats_normal_even_at_a_glance(monkeypatch):
-    def glance(view, rng):
-        search = Search(view, 0)
-        return search.best(0) if view.position.pending else search.moves[search.first_sight.argmax()]
-
-    monkeypatch.setattr(strategies, "_boss", glance)
-    match = Series("boss", "normal", 8, 1, STANDARD)
+def test_the_network_beats_normal_even_at_first_sight():
+    match = Series("8", "normal", 8, 1, STANDARD)
     assert sum(play_bout(match, number).score for number in range(8)) >= 6
 
 

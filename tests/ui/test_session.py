@@ -176,7 +176,7 @@ async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch
     recap = fake.game.recap()
 
     async def analyse(recap, progress):
-        better = Judgement(0, "tony", recap.history[0].move, Discard("raid"), 0.25)
+        better = Judgement(0, "tony", recap.history[0].move, Discard("raid"), 0.25, Text("It pays."))
         return Analysis((0.5,) * (len(recap.history) + 1), (better,))
 
     monkeypatch.setattr(replay, "analyse", analyse)

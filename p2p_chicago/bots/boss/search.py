@@ -33,12 +33,13 @@ class _Grasping(Network):
 class Search:
     """One decision, in the card, reaction or place phase."""
 
-    def __init__(self, view: View, seed: int) -> None:
+    def __init__(self, view: View, seed: int, worlds: Worlds | None = None, depth: int | None = None) -> None:
+        """`depth` is how many turns each imagined game lasts after this one."""
         self._view, self._seat = view, SEATS[view.you]
         self._rng = np.random.default_rng(seed)
         self._policy = Policy(_Grasping(trained().weights))
-        self._worlds = Worlds(view)
-        self._depth = _turns_ahead(view)
+        self._worlds = worlds or Worlds(view)
+        self._depth = _turns_ahead(view) if depth is None else depth
         root = self._root = self._worlds.imagine(1, self._rng)
         #: The legal moves, and the network's opinion of each.
         self.moves: list[Move]
@@ -92,9 +93,9 @@ class Search:
         lead = float((first - second).mean())
         return lead if lead > _DOUBT * (first - second).std() / np.sqrt(games) else 0
 
-    def corner_after(self, trick: Trick) -> Corner:
-        """Where the tile is meant to go after that card."""
-        return CORNERS[int(self._turns[CORNER, self.moves.index(trick)])]
+    def corner_after(self, move: Move) -> Corner | None:
+        """Where the tile is meant to go after that move, if it plays a card."""
+        return CORNERS[int(self._turns[CORNER, self.moves.index(move)])] if isinstance(move, Trick) else None
 
     def _with_best_tile(self, move: int, games: int) -> int:
         """A new turn: that card, then the placement that plays out best. A card is not blamed for a tile."""

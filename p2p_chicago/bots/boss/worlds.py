@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from p2p_chicago.bots.boss import raids
-from p2p_chicago.bots.boss.batch import RAID, Array, Batch, counts, play_of
+from p2p_chicago.bots.boss.batch import RAID, SEATS, Array, Batch, counts, play_of
 from p2p_chicago.rules import CARDS, RIVAL, Allow, Card, Raid, Son, View
 
 
@@ -24,6 +24,10 @@ class Worlds:
             self._sides.append(
                 (cards, position.sides[son].hand_size - len(hand), position.sides[son].deck_size)
             )
+
+    def rule_out_raids(self, son: Son) -> None:
+        """Imagine from now on that `son` holds no Raid."""
+        self._known.raid_odds[int(self._known.seat[0] != SEATS[son]), :, 0] = 100, 0, 0
 
     def imagine(self, count: int, rng: np.random.Generator) -> Batch:
         """Deal the cards that cannot be seen into hands and decks, `count` times over."""

@@ -3,6 +3,7 @@ import pytest
 from p2p_chicago.bots.advice import Analysis, Judgement
 from p2p_chicago.language.i18n import set_language
 from p2p_chicago.rules import Allow, Raid, Trade
+from p2p_chicago.text import Text
 from p2p_chicago.ui.analysis import analysis_lines
 from p2p_chicago.ui.analysis.chart import chart
 from p2p_chicago.ui.measure import width
@@ -10,12 +11,13 @@ from tests.bots.games import finished
 
 RECAP = finished(1).recap()
 STEPS = len(RECAP.history)
+WHY = Text("You hold no Raid, so you cannot stop it.")
 ANALYSIS = Analysis(
     tuple(step / STEPS for step in range(STEPS + 1)),
     (
-        *(Judgement(step, "tony", Allow(), Raid(), step / 100) for step in (5, 6, 7)),
-        Judgement(9, "tino", Allow(), Raid(), 0.01),
-        Judgement(STEPS - 1, "tony", Trade("a1", "b2"), Trade("a1", "c3"), 0.4),
+        *(Judgement(step, "tony", Allow(), Raid(), step / 100, WHY) for step in (5, 6, 7)),
+        Judgement(9, "tino", Allow(), Raid(), 0.01, WHY),
+        Judgement(STEPS - 1, "tony", Trade("a1", "b2"), Trade("a1", "c3"), 0.4, WHY),
     ),
 )
 NAMES = {"tony": "Lea", "tino": "Tom"}

@@ -1,0 +1,58 @@
+"""Levels 6 to 10, which share the network."""
+
+from collections.abc import Callable
+from random import Random
+
+import numpy as np
+from msgspec import Struct
+
+from p2p_chicago.bots import casual
+from p2p_chicago.bots.boss.search import EFFORT, Search
+from p2p_chicago.bots.boss.worlds import Worlds
+from p2p_chicago.rules import RIVAL, Move, View
+
+_GAMES_FOR_REACTION = 4
+
+
+class _FirstSight(Struct, frozen=True):
+    """It plays what looks best to the network, and never works out the opponent's reply."""
+
+    #: The chance that it overlooks each card in its hand, a Raid included, at each decision.
+    misses_card: float
+    expects_raids: bool
+
+    def __call__(self, view: View, rng: Random) -> Move:
+        if view.position.phase == "start":
+            return casual.normal(view, rng)
+        moves = casual.noticed_moves(view, self.misses_card, rng)
+        if len(moves) == 1:
+            return moves[0]
+        worlds = Worlds(view)
+        if not self.expects_raids:
+            worlds.rule_out_raids(RIVAL[view.you])
+        search = Search(view, rng.getrandbits(64), worlds, depth=0)
+        values = search.first_sight
+        if view.position.pending:
+            values = search.outcomes(np.arange(len(search.moves)), _GAMES_FOR_REACTION).mean(axis=1)
+        return max(moves, key=dict(zip(search.moves, values, strict=True)).__getitem__)
+
+
+def _boss(view: View, rng: Random) -> Move:
+    if view.position.phase == "start":  # the network knows only districts with their twelve henchmen
+        return casual.normal(view, rng)
+    return Search(view, rng.getrandbits(64)).best()
+
+
+def _level_10(view: View, rng: Random) -> Move:
+    if view.position.phase == "start":
+        return casual.normal(view, rng)
+    return Search(view, rng.getrandbits(64)).best(3 * EFFORT)
+
+
+STRATEGIES: dict[str, Callable[[View, Random], Move]] = {
+    "6": _FirstSight(misses_card=0.25, expects_raids=False),
+    "7": _FirstSight(misses_card=0.08, expects_raids=False),
+    "8": _FirstSight(misses_card=0, expects_raids=True),
+    "boss": _boss,
+    "10": _level_10,
+}
