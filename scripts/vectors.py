@@ -14,10 +14,10 @@ from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import Record
 from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.session.messages import Message
-from tests.scenarios import SCENARIOS
+from tests.scenarios import SCENARIOS, no_transcripts
 
 PROTOCOL = Path(__file__).resolve().parent.parent / "protocol"
-EXPECTED = ("verdict", "game", "entries", "winner", "money", "next", "cheat")
+EXPECTED = ("verdict", "game", "entries", "winner", "money", "next", "cheat", "outcome")
 
 
 def pretty(value):
@@ -45,12 +45,13 @@ def generated():
         report = report_of(Audit(copies.items()))
         expected = {field: report.get(field) for field in EXPECTED} | {"line": case.line}
         index.append({"name": name, "scenario": build.__doc__, "files": list(copies), "expected": expected})
+    files |= {f"vectors/no-transcript/{name}": data for name, data in no_transcripts().items()}
     return files | {"vectors/index.json": pretty(index)}
 
 
 if __name__ == "__main__":
     files = generated()
     shutil.rmtree(PROTOCOL / "vectors", ignore_errors=True)
-    (PROTOCOL / "vectors").mkdir()
+    (PROTOCOL / "vectors" / "no-transcript").mkdir(parents=True)
     for path, data in files.items():
         (PROTOCOL / path).write_bytes(data)

@@ -3,6 +3,8 @@
 They are the test vectors too: `scripts/vectors.py` writes them to `protocol/vectors/`.
 """
 
+import io
+import zipfile
 from dataclasses import dataclass
 from itertools import count
 
@@ -465,7 +467,7 @@ def offence_in_a_spoilt_copy():
     """The other copy's entry 0 gives the game, and both are then read whole."""
     pair = Pair().play(entries(2))
     first, second = pair.entries
-    spoilt = dump([replace(first, signature=ZERO * 2), second, forged(pair, Reveal, seed=ZERO)])
+    spoilt = dump([spoil(first), second, forged(pair, Reveal, seed=ZERO)])
     return Case("cheated", [spoilt, pair.transcript()], "not the one committed", 3, ("host", 2))
 
 
@@ -619,6 +621,146 @@ def number_of_101_digits():
 def oversized_deck():
     """41 cards."""
     return damage([Pair().transcript().replace(b'"raid":3', b'"raid":26')], "malformed", 1)
+
+
+# Ways out of losing
+
+
+def seats_by_result(pair):
+    """The winner's seat, then the loser's."""
+    winner = pair.table.seat_of(pair.table.position.leader)
+    return winner, OTHER[winner]
+
+
+def gap_less_rackets(pair):
+    position = pair.table.position
+    if position is None:
+        return -1
+    return abs(position.money["tony"] - position.money["tino"]) - sum(position.rackets.values())
+
+
+def loser_is_to_close(pair):
+    return ended(pair) and pair.author.seat == seats_by_result(pair)[1]
+
+
+def spoil(entry):
+    return replace(entry, signature=ZERO * 2)
+
+
+@scenario
+def loser_closes_falsely():
+    """A false salt after the last placement is a forfeit."""
+    pair = Pair(1).play(loser_is_to_close)
+    return cheat(pair, forged(pair, Open, salt=ZERO), "not the one sealed")
+
+
+@scenario
+def loser_signs_again_after_the_close():
+    """A second close, in a game that both have closed, is a forfeit."""
+    pair = Pair(3, NO_CARDS).play(loser_is_to_close)
+    again = altered(pair.next_entry(), ext={})
+    return cheat(pair.play(), again, "second, different entry", at=again.body.number)
+
+
+@scenario
+def loser_spoils_a_copy():
+    """The other copy proves the outcome."""
+    pair = Pair(3, NO_CARDS).play()
+    spoilt = dump([*pair.entries[:6], spoil(pair.entries[6]), *pair.entries[7:]])
+    return Case("damaged", [spoilt, pair.transcript()], "does not fit", 7)
+
+
+@scenario
+def lead_out_of_reach():
+    """One player is ahead by more than all the rackets left."""
+    return honest("unfinished", first_pair(lambda pair: gap_less_rackets(pair) > 0, ruleset=NO_CARDS))
+
+
+@scenario
+def lead_within_reach():
+    """Ahead by exactly the rackets left: a draw is still possible."""
+    return honest("unfinished", first_pair(lambda pair: gap_less_rackets(pair) == 0, ruleset=NO_CARDS))
+
+
+@scenario
+def leader_resigns():
+    """A note outranks a lead."""
+    pair = first_pair(lambda pair: gap_less_rackets(pair) > 0, ruleset=NO_CARDS)
+    return honest("unfinished", pair, pair.signers[seats_by_result(pair)[0]].resign())
+
+
+@scenario
+def two_notes():
+    """Both have resigned, and neither note counts until an entry claims it."""
+    pair = Pair().play(entries(5))
+    return honest("unfinished", pair, *(signer.resign() for signer in pair.signers.values()))
+
+
+@scenario
+def note_on_an_offer():
+    """The host resigns to a guest who has signed nothing: there is no game to win."""
+    pair = Pair()
+    return honest("unfinished", pair, pair.signers["host"].resign())
+
+
+@scenario
+def offence_on_an_offer():
+    """The host cheats a guest who has signed nothing: there is no game to win."""
+    pair = Pair()
+    return cheat(pair, pair.signers["host"].sign([ResignAction()]), "out of turn")
+
+
+# Games in a message
+
+GREETING = b'Salut Tom,\n\nvoici la partie d\'hier ("la revanche") :\n```json\n'
+SIGN_OFF = "```\n-- \nLéa :-}\n".encode()
+
+
+def short_game():
+    pair = Pair().play(entries(2))
+    pair.send(pair.author.resign())
+    return pair.play().transcript()
+
+
+@scenario
+def text_around_the_game():
+    """A greeting, a code fence and a sign-off are passed over."""
+    return Case("finished", [GREETING + short_game() + SIGN_OFF])
+
+
+@scenario
+def fence_on_the_same_lines():
+    """As a chat program leaves it."""
+    return Case("finished", [b"Here: ```" + short_game().rstrip() + b"``` bye"])
+
+
+@scenario
+def text_between_records():
+    """Only text around the game is passed over."""
+    return damage([short_game().replace(b"\n", b"\nand then\n", 1)], "cannot be read", 2)
+
+
+@scenario
+def first_record_torn_under_a_greeting():
+    """What is left of a record is not a greeting."""
+    return damage([GREETING, short_game()[1:]], "malformed", 5)
+
+
+@scenario
+def last_record_torn_above_a_sign_off():
+    """Nor is it a sign-off."""
+    *whole, last = short_game().splitlines(keepends=True)
+    return damage([*whole, last[-20:], SIGN_OFF], "malformed", 5)
+
+
+def no_transcripts():
+    """Files that hold a game and get no verdict, by name."""
+    archive, member = io.BytesIO(), zipfile.ZipInfo("game.jsonl")
+    member.create_system = 0  # the same bytes on every system
+    with zipfile.ZipFile(archive, "w") as folder:
+        folder.writestr(member, short_game())
+    escaped = short_game().replace(b"{", b"\\{").replace(b"}", b"\\}").replace(b"\n", b"\\par\n")
+    return {"game.zip": archive.getvalue(), "game.rtf": b"{\\rtf1\\ansi " + escaped + b"}"}
 
 
 # Games from the future

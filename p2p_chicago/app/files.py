@@ -5,11 +5,13 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay import transcript
 from p2p_chicago.fairplay.audit import Verdict
+from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
@@ -45,6 +47,13 @@ def read_file(name: str, most: int = transcript.LARGEST_FILE) -> bytes:
         if os.path.isdir(name):
             text = Text("{name} is a folder. Name a file in it.", name=name)
     raise BadInput(text)
+
+
+def readers_key(home: Home) -> str | None:
+    """To find the reader in a transcript. A damaged identity is no reason to refuse them one."""
+    with suppress(StorageError):
+        return home.own_key()
+    return None
 
 
 def not_a_transcript(name: str, error: transcript.NotATranscript) -> BadInput:

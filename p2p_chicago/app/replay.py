@@ -1,17 +1,14 @@
 """Loading a game to look at it again."""
 
-from contextlib import suppress
-
 from msgspec import Struct
 
-from p2p_chicago.app.files import Unverified, not_a_transcript, read_file, transcripts_named
+from p2p_chicago.app.files import Unverified, not_a_transcript, read_file, readers_key, transcripts_named
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.fairplay.table import Table
 from p2p_chicago.fairplay.transcript import NotATranscript
 from p2p_chicago.rules import Recap, Son
-from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
 
@@ -22,14 +19,20 @@ class Replay(Struct, frozen=True):
     names: dict[Son, str]
     #: Whose side to show it from: the player who holds our key, or else Tony.
     you: Son
+    #: If it has a problem, `recap` is the valid part.
+    audit: Audit
 
 
 def load_replay(home: Home, name: str) -> Replay:
-    """A game that verifies, finished or not. `name` is a path or the start of an id."""
+    """The valid part of a game, finished or not. `name` is a path or the start of an id."""
     try:
         audit = Audit((path, read_file(path)) for path in transcripts_named(home, name))
     except NotATranscript as error:
         raise not_a_transcript(name, error) from None
+    table = audit.referee.table if audit.referee else None
+    if table and (recap := table.recap()):
+        names = {son: printable(player) for son, player in table.names.items()}
+        return Replay(recap, names, _you(home, table), audit)
     if audit.problem:
         text = Text(
             "{name} does not verify. Line {line}: {why}",
@@ -38,15 +41,9 @@ def load_replay(home: Home, name: str) -> Replay:
             why=audit.problem.text,
         )
         raise Unverified(text, audit.verdict)
-    assert audit.referee is not None
-    table = audit.referee.table
-    if (recap := table.recap()) is None:
-        raise BadInput(Text("{name} stops before the deal: there is nothing to show.", name=name))
-    return Replay(recap, {son: printable(player) for son, player in table.names.items()}, _you(home, table))
+    raise BadInput(Text("{name} stops before the deal: there is nothing to show.", name=name))
 
 
 def _you(home: Home, table: Table) -> Son:
-    with suppress(StorageError):  # a damaged identity is no reason to refuse a replay
-        key = home.own_key()
-        return next((table.sons[seat] for seat in SEATS if table.offer.party(seat).key == key), "tony")
-    return "tony"
+    key = readers_key(home)
+    return next((table.sons[seat] for seat in SEATS if table.offer.party(seat).key == key), "tony")

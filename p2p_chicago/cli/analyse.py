@@ -7,6 +7,7 @@ import trio
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots.advice import analyse
+from p2p_chicago.cli.replay import conclude
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.analysis.review import analysis_json, analysis_lines
 from p2p_chicago.ui.reports.json_lines import write_json
@@ -25,4 +26,4 @@ def run(args: argparse.Namespace) -> int:
     else:
         width = max(shutil.get_terminal_size().columns, _NARROWEST)
         print(*analysis_lines(analysis, recap, names, width, args.ascii), sep="\n")
-    return 0
+    return conclude(replay.audit)

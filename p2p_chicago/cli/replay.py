@@ -1,14 +1,19 @@
 """`chicago replay`."""
 
+import sys
 from argparse import Namespace
 
 from msgspec.structs import replace
 
+from p2p_chicago.app.files import readers_key
 from p2p_chicago.app.replay import load_replay
+from p2p_chicago.cli import exits
 from p2p_chicago.cli.display import display_of
+from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.output import on_terminal
 from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.verdicts import after_showing
 from p2p_chicago.ui.wording.moves import Perspective
 
 
@@ -16,10 +21,18 @@ def run(args: Namespace) -> int:
     replay = load_replay(Home.find(), args.file)
     if args.json:
         write_json({**replay.recap.as_json(), "names": replay.names})
-        return 0
+        return conclude(replay.audit)
     from p2p_chicago.ui.launch import run_frontend
 
     display = replace(display_of(args), plain=args.plain or not on_terminal())
     perspective = Perspective.of(replay.you, replay.names)
     run_frontend(display, lambda frontend: frontend.replay(replay.recap, perspective))
-    return 0
+    return conclude(replay.audit)
+
+
+def conclude(audit: Audit) -> int:
+    """Say what the moves did not show. A bad file keeps its verdict's status, though it was shown."""
+    sys.stdout.flush()
+    for line in after_showing(audit, readers_key(Home.find())):
+        print(line, file=sys.stderr)
+    return exits.FOR_VERDICT[audit.verdict] if audit.problem else 0

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from p2p_chicago.app.files import not_a_transcript, read_file, transcripts_named
+from p2p_chicago.app.files import not_a_transcript, read_file, readers_key, transcripts_named
 from p2p_chicago.cli import exits
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit, Verdict, game_of
@@ -34,10 +34,13 @@ def run(args: Namespace) -> int:
             bar.clear()
             if args.json:
                 write_json(verdicts.as_json(audit))
-            elif len(files.games) > MOST_IN_FULL and not audit.problem:
+                for text in verdicts.tell_passed_over(audit):
+                    print(text, file=sys.stderr)
+            elif len(files.games) > MOST_IN_FULL and not (audit.problem or audit.passed_over):
                 print(verdicts.headline(audit))
             else:
-                print(*([""] if tally else []), *verdicts.in_full(audit), sep="\n")
+                own_key = readers_key(Home.find()) if audit.verdict == "cheated" else None
+                print(*([""] if tally else []), *verdicts.in_full(audit, own_key), sep="\n")
             for wanted in absent:
                 text = _("{file}: the key {key} did not play.", file=audit.sources[0], key=wanted)
                 print(text, file=sys.stderr)

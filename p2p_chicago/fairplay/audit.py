@@ -29,6 +29,10 @@ class Audit:
         self.sources: list[str] = []
         #: None when entry 0 is refused.
         self.referee: Referee | None = None
+        #: The copies with text around the game.
+        self.passed_over: set[str] = set()
+        #: The first damage in each copy that has some.
+        self.bad_copies: dict[str, Problem] = {}
         self._problems: dict[Verdict, Problem] = {}
         waiting: list[tuple[str, bytes]] = []
         for source, data in copies:
@@ -76,13 +80,19 @@ class Audit:
 
     def _merge(self, referee: Referee, source: str, data: bytes) -> None:
         seen: set[tuple[type, str]] = set()
-        for line, record in read(data):
+        forked = False
+        for line, record in read(data, lambda: self.passed_over.add(source)):
             offence = referee.offence
             refusal = record if isinstance(record, Refusal) else _take(referee, record, seen)
             if referee.offence and referee.offence is not offence:
                 self._problems["cheated"] = Problem(source, line, referee.offence.text)
-            elif refusal and not isinstance(refusal, Cheating):
-                self._problems.setdefault("damaged", Problem(source, line, refusal.text))
+            if isinstance(refusal, Cheating):
+                forked = True  # the rest of an honest copy may follow the branch that was refused
+            elif refusal:
+                problem = Problem(source, line, refusal.text)
+                self._problems.setdefault("damaged", problem)
+                if not forked:
+                    self.bad_copies.setdefault(source, problem)
 
 
 def _take(referee: Referee, record: Record, seen: set[tuple[type, str]]) -> Refusal | None:

@@ -8,6 +8,9 @@ from p2p_chicago.fairplay.table import Table
 from p2p_chicago.fairplay.versions import check_needs, rules_versions_for
 from p2p_chicago.text import Text
 
+_NO_OFFER = Text("The transcript does not begin with the host's offer.")
+_OTHER_GAME = Text("The entry belongs to another game, or was altered.")
+
 
 class Referee:
     """Takes records one at a time. A refused record leaves the chain and the table as they were."""
@@ -17,9 +20,9 @@ class Referee:
             case Entry(body) if len(body.actions) == 1 and isinstance(offer := body.actions[0], Offer):
                 check_needs(offer.version, offer.rules_version, offer.requires)
             case _:
-                raise Damaged(Text("The transcript does not begin with entry 0."))
+                raise Damaged(_NO_OFFER)
         if (body.number, body.previous, body.game, body.seat) != (0, None, None, "host"):
-            raise Damaged(Text("The transcript does not begin with entry 0."))
+            raise Damaged(_NO_OFFER)
         if offer.rules_version not in rules_versions_for(offer.ruleset):
             raise Damaged(Text("The house rules hold a setting that the game's version of the rules lacks."))
         if not all(is_sound(offer.party(seat).key) for seat in SEATS):
@@ -49,19 +52,15 @@ class Referee:
     def _judge(self, entry: Entry) -> tuple[Table, str]:
         body = entry.body
         if body.game not in (self.table.game, None):
-            raise Damaged(Text("Entry {number} belongs to another game, or was altered.", number=body.number))
+            raise Damaged(_OTHER_GAME)
         hashed = self._signed_hash(entry)
         if hashed in self._numbers:
-            raise Repeated(Text("Entry {number} is there twice.", number=body.number))
+            raise Repeated(Text("The entry is there twice."))
         if body.game is None:
-            raise Damaged(Text("Entry {number} belongs to another game, or was altered.", number=body.number))
+            raise Damaged(_OTHER_GAME)
         if body.previous not in self._numbers:
             raise Damaged(
-                Text(
-                    "Entry {number} does not follow entry {last}: something is missing or out of order.",
-                    number=body.number,
-                    last=len(self.entries) - 1,
-                )
+                Text("The entry does not follow the last sound one: something is missing or out of order.")
             )
         at = self._numbers[body.previous] + 1
         try:
@@ -76,11 +75,7 @@ class Referee:
     def _signed_hash(self, entry: Entry) -> str:
         hashed = entry_hash(entry.body)
         if not self._keys[entry.body.seat].signed("sign-entry", hashed, entry.signature):
-            raise Damaged(
-                Text(
-                    "The signature of entry {number} does not fit: it was altered.", number=entry.body.number
-                )
-            )
+            raise Damaged(Text("The signature of the entry does not fit: it was altered."))
         return hashed.hex()
 
     def _check_author(self, entry: Entry, at: int) -> None:

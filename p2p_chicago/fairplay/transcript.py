@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 import msgspec
@@ -20,6 +20,8 @@ DEEPEST = 32
 MOST_DIGITS = 100
 
 _LOOKS_LIKE_ONE = re.compile(r'"(?:signature|seed_commitment)"[ \t\r\n]*:[ \t\r\n]*"[0-9a-f]{16}')
+#: What a whole, torn or altered record leaves in a text, and a greeting does not.
+_TRACE = re.compile(r'(?P<start>^[ \t]*\{|\{[ \t\r\n]*")|"[a-z_]+"[ \t\r\n]*:|"\}|\x00', re.MULTILINE)
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -39,12 +41,26 @@ def dump(records: Iterable[Record]) -> bytes:
     return b"".join(encode(record) + b"\n" for record in records)
 
 
-def read(data: bytes) -> Iterator[tuple[int, Record | Refusal]]:
-    """Each record, or what is wrong with it, with its line number. Text that is not JSON ends the reading."""
+def read(
+    data: bytes, passed_over: Callable[[], None] = lambda: None
+) -> Iterator[tuple[int, Record | Refusal]]:
+    """Each record, or what is wrong with it, with its line number. Raises `NotATranscript`.
+
+    Text that is not JSON ends the reading, unless it lies around the game: then `passed_over` is called.
+    """
     text = _text_of(data)
-    line, counted, start = 1, 0, _skip_space(text, 0)
+    line, counted, start = 1, 0, _start_of_game(text)
+    if start > _skip_space(text, 0):
+        passed_over()
+    end = trace = -1
     for count in range(MOST_RECORDS + 1):
         if start == len(text):
+            return
+        if count and trace < start and text[start] != "{":
+            found = _TRACE.search(text, start)
+            trace = found.start() if found else len(text)
+        if trace == len(text) and (text[start] == "`" or "\n" in text[end:start]):
+            passed_over()
             return
         line, counted = line + text.count("\n", counted, start), start
         if count == MOST_RECORDS:
@@ -69,9 +85,22 @@ def _text_of(data: bytes) -> str:
         raise NotATranscript(Text("It is empty."))
     if text.startswith("<", _skip_space(text, 0)):
         raise NotATranscript(Text("It looks like a web page. Download the raw file instead."))
+    if text.startswith("PK\x03\x04"):
+        raise NotATranscript(
+            Text("It is a zip archive, or an office document. Take the transcript out of it first.")
+        )
+    if text.startswith("{\\rtf", _skip_space(text, 0)):
+        raise NotATranscript(Text("It was saved as rich text (RTF). Save it again as plain text."))
     if not _LOOKS_LIKE_ONE.search(text):
         raise NotATranscript(Text("It holds no signed entry. `chicago games` lists your transcripts."))
     return text
+
+
+def _start_of_game(text: str) -> int:
+    """Where the first record starts or, if it has lost its start, the line of what is left of it."""
+    trace = _TRACE.search(text)
+    assert trace is not None  # `_LOOKS_LIKE_ONE` found a key
+    return _skip_space(text, trace.start() if trace["start"] else text.rfind("\n", 0, trace.start()) + 1)
 
 
 def _skip_space(text: str, start: int) -> int:

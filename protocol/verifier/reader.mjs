@@ -5,8 +5,9 @@ export const MAX_BYTES = 2 * 1024 * 1024;
 const MAX_VALUES = 1000;
 const MAX_DEPTH = 32;
 
-const HTML = /^[ \t\n\r]*</;
+const OTHER_FORMAT = /^(?:PK\x03\x04|[ \t\n\r]*(?:<|\{\\rtf))/; // zip, HTML, RTF
 const LANDMARK = /"(?:signature|seed_commitment)"[ \t\n\r]*:[ \t\n\r]*"[0-9a-f]{16}/;
+const TRACE = /((?<![^\n])[ \t]*\{|\{[ \t\n\r]*")|"[a-z_]+"[ \t\n\r]*:|"\}|\0/g;
 const SPACE = /[ \t\n\r]*/y;
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/y;
 const SCALAR = /true|false|null|-?(?:0|[1-9][0-9]{0,99}(?![0-9]))(?![.eE])/y;
@@ -86,17 +87,27 @@ class Parser {
   }
 }
 
+function traceFrom(text, at) {
+  TRACE.lastIndex = at;
+  return TRACE.exec(text);
+}
+
 /** A list of {line, value}, where an unreadable value is undefined and comes last; or null for no transcript. */
 export function readRecords(bytes) {
   if (bytes.length > MAX_BYTES) return null;
   const text = decode(bytes);
-  if (HTML.test(text) || !LANDMARK.test(text)) return null;
+  if (OTHER_FORMAT.test(text) || !LANDMARK.test(text)) return null;
 
   const parser = new Parser(text);
   const records = [];
   let line = 1;
   let counted = 0;
-  while (parser.peek() !== undefined) {
+  let trace = traceFrom(text, 0);
+  parser.at = trace[1] ? trace.index : text.lastIndexOf("\n", trace.index) + 1;
+  for (let end = parser.at; parser.peek() !== undefined; end = parser.at) {
+    if (trace && trace.index < end) trace = traceFrom(text, end);
+    const apart = parser.peek() === "`" || text.slice(end, parser.at).includes("\n");
+    if (!trace && apart && parser.peek() !== "{") break; // text after the game
     for (; counted < parser.at; counted++) if (text[counted] === "\n") line++;
     try {
       if (records.length === MAX_VALUES) throw new SyntaxError("too many values");

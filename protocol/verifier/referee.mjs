@@ -4,7 +4,7 @@ import * as piles from "./piles.mjs";
 import * as rules from "./rules.mjs";
 
 const { need } = rules;
-const other = (seat) => (seat === "host" ? "guest" : "host");
+export const other = (seat) => (seat === "host" ? "guest" : "host");
 
 /** The state after entry 0. It is plain data, so that `advance` can work on a copy. */
 export function begin(game, offer) {
@@ -18,6 +18,7 @@ export function begin(game, offer) {
     table: null,
     piles: {},
     over: false,
+    resigned: false,
     winner: null,
     closes: 0,
   };
@@ -122,7 +123,7 @@ function deal(state, actions) {
 function giveUp(state, action) {
   const loser = action.type === "resign" ? state.author : other(state.author);
   if (action.type === "claim") need(isResignation(state, loser, action.signature), "a false claim");
-  Object.assign(state, { over: true, winner: state.players[other(loser)] });
+  Object.assign(state, { over: true, resigned: true, winner: state.players[other(loser)] });
 }
 
 function close(state, actions) {

@@ -191,3 +191,9 @@ function place(table, move) {
   if (numbers.length === 1) table.phase = "over";
   else beginTurn(table, table.overtime || tilesLeft(table, rival(mover)) === 0 ? mover : rival(mover));
 }
+
+/** The player who is ahead by more than all the rackets left, or null. */
+export function outOfReach(table) {
+  const left = [...table.rackets.values()].reduce((sum, racket) => sum + racket, 0);
+  return Math.abs(table.tony.money - table.tino.money) > left ? richer(table) : null;
+}

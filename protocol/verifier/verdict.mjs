@@ -1,6 +1,7 @@
 // Section 8: from the records of some files to one verdict for each game.
 import { enc, hash, isSigned, isSound, utf8 } from "./bytes.mjs";
-import { advance, begin, isResignation } from "./referee.mjs";
+import { advance, begin, isResignation, other } from "./referee.mjs";
+import { outOfReach } from "./rules.mjs";
 import { isRecord } from "./schema.mjs";
 
 const NO_GAME = {
@@ -11,6 +12,7 @@ const NO_GAME = {
   money: { tony: 0, tino: 0 },
   next: null,
   cheat: null,
+  outcome: null,
   line: null,
 };
 
@@ -39,6 +41,7 @@ function startsAGame(entry) {
 class Chain {
   offence = null;
   damage = null;
+  notes = new Set();
 
   constructor(first) {
     this.hashes = [hashOf(first)];
@@ -81,6 +84,7 @@ class Chain {
       } else {
         held.add(id);
       }
+      if (is === "note") this.notes.add(id);
       if (is === "accepted") {
         this.hashes.push(id);
         this.state = state;
@@ -88,10 +92,21 @@ class Chain {
     }
   }
 
+  outcome() {
+    const { table, players, over, winner, resigned } = this.state;
+    const lostBy = (seat, by) => ({ winner: players[other(seat)], by });
+    if (this.hashes.length === 1 && this.offence?.seat !== "guest") return null;
+    if (this.offence) return lostBy(this.offence.seat, "forfeit");
+    if (over) return { winner, by: resigned ? "resignation" : "play" };
+    if (this.notes.size === 1) return lostBy([...this.notes][0], "resignation");
+    const leader = table && outOfReach(table);
+    return leader ? { winner: leader, by: "lead" } : null;
+  }
+
   result() {
     const { game, table, players, author, over, winner } = this.state;
     const money = table ? { tony: table.tony.money, tino: table.tino.money } : NO_GAME.money;
-    const base = { ...NO_GAME, game, entries: this.hashes.length, money };
+    const base = { ...NO_GAME, game, entries: this.hashes.length, money, outcome: this.outcome() };
     if (this.offence) {
       const { seat, place, line, file } = this.offence;
       return { ...base, verdict: "cheated", cheat: { by: players[seat], entry: place }, line, file };

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -8,14 +9,24 @@ import pytest
 
 import p2p_chicago
 from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.fairplay.records import Close
+from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import Game, Layout, Ruleset, parse_move
+from p2p_chicago.storage.documents import save
+from p2p_chicago.storage.home import Home, IdentityFile
 from scripts.vectors import PROTOCOL
 from tests.cli.command import chicago
-from tests.pair import IDENTITIES
+from tests.pair import IDENTITIES, Pair, entries
 
 VECTORS = PROTOCOL / "vectors"
 WHOLE = VECTORS / "whole-game.jsonl"
 LEA, TOM = (fingerprint(identity.key) for identity in IDENTITIES.values())
+
+
+def home_of(folder, seat):
+    identity, home = IDENTITIES[seat], Home(folder)
+    home.disk.make_folder(folder)
+    save(home.disk, folder / "identity.json", IdentityFile(identity.seed().hex(), identity.key))
 
 
 def verify(*names, lang="en"):
@@ -27,14 +38,17 @@ def verify(*names, lang="en"):
     "names, status, words",
     [
         (["whole-game"], 0, ["FINISHED", LEA, TOM, "takes street", "against their seals"]),
-        (["closes-missing"], 0, ["A closing entry is missing: from entry"]),
+        (["closes-missing"], 0, ["A closing entry is missing: only"]),
         (["resigned-by-note"], 0, ["resigned"]),
         (["drawn-game"], 0, ["A draw"]),
-        (["note-never-claimed"], 3, ["UNFINISHED", "'s turn to sign", "Tom signed a resignation"]),
+        (["note-never-claimed"], 3, ["UNFINISHED. Léa won: Tom resigned", "Tom signed a resignation"]),
+        (["two-notes"], 3, ["UNFINISHED", "no winner", "'s turn to sign"]),
+        (["lead-out-of-reach"], 3, ["UNFINISHED", " won, ", "cannot close the gap"]),
+        (["text-around-the-game"], 0, ["FINISHED", "passed over"]),
         (["practice-with-odd-names"], 3, ["practice game", 'Zoé "Z" \\ ??']),
-        (["false-seed"], 4, ["CHEATED. Léa cheated at entry 2", "Line 3"]),
+        (["false-seed"], 4, ["Tom (guest) won by forfeit", "CHEATED. The host cheated", LEA, "Line 3"]),
         (["two-signed-endings-a", "two-signed-endings-b"], 4, ["two-signed-endings-b.jsonl: Line"]),
-        (["line-dropped"], 5, ["DAMAGED", "blames nobody", "Line 4", "Sound up to entry 2"]),
+        (["line-dropped"], 5, ["DAMAGED", "blames nobody", "Line 4", "The valid part: 3 signatures"]),
         (["later-format"], 6, ["UNSUPPORTED", "Upgrade"]),
         (["whole-game", "later-rules", "drawn-game", "false-seed"], 6, ["4 games: FINISHED 2, CHEATED 1"]),
     ],
@@ -47,11 +61,52 @@ def test_the_report_and_the_exit_status(names, status, words):
 def test_a_spoilt_copy_beside_a_sound_one(tmp_path):
     (tmp_path / "spoilt.jsonl").write_bytes(WHOLE.read_bytes().replace(b"place 1", b"place 2", 1))
     code, report = verify("whole-game", tmp_path / "spoilt")
-    assert code == 5 and "verify each one alone" in report
+    assert code == 5
+    assert report.startswith(f"Léa won, $140,000 to $70,000. {tmp_path / 'spoilt.jsonl'}: DAMAGED.")
+
+
+@pytest.mark.parametrize("name", ["line-dropped", "line-repeated", "first-line-dropped", "false-tile"])
+def test_places_are_given_by_line_alone(name):
+    report = verify(name)[1]
+    assert "Line " in report and not re.search(r"[Ee]ntry \d", report)
+
+
+@pytest.mark.parametrize("name", ["Lé\N{CYRILLIC SMALL LETTER A}", "Léa ", "Léa"])
+def test_a_cheat_under_our_name_is_not_taken_for_us(name, tmp_path):
+    pair = Pair(names={"host": "Léa", "guest": name}).play(entries(3))
+    home_of(tmp_path / "default-home", "host")
+    (tmp_path / "game.jsonl").write_bytes(dump([*pair.entries, pair.author.sign([Close()])]))
+    report = verify(tmp_path / "game")[1]
+    assert report.startswith("Léa (host) won by forfeit.") and "Léa cheated" not in report
+    assert f"The guest cheated. The cheat has the fingerprint {TOM}" in report
+    assert "That is your opponent, not you." in report
+
+    (tmp_path / "game.jsonl").write_bytes(dump([*pair.entries, pair.author.resign()]))
+    assert "Léa (host) won: " in verify(tmp_path / "game")[1]
+
+
+def test_an_accusation_says_whose_key_it_is_and_makes_no_identity(tmp_path):
+    folder = tmp_path / "default-home"
+    assert "That is" not in verify("false-seed")[1] and not folder.exists()
+    Home(folder).identity()
+    assert "neither key is yours" in verify("false-seed")[1]
+    home_of(folder, "host")
+    assert "That is your own key" in verify("false-seed")[1]
+    (folder / "identity.json").write_text("{")
+    assert verify("false-seed")[0] == 4
+
+
+def test_json_keeps_the_outcome_of_a_bad_game_and_mentions_text_around_it():
+    data = b"Hi\n" + (VECTORS / "loser-closes-falsely.jsonl").read_bytes()
+    done = chicago("verify", "--json", "-", input=data)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["winner"]) == (4, None) and "passed over" in done.stderr
+    assert report["outcome"] == {"winner": "tony", "by": "forfeit"}
 
 
 def test_in_french():
-    assert "TRICHE. Léa a triché à l'entrée 2. Ligne 3 : Elle révèle" in verify("false-seed", lang="fr")[1]
+    report = verify("false-seed", lang="fr")[1]
+    assert "Tom (invité) a gagné par forfait" in report and "TRICHE. L'hôte a triché" in report
 
 
 def test_json_from_standard_input_is_what_the_library_gives():
@@ -133,10 +188,27 @@ def test_replay_json_is_enough_to_play_the_game_again(vector):
     assert game.over and game.position.money == told["money"]
 
 
-@pytest.mark.parametrize("vector, status", [("line-dropped", 5), ("false-tile", 4), ("offer-alone", 2)])
-def test_replay_refuses_what_does_not_verify(vector, status):
+@pytest.mark.parametrize("vector, status", [("name-changed", 5), ("false-seed", 4), ("offer-alone", 2)])
+def test_replay_refuses_a_file_with_no_valid_deal(vector, status):
     done = chicago("replay", "--json", VECTORS / f"{vector}.jsonl")
     assert (done.returncode, done.stdout) == (status, "")
+
+
+def test_replay_shows_a_won_game_whatever_the_loser_signs_later():
+    done = chicago("replay", "--json", VECTORS / "loser-closes-falsely.jsonl")
+    assert json.loads(done.stdout)["moves"] == json.loads(chicago("replay", "--json", WHOLE).stdout)["moves"]
+    assert done.returncode == 4 and done.stderr.startswith("Léa (host) won by forfeit.")
+    assert "The guest cheated" in done.stderr and TOM in done.stderr
+
+
+@pytest.mark.parametrize("command", ["replay", "analyse"])
+def test_the_valid_part_of_a_damaged_game_is_shown(command, tmp_path):
+    start = b"".join(WHOLE.read_bytes().splitlines(keepends=True)[:9])
+    (tmp_path / "cut").write_bytes(start)
+    (tmp_path / "torn").write_bytes(start + b'{"body":')
+    cut, torn = (chicago(command, tmp_path / name) for name in ("cut", "torn"))
+    assert (cut.returncode, torn.returncode) == (0, 5) and torn.stdout == cut.stdout != ""
+    assert "Line 10" in torn.stderr and "Only the valid part" in torn.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")

@@ -1,14 +1,31 @@
-"""A loser cannot take a win away."""
+"""A loser cannot take a win away, nor make one up."""
+
+import random
+from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.audit import Audit, game_of
+from p2p_chicago.fairplay.encoding import sign_note
 from p2p_chicago.fairplay.outcome import Outcome
-from tests.scenarios import SCENARIOS
+from p2p_chicago.fairplay.records import OTHER, SEATS, Claim, Close, Entry, Evidence, ResignAction
+from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.signer import Signer
+from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.rules import PRESETS
+from tests.pair import IDENTITIES, Pair, ended, entries
+from tests.scenarios import NO_CARDS, SCENARIOS, altered, gap_less_rackets, spoil, with_offer
 
 
 def audit(*copies):
-    return Audit(("copy", data) for data in copies)
+    return Audit((str(number), data) for number, data in enumerate(copies))
+
+
+def by_seat(found):
+    """The winner's seat and the way. Which son a seat is depends on how far the chain goes."""
+    outcome = found.outcome
+    return outcome and (outcome.winner and found.referee.table.seat_of(outcome.winner), outcome.by)
 
 
 @pytest.mark.parametrize(
@@ -20,9 +37,144 @@ def audit(*copies):
         ("false-seed", Outcome("tino", "forfeit")),
         ("seal-of-the-wrong-size", Outcome("tony", "forfeit")),
         ("offer-alone", None),
+        ("note-on-an-offer", None),
+        ("offence-on-an-offer", None),
         ("forged-note", None),
+        ("two-notes", None),
+        ("lead-within-reach", None),
         ("later-format", None),
     ],
 )
 def test_the_outcome_of_a_scenario(name, outcome):
     assert audit(*SCENARIOS[name]().copies).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    "name, by",
+    [
+        ("loser-signs-again-after-the-close", "forfeit"),
+        ("loser-closes-falsely", "forfeit"),
+        ("loser-spoils-a-copy", "play"),
+        ("note-after-the-ending", "play"),
+        ("lead-out-of-reach", "lead"),
+    ],
+)
+def test_the_richer_player_keeps_the_win(name, by):
+    copies = SCENARIOS[name]().copies
+    for found in (audit(*copies), audit(*copies[::-1])):
+        assert found.outcome == Outcome(found.referee.table.position.leader, by)
+
+
+def test_a_second_ending_is_a_forfeit_whichever_copy_comes_first():
+    case = SCENARIOS["two-signed-endings"]()
+    for copies in (case.copies, case.copies[::-1]):
+        assert by_seat(audit(*copies)) == (OTHER[case.cheat[0]], "forfeit")
+
+
+def test_a_note_outranks_a_lead():
+    found = audit(*SCENARIOS["leader-resigns"]().copies)
+    assert found.outcome.by == "resignation" and found.outcome.winner != found.referee.table.position.leader
+
+
+def test_whoever_has_a_lead_wins_however_the_game_goes_on():
+    """With nothing but Launders and Raids, so that rackets move and cards are pending."""
+    ruleset = replace(NO_CARDS, deck=replace(NO_CARDS.deck, launder=12, raid=3))
+    leads = 0
+    for seed in range(12):
+        pair = Pair(seed, ruleset).play(lambda pair: ended(pair) or gap_less_rackets(pair) > 0)
+        early = audit(pair.transcript()).outcome
+        leads += early.by == "lead"
+        assert early.winner == pair.play(ended).table.winner
+    assert leads >= 4
+
+
+class Cheat:
+    """Holds one seat's key and secret, and all that the honest seat has signed. Makes copies of a game."""
+
+    def __init__(self, seed):
+        self.random = dice = random.Random(seed)
+        self.seat, self.honest = dice.sample(SEATS, 2)
+        self.pair = pair = Pair(seed, dice.choice([NO_CARDS, NO_CARDS, PRESETS["short"]]))
+        stop = dice.choice([entries(dice.randint(1, 9)), lambda pair: gap_less_rackets(pair) > 0, ended])
+        pair.play(lambda pair: ended(pair) or stop(pair))
+        self.notes = [] if ended(pair) else [pair.signers[s].resign() for s in SEATS if dice.random() < 0.25]
+        for note in self.notes:
+            pair.send(note)
+        pair.play(entries(len(pair.entries) + dice.choice([0, 0, 3])))
+        self.honest_copy = dump([*pair.entries, *self.notes])
+        self.elsewhere = Pair(seed + 1).play(entries(4))
+        #: The ways in which the honest seat's own signatures let it lose.
+        self.earned = {"resignation"} if any(note.seat == self.honest for note in self.notes) else set()
+        self._note_earned(pair.table)
+
+    def _note_earned(self, table):
+        if table.position and table.position.leader == table.sons[self.seat]:
+            if table.position.phase == "over":
+                self.earned.add("play")
+            poorer, richer = sorted(table.position.money.values())
+            if richer > poorer + sum(table.position.rackets.values()):
+                self.earned.add("lead")
+
+    def branch(self):
+        """The game up to some point, then whatever this seat can sign alone."""
+        dice, real = self.random, self.pair.entries
+        length = dice.choice([dice.randint(1, len(real)), max(1, len(real) - dice.randint(0, 3))])
+        referee = Referee(real[0])
+        for entry in real[1:length]:
+            referee.take(entry)
+        signer = Signer(IDENTITIES[self.seat], self.seat, self.pair.secrets[self.seat], referee)
+        while referee.table.turn and referee.table.turn[0] == self.seat and dice.random() < 0.7:
+            referee.take(signer.routine() or signer.decide(dice.choice(signer.view().legal_moves())))
+            self._note_earned(referee.table)
+        claimed = dice.choice([*self.notes, signer.resign(), self.elsewhere.signers[self.honest].resign()])
+        last = signer.sign([dice.choice([ResignAction(), Claim(claimed.signature), Close()])])
+        return [*referee.entries, *dice.choice([[], [], [last], [Evidence(last)]])]
+
+    def copy(self):
+        dice, records = self.random, self.branch()
+        for _ in range(dice.choice([0, 1, 1, 3])):
+            at, real = dice.randrange(len(records)), dice.choice(self.pair.entries)
+            own = altered(real, seat=self.seat, ext={})
+            framed = Entry(replace(own.body, seat=self.honest), own.signature)
+            records[at : at + dice.choice([0, 0, 1])] = [
+                dice.choice(
+                    [
+                        *(real, spoil(real), Evidence(real), own, framed, Evidence(framed)),
+                        *(*self.notes, self.pair.signers[self.seat].resign()),
+                        sign_note(IDENTITIES[self.seat], self.pair.table.game, self.honest),
+                        dice.choice(self.elsewhere.entries[1:]),
+                        self.elsewhere.signers[self.honest].resign(),
+                    ]
+                )
+            ]
+        lines = dump([*records, *dice.choice([[], self.notes[:1], self.notes[1:]])]).splitlines(keepends=True)
+        if dice.random() < 0.3:
+            junk = dice.choice([b"junk\n", b"{}\n", b'{"body":\n', dump([with_offer(version=2)])])
+            lines.insert(dice.choice([0, 1, dice.randint(0, len(lines))]), junk)
+        return b"".join(lines)
+
+
+def test_no_copy_gives_an_honest_player_a_loss_that_they_did_not_earn():
+    seen = Counter()
+    for seed in range(50):
+        cheat = Cheat(seed)
+        held, honest = by_seat(audit(cheat.honest_copy)), cheat.honest
+        for _ in range(3):
+            forged = [cheat.copy() for _ in range(cheat.random.randint(1, 2))]
+            alone = audit(*forged)
+            # A copy that begins with another offer is another game.
+            forged = [data for data in forged if game_of(data) in (None, cheat.pair.table.game)]
+            merged = [audit(*forged, cheat.honest_copy), audit(cheat.honest_copy, *forged[::-1])]
+            for found in (alone, *merged):
+                winner, by = by_seat(found) or (None, None)
+                assert winner != cheat.seat or by in cheat.earned, seed
+                seen["honest" if winner == honest else winner and "cheat", by] += 1
+            for found, honest_source in zip(merged, (str(len(forged)), "0"), strict=True):
+                assert honest_source not in found.bad_copies, seed
+                now = by_seat(found)
+                if held and held[0] != cheat.seat and "resignation" not in cheat.earned:
+                    # A note names no position, so its signer can still finish a game that needs nobody else.
+                    played_on = held[1] == "resignation" and not cheat.pair.table.ended and now[1] == "play"
+                    assert now[0] in (honest, held[0]) or played_on, seed
+    ways = ("play", "resignation", "lead")
+    assert seen.keys() >= {("honest", "forfeit"), *((who, by) for who in ("honest", "cheat") for by in ways)}

@@ -19,7 +19,9 @@ def lines_of(*verdicts):
     for vector in VECTORS:
         if vector["expected"]["verdict"] in verdicts:
             for name in vector["files"]:
-                yield (PROTOCOL / "vectors" / name).read_bytes().splitlines()
+                data = (PROTOCOL / "vectors" / name).read_bytes()
+                if data.startswith(b"{"):  # as a writer leaves it
+                    yield data.splitlines()
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -53,7 +55,7 @@ def test_an_offence_is_refused_when_it_arrives_and_changes_nothing():
 
 def test_the_schemas_and_vectors_have_not_drifted_from_the_code():
     files = generated()
-    kept = [*PROTOCOL.glob("*.schema.json"), *PROTOCOL.glob("vectors/*")]
+    kept = [*PROTOCOL.glob("*.schema.json"), *PROTOCOL.glob("vectors/**/*.*")]
     assert {path.relative_to(PROTOCOL).as_posix() for path in kept} == files.keys()
     stale = [path for path, data in files.items() if (PROTOCOL / path).read_bytes() != data]
     assert not stale, "run: python -m scripts.vectors"

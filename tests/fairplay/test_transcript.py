@@ -6,8 +6,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import PublicKey, is_sound, label
+from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.fairplay.transcript import NotATranscript
 from tests.pair import Pair, ended, entries
+from tests.scenarios import no_transcripts
 
 WHOLE = Pair().play().transcript()
 TEXT = WHOLE.decode()
@@ -47,6 +49,35 @@ def test_a_transcript_survives_how_it_is_saved(form):
     assert (again.verdict, again.referee.hashes) == ("finished", audit(WHOLE).referee.hashes)
 
 
+AROUND = [
+    ("Hi Tom,\n\nhere is the game:\n", ""),
+    ("", "\n-- \nSent from my phone\n"),
+    ("```jsonl\r\n", "```\r\n"),
+    ("Voilà : ", "« Bises », Léa :-}"),
+    ("2 games to 1!\n", "[1] my fingerprint is " + "6c43" * 8),
+]
+
+
+@pytest.mark.parametrize("before, after", AROUND)
+@pytest.mark.parametrize("form", ["jq", "crlf"])
+def test_text_around_a_game_is_passed_over(before, after, form):
+    found = audit(before.encode() + FORMS[form] + b"\n" + after.encode())
+    assert (found.verdict, found.passed_over) == ("finished", {"file"})
+    assert report_of(found) == report_of(audit(WHOLE))
+    assert not audit(FORMS[form]).passed_over
+
+
+def test_no_piece_of_a_record_is_passed_over():
+    first, *middle, last = resigned().splitlines(keepends=True)
+    for cut in (*range(1, 30), *range(-30, -2)):
+        for piece in (last[:cut], last[cut:]):
+            found = audit(b"".join([b"Hi\n", first, *middle, piece, b"\nBye\n"]))
+            assert (found.verdict, found.problem.line) == ("damaged", len(middle) + 3)
+        for piece in (first[:cut], first[cut:]):
+            found = audit(b"".join([b"Hi\n", piece, b"\n", *middle, last]))
+            assert (found.verdict, found.problem.line) == ("damaged", 2)
+
+
 def test_one_changed_character_is_damage_on_its_line():
     data, dice = resigned(), random.Random(0)
     for _ in range(400):
@@ -83,8 +114,10 @@ def test_a_file_cut_at_a_line_end_is_unfinished_until_the_ending_is_in_it():
         (b"<html>" + WHOLE, "web page"),
         (b"[" * 10_000, "no signed"),
         (WHOLE * 60, "over 2 MiB"),
+        (no_transcripts()["game.zip"], "zip archive"),
+        (no_transcripts()["game.rtf"], "RTF"),
     ],
-    ids=["empty", "web", "nested", "large"],
+    ids=["empty", "web", "nested", "large", "zip", "rtf"],
 )
 def test_what_is_no_transcript_says_why(data, reason):
     with pytest.raises(NotATranscript, match=reason):
@@ -93,8 +126,8 @@ def test_what_is_no_transcript_says_why(data, reason):
 
 @pytest.mark.parametrize(
     "tail",
-    [b'{"a":' * 100_000, b'{"type":"entry","body":' + b"9" * 9000 + b"}", b"{}\n" * 5000],
-    ids=["nested", "long number", "many"],
+    [b'{"a":' * 100_000, b'{"type":"entry","body":' + b"9" * 9000 + b"}", b"{}\n" * 5000, bytes(512)],
+    ids=["nested", "long number", "many", "zeroed"],
 )
 def test_outlandish_records_are_damage(tail):
     found = audit(WHOLE + tail)

@@ -25,7 +25,7 @@ INDEX = json.loads((VECTORS / "index.json").read_text(encoding="utf-8"))
 JAVASCRIPT = ["node", str(ROOT / "protocol" / "verifier" / "verify.mjs")]
 PYTHON = [sys.executable, "-m", "p2p_chicago", "verify", "--json"]
 EXIT_CODES = {"finished": 0, "unfinished": 3, "cheated": 4, "damaged": 5, "unsupported": 6}
-FIELDS = ("verdict", "game", "entries", "winner", "money", "next", "cheat", "line")
+FIELDS = ("verdict", "game", "entries", "winner", "money", "next", "cheat", "outcome", "line")
 
 CARDS = ("bribe", "tipoff", "detour", "trade", "launder", "overtime", "raid")
 DECISIONS = ("play", "discard", "move")
@@ -259,6 +259,15 @@ def other_bytes(entries, rng):
     return [content[:at] + junk + rng.choice([content[at:], content[at + 1 :], b""])]
 
 
+def in_a_message(entries, rng):
+    def text():
+        pieces = ["Hi", "\n", "\n", "\r\n", " ", "```", "é", "\u2028", "7", '"so"', "}", "{", ":", "\0", "[]"]
+        return "".join(rng.choices(pieces, k=rng.randint(0, 4))).encode()
+
+    game = lines(entries[: rng.randint(1, 6)])
+    return [text() + game[rng.choice([0, 0, 0, 1, 300]) : rng.choice([None, None, -1, -2])] + text()]
+
+
 def copies(entries, rng):
     def one():
         alteration = rng.choice(
@@ -277,6 +286,7 @@ ALTERATIONS = [
     other_order,
     other_encoding,
     other_bytes,
+    in_a_message,
     copies,
 ]
 
@@ -310,6 +320,7 @@ def test_a_spoilt_first_signature_hides_no_other_copy(games, tmp_path):
 def test_what_is_no_transcript_gets_no_verdict(games, tmp_path):
     whole = lines(games[0])
     paths = write([b"", b"{}", b" <p>" + whole, whole.ljust(2 * 1024 * 1024 + 1)], tmp_path)
+    paths += [VECTORS / "no-transcript" / name for name in ("game.rtf", "game.zip")]
     for program in (JAVASCRIPT, PYTHON):
         assert run(program, [*paths, tmp_path / "absent"], tmp_path) == (2, {})
 

@@ -1,16 +1,17 @@
 """What `chicago verify` says of a game."""
 
 import textwrap
+import unicodedata
 from collections import Counter
 
-from p2p_chicago.fairplay.audit import Audit, Verdict, signed_by_both
+from p2p_chicago.fairplay.audit import Audit, Problem, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.records import Seat
+from p2p_chicago.fairplay.records import OTHER, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.fairplay.table import Table
 from p2p_chicago.language.i18n import _, plural, tr
-from p2p_chicago.rules import RIVAL, SONS, STANDARD
+from p2p_chicago.rules import RIVAL, SONS, STANDARD, Son
 from p2p_chicago.text import Text, dollars
 from p2p_chicago.ui.wording.moves import Perspective, tell_ruleset
 from p2p_chicago.ui.wording.results import tell_streets
@@ -32,19 +33,18 @@ def as_json(audit: Audit) -> dict[str, object]:
 def headline(audit: Audit) -> str:
     return _(
         "{files}: {verdict}. {result}",
-        files=", ".join(audit.sources),
+        files=", ".join(audit.bad_copies if audit.verdict == "damaged" and audit.outcome else audit.sources),
         verdict=_VERDICTS[audit.verdict],
         result=_result(audit),
     )
 
 
-def in_full(audit: Audit) -> list[str]:
-    lines = []
-    if problem := audit.problem:
-        where = _("Line {line}: {why}", line=problem.line, why=problem.text)
-        lines.append(
-            where if len(audit.sources) == 1 else _("{file}: {where}", file=problem.source, where=where)
-        )
+def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
+    """`own_key` is the reader's, so that an accusation can say whether it is about them."""
+    heads = [headline(audit)]
+    if audit.problem and (outcome := _outcome(audit)):
+        heads.insert(0, outcome)
+    lines = [*_accusation(audit, own_key), *_problems(audit), *tell_passed_over(audit)]
     if referee := audit.referee:
         table = referee.table
         lines += [
@@ -55,10 +55,20 @@ def in_full(audit: Audit) -> list[str]:
         if table.offer.ruleset != STANDARD:
             lines += tell_ruleset(table.offer.ruleset)
         if table.position and table.position.settled:
-            lines += ["", *tell_streets(Perspective.of("tony", table.names), table.position)]
+            lines += ["", *tell_streets(Perspective.of("tony", _names(table)), table.position)]
         lines += ["", _checked(audit, referee), *_caveats(audit, referee)]
     wrapped = (part for line in lines for part in textwrap.wrap(line, 77, break_long_words=False) or [""])
-    return [headline(audit), *(f"  {line}".rstrip() for line in wrapped)]
+    return [*heads, *(f"  {line}".rstrip() for line in wrapped)]
+
+
+def after_showing(audit: Audit, own_key: str | None) -> list[str]:
+    """What a replay or an analysis leaves unsaid: an outcome that is not the chain's ending, and any flaw."""
+    outcome = _outcome(audit)
+    lines = [outcome] if outcome and audit.verdict != "finished" else []
+    if audit.problem:
+        lines += [headline(audit), *_accusation(audit, own_key), *_problems(audit)]
+        lines.append(_("Only the valid part of the game was shown."))
+    return lines + tell_passed_over(audit)
 
 
 def totals(tally: Counter[Verdict]) -> str:
@@ -68,35 +78,111 @@ def totals(tally: Counter[Verdict]) -> str:
     return _("{games} games: {counts}", games=tally.total(), counts=counts)
 
 
+def _outcome(audit: Audit) -> str | None:
+    if audit.referee is None or (outcome := audit.outcome) is None:
+        return None
+    table = audit.referee.table
+    money = table.position.money if table.position else dict.fromkeys(SONS, 0)
+    if outcome.winner is None:
+        return _("A draw, at {money} each.", money=dollars(money["tony"]))
+    seat = table.seat_of(outcome.winner)
+    high, low = dollars(money[outcome.winner]), dollars(money[RIVAL[outcome.winner]])
+    name = _name(table, seat)
+    match outcome.by:
+        case "forfeit":
+            return _("{name} won by forfeit.", name=_with_seat(table, seat))
+        case "resignation":
+            return _("{name} won: {loser} resigned.", name=name, loser=_name(table, OTHER[seat]))
+        case "lead":
+            return _(
+                "{name} won, {high} to {low}: the rackets left cannot close the gap.",
+                name=name,
+                high=high,
+                low=low,
+            )
+        case "play":
+            return _("{name} won, {high} to {low}.", name=name, high=high, low=low)
+
+
+def tell_passed_over(audit: Audit) -> list[str]:
+    return [
+        _("{file}: the text around the game was passed over. Nobody has signed it.", file=source)
+        for source in audit.sources
+        if source in audit.passed_over
+    ]
+
+
+def _names(table: Table) -> dict[Son, str]:
+    return {son: _name(table, table.seat_of(son)) for son in SONS}
+
+
 def _name(table: Table, seat: Seat) -> str:
-    return Perspective.of("tony", table.names).names[table.sons[seat]]
+    """With the seat, unless the two names plainly differ: a Cyrillic letter can pass for a Latin one."""
+    tony, tino = (
+        "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+        for name in table.names.values()
+    )
+    differ = tony != tino and (tony + tino).isascii()
+    return table.offer.party(seat).name if differ else _with_seat(table, seat)
+
+
+def _with_seat(table: Table, seat: Seat) -> str:
+    return f"{table.offer.party(seat).name} ({_seat(seat)})"
+
+
+def _seat(seat: Seat) -> str:
+    return _("host") if seat == "host" else _("guest")
 
 
 def _result(audit: Audit) -> str:
-    if audit.referee is None or audit.verdict == "damaged":
+    if audit.referee and (offence := audit.referee.offence):
+        return _("The host cheated.") if offence.entry.body.seat == "host" else _("The guest cheated.")
+    if audit.referee is None or (audit.problem and audit.outcome is None):
         return _("This file proves no result, and blames nobody.")
-    table, offence = audit.referee.table, audit.referee.offence
-    if offence:
-        return _(
-            "{name} cheated at entry {number}.", name=_name(table, offence.entry.body.seat), number=offence.at
+    if audit.problem:
+        return _("That blames nobody, and the result stands.")
+    if outcome := _outcome(audit):
+        return outcome
+    table = audit.referee.table
+    assert table.turn is not None
+    return _("Valid so far, with no winner. It is {name}'s turn to sign.", name=_name(table, table.turn[0]))
+
+
+def _accusation(audit: Audit, own_key: str | None) -> list[str]:
+    """The name comes last: the cheat chose it."""
+    if audit.referee is None or audit.referee.offence is None:
+        return []
+    offer, seat = audit.referee.table.offer, audit.referee.offence.entry.body.seat
+    cheat = offer.party(seat)
+    lines = [
+        _(
+            'The cheat has the fingerprint {key}, and goes by the name "{name}".',
+            key=fingerprint(cheat.key),
+            name=cheat.name,
         )
-    if table.turn and not table.ended:
-        return _(
-            "Valid so far, with no winner. It is {name}'s turn to sign.", name=_name(table, table.turn[0])
-        )
-    money = table.position.money if table.position else dict.fromkeys(SONS, 0)
-    if table.winner is None:
-        return _("A draw, at {money} each.", money=dollars(money["tony"]))
-    name = _name(table, table.seat_of(table.winner))
-    if table.resigned:
-        return _("{name} won: {loser} resigned.", name=name, loser=_name(table, table.resigned))
-    high, low = dollars(money[table.winner]), dollars(money[RIVAL[table.winner]])
-    return _("{name} won, {high} to {low}.", name=name, high=high, low=low)
+    ]
+    if own_key == cheat.key:
+        lines.append(_("That is your own key."))
+    elif own_key == offer.party(OTHER[seat]).key:
+        lines.append(_("That is your opponent, not you."))
+    elif own_key:
+        lines.append(_("That is not you: neither key is yours."))
+    return lines
+
+
+def _problems(audit: Audit) -> list[str]:
+    """What gave the verdict, then each other bad copy."""
+
+    def tell(problem: Problem) -> str:
+        where = _("Line {line}: {why}", line=problem.line, why=problem.text)
+        return where if len(audit.sources) == 1 else _("{file}: {where}", file=problem.source, where=where)
+
+    return list(map(tell, dict.fromkeys(filter(None, [audit.problem, *audit.bad_copies.values()]))))
 
 
 def _player(table: Table, seat: Seat) -> str:
     party = table.offer.party(seat)
-    role = _("host") if seat == "host" else _("guest")
+    role = _seat(seat)
     if table.position:
         role = f"{table.sons[seat].title()}, {role}"
     return _("{name} ({role}), fingerprint {key}", name=party.name, role=role, key=fingerprint(party.key))
@@ -113,7 +199,7 @@ def _checked(audit: Audit, referee: Referee) -> str:
             plural("{n} move against the rules", "{n} moves against the rules", len(table.history)),
         ]
     if audit.problem:
-        return _("Sound up to entry {last}: {checks}.", last=entries - 1, checks=", ".join(checks))
+        return _("The valid part: {checks}.", checks=", ".join(checks))
     return _("Checked: {checks}.", checks=", ".join(checks))
 
 
@@ -123,9 +209,10 @@ def _caveats(audit: Audit, referee: Referee) -> list[str]:
         lines.append(_("The guest has signed nothing: this is only an offer."))
     if audit.verdict == "finished" and table.turn:
         lines.append(
-            _(
-                "A closing entry is missing: from entry {number} on, only {name} has signed.",
-                number=signed_by_both(referee),
+            plural(
+                "A closing entry is missing: only {name} has signed the last entry.",
+                "A closing entry is missing: only {name} has signed the last {n} entries.",
+                len(referee.entries) - signed_by_both(referee),
                 name=_name(table, referee.entries[-1].body.seat),
             )
         )
@@ -137,9 +224,7 @@ def _caveats(audit: Audit, referee: Referee) -> list[str]:
         lines.append(
             _("Anybody can cut a file short: ask the other player for their copy, and verify both together.")
         )
-    if audit.verdict == "damaged":
-        if len(audit.sources) > 1:
-            lines.append(_("Another of these copies may be sound: verify each one alone."))
+    if audit.verdict == "damaged" and len(audit.bad_copies) == len(audit.sources):
         lines.append(_("Ask either player for a fresh copy."))
     if table.offer.host.key == table.offer.guest.key:
         lines.append(_("A practice game: one key held both seats."))
