@@ -1,6 +1,21 @@
 import subprocess
 import sys
 
+from p2p_chicago.storage.documents import save
+from p2p_chicago.storage.home import Home, IdentityFile
+from tests.pair import IDENTITIES
+
+
+def home_of(seat):
+    """The test's data folder, given the key of that seat of a `Pair`."""
+    home, identity = Home.find(), IDENTITIES[seat]
+    save(
+        home.disk,
+        home.folder / "identity.json",
+        IdentityFile(private=identity.seed().hex(), public=identity.key),
+    )
+    return home
+
 
 def chicago(*arguments, **options):
     """Run the real command with no terminal, and check that it shows no traceback and no escape code."""

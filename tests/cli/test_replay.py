@@ -4,19 +4,9 @@ import pytest
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.fairplay.records import SEATS
-from p2p_chicago.storage.documents import save
-from p2p_chicago.storage.home import Home, IdentityFile
-from tests.pair import IDENTITIES, Pair
-
-
-def home_of(seat):
-    home, identity = Home.find(), IDENTITIES[seat]
-    save(
-        home.disk,
-        home.folder / "identity.json",
-        IdentityFile(private=identity.seed().hex(), public=identity.key),
-    )
-    return home
+from p2p_chicago.storage.home import Home
+from tests.cli.command import home_of
+from tests.pair import Pair
 
 
 @pytest.mark.parametrize("seat", SEATS)

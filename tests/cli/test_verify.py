@@ -12,21 +12,14 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import Close
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import Game, Layout, Ruleset, parse_move
-from p2p_chicago.storage.documents import save
-from p2p_chicago.storage.home import Home, IdentityFile
+from p2p_chicago.storage.home import Home
 from scripts.vectors import PROTOCOL
-from tests.cli.command import chicago
+from tests.cli.command import chicago, home_of
 from tests.pair import IDENTITIES, Pair, entries
 
 VECTORS = PROTOCOL / "vectors"
 WHOLE = VECTORS / "whole-game.jsonl"
 LEA, TOM = (fingerprint(identity.key) for identity in IDENTITIES.values())
-
-
-def home_of(folder, seat):
-    identity, home = IDENTITIES[seat], Home(folder)
-    home.disk.make_folder(folder)
-    save(home.disk, folder / "identity.json", IdentityFile(identity.seed().hex(), identity.key))
 
 
 def verify(*names, lang="en"):
@@ -74,7 +67,7 @@ def test_places_are_given_by_line_alone(name):
 @pytest.mark.parametrize("name", ["Lé\N{CYRILLIC SMALL LETTER A}", "Léa ", "Léa"])
 def test_a_cheat_under_our_name_is_not_taken_for_us(name, tmp_path):
     pair = Pair(names={"host": "Léa", "guest": name}).play(entries(3))
-    home_of(tmp_path / "default-home", "host")
+    home_of("host")
     (tmp_path / "game.jsonl").write_bytes(dump([*pair.entries, pair.author.sign([Close()])]))
     report = verify(tmp_path / "game")[1]
     assert report.startswith("Léa (host) won by forfeit.") and "Léa cheated" not in report
@@ -85,12 +78,12 @@ def test_a_cheat_under_our_name_is_not_taken_for_us(name, tmp_path):
     assert "Léa (host) won: " in verify(tmp_path / "game")[1]
 
 
-def test_an_accusation_says_whose_key_it_is_and_makes_no_identity(tmp_path):
-    folder = tmp_path / "default-home"
+def test_an_accusation_says_whose_key_it_is_and_makes_no_identity():
+    folder = Home.find().folder
     assert "That is" not in verify("false-seed")[1] and not folder.exists()
     Home(folder).identity()
     assert "neither key is yours" in verify("false-seed")[1]
-    home_of(folder, "host")
+    home_of("host")
     assert "That is your own key" in verify("false-seed")[1]
     (folder / "identity.json").write_text("{")
     assert verify("false-seed")[0] == 4
