@@ -12,9 +12,13 @@ from p2p_chicago.language.typed_moves import parse_typed_move
 from p2p_chicago.net import handshake_messages as messages
 from p2p_chicago.net.address import Address, parse_address
 from p2p_chicago.net.frames import Garbled, lacking, pack
-from p2p_chicago.net.invite import Invite, Route, parse_target
+from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.link import LARGEST_FRAME
+from p2p_chicago.net.routes.code import complete_code
+from p2p_chicago.net.routes.code_guest import parse_invitation
+from p2p_chicago.net.routes.mailbox import Greeted, parse_mailbox, parse_reply, public_address
 from p2p_chicago.net.routes.tcp_dial import parse_proxy
+from p2p_chicago.net.target import parse_target
 from p2p_chicago.rules import parse_move
 from p2p_chicago.session.messages import Chat, Greeting, Head, Held, read_message
 from p2p_chicago.text import decode_text, printable
@@ -61,11 +65,22 @@ def _move(data):
     assert parse_move(str(move)) == move
 
 
+def _code(data):
+    complete_code(_typed(data))
+    parse_target(_typed(data))
+
+
+def _mailbox_reply(data):
+    if isinstance(reply := parse_reply(data, parse_mailbox("ws://localhost")), Greeted):
+        public_address(reply.welcome.your_address)
+
+
 def _records():
     return [*map(encode, _short_game().entries), encode(_short_game().signers["host"].resign())]
 
 
 _ROUTES = (Route(Address("127.0.0.1", 7420), False), Route(Address("localhost", 4001), True))
+_INVITE = Invite(ZERO[:32], bytes(10), _ROUTES).encode().encode()
 
 PARSERS = {
     "frames": (lambda data: lacking(data, LARGEST_FRAME), lambda: [pack(b"{}")]),
@@ -84,7 +99,18 @@ PARSERS = {
     "transcripts": (_transcript, lambda: [Pair().play(entries(n)).transcript() for n in (1, 3)]),
     "invites": (
         lambda data: parse_target(_typed(data)),
-        lambda: [b"chicago join " + Invite(ZERO[:32], bytes(10), _ROUTES).encode().encode()],
+        lambda: [b"chicago join " + _INVITE],
+    ),
+    "codes": (_code, lambda: [b"74-kiwi-piano-zoo", "Voilà : 7 4 Kiwi piano zoo !".encode()]),
+    "invitations": (parse_invitation, lambda: [b'{"invite":"%s"}' % _INVITE]),
+    "mailboxes": (lambda data: parse_mailbox(_typed(data)), lambda: [b"wss://[::1]:4000/v1"]),
+    "mailbox-replies": (
+        _mailbox_reply,
+        lambda: [
+            b'{"type":"welcome","welcome":{"motd":"hi","your-address":{"ipv4":"127.0.0.1","port":1}}}',
+            b'{"type":"allocated","nameplate":"7"}',
+            b'{"type":"message","side":"a","phase":"pake","body":"7b7d"}',
+        ],
     ),
     "addresses": (
         lambda data: parse_address(_typed(data)),

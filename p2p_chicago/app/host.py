@@ -22,7 +22,14 @@ def check_routes(request: HostRequest) -> None:
 async def listen(setup: SessionSetup, options: ListenOptions) -> SessionResult:
     async with open_listener(setup.local_peer(), options) as listener:
         routes = tuple(OfferedRoute(address, reach) for address, reach in listener.routes)
-        setup.player.notify(Listening(listener.port, listener.invite, routes, listener.advice))
+
+        def announce() -> None:
+            setup.player.notify(
+                Listening(listener.port, listener.invite, routes, listener.advice, listener.code)
+            )
+
+        announce()
+        listener.on_new_code = announce
         return await setup.run(listener, ResumeInfo("host", msgspec.to_builtins(listener.options)))
 
 

@@ -1,12 +1,14 @@
-"""Joining: by an invite or an address, or by looking on the local network."""
+"""Joining: by a code, an invite or an address, or by looking on the local network."""
 
 import msgspec
 
 from p2p_chicago.app.requests import JoinRequest
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.dialer import DialOptions, open_dialer, read_address
+from p2p_chicago.net.dialer import DialOptions, check_dial_options, open_dialer
+from p2p_chicago.net.routes.code import complete_code
 from p2p_chicago.net.routes.lan import find_tables
+from p2p_chicago.net.target import read_address
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import ResumeInfo
@@ -15,19 +17,35 @@ from p2p_chicago.text import Text
 LOOKING_SECONDS = 2.5
 
 
+class NoTable(ChicagoError):
+    """Nobody announces one on the local network."""
+
+
 async def join(request: JoinRequest, home: Home, player: Player) -> SessionResult:
-    options = DialOptions(request.address, proxy_for(home, request.proxy))
-    return await dial(SessionSetup(request.player, home, player), options)
+    return await dial(SessionSetup(request.player, home, player), dial_options(request, home))
+
+
+def dial_options(request: JoinRequest, home: Home) -> DialOptions:
+    """Raises `BadInput` for options that are misspelt or at odds, and sends nothing."""
+    mailbox = (home.settings().mailbox if request.mailbox is None else request.mailbox) or None
+    options = DialOptions(request.address, proxy_for(home, request.proxy), mailbox)
+    check_dial_options(options)
+    return options
 
 
 async def dial(setup: SessionSetup, options: DialOptions) -> SessionResult:
     async with open_dialer(setup.local_peer(), options) as dialer:
-        return await setup.run(dialer, ResumeInfo("join", msgspec.to_builtins(options)))
+        return await setup.run(dialer, ResumeInfo("join", msgspec.to_builtins(dialer.options)))
 
 
 def address_in(pasted: str) -> str:
     """Raises `BadInput`, and sends nothing."""
     return read_address([pasted])
+
+
+def complete_address(line: str) -> list[str]:
+    """Only the words of a code can be completed."""
+    return complete_code(line)
 
 
 def proxy_for(home: Home, given: str | None) -> str | None:
@@ -42,5 +60,5 @@ async def look_for_tables(home: Home, proxy: str | None = None) -> list[tuple[st
         )
     tables = [(table.name, table.address) for table in await find_tables(LOOKING_SECONDS)]
     if not tables:
-        raise ChicagoError(Text("No table was found. The host must add --lan, or send you their invite."))
+        raise NoTable(Text("No table was found. The host must add --lan, or give you their code or invite."))
     return tables

@@ -36,6 +36,8 @@ class JoinRequest(Struct, frozen=True, kw_only=True):
     address: str
     #: None takes the settings', and an empty one is no proxy.
     proxy: str | None = None
+    #: Likewise.
+    mailbox: str | None = None
 
 
 class PlayRequest(Struct, frozen=True, kw_only=True):

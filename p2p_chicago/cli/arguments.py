@@ -75,7 +75,7 @@ _DEFAULTS = {
 def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]]:
     return {
         "play": (_("play against the computer"), _play),
-        "host": (_("wait for a friend, and print the line to send them"), _host),
+        "host": (_("wait for a friend, and show the code or the line to give them"), _host),
         "join": (_("join a friend's table"), _join),
         "resume": (_("carry on an unfinished game"), _resume),
         "games": (_("list your games, and the score against each opponent"), _json),
@@ -159,6 +159,12 @@ def _remote_seat(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--proxy", metavar=_("socks5://HOST:PORT"), help=_("connect through this proxy only"))
 
 
+def _mailbox(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--mailbox", metavar="URL", help=_("your own server for codes; no public one is then contacted")
+    )
+
+
 def _play(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "level",
@@ -178,9 +184,15 @@ def _host(parser: argparse.ArgumentParser) -> None:
     routes = parser.add_argument_group(_("routes (direct only, unless asked for here or in the settings)"))
     switch = argparse.BooleanOptionalAction
     routes.add_argument(
+        "--internet", action=switch, help=_("get a short code, with the help of public servers")
+    )
+    _mailbox(routes)
+    routes.add_argument(
         "--advertise", metavar=_("HOST:PORT"), help=_("put this public address in the invite")
     )
-    routes.add_argument("--relay", metavar=_("HOST:PORT"), help=_("also wait at this transit relay"))
+    routes.add_argument(
+        "--relay", metavar=_("HOST:PORT"), help=_("wait at this transit relay, and at no other")
+    )
     routes.add_argument("--lan", action=switch, help=_("announce the table on the local network"))
     routes.add_argument("--upnp", action=switch, help=_("ask the router to forward the port"))
     routes.add_argument("--direct", action=switch, help=_("--no-direct offers the relay alone"))
@@ -191,8 +203,9 @@ def _join(parser: argparse.ArgumentParser) -> None:
         "address",
         nargs="*",
         metavar=_("ADDRESS"),
-        help=_("an invite, or HOST[:PORT]; none to look on the local network"),
+        help=_("a code, an invite, or HOST[:PORT]; none to look on the local network"),
     )
+    _mailbox(parser)
     _remote_seat(parser)
 
 

@@ -6,11 +6,12 @@ from contextlib import contextmanager, nullcontext, suppress
 
 import trio
 
+from p2p_chicago.log import log
 from p2p_chicago.net import tls
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, PHRASE_SECONDS, HostHandshake, Unproved
 from p2p_chicago.net.handshake_messages import Compare, Confirm, Reason, Refuse, Refused, Trust, Welcome
-from p2p_chicago.net.link import Link, LinkLost, Peer
+from p2p_chicago.net.link import Link, LinkLost, Peer, Via
 from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
 from p2p_chicago.net.notices import Notices
 from p2p_chicago.net.pending import PendingConnections
@@ -54,21 +55,27 @@ class Admission:
         if self._last_link and self._last_link.closed:  # Or else the holder is already back.
             self._holder, self._last_terminal = self._local.expected, ""
 
-    async def answer(self, stream: trio.abc.Stream, source: str, route: Text) -> None:
+    async def answer(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
         """Deal with one connection. Nothing that it sends can make this raise."""
         try:
             async with closed_on_error(stream):
-                await self._meet(stream, source, route)
+                await self._meet(stream, source, route, via)
         except VersionMismatch as mismatch:
+            log("route", route, "failed: another version")
             self.notify(Text("Somebody could not join. {why}", why=mismatch.text), True)
         except Unproved:
+            log("route", route, "failed: key not proved")
             self.notify(Text("Turned away {source}: it could not prove its key.", source=source), True)
         except (Garbled, trio.TooSlowError):
+            log("route", route, "failed: not a player")
             self.notify(Text("Ignored a connection from {source}: not a player.", source=source), False)
-        except (LinkLost, Refused, TurnedAway):
-            pass  # Already told, or not worth telling: a guest drops every route but the fastest.
+        except (LinkLost, Refused, TurnedAway) as error:
+            # Already told, or not worth telling: a guest drops every route but the fastest.
+            log("route", route, "ended:", error)
+        else:
+            log("route", route, "linked")
 
-    async def _meet(self, stream: trio.abc.Stream, source: str, route: Text) -> None:
+    async def _meet(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
         with self._unproved.place(source), trio.fail_after(HANDSHAKE_SECONDS):
             shake = HostHandshake(await self._tls.accept(stream), self._tls.certificate, self._local)
             guest = await shake.greet()
@@ -77,7 +84,7 @@ class Admission:
             terminal = await self._vet(shake, peer, guest.trust, source)
             with self._proved.place(peer.key):
                 await self._wait_for_seat(peer, terminal)
-                await self._admit(shake, Link(shake.stream, peer, route), terminal)
+                await self._admit(shake, Link(shake.stream, peer, route, via), terminal)
         except TurnedAway as refusal:
             self.notify(_why_turned_away(refusal.reason, source), refusal.reason == "limit")
             with self._unproved.place(source):

@@ -7,17 +7,22 @@ from contextlib import asynccontextmanager, suppress
 import trio
 from msgspec import Struct, structs
 
-from p2p_chicago.errors import ChicagoError
+from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.log import log
+from p2p_chicago.net.address import Address
 from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, PHRASE_SECONDS, GuestHandshake, Unproved
 from p2p_chicago.net.handshake_messages import Compare, Confirm, Refuse, Refused, Trust, Welcome
-from p2p_chicago.net.invite import Invite, Route, parse_target
-from p2p_chicago.net.link import Link, LinkLost, Peer
+from p2p_chicago.net.invite import Invite, Route
+from p2p_chicago.net.link import Link, LinkLost, Peer, Via
 from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
-from p2p_chicago.net.race import NoRoute, Race, SeatRefused, broken
-from p2p_chicago.net.routes import relay
+from p2p_chicago.net.race import GaveUp, NoRoute, PatientRace, Race, SeatRefused, broken
+from p2p_chicago.net.routes import operators, relay
+from p2p_chicago.net.routes.code import Code, server_of
+from p2p_chicago.net.routes.mailbox import MailboxServer, mailbox_servers
 from p2p_chicago.net.routes.tcp_dial import parse_proxy, timed_out
-from p2p_chicago.net.tasks import back_off, background, closed_on_error
+from p2p_chicago.net.target import parse_target
+from p2p_chicago.net.tasks import LONGEST_SERVER_PAUSE, back_off, background, closed_on_error
 from p2p_chicago.text import Text
 
 #: A loss that mends this soon needs no explanation.
@@ -29,18 +34,54 @@ class DialOptions(Struct, frozen=True):
 
     address: str
     proxy: str | None = None
+    #: The player's own mailbox server. With one, no public server is contacted.
+    mailbox: str | None = None
+    #: The invite came by a code.
+    internet: bool = False
+
+    @property
+    def mailboxes(self) -> list[MailboxServer]:
+        """The servers that may tell us our outside address."""
+        target = parse_target(self.address)
+        public = isinstance(target, Invite) and any(map(_is_public_relay, target.routes))
+        return mailbox_servers(self.mailbox) if self.mailbox or self.internet or public else []
 
 
-def read_address(words: list[str]) -> str:
-    """The invite or the address in what the player pasted, spelt cleanly."""
-    target = parse_target(" ".join(words))
-    return target.encode() if isinstance(target, Invite) else str(target)
+def check_dial_options(options: DialOptions) -> None:
+    """Raise `BadInput` for options that are misspelt or at odds, without sending anything."""
+    mailbox_servers(options.mailbox)
+    if isinstance(target := parse_target(options.address), Code):
+        server_of(target, options.mailbox)
+    else:
+        _allowed(target, options)
+
+
+def _is_public_relay(route: Route) -> bool:
+    return route.relayed and operators.is_public(route.address)
+
+
+def _allowed(target: Invite | Address, options: DialOptions) -> Invite | Address:
+    if not options.mailbox or isinstance(target, Address):
+        return target
+    routes = tuple(route for route in target.routes if not _is_public_relay(route))
+    if not routes:
+        raise BadInput(
+            Text(
+                "This invite leads only to public relays, and you named your own server. "
+                "To use it, add: --mailbox="
+            )
+        )
+    return structs.replace(target, routes=routes)
 
 
 class Dialer:
     def __init__(self, local: LocalPeer, options: DialOptions) -> None:
+        target = parse_target(options.address)
+        assert not isinstance(target, Code), "open_dialer trades a code for its invite"
+        #: With the invite in place of a code, which works only once.
+        self.options = options
         self._local = local
-        self._target = parse_target(options.address)
+        self._target = _allowed(target, options)
         self._proxy = parse_proxy(options.proxy) if options.proxy else None
         self._terminal = secrets.token_hex(16)
         self._link: Link | None = None
@@ -55,7 +96,7 @@ class Dialer:
                 self._pauses = back_off()
             await trio.sleep(next(self._pauses))
         # A first contact is never retried: each try would give a go-between another guess.
-        self._link = await (self._keep_calling() if self._local.expected else self._call())
+        self._link = await (self._keep_calling() if self._local.expected else self._call(self._race()))
         self._linked_at = trio.current_time()
         self._local = structs.replace(self._local, expected=self._link.peer.key)
         return self._link
@@ -63,20 +104,34 @@ class Dialer:
     def free_seat(self) -> None:
         """A guest has no seat to give: it only ever calls back the same host."""
 
+    def _race(self) -> Race:
+        return Race(self._local, self._target, self._proxy, self._judge)
+
     async def _keep_calling(self) -> Link:
         told: set[str] = set()
-        patience = trio.current_time() + (QUIET_SECONDS if self._link else 0)
-        pauses = back_off()
+        since = trio.current_time()
+
+        def report(failure: ChicagoError) -> None:
+            if self._is_final(failure):
+                raise failure
+            why = failure.brief if isinstance(failure, NoRoute) else failure.text
+            quiet = self._link and trio.current_time() < since + QUIET_SECONDS
+            if not quiet and why.template not in told:
+                told.add(why.template)
+                self._local.notify(
+                    why if isinstance(failure, GaveUp) else Text("{why} Still trying.", why=why), True
+                )
+
+        pauses = back_off(LONGEST_SERVER_PAUSE)
         while True:
             try:
-                return await self._call()
+                return await self._call(
+                    PatientRace(self._local, self._target, self._proxy, self._judge, report, since)
+                )
+            except GaveUp:
+                raise
             except ChicagoError as failure:
-                if self._is_final(failure):
-                    raise
-                why = failure.brief if isinstance(failure, NoRoute) else failure.text
-            if trio.current_time() >= patience and why.template not in told:
-                told.add(why.template)
-                self._local.notify(Text("{why} Still trying.", why=why), True)
+                report(failure)
             await trio.sleep(next(pauses))
 
     def _is_final(self, failure: ChicagoError) -> bool:
@@ -84,8 +139,8 @@ class Dialer:
             return self._link is None  # Versions come before any proof: a stranger's must not end a game.
         return isinstance(failure, SeatRefused) and failure.reason == "phrase"
 
-    async def _call(self) -> Link:
-        shake, route = await Race(self._local, self._target, self._proxy, self._judge).run()
+    async def _call(self, race: Race) -> Link:
+        shake, route = await race.run()
         try:
             async with closed_on_error(shake.stream):
                 await self._ask_for_seat(shake)
@@ -95,7 +150,9 @@ class Dialer:
             raise NoRoute([broken(route.address, error)]) from None
         except trio.TooSlowError:
             raise NoRoute([timed_out(route.address)]) from None
-        return Link(shake.stream, shake.peer, self._describe(route))
+        log("route", self._describe(route), "linked")
+        via: Via = "relay" if route.relayed else "proxy" if self._proxy else "direct"
+        return Link(shake.stream, shake.peer, self._describe(route), via)
 
     def _judge(self, host: Peer) -> Trust | None:
         if self._local.expected not in (None, host.key):
@@ -150,5 +207,16 @@ class Dialer:
 
 @asynccontextmanager
 async def open_dialer(local: LocalPeer, options: DialOptions) -> AsyncIterator[Dialer]:
-    """Nothing is sent before the first `next_link`, and each link is its taker's to close."""
+    """A code is traded for its invite at once. Nothing else is sent before the first `next_link`.
+
+    Each link is its taker's to close.
+    """
+    if isinstance(code := parse_target(options.address), Code):
+        from p2p_chicago.net.routes.code_guest import fetch_invite  # Slow to import.
+
+        server = server_of(code, options.mailbox)
+        proxy = parse_proxy(options.proxy) if options.proxy else None
+        local.notify(Text("Looking for the table of this code..."), False)
+        invite = await fetch_invite(code, server, proxy, local.notify)
+        options = structs.replace(options, address=invite.encode(), internet=True)
     yield Dialer(local, options)

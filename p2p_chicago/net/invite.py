@@ -4,14 +4,12 @@ import base64
 import binascii
 import io
 import ipaddress
-import re
-import unicodedata
 
 from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
-from p2p_chicago.net.address import Address, clean_host, parse_address
+from p2p_chicago.net.address import Address, clean_host
 from p2p_chicago.net.routes.options import DEFAULT_PORT
 from p2p_chicago.text import Text
 
@@ -24,10 +22,6 @@ _CHECKSUM_BYTES = 2
 # A route's first byte: the kind of host, plus flags.
 _IPV4, _IPV6, _NAME = 1, 2, 3
 _HAS_PORT, _RELAYED = 4, 8
-
-# Chat programs wrap a line in these, and people end it with those.
-_WRAPPING = "\"'`‘’‚“”„«»‹›<>()*.,;!?…"
-_COMMAND = re.compile(r"(?is).*chicago(?:\.exe)?\s+join(?:\s|\Z)")
 
 
 class Route(Struct, frozen=True):
@@ -72,28 +66,6 @@ def parse_invite(word: str) -> Invite:
             Text("This invite has a typo or is cut short. Copy the whole line again, or ask for it again.")
         ) from None
     return invite
-
-
-def parse_target(pasted: str) -> Invite | Address:
-    """Read whatever follows `chicago join`, as it comes out of a chat window."""
-    text = "".join(c for c in pasted if unicodedata.category(c) != "Cf")
-    if command := _COMMAND.match(text):
-        text = text[command.end() :]
-    text = " ".join(text.split()).strip(_WRAPPING + " ")
-    word = "".join(piece.strip(_WRAPPING) for piece in text.split())
-    return parse_invite(word) if _resembles_invite(word.lower()) else parse_address(text)
-
-
-def _resembles_invite(word: str) -> bool:
-    """True of a mistyped invite too, which must not be sent to a name server."""
-    if word.startswith(PREFIX) and word.isalnum():
-        return len(word) >= 20
-    if len(word) < 50 or ".onion" in word or word.count(":") > 1:
-        return False
-    # A long word with a dot is a name, unless that dot could be the invite's one wrong character.
-    return "." not in word or (
-        word.count(".") == 1 and (word.startswith(PREFIX) or "." in word[: len(PREFIX)])
-    )
 
 
 def _spell(body: bytes) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import trio
@@ -10,12 +10,14 @@ from msgspec import structs
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.log import log
 from p2p_chicago.net.address import LAST_PORT, Address, parse_address
 from p2p_chicago.net.admission import Admission
 from p2p_chicago.net.invite import MOST_ROUTES, TOKEN_BYTES, Invite, Route
 from p2p_chicago.net.link import Link
 from p2p_chicago.net.local_peer import LocalPeer
-from p2p_chicago.net.routes import lan, relay, upnp
+from p2p_chicago.net.routes import lan, operators, relay, upnp
+from p2p_chicago.net.routes.mailbox import MailboxServer, mailbox_servers
 from p2p_chicago.net.routes.options import RouteOptions
 from p2p_chicago.net.routes.reach import Reach, classify_public, interfaces, worth_offering
 from p2p_chicago.net.routes.tcp_dial import parse_proxy
@@ -31,6 +33,17 @@ class ListenOptions(RouteOptions, frozen=True, kw_only=True):
     #: None makes a fresh one.
     token: str | None = None
 
+    @property
+    def mailboxes(self) -> list[MailboxServer]:
+        """The servers that may give us a code, and tell us our outside address."""
+        return mailbox_servers(self.mailbox) if self.internet else []
+
+    @property
+    def relays(self) -> list[Address]:
+        if self.relay:
+            return [parse_address(self.relay, relay.RELAY_PORT)]
+        return [each.relay for each in operators.OPERATORS] if self.internet and not self.mailbox else []
+
 
 class Listener:
     """A connector, with what to show while waiting at it."""
@@ -44,14 +57,62 @@ class Listener:
         #: 0 when only a relay is offered.
         self.port = options.local_port if options.direct else 0
         self.invite = invite.encode()
+        #: None unless one was asked for, and works just now.
+        self.code: str | None = None
+        #: Called when the code is replaced or withdrawn while the seat is free.
+        self.on_new_code: Callable[[], None] = lambda: None
         self.routes = tuple((str(route.address), _label(route, reach[route])) for route in invite.routes)
-        self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()))
+        self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()), options)
+        self._proxy = parse_proxy(options.proxy) if options.proxy else None
+        self._link: Link | None = None
+        self._linked, self._seat_freed = trio.Event(), trio.Event()
 
     async def next_link(self) -> Link:
-        return await self._admission.next_link()
+        self._link = await self._admission.next_link()
+        self._linked.set()
+        self._linked = trio.Event()
+        if self._seat_freed.is_set():
+            self._seat_freed = trio.Event()
+        return self._link
 
     def free_seat(self) -> None:
         self._admission.free_seat()
+        if self._link and self._link.closed:
+            self._seat_freed.set()
+
+    async def wait_at_relays(
+        self, invite: Invite, answer: Callable[[trio.abc.Stream, Address], None]
+    ) -> None:
+        """Whenever there is no link, and only then."""
+        while True:
+            await self._until_linked(
+                relay.RelayWaiter(invite, self._proxy, answer, self._admission.notify).run
+            )
+            while self._link and not self._link.closed:
+                await self._link.wait_closed()
+
+    async def offer_codes(self, notify: Callable[[Text, bool], None], answered: trio.Event) -> None:
+        """Whenever the seat is free. `answered` is set once there is a first code, or word of none."""
+        from p2p_chicago.net.routes.code_host import CodeOffer  # Slow to import.
+
+        def show(code: str | None) -> None:
+            answered.set()
+            if code != self.code:
+                self.code = code
+                self.on_new_code()
+
+        while True:
+            await self._until_linked(
+                CodeOffer(self.invite, self.options.mailboxes, self._proxy, show, notify).run
+            )
+            await self._seat_freed.wait()
+            show(None)
+
+    async def _until_linked(self, work: Callable[[], Awaitable[None]]) -> None:
+        if self._link is None or self._link.closed:
+            async with background() as nursery:
+                nursery.start_soon(work)
+                await self._linked.wait()
 
 
 def check_listen_options(options: ListenOptions) -> None:
@@ -61,14 +122,16 @@ def check_listen_options(options: ListenOptions) -> None:
     for address in (options.advertise, options.relay):
         if address:
             parse_address(address)
+    if options.mailbox:
+        mailbox_servers(options.mailbox)
     if options.proxy:
         parse_proxy(options.proxy)
         if options.lan or options.upnp:
             raise BadInput(
                 Text("--lan and --upnp would go round the proxy. Leave out either those or --proxy.")
             )
-    if not options.direct and not options.relay:
-        raise BadInput(Text("--no-direct leaves no way in: add --relay HOST:PORT."))
+    if not options.direct and not options.relays:
+        raise BadInput(Text("--no-direct leaves no way in: add --relay HOST:PORT or --internet."))
     if not options.direct and (options.lan or options.upnp or options.advertise):
         raise BadInput(Text("--no-direct offers the relay alone: leave out --lan, --upnp and --advertise."))
     if options.token is not None and not re.fullmatch("[0-9a-f]{2}" * TOKEN_BYTES, options.token):
@@ -88,20 +151,29 @@ async def open_listener(local: LocalPeer, options: ListenOptions) -> AsyncIterat
         nursery = await stack.enter_async_context(background())
 
         def answer(stream: trio.abc.Stream, source: str) -> None:
-            nursery.start_soon(
-                admission.answer, stream, source, Text("directly from {address}", address=source)
-            )
+            route = Text("directly from {address}", address=source)
+            nursery.start_soon(admission.answer, stream, source, route, "direct")
 
-        for listener in listeners:
-            nursery.start_soon(accept_for_ever, listener, answer)
+        def answer_relayed(stream: trio.abc.Stream, address: Address) -> None:
+            nursery.start_soon(admission.answer, stream, str(address), relay.through(address), "relay")
+
+        for each in listeners:
+            nursery.start_soon(accept_for_ever, each, answer)
         port = local_address(listeners[0]).port if listeners else options.local_port
         options = structs.replace(options, port=port, token=token.hex())
         own = worth_offering(map(local_address, listeners), interfaces())
         reach = await _routes(nursery, local, options, own)
         invite = Invite(fingerprint(local.identity.key), token, tuple(reach))
-        if options.relay:
-            nursery.start_soon(_wait_at_relay, nursery, admission, invite, options.proxy)
-        yield Listener(admission, options, invite, reach)
+        for route in reach:
+            log("route", "relay" if route.relayed else "direct", route.address, "offered")
+        listener = Listener(admission, options, invite, reach)
+        nursery.start_soon(listener.wait_at_relays, invite, answer_relayed)
+        if options.internet and not local.expected:  # An opponent who is expected already has the invite.
+            local.notify(Text("Asking for a code..."), False)
+            answered = trio.Event()
+            nursery.start_soon(listener.offer_codes, local.notify, answered)
+            await answered.wait()
+        yield listener
 
 
 async def _listeners(options: ListenOptions) -> list[trio.SocketListener]:
@@ -128,38 +200,29 @@ async def _routes(
     ):
         public.append(mapped)
     direct = {address: classify_public(address) for address in public} | own
-    routes = {Route(address): direct[address] for address in list(direct)[: MOST_ROUTES - 1]}
-    if options.relay:
-        address = parse_address(options.relay, relay.RELAY_PORT)
-        routes[Route(address, relayed=True)] = classify_public(address)
-    return routes
-
-
-async def _wait_at_relay(
-    nursery: trio.Nursery, admission: Admission, invite: Invite, proxy: str | None
-) -> None:
-    waiter = relay.RelayWaiter(invite, parse_proxy(proxy) if proxy else None, admission.notify)
-    while True:
-        stream = await waiter.next_guest()
-        nursery.start_soon(admission.answer, stream, str(waiter.address), relay.through(waiter.address))
+    relays = {Route(address, relayed=True): classify_public(address) for address in options.relays}
+    room = MOST_ROUTES - max(len(relays), 1)
+    return {Route(address): direct[address] for address in list(direct)[:room]} | relays
 
 
 def _label(route: Route, reach: Reach) -> Text:
     return Text("relay: {reach}", reach=reach.label) if route.relayed else reach.label
 
 
-def _advice(reaches: set[Reach]) -> Text:
+def _advice(reaches: set[Reach], options: ListenOptions) -> Text:
+    if options.internet and not options.relays:
+        return Text("Your own server gives only the code. For a friend elsewhere, add --relay HOST:PORT.")
     if reaches == {Reach.MACHINE}:
         return Text(
             "Only this machine can reach the table. For a friend elsewhere, check your network and any "
-            "--bind or --proxy, host with --relay HOST:PORT, or let them host."
+            "--bind or --proxy, host with --internet, or let them host."
         )
     if Reach.CARRIER in reaches:
         return Text(
             "Your provider shares one public address among many homes. For a friend elsewhere, host with "
-            "--relay HOST:PORT, share a VPN such as Tailscale, or let them host."
+            "--internet, share a VPN such as Tailscale, or let them host."
         )
     return Text(
-        "A friend in another home may not get through. If so, host with --upnp or --relay HOST:PORT, "
+        "A friend in another home may not get through. If so, host with --internet or --upnp, "
         "share a VPN such as Tailscale, or let them host."
     )

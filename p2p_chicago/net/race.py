@@ -1,10 +1,12 @@
 """Trying every route to the host at once, and keeping the first on which the host proves their key."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import trio
 
-from p2p_chicago.errors import ChicagoError
+from p2p_chicago.errors import ChicagoError, sole_error
+from p2p_chicago.log import log
 from p2p_chicago.net import tls
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.frames import Garbled
@@ -15,7 +17,7 @@ from p2p_chicago.net.link import LinkLost, Peer
 from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
 from p2p_chicago.net.routes import relay
 from p2p_chicago.net.routes.tcp_dial import Proxy, ProxyDown, Unreachable, dial, timed_out
-from p2p_chicago.net.tasks import closed_on_error
+from p2p_chicago.net.tasks import LONGEST_PAUSE, LONGEST_SERVER_PAUSE, back_off, closed_on_error
 from p2p_chicago.text import Text
 
 #: The head start of each direct route over the next, and of the last one over a relay.
@@ -53,38 +55,54 @@ class Race:
     async def run(self) -> tuple[GuestHandshake, Route]:
         """Only the winner goes on to ask for the seat, so the host never admits two routes."""
         try:
-            async with trio.open_nursery() as nursery:
-                failed = None
-                for route in self._routes:
-                    if failed is not None:
-                        with trio.move_on_after(RELAY_DELAY_SECONDS if route.relayed else STAGGER_SECONDS):
-                            await failed.wait()
-                    failed = trio.Event()
-                    nursery.start_soon(self._enter, route, failed, nursery.cancel_scope)
+            with sole_error():
+                async with trio.open_nursery() as nursery:
+                    failed = None
+                    for route in self._routes:
+                        if failed is not None:
+                            head_start = RELAY_DELAY_SECONDS if route.relayed else STAGGER_SECONDS
+                            with trio.move_on_after(head_start):
+                                await failed.wait()
+                        failed = trio.Event()
+                        nursery.start_soon(self._enter, route, failed, nursery.cancel_scope)
         except BaseException:
             if self._winner:
                 await trio.aclose_forcefully(self._winner[0].stream)
             raise
         if self._winner:
             return self._winner
-        raise _explain([self._failures[route] for route in self._routes])
+        raise self._failure()
+
+    def _failure(self) -> ChicagoError:
+        return _explain([self._failures[route] for route in self._routes])
 
     async def _enter(self, route: Route, failed: trio.Event, race: trio.CancelScope) -> None:
-        try:
-            shake = await self._reach(route)
-        except ChicagoError as failure:
-            self._failures[route] = failure
+        if not await self._try(route, race, HANDSHAKE_SECONDS):
             failed.set()
-            return
+
+    async def _try(self, route: Route, race: trio.CancelScope, relay_seconds: float) -> bool:
+        kind = "relay" if route.relayed else "direct"
+        log("route", kind, route.address, "trying")
+        try:
+            shake = await self._reach(route, relay_seconds)
+        except ChicagoError as failure:
+            log("route", kind, route.address, "failed:", failure.text)
+            self._failures[route] = failure
+            return False
+        except trio.Cancelled:
+            log("route", kind, route.address, "dropped")
+            raise
+        log("route", kind, route.address, "dropped" if self._winner else "reached the host")
         if self._winner:
             await trio.aclose_forcefully(shake.stream)
         else:
             self._winner = shake, route
             race.cancel()
+        return True
 
-    async def _reach(self, route: Route) -> GuestHandshake:
+    async def _reach(self, route: Route, relay_seconds: float) -> GuestHandshake:
         if route.relayed and isinstance(self._target, Invite):
-            return await self._reach_by_relay(route.address, self._target)
+            return await self._reach_by_relay(route.address, self._target, relay_seconds)
         too_slow = timed_out(route.address)
         with trio.move_on_after(HANDSHAKE_SECONDS):
             stream = await dial(route.address, self._proxy)
@@ -93,11 +111,11 @@ class Race:
                 return await self._challenge(stream, route.address)
         raise too_slow
 
-    async def _reach_by_relay(self, address: Address, invite: Invite) -> GuestHandshake:
+    async def _reach_by_relay(self, address: Address, invite: Invite, seconds: float) -> GuestHandshake:
         # The relay may pair us with a dead connection of the host's, which uses that one up.
         for _ in range(PAIRINGS):
-            stream = await self._pair(address, invite)
-            failure = relay.host_absent(address)
+            stream = await self._pair(address, invite, seconds)
+            failure: Unreachable = relay.HostAbsent(address)
             try:
                 with trio.move_on_after(HANDSHAKE_SECONDS):
                     async with closed_on_error(stream):
@@ -106,16 +124,17 @@ class Race:
                 failure = error
         raise failure
 
-    async def _pair(self, address: Address, invite: Invite) -> trio.abc.Stream:
+    async def _pair(self, address: Address, invite: Invite, seconds: float) -> trio.abc.Stream:
         too_slow = relay.relay_down(timed_out(address))
-        with trio.move_on_after(HANDSHAKE_SECONDS):
+        with trio.move_on_after(HANDSHAKE_SECONDS) as waiting:
             try:
                 stream = await dial(address, self._proxy)
             except ProxyDown:
                 raise
             except Unreachable as failure:
                 raise relay.relay_down(failure) from None
-            too_slow = relay.host_absent(address)
+            too_slow = relay.HostAbsent(address)
+            waiting.deadline += seconds - HANDSHAKE_SECONDS
             async with closed_on_error(stream):
                 await relay.pair(stream, address, relay.request(invite, "guest"))
             return stream
@@ -133,6 +152,50 @@ class Race:
         except LinkLost as error:
             raise broken(address, error) from None
         return shake
+
+
+class PatientRace(Race):
+    """Tries each route again and again, at its own pace, while a host that we know is away.
+
+    `report` hears why, whenever every route has failed, and may raise. Waiting began at `since`.
+    """
+
+    def __init__(
+        self,
+        local: LocalPeer,
+        target: Invite | Address,
+        proxy: Proxy | None,
+        judge: Callable[[Peer], Trust | None],
+        report: Callable[[ChicagoError], None],
+        since: float,
+    ) -> None:
+        super().__init__(local, target, proxy, judge)
+        self._report, self._since = report, since
+
+    def _failure(self) -> ChicagoError:
+        """Only routes that were given up come to an end."""
+        return GaveUp(relay.gave_up())
+
+    async def _enter(self, route: Route, failed: trio.Event, race: trio.CancelScope) -> None:
+        longest = LONGEST_SERVER_PAUSE if route.relayed else LONGEST_PAUSE
+        pauses, seconds = back_off(longest), float(HANDSHAKE_SECONDS)
+        with trio.move_on_at(self._since + (relay.patience(route.address) if route.relayed else math.inf)):
+            while not await self._try(route, race, seconds):
+                failed.set()
+                if len(self._failures) == len(set(self._routes)):
+                    self._report(super()._failure())
+                # A relay holds our connection until the host comes: there is no need to keep asking.
+                seconds = relay.WAIT_SECONDS
+                if isinstance(self._failures[route], relay.HostAbsent):
+                    pauses = back_off(longest)
+                await trio.sleep(next(pauses))
+            return
+        log("route", "relay", route.address, "given up")
+        self._report(GaveUp(relay.gave_up()))
+
+
+class GaveUp(ChicagoError):
+    """We have stopped waiting at the public relays."""
 
 
 def broken(address: Address, error: LinkLost) -> Unreachable:
@@ -171,7 +234,9 @@ class NoRoute(ChicagoError):
 
     def __init__(self, failures: Sequence[Unreachable]) -> None:
         # A relay, which comes last, should work from anywhere: its failure is the one to mend.
-        telling = failures[-1]
+        # One that is up says more than one that is down.
+        absent = [failure for failure in failures if isinstance(failure, relay.HostAbsent)]
+        telling = (absent or failures)[-1]
         self.brief = telling.text
         lines = Text("Could not reach the host.")
         for line in dict.fromkeys(failure.text for failure in failures):

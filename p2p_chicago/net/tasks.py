@@ -6,6 +6,8 @@ from contextlib import asynccontextmanager
 import trio
 
 LONGEST_PAUSE = 3.0
+#: A relay or a mailbox server may be a volunteer's.
+LONGEST_SERVER_PAUSE = 30.0
 
 
 @asynccontextmanager
@@ -33,9 +35,8 @@ async def closed_on_error(resource: trio.abc.AsyncResource) -> AsyncIterator[Non
         raise
 
 
-def back_off() -> Iterator[float]:
+def back_off(longest: float = LONGEST_PAUSE, pause: float = 0.1) -> Iterator[float]:
     """The pauses between attempts, for ever."""
-    pause = 0.1
     while True:
         yield pause
-        pause = min(2 * pause, LONGEST_PAUSE)
+        pause = min(2 * pause, longest)

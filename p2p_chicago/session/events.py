@@ -22,13 +22,15 @@ class OfferedRoute(Struct, frozen=True):
 
 
 class Listening(Struct, frozen=True):
-    """The host waits. The line to send is `chicago join {invite}`."""
+    """The host waits. The line to send is `chicago join {invite}`. It comes again when the code changes."""
 
     port: int
     invite: str
     routes: tuple[OfferedRoute, ...]
     #: The ways round, when no route can be reached from the internet.
     advice: Text | None = None
+    #: A short code that stands for the invite.
+    code: str | None = None
 
 
 class Notice(Struct, frozen=True):

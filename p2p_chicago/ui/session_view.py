@@ -40,6 +40,7 @@ class SessionView:
         self.perspective = Perspective("tony", {"tony": "Tony", "tino": "Tino"})
         self.opponent = ""
         self.link = "online"
+        self.listening: Listening | None = None
         self.began: Began | None = None
         self.view: View | None = None
         self.ended: Ended | None = None
@@ -58,7 +59,8 @@ class SessionView:
     def follow(self, event: Event) -> list[Sentence]:
         match event:
             case Listening():
-                return plainly(*tell_listening(event))
+                again, self.listening = self.listening is not None, event
+                return plainly(*(tell_code(event) if again else tell_listening(event)))
             case Notice(text, warning):
                 return [Sentence(tr(text), "warning" if warning else "plain")]
             case Met(name, _fingerprint, route):
@@ -131,15 +133,22 @@ def plainly(*lines: str) -> list[Sentence]:
     return [Sentence(line) for line in lines]
 
 
-def join_line(listening: Listening) -> str:
-    return f"chicago join {listening.invite}"
+def join_line(code_or_invite: str) -> str:
+    return f"chicago join {code_or_invite}"
+
+
+def tell_code(listening: Listening) -> list[str]:
+    if not listening.code:
+        return []
+    return [_("Read this code to your friend, who types:"), "", f"    {join_line(listening.code)}", ""]
 
 
 def tell_listening(listening: Listening) -> list[str]:
     return [
-        _("Send this line to your friend:"),
+        *tell_code(listening),
+        _("Or send them this long invite:") if listening.code else _("Send this line to your friend:"),
         "",
-        f"    {join_line(listening)}",
+        f"    {join_line(listening.invite)}",
         "",
         *(f"  {route.address}  {tr(route.reach)}" for route in listening.routes),
         *([tr(listening.advice)] if listening.advice else []),

@@ -15,7 +15,7 @@ from msgspec import structs
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.net import tls
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.dialer import Dialer, DialOptions
+from p2p_chicago.net.dialer import Dialer, DialOptions, open_dialer
 from p2p_chicago.net.handshake import GuestHandshake
 from p2p_chicago.net.invite import Route, parse_invite
 from p2p_chicago.net.listener import ListenOptions, open_listener
@@ -45,6 +45,11 @@ class Person:
 
     def host(self, **options):
         return open_listener(self.local, ListenOptions(**{"bind": LOOPBACK, "port": 0} | options))
+
+    async def join_by_code(self, code, **options):
+        with trio.fail_after(PATIENCE):
+            async with open_dialer(self.local, DialOptions(code, **options)) as dialer:
+                return await dialer.next_link()
 
     def connector(self, address, proxy=None):
         return Dialer(self.local, DialOptions(address, proxy))
@@ -191,6 +196,16 @@ def transit_relay():
     return Service(
         sys.executable, "-m", "twisted", "transitrelay", f"--port=tcp:{{port}}:interface={LOOPBACK}"
     )
+
+
+def mailbox_server(folder, *options):
+    """Its database is in `folder`, and so outlives a restart."""
+    service = Service(
+        *(sys.executable, "-m", "twisted", "wormhole-mailbox", f"--port=tcp:{{port}}:interface={LOOPBACK}"),
+        *(f"--channel-db={folder / 'mailbox.sqlite'}", *options),
+    )
+    service.url = f"ws://{service.address}/v1"
+    return service
 
 
 def microsocks(*options):

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from p2p_chicago.errors import BadInput
 from p2p_chicago.net import invite as invites
 from p2p_chicago.net.address import Address, parse_address
-from p2p_chicago.net.dialer import read_address
-from p2p_chicago.net.invite import Invite, Route, parse_invite, parse_target
+from p2p_chicago.net.invite import Invite, Route, parse_invite
 from p2p_chicago.net.routes.lan import Announcement, parse_table
 from p2p_chicago.net.routes.reach import Reach, classify, classify_public, worth_offering
 from p2p_chicago.net.routes.tcp_dial import Proxy, parse_proxy
+from p2p_chicago.net.target import parse_target, read_address
 
 quick = settings(derandomize=True, max_examples=200, deadline=None)
 

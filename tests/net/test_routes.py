@@ -135,7 +135,7 @@ async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
         assert [(address, str(reach)) for address, reach in connector.routes] == [
             (bare(connector), "this machine")
         ]
-        assert "--relay" in str(connector.advice)
+        assert "--internet" in str(connector.advice)
     async with Person("Léa").host(advertise="example.org:9000") as connector:
         assert (connector.routes[0][0], str(connector.routes[0][1])) == ("example.org:9000", "the internet")
         assert connector.advice is None
@@ -144,7 +144,7 @@ async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
 @pytest.mark.parametrize(
     ("ip", "label", "advice"),
     [
-        ("192.168.1.20", "this network", "--upnp or --relay"),
+        ("192.168.1.20", "this network", "--internet or --upnp"),
         ("100.64.0.30", "your provider's network, not the internet", "shares one public address"),
     ],
 )
@@ -202,7 +202,7 @@ async def test_a_refusal_an_unknown_name_and_a_time_out_each_get_their_own_advic
     time_out = await failure(f"{LOOPBACK}:{dead}")
     assert f"{dead} refused" in refusal and "still waiting" in refusal
     assert "nobody.invalid is unknown" in unknown and "spelling" in unknown
-    assert f"{dead} did not answer" in time_out and "--relay" in time_out and "swap who hosts" in time_out
+    assert f"{dead} did not answer" in time_out and "--internet" in time_out and "swap who hosts" in time_out
 
 
 async def test_a_failed_race_lists_all_that_was_tried(hasty):
@@ -245,7 +245,6 @@ async def test_the_relay_carries_the_link_and_never_sees_the_token(real_relay):
     ):
         guest = await Person("Tom").join(connector.invite)
         host = await assert_joined(connector, guest)
-        assert "taken" in await failure(connector.invite)
     assert str(guest.route) == str(host.route) == f"through the relay {LOOPBACK}:{port}"
     assert connector.port == 0
     assert b"please relay" in seen

@@ -71,7 +71,9 @@ async def test_idlers_from_everywhere_do_not_push_out_a_friend_who_is_reading_th
         await until(lambda: lea.questions)
         idlers = [memory_stream_pair() for _ in range(MOST_PENDING + 1)]
         for number, (theirs, _) in enumerate(idlers):
-            nursery.start_soon(connector._admission.answer, theirs, f"source {number}", Text("in memory"))
+            nursery.start_soon(
+                connector._admission.answer, theirs, f"source {number}", Text("in memory"), "direct"
+            )
             await wait_all_tasks_blocked()
         await is_hung_up_on(idlers[0][1])
         lea.answer = True

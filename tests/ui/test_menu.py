@@ -54,6 +54,7 @@ async def test_the_computer_comes_first_and_the_network_is_searched_only_when_as
 
 
 async def test_an_error_is_shown_and_leads_back_to_the_menu(home, requests):
+    home.change_settings(internet=False)
     async with menu(home) as screen:
         await screen.press("down", "enter", "enter")
         assert "  Port 7420 is taken.\n  Choose another." in screen.text
@@ -114,7 +115,8 @@ async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_aga
         return SessionResult("unfinished", None)
 
     monkeypatch.setattr(start_game, "run_request", wait_for_a_guest)
-    async with running(lambda screen: start_game.start_game(screen.frontend, home, HostRequest())) as screen:
+    request = HostRequest(routes=RouteOptions(internet=False))
+    async with running(lambda screen: start_game.start_game(screen.frontend, home, request)) as screen:
         for copies in (4, 5):
             path.write_text(f"[deck]\ntrade = {copies}")
             await screen.click("adjust")

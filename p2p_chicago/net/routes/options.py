@@ -17,6 +17,9 @@ class RouteOptions(Struct, frozen=True, kw_only=True):
     upnp: bool = False
     direct: bool = True
     proxy: str | None = None
+    #: Whether to get a code. None means that the host has yet to say where their friend is.
+    internet: bool | None = None
+    mailbox: str | None = None
 
     @property
     def local_port(self) -> int:

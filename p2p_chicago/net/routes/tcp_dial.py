@@ -111,7 +111,7 @@ def _refused(address: Address) -> Unreachable:
         Text("{address} refused the connection.", address=address),
         Text(
             "Nobody is hosting on that port, or a router is in the way. Check that your friend's "
-            "'chicago host' is still waiting. If it is, they can add --upnp or --relay, "
+            "'chicago host' is still waiting. If it is, they can add --internet, "
             "or you can swap who hosts."
         ),
     )
@@ -129,7 +129,7 @@ def _behind_a_router(address: Address) -> Text:
     else:
         cause = Text("The host is probably behind a home router or a firewall.")
     return Text(
-        "{cause} They can host again with --upnp or --relay HOST:PORT, you can share a VPN such as "
+        "{cause} They can host again with --internet, you can share a VPN such as "
         "Tailscale, or you can swap who hosts.",
         cause=cause,
     )

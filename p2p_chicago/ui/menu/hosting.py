@@ -26,11 +26,7 @@ class HostingMenu:
 
     async def run(self, *, again: bool) -> bool:
         """Let the host change any option. Return whether they then opened the table."""
-        advice = _(
-            "On one network, just open the table. A friend in another home needs a way in: the router,"
-            " a public address or a relay. Your choices are kept."
-        )
-        intro = [Sentence(advice)]
+        intro = [Sentence(_("Most players just open the table. Your choices are kept."))]
         if again:
             intro.append(
                 Sentence(_("The last line no longer works: you will get a new one to send."), "warning")
@@ -44,6 +40,29 @@ class HostingMenu:
             except ChicagoError as error:
                 await self._frontend.tell(_("Host a game"), tr(error.text))
         return False
+
+    async def ask_where_once(self) -> bool:
+        """Return False if the host backs out."""
+        return self.request.routes.internet is not None or await self._ask_where()
+
+    async def _ask_where(self) -> bool:
+        routes = self.request.routes
+        if routes.mailbox:
+            helpers = _("Elsewhere: your own server helps, {server}.", server=routes.mailbox)
+        else:
+            helpers = _("Elsewhere: the public servers of Magic Wormhole and Least Authority help.")
+        text = [
+            Sentence(helpers),
+            Sentence(_("They see your IP addresses and when you play, but cannot read the game.")),
+        ]
+        choices = [
+            Choice(False, _("On this network"), _("the same Wi-Fi or VPN: no server is contacted")),
+            Choice(True, _("Elsewhere"), _("you get a short code to read to them")),
+        ]
+        elsewhere = await self._frontend.choose(_("Where is your friend?"), choices, text, routes.internet)
+        if elsewhere is not None:
+            self._change("internet", elsewhere)
+        return elsewhere is not None
 
     def _options(self) -> dict[str, Any]:
         """By the names that they have in the settings."""
@@ -61,6 +80,9 @@ class HostingMenu:
 
     async def _edit(self, name: str) -> None:
         frontend, change, value = self._frontend, self._change, self._options()[name]
+        if name == "internet":
+            await self._ask_where()
+            return
         if isinstance(value, bool):
             change(name, not value)
             return
@@ -77,6 +99,7 @@ class HostingMenu:
             "advertise": _("HOST:PORT at which a tunnel or a router rule leads to you, or nothing:"),
             "relay": _("HOST:PORT of a magic-wormhole transit relay, or nothing:"),
             "proxy": _("socks5://HOST:PORT of a proxy to go through, or nothing:"),
+            "mailbox": _("ws://HOST:PORT/v1 of your own mailbox server, or nothing for the public ones:"),
         }
         shown = "" if value is None or value in PRESETS else str(value)
         await frontend.ask(
@@ -102,6 +125,10 @@ def _choices(options: dict[str, Any]) -> list[Choice[str]]:
         Choice("direct", _("Direct connections"), switch("direct", _("needed unless there is a relay"))),
         # What comes before an @ is a password.
         Choice("proxy", _("Proxy"), text("proxy", _("none")).rpartition("@")[2]),
+        Choice(
+            "internet", _("Your friend is"), _("elsewhere") if options["internet"] else _("on this network")
+        ),
+        Choice("mailbox", _("Server for codes"), text("mailbox", _("the public ones"))),
     ]
 
 

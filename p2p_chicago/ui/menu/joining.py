@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from p2p_chicago.app.join import address_in, look_for_tables
+from p2p_chicago.app.join import address_in, complete_address, look_for_tables
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
@@ -11,19 +11,23 @@ from p2p_chicago.ui.frontend import Choice, Frontend
 async def ask_address(frontend: Frontend, home: Home) -> str | None:
     title = _("Join a game")
     ways = [
-        Choice("paste", _("Paste an invite"), _("or type an address")),
+        Choice("paste", _("Type a code"), _("or paste an invite, or type an address")),
         Choice("look", _("Look on the local network"), _("for a host who announces their table")),
     ]
     match await frontend.choose(title, ways):
         case "paste":
-            text = _("Paste the line that your friend sent, or type their address:")
-            pasted = await frontend.ask(title, text, address_in)
-            return pasted and address_in(pasted)
+            return await ask_code(frontend)
         case "look":
             with frontend.busy(_("Looking for tables on the local network...")):
                 tables = await look_for_tables(home)
             return await choose_table(frontend, tables)
     return None
+
+
+async def ask_code(frontend: Frontend) -> str | None:
+    text = _("Type your friend's code (Tab completes its words), or paste their invite or address:")
+    typed = await frontend.ask(_("Join a game"), text, address_in, complete=complete_address)
+    return typed and address_in(typed)
 
 
 async def choose_table(frontend: Frontend, tables: Sequence[tuple[str, str]]) -> str | None:

@@ -66,8 +66,8 @@ class MainMenu:
         unfinished = plural("{n} unfinished game", "{n} unfinished games", waiting)
         return [
             Choice("play", _("Play the computer"), _("start here: it teaches you as you go")),
-            Choice("host", _("Host a game"), _("get a line to send to a friend")),
-            Choice("join", _("Join a game"), _("paste the line that a friend sent")),
+            Choice("host", _("Host a game"), _("get a code to give to a friend")),
+            Choice("join", _("Join a game"), _("with the code that a friend gave you")),
             Choice("resume", _("Resume"), unfinished if waiting else _("no unfinished game")),
             Choice("past", _("Past games"), _("replays and analyses")),
             Choice("rules", _("How to play"), _("the rules in two minutes")),
@@ -95,9 +95,13 @@ class MainMenu:
     async def _host(self) -> None:
         settings = self._home.settings()
         routes = settings.routes() if self._port is None else replace(settings.routes(), port=self._port)
+        if (
+            self._frontend.scripted or self._bind is not None
+        ):  # Nothing new is asked, nobody new is contacted.
+            routes = replace(routes, internet=False)
         request = HostRequest(player=self._player, routes=routes, bind=self._bind, rules_name=settings.rules)
         menu = HostingMenu(self._frontend, self._home, request)
-        if await menu.run(again=False):
+        if await menu.ask_where_once() and await menu.run(again=False):
             await self._start(replace(menu.request, ruleset=load_ruleset(menu.request.rules_name)))
 
     async def _join(self) -> None:

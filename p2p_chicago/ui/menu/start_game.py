@@ -15,6 +15,11 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
     """A waiting host may stop to change their rules and routes, and then hosts again."""
     preferences, hints = Preferences(home), against_computer(request, home)
     adjustable = isinstance(request, HostRequest)
+    if isinstance(request, HostRequest):
+        menu = HostingMenu(frontend, home, request)
+        if not await menu.ask_where_once():
+            return SessionResult("unfinished", None)
+        request = menu.request
     while True:
         session = partial(run_request, request, home)
         if result := await frontend.run(session, preferences, hints=hints, adjustable=adjustable):

@@ -31,7 +31,7 @@ class JsonEvents:
         match event:
             case Listening():
                 routes = [{"address": route.address, "reach": tr(route.reach)} for route in event.routes]
-                _write("listening", port=event.port, invite=event.invite, routes=routes)
+                _write("listening", port=event.port, invite=event.invite, routes=routes, code=event.code)
             case Notice():
                 _write("notice", text=tr(event.text), warning=event.warning)
             case Met():

@@ -23,10 +23,17 @@ class WaitingPage(Page):
         super().__init__(context.stack)
         self._context, self._adjust = context, adjust
         self.listening: Listening | None = None
-        self._copied = False
+        #: The line that was last copied.
+        self._copied = ""
+        self._wants_invite = False
+
+    def _line(self, listening: Listening) -> str:
+        return join_line(listening.invite if self._wants_invite else listening.code or listening.invite)
 
     def _labels(self) -> dict[str, str]:
-        labels = {"copy": _("Copy the line")} if self.listening else {}
+        labels = {"copy": _("Copy")} if self.listening else {}
+        if self.listening and self.listening.code:
+            labels["other"] = _("Code") if self._wants_invite else _("Long invite")
         labels["help"] = _("How to play")
         if self.listening and self._adjust:
             labels["adjust"] = _("Rules and routes")
@@ -37,7 +44,9 @@ class WaitingPage(Page):
 
     def pick(self, option: Hashable) -> None:
         if option == "copy" and self.listening:
-            self.stack.clipboard, self._copied = join_line(self.listening), True
+            self.stack.clipboard = self._copied = self._line(self.listening)
+        elif option == "other":
+            self._wants_invite = not self._wants_invite
         elif option == "help":
             how_to_play(self.stack).open()
         elif option == "adjust" and self._adjust:
@@ -77,7 +86,7 @@ class WaitingPage(Page):
         )
         body, y = canvas.area(2, 0, min(canvas.width - 4, 100)), 2
         if self.listening:
-            y = self._draw_invite(canvas, body, join_line(self.listening))
+            y = self._draw_line(canvas, body, self.listening)
         x = 0
         for option, label in self._labels().items():
             x = self.button(body, x, y, option, label)
@@ -98,8 +107,15 @@ class WaitingPage(Page):
         if (sky := min(room - len(lines) - 1, HEIGHT)) > HEIGHT // 2:
             draw_skyline(canvas.area(0, canvas.height - sky))
 
-    def _draw_invite(self, canvas: Canvas, body: Canvas, line: str) -> int:
-        y = body.paragraph(2, _("Send this line to your friend, who runs it in a terminal:")) + 1
+    def _draw_line(self, canvas: Canvas, body: Canvas, listening: Listening) -> int:
+        line = self._line(listening)
+        if listening.code and not self._wants_invite:
+            intro = _("Read this code to your friend, who types:")
+        elif width(line) <= canvas.width:
+            intro = _("Send this line to your friend, who runs it in a terminal:")
+        else:
+            intro = _("Send all of this to your friend. It is one line, and is copied as one:")
+        y = body.paragraph(2, intro) + 1
         if width(line) <= body.width:
             body.put(0, y, line, "strong")
         else:
@@ -107,6 +123,6 @@ class WaitingPage(Page):
             for start in range(0, width(line), canvas.width):
                 canvas.put(0, y + start // canvas.width, "".join(cells(line)[start:]), "strong")
         y += -(-width(line) // canvas.width)
-        if self._copied:
+        if self._copied == line:
             body.put(0, y, _("Copied, if your terminal allows it. If not, select it with the mouse."), "good")
         return y + 1

@@ -1,0 +1,96 @@
+"""Whole games by code between real processes, through the real mailbox server and transit relay."""
+
+import pytest
+
+from p2p_chicago.net.phrase import WORDS
+from tests.net.parts import LOOPBACK, closed_port, mailbox_server, microsocks, transit_relay
+from tests.net.processes import Terminals, assert_finish_together
+
+
+@pytest.fixture
+def chicago(tmp_path):
+    with Terminals(tmp_path) as terminals:
+        yield terminals
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory):
+    with mailbox_server(tmp_path_factory.mktemp("mailbox")) as mailbox, transit_relay() as relay:
+        yield mailbox, relay
+
+
+def with_operators(*ports):
+    """Run the program with these (mailbox, relay) ports of loopback in place of the public servers."""
+    program = f"""
+from p2p_chicago.__main__ import launch
+from p2p_chicago.net.routes.operators import OPERATORS, Address, Operator
+OPERATORS[:] = [Operator(f"ws://{LOOPBACK}:{{m}}/v1", Address("{LOOPBACK}", r)) for m, r in {ports!r}]
+launch()
+"""
+    return {"launcher": ("-c", program)}
+
+
+def test_the_second_operator_serves_when_the_first_is_down(chicago, servers, tmp_path):
+    mailbox, relay = servers
+    with closed_port() as dead:
+        public = with_operators((dead, dead), (mailbox.port, relay.port))
+        host = chicago("Léa", "host", "--internet", "--no-direct", "--log", tmp_path / "a.log", **public)
+        listening = host.wait_for("listening")
+        spoken = listening["code"].upper().split("-")
+        guest = chicago("Tom", "join", "it is", *spoken, "!", "--log", tmp_path / "b.log", **public)
+        assert guest.wait_for("connected")["route"] == f"through the relay {relay.address}"
+        assert_finish_together(host, guest)
+    assert not any(event.get("warning") for event in host.events + guest.events)
+    for name in "a.log", "b.log":
+        log = (tmp_path / name).read_text()
+        assert f"relay {LOOPBACK}:{dead} failed" in log and f"mailbox {mailbox.address} open" in log
+        assert listening["invite"] not in log and "-".join(spoken[1:]).lower() not in log
+
+
+def test_a_game_outlives_a_restart_of_each_server_and_resumes_with_no_code(chicago, tmp_path):
+    with mailbox_server(tmp_path) as mailbox, transit_relay() as relay:
+        own = ("--mailbox", mailbox.url, "--delay", 0.1)
+        host = chicago("Léa", "host", "--no-direct", "--relay", relay.address, *own)
+        code = host.wait_for("listening")["code"]
+        for server in mailbox, relay:
+            server.stop()
+            server.start()
+        guest = chicago("Tom", "join", code, *own)
+        guest.moves(2)
+
+        relay.stop()
+        guest.wait_for("link", state="offline")
+        relay.start()
+        guest.wait_for("link", state="online")
+
+        mailbox.stop()
+        host.kill()
+        guest.kill()
+        assert_finish_together(chicago("Tom", "resume"), chicago("Léa", "resume"))
+
+
+def test_a_slip_costs_nothing_a_wrong_guess_costs_the_code_and_a_proxy_carries_it_all(chicago, servers):
+    mailbox, relay = servers
+    with microsocks() as socks:
+        own = ("--mailbox", mailbox.url, "--proxy", f"socks5://{socks.address}")
+        host = chicago("Léa", "host", "--no-direct", "--relay", relay.address, *own)
+        code = host.wait_for("listening")["code"]
+        start, _, word = code.rpartition("-")
+        assert f"Did you mean '{word}'" in chicago("Tom", "join", f"{code}x", *own).failure(status=2)
+        assert "--mailbox" in chicago("Tom", "join", code).failure(status=2)
+
+        guess = f"{start}-{WORDS[WORDS.index(word) - 1]}"
+        assert "not the host's" in chicago("Max", "join", guess, *own).failure()
+        assert "wrong code" in host.wait_for("notice", warning=True)["text"]
+        guest = chicago("Tom", "join", host.wait_for("listening")["code"], *own)
+        assert host.wait_for("connected")["name"] == "Tom"
+        assert_finish_together(host, guest)
+
+
+def test_with_every_server_down_the_direct_routes_stay_open(chicago):
+    with closed_port() as one, closed_port() as other:
+        host = chicago("Léa", "host", "--internet", "--port", 0, **with_operators((one, one), (other, other)))
+        listening = host.wait_for("listening")
+        assert listening["code"] is None
+        assert any("No server could give a code" in event.get("text", "") for event in host.events)
+        assert_finish_together(host, chicago("Tom", "join", listening["invite"]))
