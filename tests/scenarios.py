@@ -760,7 +760,11 @@ def no_transcripts():
     with zipfile.ZipFile(archive, "w") as folder:
         folder.writestr(member, short_game())
     escaped = short_game().replace(b"{", b"\\{").replace(b"}", b"\\}").replace(b"\n", b"\\par\n")
-    return {"game.zip": archive.getvalue(), "game.rtf": b"{\\rtf1\\ansi " + escaped + b"}"}
+    return {
+        "game.zip": archive.getvalue(),
+        "game.rtf": b"{\\rtf1\\ansi " + escaped + b"}",
+        "list.json": b"[" + b",\n".join(short_game().splitlines()) + b"]\n",
+    }
 
 
 # Games from the future

@@ -1,6 +1,6 @@
 """The one judge of records, for live play, resuming and `chicago verify` alike."""
 
-from p2p_chicago.fairplay.encoding import entry_hash, note_message
+from p2p_chicago.fairplay.encoding import encode, entry_hash, note_message
 from p2p_chicago.fairplay.keys import PublicKey, is_sound
 from p2p_chicago.fairplay.records import SEATS, Entry, Evidence, Note, Offer, Record, Seat
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Foul, Repeated
@@ -75,6 +75,8 @@ class Referee:
     def _signed_hash(self, entry: Entry) -> str:
         hashed = entry_hash(entry.body)
         if not self._keys[entry.body.seat].signed("sign-entry", hashed, entry.signature):
+            if "\N{REPLACEMENT CHARACTER}".encode() in encode(entry.body):
+                raise Damaged(Text("The signature does not fit: an accent was lost. Save the file as UTF-8."))
             raise Damaged(Text("The signature of the entry does not fit: it was altered."))
         return hashed.hex()
 

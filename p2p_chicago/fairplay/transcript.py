@@ -23,6 +23,12 @@ _LOOKS_LIKE_ONE = re.compile(r'"(?:signature|seed_commitment)"[ \t\r\n]*:[ \t\r\
 #: What a whole, torn or altered record leaves in a text, and a greeting does not.
 _TRACE = re.compile(r'(?P<start>^[ \t]*\{|\{[ \t\r\n]*")|"[a-z_]+"[ \t\r\n]*:|"\}|\x00', re.MULTILINE)
 _SPACE = re.compile(r"[ \t\r\n]*")
+_OTHER_FORMATS = {
+    "<": Text("It looks like a web page. Download the raw file instead."),
+    "PK\x03\x04": Text("It is a zip archive, or an office document. Take the transcript out of it first."),
+    r"\{\\rtf": Text("It was saved as rich text (RTF). Save it again as plain text."),
+    r'\[[ \t\r\n]*\{[ \t\r\n]*"': Text("Its records were put in a JSON list. `jq '.[]'` takes them out."),
+}
 
 
 class NotATranscript(BadInput):
@@ -83,14 +89,9 @@ def _text_of(data: bytes) -> str:
     text = decode_text(data)
     if not text.strip():
         raise NotATranscript(Text("It is empty."))
-    if text.startswith("<", _skip_space(text, 0)):
-        raise NotATranscript(Text("It looks like a web page. Download the raw file instead."))
-    if text.startswith("PK\x03\x04"):
-        raise NotATranscript(
-            Text("It is a zip archive, or an office document. Take the transcript out of it first.")
-        )
-    if text.startswith("{\\rtf", _skip_space(text, 0)):
-        raise NotATranscript(Text("It was saved as rich text (RTF). Save it again as plain text."))
+    for start, what in _OTHER_FORMATS.items():
+        if re.compile(start).match(text, _skip_space(text, 0)):
+            raise NotATranscript(what)
     if not _LOOKS_LIKE_ONE.search(text):
         raise NotATranscript(Text("It holds no signed entry. `chicago games` lists your transcripts."))
     return text

@@ -5,7 +5,7 @@ export const MAX_BYTES = 2 * 1024 * 1024;
 const MAX_VALUES = 1000;
 const MAX_DEPTH = 32;
 
-const OTHER_FORMAT = /^(?:PK\x03\x04|[ \t\n\r]*(?:<|\{\\rtf))/; // zip, HTML, RTF
+const OTHER_FORMAT = /^[ \t\n\r]*(?:<|PK\x03\x04|\{\\rtf|\[[ \t\n\r]*\{[ \t\n\r]*")/; // HTML, zip, RTF, a list
 const LANDMARK = /"(?:signature|seed_commitment)"[ \t\n\r]*:[ \t\n\r]*"[0-9a-f]{16}/;
 const TRACE = /((?<![^\n])[ \t]*\{|\{[ \t\n\r]*")|"[a-z_]+"[ \t\n\r]*:|"\}|\0/g;
 const SPACE = /[ \t\n\r]*/y;

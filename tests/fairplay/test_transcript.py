@@ -78,6 +78,11 @@ def test_no_piece_of_a_record_is_passed_over():
             assert (found.verdict, found.problem.line) == ("damaged", 2)
 
 
+def test_a_file_saved_as_windows_1252_is_told_to_be_utf_8():
+    found = audit(TEXT.encode("cp1252"))
+    assert found.verdict == "damaged" and "as UTF-8" in str(found.problem.text)
+
+
 def test_one_changed_character_is_damage_on_its_line():
     data, dice = resigned(), random.Random(0)
     for _ in range(400):
@@ -116,8 +121,9 @@ def test_a_file_cut_at_a_line_end_is_unfinished_until_the_ending_is_in_it():
         (WHOLE * 60, "over 2 MiB"),
         (no_transcripts()["game.zip"], "zip archive"),
         (no_transcripts()["game.rtf"], "RTF"),
+        (no_transcripts()["list.json"], "JSON list"),
     ],
-    ids=["empty", "web", "nested", "large", "zip", "rtf"],
+    ids=["empty", "web", "nested", "large", "zip", "rtf", "list"],
 )
 def test_what_is_no_transcript_says_why(data, reason):
     with pytest.raises(NotATranscript, match=reason):

@@ -320,7 +320,7 @@ def test_a_spoilt_first_signature_hides_no_other_copy(games, tmp_path):
 def test_what_is_no_transcript_gets_no_verdict(games, tmp_path):
     whole = lines(games[0])
     paths = write([b"", b"{}", b" <p>" + whole, whole.ljust(2 * 1024 * 1024 + 1)], tmp_path)
-    paths += [VECTORS / "no-transcript" / name for name in ("game.rtf", "game.zip")]
+    paths += (VECTORS / "no-transcript").iterdir()
     for program in (JAVASCRIPT, PYTHON):
         assert run(program, [*paths, tmp_path / "absent"], tmp_path) == (2, {})
 
