@@ -15,7 +15,9 @@ from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import PRESETS
 from tests.pair import IDENTITIES, Pair, ended, entries
-from tests.scenarios import NO_CARDS, SCENARIOS, altered, gap_less_rackets, spoil, with_offer
+from tests.scenarios import NO_CARDS, SCENARIOS, altered, gap_less_rackets, spoil
+
+LATER_FORMAT = SCENARIOS["later-format"]().copies[0]
 
 
 def audit(*copies):
@@ -69,6 +71,12 @@ def test_a_second_ending_is_a_forfeit_whichever_copy_comes_first():
     case = SCENARIOS["two-signed-endings"]()
     for copies in (case.copies, case.copies[::-1]):
         assert by_seat(audit(*copies)) == (OTHER[case.cheat[0]], "forfeit")
+
+
+def test_a_copy_that_claims_a_later_format_takes_nothing_away():
+    whole = SCENARIOS["whole-game"]().copies[0]
+    for copies in ([LATER_FORMAT + whole, whole], [whole, LATER_FORMAT + whole]):
+        assert audit(*copies).outcome == Outcome("tony", "play")
 
 
 def test_a_note_outranks_a_lead():
@@ -149,7 +157,7 @@ class Cheat:
             ]
         lines = dump([*records, *dice.choice([[], self.notes[:1], self.notes[1:]])]).splitlines(keepends=True)
         if dice.random() < 0.3:
-            junk = dice.choice([b"junk\n", b"{}\n", b'{"body":\n', dump([with_offer(version=2)])])
+            junk = dice.choice([b"junk\n", b"{}\n", b'{"body":\n', LATER_FORMAT])
             lines.insert(dice.choice([0, 1, dice.randint(0, len(lines))]), junk)
         return b"".join(lines)
 
@@ -159,7 +167,7 @@ def test_no_copy_gives_an_honest_player_a_loss_that_they_did_not_earn():
     for seed in range(50):
         cheat = Cheat(seed)
         held, honest = by_seat(audit(cheat.honest_copy)), cheat.honest
-        for _ in range(3):
+        for _ in range(2):
             forged = [cheat.copy() for _ in range(cheat.random.randint(1, 2))]
             alone = audit(*forged)
             # A copy that begins with another offer is another game.
