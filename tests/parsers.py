@@ -11,6 +11,7 @@ from p2p_chicago.language.ruleset_file import parse_ruleset
 from p2p_chicago.language.typed_moves import parse_typed_move
 from p2p_chicago.net import handshake_messages as messages
 from p2p_chicago.net.address import Address, parse_address
+from p2p_chicago.net.direct import messages as control
 from p2p_chicago.net.frames import Garbled, lacking, pack
 from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.link import LARGEST_FRAME
@@ -87,6 +88,13 @@ PARSERS = {
     "handshake": (
         messages.parse_message,
         lambda: [messages.encode(messages.HostHello(ZERO, "Léa", ZERO, ("direct",))), b'{"type":"reveal"}'],
+    ),
+    "control": (
+        control.parse_control,
+        lambda: [
+            control.encode(control.Candidate("2001:db8::1", 50000)),
+            control.encode(control.Moved(ZERO)),
+        ],
     ),
     "messages": (
         read_message,

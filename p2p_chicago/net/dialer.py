@@ -1,8 +1,9 @@
 """Joining a table, and calling back whenever the link is lost."""
 
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from typing import Literal
 
 import trio
 from msgspec import Struct, structs
@@ -11,6 +12,7 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.log import log
 from p2p_chicago.net.address import Address
+from p2p_chicago.net.direct.move import LinkMover
 from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, PHRASE_SECONDS, GuestHandshake, Unproved
 from p2p_chicago.net.handshake_messages import Compare, Confirm, Refuse, Refused, Trust, Welcome
 from p2p_chicago.net.invite import Invite, Route
@@ -28,6 +30,9 @@ from p2p_chicago.text import Text
 #: A loss that mends this soon needs no explanation.
 QUIET_SECONDS = 2
 
+#: When a guest may connect to the host without a relay, which shows the host the guest's address.
+DirectPolicy = Literal["always", "if no relay", "never"]
+
 
 class DialOptions(Struct, frozen=True):
     """How to reach the host. It is stored for `resume`, and an invite in it is a secret."""
@@ -38,6 +43,7 @@ class DialOptions(Struct, frozen=True):
     mailbox: str | None = None
     #: The invite came by a code.
     internet: bool = False
+    direct: DirectPolicy = "always"
 
     @property
     def mailboxes(self) -> list[MailboxServer]:
@@ -61,8 +67,22 @@ def _is_public_relay(route: Route) -> bool:
 
 
 def _allowed(target: Invite | Address, options: DialOptions) -> Invite | Address:
-    if not options.mailbox or isinstance(target, Address):
+    if options.mailbox and isinstance(target, Invite):
+        target = _without_public_relays(target)
+    if options.direct == "always":
         return target
+    if isinstance(target, Invite) and (relays := tuple(route for route in target.routes if route.relayed)):
+        return structs.replace(target, routes=relays)
+    if options.direct == "never":
+        raise BadInput(
+            Text(
+                "--no-direct needs a relay, and this table has none. The host must add --internet or --relay."
+            )
+        )
+    return target
+
+
+def _without_public_relays(target: Invite) -> Invite:
     routes = tuple(route for route in target.routes if not _is_public_relay(route))
     if not routes:
         raise BadInput(
@@ -75,12 +95,15 @@ def _allowed(target: Invite | Address, options: DialOptions) -> Invite | Address
 
 
 class Dialer:
-    def __init__(self, local: LocalPeer, options: DialOptions) -> None:
+    def __init__(
+        self, local: LocalPeer, options: DialOptions, on_link: Callable[[Link], None] = lambda _: None
+    ) -> None:
         target = parse_target(options.address)
         assert not isinstance(target, Code), "open_dialer trades a code for its invite"
         #: With the invite in place of a code, which works only once.
         self.options = options
-        self._local = local
+        self._local = local.without("direct") if options.proxy or options.direct != "always" else local
+        self._on_link = on_link
         self._target = _allowed(target, options)
         self._proxy = parse_proxy(options.proxy) if options.proxy else None
         self._terminal = secrets.token_hex(16)
@@ -99,6 +122,7 @@ class Dialer:
         self._link = await (self._keep_calling() if self._local.expected else self._call(self._race()))
         self._linked_at = trio.current_time()
         self._local = structs.replace(self._local, expected=self._link.peer.key)
+        self._on_link(self._link)
         return self._link
 
     def free_seat(self) -> None:
@@ -219,4 +243,5 @@ async def open_dialer(local: LocalPeer, options: DialOptions) -> AsyncIterator[D
         local.notify(Text("Looking for the table of this code..."), False)
         invite = await fetch_invite(code, server, proxy, local.notify)
         options = structs.replace(options, address=invite.encode(), internet=True)
-    yield Dialer(local, options)
+    async with background() as nursery:
+        yield Dialer(local, options, LinkMover(nursery, local, "guest", options.mailboxes).watch)

@@ -74,6 +74,10 @@ class Binding:
 class Handshake:
     """What both roles do alike. `certificate` is the host's own, or the one that the guest saw."""
 
+    #: Who the other side claims to be, from its hello on.
+    peer: Peer
+    binding: Binding
+
     def __init__(self, stream: trio.abc.Stream, certificate: bytes, local: LocalPeer) -> None:
         self.stream = stream
         self._frames = Frames(stream, LARGEST_MESSAGE)
@@ -115,7 +119,7 @@ class HostHandshake(Handshake):
 
     async def prove(self, guest_key: str) -> tuple[Binding, Proof]:
         """Prove our key, and have the guest prove theirs."""
-        binding = self._bind(self._nonce)
+        binding = self.binding = self._bind(self._nonce)
         await self.send(NonceReveal(self._nonce.hex(), binding.sign("host", self._local.identity)))
         proof = await self.receive(Proof)
         binding.check("guest", guest_key, proof.signature)

@@ -1,6 +1,6 @@
 """What the rest of the program sees of the network: a connector, and the links that come through it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Literal, Protocol
 
@@ -11,10 +11,12 @@ from p2p_chicago.net.features import Feature
 from p2p_chicago.net.frames import Frames, LinkLost
 from p2p_chicago.text import Text
 
-__all__ = ["LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer", "Via"]
+__all__ = ["CONTROL", "LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer", "Via"]
 
 LARGEST_FRAME = 32 * 1024
 LINGER_SECONDS = 0.5
+#: The first byte of a frame that is about the link itself. No message of the game starts with it.
+CONTROL = b"\0"
 
 #: What carries a link. A relay reached through a proxy counts as a relay.
 Via = Literal["direct", "relay", "proxy"]
@@ -30,15 +32,24 @@ class Peer(Struct, frozen=True):
 
 
 class Link:
-    """Frames to and from a peer. Any end or breakage of the connection is `LinkLost`."""
+    """Frames to and from a peer. Any end or breakage of the connection is `LinkLost`.
+
+    `net/direct` may move it to another stream, one direction at a time, unseen by `send` and `receive`.
+    """
 
     def __init__(self, stream: trio.abc.Stream, peer: Peer, route: Text, via: Via | None = None) -> None:
         self.peer = peer
         self.route = route
         #: None when there is no network, as against the computer.
         self.via = via
-        self._stream = stream
-        self._frames = Frames(stream, LARGEST_FRAME)
+        #: Whether the guest was let in for a known key alone, without the invite or a check phrase.
+        self.by_known_key = False
+        #: Takes the control frames, as `receive` comes upon them.
+        self.on_control: Callable[[bytes], None] | None = None
+        #: The oldest first. There are two during a move.
+        self._streams = [stream]
+        self._outgoing = self._incoming = Frames(stream, LARGEST_FRAME)
+        self._moved = trio.Event()
         self._sending = trio.StrictFIFOLock()
         self._receiving = trio.StrictFIFOLock()
         self._under_way: set[trio.CancelScope] = set()
@@ -53,13 +64,14 @@ class Link:
         """Send one frame. Cancelling may leave half of it sent: close the link afterwards."""
         with self._until_closed():
             async with self._sending:
-                await self._frames.send(frame)
+                await self._outgoing.send(frame)
 
     async def receive(self) -> bytes:
         """Wait for the next frame. Cancelling loses nothing."""
         with self._until_closed():
             async with self._receiving:
-                frame = await self._frames.receive()
+                while (frame := await self._incoming.receive()).startswith(CONTROL) and self.on_control:
+                    self.on_control(frame)
         self._news.set()
         return frame
 
@@ -72,11 +84,9 @@ class Link:
         self._news.set()
         for scope in self._under_way:
             scope.cancel()
-        try:
-            with trio.move_on_after(LINGER_SECONDS, shield=True):
-                await self._linger()
-        finally:
-            await trio.aclose_forcefully(self._stream)
+        with trio.CancelScope(shield=True):
+            async with self._sending, self._receiving:
+                await _close_gently(self._streams)
 
     async def wait_closed(self) -> None:
         await self._closed.wait()
@@ -89,6 +99,34 @@ class Link:
             await self._news.wait()
             return not self.closed
         return False
+
+    def adopt(self, stream: trio.abc.Stream) -> None:
+        """Hold the stream that the link may move to, and close it with the link."""
+        with self._until_closed():
+            self._streams.append(stream)
+
+    async def move_sending(self, stream: trio.abc.Stream, last: bytes) -> None:
+        """Send `last` on the old stream, and every later frame on `stream`."""
+        with self._until_closed():
+            async with self._sending:
+                await self._outgoing.send(last)
+                self._outgoing = Frames(stream, LARGEST_FRAME)
+
+    def move_receiving(self, stream: trio.abc.Stream) -> None:
+        """For `on_control` to call, at the old stream's last frame."""
+        self._incoming, self.on_control = Frames(stream, LARGEST_FRAME), None
+
+    async def finish_move(self, route: Text) -> None:
+        """Let the relay go, once both directions have left it."""
+        with self._until_closed():
+            old = self._streams.pop(0)
+            self.route, self.via = route, "direct"
+            self._moved.set()
+            await _close_gently([old])
+
+    async def wait_moved(self) -> None:
+        """Return once `route` and `via` have changed, which they do once at most."""
+        await self._moved.wait()
 
     @contextmanager
     def _until_closed(self) -> Iterator[None]:
@@ -103,16 +141,28 @@ class Link:
         if scope.cancelled_caught:
             raise LinkLost("the link is closed")
 
-    async def _linger(self) -> None:
-        # Closing a socket that holds unread bytes resets it, which can destroy our last frames.
-        stream = self._stream
-        socket = stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
-        if isinstance(socket, trio.SocketStream):
-            async with self._sending, self._receiving:
-                with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
-                    await socket.send_eof()
-                    while await socket.receive_some():
-                        pass
+
+async def _close_gently(streams: Collection[trio.abc.Stream]) -> None:
+    """Closing a socket that holds unread bytes resets it, which can destroy our last frames."""
+    try:
+        with trio.move_on_after(LINGER_SECONDS, shield=True):
+            async with trio.open_nursery() as nursery:
+                for stream in streams:
+                    nursery.start_soon(_drain, stream)
+    finally:
+        with trio.CancelScope(shield=True):
+            for stream in streams:
+                await trio.aclose_forcefully(stream)
+
+
+async def _drain(stream: trio.abc.Stream) -> None:
+    socket = stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
+    if isinstance(socket, trio.SocketStream):
+        # Busy: an adopted stream on which the handshake's last message is still going out.
+        with suppress(trio.BrokenResourceError, trio.ClosedResourceError, trio.BusyResourceError):
+            await socket.send_eof()
+            while await socket.receive_some():
+                pass
 
 
 class Connector(Protocol):

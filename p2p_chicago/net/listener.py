@@ -13,6 +13,7 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.log import log
 from p2p_chicago.net.address import LAST_PORT, Address, parse_address
 from p2p_chicago.net.admission import Admission
+from p2p_chicago.net.direct.move import LinkMover
 from p2p_chicago.net.invite import MOST_ROUTES, TOKEN_BYTES, Invite, Route
 from p2p_chicago.net.link import Link
 from p2p_chicago.net.local_peer import LocalPeer
@@ -49,9 +50,14 @@ class Listener:
     """A connector, with what to show while waiting at it."""
 
     def __init__(
-        self, admission: Admission, options: ListenOptions, invite: Invite, reach: dict[Route, Reach]
+        self,
+        admission: Admission,
+        mover: LinkMover,
+        options: ListenOptions,
+        invite: Invite,
+        reach: dict[Route, Reach],
     ) -> None:
-        self._admission = admission
+        self._admission, self._mover = admission, mover
         #: With the real port and token, so that hosting with it again keeps the invite good.
         self.options = options
         #: 0 when only a relay is offered.
@@ -69,6 +75,7 @@ class Listener:
 
     async def next_link(self) -> Link:
         self._link = await self._admission.next_link()
+        self._mover.watch(self._link)
         self._linked.set()
         self._linked = trio.Event()
         if self._seat_freed.is_set():
@@ -145,6 +152,8 @@ async def open_listener(local: LocalPeer, options: ListenOptions) -> AsyncIterat
     """Listen until the block ends. Each link is its taker's to close."""
     check_listen_options(options)
     token = bytes.fromhex(options.token) if options.token else secrets.token_bytes(TOKEN_BYTES)
+    if options.proxy or not options.direct:
+        local = local.without("direct")
     admission = Admission(local, token)
     async with AsyncExitStack() as stack:
         listeners = [await stack.enter_async_context(each) for each in await _listeners(options)]
@@ -166,7 +175,9 @@ async def open_listener(local: LocalPeer, options: ListenOptions) -> AsyncIterat
         invite = Invite(fingerprint(local.identity.key), token, tuple(reach))
         for route in reach:
             log("route", "relay" if route.relayed else "direct", route.address, "offered")
-        listener = Listener(admission, options, invite, reach)
+        bound = [local_address(each).host for each in listeners]
+        mover = LinkMover(nursery, local, "host", options.mailboxes, bound)
+        listener = Listener(admission, mover, options, invite, reach)
         nursery.start_soon(listener.wait_at_relays, invite, answer_relayed)
         if options.internet and not local.expected:  # An opponent who is expected already has the invite.
             local.notify(Text("Asking for a code..."), False)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 
 import trio
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import Identity
@@ -41,6 +41,9 @@ class LocalPeer(Struct, frozen=True):
     notify: Callable[[Text, bool], None]
     #: What we list in the handshake.
     features: frozenset[Feature] = FEATURES
+
+    def without(self, feature: Feature) -> "LocalPeer":
+        return structs.replace(self, features=self.features - {feature})
 
     def knows(self, key: str) -> bool:
         return key in self.known or key in (self.identity.key, self.expected)

@@ -1,0 +1,91 @@
+"""Which address to give the other side, and which of theirs we are willing to dial."""
+
+import ipaddress
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import trio
+from msgspec import Struct
+
+from p2p_chicago.log import log
+from p2p_chicago.net.address import IP, Address
+from p2p_chicago.net.direct.punch import dial_from, reserve_port
+from p2p_chicago.net.routes.mailbox import MailboxDown, MailboxError, MailboxServer, outside_address
+from p2p_chicago.net.routes.reach import Reach, interfaces, worth_offering
+from p2p_chicago.net.tasks import background
+
+MAILBOX_SECONDS = 4
+LOWEST_PORT = 1024
+#: What we take for our own network, around each address of this machine.
+OWN_PREFIX = {4: 24, 6: 56}
+
+_IPV6_UNICAST = ipaddress.ip_network("2000::/3")
+_SIX_TO_FOUR = ipaddress.ip_network("2002::/16")
+
+
+class OwnPort(Struct, frozen=True):
+    """One port of ours, as this machine knows it and as the internet sees it."""
+
+    inside: Address
+    outside: Address
+
+
+@asynccontextmanager
+async def open_port(bind: IP, mailboxes: list[MailboxServer]) -> AsyncIterator[OwnPort | None]:
+    """A port within `bind`, or None if nothing tells what it is called from outside.
+
+    A server that refuses us is taken out of `mailboxes`.
+    """
+    own = worth_offering([Address(str(bind), 0)], interfaces())
+    public = [address for address, reach in own.items() if reach in (Reach.INTERNET, Reach.INTERNET_IPV6)]
+    if public:
+        with reserve_port(public[0].host) as port:
+            yield OwnPort(port, port)
+    elif bind.version == 4 and not bind.is_loopback:
+        with reserve_port(str(bind)) as port:
+            async with background() as nursery:
+                outside = await nursery.start(_ask_mailboxes, port, mailboxes)
+                yield OwnPort(port, outside) if outside else None
+    else:
+        yield None
+
+
+async def _ask_mailboxes(
+    port: Address, mailboxes: list[MailboxServer], task_status: trio.TaskStatus[Address | None]
+) -> None:
+    """Stay connected to the first that tells, so that the router keeps the same outside port for us."""
+    for server in list(mailboxes):
+        outside = None
+        try:
+            with trio.move_on_after(MAILBOX_SECONDS) as patience:
+                async with outside_address(server, await dial_from(port, server.address)) as outside:
+                    if outside:
+                        patience.deadline = math.inf
+                        task_status.started(outside)
+                        await trio.sleep_forever()
+        except (OSError, MailboxDown):
+            pass
+        except MailboxError:
+            if server in mailboxes:
+                mailboxes.remove(server)
+        if outside:
+            return
+        log("direct", "mailbox", server, "did not tell our outside address")
+    task_status.started(None)
+
+
+def _is_dialable(address: Address) -> bool:
+    ip = address.ip
+    if ip is None or not ip.is_global or ip.is_multicast or address.port < LOWEST_PORT:
+        return False
+    # The other kinds of IPv6 address are local, or wrap an IPv4 address that may be private.
+    return ip.version == 4 or (ip in _IPV6_UNICAST and ip not in _SIX_TO_FOUR)
+
+
+def may_dial(theirs: Address, ours: OwnPort) -> bool:
+    """The peer's word is all that we have, so it must not lead to our machine, router or network."""
+    # Under IPv6 the devices of a home have public addresses too.
+    own = [ipaddress.ip_network((ip, OWN_PREFIX[ip.version]), strict=False) for ip, _ in interfaces()]
+    ip = ipaddress.ip_address(theirs.host)
+    return _is_dialable(theirs) and ip != ours.outside.ip and not any(ip in network for network in own)

@@ -1,0 +1,156 @@
+"""Taking a link off its relay: swap addresses, dial each other, shake hands again, and move the frames."""
+
+import ipaddress
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+
+import trio
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.log import log
+from p2p_chicago.net import tls
+from p2p_chicago.net.address import IP, Address
+from p2p_chicago.net.direct.candidates import may_dial, open_port
+from p2p_chicago.net.direct.messages import Candidate, Moved, encode, parse_control
+from p2p_chicago.net.direct.punch import punch
+from p2p_chicago.net.frames import Garbled
+from p2p_chicago.net.handshake import GuestHandshake, Handshake, HostHandshake, Role, Unproved
+from p2p_chicago.net.handshake_messages import Refused
+from p2p_chicago.net.link import Link, LinkLost
+from p2p_chicago.net.local_peer import LocalPeer
+from p2p_chicago.net.rate import Rate
+from p2p_chicago.net.routes.mailbox import MailboxServer
+from p2p_chicago.net.tasks import background, closed_on_error
+from p2p_chicago.text import Text
+
+ATTEMPT_SECONDS = 20
+#: Direct links that keep dying must not keep a game off a relay that works.
+MOST_ATTEMPTS, IN_SECONDS = 3, 600
+
+
+class LinkMover:
+    """Tries once, in the background, for each relayed link. A failure leaves the link where it is."""
+
+    def __init__(
+        self,
+        nursery: trio.Nursery,
+        local: LocalPeer,
+        role: Role,
+        mailboxes: list[MailboxServer],
+        bind: Sequence[str] = ("0.0.0.0", "::"),
+    ) -> None:
+        self._nursery, self._local, self._role, self._mailboxes = nursery, local, role, mailboxes
+        self._bind = list({ip.version: ip for ip in map(ipaddress.ip_address, bind)}.values())
+        self._attempts = Rate(MOST_ATTEMPTS, IN_SECONDS)
+
+    def watch(self, link: Link) -> None:
+        """Call this before anything is received from the link."""
+        if link.via != "relay":
+            return
+        if "direct" not in link.peer.features:
+            log("direct", "not tried: one side does not offer it")
+            return
+        move = _Move(link, self._local, self._role)
+        link.on_control = move.hear
+        if self._attempts.admits():
+            self._nursery.start_soon(move.run, self._bind, self._mailboxes)
+        else:
+            log("direct", "not tried: too many attempts of late")
+
+
+class _Move:
+    def __init__(self, link: Link, local: LocalPeer, role: Role) -> None:
+        self._link, self._local, self._role = link, local, role
+        #: By IP version.
+        self._candidates: dict[int, Address] = {}
+        self._heard = {4: trio.Event(), 6: trio.Event()}
+        self._chosen: tuple[Handshake, Address] | None = None
+        self._peer_moved = trio.Event()
+
+    def hear(self, frame: bytes) -> None:
+        """A frame out of turn loses the link: there is no telling where the next one would come."""
+        match parse_control(frame), self._chosen:
+            case Candidate(host, port), _:
+                ip = ipaddress.ip_address(host)
+                if ip.version in self._candidates:
+                    raise Garbled("a second candidate of one IP version")
+                self._candidates[ip.version] = Address(str(ip), port)
+                self._heard[ip.version].set()
+            case Moved(binding), (shake, _) if binding == shake.binding.hash.hex():
+                self._link.move_receiving(shake.stream)
+                self._peer_moved.set()
+            case _:
+                raise Garbled("moved to a connection that we do not hold")
+
+    async def run(self, bind: Sequence[IP], mailboxes: list[MailboxServer]) -> None:
+        async with background() as nursery:
+            nursery.start_soon(self._move, bind, mailboxes)
+            await self._link.wait_closed()
+
+    async def _move(self, bind: Sequence[IP], mailboxes: list[MailboxServer]) -> None:
+        with trio.move_on_after(ATTEMPT_SECONDS) as attempt:
+            async with trio.open_nursery() as nursery:
+                for ip in bind:
+                    nursery.start_soon(self._try, ip, mailboxes, attempt)
+        if not self._chosen:
+            log("direct", "no connection: staying on the relay")
+            return
+        shake, address = self._chosen
+        with suppress(LinkLost):
+            if isinstance(shake, GuestHandshake):
+                # On this connection alone, so that the host cannot choose another.
+                await shake.prove(None, secrets.token_hex(16))
+                await self._peer_moved.wait()
+            await self._link.move_sending(shake.stream, encode(Moved(shake.binding.hash.hex())))
+            await self._peer_moved.wait()
+            log("direct", "moved off the relay")
+            await self._link.finish_move(Text("directly to {address}", address=address))
+
+    async def _try(self, bind: IP, mailboxes: list[MailboxServer], attempt: trio.CancelScope) -> None:
+        """One IP version. The first to end in a handshake stops the other."""
+        version = f"IPv{bind.version}"
+        try:
+            async with open_port(bind, mailboxes) as ours:
+                if ours is None:
+                    log("direct", version, "no public address of ours is known")
+                    return
+                await self._offer(Candidate(ours.outside.host, ours.outside.port))
+                log("direct", version, "candidate sent")
+                await self._heard[bind.version].wait()
+                theirs = self._candidates[bind.version]
+                if not may_dial(theirs, ours):
+                    log("direct", version, "their candidate is not public, or is on our network")
+                    return
+                log("direct", version, "dialling")
+                stream = await punch(ours.inside, theirs)
+                async with closed_on_error(stream):
+                    shake = await self._shake_hands(stream)
+                    if self._chosen:
+                        raise LinkLost("the other IP version was faster")
+                    self._link.adopt(shake.stream)
+                log("direct", version, "connected")
+                self._chosen = shake, theirs
+                attempt.cancel()
+        except (OSError, LinkLost, Refused, ChicagoError) as error:
+            log("direct", version, "failed:", type(error).__name__)
+
+    async def _offer(self, candidate: Candidate) -> None:
+        # Half a frame would break a link that works. Closing the link still ends this.
+        with trio.CancelScope(shield=True):
+            await self._link.send(encode(candidate))
+
+    async def _shake_hands(self, stream: trio.abc.Stream) -> Handshake:
+        """Return once the peer has proved the link's key on this stream."""
+        key = self._link.peer.key
+        if self._role == "host":
+            server = tls.Server()
+            host = HostHandshake(await server.accept(stream), server.certificate, self._local)
+            await host.greet()
+            await host.prove(key)
+            return host
+        guest = GuestHandshake(*await tls.connect(stream), self._local)
+        if (await guest.greet()).key != key:
+            raise Unproved("somebody else answers there")
+        await guest.challenge("known")
+        return guest
