@@ -19,6 +19,8 @@ def printable(text: str) -> str:
     """Return `text` on one line, with nothing in it that a terminal would obey. Any space is a space."""
     if text.isprintable():
         return text
+    # In the C locale, Python reads the UTF-8 of a path or an argument as surrogates.
+    text = re.sub("[\udc80-\udcff]+", lambda found: _from_surrogates(found[0]), text)
     harmless = {
         index
         for found in re.finditer(_JOINED, text)
@@ -33,6 +35,10 @@ def printable(text: str) -> str:
         else char
         for index, char in enumerate(text)
     )
+
+
+def _from_surrogates(text: str) -> str:
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
 
 
 class Text:

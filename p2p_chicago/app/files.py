@@ -1,6 +1,6 @@
 """The files that a player names."""
 
-# ruff: noqa: PTH110, PTH111, PTH112, PTH123  (os.path never raises, whatever was typed)
+# ruff: noqa: PTH110, PTH112, PTH123  (os.path never raises, whatever was typed)
 
 import os
 import re
@@ -60,15 +60,14 @@ def not_a_transcript(name: str, error: transcript.NotATranscript) -> BadInput:
     return BadInput(Text("{name} is not a transcript. {why}", name=name, why=error.text))
 
 
-def open_log(name: str) -> TextIO:
+def open_log(path: str) -> TextIO:
     """Each run adds to the end, so a file that is something else is refused, not spoilt."""
-    path = os.path.expanduser(name)
     try:
         if os.path.isfile(path) and not _LOG_START.match(read_file(path, 20)):  # noqa: PTH113
-            raise BadInput(Text("{path} holds something else. Give --log another file.", path=name))
+            raise BadInput(Text("{path} holds something else. Give --log another file.", path=path))
         return open(path, "a", encoding="utf-8", buffering=1)
     except (OSError, ValueError) as error:
         why = getattr(error, "strerror", error)
         raise BadInput(
-            Text("Cannot write {path}: {why}. Give --log another file.", path=name, why=why)
+            Text("Cannot write {path}: {why}. Give --log another file.", path=path, why=why)
         ) from None

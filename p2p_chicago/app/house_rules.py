@@ -5,6 +5,7 @@ import os
 from p2p_chicago.app.files import read_file
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language import ruleset_file
+from p2p_chicago.paths import typed_path
 from p2p_chicago.rules import PRESETS, STANDARD, Ruleset
 from p2p_chicago.text import Text, decode_text
 
@@ -12,6 +13,7 @@ from p2p_chicago.text import Text, decode_text
 def load_ruleset(name: str | None) -> Ruleset:
     if name is None or name.lower() in PRESETS:
         return PRESETS[name.lower()] if name else STANDARD
+    name = typed_path(name)  # it may come from the settings
     if name != "-" and not os.path.exists(name):  # noqa: PTH110  (never raises)
         if preset := ruleset_file.PRESET_WORDS.read(name):
             return PRESETS[preset]

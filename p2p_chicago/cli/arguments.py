@@ -9,7 +9,9 @@ from typing import NoReturn
 from p2p_chicago import __version__
 from p2p_chicago.cli import exits
 from p2p_chicago.language.i18n import LANGUAGES, _, translate
+from p2p_chicago.paths import typed_path
 from p2p_chicago.text import Text, excerpt, printable
+from p2p_chicago.ui.output import print_exactly
 
 #: argparse's own sentences, listed so that they reach our catalogue.
 _ARGPARSE = (
@@ -95,7 +97,11 @@ def _everywhere(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lang", choices=LANGUAGES, default=unset, help=_("language (default: the locale)"))
     parser.add_argument("--ascii", action="store_true", default=unset, help=_("use ASCII characters only"))
     parser.add_argument(
-        "--log", metavar=_("FILE"), default=unset, help=_("record what happens, to send when something fails")
+        "--log",
+        type=_path,
+        metavar=_("FILE"),
+        default=unset,
+        help=_("record what happens, to send when something fails"),
     )
     parser.add_argument(
         "--version",
@@ -123,11 +129,15 @@ def _name(parser: argparse.ArgumentParser) -> None:
 
 
 def _rules(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rules", metavar=_("RULES"), help=_("house rules: default, short, or a TOML file"))
+    parser.add_argument(
+        "--rules", type=_path, metavar=_("RULES"), help=_("house rules: default, short, or a TOML file")
+    )
 
 
 def _watching(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--transcript", metavar=_("FILE"), help=_("also write the transcript there"))
+    parser.add_argument(
+        "--transcript", type=_path, metavar=_("FILE"), help=_("also write the transcript there")
+    )
     parser.add_argument(
         "--delay", type=_seconds, metavar=_("SECONDS"), help=_("pause before each of a bot's moves")
     )
@@ -219,7 +229,9 @@ def _resume(parser: argparse.ArgumentParser) -> None:
 
 
 def _game_file(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar=_("FILE"), help=_("a transcript, or an id from `chicago games`"))
+    parser.add_argument(
+        "file", type=_path, metavar=_("FILE"), help=_("a transcript, or an id from `chicago games`")
+    )
     _json(parser)
 
 
@@ -232,6 +244,7 @@ def _verify(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files",
         nargs="+",
+        type=_path,
         metavar=_("FILE"),
         help=_("transcripts, ids from `chicago games`, or - for standard input"),
     )
@@ -273,6 +286,13 @@ def _arena(parser: argparse.ArgumentParser) -> None:
 def _whoami(parser: argparse.ArgumentParser) -> None:
     _name(parser)
     _json(parser)
+
+
+def _path(text: str) -> str:
+    """A shell leaves the `~` in `--rules=~/ours.toml`, and Windows' shells leave any."""
+    path = typed_path(text)
+    print_exactly(path)
+    return path
 
 
 def _whole(least: int, most: int) -> Callable[[str], int]:

@@ -2,10 +2,21 @@
 
 import codecs
 import io
+import os
 import sys
 import unicodedata
+from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
+
+from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text, printable
+
+NO_CONSOLE = Text(
+    "This window has no Windows console, as happens in Git Bash. Use Windows Terminal or PowerShell, "
+    "put winpty before the command, or add --plain."
+)
 
 
 class Display(Struct, frozen=True, kw_only=True):
@@ -48,22 +59,45 @@ def in_ascii(char: str) -> str:
     return nearest if nearest.isascii() else "?"
 
 
-def _stand_in(error: UnicodeError) -> tuple[str, int]:
+#: A path is of no use with stand-ins for its letters.
+_exact_paths: set[str] = set()
+
+
+def print_exactly(*paths: str) -> None:
+    """These paths keep their letters in whatever is printed, even with `--ascii`."""
+    _exact_paths.update(map(printable, paths))
+
+
+def _stand_in(encoding: str, error: UnicodeError) -> tuple[str | bytes, int]:
+    """`encoding` is the terminal's own."""
     assert isinstance(error, UnicodeEncodeError)
-    return "".join(map(in_ascii, error.object[error.start : error.end])), error.end
+    text, at = error.object, error.start
+    if any(path in text[max(0, at - len(path) + 1) : at + len(path)] for path in _exact_paths):
+        with suppress(UnicodeEncodeError):
+            return text[at].encode(encoding), at + 1
+    return in_ascii(text[at]), at + 1
 
 
 def on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+def in_git_bash() -> bool:
+    """Its window gives a Windows program pipes, not a terminal."""
+    return os.name == "nt" and "MSYSTEM" in os.environ
+
+
 def prepare_output(ascii: bool) -> bool:
     """Make the streams safe, and return whether drawings must be in ASCII."""
-    codecs.register_error("stand-in", _stand_in)
+    encoding = codecs.lookup(getattr(sys.stdout, "encoding", None) or "ascii").name
+    codecs.register_error("stand-in", partial(_stand_in, "utf-8" if encoding == "ascii" else encoding))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="ascii" if ascii else None, errors="stand-in")
     if isinstance(sys.stdin, io.TextIOWrapper) and codecs.lookup(sys.stdin.encoding).name == "ascii":
         # Under LC_ALL=C the keyboard still sends UTF-8.
         sys.stdin.reconfigure(encoding="utf-8", errors="replace")
-    return ascii or not codecs.lookup(getattr(sys.stdout, "encoding", None) or "ascii").name.startswith("utf")
+    ascii = ascii or not encoding.startswith("utf")
+    if ascii:
+        print_exactly(str(Home.find().folder))
+    return ascii

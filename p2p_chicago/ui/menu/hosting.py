@@ -1,6 +1,5 @@
 """Choosing a host's house rules and routes."""
 
-from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from p2p_chicago.app.house_rules import load_ruleset
 from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.paths import complete_path, typed_path
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
@@ -103,7 +103,11 @@ class HostingMenu:
         }
         shown = "" if value is None or value in PRESETS else str(value)
         await frontend.ask(
-            _("Host a game"), questions[name], lambda typed: change(name, _read(name, typed)), shown
+            _("Host a game"),
+            questions[name],
+            lambda typed: change(name, _read(name, typed)),
+            shown,
+            complete_path if name == "rules" else None,
         )
 
 
@@ -143,4 +147,4 @@ def _read(name: str, typed: str) -> object:
         if not (typed.isdecimal() and len(typed) <= 5 and int(typed) <= 65535):
             raise BadInput(Text("A port is a number from 0 to 65535."))
         return int(typed)
-    return str(Path(expanduser(typed)).absolute()) if name == "rules" else typed  # noqa: PTH111  (never raises)
+    return str(Path(typed_path(typed)).absolute()) if name == "rules" else typed

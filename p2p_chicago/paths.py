@@ -1,0 +1,32 @@
+"""Paths as people give them: typed with a `~`, or dropped on a terminal."""
+
+# ruff: noqa: PTH111  (os.path never raises, whatever was typed)
+
+import os
+import re
+
+# A terminal quotes a dropped file for its shell; PowerShell's may put & before it.
+_QUOTED = re.compile(r"""(?:& )?(['"])(.*)\1""")
+
+
+def typed_path(typed: str) -> str:
+    """`~` is the home folder, and a dropped file loses the quoting that the terminal gave it."""
+    text = typed.strip()
+    if quoted := _QUOTED.fullmatch(text):
+        unquoted = re.sub(r"'\\''|''", "'", quoted[2])
+    else:
+        unquoted = re.sub(r"\\(.)", r"\1", text)
+    readings = [os.path.expanduser(reading) for reading in (typed, unquoted)]
+    return next(filter(os.path.exists, readings), readings[0])
+
+
+def complete_path(line: str) -> list[str]:
+    """What could stand in place of the last word of a path that is being typed."""
+    folder, start = os.path.split(os.path.expanduser(line))
+    try:
+        with os.scandir(folder or ".") as entries:
+            names = sorted(entry.name + os.sep * entry.is_dir() for entry in entries)
+    except (OSError, ValueError):
+        return []
+    word = line.rpartition(" ")[2]
+    return [word + name[len(start) :] for name in names if name.startswith(start) and name.isprintable()]
