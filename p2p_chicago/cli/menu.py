@@ -1,19 +1,23 @@
 """Bare `chicago`: the menu."""
 
+import sys
 from argparse import Namespace
 
 from p2p_chicago.cli import arguments
 from p2p_chicago.cli.display import display_of
+from p2p_chicago.language.i18n import tr
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Frontend
 from p2p_chicago.ui.launch import run_frontend
 from p2p_chicago.ui.menu.main import MainMenu
 from p2p_chicago.ui.menu.name import ask_name_once
-from p2p_chicago.ui.output import on_terminal
+from p2p_chicago.ui.output import NO_CONSOLE, in_git_bash, on_terminal
 
 
 def run(args: Namespace) -> int:
     if not args.plain and not on_terminal():
+        if in_git_bash():
+            print(tr(NO_CONSOLE), file=sys.stderr)
         arguments.parse(["--help"])
     home = Home.find()
 

@@ -14,7 +14,7 @@ from p2p_chicago.cli.run_bot import bot_reporter, run_bot
 from p2p_chicago.errors import BadInput
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui.output import on_terminal
+from p2p_chicago.ui.output import NO_CONSOLE, in_git_bash, on_terminal
 from p2p_chicago.ui.wording.results import how_to_resume
 
 
@@ -26,7 +26,11 @@ def player_options(args: Namespace) -> PlayerOptions:
     elif args.json:
         raise BadInput(Text("--json goes with --bot. For a person without a full screen, use --plain."))
     elif not args.plain and not on_terminal():
-        raise BadInput(Text("This needs a terminal. Without one, add --plain or --bot LEVEL."))
+        raise BadInput(
+            NO_CONSOLE
+            if in_git_bash()
+            else Text("This needs a terminal. Without one, add --plain or --bot LEVEL.")
+        )
     return PlayerOptions(
         kind="bot" if args.bot is not None else "person" if sys.stdin.isatty() else "script",
         name=name,

@@ -21,11 +21,20 @@ from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
 
+from p2p_chicago.errors import BadInput
 from p2p_chicago.ui.intents import ENDING_SIGNALS
 from p2p_chicago.ui.key_input import WholeKeys
+from p2p_chicago.ui.output import NO_CONSOLE
 from p2p_chicago.ui.screen.toolkit.canvas import Look, Span
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.screen.toolkit.palette import Colours, resolve
+
+if sys.platform == "win32":
+    from prompt_toolkit.output.win32 import NoConsoleScreenBufferError
+
+    _CONSOLE_ERRORS: tuple[type[Exception], ...] = (NoConsoleScreenBufferError,)
+else:
+    _CONSOLE_ERRORS: tuple[type[Exception], ...] = ()
 
 T = TypeVar("T")
 
@@ -125,7 +134,10 @@ class Terminal:
         colours = _colours()
         stack = self.stack = PageStack(Look(ascii, colours > 0))
         self._title = ""
-        self._app = application(stack, colours)
+        try:
+            self._app = application(stack, colours)
+        except _CONSOLE_ERRORS:
+            raise BadInput(NO_CONSOLE) from None
         self._app.after_render += lambda _: self._after_painting()
 
     def _after_painting(self) -> None:
@@ -170,14 +182,18 @@ class Terminal:
                 app.exit(exception=error) if error else app.exit()
 
         def start_trio() -> None:
-            app.output.write_raw(_SAVE_TITLE)
-            trio.lowlevel.start_guest_run(
-                main,
-                run_sync_soon_threadsafe=loop.call_soon_threadsafe,
-                run_sync_soon_not_threadsafe=loop.call_soon,
-                done_callback=finished.set_result,
-                host_uses_signal_set_wakeup_fd=True,
-            )
+            try:
+                trio.lowlevel.start_guest_run(
+                    main,
+                    run_sync_soon_threadsafe=loop.call_soon_threadsafe,
+                    run_sync_soon_not_threadsafe=loop.call_soon,
+                    done_callback=finished.set_result,
+                    host_uses_signal_set_wakeup_fd=True,
+                )
+            except Exception as error:
+                finished.set_exception(error)
+            else:
+                app.output.write_raw(_SAVE_TITLE)
 
         finished.add_done_callback(lambda _: stop())
         loop.set_exception_handler(lambda _, context: stop(context.get("exception")))
