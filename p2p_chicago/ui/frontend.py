@@ -31,7 +31,7 @@ class Frontend(Protocol):
 
     #: What to leave on the terminal at the end.
     exit_lines: list[str]
-    #: The id of the last game sat at, if it was left unfinished.
+    #: The id of the last game played, if it was left unfinished.
     unfinished: str | None
 
     @property

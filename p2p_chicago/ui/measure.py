@@ -75,3 +75,9 @@ def wrap(text: str, room: int) -> tuple[str, ...]:
             lines.append(head)
         line = joined
     return (*lines, line or "")
+
+
+def fitted(text: str, room: int, rows: int) -> tuple[str, ...]:
+    """Wrapped, and cut short with an ellipsis if it needs more than `rows` lines."""
+    lines = wrap(text, room)
+    return lines if len(lines) <= rows else (*lines[: rows - 1], _split(lines[rows - 1], room - 1)[0] + "…")

@@ -1,10 +1,12 @@
 """A session's events, as the sentences that tell them."""
 
+import time
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
 
-from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import Son, View
 from p2p_chicago.session.events import (
     Began,
@@ -35,8 +37,12 @@ class Sentence(Struct, frozen=True):
 class SessionView:
     """Follows a session, and remembers how it stands."""
 
-    def __init__(self, longest_name: int = 2 * LONGEST_NAME) -> None:
-        self._longest_name = longest_name
+    def __init__(
+        self, longest_name: int = 2 * LONGEST_NAME, now: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._longest_name, self._now = longest_name, now
+        #: The game, its number of moves, and when that was first seen.
+        self._last_move = ("", 0), now()
         self.perspective = Perspective("tony", {"tony": "Tony", "tino": "Tino"})
         self.opponent = ""
         self.link = "online"
@@ -55,6 +61,25 @@ class SessionView:
     @property
     def unfinished(self) -> str | None:
         return self.began.game if self.began and self.playing else None
+
+    @property
+    def thinking_seconds(self) -> float:
+        """How long the opponent has had to move; 0 unless it is their turn."""
+        if not (self.playing and self.view) or self.view.position.actor == self.view.you:
+            return 0
+        return self._now() - self._last_move[1]
+
+    def tell_thinking(self) -> str:
+        """Nothing for the first minute, or while the opponent is away."""
+        minutes = int(self.thinking_seconds // 60)
+        if not minutes or self.link != "online":
+            return ""
+        return plural(
+            "{name} has been thinking for {n} minute.",
+            "{name} has been thinking for {n} minutes.",
+            minutes,
+            name=self.perspective.names[self.perspective.far],
+        )
 
     def follow(self, event: Event) -> list[Sentence]:
         match event:
@@ -126,6 +151,9 @@ class SessionView:
         for played in view.history[len(self.view.history) if self.view else 0 :]:
             told += tell_played(self.perspective, played)
         self.view = view
+        moves = (self.began.game if self.began else "", len(view.history))
+        if moves != self._last_move[0]:  # a reconnection shows the same game again
+            self._last_move = moves, self._now()
         return [Sentence(text, son or "plain") for son, text in told]
 
 

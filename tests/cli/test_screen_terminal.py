@@ -2,9 +2,12 @@
 
 import re
 import signal
+from contextlib import suppress
 
 import pytest
 
+from p2p_chicago.cli import menu, run_game
+from p2p_chicago.cli.main import main
 from tests.ui.terminal import Terminal
 
 FAKE_SESSION = ("-m", "tests.ui.fake_session")
@@ -115,8 +118,8 @@ def test_the_menu_from_a_first_run(tmp_path):
         line = terminal.expect(r"(chicago join \S+)\n[\s\S]*Leave")[1]
         with Terminal(home=tmp_path) as guest:
             guest.click(*guest.find("Join a game"))
-            guest.click(*guest.find("Paste an invite"))
-            guest.expect("Paste the line")
+            guest.click(*guest.find("Type a code"))
+            guest.expect("or paste their invite")
             guest.paste(f"« {line[:40]}\n{line[40:]} »")
             guest.press("enter")
             guest.expect("house rules.\n +Deck of 13")
@@ -129,3 +132,37 @@ def test_the_menu_from_a_first_run(tmp_path):
         terminal.expect("has left")
         terminal.press("ctrl-c")
         assert terminal.wait() == 0 and terminal.restored()
+
+
+NO_TRIO = """
+import sys, trio
+from p2p_chicago.cli.main import main
+def refuse():
+    raise RuntimeError("Unexpected network configuration detected")
+trio._core._run.TheIOManager = refuse
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["--plain"]])
+def test_when_trio_cannot_start_the_cause_and_the_next_step_are_told(tmp_path, flags):
+    with Terminal("play", *flags, home=tmp_path, python=("-c", NO_TRIO)) as terminal:
+        assert terminal.wait() == 1 and terminal.restored()
+        told = " ".join(terminal.after_screen().split())
+    assert "Unexpected network configuration" in told and "A VPN" in told and "Traceback" not in told
+
+
+@pytest.mark.parametrize("arguments", [[], ["play"]])
+def test_git_bash_is_told_where_to_play(monkeypatch, capsys, tmp_path, arguments):
+    monkeypatch.setenv("CHICAGO_HOME", str(tmp_path))
+    for module in (menu, run_game):
+        monkeypatch.setattr(module, "in_git_bash", lambda: True)
+    with suppress(SystemExit):
+        main(arguments)
+    assert "winpty" in capsys.readouterr().err
+
+
+def test_79_columns_are_enough(tmp_path):
+    with Terminal(30, 38, home=tmp_path, python=FAKE_SESSION, size=(79, 24)) as terminal:
+        terminal.expect("Esc menu")
+        assert terminal.lines[0].endswith("Tom: online")

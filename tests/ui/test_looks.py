@@ -12,14 +12,19 @@ import pytest
 from msgspec.structs import replace
 from wcwidth import wcswidth, wcwidth
 
+from p2p_chicago.bots.advice import Hint
 from p2p_chicago.rules import CORNERS_OF, Place, Tile, Trade, effect, play
-from p2p_chicago.session.events import LinkChanged, Said
+from p2p_chicago.session.events import Ended, LinkChanged, Said
+from p2p_chicago.storage.history import Score
+from p2p_chicago.text import Text
 from p2p_chicago.ui.measure import cells, width, wrap
 from p2p_chicago.ui.screen.composer import CardPick
 from p2p_chicago.ui.screen.draw.panels import recent
+from p2p_chicago.ui.screen.pages import game as game_page
 from p2p_chicago.ui.screen.toolkit import palette
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Look
 from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording.moves import tell_preview
 from tests.ui.fake_session import FakeSession, some_move
 from tests.ui.headless import seated
 from tests.ui.test_moves import CHOSEN, picks_for
@@ -60,12 +65,13 @@ async def test_snapshots(home, language):
     assert text == path.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("size", [(80, 24), (94, 30), (80, 40), (200, 60)])
+@pytest.mark.parametrize("size", [(79, 24), (94, 30), (80, 40), (200, 60)])
 async def test_nothing_is_cut_off(home, language, size, monkeypatch):
     put = Canvas.put
 
     def strict(canvas, x, y, text, style=""):
         assert not text or (x + width(text) <= canvas.width and y < canvas.height), text
+        assert size != (79, 24) or canvas.left + x + width(text.rstrip()) <= 79, text
         return put(canvas, x, y, text, style)
 
     monkeypatch.setattr(Canvas, "put", strict)
@@ -85,6 +91,71 @@ def test_each_tip_fits_under_a_preview(language):
     for phase, room in {"card": 2, "wait": 2, "place": 1, "reaction": 1, "start": 1}.items():
         assert guide.tip(phase, 0)
         assert all(len(wrap(guide.tip(phase, lesson), 78)) <= room for lesson in range(guide.LESSONS))
+
+
+async def test_a_hint_and_its_preview_are_both_shown_whole(home, language, monkeypatch):
+    reason = "Because " + "it is so " * 18 + "indeed."
+
+    async def hint(view):
+        return Hint(Trade("d1", "b3"), Text(reason))
+
+    monkeypatch.setattr(game_page, "hint", hint)
+    fake = FakeSession(30, 38)
+    async with seated(fake, home, hints=True) as screen:
+        await screen.press("*")
+        preview = tell_preview(
+            screen.stack.top.session_view.perspective, fake.game.position, Trade("d1", "b3")
+        )
+        assert reason in screen.prose and preview in side_panel(screen) and "…" not in screen.text
+
+
+async def test_a_long_message_is_shown_whole_and_then_from_its_start(home):
+    message = "first " + "word " * 44 + "last"
+    async with seated(FakeSession(30, 38), home) as screen:
+        await screen.press("enter", "enter")
+        await screen.notify(Said("Tom", message, mine=False))
+        assert f"Tom: {message}" in side_panel(screen)
+        await screen.press("right")
+        assert re.search(r"Chat ─+ Tom: first [word ]+…$", side_panel(screen))
+
+
+def side_panel(screen):
+    return " ".join(" ".join(line[50:] for line in screen.lines[6:15]).split())
+
+
+async def test_where_the_next_tile_goes_stays_in_sight(home):
+    async with seated(FakeSession(30, 38), home) as screen:
+        for line in ("discard raid", "1", "a5"):
+            assert "Next tile: a5, f5, c6" in screen.text
+            await screen.enter(line)
+        assert "Next tile: a5, f5, c6" in screen.text and "Confirm" in screen.text
+
+
+@pytest.mark.parametrize("computer", [True, False])
+async def test_only_a_person_is_online(home, computer):
+    async with seated(FakeSession(30, 38), home, hints=computer) as screen:
+        assert screen.lines[0].endswith("  Tom" if computer else "Tom: online")
+
+
+@pytest.mark.parametrize(
+    ("folder", "ascii", "shown"),
+    [("/été/", False, "/été/"), ("/été/", True, ".../"), ("/long" * 20 + "/", False, ".../")],
+)
+async def test_after_a_resignation_no_street_is_open_and_no_path_is_wrong(home, folder, ascii, shown):
+    fake, file = FakeSession(30, 38), f"{'5eed' * 16}.host.jsonl"
+    recap = replace(fake.game.recap(), resigned="tino")
+    async with seated(fake, home, look=Look(ascii=ascii)) as screen:
+        await screen.notify(
+            Ended("5eed", "tony", fake.names, "tony", "tino", recap, folder + file, 9, Score())
+        )
+        assert screen.text.count("void") == 10 and "open" not in screen.text
+        assert f"entries: {shown}\n {file}\n" in screen.text
+
+
+async def test_the_board_keeps_the_terminals_background(home):
+    async with seated(FakeSession(30, 38), home) as screen:
+        board = [row.get(x, ("", " "))[0] for row in screen.stack.buffer().rows[1:15] for x in range(49)]
+    assert sum("bg:" in palette.resolve(style, 256) for style in board) < len(board) / 5
 
 
 async def test_tips_stop_after_the_first_turns(home):

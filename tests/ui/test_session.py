@@ -1,4 +1,4 @@
-"""Round a game: waiting, questions, resigning, the end, and sessions that stop short."""
+"""Before and after the moves: waiting, questions, resigning, the end, and sessions that stop short."""
 
 import pytest
 import trio
@@ -20,7 +20,9 @@ from p2p_chicago.session.events import (
     Rematch,
     RematchOffered,
     Resign,
+    Said,
     SessionResult,
+    Updated,
 )
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
@@ -96,6 +98,58 @@ async def test_questions_ring_and_ignore_earlier_keys(home, question, shown, key
     assert answers == [answer]
 
 
+async def test_chat_before_the_deal_is_shown_at_once_and_under_its_senders_name(home):
+    async def run_session(player):
+        player.notify(Met("Tom", "ab12", Text("directly")))
+        await player.confirm(AcceptRules("Tom", PRESETS["default"]))
+        await player.next_intent()
+
+    async with seated(run_session, home) as screen:
+        await screen.notify(Said("Tom", "ready?", mine=False))
+        assert "standard rules" in screen.text and "Tom: ready?" in screen.text
+        await screen.press("enter")
+        assert "Tom: ready?" in screen.text
+        for you, names in (("tino", {"tony": "Tom", "tino": "Léa"}), ("tony", NAMES)):  # and a rematch
+            await screen.notify(Began(you, you, names, False, Score()))
+            await screen.press("pageup")
+            assert screen.text.count("ready?") == 1 and "  Tom: ready?" in screen.lines
+            row = screen.stack.buffer().rows[screen.lines.index("  Tom: ready?")]
+            assert {style for style, _char in row.values()} == {"far"}
+
+
+async def test_the_opponents_thinking_time_shows_after_a_minute_and_outlasts_a_reconnection(home, mock_clock):
+    fake = FakeSession(30, 38, you="tino")
+
+    async def run_session(player):
+        player.notify(Began("5eed", "tino", NAMES, False, Score()))
+        await player.next_intent()
+
+    async def wait(seconds):
+        for _ in range(seconds):
+            mock_clock.jump(1)
+            await screen.settle()
+
+    async with seated(run_session, home) as screen:
+        await wait(20)
+        await screen.notify(Updated(fake.game.view("tino")))
+        await wait(55)
+        assert "thinking" not in screen.text
+        await wait(6)
+        assert "Léa has been thinking for 1 minute." in screen.text
+        await screen.notify(LinkChanged("offline"))
+        assert "thinking" not in screen.text
+        for event in (LinkChanged("online"), Began("5eed", "tino", NAMES, True, Score())):
+            await screen.notify(event)
+        await screen.notify(Updated(fake.game.view("tino")))
+        repaints = []
+        screen.stack.on_change = lambda: repaints.append(screen.time)
+        await wait(125)
+        assert "thinking for 3 minutes." in screen.text and len(repaints) <= 3
+        fake.game.play(Discard("raid"))
+        await screen.notify(Updated(fake.game.view("tino")))
+        assert "thinking" not in screen.text
+
+
 async def test_a_turn_rings_once_leaves_a_cue_and_the_bell_can_be_muted(home):
     async with seated(FakeSession(30, 38), home) as screen:
         assert screen.stack.ringing and screen.stack.cue == "Your turn"
@@ -121,12 +175,12 @@ async def test_resigning_is_confirmed_and_ctrl_c_only_leaves(home):
         assert fake.requests == [Resign()] and screen.outcome.verdict == "unfinished"
 
 
-async def test_a_sitting_that_will_not_end_is_left_all_the_same(home, autojump_clock):
-    async def deaf(player):
+async def test_a_session_that_will_not_end_is_left_all_the_same(home, autojump_clock):
+    async def never_ends(player):
         player.notify(BEGAN)
         await trio.sleep_forever()
 
-    async with seated(deaf, home) as screen:
+    async with seated(never_ends, home) as screen:
         screen.stack.interrupt()
         await trio.sleep(GRACE + 1)
         assert screen.outcome == SessionResult("unfinished", "5eed")

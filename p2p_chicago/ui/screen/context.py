@@ -1,7 +1,7 @@
 """What lasts through a session, whichever page is in front."""
 
+from p2p_chicago.language.i18n import _
 from p2p_chicago.session.events import Event, Said
-from p2p_chicago.text import printable
 from p2p_chicago.ui.intents import IntentQueue
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
@@ -15,33 +15,43 @@ _KEPT = 400
 
 
 class ScreenContext:
-    def __init__(self, stack: PageStack, preferences: Preferences, *, hints: bool) -> None:
+    def __init__(self, stack: PageStack, preferences: Preferences, *, against_computer: bool) -> None:
         self.stack, self.preferences = stack, preferences
-        #: Whether the opponent is the computer, against whom alone hints are given.
-        self.hints = hints
-        self.session_view, self.intents, self.editor = SessionView(LONGEST_SHOWN), IntentQueue(), LineEditor()
+        self.against_computer = against_computer
+        self.session_view, self.intents, self.editor = (
+            SessionView(LONGEST_SHOWN, stack.now),
+            IntentQueue(),
+            LineEditor(),
+        )
         self.log: list[Sentence] = []
         #: How much of the log is newer than the last tile that the player placed.
         self.fresh = 0
-        self.chat: list[Sentence] = []
+        self._said: list[Said] = []
         #: The opponent's last message, until a key is pressed.
         self.unread = ""
 
     def record(self, event: Event) -> None:
-        told, perspective = self.session_view.follow(event), self.session_view.perspective
+        told = self.session_view.follow(event)
         if isinstance(event, Said):
-            son = perspective.near if event.mine else perspective.far
-            line = f"{perspective.names[son]}: {printable(event.text)}"
-            self.chat = [*self.chat[-_KEPT:], Sentence(line, son)]
-            self.unread = "" if event.mine else line
+            self._said = [*self._said[-_KEPT:], event]
+            self.unread = "" if event.mine else self.chat(1)[0].text
         else:
             self.add(told)
+
+    def chat(self, last: int = _KEPT) -> list[Sentence]:
+        """Sons are looked up late: there are none before the deal, and a rematch swaps them."""
+        perspective, sentences = self.session_view.perspective, []
+        for said in self._said[-last:]:
+            son = perspective.near if said.mine else perspective.far
+            name = perspective.names[son] if self.session_view.began else said.name
+            sentences.append(Sentence(_("{name}: {text}", name=name, text=said.text), son))
+        return sentences
 
     def add(self, told: list[Sentence]) -> None:
         self.log = [*self.log[-_KEPT:], *told]
         self.fresh += len(told)
 
-    def call(self, cue: str, *, ring: bool = True) -> None:
-        """Catch the eye and ear of a player who is in another window."""
+    def alert(self, cue: str, *, ring: bool = True) -> None:
+        """Set the title and ring the bell, for a player who is in another window."""
         self.stack.cue = cue
-        self.stack.ringing |= ring and self.preferences.bell and not self.hints
+        self.stack.ringing |= ring and self.preferences.bell and not self.against_computer

@@ -71,13 +71,13 @@ class ScreenFrontend:
     async def run(
         self, run_session: SessionRunner, preferences: Preferences, *, hints: bool, adjustable: bool
     ) -> SessionResult | None:
-        context = ScreenContext(self._stack, preferences, hints=hints)
+        context = ScreenContext(self._stack, preferences, against_computer=hints)
         player = ScreenPlayer(context, adjustable=adjustable)
         try:
-            outcome = await player.run(run_session)
+            result = await player.run(run_session)
         finally:
             self.exit_lines, self.unfinished = (
                 player.exit_lines or self.exit_lines,
                 context.session_view.unfinished,
             )
-        return None if player.adjusting and not self.interrupted else outcome
+        return None if player.adjusting and not self.interrupted else result

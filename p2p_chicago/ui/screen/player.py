@@ -1,5 +1,9 @@
 """A person at the full screen, as a session sees them."""
 
+from functools import partial
+
+import trio
+
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Move, View
@@ -38,7 +42,7 @@ class ScreenPlayer:
         self._page: Page = self._waiting_page
         #: What to leave on the terminal.
         self.exit_lines: list[str] = []
-        #: Whether the host got up only to change the rules or routes.
+        #: Whether the host left only to change the rules or routes.
         self.adjusting = False
 
     def _adjust(self) -> None:
@@ -50,8 +54,10 @@ class ScreenPlayer:
         stack, context = self._stack, self._context
         outer, stack.on_interrupt = stack.on_interrupt, context.intents.leave
         stack.open(self._page)
+        clock = trio.CancelScope()
+        stack.start(partial(self._repaint_each_minute, clock))
         try:
-            outcome = await context.intents.run(run_session, self, self._session_view)
+            result = await context.intents.run(run_session, self, self._session_view)
         except ChicagoError as error:
             if self._session_view.playing:
                 await self._tell([tr(error.text)])
@@ -60,17 +66,25 @@ class ScreenPlayer:
             if self._session_view.cheated:
                 self.exit_lines = tell_cheating(self._session_view.cheated)
                 await self._tell(self.exit_lines)
-            return outcome
+            return result
         finally:
+            clock.cancel()
             stack.on_interrupt, stack.cue = outer, ""
             stack.close(self._page)
+
+    async def _repaint_each_minute(self, scope: trio.CancelScope) -> None:
+        """In step with the opponent's thinking time, which is shown in whole minutes."""
+        with scope:
+            while True:
+                await trio.sleep(60 - self._session_view.thinking_seconds % 60)
+                self._stack.refresh()
 
     async def _tell(self, lines: list[str]) -> None:
         if not self._stack.interrupted:
             message = MessagePage(
                 self._stack, _("The game has stopped"), [Sentence(line, "warning") for line in lines]
             )
-            self._context.call(message.title)
+            self._context.alert(message.title)
             self._stack.on_interrupt = message.back
             await message.ask()
 
@@ -90,36 +104,28 @@ class ScreenPlayer:
             case Listening():
                 self._waiting_page.listening = event
             case Met(name) if self._page is self._waiting_page:
-                context.call(_("{name} is here", name=name))
+                context.alert(_("{name} is here", name=name))
             case LinkChanged("online") if before == "left":
-                context.call(self._stack.cue)
+                context.alert(self._stack.cue)
             case Began():
                 self._game_page = GamePage(context)
                 self._switch_to(self._game_page)
                 self._stack.cue = ""
             case Ended():
                 self.exit_lines = tell_result(event)
-                context.add(
-                    [
-                        Sentence(
-                            tell_score(
-                                self._session_view.perspective.names[self._session_view.perspective.far],
-                                event.score,
-                            )
-                        )
-                    ]
-                )
+                perspective = self._session_view.perspective
+                context.add([Sentence(tell_score(perspective.names[perspective.far], event.score))])
                 self._switch_to(ResultPage(context, event))
-                context.call(_("Game over"))
+                context.alert(_("Game over"))
             case RematchOffered(mine=False):
-                context.call(_("Rematch?"))
+                context.alert(_("Rematch?"))
         self._stack.refresh()
 
     async def choose(self, view: View) -> Move:
         follows_own_move = (
             bool(view.history) and view.history[-1].by == view.you and view.position.phase == "place"
         )
-        self._context.call(_("Your turn"), ring=not follows_own_move)
+        self._context.alert(_("Your turn"), ring=not follows_own_move)
         try:
             return await self._game_page.choose(view)
         finally:
@@ -128,17 +134,12 @@ class ScreenPlayer:
 
     async def confirm(self, question: Question) -> bool:
         text, asked = tell_question(question)
-        self._context.call(_("A question"))
+        self._context.alert(_("A question"))
         try:
-            return bool(
-                await YesOrNo(
-                    self._stack,
-                    _("Before the game"),
-                    text,
-                    asked,
-                    default=not isinstance(question, CheckPhrase),
-                ).ask()
-            )
+            default = not isinstance(question, CheckPhrase)
+            page = YesOrNo(self._stack, _("Before the game"), text, asked, default=default)
+            page.chat = self._context.chat
+            return bool(await page.ask())
         finally:
             self._stack.cue = ""
 

@@ -5,7 +5,6 @@ from itertools import product
 from msgspec import Struct
 
 from p2p_chicago.rules import COLUMNS, CORNERS, ROWS, STREETS, Corner, Position, Son, Street
-from p2p_chicago.ui.screen.draw.skyline import draw_floor
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.wording.moves import Perspective, short_money
 
@@ -71,7 +70,7 @@ class Marks(Struct, frozen=True):
     before: Position | None = None
 
 
-def side(perspective: Perspective, son: Son) -> str:
+def colour_of(perspective: Perspective, son: Son) -> str:
     """The palette's name for a player."""
     return "near" if son == perspective.near else "far"
 
@@ -90,12 +89,11 @@ class District:
         self._lowest = position.lowest_corners()
 
     def draw(self) -> None:
-        self._canvas.fill("night")
         self._blocks()
         for street in STREETS:
             self._road(street)
             self._label(street)
-        # The cursor comes last, since neighbours can share a flank.
+        # The cursor comes last, since neighbours can share the cell for a mark.
         for name in sorted((*CORNERS, *STREETS), key=lambda name: name == self._marks.cursor):
             if name in STREETS:
                 self._racket(name)
@@ -106,12 +104,12 @@ class District:
         scale = self._scale
         for column, row, floor in product(COLUMNS[:-1], ROWS[:-1], range(1, scale.down)):
             left = scale.x(column) + scale.tile // 2 + 1
-            draw_floor(self._canvas, left, scale.y(row) + floor, scale.across - scale.tile)
+            self._canvas.put(left, scale.y(row) + floor, "░" * (scale.across - scale.tile), "lane")
 
     def _road(self, street: Street) -> None:
         scale, result = self._scale, self._position.settled.get(street)
         won = result.winner if result else None
-        style = f"{side(self._perspective, won)}-edge" if won else "lane"
+        style = f"{colour_of(self._perspective, won)}-edge" if won else "lane"
         if street in ROWS:
             self._canvas.put(scale.x("a"), scale.y(street), ("━" if won else "╌") * scale.across * 5, style)
         else:
@@ -124,11 +122,11 @@ class District:
         if street in ROWS:
             self._canvas.put(1 + 9 * scale.named, scale.y(street), street, style)
             if scale.named:
-                self._canvas.put(9 - len(name), scale.y(street), name, "faint")
+                self._canvas.put(9 - len(name), scale.y(street), name, "dim")
         else:
             self._canvas.put(scale.x(street), scale.named, street, style)
             if scale.named:
-                self._canvas.put(scale.x(street) - len(name) // 2, 0, name, "faint")
+                self._canvas.put(scale.x(street) - len(name) // 2, 0, name, "dim")
 
     def _corner(self, corner: Corner) -> None:
         scale, canvas = self._scale, self._canvas
@@ -138,7 +136,7 @@ class District:
             canvas.put(x, y - 1, "▄" * scale.tile, edge)
             canvas.put(x, y + 1, "▀" * scale.tile, edge)
         pad = " " * scale.tall
-        self._flanked(corner, x, y, pad + text + pad, style)
+        self._put_with_marks(corner, x, y, pad + text + pad, style)
         canvas.hit_box(corner, x - 1, y - scale.tall, scale.tile + 2, 1 + 2 * scale.tall)
 
     def _face(self, corner: Corner) -> tuple[str, str, str]:
@@ -148,7 +146,7 @@ class District:
         if corner == marks.cursor and not (tile and marks.before and self._scale.tall):
             return text, "cursor", "cursor-edge"
         if tile:
-            who = side(self._perspective, tile.owner)
+            who = colour_of(self._perspective, tile.owner)
             if marks.targets and corner not in marks.targets | marks.picked:
                 return text, f"{who}-faded", ""
             if corner in marks.picked:
@@ -156,7 +154,7 @@ class District:
             return (
                 text,
                 f"{who}-tile",
-                f"{who}-light"
+                f"{who}-recent"
                 if corner in marks.recent and not (marks.targets or marks.picked)
                 else f"{who}-edge",
             )
@@ -167,21 +165,21 @@ class District:
     def _racket(self, street: Street) -> None:
         scale, marks, result = self._scale, self._marks, self._position.settled.get(street)
         if result is None:
-            text, style = short_money(self._position.rackets[street]), "racket"
+            text, style = short_money(self._position.rackets[street]), "good"
             if street == marks.cursor:
                 style = "cursor"
             elif street in marks.targets | marks.picked:
                 style = "target"
         else:
             text = self._perspective.settled(result)
-            style = f"{side(self._perspective, result.winner)}-tile" if result.winner else "faint"
+            style = f"{colour_of(self._perspective, result.winner)}-tile" if result.winner else "dim"
         if street in ROWS:
             x, y = scale.x("f") + scale.tile // 2 + 3, scale.y(street)
             self._sums(street, x + 6, y)
         else:
             x, y = scale.x(street) - 2, scale.y("6") + 1 + scale.tall
             self._sums(street, x + 1, y + 1)
-        self._flanked(street, x, y, text, style)
+        self._put_with_marks(street, x, y, text, style)
         self._canvas.hit_box(street, x - 1, y, *((11, 1) if street in ROWS else (6, 2)))
 
     def _sums(self, street: Street, x: int, y: int) -> None:
@@ -189,18 +187,18 @@ class District:
         sums = result.sums if result else self._position.sums(street)
         near, far = (sums[son] for son in self._perspective.sons)
         changed = " changed" if before and street in before.rackets and before.sums(street) != sums else ""
-        level = "faint" if result else ""
+        level = "dim" if result else ""
         self._canvas.spans(
             x,
             y,
             [
-                (("near-light strong" if near > far else level) + changed, str(near)),
-                ("faint" + changed, ":"),
-                (("far-light strong" if far > near else level) + changed, str(far)),
+                (("near strong" if near > far else level) + changed, str(near)),
+                ("dim" + changed, ":"),
+                (("far strong" if far > near else level) + changed, str(far)),
             ],
         )
 
-    def _flanked(self, name: str, x: int, y: int, text: str, style: str) -> None:
+    def _put_with_marks(self, name: str, x: int, y: int, text: str, style: str) -> None:
         """The signs on either side say what colour says too."""
         marks, canvas = self._marks, self._canvas
         end = canvas.put(x, y, text, style)

@@ -6,15 +6,16 @@ from msgspec import Struct
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
-from p2p_chicago.rules import CORNERS, Allow, Move, Overtime, Position, Raid, View
+from p2p_chicago.rules import CORNERS, Allow, Move, Overtime, Position, Raid, Trick, View
 from p2p_chicago.ui.commands import read_command
 from p2p_chicago.ui.intents import Future
-from p2p_chicago.ui.measure import width
+from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.composer import CardPick, Composer, Value
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.hand import draw_hand
 from p2p_chicago.ui.screen.draw.panels import LABELLED, Panels, recent
 from p2p_chicago.ui.screen.pages.board_page import BoardPage
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.wording.guide import TILE_NAMES, tip
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, tell_preview, touched
 
@@ -35,7 +36,7 @@ class Decision(Struct):
         return self.view.position.phase == "reaction"
 
     def hint_beside(self, move: Move | None) -> str:
-        """The hint makes room for the preview of another move."""
+        """The hint gives way to the preview of another move."""
         return "" if move and self.hinted not in (move, None) and not self.reacting else self.hint
 
     def options(self) -> list[Hashable]:
@@ -78,12 +79,14 @@ def draw_decision(
         cursor=page.cursor,
         before=position if move else None,
     )
-    panels.district(foresee(position, move) if move else position, marks)
+    shown = foresee(position, move) if move else position
+    panels.district(shown, marks)
     draw_hand(page, panels.hand, view.hand, next(iter(picks), None))
+    _draw_next_corners(panels.hand, shown if isinstance(move, Trick) else position)
     if decision is None:
-        panels.say(("dim", _("WAIT")), _awaited(view, session_view.perspective.names[position.actor]))
+        panels.headline(("dim", _("WAIT")), _awaited(view, session_view.perspective.names[position.actor]))
     elif typed:
-        panels.say(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
+        panels.headline(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
     else:
         _draw_question(page, panels, decision)
     panels.advise(
@@ -91,13 +94,15 @@ def draw_decision(
         (LABELLED, decision.hint_beside(move) if decision else ""),
         ("", tell_preview(session_view.perspective, position, move) if move else ""),
         ("warning", "" if session_view.link == "online" else session_view.tell_link()),
+        ("gold", session_view.tell_thinking()),
         ("far", page.context.unread),
-        (
-            "strong",
-            "" if decision and decision.composer.can_go_back else _news(session_view.perspective, view),
-        ),
-        (LABELLED, tip(_topic(view, decision), page.context.preferences.lessons)),
-        ("dim", "" if move else _next_tile(position)),
+        optional=[
+            (
+                "strong",
+                "" if decision and decision.composer.can_go_back else _news(session_view.perspective, view),
+            ),
+            (LABELLED, tip(_topic(view, decision), page.context.preferences.lessons)),
+        ],
     )
 
 
@@ -129,10 +134,11 @@ def _news(perspective: Perspective, view: View) -> str:
     return move if isinstance(last.move, Raid) else " ".join(settled)
 
 
-def _next_tile(position: Position) -> str:
-    if position.phase != "card":
-        return ""
-    return _("The next tile goes on: {corners}.", corners=", ".join(position.lowest_corners()))
+def _draw_next_corners(canvas: Canvas, position: Position) -> None:
+    """On the row above the cards, where no advice can crowd it out."""
+    if position.phase in ("card", "reaction", "place"):
+        text = _("Next tile: {corners}", corners=", ".join(position.lowest_corners()))
+        canvas.area(0, 0, canvas.width - 1).right(0, f" {shorten(text, 46)} ", "gold")
 
 
 def _awaited(view: View, name: str) -> str:
@@ -152,10 +158,12 @@ def _draw_question(page: BoardPage, panels: Panels, decision: Decision) -> None:
     position, perspective = decision.view.position, page.session_view.perspective
     buttons: list[tuple[Hashable, str]] = []
     if position.pending:
-        x = panels.say(("call", _("REACT")), _("Allow the {card}?", card=card_name(position.pending.plays)))
+        x = panels.headline(
+            ("call", _("REACT")), _("Allow the {card}?", card=card_name(position.pending.plays))
+        )
         buttons = [(Allow(), _("Allow (Enter)")), (Raid(), _("Raid (!)"))]
     else:
-        x = panels.say(("call", _("YOUR TURN")), _asked(decision))
+        x = panels.headline(("call", _("YOUR TURN")), _asked(decision))
         for option in decision.options():
             if isinstance(option, Value):
                 tile = position.phase == "place"

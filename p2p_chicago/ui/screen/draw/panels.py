@@ -1,12 +1,12 @@
-"""How the table is laid out in a window, and the panels beside the district."""
+"""How a game is laid out in a window, and the panels beside the district."""
 
 from collections.abc import Sequence
 
 from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import Allow, Place, Played, Position, Raid, Son, Start
-from p2p_chicago.ui.measure import abridge, shorten, width, wrap
+from p2p_chicago.ui.measure import abridge, fitted, width, wrap
 from p2p_chicago.ui.screen.composer import Value
-from p2p_chicago.ui.screen.draw.board import SCALES, District, Marks, side
+from p2p_chicago.ui.screen.draw.board import SCALES, District, Marks, colour_of
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import Perspective, money, touched
@@ -38,6 +38,7 @@ class Panels:
         body = canvas.column(across + _WIDEST_SIDE).area(0, 1 + spare // 2)
         self._district = body.area(0, 0, across, down)
         self.side = body.area(across + 1, 0, body.width - across - 2, down)
+        self._log = self.side.area(0, 5 + 3 * self._scale.tall)
         below = body.area(1, down, body.width - 2)
         self.hand = below.area(0, 0, height=hand)
         self.prompt = below.area(0, hand + gap, height=1)
@@ -47,11 +48,11 @@ class Panels:
     def district(self, position: Position, marks: Marks) -> None:
         District(self._district, self._scale, self._perspective, position, marks).draw()
 
-    def crews(self, position: Position) -> Canvas:
+    def players(self, position: Position) -> Canvas:
         """Draw each player's money and tiles, and return what is left of the side."""
         perspective, canvas, roomy = self._perspective, self.side, self._scale.tall
         for row, son in enumerate(perspective.sons):
-            y, who, theirs = roomy + row * (2 + roomy), side(perspective, son), position.sides[son]
+            y, who, theirs = roomy + row * (2 + roomy), colour_of(perspective, son), position.sides[son]
             if position.actor == son and position.phase != "over":
                 canvas.put(0, y, "▸", "gold strong")
             end = canvas.put(2, y, perspective.names[son], f"{who} strong")
@@ -66,12 +67,11 @@ class Panels:
             if theirs.pile:
                 canvas.put(x, y + 1, _("+{n} hidden", n=len(theirs.pile)), "dim")
             canvas.right(y + 1, plural("{n} card", "{n} cards", theirs.hand_size), "dim")
-        used = 4 + 3 * roomy
-        canvas.rule(used)
-        return canvas.area(0, used + 1)
+        canvas.rule(canvas.height - self._log.height - 1)
+        return self._log
 
     def piles(self, position: Position) -> None:
-        """In place of the crews and the log."""
+        """In place of the players and the log."""
         canvas = self.side.area(0, int(self._scale.tall), 44)
         room = min(11, (canvas.width - 17) // 2)
         for y, (is_heading, label, *counts) in enumerate(pile_rows(self._perspective, position)):
@@ -80,24 +80,37 @@ class Panels:
                 text = abridge(count, room - 1)
                 canvas.put(canvas.width - (1 - column) * room - width(text), y, text, who)
 
-    def say(self, label: Span, text: str) -> int:
+    def headline(self, label: Span, text: str) -> int:
         """Draw the prompt, and return the column after it."""
         return self.prompt.spans(0, 0, [(label[0], f" {label[1]} "), ("strong", f" {text}")]) + 1
 
-    def advise(self, *advice: Span) -> None:
-        """In order of importance. What does not fit is cut short, but a tip is left out instead."""
-        canvas, y = self.advice, 0
-        for style, text in (piece for piece in advice if piece[1]):
-            lines, room = wrap(text, canvas.width), canvas.height - y
-            if len(lines) > room:
-                if not room or (y and style == LABELLED):
-                    continue
-                lines = (*lines[: room - 1], shorten(" ".join(lines[room - 1 :]), canvas.width))
-            for row, line in enumerate(lines, y):
-                canvas.put(0, row, line, "" if style == LABELLED else style)
-            if style == LABELLED:
-                canvas.put(0, y, text[: text.find(":") + 1], "gold strong")
-            y += len(lines)
+    def advise(self, *advice: Span, optional: Sequence[Span] = ()) -> None:
+        """In order of importance. What does not fit takes the log's place, unless it is `optional`."""
+        rest = _draw_whole(self.advice, [*advice, *optional])
+        if rest := [piece for piece in rest if piece in advice]:
+            self._log.fill("")
+            if _draw_whole(self._log, rest) == rest:
+                style, text = rest[0]
+                _draw_advice(self._log, style, fitted(text, self._log.width, self._log.height))
+
+
+def _draw_whole(canvas: Canvas, advice: Sequence[Span]) -> list[Span]:
+    """Draw the pieces that fit, and return the others."""
+    rest = []
+    for style, text in (piece for piece in advice if piece[1]):
+        if len(lines := wrap(text, canvas.width)) > canvas.height:
+            rest.append((style, text))
+        else:
+            _draw_advice(canvas, style, lines)
+            canvas = canvas.area(0, len(lines))
+    return rest
+
+
+def _draw_advice(canvas: Canvas, style: str, lines: Sequence[str]) -> None:
+    for y, line in enumerate(lines):
+        canvas.put(0, y, line, "" if style == LABELLED else style)
+    if style == LABELLED:
+        canvas.put(0, 0, lines[0][: lines[0].find(":") + 1], "gold strong")
 
 
 def sentence_lines(perspective: Perspective, sentences: Sequence[Sentence], room: int) -> list[Span]:
@@ -111,10 +124,17 @@ def sentence_lines(perspective: Perspective, sentences: Sequence[Sentence], room
 
 
 def draw_log(canvas: Canvas, perspective: Perspective, log: Sequence[Sentence], fresh: int) -> None:
-    """The last sentences that fit whole. All but the last `fresh` are dimmed."""
+    for y, row in enumerate(log_rows(canvas, perspective, log, fresh)):
+        canvas.spans(0, y, row)
+
+
+def log_rows(
+    canvas: Canvas, perspective: Perspective, log: Sequence[Sentence], fresh: int
+) -> list[list[Span]]:
+    """The last sentences that fit whole, or the start of one. All but the last `fresh` are dimmed."""
     rows: list[list[Span]] = []
     for age, sentence in enumerate(reversed(log)):
-        first, *rest = wrap(sentence.text, canvas.width - 1)
+        first, *rest = fitted(sentence.text, canvas.width - 1, canvas.height)
         if rows and len(rows) + 1 + len(rest) > canvas.height:
             break
         style = "dim" if age >= fresh else "warning" if sentence.tone == "warning" else ""
@@ -122,12 +142,11 @@ def draw_log(canvas: Canvas, perspective: Perspective, log: Sequence[Sentence], 
         for son in perspective.sons:
             if sentence.tone == son and first.startswith(name := perspective.names[son]):
                 lead = [
-                    (side(perspective, son) + " strong" * (age < fresh), name),
+                    (colour_of(perspective, son) + " strong" * (age < fresh), name),
                     (style, first[len(name) :]),
                 ]
         rows[:0] = [lead, *([(style, f" {line}")] for line in rest)]
-    for y, row in enumerate(rows):
-        canvas.spans(0, y, row)
+    return rows
 
 
 def recent(history: Sequence[Played], son: Son) -> frozenset[str]:

@@ -28,13 +28,13 @@ def draw_title(canvas: Canvas) -> None:
 
 def draw_skyline(sky: Canvas) -> None:
     sky.fill("night")
-    for way, towers in ((-1, _WEST), (1, _EAST)):
-        edge, shades = sky.width // 2, cycle(("block", "block-pale")[::way])
+    for direction, towers in ((-1, _WEST), (1, _EAST)):
+        edge, shades = sky.width // 2, cycle(("tower", "tower-pale")[::direction])
         for size, floors in chain(_LOW, cycle(towers)):
             if not 0 < edge < sky.width:
                 break
-            _building(sky, edge if way > 0 else edge - size, size, floors, next(shades))
-            edge += way * size
+            _building(sky, edge if direction > 0 else edge - size, size, floors, next(shades))
+            edge += direction * size
 
 
 def _building(sky: Canvas, left: int, size: int, floors: int, shade: str) -> None:
@@ -42,10 +42,10 @@ def _building(sky: Canvas, left: int, size: int, floors: int, shade: str) -> Non
     if floors >= sky.height - 3:
         sky.put(left + 1, sky.height - floors - 1, "│ │", "lane")
     for y in range(sky.height - floors, sky.height):
-        draw_floor(sky, left, y, size, shade)
+        _floor(sky, left, y, size, shade)
 
 
-def draw_floor(canvas: Canvas, left: int, y: int, size: int, shade: str = "block") -> None:
+def _floor(canvas: Canvas, left: int, y: int, size: int, shade: str) -> None:
     """One floor of a building, with a few of its windows lit."""
     left, size = max(left, 0), size + min(left, 0)
     if not canvas.look.painted:

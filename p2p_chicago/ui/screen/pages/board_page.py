@@ -9,7 +9,7 @@ from p2p_chicago.text import excerpt
 from p2p_chicago.ui.commands import MaybeChat, chat, completions, read_command, spelt
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.screen.context import ScreenContext
-from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, sentence_lines
+from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, log_rows, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import Menu, Reader, draw_bar
@@ -166,7 +166,7 @@ class BoardPage(Page):
         def lines(room: int) -> list[Span]:
             context = self.context
             return sentence_lines(
-                self.session_view.perspective, [*context.log, Sentence(""), *context.chat], room
+                self.session_view.perspective, [*context.log, Sentence(""), *context.chat()], room
             )
 
         Reader(self.stack, _("Log"), lines, at_end=True).open()
@@ -178,20 +178,21 @@ class BoardPage(Page):
         if position and self._showing_piles:
             panels.piles(position)
         else:
-            self._draw_log_and_chat(panels.crews(position) if position else panels.side)
+            self._draw_log_and_chat(panels.players(position) if position else panels.side)
         self._draw_line(panels.line)
         return panels
 
     def _draw_log_and_chat(self, canvas: Canvas) -> None:
         """The log, and under it the end of the chat."""
         context, perspective = self.context, self.session_view.perspective
-        chat = sentence_lines(perspective, context.chat[-8:], canvas.width)[-(canvas.height // 4) :]
+        said = context.chat(canvas.height)
+        chat = log_rows(canvas.area(0, 0, height=canvas.height // 4), perspective, said, len(said))
         top = canvas.height - len(chat)
         draw_log(canvas.area(0, 0, height=top - bool(chat)), perspective, context.log, context.fresh)
         if chat:
             canvas.rule(top - 1, _("Chat"))
-        for y, (style, line) in enumerate(chat, top):
-            canvas.put(0, y, line, style)
+        for y, row in enumerate(chat, top):
+            canvas.spans(0, y, row)
 
     def _draw_bar(self, canvas: Canvas, position: Position | None) -> None:
         session_view, parts = self.session_view, []
@@ -206,12 +207,13 @@ class BoardPage(Page):
             "offline": _("reconnecting"),
             "left": _("gone"),
         }
-        well, name = (
-            session_view.link == "online",
-            session_view.perspective.names[session_view.perspective.far],
-        )
+        name = session_view.perspective.names[session_view.perspective.far]
         status = _("{name}: {state}", name=name, state=states[session_view.link])
-        draw_bar(canvas, "   ".join(parts), ("", f"● {status}") if well else ("alarm", f"! {status}"))
+        if session_view.link != "online":
+            shown = "alarm", f"! {status}"
+        else:
+            shown = "", name if self.context.against_computer else f"● {status}"
+        draw_bar(canvas, "   ".join(parts), shown)
 
     def _draw_line(self, canvas: Canvas) -> None:
         end = self.editor.draw(canvas, self.next_words)

@@ -141,7 +141,7 @@ class GamePage(BoardPage):
 
     def actions(self) -> dict[str, Handler]:
         actions = {**super().actions(), "resign": self._ask_to_resign}
-        if self.context.hints and self.decision:
+        if self.context.against_computer and self.decision:
             actions["hint"] = partial(self._ask_for_hint, self.decision)
         return actions
 

@@ -16,6 +16,7 @@ def how_to_play(stack: PageStack) -> Reader:
         (_("Tab"), _("Show the hidden tiles and the cards seen, or complete a word.")),
         ("*", _("A hint, against the computer.")),
         (_("PgUp"), _("Read the whole log and chat.")),
+        ("Ctrl-P", _("The line that you typed before. Editing keys work as in a shell.")),
         ("Ctrl-C", _("Leave. The game is saved, and can be resumed.")),
     ]
     signs = [

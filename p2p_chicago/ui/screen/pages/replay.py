@@ -11,7 +11,7 @@ from p2p_chicago.rules import Place, Recap
 from p2p_chicago.ui.analysis import analysis_lines
 from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.measure import wrap
-from p2p_chicago.ui.screen.draw.board import Marks, side
+from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, Reader, draw_bar
@@ -67,7 +67,7 @@ class AnalysisPage(Reader):
             axis = next((row for row, line in enumerate(lines) if "50:50" in line), 0)
             return [
                 (
-                    side(self._perspective, "tony" if row < axis else "tino")
+                    colour_of(self._perspective, "tony" if row < axis else "tino")
                     if abs(row - axis) <= _CHART
                     else "",
                     line,
@@ -106,12 +106,8 @@ class ReplayPage(Dialog[None]):
         steps = {
             **dict.fromkeys(("right", "enter", " ", "wheel-down"), step + 1),
             **dict.fromkeys(("left", "backspace", "wheel-up"), step - 1),
-            **dict.fromkeys(
-                ("down", "pagedown"), min((decision for decision in turns if decision > step), default=step)
-            ),
-            **dict.fromkeys(
-                ("up", "pageup"), max((decision for decision in turns if decision < step), default=step)
-            ),
+            **dict.fromkeys(("down", "pagedown"), min((turn for turn in turns if turn > step), default=step)),
+            **dict.fromkeys(("up", "pageup"), max((turn for turn in turns if turn < step), default=step)),
             "home": 0,
             "end": len(history),
         }
@@ -136,13 +132,13 @@ class ReplayPage(Dialog[None]):
             position, Marks(recent=touched(recap.history[step - 1].move) if step else frozenset())
         )
         draw_log(
-            panels.crews(position),
+            panels.players(position),
             perspective,
             [sentence for told in self._told[:step] for sentence in told],
             len(latest),
         )
         self._draw_hands(panels.hand)
-        x = panels.say(
+        x = panels.headline(
             ("button", _("MOVE {step}/{total}", step=str(step).rjust(len(str(total))), total=total)), ""
         )
         length = panels.prompt.width - x
@@ -162,7 +158,7 @@ class ReplayPage(Dialog[None]):
         perspective, top = self._perspective, int(canvas.height > 4)
         canvas.rule(top, _("Hands"))
         for y, son in enumerate(perspective.sons, 2 * top + 1):
-            canvas.put(0, y, perspective.names[son], f"{side(perspective, son)} strong")
+            canvas.put(0, y, perspective.names[son], f"{colour_of(perspective, son)} strong")
             for slot, card in enumerate(self._recap.hand(son, self._step)):
                 canvas.put(20 + 16 * slot, y, card_name(card))
 

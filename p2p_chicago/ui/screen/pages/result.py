@@ -9,9 +9,9 @@ from p2p_chicago.rules import STREETS, Position
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import read_move
-from p2p_chicago.ui.measure import abridge, width
+from p2p_chicago.ui.measure import abridge, fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
-from p2p_chicago.ui.screen.draw.board import Marks, side
+from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
@@ -63,7 +63,7 @@ class ResultPage(BoardPage):
             panels.district(position, Marks())
             self._draw_streets(panels.hand, position)
         verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
-        panels.say(
+        panels.headline(
             verdicts.get(ended.winner, ("button", _("YOU LOSE"))),
             tell_winner(ended, session_view.perspective),
         )
@@ -82,13 +82,20 @@ class ResultPage(BoardPage):
     def _draw_remark(self, canvas: Canvas) -> None:
         style, text = self.remark
         if not text:
-            style, text = "good", tell_verified(self._ended.entries, _from_home(self._ended.transcript))
-            folder, slash, file = text.rpartition(os.sep)
-            if width(folder) < canvas.width < width(text):  # the file's name stays in one piece
-                canvas.put(0, 0, folder + slash, style)
-                canvas.paragraph(1, file, style)
-                return
-        canvas.paragraph(0, text, style)
+            style, text = "good", self._tell_verified(canvas)
+        for y, line in enumerate(line for part in text.split("\n") for line in fitted(part, canvas.width, 2)):
+            canvas.put(0, y, line, style)
+
+    def _tell_verified(self, canvas: Canvas) -> str:
+        """A path that cannot be shown as it is loses its folder. The whole is printed on leaving."""
+        entries, path = self._ended.entries, _from_home(self._ended.transcript)
+        folder, slash, file = path.rpartition(os.sep)
+        if path.isascii() or not canvas.look.ascii:
+            if width(whole := tell_verified(entries, path)) <= canvas.width:
+                return whole
+            if width(start := tell_verified(entries, folder + slash)) <= canvas.width:
+                return f"{start}\n{file}"
+        return f"{tell_verified(entries, f'...{slash}')}\n{file}"
 
     def _draw_streets(self, canvas: Canvas, position: Position) -> None:
         perspective, size = self.session_view.perspective, canvas.width // 4
@@ -107,10 +114,10 @@ class ResultPage(BoardPage):
                     x,
                     0,
                     abridge(perspective.names[result.winner], cell.width - x),
-                    f"{side(perspective, result.winner)} strong",
+                    f"{colour_of(perspective, result.winner)} strong",
                 )
             else:
-                cell.put(x, 0, _("tied") if result else _("unplayed"), "dim")
+                cell.put(x, 0, abridge(_("tied") if result else _("void"), cell.width - x), "dim")
 
 
 def _from_home(path: str) -> str:

@@ -70,7 +70,7 @@ class WaitingPage(Page):
             super().press(key)
 
     def _news(self) -> list[Sentence]:
-        listening, log = self.listening, self._context.log
+        listening, log = self.listening, [*self._context.log, *self._context.chat()]
         if listening is None:
             return log
         room = max((width(route.address) for route in listening.routes), default=0)

@@ -8,7 +8,7 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.ui.commands import read_command
 from p2p_chicago.ui.frontend import Check, Choice, Complete
 from p2p_chicago.ui.intents import Future
-from p2p_chicago.ui.measure import shorten, width
+from p2p_chicago.ui.measure import shorten, width, wrap
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_title
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
@@ -122,6 +122,10 @@ class Menu(Dialog[T]):
             super().press(key)
 
     def draw(self, canvas: Canvas) -> None:
+        self._draw_choices(canvas)
+
+    def _draw_choices(self, canvas: Canvas) -> Canvas:
+        """Return the room that is left under them."""
         body = self.frame(canvas, ("down", "↑↓", _("move")), enter_key(_("choose")), self.escape_key())
         top = draw_sentences(body, 0, self._text) + bool(self._text)
         rows = body.area(0, min(top, body.height - min(len(self._choices), 3)))
@@ -138,6 +142,7 @@ class Menu(Dialog[T]):
                     "" if index == self.at else "dim",
                 )
             rows.hit_box(index, 0, y, rows.width)
+        return rows.area(0, len(self._choices) + 1)
 
 
 class YesOrNo(Menu[bool]):
@@ -146,6 +151,8 @@ class YesOrNo(Menu[bool]):
     ) -> None:
         choices = [Choice(True, _("Yes")), Choice(False, _("No"))]
         super().__init__(stack, title, choices, [*text, Sentence(""), Sentence(question)], at=not default)
+        #: What has been said so far, to show under the question.
+        self.chat: Callable[[], Sequence[Sentence]] = list
 
     def appear(self) -> None:
         self.ignore_enter()
@@ -160,6 +167,12 @@ class YesOrNo(Menu[bool]):
             super().press(key)
         elif self.accepts_enter():
             self.answer(word == "yes")
+
+    def draw(self, canvas: Canvas) -> None:
+        rest = self._draw_choices(canvas)
+        lines = [line for sentence in self.chat() for line in wrap(sentence.text, rest.width)]
+        for y, line in enumerate(lines[max(0, len(lines) - rest.height) :]):
+            rest.put(0, y, line, "far")
 
 
 class Prompt(Dialog[str]):

@@ -10,6 +10,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox, Look, ScreenBuffer
 from p2p_chicago.ui.screen.toolkit.page import Page
 
+#: The pages are laid out for at least this, and leave the last column empty: Windows does not offer it.
 SMALLEST = (80, 24)
 
 
@@ -77,11 +78,12 @@ class PageStack:
 
     @property
     def _fits(self) -> bool:
-        return self._size[0] >= SMALLEST[0] and self._size[1] >= SMALLEST[1]
+        return self._size[0] >= SMALLEST[0] - 1 and self._size[1] >= SMALLEST[1]
 
     def buffer(self) -> ScreenBuffer:
         if self._buffer is None:
-            canvas = Canvas(*self._size, self.look)
+            width, height = self._size
+            canvas = Canvas(max(width, SMALLEST[0]) if self._fits else width, height, self.look)
             if self._fits:
                 self.top.draw(canvas)
                 if self.warning:

@@ -1,7 +1,7 @@
 """What each style looks like with 256 colours, with 16 and with none.
 
-The district paints its own ground, so it is the same on every terminal. Everything else keeps the
-terminal's ground, in middle tones that read on black and on white. No meaning rests on colour alone.
+All but the skyline keeps the terminal's background, in middle tones that read on black and on white.
+No meaning rests on colour alone.
 """
 
 from typing import Literal
@@ -25,17 +25,16 @@ _STYLES: dict[str, tuple[str, str, str]] = {
     "call": ("#000000 bg:#ffd75f bold", "ansiblack bg:ansibrightyellow", "reverse bold"),
     "button": ("#eeeeee bg:#585858", "ansiblack bg:ansigray", "underline"),
     "cursor": ("#000000 bg:#ffd75f bold", "ansiblack bg:ansibrightyellow nobold", "reverse bold"),
-    # On the dark ground of the district.
+    # The skyline.
     "night": ("#bcbcbc bg:#1c1c1c", "ansigray bg:ansiblack", ""),
-    "faint": ("#808080", "ansigray", ""),
-    "lane": ("#4e4e4e", "ansibrightblack", ""),
-    "block": ("#444444 bg:#303030", "ansibrightblack bg:ansibrightblack", ""),
-    "block-pale": ("#585858 bg:#444444", "ansibrightblack bg:ansibrightblack", ""),
+    "tower": ("#444444 bg:#303030", "ansibrightblack bg:ansibrightblack", ""),
+    "tower-pale": ("#585858 bg:#444444", "ansibrightblack bg:ansibrightblack", ""),
     "window": ("#af875f", "ansiyellow", ""),
-    "lowest": ("#ffd75f bold", "ansibrightyellow bold", "bold underline"),
-    "racket": ("#87d787", "ansibrightgreen", ""),
-    "near-light": ("#5fafff", "ansibrightcyan", ""),
-    "far-light": ("#ff8787", "ansibrightred", ""),
+    # The district.
+    "lane": ("#6c6c6c", "ansibrightblack", ""),
+    "lowest": ("#af8700 bold underline", "ansiyellow bold underline", "bold underline"),
+    "near-recent": ("#5fafff", "ansibrightcyan", ""),
+    "far-recent": ("#ff8787", "ansibrightred", ""),
     "near-edge": ("#005faf", "ansiblue", ""),
     "far-edge": ("#af0000", "ansired", ""),
     "near-faded": ("#5f87af", "ansibrightblue", ""),
@@ -43,7 +42,7 @@ _STYLES: dict[str, tuple[str, str, str]] = {
     "target": ("#ffffff bg:#6c6c6c bold", "ansiblack bg:ansigray", "bold underline"),
     "target-edge": ("#6c6c6c", "ansigray", ""),
     "cursor-edge": ("#ffd75f", "ansibrightyellow", ""),
-    "mark": ("#ffd75f bold", "ansibrightyellow bold", "bold"),
+    "mark": ("#af8700 bold", "ansiyellow bold", "bold"),
     "changed": ("underline bold", "underline bold", "underline bold"),
 }
 
