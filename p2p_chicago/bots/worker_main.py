@@ -6,6 +6,7 @@ import signal
 import sys
 from queue import SimpleQueue
 from threading import Thread
+from typing import BinaryIO
 
 from p2p_chicago.bots import strategies
 from p2p_chicago.errors import ChicagoError
@@ -39,17 +40,25 @@ def _leave() -> None:
     os._exit(0)  # without waiting for a search whose result nobody wants
 
 
+def _take_stdin() -> BinaryIO:
+    """On Windows, importing NumPy touches descriptor 0, and hangs while another thread is reading it."""
+    taken = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return taken
+
+
 def main() -> None:
     # Ctrl-C is the parent's business. A handler, unlike SIG_IGN, is not handed down to exec: bots.
     signal.signal(signal.SIGINT, lambda *_: None)
     # The matrices are small: more threads would only fight over the cores.
     for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[library] = "1"
+    parent = _take_stdin()
     calls: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_serve, args=(calls,), daemon=True).start()
     # This thread only reads, so it sees at once that the parent is gone, however it went.
-    while header := sys.stdin.buffer.read(HEADER):
-        calls.put(sys.stdin.buffer.read(int.from_bytes(header)))
+    while header := parent.read(HEADER):
+        calls.put(parent.read(int.from_bytes(header)))
     _leave()
 
 

@@ -140,3 +140,8 @@ async def test_a_killed_parent_leaves_not_even_a_hung_bot_behind(stubborn, tmp_p
 
 def test_the_callers_process_never_loads_numpy():
     assert subprocess.check_output([sys.executable, "-c", PARENT, "boss"], text=True).strip() == "False"
+
+
+async def test_the_worker_leaves_descriptor_0_idle_for_numpy_on_windows():
+    async with open_worker() as worker:
+        assert os.path.samestat(await worker.call(os.fstat, 0), await trio.Path(os.devnull).stat())
