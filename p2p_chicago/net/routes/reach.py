@@ -12,9 +12,9 @@ _CARRIER_GRADE = ipaddress.ip_network("100.64.0.0/10")
 _TAILSCALE_IPV6 = ipaddress.ip_network("fd7a:115c:a1e0::/48")
 _VPN = re.compile(r"(?i)\A(?:u?tun|tap|wg|zt|ham|nebula)|tailscale|wireguard|zerotier|hamachi|vpn")
 # Bridges to containers and virtual machines, where no friend sits.
-_VIRTUAL = re.compile(
-    r"(?i)\A(?:docker|br-|virbr|lx[cd]br|podman|cni|vboxnet|vmnet)|virtualbox|vmware|hyper-v"
-)
+_BRIDGE = re.compile(r"(?i)\A(?:docker|br-|virbr|lx[cd]br|podman|cni|vboxnet|vmnet)")
+# On Windows these name such a bridge too, but also the only adapter of a virtual machine.
+_HYPERVISOR = re.compile(r"(?i)virtualbox|vmware|hyper-v")
 
 
 class Reach(enum.IntEnum):
@@ -88,8 +88,8 @@ def worth_offering(bound: Iterable[Address], own: list[tuple[IP, str]]) -> dict[
 def _covered(bound: IP, own: list[tuple[IP, str]]) -> list[tuple[IP, str]]:
     if not bound.is_unspecified:
         return [(bound, dict(own).get(bound, ""))]
-    return [
-        (ip, interface)
-        for ip, interface in own
-        if ip.version == bound.version and not ip.is_link_local and not _VIRTUAL.search(interface)
-    ]
+    usable = [(ip, name) for ip, name in own if not ip.is_link_local and not _BRIDGE.search(name)]
+    physical = [(ip, name) for ip, name in usable if not _HYPERVISOR.search(name)]
+    if any(classify(ip, name) not in (Reach.MACHINE, Reach.VPN) for ip, name in physical):
+        usable = physical
+    return [(ip, name) for ip, name in usable if ip.version == bound.version]

@@ -1,0 +1,28 @@
+"""Which of Windows's network adapters go in an invite."""
+
+from ipaddress import ip_address
+
+import pytest
+
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.routes.reach import worth_offering
+
+ALWAYS_THERE = {"127.0.0.1": "Software Loopback Interface 1", "169.254.3.4": "Bluetooth Device"}
+VIRTUAL_MACHINE = {"192.168.1.30": "Microsoft Hyper-V Network Adapter"}
+
+
+@pytest.mark.parametrize(
+    ("adapters", "offered"),
+    [
+        (
+            {"172.22.0.1": "Hyper-V Virtual Ethernet Adapter", "192.168.1.20": "Intel(R) Wi-Fi 6"},
+            ["192.168.1.20"],
+        ),
+        (VIRTUAL_MACHINE, ["192.168.1.30"]),
+        (VIRTUAL_MACHINE | {"100.101.102.103": "Tailscale Tunnel"}, ["192.168.1.30", "100.101.102.103"]),
+        ({"192.168.1.40": "VMware Accelerated AMD PCNet Adapter"}, ["192.168.1.40"]),
+    ],
+)
+def test_a_hypervisors_adapter_is_offered_only_when_no_other_leads_to_a_network(adapters, offered):
+    own = [(ip_address(ip), name) for ip, name in (ALWAYS_THERE | adapters).items()]
+    assert [address.host for address in worth_offering([Address("0.0.0.0", 7420)], own)] == offered
