@@ -24,6 +24,7 @@ class Router:
         self.outside = "11.0.0.10"
         self.is_there = True
         self.taken = set()
+        self.refusal_of_timed_leases = None
         self.leases = []
         self.removed = []
 
@@ -38,6 +39,8 @@ class Router:
         return self.outside
 
     def addportmapping(self, outside, protocol, host, inside, description, remote, lease):
+        if lease and self.refusal_of_timed_leases:
+            raise Exception(self.refusal_of_timed_leases)
         if outside in self.taken:
             raise Exception("ConflictInMappingEntry")
         self.leases.append((outside, protocol, Address(host, inside), lease))
@@ -68,6 +71,18 @@ async def test_a_free_port_is_leased_renewed_and_removed(router, monkeypatch):
     assert lea.warnings == []
 
 
+@pytest.mark.parametrize("refusal", ["OnlyPermanentLeasesSupported", "Invalid Args"])
+async def test_a_router_with_permanent_leases_only_opens_the_port_and_the_host_is_warned(router, refusal):
+    router.refusal_of_timed_leases, router.taken = refusal, {7420}
+    lea = Person("Léa")
+    async with background() as nursery:
+        public = await nursery.start(upnp.keep_mapped, [OWN], OWN.port, lea.local.notify)
+    assert public == Address("11.0.0.10", 7421)
+    assert (router.leases, router.removed) == ([(7421, "TCP", OWN, 0)], [7421])
+    [warning] = lea.warnings
+    assert "Port 7421" in warning and "killed, it stays open" in warning
+
+
 @pytest.mark.parametrize(
     ("trouble", "words"),
     [
@@ -76,6 +91,7 @@ async def test_a_free_port_is_leased_renewed_and_removed(router, monkeypatch):
         ({"outside": "192.168.0.2"}, "not public"),
         ({"outside": ""}, "not public"),
         ({"taken": range(65536)}, "would not open a port (ConflictInMappingEntry)"),
+        ({"refusal_of_timed_leases": "Action not authorized"}, "(Action not authorized)"),
         ({"lanaddr": "192.168.1.99"}, "--bind"),
     ],
 )
@@ -122,5 +138,5 @@ def test_the_missing_package_is_named_with_a_command_that_works_there(monkeypatc
     monkeypatch.setitem(sys.modules, "miniupnpc", None)
     monkeypatch.setitem(sys.modules, "pip", pip)
     monkeypatch.setattr(sys, "executable", "/my env/python")
-    with pytest.raises(BadInput, match=command):
+    with pytest.raises(BadInput, match=f"C compiler.*{command}"):
         check_listen_options(ListenOptions(upnp=True))

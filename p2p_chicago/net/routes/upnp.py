@@ -12,12 +12,14 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.address import LAST_PORT, Address, as_ip
 from p2p_chicago.text import Text, excerpt
 
-#: A host that is killed leaves its port open no longer than this.
+#: A host that is killed leaves its port open no longer than this, where the router allows.
 LEASE_SECONDS = 600
 SEARCH_MILLISECONDS = 2000
 PATIENCE_SECONDS = 15
 REMOVAL_SECONDS = 3
 PORTS_TO_TRY = 8
+#: miniupnpc's words for errors 725 and 402, by which a router refuses any lease that runs out.
+_WANTS_PERMANENT = ("OnlyPermanentLeasesSupported", "Invalid Args")
 
 T = TypeVar("T")
 
@@ -28,7 +30,13 @@ def check_installed() -> None:
         form = "{} -m pip install" if importlib.util.find_spec("pip") else "uv pip install --python {}"
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
         command = f"{form.format(python)} miniupnpc"
-        raise BadInput(Text("--upnp needs one more package. Install it with: {command}", command=command))
+        raise BadInput(
+            Text(
+                "--upnp needs one more package. On Python 3.14 or later that takes a C compiler, "
+                "which --internet does not. Install it with: {command}",
+                command=command,
+            )
+        )
 
 
 class Mapping:
@@ -38,6 +46,8 @@ class Mapping:
         import miniupnpc
 
         self._port = port
+        #: 0 is for ever.
+        self.lease_seconds = LEASE_SECONDS
         self._router: Any = miniupnpc.UPnP()
         self._router.discoverdelay = SEARCH_MILLISECONDS
         try:
@@ -65,7 +75,7 @@ class Mapping:
         self._lease(self.address.port)
 
     def remove(self) -> None:
-        with suppress(Exception):  # The lease runs out by itself.
+        with suppress(Exception):  # Nobody is left to tell, and most leases run out.
             self._router.deleteportmapping(self.address.port, "TCP")
 
     def _first_free_port(self) -> int:
@@ -77,10 +87,13 @@ class Mapping:
         return self._lease(last)
 
     def _lease(self, outside: int) -> int:
-        router = self._router
+        router, seconds = self._router, self.lease_seconds
         try:
-            router.addportmapping(outside, "TCP", router.lanaddr, self._port, "chicago", "", LEASE_SECONDS)
+            router.addportmapping(outside, "TCP", router.lanaddr, self._port, "chicago", "", seconds)
         except Exception as error:
+            if seconds and str(error) in _WANTS_PERMANENT:
+                self.lease_seconds = 0
+                return self._lease(outside)
             raise ChicagoError(
                 Text(
                     "The router would not open a port ({reason}). Forward one by hand and use --advertise, "
@@ -100,6 +113,13 @@ async def keep_mapped(
     """Report the public address, or None; then renew its lease until cancelled, and remove it."""
     notify(Text("Asking your router to open a port..."), False)
     mapping = await _ask(lambda: Mapping(own, port), notify)
+    if mapping and not mapping.lease_seconds:
+        warning = Text(
+            "Your router opens ports with no time limit. Port {port} is closed when you leave; "
+            "if this program is killed, it stays open until you remove it in the router's settings.",
+            port=mapping.address.port,
+        )
+        notify(warning, True)
     task_status.started(mapping.address if mapping else None)
     if not mapping:
         return
