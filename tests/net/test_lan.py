@@ -1,10 +1,12 @@
 """Announcing a table, to a stand-in that opens no socket. scripts/two-homes uses real multicast."""
 
+import threading
 from unittest.mock import Mock
 
 import pytest
 import zeroconf
 
+from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.routes import lan
 from p2p_chicago.net.tasks import background
@@ -26,7 +28,7 @@ async def test_an_announcement_holds_a_name_and_an_address_and_is_withdrawn(resp
         nursery.start_soon(lan.announce, "Léa", [HOME, Address("2a01::2", 7420)], Person("Léa").local.notify)
         await until(lambda: register.called)
         assert not close.called
-    responder.assert_called_once_with([HOME.host], use_asyncio=False)
+    responder.assert_called_once_with([HOME.host])
     [info] = register.call_args.args
     assert info.properties == {b"v": b"1", b"name": "Léa".encode()}
     assert lan.parse_table(info.properties, info.parsed_addresses(), info.port) == lan.Announcement(
@@ -43,3 +45,17 @@ async def test_a_table_that_cannot_be_announced_is_a_warning(responder, address,
     lea = Person("Léa")
     await lan.announce("Léa", [address], lea.local.notify)
     assert words in lea.warnings[0]
+
+
+async def test_zeroconf_is_never_opened_on_the_screens_thread(responder):
+    threads = []
+
+    def refuse(_interfaces):
+        threads.append(threading.current_thread())
+        raise OSError
+
+    responder.side_effect = refuse
+    await lan.announce("Léa", [HOME], Person("Léa").local.notify)
+    with pytest.raises(ChicagoError):
+        await lan.find_tables(0)
+    assert len(threads) == 2 and threading.current_thread() not in threads

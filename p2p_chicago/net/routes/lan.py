@@ -74,11 +74,11 @@ async def _announce_at(name: str, address: Address, notify: Callable[[Text, bool
 
 
 def _open(address: Address | None) -> "Zeroconf":
+    """Call it in a thread: it adopts any running asyncio loop, which would be the screen's."""
     from zeroconf import InterfaceChoice, Zeroconf
 
     try:
-        # Its own thread and loop: it would otherwise adopt the screen's.
-        return Zeroconf([address.host] if address else InterfaceChoice.All, use_asyncio=False)
+        return Zeroconf([address.host] if address else InterfaceChoice.All)
     except (OSError, RuntimeError) as error:
         raise _no_multicast(error) from None
 
