@@ -20,8 +20,7 @@ UNHURRIED = ("--delay", 0.1)
 def start(tmp_path):
     def start(version, player, *arguments):
         python, *flags = PYTHONS[version]
-        prefix = ("sh", "-c", 'shift; exec "$0" "$@"', python)
-        return terminals(player, *arguments, prefix=prefix, launcher=(*flags, "-m", "p2p_chicago"))
+        return terminals(player, *arguments, python=python, launcher=(*flags, "-m", "p2p_chicago"))
 
     with Terminals(tmp_path) as terminals:
         yield start

@@ -14,10 +14,10 @@ PATIENCE = 90
 class Terminal:
     """One run of `chicago`. `prefix` is a command that runs it somewhere else."""
 
-    def __init__(self, home, arguments, prefix=(), launcher=("-m", "p2p_chicago")):
+    def __init__(self, home, arguments, prefix=(), python=sys.executable, launcher=("-m", "p2p_chicago")):
         options = ["--bot", "random", "--json", "--yes", "--lang", "en", "--name", home.name]
         self.process = subprocess.Popen(
-            [*prefix, sys.executable, *launcher, *map(str, arguments), *options],
+            [*prefix, python, *launcher, *map(str, arguments), *options],
             env=os.environ | {"CHICAGO_HOME": str(home)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

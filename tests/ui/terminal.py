@@ -29,6 +29,8 @@ _INHERITED = ("PATH", "PYTHONPATH", "SYSTEMROOT", "TMPDIR")
 
 
 class Terminal:
+    interpreter = sys.executable
+
     def __init__(self, *arguments, home, size=(80, 24), env=None, python=("-m", "p2p_chicago")):
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= {"TERM": "xterm-256color", "LANG": "C.UTF-8", "CHICAGO_HOME": str(home), **(env or {})}
@@ -37,7 +39,7 @@ class Terminal:
         #: Every byte that the program has written.
         self.output = b""
         self.process = pexpect.spawn(
-            sys.executable, [*python, *map(str, arguments)], env=environment, dimensions=size[::-1]
+            self.interpreter, [*python, *map(str, arguments)], env=environment, dimensions=size[::-1]
         )
         self.process.delaybeforesend = None
         self.ended = False
