@@ -114,9 +114,11 @@ async def test_the_outside_address_comes_from_the_first_mailbox_that_tells_it(ow
 
 async def test_a_silent_mailbox_is_given_up(own_addresses, monkeypatch):
     monkeypatch.setattr(candidates, "MAILBOX_SECONDS", 0.05)
-    async with server(stay_silent) as port:
-        async with open_port(ANY_IPV4, [parse_mailbox(f"ws://{LOOPBACK}:{port}")]) as ours:
-            assert ours is None
+    async with (
+        server(stay_silent) as port,
+        open_port(ANY_IPV4, [parse_mailbox(f"ws://{LOOPBACK}:{port}")]) as ours,
+    ):
+        assert ours is None
 
 
 @pytest.mark.parametrize("bind", [ANY_IPV6, ipaddress.ip_address(LOOPBACK)])
@@ -184,9 +186,11 @@ async def test_one_side_with_a_proxy_or_no_direct_stops_both(relay, ports_opened
     ("direct", "via"), [("always", "direct"), ("if no relay", "relay"), ("never", "relay")]
 )
 async def test_a_guest_who_hides_their_address_takes_the_relay(relay, direct, via):
-    async with Person("Léa").host(relay=relay.address) as listener:
-        async with open_dialer(Person("Tom").local, DialOptions(listener.invite, direct=direct)) as dialer:
-            assert (await dialer.next_link()).via == via
+    async with (
+        Person("Léa").host(relay=relay.address) as listener,
+        open_dialer(Person("Tom").local, DialOptions(listener.invite, direct=direct)) as dialer,
+    ):
+        assert (await dialer.next_link()).via == via
 
 
 def test_without_a_relay_the_flag_refuses_and_the_setting_does_not():
