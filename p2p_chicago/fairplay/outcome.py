@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from p2p_chicago.fairplay.records import OTHER
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.rules import Position, Son
+from p2p_chicago.rules import Son
 
 DecidedBy = Literal["forfeit", "play", "resignation", "lead"]
 
@@ -30,12 +30,6 @@ def outcome_of(referee: Referee) -> Outcome | None:
     if len(referee.notes) == 1:
         (resigned,) = referee.notes
         return Outcome(table.sons[OTHER[resigned]], "resignation")
-    if table.position and _out_of_reach(table.position):
+    if table.position and table.position.out_of_reach:
         return Outcome(table.position.leader, "lead")
     return None
-
-
-def _out_of_reach(position: Position) -> bool:
-    """No card takes money back, and Launder only moves the rackets that are left: their sum stays."""
-    money = position.money
-    return abs(money["tony"] - money["tino"]) > sum(position.rackets.values())

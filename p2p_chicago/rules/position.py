@@ -18,7 +18,7 @@ from p2p_chicago.rules.pieces import (
     Street,
     Tile,
 )
-from p2p_chicago.rules.ruleset import Ruleset
+from p2p_chicago.rules.ruleset import RACKET_VALUES, Ruleset
 
 Phase = Literal["start", "card", "reaction", "place", "over"]
 
@@ -90,6 +90,18 @@ class Position(Struct, frozen=True):
     @property
     def leader(self) -> Son | None:
         return ahead(self.money)
+
+    @property
+    def out_of_reach(self) -> bool:
+        """Whether the leader is sure to win. No card takes money back, and Launder keeps the rackets' sum."""
+        return abs(self.sides["tony"].money - self.sides["tino"].money) > sum(self.rackets.values())
+
+    def needed(self, son: Son) -> int | None:
+        """How much more puts `son` out of reach. None if all that is left is not enough."""
+        left, step = sum(self.rackets.values()), RACKET_VALUES[0]
+        behind = self.sides[RIVAL[son]].money - self.sides[son].money
+        needed = max(0, (behind + left) // (2 * step) * step + step)
+        return needed if needed <= left else None
 
     def sums(self, street: Street) -> dict[Son, int]:
         sums = dict.fromkeys(SONS, 0)

@@ -229,3 +229,20 @@ def test_a_view_names_only_its_own_discards():
     assert mine["moves"] == [{"by": "tony", "move": "discard bribe"}]
     assert theirs["moves"] == [{"by": "tony", "move": "discard"}]
     assert (mine["hand"], mine["deck_size"]) == (["bribe", "bribe", "tipoff"], {"tony": 14, "tino": 15})
+
+
+@pytest.mark.parametrize(
+    ("tony", "tino", "left", "needed"),
+    [
+        (0, 0, 26, (14, 14)),
+        (5, 2, 10, (4, 7)),
+        (5, 2, 9, (4, 7)),
+        (5, 2, 3, (1, None)),  # Tino can still draw
+        (5, 2, 2, (0, None)),
+        (4, 4, 0, (None, None)),
+    ],
+)
+def test_what_each_player_needs(tony, tino, left, needed):
+    now = position(tony={"money": tony * 10_000}, tino={"money": tino * 10_000}, rackets={"b": left * 10_000})
+    assert [now.needed("tony"), now.needed("tino")] == [n and n * 10_000 for n in needed]
+    assert now.out_of_reach == (0 in needed)

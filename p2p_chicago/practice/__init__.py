@@ -1,0 +1,1 @@
+"""Games on the rules alone, which sign nothing: lessons, puzzles, and playing on from a replay."""
