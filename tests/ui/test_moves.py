@@ -166,6 +166,7 @@ async def test_a_reaction_shows_the_card_and_takes_one_key(home, key, answer):
     fake = reacting(raid=True)
     async with seated(fake, home) as screen:
         assert "═" in "".join(screen.lines[1:15]) and "REACT" in screen.text
+        assert "═Raid" not in screen.text  # Enter would allow the card
         await screen.press(key)
     assert fake.moves == [answer]
 

@@ -90,7 +90,16 @@ async def test_a_refused_answer_stays_in_its_prompt():
 
 @pytest.mark.parametrize("moves", [38, 99])
 @pytest.mark.parametrize(
-    "line", ["leave me that corner!", "resign already", "help me", "well played", "try me"]
+    "line",
+    [
+        "leave me that corner!",
+        "resign already",
+        "help me",
+        "well played",
+        "try me",
+        "allow me a second",
+        "bien joué",
+    ],
 )
 async def test_words_that_are_no_command_stay_and_are_offered_as_chat(home, moves, line):
     fake = FakeSession(30, moves)
@@ -142,6 +151,17 @@ async def test_bare_answers_play_a_card_and_a_wrong_one_is_told(home):
         await screen.press("enter")
         await screen.enter("place 1")  # c3 now bears the one lowest number
     assert fake.moves[0] == Bribe("c3", 1) and fake.moves[-1] == Place(1, "c3")
+
+
+async def test_a_bare_answer_is_previewed_and_a_command_of_the_line_client_is_refused(home):
+    async with seated(trading(), home) as screen:
+        await screen.enter("board")
+        assert "cannot be done now" in screen.text
+        await screen.press("escape")
+        for line in ("discard raid", "2"):
+            await screen.enter(line)
+        screen.burst(*"f5")
+        assert "[2] on f5." in screen.text
 
 
 async def test_yes_allows_a_card_and_no_does_not_raid_it(home):

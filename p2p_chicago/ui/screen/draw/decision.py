@@ -68,15 +68,16 @@ def draw_decision(
 ) -> None:
     """`decision` is None while the player waits. `typed` is the legal move that their line spells."""
     position, session_view = view.position, page.session_view
-    picks = decision.composer.picks if decision and not typed else ()
+    picks = decision.composer.picks if decision and not (typed or decision.reacting) else ()
+    cursor = decision.option_named(page.editor.text) if decision and page.typing else page.cursor
     move = position.pending or typed
     if decision and not move:
-        move = decision.composer.move or decision.composer.would_make(page.cursor)
+        move = decision.composer.move or decision.composer.would_make(cursor)
     marks = Marks(
         recent=frozenset() if position.pending else recent(view.history, view.you),
         picked=_names(picks) | _names(touched(move) if move else ()),
         targets=_targets(page, None if typed else decision),
-        cursor=page.cursor,
+        cursor=cursor,
         before=position if move else None,
     )
     shown = foresee(position, move) if move else position

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import Position
-from p2p_chicago.text import excerpt
+from p2p_chicago.language.typed_moves import read_targets
+from p2p_chicago.rules import Position, UnreadableMove
+from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.commands import MaybeChat, chat, completions, read_command, spelt
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.screen.context import ScreenContext
@@ -21,6 +22,12 @@ Handler = Callable[[], None]
 
 #: Keys that stand for a command while the line is empty.
 _SHORTCUTS = {"?": "help", "tab": "piles", "pageup": "log", "wheel-up": "log", "*": "hint"}
+
+
+def _is_wordy(line: str) -> bool:
+    """Whether a line that starts like a move goes on like a sentence: "allow me a second"."""
+    words = line.split()
+    return len(words) > 1 and not read_targets(words[-1]) and not any(map(str.isdigit, line))
 
 
 class BoardPage(Page):
@@ -111,20 +118,26 @@ class BoardPage(Page):
                 self.context.intents.make(chat(rest))
             elif command in (*self.actions(), "hint"):
                 self._run(command)
+            elif command not in (None, "yes", "no") and not rest:
+                raise BadInput(Text("That cannot be done now. Type help for the commands."))
             else:
                 self.submit(line)
         except MaybeChat:
-            offer = _(
-                '"{text}" is no move or command here. Enter sends it as chat; Esc clears it.',
-                text=excerpt(line.strip(), 24),
+            self._offer_as_chat(
+                line, _('"{text}" is no move or command here.', text=excerpt(line.strip(), 24))
             )
-            self.note(offer, "warning")
-            self._offered_as_chat = line
         except BadInput as error:
-            self.note(tr(error.text), "warning")
+            if isinstance(error, UnreadableMove) and _is_wordy(line):
+                self._offer_as_chat(line, tr(error.text))
+            else:
+                self.note(tr(error.text), "warning")
         else:
             self.editor.clear()
         self.ignore_enter()
+
+    def _offer_as_chat(self, line: str, reason: str) -> None:
+        self.note(f"{reason}\n" + _("Enter sends it as chat; Esc clears it."), "warning")
+        self._offered_as_chat = line
 
     def _run(self, command: str) -> None:
         if action := self.actions().get(command):

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Sequence
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
-from p2p_chicago.rules import STREETS, Position
+from p2p_chicago.rules import STREETS, Position, UnreadableMove
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import read_move
+from p2p_chicago.ui.commands import MaybeChat, read_move
 from p2p_chicago.ui.measure import abridge, fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
@@ -50,7 +50,10 @@ class ResultPage(BoardPage):
         super().press(key)
 
     def submit(self, line: str) -> None:
-        read_move(line)  # anything else is offered as chat
+        try:
+            read_move(line)
+        except UnreadableMove as error:
+            raise MaybeChat(error.text) from None
         raise BadInput(
             Text("The game is over. Type rematch, replay, analyse or quit; or, to chat: say hello")
         )
@@ -83,7 +86,7 @@ class ResultPage(BoardPage):
         style, text = self.remark
         if not text:
             style, text = "good", self._tell_verified(canvas)
-        for y, line in enumerate(line for part in text.split("\n") for line in fitted(part, canvas.width, 2)):
+        for y, line in enumerate(fitted(text, canvas.width, canvas.height)):
             canvas.put(0, y, line, style)
 
     def _tell_verified(self, canvas: Canvas) -> str:
