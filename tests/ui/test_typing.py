@@ -106,7 +106,7 @@ async def test_words_that_are_no_command_stay_and_are_offered_as_chat(home, move
     async with seated(fake, home) as screen:
         screen.burst(*line, "enter", "enter")
         await screen.settle()
-        assert screen.lines[-1] == f" › {line}" and "Enter sends it as chat" in screen.prose
+        assert screen.prose.endswith(f"› {line} Esc clear") and "Enter sends it as chat" in screen.prose
         assert fake.requests == []
         await screen.press("enter")
         assert line not in screen.lines[-1] and "as chat" not in screen.prose
