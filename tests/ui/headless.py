@@ -1,4 +1,4 @@
-"""The full-screen client with no terminal: keys go straight in, and the sheet is read as text."""
+"""The full-screen client with no terminal: keys go straight in, and the screen buffer is read as text."""
 
 from contextlib import asynccontextmanager
 from functools import partial
@@ -73,13 +73,15 @@ async def running(show, *, look=None, size=(80, 24)):
         screen.stack.nursery.cancel_scope.cancel()
 
 
-def seated(run_session, home, *, hints=False, **options):
+def in_session(run_session, home, *, hints=False, **options):
+    """The screen of a player in `run_session`; `screen.result` is set when that returns."""
+
     async def show(screen):
         def keep_player(player):
             screen.player = player
             return run_session(player)
 
-        screen.outcome = await screen.frontend.run(
+        screen.result = await screen.frontend.run(
             keep_player, Preferences(home), hints=hints, adjustable=True
         )
 

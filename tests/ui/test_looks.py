@@ -26,7 +26,7 @@ from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Look
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import tell_preview
 from tests.ui.fake_session import FakeSession, some_move
-from tests.ui.headless import seated
+from tests.ui.headless import in_session
 from tests.ui.test_moves import CHOSEN, picks_for
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
@@ -47,12 +47,12 @@ JOINED_NAMES = ["🤷\u200d♀\ufe0f", "❤\ufe0f\u200d🔥" * 5, "علی\u200c�
 
 async def test_snapshots(home, language):
     frames = []
-    async with seated(FakeSession(30, 38), home, look=Look(colour=False)) as screen:
+    async with in_session(FakeSession(30, 38), home, look=Look(colour=False)) as screen:
         for keys in ([], ["enter", "enter"], ["enter"], ["tab"], ["tab", "enter"], ["escape"]):
             await screen.press(*keys)
             frames.append(screen.text)
     for moves, options in ((1, {"look": Look(ascii=True)}), (38, {"size": (130, 42)}), (99, {})):
-        async with seated(
+        async with in_session(
             FakeSession(30, moves, you="tino" if moves == 1 else "tony"), home, **options
         ) as screen:
             frames.append(screen.text)
@@ -77,7 +77,7 @@ async def test_nothing_is_cut_off(home, language, size, monkeypatch):
     monkeypatch.setattr(Canvas, "put", strict)
     names = {"tony": "Marie-Antoinette-Josèphe", "tino": "W" * 32}
     fake, chance = FakeSession(size[1], names=names, ruleset=CHOSEN), random.Random(1)
-    async with seated(fake, home, size=size, hints=True) as screen:
+    async with in_session(fake, home, size=size, hints=True) as screen:
         while not fake.game.over:
             view = fake.game.view()
             for pick in picks_for(view, some_move(view, chance)):
@@ -101,7 +101,7 @@ async def test_a_hint_and_its_preview_are_both_shown_whole(home, language, monke
 
     monkeypatch.setattr(game_page, "hint", hint)
     fake = FakeSession(30, 38)
-    async with seated(fake, home, hints=True) as screen:
+    async with in_session(fake, home, hints=True) as screen:
         await screen.press("*")
         preview = tell_preview(
             screen.stack.top.session_view.perspective, fake.game.position, Trade("d1", "b3")
@@ -111,7 +111,7 @@ async def test_a_hint_and_its_preview_are_both_shown_whole(home, language, monke
 
 async def test_a_long_message_is_shown_whole_and_then_from_its_start(home):
     message = "first " + "word " * 44 + "last"
-    async with seated(FakeSession(30, 38), home) as screen:
+    async with in_session(FakeSession(30, 38), home) as screen:
         await screen.press("enter", "enter")
         await screen.notify(Said("Tom", message, mine=False))
         assert f"Tom: {message}" in side_panel(screen)
@@ -124,7 +124,7 @@ def side_panel(screen):
 
 
 async def test_where_the_next_tile_goes_stays_in_sight(home):
-    async with seated(FakeSession(30, 38), home) as screen:
+    async with in_session(FakeSession(30, 38), home) as screen:
         for line in ("discard raid", "1", "a5"):
             assert "Next tile: a5, f5, c6" in screen.text
             await screen.enter(line)
@@ -133,7 +133,7 @@ async def test_where_the_next_tile_goes_stays_in_sight(home):
 
 @pytest.mark.parametrize("computer", [True, False])
 async def test_only_a_person_is_online(home, computer):
-    async with seated(FakeSession(30, 38), home, hints=computer) as screen:
+    async with in_session(FakeSession(30, 38), home, hints=computer) as screen:
         assert screen.lines[0].endswith("  Tom" if computer else "Tom: online")
 
 
@@ -144,7 +144,7 @@ async def test_only_a_person_is_online(home, computer):
 async def test_after_a_resignation_no_street_is_open_and_no_path_is_wrong(home, folder, ascii, shown):
     fake, file = FakeSession(30, 38), f"{'5eed' * 16}.host.jsonl"
     recap = replace(fake.game.recap(), resigned="tino")
-    async with seated(fake, home, look=Look(ascii=ascii)) as screen:
+    async with in_session(fake, home, look=Look(ascii=ascii)) as screen:
         await screen.notify(
             Ended("5eed", "tony", fake.names, "tony", "tino", recap, folder + file, 9, Score())
         )
@@ -153,14 +153,14 @@ async def test_after_a_resignation_no_street_is_open_and_no_path_is_wrong(home, 
 
 
 async def test_the_board_keeps_the_terminals_background(home):
-    async with seated(FakeSession(30, 38), home) as screen:
+    async with in_session(FakeSession(30, 38), home) as screen:
         board = [row.get(x, ("", " "))[0] for row in screen.stack.buffer().rows[1:15] for x in range(49)]
     assert sum("bg:" in palette.resolve(style, 256) for style in board) < len(board) / 5
 
 
 async def test_tips_stop_after_the_first_turns(home):
     fake = FakeSession(30)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         while home.settings().lessons < guide.LESSONS:
             assert "Tip:" in screen.text or fake.game.position.pending
             await screen.enter(str(fake.game.view().legal_moves()[-1]))
@@ -168,7 +168,7 @@ async def test_tips_stop_after_the_first_turns(home):
 
 
 async def test_everything_shows_without_colour_or_unicode(home):
-    async with seated(FakeSession(30, 38), home, look=Look(ascii=True, colour=False)) as screen:
+    async with in_session(FakeSession(30, 38), home, look=Look(ascii=True, colour=False)) as screen:
         assert "(1)*" in screen.lines[4] and "$20k*" in screen.lines[13]  # Tom's tile, and his Launder
         await screen.click(CardPick(1))
         await screen.notify(LinkChanged("offline"))
@@ -187,9 +187,9 @@ def test_a_raided_card_leaves_no_mark():
 
 @pytest.mark.parametrize("name", WIDE_NAMES + JOINED_NAMES)
 async def test_no_name_moves_the_grid(home, name):
-    async with seated(FakeSession(30, 38), home) as screen:
+    async with in_session(FakeSession(30, 38), home) as screen:
         grid = [line[:49].ljust(49) for line in screen.lines[1:15]]
-    async with seated(FakeSession(30, 38, names={"tony": name, "tino": name}), home) as screen:
+    async with in_session(FakeSession(30, 38, names={"tony": name, "tino": name}), home) as screen:
         await screen.notify(Said(name, name, mine=False))
         assert [line[:49].ljust(49) for line in screen.lines[1:15]] == grid
         assert all(sum(map(wcwidth, line)) <= 80 for line in screen.lines)
@@ -197,7 +197,7 @@ async def test_no_name_moves_the_grid(home, name):
 
 
 async def test_signs_are_one_cell_wide_with_no_emoji_form(home):
-    async with seated(FakeSession(30, 38), home, size=(150, 44)) as screen:
+    async with in_session(FakeSession(30, 38), home, size=(150, 44)) as screen:
         await screen.press("enter", "enter")
         signs = {char for char in screen.text if not (char.isascii() or char.isalpha())}
     assert len(signs) > 10
@@ -206,7 +206,7 @@ async def test_signs_are_one_cell_wide_with_no_emoji_form(home):
 
 @pytest.mark.parametrize("text", HOSTILE)
 async def test_foreign_text_stays_text(home, text):
-    async with seated(FakeSession(30, 38, names={"tony": "Léa", "tino": text}), home) as screen:
+    async with in_session(FakeSession(30, 38, names={"tony": "Léa", "tino": text}), home) as screen:
         await screen.notify(Said(text, text, mine=False))
         assert all(line.isprintable() for line in screen.lines)
         assert f"{text}: {text}" in screen.text or not text.isprintable()
@@ -214,7 +214,7 @@ async def test_foreign_text_stays_text(home, text):
 
 async def test_an_over_long_message_is_refused_and_a_long_one_is_read_whole(home):
     fake = FakeSession(30, 38)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter("say " + "x" * 5000)
         assert "at most 300 characters" in screen.text and fake.requests == []
         await screen.press("escape")
@@ -226,7 +226,7 @@ async def test_an_over_long_message_is_refused_and_a_long_one_is_read_whole(home
 async def test_tab_shows_the_piles_and_the_cards_seen(home):
     fake = FakeSession(30, 38)
     near, far = fake.game.position.sides.values()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.press("tab")
         assert f"henchman {near.pile.count(1)} {far.pile.count(1)}" in screen.prose
         assert f"Launder {near.shown.count('launder')}/3 {far.shown.count('launder')}/3" in screen.prose
@@ -241,7 +241,7 @@ def luminance(colour):
 async def test_all_text_stands_out_on_black_and_on_white(home):
     styles = set()
     for moves in (38, 99):
-        async with seated(FakeSession(30, moves), home, size=(150, 44)) as screen:
+        async with in_session(FakeSession(30, moves), home, size=(150, 44)) as screen:
             for key in ("enter", "enter", "tab"):
                 styles |= {
                     style for row in screen.stack.buffer().rows for style, c in row.values() if c.isalnum()

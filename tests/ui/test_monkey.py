@@ -15,7 +15,7 @@ from p2p_chicago.ui.screen.pages import replay
 from p2p_chicago.ui.screen.toolkit.canvas import Look
 from p2p_chicago.ui.screen.toolkit.page import ARROWS
 from tests.ui.fake_session import NAMES, FakeSession
-from tests.ui.headless import seated
+from tests.ui.headless import in_session
 
 NO_CARDS = dict.fromkeys(CARDS, 0)
 RULESETS = [
@@ -53,7 +53,7 @@ async def test_monkey(home, monkeypatch, seed):
     monkeypatch.setattr(game_page.GamePage, "_ask_for_hint", lambda *_: None)
     monkeypatch.setattr(replay.AnalysisPage, "appear", lambda _: None)
     chance, fake = random.Random(seed), FakeSession(seed, ruleset=RULESETS[seed % len(RULESETS)])
-    async with seated(fake, home, hints=True, look=Look(seed % 2 == 0, seed % 3 > 0)) as screen:
+    async with in_session(fake, home, hints=True, look=Look(seed % 2 == 0, seed % 3 > 0)) as screen:
         for _ in range(500):
             match chance.randrange(30):
                 case 0:
@@ -78,6 +78,6 @@ async def test_a_resignation_before_the_deal(home, language):
         player.notify(Ended("5eed", "tony", NAMES, "tony", "tino", None, "/games/5eed.jsonl", 4, Score(1)))
         await player.next_intent()
 
-    async with seated(run_session, home) as screen:
+    async with in_session(run_session, home) as screen:
         await screen.press("tab")
         assert "/games/5eed.jsonl" in screen.text and "Léa" in screen.lines[19]

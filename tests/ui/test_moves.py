@@ -10,7 +10,7 @@ from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.screen.composer import CardPick, Composer
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, neighbour
 from tests.ui.fake_session import FakeSession, some_move
-from tests.ui.headless import seated
+from tests.ui.headless import in_session
 
 CHOSEN = replace(STANDARD, start="chosen")
 
@@ -81,7 +81,7 @@ async def by_typing(screen, view, move):
 @pytest.mark.parametrize("make", [by_arrows, by_mouse, by_typing])
 async def test_every_kind_of_move_can_be_made(home, make, size):
     fake, chance, wanted = FakeSession(30, ruleset=CHOSEN), random.Random(4), []
-    async with seated(fake, home, size=size) as screen:
+    async with in_session(fake, home, size=size) as screen:
         while not fake.game.over:
             view = fake.game.view()
             wanted.append(some_move(view, chance) if len(wanted) != 9 else view.legal_moves()[-1])
@@ -92,7 +92,7 @@ async def test_every_kind_of_move_can_be_made(home, make, size):
 
 async def test_a_preview_shows_the_swap_and_the_sums_and_esc_backs_out(home):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         before = screen.text
         for pick in (CardPick(1), "d1", "b1"):
             await screen.click(pick)
@@ -105,7 +105,7 @@ async def test_a_preview_shows_the_swap_and_the_sums_and_esc_backs_out(home):
 async def test_a_preview_names_the_street_that_would_settle_and_for_whom(home):
     fake = FakeSession.at(lambda view: view.position.phase == "place" and len(view.position.numbers) == 1)
     move = fake.game.view().legal_moves()[0]
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         screen.burst(*str(move))
         advice = " ".join(" ".join(screen.lines[20:23]).split())
         await screen.press("enter")
@@ -116,7 +116,7 @@ async def test_a_preview_names_the_street_that_would_settle_and_for_whom(home):
 
 
 async def test_hovering_previews_and_an_illegal_target_does_nothing(home):
-    async with seated(trading(), home) as screen:
+    async with in_session(trading(), home) as screen:
         await screen.click(CardPick(1))
         await screen.click("d1")
         before = screen.text
@@ -129,7 +129,7 @@ async def test_hovering_previews_and_an_illegal_target_does_nothing(home):
 
 async def test_tab_completes_only_what_is_legal(home, language):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         screen.burst(*("ech" if language == "fr" else "TR"), "tab", *"d1 ")
         assert screen.lines[-1].endswith("b1 d2 f2 b3 b4 d4 e4 a6 f6")
         await screen.press("tab", "tab", "enter")
@@ -139,7 +139,7 @@ async def test_tab_completes_only_what_is_legal(home, language):
 @pytest.mark.parametrize("line", ["PLACE 2 A5", "place a5 2", "place 2 5a", "  place   2  a5 ", "poser 2 a5"])
 async def test_spellings_of_one_move(home, line):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter("defausser ECHANGE")
         await screen.enter(line)
     assert fake.moves == [Discard("trade"), Place(2, "a5")]
@@ -155,7 +155,7 @@ async def test_spellings_of_one_move(home, line):
 )
 async def test_a_bad_line_gets_its_reason(home, line, reason):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter(line)
         assert reason in screen.prose
     assert fake.moves == []
@@ -164,7 +164,7 @@ async def test_a_bad_line_gets_its_reason(home, line, reason):
 @pytest.mark.parametrize(("key", "answer"), [("enter", Allow()), ("!", Raid())])
 async def test_a_reaction_shows_the_card_and_takes_one_key(home, key, answer):
     fake = reacting(raid=True)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         assert "═" in "".join(screen.lines[1:15]) and "REACT" in screen.text
         assert "═Raid" not in screen.text  # Enter would allow the card
         await screen.press(key)
@@ -173,7 +173,7 @@ async def test_a_reaction_shows_the_card_and_takes_one_key(home, key, answer):
 
 async def test_a_reaction_is_asked_without_a_raid_too(home):
     fake = reacting(raid=False)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.press("!")
         assert "You hold no Raid" in screen.text
         await screen.click(Raid())
@@ -184,7 +184,7 @@ async def test_a_reaction_is_asked_without_a_raid_too(home):
 
 async def test_a_held_enter_signs_one_move_at_most(home):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.click(CardPick(0, discard=True))
         for pause in [0.5] + [0.03] * 60:
             await screen.press("enter")
@@ -194,7 +194,7 @@ async def test_a_held_enter_signs_one_move_at_most(home):
 
 async def test_enter_twice_signs_one_move(home):
     fake = reacting(raid=True)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.press("enter")
         before = screen.text
         screen.time -= 0.85
@@ -204,7 +204,7 @@ async def test_enter_twice_signs_one_move(home):
 
 async def test_pasted_lines_sign_one_move_at_most(home):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         screen.stack.paste("discard trade\nplace 2 a5\n")
         await screen.settle()
         assert fake.moves == []
@@ -216,7 +216,7 @@ async def test_pasted_lines_sign_one_move_at_most(home):
 
 async def test_a_line_begun_before_the_question_is_only_previewed(home):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         screen.burst(*"discard trade", "enter", *"place 2 a")
         await screen.settle()
         await screen.enter("5")
@@ -227,7 +227,7 @@ async def test_a_line_begun_before_the_question_is_only_previewed(home):
 
 async def test_chat_typed_across_a_reaction_answers_nothing(home):
     fake = reacting(raid=True)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         screen.burst(*"say raid! allow?", "enter", "enter", "!")
         await screen.settle()
         assert "Léa: raid! allow?" in screen.text
@@ -236,7 +236,7 @@ async def test_chat_typed_across_a_reaction_answers_nothing(home):
 
 async def test_closing_the_rules_with_enter_twice_answers_nothing(home):
     fake = reacting(raid=True)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.press("?")
         assert "The aim" in screen.text and "Your turn" in screen.lines[0]
         screen.burst("enter", "enter")
@@ -247,7 +247,7 @@ async def test_closing_the_rules_with_enter_twice_answers_nothing(home):
 
 async def test_a_small_window_says_what_it_needs_and_keeps_the_choice(home, language):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.press("enter", "enter", "right")
         before = screen.text
         screen.stack.resize(40, 10)
@@ -264,7 +264,7 @@ async def test_a_double_click_on_confirm_signs_one_move(home):
         return position.phase == "card" and len(tiles) == len(position.lowest_corners()) == 1
 
     fake = FakeSession.at(forced)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.click(CardPick(0, discard=True))
         await screen.click("confirm")
         screen.time -= 0.85

@@ -30,7 +30,7 @@ from p2p_chicago.ui.intents import GRACE
 from p2p_chicago.ui.screen.pages import game as game_page
 from p2p_chicago.ui.screen.pages import replay
 from tests.ui.fake_session import NAMES, FakeSession
-from tests.ui.headless import seated
+from tests.ui.headless import in_session
 
 NO_GAME = SessionResult("unfinished", None)
 BEGAN = Began("5eed", "tony", NAMES, False, Score())
@@ -46,7 +46,7 @@ def hosting(invite="chi" + "a" * 50):
 
 
 async def test_a_waiting_host_can_copy_the_line_and_read_the_rules(home):
-    async with seated(hosting(), home) as screen:
+    async with in_session(hosting(), home) as screen:
         assert f"  chicago join chi{'a' * 50}" in screen.lines
         assert "127.0.0.1:7420  this machine" in screen.text
         assert not screen.stack.top.mouse  # or the line could not be selected
@@ -59,7 +59,7 @@ async def test_a_waiting_host_can_copy_the_line_and_read_the_rules(home):
 
 
 async def test_a_long_line_is_left_to_the_terminal_to_wrap_and_notices_do_not_bury_it(home):
-    async with seated(hosting("b" * 150), home) as screen:
+    async with in_session(hosting("b" * 150), home) as screen:
         for number in range(40):
             await screen.notify(Notice(Text("stranger {number}", number=number), warning=True))
         assert screen.stack.buffer().unbroken == (4, f"chicago join {'b' * 150}")
@@ -67,9 +67,9 @@ async def test_a_long_line_is_left_to_the_terminal_to_wrap_and_notices_do_not_bu
 
 
 async def test_a_waiting_host_can_ask_for_other_routes(home):
-    async with seated(hosting(), home) as screen:
+    async with in_session(hosting(), home) as screen:
         await screen.press("right", "right", "enter")
-        assert screen.outcome is None
+        assert screen.result is None
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ async def test_questions_ring_and_ignore_earlier_keys(home, question, shown, key
     async def run_session(player):
         answers.append(await player.confirm(question))
 
-    async with seated(run_session, home) as screen:
+    async with in_session(run_session, home) as screen:
         assert shown in screen.prose and screen.stack.ringing and screen.stack.cue
         screen.time -= 1
         screen.burst("enter", "y", "n", "escape")
@@ -104,7 +104,7 @@ async def test_chat_before_the_deal_is_shown_at_once_and_under_its_senders_name(
         await player.confirm(AcceptRules("Tom", PRESETS["default"]))
         await player.next_intent()
 
-    async with seated(run_session, home) as screen:
+    async with in_session(run_session, home) as screen:
         await screen.notify(Said("Tom", "ready?", mine=False))
         assert "standard rules" in screen.text and "Tom: ready?" in screen.text
         await screen.press("enter")
@@ -129,7 +129,7 @@ async def test_the_opponents_thinking_time_shows_after_a_minute_and_outlasts_a_r
             mock_clock.jump(1)
             await screen.settle()
 
-    async with seated(run_session, home) as screen:
+    async with in_session(run_session, home) as screen:
         await wait(20)
         await screen.notify(Updated(fake.game.view("tino")))
         await wait(55)
@@ -151,7 +151,7 @@ async def test_the_opponents_thinking_time_shows_after_a_minute_and_outlasts_a_r
 
 
 async def test_a_turn_rings_once_leaves_a_cue_and_the_bell_can_be_muted(home):
-    async with seated(FakeSession(30, 38), home) as screen:
+    async with in_session(FakeSession(30, 38), home) as screen:
         assert screen.stack.ringing and screen.stack.cue == "Your turn"
         screen.stack.ringing = False
         await screen.enter("discard trade")
@@ -163,7 +163,7 @@ async def test_a_turn_rings_once_leaves_a_cue_and_the_bell_can_be_muted(home):
 
 async def test_resigning_is_confirmed_and_ctrl_c_only_leaves(home):
     fake = FakeSession(30, 38)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter("resign")
         await screen.press("enter")
         assert fake.requests == []
@@ -172,7 +172,7 @@ async def test_resigning_is_confirmed_and_ctrl_c_only_leaves(home):
         await screen.enter("resign")
         screen.stack.interrupt()
         await screen.settle()
-        assert fake.requests == [Resign()] and screen.outcome.verdict == "unfinished"
+        assert fake.requests == [Resign()] and screen.result.verdict == "unfinished"
 
 
 async def test_a_session_that_will_not_end_is_left_all_the_same(home, autojump_clock):
@@ -180,10 +180,10 @@ async def test_a_session_that_will_not_end_is_left_all_the_same(home, autojump_c
         player.notify(BEGAN)
         await trio.sleep_forever()
 
-    async with seated(never_ends, home) as screen:
+    async with in_session(never_ends, home) as screen:
         screen.stack.interrupt()
         await trio.sleep(GRACE + 1)
-        assert screen.outcome == SessionResult("unfinished", "5eed")
+        assert screen.result == SessionResult("unfinished", "5eed")
 
 
 @pytest.mark.parametrize("allowed", [True, False])
@@ -193,7 +193,7 @@ async def test_hints_are_for_games_against_the_computer(home, monkeypatch, allow
 
     monkeypatch.setattr(game_page, "hint", hint)
     fake = FakeSession(30, 38)
-    async with seated(fake, home, hints=allowed) as screen:
+    async with in_session(fake, home, hints=allowed) as screen:
         await screen.press("*")
         assert ("Hint: trade d1 b1. Because." if allowed else "only against the computer") in screen.text
         await screen.press("enter")
@@ -202,7 +202,7 @@ async def test_hints_are_for_games_against_the_computer(home, monkeypatch, allow
 
 async def test_the_end_shows_each_street_and_offers_a_rematch_on_one_key(home):
     fake = FakeSession(30, 99)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         for street, result in fake.game.position.settled.items():
             sums, taker = result.sums, NAMES.get(result.winner, "tied")
             assert f"{street} ${result.racket // 1000}k {sums['tony']}:{sums['tino']} {taker}" in screen.text
@@ -221,7 +221,7 @@ async def test_the_end_shows_each_street_and_offers_a_rematch_on_one_key(home):
 
 
 async def test_the_end_falls_back_on_first_names(home):
-    async with seated(FakeSession(30, 99, names={"tony": "Léa", "tino": "Tom Pouce"}), home) as screen:
+    async with in_session(FakeSession(30, 99, names={"tony": "Léa", "tino": "Tom Pouce"}), home) as screen:
         assert "a $20k 2:5 Tom  " in screen.text
 
 
@@ -234,7 +234,7 @@ async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch
         return Analysis((0.5,) * (len(recap.history) + 1), (better,))
 
     monkeypatch.setattr(replay, "analyse", analyse)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter("replay")
         for son, name in NAMES.items():
             hand = " ".join(recap.hand(son, 0))
@@ -253,10 +253,10 @@ async def test_cheating_is_shown_until_a_key_and_left_on_the_terminal(home):
         player.notify(Cheated("Tom", Text("He played a card twice."), "/games/proof.jsonl"))
         return SessionResult("cheated", "5eed")
 
-    async with seated(run_session, home) as screen:
+    async with in_session(run_session, home) as screen:
         assert "Tom cheated" in screen.text and "played a card twice" in screen.text
         await screen.press("x")
-        assert screen.outcome.verdict == "cheated" and "/games/proof.jsonl" in screen.frontend.exit_lines[-1]
+        assert screen.result.verdict == "cheated" and "/games/proof.jsonl" in screen.frontend.exit_lines[-1]
 
 
 async def test_an_error_in_mid_game_is_shown_and_then_raised(home):
@@ -265,7 +265,7 @@ async def test_an_error_in_mid_game_is_shown_and_then_raised(home):
         raise ChicagoError(Text("The disk is full."))
 
     with pytest.RaisesGroup(ChicagoError):
-        async with seated(run_session, home) as screen:
+        async with in_session(run_session, home) as screen:
             shown = screen.text
             await screen.press("x")
     assert "The disk is full." in shown and screen.frontend.unfinished == "5eed"

@@ -6,7 +6,7 @@ import pytest
 from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
 
 from p2p_chicago.rules import Allow, Raid
-from tests.ui.headless import seated
+from tests.ui.headless import in_session
 from tests.ui.keyboard import keyboard, pasted
 from tests.ui.test_moves import reacting, trading
 
@@ -58,7 +58,7 @@ def lookalike(chance):
 @pytest.mark.parametrize("seed", range(6))
 async def test_stray_bytes_neither_sign_nor_leave(home, seed):
     chance, fake = random.Random(seed), reacting(raid=True) if seed % 2 else trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         if seed % 4 == 0:
             await screen.press("enter", "enter", "enter")
             assert "▸Confirm◂" in screen.text
@@ -72,7 +72,7 @@ async def test_stray_bytes_neither_sign_nor_leave(home, seed):
                 sent.append(lookalike(chance))
                 await send(sent[-1])
                 assert (fake.moves, fake.requests) == ([], []), sent[-6:]
-                assert not hasattr(screen, "outcome") and screen.text, sent[-6:]
+                assert not hasattr(screen, "result") and screen.text, sent[-6:]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ async def test_stray_bytes_neither_sign_nor_leave(home, seed):
 )
 async def test_the_real_keys_do(home, sent, moves):
     fake = reacting(raid=True)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         with keyboard(screen) as send:
             await send(sent)
-        assert fake.moves == moves and hasattr(screen, "outcome") == (sent == "\x03")
+        assert fake.moves == moves and hasattr(screen, "result") == (sent == "\x03")

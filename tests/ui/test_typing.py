@@ -8,7 +8,7 @@ from p2p_chicago.session.events import Say
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice
 from tests.ui.fake_session import FakeSession
-from tests.ui.headless import running, seated
+from tests.ui.headless import in_session, running
 from tests.ui.keyboard import keyboard, pasted
 from tests.ui.test_moves import reacting, trading
 
@@ -41,7 +41,7 @@ def asking(answers, *, check=str, complete=None):
 @pytest.mark.parametrize(("keys", "line"), EDITS, ids=ascii)
 async def test_editing_keys_work_as_in_a_shell_at_every_prompt(home, keys, line):
     fake, answers = reacting(raid=True), []
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         with keyboard(screen) as send:
             await send("say one moment" + keys)
         assert (screen.stack.top.editor.text, fake.moves, fake.requests) == (line, [], [])
@@ -53,7 +53,7 @@ async def test_editing_keys_work_as_in_a_shell_at_every_prompt(home, keys, line)
 
 async def test_esc_and_then_enter_at_once_sign_nothing_and_the_line_can_be_recalled(home):
     fake = reacting(raid=True)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter("say first")
         screen.burst(*"say second", "escape", "enter")
         await screen.settle()
@@ -103,7 +103,7 @@ async def test_a_refused_answer_stays_in_its_prompt():
 )
 async def test_words_that_are_no_command_stay_and_are_offered_as_chat(home, moves, line):
     fake = FakeSession(30, moves)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         screen.burst(*line, "enter", "enter")
         await screen.settle()
         assert screen.prose.endswith(f"› {line} Esc clear") and "Enter sends it as chat" in screen.prose
@@ -115,7 +115,7 @@ async def test_words_that_are_no_command_stay_and_are_offered_as_chat(home, move
 
 async def test_a_mistyped_move_stays_to_be_mended_and_is_never_sent_as_chat(home):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter("discrad raid")
         await screen.press("enter", "home", *["right"] * 5, "c-t", "enter")
     assert (fake.moves, fake.requests) == ([Discard("raid")], [])
@@ -131,7 +131,7 @@ async def test_a_mistyped_move_stays_to_be_mended_and_is_never_sent_as_chat(home
 )
 async def test_a_bare_answer_picks_that_option(home, lines, move):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         for line in ("discard raid", *lines):
             assert len(fake.moves) < 2
             await screen.enter(line)
@@ -140,7 +140,7 @@ async def test_a_bare_answer_picks_that_option(home, lines, move):
 
 async def test_bare_answers_play_a_card_and_a_wrong_one_is_told(home):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter("bribe")
         await screen.enter("a1")
         assert '"a1" is not among the choices' in screen.text
@@ -154,7 +154,7 @@ async def test_bare_answers_play_a_card_and_a_wrong_one_is_told(home):
 
 
 async def test_a_bare_answer_is_previewed_and_a_command_of_the_line_client_is_refused(home):
-    async with seated(trading(), home) as screen:
+    async with in_session(trading(), home) as screen:
         await screen.enter("board")
         assert "cannot be done now" in screen.text
         await screen.press("escape")
@@ -166,7 +166,7 @@ async def test_a_bare_answer_is_previewed_and_a_command_of_the_line_client_is_re
 
 async def test_yes_allows_a_card_and_no_does_not_raid_it(home):
     fake = reacting(raid=True)
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         await screen.enter("no")
         await screen.press("escape")
         assert fake.moves == []
@@ -188,14 +188,14 @@ async def test_yes_allows_a_card_and_no_does_not_raid_it(home):
 )
 async def test_chat_arrives_as_it_was_typed_or_pasted(home, sent, said):
     fake = trading()
-    async with seated(fake, home) as screen:
+    async with in_session(fake, home) as screen:
         with keyboard(screen) as send:
             await send(sent + "\r")
     assert fake.requests == [Say(said)]
 
 
 async def test_a_paste_that_cannot_be_taken_gets_a_word(home, language):
-    async with seated(trading(), home) as screen:
+    async with in_session(trading(), home) as screen:
         screen.stack.paste("x" * 2001)
         assert "2000" in screen.text and "xxx" not in screen.text
     async with running(lambda screen: screen.frontend.choose("", [Choice(1, "One")])) as screen:

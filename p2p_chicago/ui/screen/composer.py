@@ -27,13 +27,13 @@ class CardPick(Struct, frozen=True):
     discard: bool = False
 
 
-class Value(Struct, frozen=True):
+class ValuePick(Struct, frozen=True):
     """A tile's value, or the number that a bribe gives."""
 
     value: int
 
 
-#: Each pick is a `CardPick`, a `Value`, or the name of a corner or street.
+#: Each pick is a `CardPick`, a `ValuePick`, or the name of a corner or street.
 Picks = tuple[Hashable, ...]
 
 
@@ -41,11 +41,11 @@ def _ways(move: Move, hand: tuple[Card, ...]) -> Iterator[Picks]:
     targets: list[Picks] = [()]
     match move:
         case Place(value, corner):
-            yield Value(value), corner
+            yield ValuePick(value), corner
         case Start(corner):
             yield (corner,)
         case Bribe(corner, number):
-            targets = [(corner, Value(number))]
+            targets = [(corner, ValuePick(number))]
         case Tipoff(mine, other) | Trade(mine, other):
             targets = [(mine, other)]
         case Detour(first, second) | Launder(first, second):

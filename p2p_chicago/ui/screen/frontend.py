@@ -16,7 +16,7 @@ from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.pages.replay import AnalysisPage, ReplayPage
 from p2p_chicago.ui.screen.player import ScreenPlayer
-from p2p_chicago.ui.screen.toolkit.dialogs import Busy, Menu, MessagePage, Prompt
+from p2p_chicago.ui.screen.toolkit.dialogs import BusyPage, MenuPage, MessagePage, PromptPage
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
@@ -43,19 +43,19 @@ class ScreenFrontend:
         self, title: str, choices: Sequence[Choice[T]], text: Sequence[Sentence] = (), at: T | None = None
     ) -> T | None:
         index = next((index for index, choice in enumerate(choices) if choice.value == at), 0)
-        return await Menu(self._stack, title, choices, text, index).ask()
+        return await MenuPage(self._stack, title, choices, text, index).ask()
 
     async def ask(
         self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
     ) -> str | None:
         editor = LineEditor(value, self._histories[text])
-        return await Prompt(self._stack, title, text, check, editor, complete).ask()
+        return await PromptPage(self._stack, title, text, check, editor, complete).ask()
 
     async def tell(self, title: str, text: str) -> None:
         await MessagePage(self._stack, title, [Sentence(text)]).ask()
 
     def busy(self, text: str) -> AbstractContextManager[None]:
-        return self._stack.showing(Busy(self._stack, text))
+        return self._stack.showing(BusyPage(self._stack, text))
 
     async def explain(self) -> None:
         await how_to_play(self._stack).ask()

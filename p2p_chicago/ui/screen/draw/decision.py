@@ -10,7 +10,7 @@ from p2p_chicago.rules import CORNERS, Allow, Move, Overtime, Position, Raid, Tr
 from p2p_chicago.ui.commands import read_command
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.measure import shorten, width
-from p2p_chicago.ui.screen.composer import CardPick, Composer, Value
+from p2p_chicago.ui.screen.composer import CardPick, Composer, ValuePick
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.hand import draw_hand
 from p2p_chicago.ui.screen.draw.panels import LABELLED, Panels, recent
@@ -52,7 +52,7 @@ class Decision(Struct):
 
     def _name(self, option: Hashable) -> str | None:
         match option:
-            case Value(value):
+            case ValuePick(value):
                 return str(value)
             case CardPick(slot, discard=False) if self.view.hand[slot] != Overtime.word:  # a whole move
                 return self.view.hand[slot]
@@ -166,7 +166,7 @@ def _draw_question(page: BoardPage, panels: Panels, decision: Decision) -> None:
     else:
         x = panels.headline(("call", _("YOUR TURN")), _asked(decision))
         for option in decision.options():
-            if isinstance(option, Value):
+            if isinstance(option, ValuePick):
                 tile = position.phase == "place"
                 label = (
                     f"{perspective.owned(perspective.near, option.value)} {tr(TILE_NAMES[option.value])}"

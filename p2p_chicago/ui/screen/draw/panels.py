@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import Allow, Place, Played, Position, Raid, Son, Start
 from p2p_chicago.ui.measure import abridge, fitted, width, wrap
-from p2p_chicago.ui.screen.composer import Value
+from p2p_chicago.ui.screen.composer import ValuePick
 from p2p_chicago.ui.screen.draw.board import SCALES, District, Marks, colour_of
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.session_view import Sentence
@@ -62,7 +62,7 @@ class Panels:
             x = 2
             for value in theirs.face_up:
                 if son == perspective.near and position.phase == "place":
-                    canvas.hit_box(Value(value), x, y + 1, 3)
+                    canvas.hit_box(ValuePick(value), x, y + 1, 3)
                 x = canvas.put(x, y + 1, perspective.owned(son, value), f"{who}-tile") + 1
             if theirs.pile:
                 canvas.put(x, y + 1, _("+{n} hidden", n=len(theirs.pile)), "dim")

@@ -13,7 +13,7 @@ from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, log_rows, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.screen.toolkit.dialogs import Menu, Reader, draw_bar
+from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, draw_bar
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, Page, draw_keys
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import money
@@ -168,7 +168,7 @@ class BoardPage(Page):
             ),
         }
         choices = [Choice(command, *label) for command, label in labels.items() if command in self.actions()]
-        Menu(self.stack, _("Menu"), [Choice("", _("Back to the table")), *choices]).open(
+        MenuPage(self.stack, _("Menu"), [Choice("", _("Back to the table")), *choices]).open(
             lambda command: self._run(command) if command else None
         )
 
@@ -182,7 +182,7 @@ class BoardPage(Page):
                 self.session_view.perspective, [*context.log, Sentence(""), *context.chat()], room
             )
 
-        Reader(self.stack, _("Log"), lines, at_end=True).open()
+        TextPage(self.stack, _("Log"), lines, at_end=True).open()
 
     def draw_common(self, canvas: Canvas, position: Position | None) -> Panels:
         """Draw what does not depend on the question, and return the panels for the rest."""

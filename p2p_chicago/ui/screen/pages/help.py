@@ -1,13 +1,13 @@
 """The page behind `?`."""
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.ui.screen.toolkit.dialogs import Reader
+from p2p_chicago.ui.screen.toolkit.dialogs import TextPage
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.guide import heading, passage
 
 
-def how_to_play(stack: PageStack) -> Reader:
+def how_to_play(stack: PageStack) -> TextPage:
     keys = [
         (_("Arrows"), _("Move among the legal choices. The mouse does the same.")),
         (_("Enter"), _("Choose. The board shows the effect before you confirm.")),
@@ -35,4 +35,4 @@ def how_to_play(stack: PageStack) -> Reader:
         *(passage(means, sign.ljust(9)) for sign, means in signs),
         *guide.typing(),
     ]
-    return Reader.of(stack, _("How to play"), passages)
+    return TextPage.of(stack, _("How to play"), passages)

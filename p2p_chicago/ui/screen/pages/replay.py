@@ -14,7 +14,7 @@ from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, Reader, draw_bar
+from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, TextPage, draw_bar
 from p2p_chicago.ui.screen.toolkit.page import draw_keys
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
@@ -26,7 +26,7 @@ _BAR = 40
 _CHART = 4
 
 
-class AnalysisPage(Reader):
+class AnalysisPage(TextPage):
     """The analysis, which is worked out when it is first looked at."""
 
     def __init__(self, stack: PageStack, recap: Recap, perspective: Perspective) -> None:

@@ -10,7 +10,7 @@ from p2p_chicago.ui.screen.draw.panels import sentence_lines
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_skyline
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
-from p2p_chicago.ui.screen.toolkit.dialogs import Reader, draw_bar
+from p2p_chicago.ui.screen.toolkit.dialogs import TextPage, draw_bar
 from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.session_view import Sentence, join_line
 
@@ -61,7 +61,7 @@ class WaitingPage(Page):
         if key == "?":
             self.pick("help")
         elif key == "tab":
-            Reader(
+            TextPage(
                 self.stack,
                 _("Log"),
                 lambda room: sentence_lines(self._context.session_view.perspective, self._news(), room),

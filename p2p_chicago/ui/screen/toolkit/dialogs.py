@@ -87,7 +87,7 @@ def enter_key(does: str) -> tuple[str, str, str]:
     return "enter", _("Enter"), does
 
 
-class Menu(Dialog[T]):
+class MenuPage(Dialog[T]):
     def __init__(
         self,
         stack: PageStack,
@@ -114,10 +114,10 @@ class Menu(Dialog[T]):
 
     def press(self, key: str) -> None:
         # The list may be longer than the screen, so the arrows count rather than look.
-        way = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}.get(key)
-        if way:
+        step = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}.get(key)
+        if step:
             self.accept_enter()
-            self.cursor = (self.at + way) % len(self._choices)
+            self.cursor = (self.at + step) % len(self._choices)
         else:
             super().press(key)
 
@@ -145,7 +145,7 @@ class Menu(Dialog[T]):
         return rows.area(0, len(self._choices) + 1)
 
 
-class YesOrNo(Menu[bool]):
+class YesOrNo(MenuPage[bool]):
     def __init__(
         self, stack: PageStack, title: str, text: Sequence[Sentence], question: str, *, default: bool
     ) -> None:
@@ -175,7 +175,7 @@ class YesOrNo(Menu[bool]):
             rest.put(0, y, line, "far")
 
 
-class Prompt(Dialog[str]):
+class PromptPage(Dialog[str]):
     def __init__(
         self,
         stack: PageStack,
@@ -216,7 +216,7 @@ class Prompt(Dialog[str]):
         draw_sentences(body, y + 4, [Sentence(self._error, "warning")])
 
 
-class Reader(Dialog[None]):
+class TextPage(Dialog[None]):
     """`lines` gives the text for a width, and is asked again at each paint."""
 
     def __init__(
@@ -227,7 +227,7 @@ class Reader(Dialog[None]):
         self._first = 10**9 if at_end else 0
 
     @classmethod
-    def of(cls, stack: PageStack, title: str, passages: list[Passage]) -> "Reader":
+    def of(cls, stack: PageStack, title: str, passages: list[Passage]) -> "TextPage":
         styles = {"heading": "gold strong", "text": "", "figure": "strong"}
         return cls(
             stack, title, lambda room: [(styles[kind], line) for kind, line in lay_out(passages, room)]
@@ -276,7 +276,7 @@ class MessagePage(Dialog[None]):
         draw_sentences(self.frame(canvas, enter_key(_("continue"))), 0, self._text)
 
 
-class Busy(Page):
+class BusyPage(Page):
     def __init__(self, stack: PageStack, text: str) -> None:
         super().__init__(stack)
         self._text = text

@@ -123,16 +123,16 @@ def draw_keys(canvas: Canvas, y: int, keys: Sequence[tuple[str, str, str]]) -> N
 
 
 def neighbour(hit_boxes: list[HitBox], options: Sequence[Hashable], cursor: Hashable, arrow: str) -> Hashable:
-    """Left and right go in reading order and up and down by rows, round and round, so all is in reach."""
+    """Left and right go in reading order and up and down by rows, wrapping at the ends."""
     drawn = {hit_box.option: hit_box for hit_box in hit_boxes if hit_box.option in options}
     if cursor not in drawn:
         return cursor
-    here, way = drawn[cursor], 1 if arrow in ("right", "down") else -1
+    here, step = drawn[cursor], 1 if arrow in ("right", "down") else -1
     ordered = sorted(drawn.values(), key=lambda hit_box: (hit_box.y, hit_box.x))
     rows = sorted({hit_box.y for hit_box in ordered})
     if arrow in ("left", "right") or len(rows) == 1:
-        return ordered[(ordered.index(here) + way) % len(ordered)].option
-    row = rows[(rows.index(here.y) + way) % len(rows)]
+        return ordered[(ordered.index(here) + step) % len(ordered)].option
+    row = rows[(rows.index(here.y) + step) % len(rows)]
     return min(
         (hit_box for hit_box in ordered if hit_box.y == row), key=lambda hit_box: abs(hit_box.x - here.x)
     ).option
