@@ -229,7 +229,7 @@ class BoardPage(Page):
         draw_bar(canvas, "   ".join(parts), shown)
 
     def _draw_line(self, canvas: Canvas) -> None:
-        if self.typing and self.remark[0] == "warning":  # the arrows are the line's until it is cleared
+        if self.typing and self.remark[1]:  # the arrows are the line's until it is cleared
             draw_keys(canvas, 0, [("escape", _("Esc"), _("clear"))])
             canvas = canvas.area(0, 0, canvas.width - 16)
         end = self.editor.draw(canvas, self.next_words)
