@@ -5,12 +5,19 @@ import shlex
 import sys
 
 from p2p_chicago.errors import BadInput
+from p2p_chicago.language.words import Vocabulary, Word
 from p2p_chicago.text import Text, excerpt
 
 #: The canonical names of levels 1 to 10.
 LADDER = ("easy", "2", "3", "4", "normal", "6", "7", "8", "boss", "10")
 LEVELS = ("random", *LADDER)
 EXEC = "exec:"
+LEVEL_WORDS = Vocabulary(
+    Word("typed level", "random, random bot"),
+    Word("typed level", "easy, easy bot"),
+    Word("typed level", "normal, normal bot"),
+    Word("typed level", "boss, boss bot"),
+)
 
 _BY_NUMBER = {str(number): level for number, level in enumerate(LADDER, 1)}
 _NAMES = {

@@ -2,16 +2,20 @@
 
 import argparse
 import shutil
+import sys
 
 import trio
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots.advice import analyse
+from p2p_chicago.cli.display import display_of
 from p2p_chicago.cli.replay import conclude
+from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.analysis.review import analysis_json, analysis_lines
+from p2p_chicago.ui.analysis.review import analysis_in_words, analysis_json, analysis_lines
 from p2p_chicago.ui.reports.json_lines import write_json
 from p2p_chicago.ui.reports.progress import ProgressBar
+from p2p_chicago.ui.wording.moves import Perspective
 
 _NARROWEST = 30
 
@@ -19,10 +23,18 @@ _NARROWEST = 30
 def run(args: argparse.Namespace) -> int:
     replay = load_replay(Home.find(), args.file)
     recap, names = replay.recap, replay.names
-    with ProgressBar(len(recap.history) + 1, args.ascii) as bar:
-        analysis = trio.run(analyse, recap, lambda _done, _total: bar.advance())
+    display = display_of(args)
+    if display.plain:  # a progress bar would be read out again at each step
+        if sys.stderr.isatty():
+            print(_("The boss is going over the game..."), file=sys.stderr)
+        analysis = trio.run(analyse, recap)
+    else:
+        with ProgressBar(len(recap.history) + 1, args.ascii) as bar:
+            analysis = trio.run(analyse, recap, lambda _done, _total: bar.advance())
     if args.json:
         write_json(analysis_json(analysis))
+    elif display.spoken:
+        print(*analysis_in_words(analysis, Perspective.of(replay.you, names)), sep="\n")
     else:
         width = max(shutil.get_terminal_size().columns, _NARROWEST)
         print(*analysis_lines(analysis, recap, names, width, args.ascii), sep="\n")

@@ -70,6 +70,7 @@ def parse(argv: Sequence[str], *, ascii: bool = False) -> argparse.Namespace:
 #: Flags that several commands read and only some declare.
 _DEFAULTS = {
     **dict.fromkeys(("lang", "log", "name", "transcript", "bot", "rules", "proxy", "bind", "port", "delay")),
+    "spoken": None,
     **dict.fromkeys(("plain", "json", "yes"), False),
 }
 
@@ -81,7 +82,7 @@ def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None
         "join": (_("join a friend's table"), _join),
         "resume": (_("carry on an unfinished game"), _resume),
         "games": (_("list your games, and the score against each opponent"), _json),
-        "replay": (_("step through a game, hands shown"), _replay),
+        "replay": (_("step through a game, hands shown"), _game_file),
         "analyse": (_("chart the winning chances and find the costliest moves"), _game_file),
         "verify": (_("check transcripts, offline"), _verify),
         "rules": (_("explain the game"), _plain),
@@ -116,7 +117,13 @@ def _plain(parser: argparse.ArgumentParser) -> None:
         "--plain",
         action="store_true",
         default=argparse.SUPPRESS,
-        help=_("line by line, for screen readers and pipes"),
+        help=_("line by line, for simple terminals and pipes"),
+    )
+    parser.add_argument(
+        "--spoken",
+        action=argparse.BooleanOptionalAction,
+        default=argparse.SUPPRESS,
+        help=_("words only, for screen readers"),
     )
 
 
@@ -154,6 +161,7 @@ def _seat(parser: argparse.ArgumentParser) -> None:
     _watching(parser)
     parser.add_argument(
         "--bot",
+        type=_level,
         metavar=_("LEVEL"),
         help=_("the computer plays your seat: 1 to 10, easy, normal, boss, random or exec:COMMAND"),
     )
@@ -178,6 +186,7 @@ def _mailbox(parser: argparse._ActionsContainer) -> None:
 def _play(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "level",
+        type=_level,
         nargs="?",
         default="easy",
         metavar=_("LEVEL"),
@@ -233,10 +242,6 @@ def _game_file(parser: argparse.ArgumentParser) -> None:
         "file", type=_path, metavar=_("FILE"), help=_("a transcript, or an id from `chicago games`")
     )
     _json(parser)
-
-
-def _replay(parser: argparse.ArgumentParser) -> None:
-    _game_file(parser)
     _plain(parser)
 
 
@@ -259,7 +264,9 @@ def _verify(parser: argparse.ArgumentParser) -> None:
 
 
 def _demo(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--bot", default="normal", metavar=_("LEVEL"), help=_("the level of both bots"))
+    parser.add_argument(
+        "--bot", type=_level, default="normal", metavar=_("LEVEL"), help=_("the level of both bots")
+    )
     _rules(parser)
     _watching(parser)
     _json(parser)
@@ -268,7 +275,10 @@ def _demo(parser: argparse.ArgumentParser) -> None:
 def _arena(parser: argparse.ArgumentParser) -> None:
     for side in "ab":
         parser.add_argument(
-            side, metavar=side.upper(), help=_("1 to 10, easy, normal, boss, random or exec:COMMAND")
+            side,
+            type=_level,
+            metavar=side.upper(),
+            help=_("1 to 10, easy, normal, boss, random or exec:COMMAND"),
         )
     parser.add_argument(
         "--games", type=_whole(1, 10**7), default=100, metavar="N", help=_("how many (default 100)")
@@ -293,6 +303,12 @@ def _path(text: str) -> str:
     path = typed_path(text)
     print_exactly(path)
     return path
+
+
+def _level(text: str) -> str:
+    from p2p_chicago.bots.levels import LEVEL_WORDS
+
+    return LEVEL_WORDS.read(text) or text
 
 
 def _whole(least: int, most: int) -> Callable[[str], int]:

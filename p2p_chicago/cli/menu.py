@@ -15,7 +15,7 @@ from p2p_chicago.ui.output import NO_CONSOLE, in_git_bash, on_terminal
 
 
 def run(args: Namespace) -> int:
-    if not args.plain and not on_terminal():
+    if not display_of(args).plain and not on_terminal():
         if in_git_bash():
             print(tr(NO_CONSOLE), file=sys.stderr)
         arguments.parse(["--help"])

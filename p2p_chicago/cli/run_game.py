@@ -25,7 +25,7 @@ def player_options(args: Namespace) -> PlayerOptions:
         check_level(args.bot)
     elif args.json:
         raise BadInput(Text("--json goes with --bot. For a person without a full screen, use --plain."))
-    elif not args.plain and not on_terminal():
+    elif not display_of(args).plain and not on_terminal():
         raise BadInput(
             NO_CONSOLE
             if in_git_bash()

@@ -15,6 +15,8 @@ class Settings(RouteOptions, Document, frozen=True, kw_only=True, forbid_unknown
     name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)] | None = None
     language: str | None = None
     bell: bool = True
+    #: None until the line client has mentioned it.
+    spoken: bool | None = None
     #: How many turns have been played with a newcomer's hints.
     lessons: int = 0
     rules: str | None = None

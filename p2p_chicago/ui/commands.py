@@ -33,12 +33,20 @@ COMMANDS = Vocabulary(
     Word("typed command", "analyse, analyze"),
     Word("typed command", "board"),
     Word("typed command", "street"),
+    Word("typed command", "streets"),
+    Word("typed command", "corner"),
+    Word("typed command", "hand"),
+    Word("typed command", "tiles"),
+    Word("typed command", "score"),
+    Word("typed command", "next"),
+    Word("typed command", "last"),
+    Word("typed command", "spoken"),
     Word("typed command", "moves"),
     Word("typed command", "try"),
     Word("typed command", "yes, y"),
     Word("typed command", "no, n"),
 )
-_TAKE_WORDS = ("say", "street", "moves", "try")
+_TAKE_WORDS = ("say", "street", "corner", "moves", "try")
 
 
 class MaybeChat(BadInput):

@@ -5,8 +5,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-import trio
-
 from p2p_chicago.app.requests import Request
 from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.session.events import SessionResult
@@ -30,8 +28,8 @@ def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> 
     if display.plain or os.environ.get("TERM") == "dumb":
         from p2p_chicago.ui.plain.frontend import PlainFrontend
 
-        frontend = PlainFrontend(display.ascii)
-        run: Callable[[Callable[[], Awaitable[T]]], T | None] = trio.run
+        frontend = plain = PlainFrontend(display.ascii, display.spoken)
+        run: Callable[[Callable[[], Awaitable[T]]], T | None] = plain.perform
     else:
         from p2p_chicago.ui.screen.frontend import ScreenFrontend
         from p2p_chicago.ui.screen.toolkit.terminal import Terminal

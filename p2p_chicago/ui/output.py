@@ -23,6 +23,8 @@ class Display(Struct, frozen=True, kw_only=True):
     """How the player asked for things to be shown."""
 
     plain: bool = False
+    #: Words alone, for a screen reader. It goes with `plain`.
+    spoken: bool = False
     ascii: bool = False
 
 

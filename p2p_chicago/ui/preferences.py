@@ -1,4 +1,4 @@
-"""The two settings that a client changes in passing."""
+"""The settings that a client changes in passing."""
 
 from contextlib import suppress
 
@@ -13,11 +13,24 @@ class Preferences:
         self._home, settings = home, home.settings()
         self.bell: bool = settings.bell
         self.lessons: int = settings.lessons
+        self._spoken = settings.spoken
 
     def toggle_bell(self) -> str:
         self.bell = not self.bell
         self._keep(bell=self.bell)
         return _("The bell is on.") if self.bell else _("The bell is off.")
+
+    def mention_spoken(self) -> list[str]:
+        """Something to say, the first time only."""
+        if self._spoken is not None:
+            return []
+        self.keep_spoken(False)
+        return [_("With a screen reader, use --spoken: words, and no grid. To keep it on, type spoken.")]
+
+    def keep_spoken(self, spoken: bool) -> str:
+        self._spoken = spoken
+        self._keep(spoken=spoken)
+        return _("Words only, from now on.") if spoken else _("The grid is back, from now on.")
 
     def learn(self) -> None:
         """One more turn with tips is over."""
@@ -26,5 +39,5 @@ class Preferences:
             self._keep(lessons=self.lessons)
 
     def _keep(self, **changes: object) -> None:
-        with suppress(ChicagoError):  # neither is worth stopping a game for
+        with suppress(ChicagoError):  # none is worth stopping a game for
             self._home.change_settings(**changes)

@@ -1,23 +1,70 @@
 """A session's events as plain lines."""
 
-from p2p_chicago.session.events import Ended, Event
+from collections.abc import Callable
+from functools import partial
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.rules import View
+from p2p_chicago.session.events import Began, Ended, Event, Updated
 from p2p_chicago.ui.output import in_ascii
 from p2p_chicago.ui.session_view import SessionView
-from p2p_chicago.ui.wording.results import tell_result
+from p2p_chicago.ui.wording.results import tell_result, tell_score
+from p2p_chicago.ui.wording.spoken import Narrator, last_turn
+
+_PRINT = partial(print, flush=True)
 
 
 class Printer:
-    def __init__(self, ascii: bool) -> None:
-        self._ascii = ascii
+    def __init__(self, ascii: bool, spoken: bool = False, show: Callable[[str], None] = _PRINT) -> None:
+        self.ascii, self.spoken, self._show = ascii, spoken, show
         self.session_view = SessionView()
+        #: How many moves have been told. None until the game's first position.
+        self._told: int | None = None
 
     def notify(self, event: Event) -> None:
         told = [sentence.text for sentence in self.session_view.follow(event)]
-        self.write(*(["", *tell_result(event)] if isinstance(event, Ended) else told))
+        perspective = self.session_view.perspective
+        match event:
+            case Began():
+                self._told = None
+            case Updated(view) if self.spoken:
+                told = self._news(view)
+            case Updated(view):
+                self._told = len(view.history)
+            case Ended() if self.spoken:  # each street was told as it was settled
+                score = tell_score(perspective.names[perspective.far], event.score)
+                told = [self._untold(), *told, score, _("The transcript is verified and saved.")]
+            case Ended():
+                told = ["", *tell_result(event)]
+        self.write(*told)
+
+    def _news(self, view: View) -> list[str]:
+        """A line for our own move, and one for all that the opponent does before it is our move again."""
+        narrator, position, history = Narrator(self.session_view.perspective), view.position, view.history
+        lines = []
+        if self._told is None:  # a resumed game is not told again from the start
+            self._told = last_turn(history)
+            dealt = () if self._told else (history[0].before if history else position).settled.values()
+            lines.append(" ".join(map(narrator.settlement, dealt)))
+        if own := [step for step in range(self._told, len(history)) if history[step].by == view.you]:
+            lines.append(self._untold(own[-1] + 1))
+        if position.actor == view.you and (theirs := self._untold()):
+            threat = narrator.consequences(position, position.pending) if position.pending else []
+            lines.append(" ".join([theirs, *threat]))
+        return lines
+
+    def _untold(self, until: int | None = None) -> str:
+        view = self.session_view.view
+        moves = view.history[self._told : until] if view else ()
+        self._told = (self._told or 0) + len(moves)
+        return Narrator(self.session_view.perspective).played(moves)
 
     def write(self, *lines: str) -> None:
-        for line in lines:
-            print(line.translate(_DRAWING) if self._ascii else line, flush=True)
+        if self.spoken:  # a screen reader says "blank" for an empty line
+            lines = tuple(line.strip() for line in lines if line.strip())
+        if lines:
+            text = "\n".join(lines)
+            self._show(text.translate(_DRAWING) if self.ascii else text)
 
 
 # Letters are left to the stream, which keeps an accent wherever its encoding has one.

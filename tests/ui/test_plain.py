@@ -25,9 +25,12 @@ class Script:
     async def drain(self):
         return False
 
+    def offer(self, text):
+        pass
+
 
 async def play(home, fake, *lines):
-    return await PlainPlayer(Script(*lines), Preferences(home), ascii=False, hints=False).run(fake)
+    return await PlainPlayer(Script(*lines), Printer(ascii=False), Preferences(home), hints=False).run(fake)
 
 
 @pytest.mark.parametrize(

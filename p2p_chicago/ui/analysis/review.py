@@ -27,14 +27,29 @@ def analysis_lines(
         *chart(analysis.chances, (names["tony"], names["tino"]), letters, width, ascii),
     ]
     for son in SONS:
-        if costliest[son]:
-            heading = _("Costliest moves by {name}, on what they could know:", name=names[son])
-        else:
-            heading = _("No costly move by {name}.", name=names[son])
-        lines += ["", *wrap(heading, width)]
+        lines += ["", *wrap(_heading(names[son], costliest[son]), width)]
         for judged in costliest[son]:
             first, *rest = wrap(_tell(judged), width - 4)
             lines += [f" {letters[judged.step]}  {first}", *(f"    {line}" for line in rest)]
+    return lines
+
+
+def analysis_in_words(analysis: Analysis, perspective: Perspective) -> list[str]:
+    """For the ear: a few points of the chart, then the costliest moves."""
+    last = len(analysis.chances) - 1
+
+    def point(step: int) -> str:
+        tony = round(100 * analysis.chances[step])
+        chance = tony if perspective.near == "tony" else 100 - tony
+        if step == 0:
+            return _("{chance}% at the deal", chance=chance)
+        return _("{chance}% after move {number}", chance=chance, number=step)
+
+    points = ", ".join(map(point, sorted({last * quarter // 4 for quarter in range(5)})))
+    lines = [_("Chances for {name}: {points}.", name=perspective.names[perspective.near], points=points)]
+    for son in perspective.sons:
+        costliest = _costliest(analysis, son)
+        lines += [_heading(perspective.names[son], costliest), *map(_tell, costliest)]
     return lines
 
 
@@ -57,6 +72,12 @@ def analysis_json(analysis: Analysis) -> dict[str, object]:
 def _costliest(analysis: Analysis, son: Son) -> list[Judgement]:
     costly = (judged for judged in analysis.judgements if judged.by == son and judged.cost >= _NOTICEABLE)
     return sorted(costly, key=lambda judged: -judged.cost)[:_LISTED]
+
+
+def _heading(name: str, costliest: list[Judgement]) -> str:
+    if costliest:
+        return _("Costliest moves by {name}, on what they could know:", name=name)
+    return _("No costly move by {name}.", name=name)
 
 
 def _tell(judged: Judgement) -> str:

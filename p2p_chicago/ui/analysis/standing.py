@@ -40,8 +40,9 @@ def standing_lines(series: Series, standing: Standing) -> list[str]:
 def _score(who: str, score: float, interval: tuple[float, float]) -> str:
     low, high = map(_percent, interval)
     return _(
-        "{who} scores {score} (95% interval: {low} to {high}).",
+        "{who} scores {score} ({confidence} interval: {low} to {high}).",
         who=who,
+        confidence=_("{share}%", share=95),
         score=_percent(score),
         low=low,
         high=high,

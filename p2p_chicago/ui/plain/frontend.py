@@ -1,34 +1,47 @@
 """The menus' questions, as numbered lines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+import trio
+
+from p2p_chicago.bots.advice import analyse
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.language.words import fold
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.events import SessionResult
 from p2p_chicago.ui.frontend import Check, Choice, Complete
 from p2p_chicago.ui.intents import SessionRunner
-from p2p_chicago.ui.plain import describe
 from p2p_chicago.ui.plain.keyboard import keyboard
 from p2p_chicago.ui.plain.player import PlainPlayer
+from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import Perspective
 
 T = TypeVar("T")
 
 
 class PlainFrontend:
-    def __init__(self, ascii: bool) -> None:
-        self._ascii, self._write, self._keyboard = ascii, Printer(ascii).write, keyboard()
+    def __init__(self, ascii: bool, spoken: bool = False) -> None:
+        self._keyboard = keyboard()
+        self._printer = Printer(ascii, spoken, self._keyboard.show)
+        self._write = self._printer.write
         self.exit_lines: list[str] = []
         self.unfinished: str | None = None
         self.interrupted = False
         self.scripted = self._keyboard.scripted
+
+    def perform(self, show: Callable[[], Awaitable[T]]) -> T:
+        async def with_editing() -> T:
+            # A screen reader would read a prompt out again after each line.
+            with self._keyboard.editing("" if self._printer.spoken else "> "):
+                return await show()
+
+        return trio.run(with_editing)
 
     async def choose(
         self, title: str, choices: Sequence[Choice[T]], text: Sequence[Sentence] = (), at: T | None = None
@@ -37,27 +50,39 @@ class PlainFrontend:
         self._write("", title or "CHICAGO", *(sentence.text for sentence in text))
         for number, choice in numbered.items():
             self._write(f"{number}. {choice.label}" + (f" - {choice.detail}" if choice.detail else ""))
+        labelled = {} if self.scripted else {fold(choice.label): choice for choice in choices}
+        answers = labelled | numbered
         while True:
             self._write(_("Type a number, or nothing to go back."))
             if not (line := await self._keyboard.line()):
                 return None
-            if line in numbered:
-                return numbered[line].value
+            if picked := answers.get(line if self.scripted else fold(line)):
+                return picked.value
 
     async def ask(
         self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
     ) -> str | None:
         self._write(text)
-        while (line := await self._keyboard.line()) is not None:
+        self._keyboard.complete = complete
+        try:
+            return await self._answer(check, value)
+        finally:
+            self._keyboard.complete = None
+
+    async def _answer(self, check: Check, line: str | None) -> str | None:
+        while True:
+            if line and not self._printer.spoken:
+                self._keyboard.offer(line)
+            if (line := await self._keyboard.line()) is None:
+                return None
             try:
                 check(line)
             except ChicagoError as error:
                 if not line:
-                    break
+                    return None
                 self._write(tr(error.text))
             else:
                 return line
-        return None
 
     async def tell(self, title: str, text: str) -> None:
         self._write(text)
@@ -68,20 +93,23 @@ class PlainFrontend:
         yield
 
     async def explain(self) -> None:
-        self._write(*guide.printed([*guide.rules(), *guide.typing()]))
+        self._write(*style_for(self._printer).rules())
 
     async def replay(self, recap: Recap, perspective: Perspective) -> None:
-        self._write(*describe.whole_game(perspective, recap))
+        self._write(*style_for(self._printer).whole_game(perspective, recap))
 
     async def analyse(self, recap: Recap, perspective: Perspective) -> None:
         with self.busy(_("The boss is going over the game...")):
-            self._write(*await describe.analysis(perspective, recap, ascii=self._ascii))
+            analysis = await analyse(recap)
+        self._write(*style_for(self._printer).review(perspective, recap, analysis, ascii=self._printer.ascii))
 
     async def run(
         self, run_session: SessionRunner, preferences: Preferences, *, hints: bool, adjustable: bool
     ) -> SessionResult | None:
-        player = PlainPlayer(self._keyboard, preferences, ascii=self._ascii, hints=hints)
+        printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
+        player = PlainPlayer(self._keyboard, printer, preferences, hints=hints)
         try:
             return await player.run(run_session)
         finally:
-            self.interrupted, self.unfinished = player.interrupted, player.session_view.unfinished
+            self.interrupted, self.unfinished = player.interrupted, printer.session_view.unfinished
+            self._printer.spoken, self._keyboard.complete = printer.spoken, None

@@ -1,16 +1,26 @@
 """Lines from standard input, without blocking trio."""
 
 import codecs
+import io
 import os
 import sys
 from collections import deque
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from threading import Thread
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import trio
 
+from p2p_chicago.ui.frontend import Complete
 from p2p_chicago.ui.intents import Future
+from p2p_chicago.ui.output import on_terminal
+
+if TYPE_CHECKING:
+    from p2p_chicago.ui.plain.editor import Editor
+
+T = TypeVar("T")
 
 _LONGEST_LINE = 8192
 #: Seconds of silence that end a paste.
@@ -20,22 +30,62 @@ _PAUSE = 0.05
 class Keyboard:
     def __init__(self) -> None:
         #: A pipe is a script, whose lines wait their turn; a person's lines are for now.
-        self.scripted = not (sys.stdin and sys.stdin.isatty())
-        self._decoder = codecs.getincrementaldecoder(sys.stdin.encoding if sys.stdin else "ascii")("replace")
+        self.scripted = not sys.stdin.isatty()
+        #: What Tab offers.
+        self.complete: Complete | None = None
+        self._decoder = codecs.getincrementaldecoder(sys.stdin.encoding)("replace")
         self._lines: deque[str] = deque()
         self._rest = ""
-        self._open = sys.stdin is not None
+        self._open = True
         self._reading: Future[bytes] | None = None
+        self._editor: Editor | None = None
+        self._arrived = trio.Event()
+
+    @contextmanager
+    def editing(self, prompt: str) -> Iterator[None]:
+        """Let the line be edited, if this is a terminal that can move its cursor."""
+        if not on_terminal() or os.environ.get("TERM") == "dumb":
+            yield
+            return
+        from p2p_chicago.ui.plain.editor import Editor
+
+        self._editor = Editor(
+            prompt, lambda line: self.complete(line) if self.complete else [], _in_trio(self._edited)
+        )
+        try:
+            with self._editor.running():
+                yield
+        finally:
+            self._editor, self._open = None, True
+
+    def _edited(self, line: str | None) -> None:
+        if line is None:
+            self._open = self._editor is None  # a closed editor's last word ends nothing
+        else:
+            self._lines.append(line.strip())
+        self._arrived.set()
+
+    def show(self, text: str, end: str = "\n") -> None:
+        """Print, above the line that is being edited."""
+        if self._editor:
+            self._editor.show(text, end)
+        else:
+            print(text, end=end, flush=True)
+
+    def offer(self, text: str) -> None:
+        """Start the next line with `text`, where lines can be edited."""
+        if self._editor:
+            self._editor.offer(text)
 
     async def line(self) -> str | None:
         """None at the end of the input."""
         await trio.lowlevel.checkpoint()
         while self._open and not self._lines:
-            data = await self._read()
-            self._open = bool(data)
-            *whole, rest = (self._rest + self._decoder.decode(data or b"\n")).split("\n")
-            self._lines += (line.strip().lstrip("\ufeff") for line in whole)
-            self._rest = rest[:_LONGEST_LINE]
+            if self._editor:
+                self._arrived = trio.Event()
+                await self._arrived.wait()
+            else:
+                await self._read()
         return self._lines.popleft() if self._lines else None
 
     async def drain(self) -> bool:
@@ -48,16 +98,16 @@ class Keyboard:
                 break
         return dropped
 
-    async def _read(self) -> bytes:
+    async def _read(self) -> None:
         """A read outlives a cancelled wait, so that the next wait gets its bytes."""
         if self._reading is None:
             self._reading = Future()
-            Thread(
-                target=_read, args=(trio.lowlevel.current_trio_token(), self._reading), daemon=True
-            ).start()
+            Thread(target=_read, args=(_in_trio(self._reading.give),), daemon=True).start()
         data = await self._reading.wait()
-        self._reading = None
-        return data
+        self._reading, self._open = None, bool(data)
+        *whole, rest = (self._rest + self._decoder.decode(data or b"\n")).split("\n")
+        self._lines += (line.strip().lstrip("\ufeff") for line in whole)
+        self._rest = rest[:_LONGEST_LINE]
 
 
 @cache
@@ -66,10 +116,21 @@ def keyboard() -> Keyboard:
     return Keyboard()
 
 
-def _read(token: trio.lowlevel.TrioToken, answer: Future[bytes]) -> None:
+def _in_trio(function: Callable[[T], None]) -> Callable[[T], None]:
+    """`function`, to be called from another thread."""
+    token = trio.lowlevel.current_trio_token()
+
+    def call(value: T) -> None:
+        with suppress(trio.RunFinishedError):
+            token.run_sync_soon(function, value)
+
+    return call
+
+
+def _read(give: Callable[[bytes], None]) -> None:
     data = b""
     with suppress(OSError):
-        # Not through sys.stdin, whose lock this thread would hold while Python shuts down.
-        data = os.read(sys.stdin.fileno(), _LONGEST_LINE)
-    with suppress(trio.RunFinishedError):
-        token.run_sync_soon(answer.give, data)
+        # The raw stream has no lock for this thread to hold while Python shuts down. Unlike `os.read`,
+        # it gives a Windows console's text as UTF-8.
+        data = cast(io.BufferedReader, sys.stdin.buffer).raw.read(_LONGEST_LINE) or b""
+    give(data)

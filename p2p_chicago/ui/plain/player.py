@@ -1,14 +1,15 @@
-"""A person, or a script, at a line-by-line table."""
+"""A person, or a script, playing line by line."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
 import trio
 
-from p2p_chicago.bots.advice import hint
+from p2p_chicago.bots.advice import analyse, hint
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
 from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.language.words import fold
 from p2p_chicago.rules import STREETS, Move, Place, View
 from p2p_chicago.session.events import (
@@ -23,34 +24,60 @@ from p2p_chicago.session.events import (
     SessionResult,
 )
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import chat, read_command, read_move, spelt, tell_hint
+from p2p_chicago.ui.commands import (
+    COMMANDS,
+    MaybeChat,
+    chat,
+    completions,
+    partly_typed,
+    read_command,
+    read_move,
+    spelt,
+    split_command,
+    tell_hint,
+)
 from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
-from p2p_chicago.ui.plain import describe
+from p2p_chicago.ui.plain import answers
+from p2p_chicago.ui.plain.help import help_passages
 from p2p_chicago.ui.plain.keyboard import Keyboard
+from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
-from p2p_chicago.ui.wording import guide
-from p2p_chicago.ui.wording.moves import tell_preview
 from p2p_chicago.ui.wording.questions import tell_question
+from p2p_chicago.ui.wording.spoken import one_of
 
 
-class _MoveWanted(NamedTuple):
+@dataclass
+class _MoveWanted:
     view: View
-    answer: Future[Move]
+    answer: Future[Move] = field(default_factory=Future)
+    #: Half of a placement, which a bare answer completes.
+    begun: str = ""
 
 
-class PlainPlayer(Printer):
-    def __init__(self, keyboard: Keyboard, preferences: Preferences, *, ascii: bool, hints: bool) -> None:
-        super().__init__(ascii)
-        self._keyboard, self._preferences, self._hints = keyboard, preferences, hints
+class _NotNow(BadInput):
+    """There is nothing to mend in the line: it came at the wrong moment."""
+
+
+class PlainPlayer:
+    def __init__(
+        self, keyboard: Keyboard, printer: Printer, preferences: Preferences, *, hints: bool
+    ) -> None:
+        self._keyboard, self._printer, self._preferences, self._hints = keyboard, printer, preferences, hints
+        self._session_view, self._write = printer.session_view, printer.write
         self._intents = IntentQueue()
         self._turn: _MoveWanted | None = None
         self._question: Future[bool] | None = None
+        #: The line that has been offered as chat.
+        self._unsent: str | None = None
         self._wants_rematch = self._resigned = False
         self._changed = trio.Event()
         self.interrupted = False
 
     async def run(self, run_session: SessionRunner) -> SessionResult:
+        self._keyboard.complete = self._complete
+        if not self._printer.spoken:
+            self._write(*self._preferences.mention_spoken())
         with sole_error(), trio.open_signal_receiver(*ENDING_SIGNALS) as signals:
 
             async def leave_on_signal() -> None:
@@ -61,40 +88,32 @@ class PlainPlayer(Printer):
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(leave_on_signal)
                 nursery.start_soon(self._read)
-                outcome = await self._intents.run(run_session, self, self.session_view)
+                outcome = await self._intents.run(run_session, self, self._session_view)
                 nursery.cancel_scope.cancel()
         return outcome
 
     def notify(self, event: Event) -> None:
-        super().notify(event)
+        self._printer.notify(event)
         if isinstance(event, Ended):
             self._wants_rematch = self._resigned = False
-            self.write(_("Type rematch, replay, analyse or quit."))
+            self._write(_("Type rematch, replay, analyse or quit."))
         if isinstance(event, Met) or event == RematchOffered(mine=False):
             self._ring()
         self._changed.set()
 
     async def choose(self, view: View) -> Move:
-        position, perspective = view.position, self.session_view.perspective
-        if position.pending:
-            self.write(tell_preview(perspective, position, position.pending))
-        elif position.phase != "place" or not view.hand:
-            self.write(*describe.table(perspective, view))
-        if tip := guide.tip(position.phase, self._preferences.lessons):
-            self.write(tip)
-        answer = Future[Move]()
-        self._turn = _MoveWanted(view, answer)
-        self._ask(describe.question(view))
+        turn = self._turn = _MoveWanted(view)
+        style = style_for(self._printer)
+        self._ask(*style.decision(self._session_view.perspective, view, self._preferences.lessons))
         try:
-            return await answer.wait()
+            return await turn.answer.wait()
         finally:
             self._turn = None
 
     async def confirm(self, question: Question) -> bool:
-        text, asked = tell_question(question)
-        self.write(*(sentence.text for sentence in text))
+        text, asked = tell_question(question, spoken=self._printer.spoken)
         answer = self._question = Future()
-        self._ask(_("{question} Type yes or no.", question=asked))
+        self._ask(*(sentence.text for sentence in text), _("{question} Type yes or no.", question=asked))
         try:
             return await answer.wait()
         finally:
@@ -103,26 +122,32 @@ class PlainPlayer(Printer):
     async def next_intent(self) -> Intent:
         return await self._intents.next()
 
-    def _ask(self, question: str) -> None:
-        self.write(question)
+    def _ask(self, *lines: str) -> None:
+        self._write(*lines)
         self._ring()
         self._changed.set()
 
     def _ring(self) -> None:
         if self._preferences.bell and not (self._hints or self._keyboard.scripted):
-            print("\a", end="", flush=True)
+            self._keyboard.show("\a", end="")
+
+    def _complete(self, line: str) -> list[str]:
+        turn = self._turn
+        moves = [spelt(move) for move in turn.view.legal_moves()] if turn else []
+        tries = [f"{spelt('try')} {move}" for move in moves]
+        commands = ("yes", "no") if self._question else COMMANDS.words.keys() - {"yes", "no", "log"}
+        return completions(line, [*moves, *sorted(map(spelt, commands)), *tries])
 
     def _needs_a_line(self) -> bool:
-        session_view = self.session_view
-        if session_view.ended:
-            return not self._wants_rematch or session_view.link == "left"
+        if self._session_view.ended:
+            return not self._wants_rematch or self._session_view.link == "left"
         return bool(self._question or (self._turn and not self._resigned))
 
     def _is_time_for(self, command: str | None) -> bool:
         return (
             command == "quit"
             or self._needs_a_line()
-            or (command in ("say", "resign") and self.session_view.playing)
+            or (command in ("say", "resign") and self._session_view.playing)
         )
 
     async def _until(self, condition: Callable[[], object]) -> None:
@@ -130,34 +155,62 @@ class PlainPlayer(Printer):
             self._changed = trio.Event()
             await self._changed.wait()
 
+    @property
+    def _literal(self) -> bool:
+        """A script is taken at its first word and must give whole moves, since it cannot be asked back."""
+        return self._keyboard.scripted and not self._printer.spoken
+
+    def _command(self, line: str) -> tuple[str | None, str]:
+        return split_command(line) if self._literal else read_command(line)
+
     async def _read(self) -> None:
         while (line := await self._keyboard.line()) is not None:
-            command, rest = read_command(line)
-            if not line:
+            unsent, self._unsent = self._unsent, None
+            command, rest = ("say", unsent) if unsent and line in ("", unsent) else self._command(line)
+            if not (line or command):
                 continue
             if self._keyboard.scripted:
                 await self._until(partial(self._is_time_for, command))
             try:
                 await (self._obey(command, rest) if command else self._play(line))
             except ChicagoError as error:
-                self.write(tr(error.text))
+                await self._refuse(line, error)
             if self._intents.leaving:  # the next lines are the menu's
                 return
         await self._until(self._needs_a_line)
         self._intents.leave()
 
+    async def _refuse(self, line: str, error: ChicagoError) -> None:
+        self._write(tr(error.text))
+        if isinstance(error, MaybeChat) and not self._keyboard.scripted:
+            await self._ignore_the_rest()  # Enter pressed twice is no answer
+            self._unsent = line
+            self._write(_("To send that line as chat, press Enter."))
+        # A listener would not know that the line is still there. Up brings it back.
+        if not (isinstance(error, _NotNow) or self._printer.spoken):
+            self._keyboard.offer(line)
+
     def _legal(self, line: str) -> tuple[_MoveWanted, Move]:
         if self._question:
-            raise BadInput(Text("Type yes or no."))
-        move = read_move(line)
-        if self._turn is None:
-            raise BadInput(
-                Text("The game is over.") if self.session_view.ended else Text("It is not your turn.")
+            raise _NotNow(Text("Type yes or no."))
+        turn = self._turn
+        move = read_move(line, turn.view if turn and not self._literal else None)
+        if turn is None:
+            raise _NotNow(
+                Text("The game is over.") if self._session_view.ended else Text("It is not your turn.")
             )
-        self._turn.view.check(move)
-        return self._turn, move
+        turn.view.check(move)
+        return turn, move
 
     async def _play(self, line: str) -> None:
+        if (turn := self._turn) and not self._literal:
+            if read_targets(line) and partly_typed(f"{turn.begun} {line}", turn.view):
+                line = f"{turn.begun} {line}"
+            meant = [move for move in partly_typed(line, turn.view) if isinstance(move, Place)]
+            if len(meant) > 1:
+                turn.begun = line
+                self._write(_which(meant))
+                return
         turn, move = self._legal(line)
         self._turn = None
         await self._ignore_the_rest()
@@ -167,11 +220,10 @@ class PlainPlayer(Printer):
 
     async def _ignore_the_rest(self) -> None:
         if await self._keyboard.drain():
-            self.write(_("Several lines came at once; only the first was used."))
+            self._write(_("Several lines came at once; only the first was used."))
 
     async def _obey(self, command: str, rest: str) -> None:
-        session_view, view = self.session_view, self.session_view.view
-        recap = session_view.ended.recap if session_view.ended else None
+        session_view = self._session_view
         match command:
             case "yes" | "no" if question := self._question:
                 self._question = None
@@ -182,71 +234,72 @@ class PlainPlayer(Printer):
             case "quit":
                 self._intents.leave()
             case "bell":
-                self.write(self._preferences.toggle_bell())
-            case "help" | "rules":
-                passages = guide.rules() if command == "rules" else [*guide.typing(), *_commands()]
-                self.write(*guide.printed(passages))
+                self._write(self._preferences.toggle_bell())
+            case "spoken":
+                self._printer.spoken = not self._printer.spoken
+                self._write(self._preferences.keep_spoken(self._printer.spoken))
             case "resign" if session_view.playing:
                 await self._resign()
             case "rematch" if session_view.ended:
                 if session_view.link == "left":
-                    self.write(session_view.tell_link())
+                    self._write(session_view.tell_link())
                 self._wants_rematch = True
                 self._intents.make(Rematch())
+            case _:
+                self._write(*await self._answer(command, rest))
+
+    async def _answer(self, command: str, rest: str) -> list[str]:
+        """The commands that change nothing."""
+        session_view, style = self._session_view, style_for(self._printer)
+        perspective, view = session_view.perspective, session_view.view
+        recap = session_view.ended.recap if session_view.ended else None
+        match command:
+            case "help":
+                return style.printed(help_passages())
+            case "rules":
+                return style.rules()
             case "replay" if recap:
-                self.write(*describe.whole_game(session_view.perspective, recap))
+                return style.whole_game(perspective, recap)
             case "analyse" if recap:
-                self.write(_("The boss is going over the game..."))
-                self.write(*await describe.analysis(session_view.perspective, recap, ascii=self._ascii))
+                self._write(_("The boss is going over the game..."))
+                return style.review(perspective, recap, await analyse(recap), ascii=self._printer.ascii)
             case "board" if view:
-                self.write(*describe.table(session_view.perspective, view))
-            case "street" if rest and rest.lower() not in STREETS:
-                self.write(_("The streets are a to f, and 1 to 6."))
+                return style.board(perspective, view)
+            case "street" if rest and fold(rest) not in STREETS:
+                raise BadInput(Text("The streets are a to f, and 1 to 6."))
             case "street" if view:
-                names = [rest.lower()] if rest else STREETS
-                self.write(
-                    *(describe.street(session_view.perspective, view.position, name) for name in names)
-                )
+                return [style.street(perspective, view.position, name) for name in fold(rest) or STREETS]
+            case "corner" if view:
+                return answers.corner(perspective, view.position, rest)
+            case "last" if view:
+                return [*answers.last(perspective, view), *filter(None, [session_view.tell_thinking()])]
+            case _ if view and command in answers.QUESTIONS:
+                return answers.QUESTIONS[command](perspective, view)
             case "piles" if view:
-                self.write(*describe.piles(session_view.perspective, view.position))
+                return style.piles(perspective, view.position)
             case "moves" if self._turn:
                 moves = map(spelt, self._turn.view.legal_moves())
-                listed = ", ".join(move for move in moves if fold(move).startswith(fold(rest)))
-                self.write(listed or _("No such move can be played now."))
+                listed = ", ".join(move for move in moves if fold(move).startswith(fold(spelt(fold(rest)))))
+                return [listed or _("No such move can be played now.")]
             case "try":
                 turn, move = self._legal(rest)
-                self.write(tell_preview(session_view.perspective, turn.view.position, move))
+                return [style.preview(perspective, turn.view.position, move)]
             case "hint" if self._hints and self._turn:
-                self.write(tell_hint(await hint(self._turn.view)))
+                return [tell_hint(await hint(self._turn.view))]
             case "hint":
-                self.write(_("Hints are given on your turn, and only against the computer."))
-            case _:
-                self.write(_("That cannot be done now. Type help for the commands."))
+                return [_("Hints are given on your turn, and only against the computer.")]
+        return [_("That cannot be done now. Type help for the commands.")]
 
     async def _resign(self) -> None:
-        self.write(_("{question} Type yes or no.", question=_("Resign this game?")))
-        if read_command(await self._keyboard.line() or "")[0] == "yes":
+        self._write(_("{question} Type yes or no.", question=_("Resign this game?")))
+        if self._command(await self._keyboard.line() or "")[0] == "yes":
             self._resigned = True
             self._intents.make(Resign())
         else:
-            self.write(_("You did not resign."))
+            self._write(_("You did not resign."))
 
 
-def _commands() -> list[guide.Passage]:
-    commands = {
-        "board": _("The district, the tiles and your cards."),
-        "street": _("A street in words, as in: street c. Alone, all twelve."),
-        "piles": _("The hidden tiles, and the cards seen."),
-        "moves": _("The legal moves; for one card, as in: moves trade."),
-        "try": _("What a move would do, as in: try place 2 c4."),
-        "hint": _("A hint, against the computer."),
-        "say": _("Chat, as in: say good luck."),
-        "rules": _("The rules, with an example."),
-        "bell": _("Turn the bell off or on."),
-        "resign": _("Give up this game."),
-        "quit": _("Leave. The game is saved, and can be resumed."),
-    }
-    return [
-        guide.heading(_("Commands")),
-        *(guide.passage(does, spelt(word).ljust(11)) for word, does in commands.items()),
-    ]
+def _which(placements: list[Place]) -> str:
+    if len({move.value for move in placements}) > 1:
+        return _("Which tile? {tiles}.", tiles=one_of(move.value for move in placements))
+    return _("Which corner? {corners}.", corners=one_of(move.corner for move in placements))

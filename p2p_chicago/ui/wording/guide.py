@@ -22,6 +22,7 @@ CARD_EFFECTS: dict[Card, Text] = {
     "overtime": Text("Take another turn next. Cannot be raided."),
     "raid": Text("Cancel their card when they play it."),
 }
+_SPOKEN_EFFECTS = CARD_EFFECTS | {"tipoff": Text("Swap an informant of yours, worth 0, with any tile.")}
 TILE_NAMES = {3: Text("son"), 2: Text("lieutenant"), 1: Text("henchman"), 0: Text("informant")}
 
 _TIPS: dict[str, tuple[Text, ...]] = {
@@ -53,12 +54,27 @@ _TIPS: dict[str, tuple[Text, ...]] = {
     ),
     "start": (Text("Each henchman counts 1 for his row and column. Pick rich streets."),),
 }
+_SPOKEN_TIPS = _TIPS | {
+    "card": (
+        Text(
+            "A turn is one card, then one tile. A street is a row or a column; once it is full, the higher"
+            " sum takes its money. Type hand to hear your cards, or help."
+        ),
+        *_TIPS["card"][1:],
+    ),
+    "place": (Text("Type the tile's value. To hear where the money is, type streets."), *_TIPS["place"][1:]),
+}
 #: How many of a player's first turns come with tips.
 LESSONS = 3
 
 
-def tip(phase: str, lesson: int) -> str:
-    tips = _TIPS.get(phase, ())
+def card_effect(card: Card) -> str:
+    """A card's name and what it does, with no brackets."""
+    return _("{card}: {effect}", card=card_name(card), effect=_SPOKEN_EFFECTS[card])
+
+
+def tip(phase: str, lesson: int, *, spoken: bool = False) -> str:
+    tips = (_SPOKEN_TIPS if spoken else _TIPS).get(phase, ())
     return _("Tip: {tip}", tip=tips[lesson]) if lesson < len(tips) else ""
 
 
@@ -70,14 +86,15 @@ def passage(text: str, label: str = "") -> Passage:
     return "text", label, text
 
 
-def rules() -> list[Passage]:
+def rules(*, spoken: bool = False) -> list[Passage]:
+    effects = _SPOKEN_EFFECTS if spoken else CARD_EFFECTS
     return [
         heading(_("The aim")),
         passage(
             _(
                 "Tony and Tino, the Godfather's two sons, fight over a district of Chicago. Its 6 columns"
-                " (a-f) and 6 rows (1-6) are 12 streets, each with a racket worth money. The richer son at"
-                " the end is the new boss."
+                " (a to f) and 6 rows (1 to 6) are 12 streets, each with a racket worth money. The richer"
+                " son at the end is the new boss."
             )
         ),
         heading(_("A turn")),
@@ -92,16 +109,9 @@ def rules() -> list[Passage]:
             "4.",
         ),
         heading(_("Your crew")),
-        passage(
-            _(
-                "One son (worth 3), three lieutenants (2), eleven henchmen (1) and three informants (0). Six"
-                " henchmen start on the board; the rest turn up from a pile that nobody has seen. Your tiles"
-                " are [square] and theirs are (round). A bare number is a free corner."
-            )
-        ),
-        *_example(),
+        *(_crew_in_words() if spoken else _crew_in_signs()),
         heading(_("The cards")),
-        *(passage(tr(CARD_EFFECTS[card]), card_name(card).ljust(12)) for card in CARDS),
+        *(passage(tr(effects[card]), card_name(card).ljust(12)) for card in CARDS),
         passage(
             _(
                 "Swaps move tiles that are on the board, even on a settled street, but money once won stays"
@@ -118,8 +128,41 @@ def rules() -> list[Passage]:
     ]
 
 
-def _example() -> list[Passage]:
+def _crew_in_words() -> list[Passage]:
     return [
+        passage(
+            _(
+                "One son worth 3, three lieutenants worth 2, eleven henchmen worth 1 and three informants"
+                " worth 0. Six henchmen start on the board; the rest turn up from a pile that nobody has"
+                " seen. A corner is named by its two streets, as in c4; a free one bears a number."
+            )
+        ),
+        heading(_("An example")),
+        passage(
+            _(
+                "Street 3, $30,000, they lead 3 to 2, 1 free. That corner bears the lowest number on the"
+                " board, so your tile goes there. With your 2 you take the money, 4 to 3. With your 1 it is"
+                " lost to both of you, 3 to 3."
+            )
+        ),
+        passage(
+            _(
+                "Only a 0 to place? First play Trade, and swap your 1 from another street with their 1 on"
+                " this one. You now lead 3 to 2, and the 0 is enough, unless they raid."
+            )
+        ),
+    ]
+
+
+def _crew_in_signs() -> list[Passage]:
+    return [
+        passage(
+            _(
+                "One son (worth 3), three lieutenants (2), eleven henchmen (1) and three informants (0). Six"
+                " henchmen start on the board; the rest turn up from a pile that nobody has seen. Your tiles"
+                " are [square] and theirs are (round). A bare number is a free corner."
+            )
+        ),
         heading(_("An example")),
         ("figure", "", "       a     b     c     d     e     f"),
         ("figure", "", f"  3   [1]───(2)───[1]─── 4 ───(1)───[0]   {short_money(30_000)}  2:3"),

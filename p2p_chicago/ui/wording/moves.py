@@ -24,6 +24,7 @@ from p2p_chicago.rules import (
     Settlement,
     Son,
     Start,
+    Street,
     Tile,
     Tipoff,
     Trade,
@@ -111,11 +112,14 @@ def tell_move(perspective: Perspective, by: Son, move: Move, before: Position) -
         case Discard(card):
             return _("{name} discards {card}.", name=name, card=card_name(card))
     return _(
-        "{name} plays {card}: {effect}.", name=name, card=card_name(move.plays), effect=_does(move, before)
+        "{name} plays {card}: {effect}.",
+        name=name,
+        card=card_name(move.plays),
+        effect=tell_effect(move, before),
     )
 
 
-def _does(trick: Trick, before: Position) -> str:
+def tell_effect(trick: Trick, before: Position) -> str:
     match trick:
         case Bribe(corner, number):
             return _(
@@ -154,28 +158,40 @@ def foresee(position: Position, move: Move) -> Position:
     return effect(position, move) if isinstance(move, Trick) else play(position, move)[0]
 
 
+def streets_affected(before: Position, after: Position) -> tuple[list[Settlement], list[Street]]:
+    """The streets that were settled in between, and the open ones whose sums changed."""
+    return (
+        [result for street, result in after.settled.items() if street not in before.settled],
+        [name for name in STREETS if name in after.rackets and after.sums(name) != before.sums(name)],
+    )
+
+
+def renumbers(move: Move) -> bool:
+    return isinstance(move, Bribe | Detour)
+
+
 def tell_preview(perspective: Perspective, position: Position, move: Move) -> str:
-    """What `move` would do: the change itself, the new sums, and the streets that would settle."""
+    """What `move` would do: the change itself, then its consequences."""
+    return " ".join([_tell_change(perspective, position, move), *consequences(perspective, position, move)])
+
+
+def consequences(perspective: Perspective, position: Position, move: Move) -> list[str]:
+    """The streets that would settle, the new sums, and where the next tile would go."""
     after = foresee(position, move)
-    settled = [result for street, result in after.settled.items() if street not in position.settled]
-    changed = [
-        street
-        for street in STREETS
-        if street in after.rackets and after.sums(street) != position.sums(street)
-    ]
-    parts = [
-        _tell_change(perspective, position, move),
-        *(tell_settlement(perspective, result) for result in settled),
-    ]
+    settled, changed = streets_affected(position, after)
+    parts = [tell_settlement(perspective, result) for result in settled]
     if changed:
+        near, far = perspective.sons
         sums = (
-            _("street {street} to {sums}", street=street, sums=perspective.sums(after.sums(street)))
-            for street in changed
+            _("street {street} to {ours}:{theirs}", street=street, ours=now[near], theirs=now[far])
+            for street, now in zip(changed, map(after.sums, changed), strict=True)
         )
         parts.append(_("That brings {streets}.", streets=", ".join(sums)))
-    if isinstance(move, Bribe | Detour):
-        parts.append(_("The next tile goes on: {corners}.", corners=", ".join(after.lowest_corners())))
-    return " ".join(parts)
+    return [*parts, tell_next_tile(after)] if renumbers(move) else parts
+
+
+def tell_next_tile(position: Position) -> str:
+    return _("The next tile goes on: {corners}.", corners=", ".join(position.lowest_corners()))
 
 
 def _tell_change(perspective: Perspective, position: Position, move: Move) -> str:
@@ -188,7 +204,7 @@ def _tell_change(perspective: Perspective, position: Position, move: Move) -> st
             return _("Discard {card}, face down.", card=card_name(card))
         case Allow() | Raid():
             return tell_move(perspective, position.actor, move, position)
-    return _("{card}: {effect}.", card=card_name(move.plays), effect=_does(move, position))
+    return _("{card}: {effect}.", card=card_name(move.plays), effect=tell_effect(move, position))
 
 
 def touched(move: Move) -> frozenset[str]:
@@ -201,11 +217,14 @@ def touched(move: Move) -> frozenset[str]:
     return frozenset()
 
 
-def tell_ruleset(ruleset: Ruleset) -> list[str]:
-    deck = ruleset.deck
-    cards = ", ".join(f"{card_name(card)}×{deck.count(card)}" for card in CARDS if deck.count(card))
+def tell_ruleset(ruleset: Ruleset, *, spoken: bool = False) -> list[str]:
+    def times(thing: str, copies: int) -> str:
+        return _("{copies} times {thing}", copies=copies, thing=thing) if spoken else f"{thing}×{copies}"
+
+    deck, amount = ruleset.deck, money if spoken else short_money
+    cards = ", ".join(times(card_name(card), deck.count(card)) for card in CARDS if deck.count(card))
     rackets = ", ".join(
-        f"{short_money(value)}×{ruleset.rackets.count(value)}" for value in sorted({*ruleset.rackets})
+        times(amount(value), ruleset.rackets.count(value)) for value in sorted({*ruleset.rackets})
     )
     return [
         plural("Deck of {n} card: {cards}.", "Deck of {n} cards: {cards}.", len(deck.cards()), cards=cards)

@@ -7,7 +7,7 @@ from p2p_chicago.ui.session_view import Sentence, plainly
 from p2p_chicago.ui.wording.moves import tell_ruleset
 
 
-def tell_question(question: Question) -> tuple[list[Sentence], str]:
+def tell_question(question: Question, *, spoken: bool = False) -> tuple[list[Sentence], str]:
     """What to read first, and what to answer yes or no to."""
     match question:
         case CheckPhrase(name, fingerprint, phrase, new_key):
@@ -33,7 +33,7 @@ def tell_question(question: Question) -> tuple[list[Sentence], str]:
                 if ruleset == PRESETS["default"]
                 else _("{name} offers a game with house rules.", name=name)
             )
-            return plainly(offer, *tell_ruleset(ruleset)), _("Play with these rules?")
+            return plainly(offer, *tell_ruleset(ruleset, spoken=spoken)), _("Play with these rules?")
         case CarryOn(name, _game, moves):
             return plainly(
                 plural(

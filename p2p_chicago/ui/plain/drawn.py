@@ -1,25 +1,28 @@
-"""A position in lines that read well aloud."""
+"""The line client for the eye: a grid, with ownership shown by brackets."""
 
-from p2p_chicago.bots.advice import analyse
+from p2p_chicago.bots.advice import Analysis
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Position, Recap, Street, View
 from p2p_chicago.ui.analysis import analysis_lines
 from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.measure import text_width
-from p2p_chicago.ui.wording.guide import CARD_EFFECTS
+from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import (
     Perspective,
     card_name,
+    consequences,
     money,
     short_money,
+    tell_next_tile,
     tell_played,
+    tell_preview,
     tell_settlement,
 )
 from p2p_chicago.ui.wording.piles import pile_rows
 from p2p_chicago.ui.wording.results import tell_ending
 
 
-def grid(perspective: Perspective, position: Position) -> list[str]:
+def _grid(perspective: Perspective, position: Position) -> list[str]:
     def corner(name: str) -> str:
         tile = position.board.get(name)
         return perspective.tile(tile) if tile else f"{position.numbers.get(name, '.'):>2} "
@@ -44,7 +47,7 @@ def grid(perspective: Perspective, position: Position) -> list[str]:
     return [(first.ljust(3) + "".join(cell.ljust(6) for cell in rest)).rstrip() for first, *rest in rows]
 
 
-def crews(perspective: Perspective, position: Position) -> list[str]:
+def _crews(perspective: Perspective, position: Position) -> list[str]:
     return [
         _(
             "{name}: {money}; face up: {tiles}; cards in hand: {cards}.",
@@ -57,20 +60,21 @@ def crews(perspective: Perspective, position: Position) -> list[str]:
     ]
 
 
-def table(perspective: Perspective, view: View) -> list[str]:
+def board(perspective: Perspective, view: View) -> list[str]:
     hand = [
-        _("  {card}: {effect}", card=card_name(card), effect=tr(CARD_EFFECTS[card])) for card in view.hand
+        _("  {card}: {effect}", card=card_name(card), effect=tr(guide.CARD_EFFECTS[card]))
+        for card in view.hand
     ]
     return [
         "",
-        *grid(perspective, view.position),
-        *crews(perspective, view.position),
+        *_grid(perspective, view.position),
+        *_crews(perspective, view.position),
         *([_("Your cards:"), *hand] if hand else []),
     ]
 
 
 def street(perspective: Perspective, position: Position, name: Street) -> str:
-    """One street in words, for whoever cannot see a grid."""
+    """One street in words."""
 
     def tell(corner: str) -> str:
         if tile := position.board.get(corner):
@@ -102,7 +106,18 @@ def piles(perspective: Perspective, position: Position) -> list[str]:
     ]
 
 
-def question(view: View) -> str:
+def decision(perspective: Perspective, view: View, lesson: int) -> list[str]:
+    position, lines = view.position, []
+    if position.pending:  # the card itself has just been told
+        lines.append(" ".join(consequences(perspective, position, position.pending)))
+    if position.phase == "card":
+        lines.append(tell_next_tile(position))
+    lines += [guide.tip(position.phase, lesson), _question(view)]
+    first_of_the_turn = not position.pending and (position.phase != "place" or not view.hand)
+    return [*(board(perspective, view) if first_of_the_turn else []), *filter(None, lines)]
+
+
+def _question(view: View) -> str:
     position, moves = view.position, view.legal_moves()
     if position.phase == "card":
         return _("Your turn: play a card or discard one, as in: {move}", move=spelt(moves[-1]))
@@ -116,8 +131,8 @@ def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
     """Each move, with both hands before each card and the district at both ends."""
     first = recap.position(0)
     lines = [
-        *grid(perspective, first),
-        *crews(perspective, first),
+        *_grid(perspective, first),
+        *_crews(perspective, first),
         *(tell_settlement(perspective, result) for result in first.settled.values()),
     ]
     for step, played in enumerate(recap.history):
@@ -131,8 +146,15 @@ def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
                 ),
             ]
         lines += (text for _son, text in tell_played(perspective, played))
-    return [*lines, "", *grid(perspective, recap.last), tell_ending(perspective, recap)]
+    return [*lines, "", *_grid(perspective, recap.last), tell_ending(perspective, recap)]
 
 
-async def analysis(perspective: Perspective, recap: Recap, *, ascii: bool) -> list[str]:
-    return analysis_lines(await analyse(recap), recap, perspective.names, text_width(), ascii)
+def review(perspective: Perspective, recap: Recap, analysis: Analysis, *, ascii: bool) -> list[str]:
+    return analysis_lines(analysis, recap, perspective.names, text_width(), ascii)
+
+
+def rules() -> list[str]:
+    return printed([*guide.rules(), *guide.typing()])
+
+
+preview, printed = tell_preview, guide.printed

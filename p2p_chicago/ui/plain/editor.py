@@ -1,0 +1,134 @@
+"""The line being typed on a terminal, edited by prompt_toolkit, with output going above it.
+
+prompt_toolkit needs asyncio, so it runs in a thread of its own. Only that thread touches the terminal.
+"""
+
+import asyncio
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+
+from prompt_toolkit.application import Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.input import create_input
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import BufferControl, Layout, Window
+from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.output import ColorDepth, create_output
+from prompt_toolkit.output.vt100 import Vt100_Output
+
+from p2p_chicago.text import printable
+from p2p_chicago.ui.frontend import Complete
+from p2p_chicago.ui.intents import ENDING_SIGNALS
+from p2p_chicago.ui.key_input import WholeKeys
+
+# Ctrl-Z would freeze the connection. The others would enter a line without Enter, or replay keys.
+_IGNORED = (("c-z",), ("c-o",), ("c-x",), ("escape", "#"))
+
+
+class _Words(Completer):
+    def __init__(self, complete: Complete) -> None:
+        self._complete = complete
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        line = document.text_before_cursor
+        for word in self._complete(line):
+            yield Completion(word, -len(line.rpartition(" ")[2]))
+
+
+class Editor:
+    def __init__(self, prompt: str, complete: Complete, deliver: Callable[[str | None], None]) -> None:
+        """`deliver` is given each line, then None at the end of the input. It runs in the editor's thread."""
+        self._prompt, self._deliver = prompt, deliver
+        self._loop = asyncio.new_event_loop()
+        self._buffer = Buffer(multiline=False, completer=_Words(complete))
+        output = create_output()
+        if isinstance(output, Vt100_Output):
+            output.enable_cpr = False  # only menus need the cursor's row, and not every terminal tells it
+        line = BufferControl(self._buffer, [BeforeInput(prompt)])
+        self._app = Application[None](
+            Layout(Window(line, wrap_lines=True, dont_extend_height=True)),
+            key_bindings=self._bindings(),
+            color_depth=ColorDepth.DEPTH_1_BIT,
+            erase_when_done=True,
+            input=WholeKeys(create_input()),
+            output=output,
+        )
+        self._app.ttimeoutlen = 0.05  # how long a lone Esc waits for the rest of a sequence
+
+    def _bindings(self) -> KeyBindings:
+        bindings, buffer = KeyBindings(), self._buffer
+
+        @bindings.add("enter")
+        def enter(_event: KeyPressEvent) -> None:
+            line = buffer.text
+            buffer.reset(append_to_history=True)
+            self._print(self._prompt + printable(line))
+            self._deliver(line)
+
+        @bindings.add(Keys.BracketedPaste)
+        def paste(event: KeyPressEvent) -> None:
+            buffer.insert_text(printable(" ".join(filter(None, event.data.splitlines()))))
+
+        bindings.add("c-c")(lambda _event: signal.raise_signal(signal.SIGINT))
+        bindings.add("c-d", filter=Condition(lambda: not buffer.text))(lambda _event: self._deliver(None))
+        for keys in _IGNORED:
+            bindings.add(*keys, eager=True)(lambda _event: None)
+        return bindings
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """The terminal is restored at the end. So that there is one, any ending signal acts as Ctrl-C."""
+        started = Event()
+        thread = Thread(target=self._run, args=(started,), daemon=True)
+        handlers = {
+            number: signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+            for number in ENDING_SIGNALS
+            if number != signal.SIGINT
+        }
+        thread.start()
+        try:
+            started.wait()
+            yield
+        finally:
+            self._soon(lambda: self._app.exit() if self._app.is_running and not self._app.is_done else None)
+            thread.join()
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+
+    def _run(self, started: Event) -> None:
+        edit = self._app.run_async(started.set, set_exception_handler=False, handle_sigint=False)
+        try:
+            with asyncio.Runner(loop_factory=lambda: self._loop) as runner, suppress(EOFError, OSError):
+                runner.run(edit)  # either error means that the terminal was closed
+        finally:
+            started.set()
+            self._deliver(None)
+
+    def _soon(self, action: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # the terminal was closed, and the loop with it
+            self._loop.call_soon_threadsafe(action)
+
+    def show(self, text: str, end: str = "\n") -> None:
+        self._soon(lambda: self._print(text, end))
+
+    def _print(self, text: str, end: str = "\n") -> None:
+        with suppress(OSError):  # the input then ends too
+            self._app.renderer.erase()
+            print(text, end=end, flush=True)
+            self._app.invalidate()
+
+    def offer(self, text: str) -> None:
+        """Put `text` on the line to be edited, unless another line has been begun."""
+
+        def fill() -> None:
+            if not self._buffer.text:
+                self._buffer.document = Document(printable(text))
+                self._app.invalidate()
+
+        self._soon(fill)

@@ -1,0 +1,37 @@
+"""What `help` prints in the line clients."""
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.wording import guide
+
+
+def help_passages() -> list[guide.Passage]:
+    return [
+        *guide.typing(),
+        guide.heading(_("Commands")),
+        *(guide.passage(does, spelt(word).ljust(11)) for word, does in commands().items()),
+    ]
+
+
+def commands() -> dict[str, str]:
+    return {
+        "hand": _("Your cards, and what they do."),
+        "tiles": _("The tiles that are face up."),
+        "score": _("The money won so far."),
+        "next": _("Where the next tile goes."),
+        "last": _("The last turn, and how long your opponent has been thinking."),
+        "streets": _("The open streets, richest first."),
+        "street": _("A street in words, as in: street c. Alone, all twelve."),
+        "corner": _("A corner and its two streets, as in: corner a3."),
+        "board": _("The district, the tiles and your cards."),
+        "piles": _("The hidden tiles, and the cards seen."),
+        "moves": _("The legal moves; for one card, as in: moves trade."),
+        "try": _("What a move would do, as in: try place 2 c4."),
+        "hint": _("A hint, against the computer."),
+        "say": _("Chat, as in: say good luck."),
+        "rules": _("The rules, with an example."),
+        "bell": _("Turn the bell off or on."),
+        "spoken": _("Turn the words for screen readers on or off, for later games too."),
+        "resign": _("Give up this game."),
+        "quit": _("Leave. The game is saved, and can be resumed."),
+    }

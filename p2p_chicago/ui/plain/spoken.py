@@ -1,0 +1,129 @@
+"""The line client for the ear: words alone, and each thing once."""
+
+from itertools import pairwise
+
+from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.language.i18n import _
+from p2p_chicago.rules import CARDS, COLUMNS, ROWS, Move, Position, Recap, Street, View
+from p2p_chicago.ui.analysis.review import analysis_in_words
+from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.plain import answers
+from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording.moves import Perspective, card_name
+from p2p_chicago.ui.wording.results import tell_ending
+from p2p_chicago.ui.wording.spoken import Narrator, all_of, one_of
+
+
+def decision(perspective: Perspective, view: View, lesson: int) -> list[str]:
+    tip = guide.tip(view.position.phase, lesson, spoken=True)
+    return [*([tip] if tip else []), _question(view)]
+
+
+def _question(view: View) -> str:
+    position = view.position
+    tiles, corners = position.sides[view.you].face_up, position.lowest_corners()
+    match position.phase:
+        case "start":
+            return _("Your turn: post a henchman on {corners}.", corners=one_of(position.start_corners()))
+        case "card":
+            return _(
+                "Your turn. Cards: {cards}. Tiles: {tiles}, for {corners}.",
+                cards=", ".join(map(card_name, view.hand)),
+                tiles=all_of(tiles),
+                corners=one_of(corners),
+            )
+        case "reaction":
+            return _("Your answer: {moves}", moves=one_of(map(spelt, view.legal_moves())) + ".")
+    return _("Your turn: place {tiles}, on {corners}.", tiles=one_of(tiles), corners=one_of(corners))
+
+
+def board(perspective: Perspective, view: View) -> list[str]:
+    return [
+        *_district(Narrator(perspective), view.position),
+        *answers.score(perspective, view),
+        *answers.tiles(perspective, view),
+        answers.hand(perspective, view)[0],
+    ]
+
+
+def _district(narrator: Narrator, position: Position) -> list[str]:
+    """The rows hold every corner, so the columns do not say them again."""
+    return [
+        *(narrator.street_with_corners(position, row) for row in ROWS),
+        *(narrator.street(position, column) for column in COLUMNS),
+    ]
+
+
+def street(perspective: Perspective, position: Position, name: Street) -> str:
+    return Narrator(perspective).street_with_corners(position, name)
+
+
+def piles(perspective: Perspective, position: Position) -> list[str]:
+    near, far = (position.sides[son] for son in perspective.sons)
+    deck = position.ruleset.deck
+    return [
+        _("Your pile, highest first: {tiles}.", tiles=all_of(near.pile)),
+        _("Their pile, highest first: {tiles}.", tiles=all_of(far.pile)),
+        *(
+            _(
+                "{card}, {copies} each: you have played {ours}, they have played {theirs}.",
+                card=card_name(card),
+                copies=copies,
+                ours=near.shown.count(card),
+                theirs=far.shown.count(card),
+            )
+            for card in CARDS
+            if (copies := deck.count(card))
+        ),
+        _(
+            "Cards left to draw: {ours} for you, {theirs} for them.",
+            ours=near.deck_size,
+            theirs=far.deck_size,
+        ),
+    ]
+
+
+def preview(perspective: Perspective, position: Position, move: Move) -> str:
+    narrator = Narrator(perspective)
+    told = [narrator.own_move(position, move), *narrator.consequences(position, move)]
+    return _("Not played yet. {preview}", preview=" ".join(told))
+
+
+def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
+    """The deal, then a line for each turn, numbered as the analysis numbers moves."""
+    narrator, history = Narrator(perspective, onlooker=True), recap.history
+    starts = [
+        step
+        for step, played in enumerate(history)
+        if step == 0 or played.before.board.keys() != history[step - 1].before.board.keys()
+    ]
+    lines = _district(narrator, recap.position(0))
+    for start, end in pairwise([*starts, len(history)]):
+        son = history[start].by
+        lines.append(
+            _(
+                "Move {number}. {name} holds {cards}. {moves}",
+                number=start + 1,
+                name=perspective.names[son],
+                cards=all_of(map(card_name, recap.hand(son, start))),
+                moves=narrator.played(history[start:end]),
+            )
+        )
+    return [*lines, tell_ending(perspective, recap)]
+
+
+def review(perspective: Perspective, recap: Recap, analysis: Analysis, *, ascii: bool) -> list[str]:
+    return analysis_in_words(analysis, perspective)
+
+
+def rules() -> list[str]:
+    return printed([*guide.rules(spoken=True), *guide.typing()])
+
+
+def printed(passages: list[guide.Passage]) -> list[str]:
+    """A line for each paragraph, since a voice pauses wherever a line is broken."""
+
+    def labelled(label: str, text: str) -> str:
+        return _("{card}: {effect}", card=label, effect=text) if label[-1:].isalpha() else f"{label} {text}"
+
+    return [labelled(label.strip(), text).strip() for _kind, label, text in passages]

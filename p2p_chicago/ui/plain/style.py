@@ -1,0 +1,37 @@
+"""What differs between the two line clients. The modules `drawn` and `spoken` each provide it."""
+
+from typing import Protocol
+
+from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.rules import Move, Position, Recap, Street, View
+from p2p_chicago.ui.plain import drawn, spoken
+from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.wording.guide import Passage
+from p2p_chicago.ui.wording.moves import Perspective
+
+
+class Style(Protocol):
+    def decision(self, perspective: Perspective, view: View, lesson: int) -> list[str]:
+        """What the player needs for their move. The last line asks for it."""
+
+    def board(self, perspective: Perspective, view: View) -> list[str]: ...
+
+    def street(self, perspective: Perspective, position: Position, name: Street) -> str: ...
+
+    def piles(self, perspective: Perspective, position: Position) -> list[str]: ...
+
+    def preview(self, perspective: Perspective, position: Position, move: Move) -> str: ...
+
+    def whole_game(self, perspective: Perspective, recap: Recap) -> list[str]: ...
+
+    def review(
+        self, perspective: Perspective, recap: Recap, analysis: Analysis, *, ascii: bool
+    ) -> list[str]: ...
+
+    def rules(self) -> list[str]: ...
+
+    def printed(self, passages: list[Passage]) -> list[str]: ...
+
+
+def style_for(printer: Printer) -> Style:
+    return spoken if printer.spoken else drawn

@@ -1,0 +1,176 @@
+"""The game in short words that need no sign to be seen: "your 2", "their 1", "you lead 2 to 0"."""
+
+from collections.abc import Iterable, Sequence
+
+from p2p_chicago.language.i18n import _, plural
+from p2p_chicago.rules import (
+    CORNERS_OF,
+    Allow,
+    Corner,
+    Discard,
+    Launder,
+    Move,
+    Place,
+    Played,
+    Position,
+    Raid,
+    Settlement,
+    Son,
+    Start,
+    Street,
+    Tile,
+    Tipoff,
+    Trade,
+    Trick,
+)
+from p2p_chicago.rules.position import ahead
+from p2p_chicago.ui.wording import moves
+from p2p_chicago.ui.wording.moves import Perspective, card_name, money
+
+
+def all_of(items: Iterable[object]) -> str:
+    *first, last = [*map(str, items)] or [_("nothing")]
+    return _("{first} and {last}", first=", ".join(first), last=last) if first else last
+
+
+def one_of(items: Iterable[object]) -> str:
+    *first, last = dict.fromkeys(map(str, items))
+    return _("{first} or {last}", first=", ".join(first), last=last) if first else last
+
+
+def last_turn(history: Sequence[Played]) -> int:
+    """Where the last whole turn begins. With Overtime, it is the first of the run."""
+    tiles = [step for step, played in enumerate(history) if isinstance(played.move, Place | Start)]
+    return next((step + 1 for step in reversed(tiles) if history[step].by != history[tiles[-1]].by), 0)
+
+
+class Narrator:
+    """Speaks to the near player, or else to an onlooker, who hears both names.
+
+    A street's name always ends a clause: before a word, voices read "a" as the article.
+    """
+
+    def __init__(self, perspective: Perspective, *, onlooker: bool = False) -> None:
+        self._perspective, self._names = perspective, perspective.names
+        self._you = None if onlooker else perspective.near
+
+    def tile(self, tile: Tile) -> str:
+        if self._you is None:
+            return _("{name}'s {value}", name=self._names[tile.owner], value=tile.value)
+        if tile.owner == self._you:
+            return _("your {value}", value=tile.value)
+        return _("their {value}", value=tile.value)
+
+    def corner(self, position: Position, corner: Corner) -> str:
+        if tile := position.board.get(corner):
+            return f"{corner}, {self.tile(tile)}"
+        if corner in position.numbers:
+            return _("{corner} free, number {number}", corner=corner, number=position.numbers[corner])
+        return _("{corner} free", corner=corner)
+
+    def street(self, position: Position, street: Street) -> str:
+        if result := position.settled.get(street):
+            return self.settlement(result)
+        return plural(
+            "Street {street}, {racket}, {lead}, {n} free.",
+            "Street {street}, {racket}, {lead}, {n} free.",
+            sum(corner not in position.board for corner in CORNERS_OF[street]),
+            street=street,
+            racket=money(position.rackets[street]),
+            lead=self._lead(position.sums(street)),
+        )
+
+    def street_with_corners(self, position: Position, street: Street) -> str:
+        corners = _("; ").join(self.corner(position, corner) for corner in CORNERS_OF[street])
+        return f"{self.street(position, street)} {corners}."
+
+    def _lead(self, sums: dict[Son, int]) -> str:
+        leader, (low, high) = ahead(sums), sorted(sums.values())
+        if leader is None:
+            return _("tied at {high}", high=high)
+        if self._you is None:
+            return _("{name} leads {high} to {low}", name=self._names[leader], high=high, low=low)
+        if leader == self._you:
+            return _("you lead {high} to {low}", high=high, low=low)
+        return _("they lead {high} to {low}", high=high, low=low)
+
+    def settlement(self, result: Settlement) -> str:
+        low, high = sorted(result.sums.values())
+        blanks = {"street": result.street, "racket": money(result.racket), "high": high}
+        if result.winner is None:
+            return _("Street {street}, tied at {high}: nobody gets its {racket}.", **blanks)
+        if result.winner == self._you:
+            return _("You take street {street}, {high} to {low}: {racket}.", low=low, **blanks)
+        return moves.tell_settlement(self._perspective, result)
+
+    def played(self, history: Iterable[Played]) -> str:
+        """Some moves and the streets that they settled, on one line."""
+        return " ".join(
+            sentence
+            for played in history
+            for sentence in (self._move(played), *map(self.settlement, played.settled))
+        )
+
+    def _move(self, played: Played) -> str:
+        move, before, name = played.move, played.before, self._names[played.by]
+        if played.by == self._you:
+            return self.own_move(before, move)
+        if isinstance(move, Place):
+            tile = self.tile(Tile(played.by, move.value)) if self._you else move.value
+            return _("{name} places {tile} on {corner}.", name=name, tile=tile, corner=move.corner)
+        if isinstance(move, Trick):
+            card, effect = card_name(move.plays), self._effect(before, move)
+            return _("{name} plays {card}: {effect}.", name=name, card=card, effect=effect)
+        return moves.tell_move(self._perspective, played.by, move, before)
+
+    def own_move(self, before: Position, move: Move) -> str:
+        match move:
+            case Place(value, corner):
+                return _("You place your {value} on {corner}.", value=value, corner=corner)
+            case Start(corner):
+                return _("You post a henchman on {corner}.", corner=corner)
+            case Allow():
+                return _("You allow it.")
+            case Raid():
+                return _("You raid! The card has no effect.")
+            case Discard(card):
+                return _("You discard {card}.", card=card_name(card))
+        return _("You play {card}: {effect}.", card=card_name(move.plays), effect=self._effect(before, move))
+
+    def _effect(self, before: Position, trick: Trick) -> str:
+        match trick:
+            case Tipoff(first, second) | Trade(first, second):
+                return _(
+                    "{tile} on {first} swaps with {other} on {second}",
+                    tile=self.tile(before.board[first]),
+                    first=first,
+                    other=self.tile(before.board[second]),
+                    second=second,
+                )
+            case Launder(first, second):
+                return _(
+                    "{racket} goes to street {second}, and {other} to street {first}",
+                    racket=money(before.rackets[first]),
+                    first=first,
+                    other=money(before.rackets[second]),
+                    second=second,
+                )
+        return moves.tell_effect(trick, before)
+
+    def consequences(self, position: Position, move: Move) -> list[str]:
+        """What `move` would lead to, if nobody raids it."""
+        after = moves.foresee(position, move)
+        settled, changed = moves.streets_affected(position, after)
+        leads = [
+            _("street {street}, {lead}", street=street, lead=self._lead(after.sums(street)))
+            for street in changed
+        ]
+        return [
+            *map(self.settlement, settled),
+            *([_("Then: {streets}.", streets=_("; ").join(leads))] if leads else []),
+            *([next_tile(after)] if after.numbers and moves.renumbers(move) else []),
+        ]
+
+
+def next_tile(position: Position) -> str:
+    return _("The next tile goes on {corners}.", corners=one_of(position.lowest_corners()))
