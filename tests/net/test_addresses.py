@@ -44,6 +44,8 @@ INVITE = invite_to(Route(Address("192.168.1.20", 7420))).encode()
         ("chicago join « example.org:65535 »", "example.org:65535"),
         ("léa.example", "xn--la-bja.example:7420"),
         ("chicago", "chicago:7420"),
+        ("localhost\u202f:7420", "localhost:7420"),
+        ("[::1]\u00a0: 5000", "[::1]:5000"),
         ("chicago-table.example.org", "chicago-table.example.org:7420"),
         ("x" * 50 + ".org", "x" * 50 + ".org:7420"),
         (ONION, f"{ONION}:7420"),
@@ -85,6 +87,10 @@ def test_a_wrong_address_gets_one_sentence_and_an_example(typed):
         [f"Chicago\u00a0join chicago join {INVITE}"],
         [f"“chicago join {INVITE}”"],
         [INVITE, "chicago", "join", INVITE],
+        [f"Here it is: {INVITE}"],
+        [f"Voilà\u202f:{INVITE}, à tout de suite\u202f!"],
+        ["chicago", "join", INVITE, "see", "you", "soon", ":)"],
+        [f"in chicago chill {INVITE[:30]}\n> {INVITE[30:]} bye"],
     ],
 )
 def test_a_pasted_invite_is_accepted(words):
@@ -102,10 +108,22 @@ def test_every_wrong_missing_or_swapped_character_is_a_typo():
             read_address([word])
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("chiaaaa!", "chia", INVITE[:8], f"{INVITE[:12]}…", f"{INVITE[:12]}-{INVITE[12:30]}", INVITE[30:]),
+        *(f"{INVITE[:25]}.{INVITE[25:35]}", f"{INVITE[:-1]}:7420", f"Here it is: {INVITE[:-1]}, bye"),
+    ],
+)
+def test_a_mangled_invite_is_never_taken_for_a_name(typed):
+    with pytest.raises(BadInput, match="typo"):
+        read_address([typed])
+
+
 def test_an_invite_from_a_newer_version_says_so():
     word = invites._spell(b"\2 laid out in some other way")
     with pytest.raises(BadInput, match="upgrade"):
-        read_address([word])
+        read_address([f"try {word} now"])
 
 
 def test_the_line_for_two_addresses_fits_80_columns():

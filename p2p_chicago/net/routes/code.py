@@ -23,6 +23,7 @@ _MODULUS, _REMAINDER = 11, 8
 _SERVERS = 3
 _MOST_DIGITS = 8
 _LISTED = re.compile("|".join(WORDS))
+_NUMBER_OR_WORD = re.compile(f"^[0-9]+|{_LISTED.pattern}")
 
 
 class Code(Struct, frozen=True):
@@ -115,10 +116,11 @@ def _plain(text: str) -> str:
 
 
 def _pieces(text: str) -> list[str]:
-    """Numbers and words. Listed words that were run together are taken apart."""
+    """Numbers and words. Those that were run together are taken apart."""
     pieces = []
-    for piece in re.findall(r"[0-9]+|[a-z]+", _plain(text)):
-        pieces += [piece] if _LISTED.sub("", piece) else _LISTED.findall(piece)
+    for piece in re.findall("[a-z0-9]+", _plain(text)):
+        parts = _NUMBER_OR_WORD.findall(piece)
+        pieces += parts if "".join(parts) == piece else [piece]
     return pieces
 
 
@@ -126,7 +128,7 @@ def _numbers_with_words(pieces: list[str]) -> Iterator[tuple[list[str], list[str
     """Each run of numbers, with the few pieces that follow it."""
     digits: list[str] = []
     for at, piece in enumerate(pieces):
-        if piece.isdigit():
+        if piece[0].isdigit():
             digits = [*digits[-_MOST_DIGITS:], piece]
         elif digits:
             yield digits, pieces[at : at + CODE_WORDS]
@@ -134,7 +136,7 @@ def _numbers_with_words(pieces: list[str]) -> Iterator[tuple[list[str], list[str
 
 
 def _code(number: str, words: list[str]) -> Code | None:
-    if len(number) > _MOST_DIGITS:
+    if len(number) > _MOST_DIGITS or not number.isdigit():
         return None
     quotient, remainder = divmod(int(number), _MODULUS)
     nameplate, server = divmod(quotient, _SERVERS)
@@ -148,10 +150,9 @@ def _listed(words: list[str]) -> int:
 def _resembles_code(text: str, pieces: list[str], words: list[str]) -> bool:
     if re.search(r":[0-9]+/?\Z", text):
         return False  # A port is how to name a machine that is called like a code.
-    if _listed(words) >= 2 or any(_listed(pieces[at : at + 3]) == 3 for at in range(len(pieces))):
+    numbered = text[:1].isdigit()
+    if _listed(words) >= 2 or _listed(pieces) >= (2 if numbered else 3):
         return True
     if re.fullmatch(r"\S*[.:]\S*", text):
         return False
-    if re.fullmatch(r"[0-9]+(?:[\s_-]+[a-z]+){3,}", _plain(text)):
-        return True
-    return bool(words) and (text[0].isdigit() or " " in text) and bool(_LISTED.search("-".join(words)))
+    return numbered and bool(_LISTED.search(" ".join(pieces)) or len(words) == CODE_WORDS)

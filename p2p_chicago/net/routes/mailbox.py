@@ -13,7 +13,7 @@ from msgspec import Meta, Struct, field
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.address import LAST_PORT, Address, as_ip, parse_address
-from p2p_chicago.net.routes.operators import OPERATORS
+from p2p_chicago.net.routes import operators
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text, excerpt
 
@@ -49,7 +49,7 @@ def parse_mailbox(typed: str) -> MailboxServer:
 
 def mailbox_servers(own: str | None) -> list[MailboxServer]:
     """The player's own server if they name one, or else the public ones."""
-    return [parse_mailbox(url) for url in ([own] if own else [each.mailbox for each in OPERATORS])]
+    return [parse_mailbox(url) for url in ([own] if own else [each.mailbox for each in operators.OPERATORS])]
 
 
 class MailboxError(ChicagoError):
