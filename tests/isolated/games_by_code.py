@@ -5,6 +5,7 @@ import pytest
 from p2p_chicago.net.phrase import WORDS
 from tests.net.parts import LOOPBACK, closed_port, mailbox_server, microsocks, transit_relay
 from tests.net.processes import Terminals, assert_finish_together
+from tests.ui.terminal import Terminal
 
 
 @pytest.fixture
@@ -94,3 +95,36 @@ def test_with_every_server_down_the_direct_routes_stay_open(chicago):
         assert listening["code"] is None
         assert any("No server could give a code" in event.get("text", "") for event in host.events)
         assert_finish_together(host, chicago("Tom", "join", listening["invite"]))
+
+
+def test_two_people_get_from_the_menu_to_a_game_by_a_code(servers, tmp_path):
+    mailbox, relay = servers
+    public = {"python": with_operators((mailbox.port, relay.port))["launcher"]}
+    with (
+        Terminal("host", "--port", 0, "--name", "Léa", home=tmp_path / "a", **public) as host,
+        Terminal("--lang", "fr", home=tmp_path / "b", **public) as guest,
+    ):
+        host.expect(r"Where is your friend[\s\S]*Least Authority[\s\S]*cannot read[\s\S]*Elsewhere")
+        print(host.text)
+        host.press("down", "enter")
+        code = host.expect(r"chicago join (\d+-\S+)\n[\s\S]*Leave")[1]
+        host.read(0.5); print(host.text)
+        host.press("right", "enter")
+        host.expect("chicago join chi")
+        host.read(0.5); print(host.text)
+
+        guest.expect("nom")
+        guest.type("Tom\r")
+        guest.expect("Rejoindre")
+        guest.press("down", "down", "enter")
+        guest.expect("Taper un code")
+        guest.press("enter")
+        guest.expect("Tab complète")
+        guest.type(code[:-1])
+        guest.press("tab")
+        guest.expect(code)
+        print(guest.text)
+        guest.press("enter")
+        guest.expect("Jouer avec ces règles")
+        guest.press("enter")
+        host.expect("New game")

@@ -22,8 +22,7 @@ OWN_SERVER = 2
 _MODULUS, _REMAINDER = 11, 8
 _SERVERS = 3
 _MOST_DIGITS = 8
-_LISTED = re.compile("|".join(WORDS))
-_NUMBER_OR_WORD = re.compile(f"^[0-9]+|{_LISTED.pattern}")
+_ANY_WORD = "|".join(WORDS)
 
 
 class Code(Struct, frozen=True):
@@ -119,7 +118,7 @@ def _pieces(text: str) -> list[str]:
     """Numbers and words. Those that were run together are taken apart."""
     pieces = []
     for piece in re.findall("[a-z0-9]+", _plain(text)):
-        parts = _NUMBER_OR_WORD.findall(piece)
+        parts = re.findall(f"^[0-9]+|{_ANY_WORD}", piece)
         pieces += parts if "".join(parts) == piece else [piece]
     return pieces
 
@@ -155,4 +154,4 @@ def _resembles_code(text: str, pieces: list[str], words: list[str]) -> bool:
         return True
     if re.fullmatch(r"\S*[.:]\S*", text):
         return False
-    return numbered and bool(_LISTED.search(" ".join(pieces)) or len(words) == CODE_WORDS)
+    return numbered and bool(re.search(_ANY_WORD, " ".join(pieces)) or len(words) == CODE_WORDS)

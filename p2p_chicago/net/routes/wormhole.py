@@ -114,7 +114,8 @@ class Mailbox:
                     opening.deadline = float("inf")
                     await self._listen(connection)
                 finally:
-                    if not opening.cancel_called:  # That would be a slow server, which we will try again.
+                    # A server that was too slow to open is tried again, under the same number.
+                    if self.nameplate and not opening.cancel_called:
                         await self._say_goodbye(connection)
         raise MailboxDown(timed_out(self.server.address).text)
 
