@@ -26,6 +26,8 @@ from p2p_chicago.net.routes.tcp_listen import accept_for_ever, listen, local_add
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
+SLOW_CODE_SECONDS = 3
+
 
 class ListenOptions(RouteOptions, frozen=True, kw_only=True):
     """How to be reached this time. It is stored for `resume`, and its token is a secret."""
@@ -180,10 +182,13 @@ async def open_listener(local: LocalPeer, options: ListenOptions) -> AsyncIterat
         listener = Listener(admission, mover, options, invite, reach)
         nursery.start_soon(listener.wait_at_relays, invite, answer_relayed)
         if options.internet and not local.expected:  # An opponent who is expected already has the invite.
-            local.notify(Text("Asking for a code..."), False)
             answered = trio.Event()
             nursery.start_soon(listener.offer_codes, local.notify, answered)
-            await answered.wait()
+            with trio.move_on_after(SLOW_CODE_SECONDS):
+                await answered.wait()
+            if not answered.is_set():
+                local.notify(Text("The servers are slow to give a code..."), False)
+                await answered.wait()
         yield listener
 
 

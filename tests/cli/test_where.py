@@ -14,7 +14,7 @@ OWN = "ws://localhost:4000/v1"
 class Answers:
     """A client whose player picks these values in turn. It notes each title, and what is said under it."""
 
-    interrupted = False
+    interrupted, explain = False, None
 
     def __init__(self, *picks, scripted=False):
         self.picks, self.scripted, self.asked = list(picks), scripted, {}

@@ -105,13 +105,10 @@ def test_two_people_get_from_the_menu_to_a_game_by_a_code(servers, tmp_path):
         Terminal("--lang", "fr", home=tmp_path / "b", **public) as guest,
     ):
         host.expect(r"Where is your friend[\s\S]*Least Authority[\s\S]*cannot read[\s\S]*Elsewhere")
-        print(host.text)
         host.press("down", "enter")
         code = host.expect(r"chicago join (\d+-\S+)\n[\s\S]*Leave")[1]
-        host.read(0.5); print(host.text)
         host.press("right", "enter")
         host.expect("chicago join chi")
-        host.read(0.5); print(host.text)
 
         guest.expect("nom")
         guest.type("Tom\r")
@@ -123,8 +120,8 @@ def test_two_people_get_from_the_menu_to_a_game_by_a_code(servers, tmp_path):
         guest.type(code[:-1])
         guest.press("tab")
         guest.expect(code)
-        print(guest.text)
         guest.press("enter")
         guest.expect("Jouer avec ces règles")
-        guest.press("enter")
+        guest.press("down", "up", "enter")
+        guest.expect("Nouvelle partie")
         host.expect("New game")

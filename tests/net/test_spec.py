@@ -21,7 +21,7 @@ from p2p_chicago.net.handshake import GuestHandshake, HostHandshake
 from p2p_chicago.net.handshake_messages import Compare, Confirm, Refuse, Welcome
 from p2p_chicago.net.invite import Invite, Route, parse_invite
 from p2p_chicago.net.phrase import WORDS
-from p2p_chicago.net.routes import lan, relay
+from p2p_chicago.net.routes import code, code_guest, code_host, lan, mailbox, operators, relay, wormhole
 from tests.net.parts import Person
 
 PAGE = (Path(__file__).parents[2] / "protocol" / "CONNECTION.md").read_text(encoding="utf-8")
@@ -147,6 +147,28 @@ def test_the_limits_on_going_direct_are_the_codes():
         punch.MOST_CALLS,
         move.MOST_ATTEMPTS,
     ]
+
+
+def test_the_section_on_codes_agrees_with_the_program():
+    section = PAGE.partition("## The code")[2].partition("\n## ")[0]
+    assert [int(number) for number in re.findall(r"\| (\d+)[a-z ]* \|$", section, re.MULTILINE)] == [
+        mailbox.LARGEST_REPLY,
+        code_host.ASKING_SECONDS,
+        code_guest.EXCHANGE_SECONDS,
+        code_guest.EMPTY_SECONDS,
+        code_host.ARRIVAL_SECONDS,
+        wormhole.OUTAGE_SECONDS,
+        code_host.MOST_CODES,
+        tasks.LONGEST_SERVER_PAUSE,
+        operators.PATIENCE_MINUTES,
+    ]
+    for number, operator in enumerate(operators.OPERATORS):
+        assert f"| {number} | `{operator.mailbox}` | `{operator.relay}` |" in section
+    example = code.find_code(code.EXAMPLE)
+    said = (
+        f"is nameplate {example.nameplate} at server {example.server}, with the password `{example.password}`"
+    )
+    assert said in section and f"`{wormhole.APP_ID}`" in section
 
 
 def test_the_limits_are_the_codes():

@@ -180,7 +180,7 @@ async def claim_mailbox(
 
 
 class Wormhole:
-    """SPAKE2 gives whoever is at the other side one guess at the password, and the server none."""
+    """SPAKE2 gives whoever answers one guess at the password, and somebody who only listens none."""
 
     def __init__(self, mailbox: Mailbox, password: str) -> None:
         self._mailbox = mailbox
