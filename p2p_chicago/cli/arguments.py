@@ -42,6 +42,15 @@ def language_in(argv: Sequence[str]) -> str | None:
 
 def parse(argv: Sequence[str], *, ascii: bool = False) -> argparse.Namespace:
     """`ascii` is whether the output can show no more, whatever the flags say."""
+    parser, commands = build_parsers(only=argv[0] if argv else None)
+    args, strays = parser.parse_known_args(argv)
+    if strays:  # argparse would point to the help of `chicago`, not of the command
+        commands.get(args.command, parser).error(_("unrecognized arguments: {words}", words=" ".join(strays)))
+    return argparse.Namespace(**{**_DEFAULTS, "ascii": ascii, **vars(args)})
+
+
+def build_parsers(only: str | None = None) -> tuple[_Parser, dict[str, _Parser]]:
+    """The parser of `chicago`, and those of its commands. Declaring `only` one speeds the start."""
     vars(argparse)["_"] = translate  # argparse offers no other way into its gettext calls
     parser = _Parser(
         prog="chicago",
@@ -54,17 +63,12 @@ def parse(argv: Sequence[str], *, ascii: bool = False) -> argparse.Namespace:
     _plain(parser)
     commands = parser.add_subparsers(dest="command", title=_("commands"), metavar=_("COMMAND"))
     known = _commands()
-    for name in argv[:1] if argv and argv[0] in known else known:  # declaring them all slows the start
+    for name in [only] if only in known else known:
         summary, declare = known[name]
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         declare(command)
         _everywhere(command)
-    args, strays = parser.parse_known_args(argv)
-    if strays:  # argparse would point to the help of `chicago`, not of the command
-        commands.choices.get(args.command, parser).error(
-            _("unrecognized arguments: {words}", words=" ".join(strays))
-        )
-    return argparse.Namespace(**{**_DEFAULTS, "ascii": ascii, **vars(args)})
+    return parser, commands.choices
 
 
 #: Flags that several commands read and only some declare.
@@ -89,6 +93,7 @@ def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None
         "demo": (_("watch two bots play over loopback TCP, and verify their game"), _demo),
         "arena": (_("measure two bots against each other"), _arena),
         "whoami": (_("show your name and fingerprint"), _whoami),
+        "completion": (_("print a script that lets your shell complete with Tab"), _completion),
     }
 
 
@@ -296,6 +301,16 @@ def _arena(parser: argparse.ArgumentParser) -> None:
 def _whoami(parser: argparse.ArgumentParser) -> None:
     _name(parser)
     _json(parser)
+
+
+def _completion(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "shell",
+        type=str.lower,
+        choices=("bash", "zsh", "fish", "powershell"),
+        metavar="SHELL",
+        help=_("bash, zsh, fish or powershell"),
+    )
 
 
 def _path(text: str) -> str:
