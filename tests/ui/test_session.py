@@ -62,8 +62,23 @@ async def test_a_long_line_is_left_to_the_terminal_to_wrap_and_notices_do_not_bu
     async with in_session(hosting("b" * 150), home) as screen:
         for number in range(40):
             await screen.notify(Notice(Text("stranger {number}", number=number), warning=True))
-        assert screen.stack.buffer().unbroken == (4, f"chicago join {'b' * 150}")
+        assert screen.lines[4:7] == [f"  {start:12} {'b' * 50}" for start in ("chicago join", "", "")]
+        row, selected = screen.stack.buffer().unbroken
+        assert (row, selected.split()) == (4, ["chicago", "join", *["b" * 50] * 3])
         assert "this machine" in screen.text and "stranger 39" in screen.lines[-1]
+
+
+async def test_a_code_is_shown_first_and_the_long_invite_when_asked_for_or_when_it_lapses(home):
+    async with in_session(hosting(), home) as screen:
+        await screen.notify(Listening(7420, "chiaaaa", (), code="74-kiwi-piano-zoo"))
+        assert "  chicago join 74-kiwi-piano-zoo" in screen.lines and "chiaaaa" not in screen.text
+        await screen.click("copy")
+        assert screen.stack.clipboard == "chicago join 74-kiwi-piano-zoo"
+        await screen.click("other")
+        assert "  chicago join chiaaaa" in screen.lines and "Copied" not in screen.text
+        await screen.click("other")
+        await screen.notify(Listening(7420, "chiaaaa", ()))
+        assert "  chicago join chiaaaa" in screen.lines and "kiwi" not in screen.text
 
 
 async def test_a_waiting_host_can_ask_for_other_routes(home):

@@ -1,10 +1,12 @@
 """Before a game: the host's line to send, or the guest's progress."""
 
+import math
+import textwrap
 from collections.abc import Callable, Hashable, Sequence
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Listening
-from p2p_chicago.ui.measure import cells, width
+from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import sentence_lines
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_skyline
@@ -13,6 +15,16 @@ from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import TextPage, draw_bar
 from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.session_view import Sentence, join_line
+
+
+def _rows(line: str, columns: int) -> list[str]:
+    """An invite that is too long for one row goes in even pieces, which `join` puts back together."""
+    if len(line) <= columns:
+        return [" " * min(2, columns - len(line)) + line]
+    command, _space, invite = line.rpartition(" ")
+    count = math.ceil(len(invite) / (columns - len(command) - 5))
+    first, *others = textwrap.wrap(invite, math.ceil(len(invite) / count))
+    return [f"  {command} {first}", *(f"  {' ' * len(command)} {piece}" for piece in others)]
 
 
 class WaitingPage(Page):
@@ -116,13 +128,13 @@ class WaitingPage(Page):
         else:
             intro = _("Send all of this to your friend. It is one line, and is copied as one:")
         y = body.paragraph(2, intro) + 1
-        if width(line) <= body.width:
-            body.put(0, y, line, "strong")
-        else:
-            canvas.buffer.unbroken = (y, line)
-            for start in range(0, width(line), canvas.width):
-                canvas.put(0, y + start // canvas.width, "".join(cells(line)[start:]), "strong")
-        y += -(-width(line) // canvas.width)
+        rows = _rows(line, canvas.width)
+        if len(rows) > 1:
+            # Padded and left to the terminal to wrap, so that the mouse selects one line.
+            canvas.buffer.unbroken = (y, "".join(row.ljust(canvas.width) for row in rows).rstrip())
+        for row in rows:
+            canvas.put(0, y, row, "strong")
+            y += 1
         if self._copied == line:
             body.put(0, y, _("Copied, if your terminal allows it. If not, select it with the mouse."), "good")
         return y + 1
