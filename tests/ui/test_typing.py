@@ -4,7 +4,7 @@ import pytest
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import Allow, Bribe, Discard, Place
-from p2p_chicago.session.events import Say
+from p2p_chicago.session.events import Resign, Say
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice
 from tests.ui.fake_session import FakeSession
@@ -218,3 +218,13 @@ def test_a_joiner_that_joins_nothing_does_not():
     assert (
         printable("\u200dTo\u200cm é\u200d \u202e\u200d 王\u200d\u200d\U000e0067") == "?To?m é? ?? 王\u200d??"
     )
+
+
+async def test_a_letter_within_a_word_does_not_answer_yes_or_no(home):
+    fake = trading()
+    async with in_session(fake, home) as screen:
+        await screen.enter("resign")
+        await screen.press(*"sorry, no")
+        assert fake.requests == [] and "Resign this game?" in screen.text
+        await screen.press("down", "y")
+    assert fake.requests == [Resign()]

@@ -153,6 +153,7 @@ class YesOrNo(MenuPage[bool]):
         super().__init__(stack, title, choices, [*text, Sentence(""), Sentence(question)], at=not default)
         #: What has been said so far, to show under the question.
         self.chat: Callable[[], Sequence[Sentence]] = list
+        self._letters = ""
 
     def appear(self) -> None:
         self.ignore_enter()
@@ -162,7 +163,8 @@ class YesOrNo(MenuPage[bool]):
             super().back()
 
     def press(self, key: str) -> None:
-        word = read_command(key)[0] if len(key) == 1 else None
+        self._letters = self._letters + key if len(key) == 1 else ""
+        word = read_command(key)[0] if self._letters == key else None  # not the o of "hello"
         if word not in ("yes", "no"):
             super().press(key)
         elif self.accepts_enter():
