@@ -1,43 +1,53 @@
-"""Crash either side at every write, sync and send of a whole game, then run seeded evenings of mishaps.
+"""The long simulations: every single crash of a whole game, seeded mishaps, and a seeded dishonest opponent.
 
-Run it from the checkout's root: python -m scripts.simulate [--seeds 10000] [--first 0] [--jobs N]
+Run it from the checkout's root: python -m scripts.simulate [crashes|dishonest] [--seeds 10000] [--first 0]
 """
 
 import argparse
 import sys
 import traceback
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 from p2p_chicago.ui.reports.progress import ProgressBar
+from tests.simulation.dishonest import simulate_cheat
 from tests.simulation.world import Plan, every_crash, simulate
 
 
-def failure(plan):
-    description = repr(plan)
+def failure(run, case):
     try:
-        simulate(plan)
+        run(case)
     except Exception:
-        return f"{description}\n{traceback.format_exc()}"
+        return f"{run.__name__}({case!r})\n{traceback.format_exc()}"
     return None
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10_000)
-    parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--jobs", type=int)
-    args = parser.parse_args()
-    crashes = every_crash()
-    plans = crashes + [Plan.from_seed(args.first + seed) for seed in range(args.seeds)]
+def count_failures(title, run, cases, jobs):
     failed = 0
-    with ProcessPoolExecutor(args.jobs) as pool, ProgressBar(len(plans), ascii=False) as bar:
-        for report in pool.map(failure, plans, chunksize=20):
+    with ProcessPoolExecutor(jobs) as pool, ProgressBar(len(cases), ascii=False) as bar:
+        for report in pool.map(partial(failure, run), cases, chunksize=20):
             if report:
                 failed += 1
                 bar.clear()
                 print(report, flush=True)
             bar.advance()
-    print(f"{len(crashes)} single crashes and {args.seeds} seeds: {failed} failed")
+    print(f"{len(cases)} {title}: {failed} failed", flush=True)
+    return failed
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="?", choices=["crashes", "dishonest"])
+    parser.add_argument("--seeds", type=int, default=10_000)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--jobs", type=int)
+    args = parser.parse_args()
+    seeds, failed = range(args.first, args.first + args.seeds), 0
+    if args.only != "dishonest":
+        failed += count_failures("single crashes", simulate, every_crash(), args.jobs)
+        failed += count_failures("seeds of mishaps", simulate, list(map(Plan.from_seed, seeds)), args.jobs)
+    if args.only != "crashes":
+        failed += count_failures("seeds of a dishonest opponent", simulate_cheat, seeds, args.jobs)
     return 1 if failed else 0
 
 

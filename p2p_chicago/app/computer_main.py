@@ -15,8 +15,8 @@ from p2p_chicago.net.link import Link, Peer
 from p2p_chicago.session.bot_player import RematchingBot, agree
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import ResumeInfo
 from p2p_chicago.text import Text
 
 ROUTE = Text("on this computer, with no network")

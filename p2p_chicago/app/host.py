@@ -6,8 +6,8 @@ from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.net.listener import ListenOptions, check_listen_options, open_listener
 from p2p_chicago.session.events import Listening, OfferedRoute, Player, SessionResult
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import ResumeInfo
 
 
 async def host(request: HostRequest, home: Home, player: Player) -> SessionResult:

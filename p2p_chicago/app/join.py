@@ -10,8 +10,8 @@ from p2p_chicago.net.routes.code import complete_code
 from p2p_chicago.net.routes.lan import find_tables
 from p2p_chicago.net.target import read_address
 from p2p_chicago.session.events import Player, SessionResult
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import ResumeInfo
 from p2p_chicago.text import Text
 
 LOOKING_SECONDS = 2.5

@@ -1,15 +1,21 @@
 """Loading a game to look at it again."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
 from p2p_chicago.app.files import Unverified, not_a_transcript, read_file, readers_key, transcripts_named
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import SEATS
+from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.table import Table
 from p2p_chicago.fairplay.transcript import NotATranscript
 from p2p_chicago.rules import Recap, Son
+from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import Journal
 from p2p_chicago.text import Text, printable
 
 
@@ -21,6 +27,8 @@ class Replay(Struct, frozen=True):
     you: Son
     #: If it has a problem, `recap` is the valid part.
     audit: Audit
+    #: With our own cards too, while we hold the game's secret. For the player's eyes alone.
+    private_recap: Recap
 
 
 def load_replay(home: Home, name: str) -> Replay:
@@ -32,7 +40,7 @@ def load_replay(home: Home, name: str) -> Replay:
     table = audit.referee.table if audit.referee else None
     if table and (recap := table.recap()):
         names = {son: printable(player) for son, player in table.names.items()}
-        return Replay(recap, names, _you(home, table), audit)
+        return Replay(recap, names, _you(home, table), audit, _with_own_cards(home, audit) or recap)
     if audit.problem:
         text = Text(
             "{name} does not verify. Line {line}: {why}",
@@ -47,3 +55,16 @@ def load_replay(home: Home, name: str) -> Replay:
 def _you(home: Home, table: Table) -> Son:
     key = readers_key(home)
     return next((table.sons[seat] for seat in SEATS if table.offer.party(seat).key == key), "tony")
+
+
+def _with_own_cards(home: Home, audit: Audit) -> Recap | None:
+    referee, key = audit.referee, readers_key(home)
+    assert referee is not None
+    for seat in SEATS:
+        with suppress(StorageError):
+            if referee.table.offer.party(seat).key == key and (
+                raw := Journal(home, referee.table.game, seat).secret()
+            ):
+                signer = Signer(home.identity(), seat, Secret(raw), referee)
+                return signer.recap() if signer.has_secret() else None
+    return None

@@ -16,9 +16,10 @@ from p2p_chicago.net.dialer import DialOptions
 from p2p_chicago.net.listener import ListenOptions
 from p2p_chicago.session.events import Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
-from p2p_chicago.storage.history import find_game, past_games
+from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.history import PastGame, find_game, past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import Journal, ResumeInfo, SeatTaken
+from p2p_chicago.storage.journal import Journal, SeatTaken
 from p2p_chicago.text import Text, excerpt
 
 Options = TypeVar("Options", ListenOptions, DialOptions)
@@ -27,7 +28,10 @@ Options = TypeVar("Options", ListenOptions, DialOptions)
 async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionResult:
     match = _open_first_free(_journals(request, home), home.identity())
     try:
-        setup, info = SessionSetup(request.player, home, player, match=match), match.journal.label().way
+        setup, info = (
+            SessionSetup(request.player, home, player, match=match),
+            match.journal.meta().resume_info,
+        )
         if info and info.command == "play":
             return await play_computer(setup, str(info.options.get("level")))
         text = Text(
@@ -62,22 +66,29 @@ def _journals(request: ResumeRequest, home: Home) -> list[Journal]:
         raise BadInput(
             Text('You have no game "{game}". `chicago games` lists them.', game=excerpt(request.game))
         )
-    # A damaged journal stays in the running, so that the player is told what is wrong with it.
-    left = [game for game in games if game.resumable or game.summary.result == "damaged"]
+    left = [game for game in games if game.left_to_do]
     if request.game and not left:
         raise BadInput(
-            Text("That game is over. See it again with: chicago replay {game}", game=games[0].id[:8])
+            Text(
+                "That game is over, or was dropped. See it again with: chicago replay {game}",
+                game=games[0].id[:8],
+            )
         )
     if not left:
         raise BadInput(Text("There is no unfinished game. Start one with chicago play, host or join."))
-    latest = next((game for game in left if game.summary.result in ("unfinished", "damaged")), left[0])
+    latest = min(left, key=_how_little_is_left)
     wanted = "join" if request.address else "host"
     journals = [game.journal for game in left if game.id == latest.id]
     return sorted(journals, key=lambda journal: _command(journal) != wanted)
 
 
+def _how_little_is_left(game: PastGame) -> int:
+    """A damaged journal comes last, so that with no other the player is told what is wrong with it."""
+    return 0 if game.summary.turn else 1 if game.resumable else 2
+
+
 def _command(journal: Journal) -> str | None:
-    info = journal.label().way
+    info = journal.meta().resume_info
     return info.command if info else None
 
 

@@ -15,8 +15,8 @@ from p2p_chicago.session.events import CheckPhrase, Notice, Player, SessionResul
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.copy import TranscriptCopy
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import ResumeInfo
 from p2p_chicago.text import printable
 
 
@@ -35,6 +35,7 @@ class SessionSetup:
         self.options, self.home, self._ruleset, self._match = options, home, ruleset, match
         self.player = AutoConfirm(player) if options.yes else player
         self.identity, self.name = home.identity(), player_name(home, options.name)
+        home.check_writable()
         self._copy = TranscriptCopy(Path(options.transcript)) if options.transcript else None
 
     def local_peer(self) -> LocalPeer:

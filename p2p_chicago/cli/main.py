@@ -18,6 +18,7 @@ from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _
 from p2p_chicago.log import log, log_to
 from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import DamagedJournal
 from p2p_chicago.ui.output import prepare_output
 
 
@@ -97,7 +98,7 @@ def _status_of(error: ChicagoError) -> int:
             return exits.WRONG_CALL
         case Unverified():
             return exits.FOR_VERDICT[error.verdict]
-        case Damaged():
+        case Damaged() | DamagedJournal():
             return exits.FOR_VERDICT["damaged"]
         case Unsupported():
             return exits.FOR_VERDICT["unsupported"]

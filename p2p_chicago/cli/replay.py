@@ -26,7 +26,7 @@ def run(args: Namespace) -> int:
 
     display = replace(display_of(args), plain=args.plain or not on_terminal())
     perspective = Perspective.of(replay.you, replay.names)
-    run_frontend(display, lambda frontend: frontend.replay(replay.recap, perspective))
+    run_frontend(display, lambda frontend: frontend.replay(replay.private_recap, perspective))
     return conclude(replay.audit)
 
 

@@ -10,13 +10,12 @@ import trio
 from p2p_chicago.app.requests import Request
 from p2p_chicago.app.run import run_request
 from p2p_chicago.bots.bot import open_bot
-from p2p_chicago.language.i18n import _
+from p2p_chicago.cli.confirm import confirm
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.bot_player import BotPlayer
 from p2p_chicago.session.events import CheckPhrase, Event, Notice, Question, SessionResult
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import read_command
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.reports.json_lines import JsonEvents
 from p2p_chicago.ui.wording.questions import tell_question
@@ -51,6 +50,4 @@ async def _confirm(report: Callable[[Event], None], question: Question) -> bool:
         report(Notice(text, warning=True))
         return False
     lines, ask = tell_question(question)
-    print(*(line.text for line in lines), _("{question} (yes/no)", question=ask), sep="\n", file=sys.stderr)
-    answer = await trio.to_thread.run_sync(sys.stdin.readline, abandon_on_cancel=True)
-    return read_command(answer)[0] == "yes"
+    return await trio.to_thread.run_sync(confirm, [line.text for line in lines], ask, abandon_on_cancel=True)

@@ -33,7 +33,7 @@ from p2p_chicago.fairplay.records import (
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.versions import rules_versions_for
-from p2p_chicago.rules import Card, Ruleset, View
+from p2p_chicago.rules import Card, Recap, Ruleset, View
 
 
 def offer_entry(
@@ -85,6 +85,14 @@ class Signer:
                 history[step] = replace(history[step], move=rules.Discard(self._card(slot)))
         hand = tuple(filter(None, map(self._card, table.piles[DECK[self.seat]].held)))
         return View(you, table.position, hand, tuple(history))
+
+    def recap(self) -> Recap | None:
+        """The game so far, with our own cards shown as well."""
+        table, deck = self._referee.table.draft(), DECK[self.seat]
+        if deck in table.piles and deck in self._openings:
+            opened = {opening.slot: opening.item for opening in self._openings[deck]}
+            table.piles = {**table.piles, deck: replace(table.piles[deck], opened=opened)}
+        return table.recap()
 
     def decide(self, move: rules.Move) -> Entry:
         """The entry for a move that `view().check` has passed."""

@@ -81,18 +81,20 @@ class Admission:
             guest = await shake.greet()
         peer = shake.peer
         try:
-            terminal = await self._vet(shake, peer, guest.trust, source)
+            terminal, by_known_key = await self._vet(shake, peer, guest.trust, source)
             with self._proved.place(peer.key):
                 await self._wait_for_seat(peer, terminal)
-                await self._admit(shake, Link(shake.stream, peer, route, via), terminal)
+                link = Link(shake.stream, peer, route, via)
+                link.by_known_key = by_known_key
+                await self._admit(shake, link, terminal)
         except TurnedAway as refusal:
             self.notify(_why_turned_away(refusal.reason, source), refusal.reason == "limit")
             with self._unproved.place(source):
                 await _refuse(shake, refusal.reason)
             raise
 
-    async def _vet(self, shake: HostHandshake, peer: Peer, trust: Trust, source: str) -> str:
-        """Return the guest's terminal once they have shown a right to the seat."""
+    async def _vet(self, shake: HostHandshake, peer: Peer, trust: Trust, source: str) -> tuple[str, bool]:
+        """Return the terminal of a guest with a right to the seat, and whether that is just a known key."""
         self._check_holder(peer)
         returning = self._last_link is not None and self._last_link.peer.key == peer.key
         known = returning or self._local.knows(peer.key)
@@ -106,12 +108,16 @@ class Admission:
             if by_phrase:
                 with self._proved.place(peer.key):
                     await self._compare(shake, peer, binding.phrase())
-                return proof.terminal
-        if not known and not hmac.compare_digest(proof.mac or "", binding.mac(self._token)):
+                return proof.terminal, False
+        invited = hmac.compare_digest(proof.mac or "", binding.mac(self._token))
+        if not (known or invited):
             raise TurnedAway("token")
         if not returning:
             self._local.warn_of_new_key(peer)
-        return proof.terminal
+        return proof.terminal, not invited and peer.key not in (
+            self._local.identity.key,
+            self._local.expected,
+        )
 
     @contextmanager
     def _watch_for_break(self, peer: Peer) -> Iterator[None]:

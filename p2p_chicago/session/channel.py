@@ -7,9 +7,23 @@ from typing import Literal
 import trio
 
 from p2p_chicago.fairplay.encoding import encode
+from p2p_chicago.fairplay.records import Entry
+from p2p_chicago.fairplay.refusals import Damaged
+from p2p_chicago.log import log
 from p2p_chicago.net.link import Link, LinkLost
 from p2p_chicago.net.tasks import background
-from p2p_chicago.session.messages import Bye, Chat, Message, Ping, read_message
+from p2p_chicago.session.messages import (
+    FEATURE_OF,
+    Bye,
+    Chat,
+    ChatMessage,
+    KeptLine,
+    Message,
+    Ping,
+    Receipt,
+    read_message,
+)
+from p2p_chicago.text import Text
 
 PING_SECONDS = 4
 QUIET_SECONDS = 10
@@ -23,9 +37,13 @@ class MessageChannel:
     def __init__(
         self,
         link: Link,
-        on_chat: Callable[[str], None],
+        on_chat: Callable[[ChatMessage], None],
         on_state: Callable[[Literal["online", "quiet"]], None],
+        *,
+        can_die: bool = True,
     ) -> None:
+        """A pipe to the computer cannot die in silence, however long either process is suspended."""
+        self._can_die = can_die
         self.peer = link.peer
         self.route = link.route
         #: Whether the peer said goodbye.
@@ -37,7 +55,8 @@ class MessageChannel:
         self._scope = trio.CancelScope()
         self._over = trio.Event()
         self._heard = trio.current_time()
-        self._quiet = False
+        #: Whether nothing has been heard for a while.
+        self.quiet = False
 
     async def run(self) -> None:
         """Return when the link is lost or hung up. Raises `Damaged` for a frame that is no message."""
@@ -45,15 +64,22 @@ class MessageChannel:
             with self._scope:
                 async with background() as nursery:
                     nursery.start_soon(self._write)
-                    nursery.start_soon(self._beat)
+                    if self._can_die:
+                        nursery.start_soon(self._beat)
                     await self._read()
         finally:
             self._over.set()
             with trio.move_on_after(GOODBYE_SECONDS, shield=True):
                 await self._link.aclose()
 
+    def peer_reads(self, kind: type[Message]) -> bool:
+        return kind not in FEATURE_OF or FEATURE_OF[kind] in self.peer.features
+
     def send(self, message: Message) -> None:
         """Never waits. What a lost link drops is sent again once heads are compared."""
+        if not self.peer_reads(type(message)):
+            return
+        _log("sent", message)
         try:
             self._outbox.send_nowait(encode(message))
         except trio.WouldBlock:
@@ -61,6 +87,11 @@ class MessageChannel:
 
     async def receive(self) -> Message:
         return await self._unread.receive()
+
+    async def drain(self) -> None:
+        """Ignore what they still say, so that their hanging up is noticed."""
+        while True:
+            await self.receive()
 
     def hang_up(self) -> None:
         self._scope.cancel()
@@ -78,14 +109,18 @@ class MessageChannel:
                 frame = await self._link.receive()
                 self._heard = trio.current_time()
                 self._set_quiet(False)
-                match read_message(frame):
+                message = read_message(frame)
+                _log("received", message)
+                match message:
+                    case _ if not self.peer_reads(type(message)):
+                        raise Damaged(Text("A message belongs to a feature that was not agreed."))
                     case Ping():
                         pass
                     case Bye():
                         self.left = True
-                    case Chat(text):
-                        self._on_chat(text)
-                    case message:
+                    case Chat() | KeptLine() | Receipt():
+                        self._on_chat(message)
+                    case _:
                         await self._inbox.send(message)
 
     async def _write(self) -> None:
@@ -96,11 +131,27 @@ class MessageChannel:
     async def _beat(self) -> None:
         while (silence := trio.current_time() - self._heard) < DEAD_SECONDS:
             self._set_quiet(silence >= QUIET_SECONDS)
-            await trio.sleep(PING_SECONDS)
+            due = trio.current_time() + PING_SECONDS
+            await trio.sleep_until(due)
+            # Time for which this process was suspended is not the peer's silence.
+            now = trio.current_time()
+            self._heard = min(now, self._heard + now - due)
             self.send(Ping())
         self.hang_up()
 
     def _set_quiet(self, quiet: bool) -> None:
-        if quiet != self._quiet:
-            self._quiet = quiet
+        if quiet != self.quiet:
+            self.quiet = quiet
             self._on_state("quiet" if quiet else "online")
+
+
+async def sleep_while_awake(seconds: int) -> None:
+    """Time for which the process is suspended counts as one second."""
+    for _ in range(seconds):
+        await trio.sleep(1)
+
+
+def _log(verb: str, message: Message) -> None:
+    if not isinstance(message, Ping):
+        number = [message.body.number] if isinstance(message, Entry) else []
+        log("message", verb, message.__struct_config__.tag, *number)

@@ -1,40 +1,105 @@
-"""Chat, at a rate that a person can read."""
+"""Chat, at a rate that a person can read. A line for an opponent who is away is kept for them."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from p2p_chicago.net.rate import Rate
 from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import LONGEST_CHAT, Notice, Player, Said
-from p2p_chicago.session.messages import Chat
+from p2p_chicago.session.messages import Chat, ChatMessage, KeptLine, Receipt
+from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.kept_chat import KeptChat
 from p2p_chicago.text import Text, printable
 
 WINDOW_SECONDS = 10
 MOST_SENT = 10
+MOST_KEPT = 20
 #: More than we send, because a stalled link delivers an honest peer's lines all at once.
-MOST_SHOWN = 30
+MOST_SHOWN = MOST_SENT + MOST_KEPT
 
 
 class ChatRoom:
-    def __init__(self, name: str, player: Player) -> None:
-        self._name, self._player = printable(name), player
+    def __init__(self, config: SessionConfig, player: Player) -> None:
+        self._config, self._player = config, player
         self._sent, self._shown = Rate(MOST_SENT, WINDOW_SECONDS), Rate(MOST_SHOWN, WINDOW_SECONDS)
         self._warned = Rate(1, WINDOW_SECONDS)
 
-    def say(self, text: str, channel: MessageChannel | None) -> None:
+    def say(self, text: str, channel: MessageChannel | None, opponent_key: str | None) -> None:
         text = printable(text).strip()
         if len(text) > LONGEST_CHAT:
             self._warn(Text("Not sent: a line of chat holds at most {most} characters.", most=LONGEST_CHAT))
+        elif not text:
+            return
+        elif (channel is None or channel.quiet) and opponent_key and (kept := self._kept(opponent_key)):
+            self._keep(text, kept)
+            if channel and channel.peer_reads(KeptLine):  # the link may yet be alive
+                self.send_kept(channel)
         elif channel is None:
             self._warn(Text("Not sent: your opponent is not connected."))
         elif not self._sent.admits():
             self._warn(Text("Not sent: wait a few seconds between lines."))
-        elif text:
+        else:
             channel.send(Chat(text))
-            self._player.notify(Said(self._name, text, mine=True))
+            self._player.notify(Said(printable(self._config.name), text, mine=True))
 
-    def hear(self, name: str, text: str) -> None:
+    def send_kept(self, channel: MessageChannel) -> None:
+        """A program that gives no receipts gets each line one time, whether or not it arrives."""
+        if kept := self._kept(channel.peer.key):
+            with self._despite_the_disk():
+                for id, text in kept.read().unsent:
+                    if channel.peer_reads(KeptLine):
+                        channel.send(KeptLine(id, text))
+                    else:
+                        kept.delivered(id)
+                        channel.send(Chat(text))
+
+    def receive(self, message: ChatMessage, channel: MessageChannel) -> None:
+        name, kept = channel.peer.name, self._kept(channel.peer.key)
+        with self._despite_the_disk():
+            match message:
+                case Chat(text):
+                    self._show(name, text)
+                case KeptLine(id, text) if kept:
+                    if id not in kept.read().shown:
+                        if not self._show(name, text):
+                            return
+                        kept.note_shown(id)
+                    channel.send(Receipt(id))
+                case Receipt(id) if kept:
+                    kept.delivered(id)
+
+    def _kept(self, key: str) -> KeptChat | None:
+        """Not for the computer, nor for another terminal of ours, which would share the file."""
+        config = self._config
+        return None if config.against_computer or key == config.identity.key else KeptChat(config.home, key)
+
+    def _keep(self, text: str, kept: KeptChat) -> None:
+        with self._despite_the_disk():
+            if len(kept.read().unsent) >= MOST_KEPT:
+                self._warn(Text("Not kept: {most} lines already wait for your opponent.", most=MOST_KEPT))
+                return
+            kept.keep(secrets.token_hex(16), text)
+            self._player.notify(Said(printable(self._config.name), text, mine=True))
+            self._player.notify(Notice(Text("Your message is kept, and goes when your opponent is back.")))
+
+    def _show(self, name: str, text: str) -> bool:
         if self._shown.admits():
             self._player.notify(Said(printable(name), printable(text), mine=False))
-        elif self._warned.admits():
+            return True
+        if self._warned.admits():
             self._warn(Text("{name} is chatting too fast: some lines are not shown.", name=name))
+        return False
+
+    @contextmanager
+    def _despite_the_disk(self) -> Iterator[None]:
+        """Chat is not worth stopping a game for."""
+        try:
+            yield
+        except StorageError as error:
+            if self._warned.admits():
+                self._warn(error.text)
 
     def _warn(self, text: Text) -> None:
         self._player.notify(Notice(text, warning=True))

@@ -7,8 +7,8 @@ from msgspec import Struct
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.storage.copy import TranscriptCopy
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import ResumeInfo
 
 #: A `script` types a person's commands through a pipe: it must be asked nothing that it does not expect.
 PlayerKind = Literal["person", "script", "bot"]
@@ -24,3 +24,8 @@ class SessionConfig(Struct, frozen=True):
     ruleset: Ruleset = STANDARD
     player_kind: PlayerKind = "person"
     copy: TranscriptCopy | None = None
+
+    @property
+    def against_computer(self) -> bool:
+        """Or, in the computer's own process, against the player who started it."""
+        return self.resume_info.command == "play"

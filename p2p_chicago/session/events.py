@@ -4,6 +4,8 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from p2p_chicago.fairplay.outcome import Outcome
+from p2p_chicago.fairplay.records import Seat
 from p2p_chicago.rules import Move, Recap, Ruleset, Son, View
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
@@ -95,6 +97,21 @@ class Ended(Struct, frozen=True):
     score: Score
 
 
+class Decided(Struct, frozen=True):
+    """The game has no ending, but who wins is settled: by a resignation, or by a lead out of reach."""
+
+    game: str
+    you: Son
+    names: dict[Son, str]
+    outcome: Outcome
+
+
+class MoveKept(Struct, frozen=True):
+    """The player's move is saved, and is signed once the opponent is back."""
+
+    move: Move
+
+
 class RematchOffered(Struct, frozen=True):
     mine: bool
 
@@ -105,9 +122,26 @@ class Cheated(Struct, frozen=True):
     name: str
     offence: Text
     transcript: str
+    seat: Seat
+    fingerprint: str
+    #: Our own key signed it, as can happen after going back to an old backup.
+    by_you: bool
 
 
-Event = Listening | Notice | Met | LinkChanged | Began | Updated | Said | Ended | RematchOffered | Cheated
+Event = (
+    Listening
+    | Notice
+    | Met
+    | LinkChanged
+    | Began
+    | Updated
+    | Said
+    | Ended
+    | Decided
+    | MoveKept
+    | RematchOffered
+    | Cheated
+)
 
 
 # Questions: answered yes or no.
@@ -128,6 +162,17 @@ class AcceptRules(Struct, frozen=True):
 
     name: str
     ruleset: Ruleset
+    #: Of this opponent's past. Each has just been told as a `Notice`.
+    warnings: tuple[Text, ...] = ()
+
+
+class AdmitKnown(Struct, frozen=True):
+    """Asked of a person who hosts: a past opponent has come without the invite."""
+
+    name: str
+    fingerprint: str
+    #: As in `AcceptRules`.
+    warnings: tuple[Text, ...]
 
 
 class CarryOn(Struct, frozen=True):
@@ -138,10 +183,10 @@ class CarryOn(Struct, frozen=True):
     moves: int
 
 
-Question = CheckPhrase | AcceptRules | CarryOn
+Question = CheckPhrase | AcceptRules | AdmitKnown | CarryOn
 
 
-# Requests: what the player may do at any time.
+# Intents: what the player may do at any time.
 
 
 class Say(Struct, frozen=True):
@@ -174,12 +219,14 @@ class Player(Protocol):
     async def confirm(self, question: Question) -> bool: ...
 
     async def next_intent(self) -> Intent:
-        """Wait for the next request. It is awaited throughout the session, beside the other two."""
+        """Wait for the next intent. It is awaited throughout the session, beside the other two."""
 
 
 class SessionResult(Struct, frozen=True):
-    """How the last game of a session stood when the player got up."""
+    """How the last game of a session stood when the player left."""
 
     verdict: Literal["finished", "unfinished", "cheated"]
     #: None when no game was begun.
     game: str | None
+    #: Whether an unfinished game holds a resignation, so that nothing is left to play.
+    resigned: bool = False

@@ -7,10 +7,14 @@ from msgspec import Meta
 
 from p2p_chicago.fairplay.encoding import decode_with
 from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Seat, Strict, Tagged, Whole
+from p2p_chicago.net.features import Feature
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.events import LONGEST_CHAT
 
 MOST_LISTED = 32
+
+ChatText = Annotated[str, Meta(min_length=1, max_length=LONGEST_CHAT)]
+LineId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$", max_length=32)]
 
 
 class Held(Strict, frozen=True):
@@ -62,7 +66,20 @@ class Again(Tagged, frozen=True):
 
 
 class Chat(Tagged, frozen=True):
-    text: Annotated[str, Meta(min_length=1, max_length=LONGEST_CHAT)]
+    text: ChatText
+
+
+class KeptLine(Tagged, frozen=True, tag="kept"):
+    """Chat that was written while the receiver was away. It is sent on each link until its receipt comes."""
+
+    id: LineId
+    text: ChatText
+
+
+class Receipt(Tagged, frozen=True):
+    """That kept line was shown."""
+
+    id: LineId
 
 
 class Ping(Tagged, frozen=True):
@@ -73,7 +90,11 @@ class Bye(Tagged, frozen=True):
     """The sender is leaving on purpose."""
 
 
-Message = Greeting | Resume | Proposal | Answer | Head | Entry | Note | Again | Chat | Ping | Bye
+ChatMessage = Chat | KeptLine | Receipt
+Message = Greeting | Resume | Proposal | Answer | Head | Entry | Note | Again | ChatMessage | Ping | Bye
+
+#: Each message that release 1.0.0 lacks, and the feature without which it is neither sent nor taken.
+FEATURE_OF: dict[type[Message], Feature] = {KeptLine: "kept-chat", Receipt: "kept-chat"}
 
 _MESSAGES: msgspec.json.Decoder[Message] = msgspec.json.Decoder(Message)
 

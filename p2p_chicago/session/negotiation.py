@@ -1,7 +1,8 @@
-"""Agreeing on a game over a new link: an old one to carry on, or a new one. The host leads."""
+"""Agreeing on a game over a new link: an old one to carry on, or a new one. The listening side leads."""
 
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import trio
@@ -16,14 +17,14 @@ from p2p_chicago.session.channel import MessageChannel
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import AcceptRules, Player
 from p2p_chicago.session.match import Match
+from p2p_chicago.session.match_states import BOTH_CLOSED, State
 from p2p_chicago.session.messages import Again, Answer, Greeting, Head, Proposal, Resume
 from p2p_chicago.session.shared_games import SharedGames
-from p2p_chicago.storage.journal import GameMeta
 from p2p_chicago.text import Text, printable
 
 M = TypeVar("M")
 
-GREETING_SECONDS = 30
+REPLY_SECONDS = 30
 
 
 class Declined(ChicagoError):
@@ -33,20 +34,21 @@ class Declined(ChicagoError):
 class Negotiation:
     """Each method returns a match that is running over the channel. `current` is the one in hand, if any."""
 
-    def __init__(self, config: SessionConfig, channel: MessageChannel, player: Player) -> None:
-        self._config, self._channel, self._player = config, channel, player
+    def __init__(
+        self, config: SessionConfig, channel: MessageChannel, player: Player, shared: SharedGames
+    ) -> None:
+        self._config, self._channel, self._player, self._shared = config, channel, player, shared
         self._name = printable(channel.peer.name)
-        self._shared = SharedGames(config, channel.peer, player)
 
-    async def host(self, current: Match | None) -> Match:
-        with trio.move_on_after(GREETING_SECONDS) as deadline:
-            greeting = await self._expect(Greeting)
-        if deadline.cancelled_caught:
-            raise self.out_of_place()
+    async def greeting(self) -> Greeting:
+        with _in_time():
+            return await self._expect(Greeting)
+
+    async def lead(self, greeting: Greeting, current: Match | None) -> Match:
         if current is None:
             return await self._offer_old_game(greeting) or await self._offer_new_game(greeting)
         held, void = self._shared.held(current), len(current.referee.entries) == 1
-        if held in (greeting.playing, *greeting.unfinished) or not (void or current.closed):
+        if held in (greeting.playing, *greeting.unfinished) or not (void or current.state in BOTH_CLOSED):
             if await self._answer_to(Resume(held, insists=True)):
                 return self._carry_on(current)
             raise Declined(Text("{name} does not carry on this game.", name=self._name))
@@ -57,6 +59,8 @@ class Negotiation:
 
     async def propose(self, ruleset: Ruleset, previous: str | None = None) -> Match:
         config, peer = self._config, self._channel.peer
+        if previous is None:
+            self._shared.warn()
         nonce = await self._answer_to(Proposal(ruleset))
         if nonce is None:
             raise Declined(Text("{name} declined the game.", name=self._name))
@@ -66,7 +70,7 @@ class Negotiation:
             "host", offer_entry(config.identity, secret, ruleset, host, guest, previous), secret
         )
 
-    async def guest(self, current: Match | None, agreed: Ruleset | None) -> Match:
+    async def follow(self, current: Match | None, agreed: Ruleset | None) -> Match:
         """`agreed` is a ruleset that the player has already accepted."""
         playing = self._shared.held(current) if current else None
         self._channel.send(Greeting(playing, self._shared.unfinished()))
@@ -74,7 +78,9 @@ class Negotiation:
             if current and wish.held == playing:
                 self._answer(True)
                 return self._carry_on(current)
-            if (not current or current.done) and (match := await self._shared.take_up(wish.held)):
+            if (not current or current.state in BOTH_CLOSED) and (
+                match := await self._shared.take_up(wish.held)
+            ):
                 self._answer(True)
                 if await self._is_left_to_play(match):
                     return match
@@ -103,7 +109,7 @@ class Negotiation:
                 )
             )
         if proposal.ruleset != agreed and not await self._player.confirm(
-            AcceptRules(self._name, proposal.ruleset)
+            AcceptRules(self._name, proposal.ruleset, self._shared.warn())
         ):
             self._answer(False)
             raise Declined(Text("You declined the game."))
@@ -116,9 +122,6 @@ class Negotiation:
             ) and offer.previous_game in (None, current and current.game):
                 return self._begin("guest", first, Secret.generate())
         raise Damaged(Text("The game that was signed is not the one that you accepted."))
-
-    def out_of_place(self) -> Damaged:
-        return Damaged(Text("A message came out of order, or not at all."))
 
     async def _offer_old_game(self, greeting: Greeting) -> Match | None:
         held = self._shared.likeliest(greeting)
@@ -141,30 +144,33 @@ class Negotiation:
         )
 
     async def _is_left_to_play(self, match: Match) -> bool:
-        """Of a game that has ended, only swap the closing entries: its result is no news to the player."""
-        self._carry_on(match)
-        if not match.table.ended:
-            return True
+        """Of a game that is over or resigned, only swap the last entries: the player knows its result."""
         with match.closed_on_error():
-            while not match.done:
-                message: Head | Entry | Note = await self._expect(Head, Entry, Note)
-                match.hear(message)
-        if match.referee.offence:
+            self._carry_on(match)
+            if not (match.table.ended or match.referee.notes):
+                return True
+            with _in_time():
+                while match.state not in (State.FINISHED, State.CHEATED):
+                    message: Head | Entry | Note = await self._expect(Head, Entry, Note)
+                    match.receive(message)
+        if match.state is State.CHEATED:
             return True
         match.close()
         return False
 
     def _carry_on(self, match: Match) -> Match:
+        self._shared.look_again()
         if not match.table.ended:
             with suppress(ChicagoError):  # only a later `resume` needs it, and the game can go on
-                match.journal.save_meta(GameMeta(way=self._config.resume_info))
+                match.journal.update_meta(resume_info=self._config.resume_info)
         match.connect(self._channel.send)
         return match
 
     def _begin(self, seat: Seat, first: Entry, secret: Secret) -> Match:
         config = self._config
         match = Match.begin(config.home, config.identity, seat, first, secret, config.resume_info)
-        match.start(self._channel.send)
+        with match.closed_on_error():
+            match.start(self._channel.send)
         return match
 
     def _answer(self, yes: bool) -> str:
@@ -181,8 +187,21 @@ class Negotiation:
     async def _expect(self, *kinds: type[M]) -> M:
         while not isinstance(message := await self._channel.receive(), kinds):
             if not isinstance(message, Again | Head | Greeting):  # the last game's, crossing ours
-                raise self.out_of_place()
+                raise out_of_place()
         return message
+
+
+def out_of_place() -> Damaged:
+    return Damaged(Text("A message came out of order, or not at all."))
+
+
+@contextmanager
+def _in_time() -> Iterator[None]:
+    """For what a program sends without asking its player."""
+    with trio.move_on_after(REPLY_SECONDS) as deadline:
+        yield
+    if deadline.cancelled_caught:
+        raise out_of_place()
 
 
 def _nonce() -> str:

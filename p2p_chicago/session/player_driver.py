@@ -1,112 +1,91 @@
-"""Keeps the player abreast of one match, and asks for their moves."""
-
-from collections.abc import Callable
+"""Tells the player what happens in one match, and asks for their moves."""
 
 import trio
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.refusals import Damaged
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.fairplay.outcome import Outcome, outcome_of
+from p2p_chicago.fairplay.records import Note
 from p2p_chicago.rules import Son
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import Began, Cheated, Ended, Notice, Player, Updated
-from p2p_chicago.session.match import Match
+from p2p_chicago.session.events import Began, Cheated, Decided, Ended, MoveKept, Notice, Player, Updated
+from p2p_chicago.session.match import Entered, Match, MatchEvent, Stored
+from p2p_chicago.session.match_states import BOTH_CLOSED, OPEN, State
 from p2p_chicago.storage.history import Score, past_games, score
 from p2p_chicago.text import Text, printable
 
-#: How long the result waits for the closing entries. A person's session goes on fetching them afterwards.
+#: How long a result waits for the entries that should follow. The session goes on fetching them afterwards.
 PERSON_PATIENCE = 3
 BOT_PATIENCE = 45
-CATCH_UP_SECONDS = 10
 
 
 class PlayerDriver:
-    def __init__(
-        self,
-        config: SessionConfig,
-        match: Match,
-        player: Player,
-        nursery: trio.Nursery,
-        changed: Callable[[], None],
-    ) -> None:
-        """`changed` is called when a task of ours has moved the match on; it must call `refresh`."""
+    def __init__(self, config: SessionConfig, match: Match, player: Player, nursery: trio.Nursery) -> None:
         self.match = match
-        #: Whether the player has been told the result.
-        self.concluded = False
-        self._config, self._player, self._nursery, self._changed = config, player, nursery, changed
-        self._shown = 0
+        self._config, self._player, self._nursery = config, player, nursery
         self._question: trio.CancelScope | None = None
-        self._waiting = False
-        self._warned = False
-        self._watching = False
+        #: What the player has been told so far: how many entries, and which result.
+        self._shown = 0
+        self._result: Outcome | Ended | Cheated | None = None
         if match.secret_lost and config.player_kind == "bot":
             raise ChicagoError(
                 Text("The secret of this game is lost. Resume it without --bot: you can then only resign.")
             )
+        if match.table.ended:
+            nursery.start_soon(self._tell_result_later)
 
-    def refresh(self) -> None:
-        match = self.match
+    def start(self) -> None:
+        """Show the match as it stands. Doing so twice tells nothing twice."""
+        first = not self._shown
+        self.handle([Entered(self.match.state)])
+        if first and self.match.resumed:
+            self._tell_what_waits()
+
+    def handle(self, events: list[MatchEvent]) -> None:
+        if any(isinstance(event, Stored) for event in events):
+            self.stop_asking()
         self._show()
-        if not match.must_decide():
-            self.withdraw()
+        for event in events:
+            match event:
+                case Entered(State.CHEATED):
+                    self._tell_cheating()
+                case Entered(State.FINISHED):
+                    self.tell_result()
+                case Entered(State.CLOSING | State.CATCHING_UP_TO_CLOSE) | Stored(Note()):
+                    self._nursery.start_soon(self._tell_result_later)
+        # A bot gains nothing by choosing before its move can be signed.
+        if not self.match.must_decide() or (self._is_bot and self.match.state is not State.PLAYING):
+            self.stop_asking()
         elif self._question is None:
             self._question = trio.CancelScope()
             self._nursery.start_soon(self._ask, self._question)
-        if match.behind and not self._watching:
-            self._watching = True
-            self._nursery.start_soon(self._warn_if_still_behind)
-        if offence := match.referee.offence:
-            name = printable(match.table.offer.party(offence.entry.body.seat).name)
-            text = Text("Entry {number}: {what}", number=offence.at, what=offence.text)
-            self._player.notify(Cheated(name, text, str(match.journal.path)))
-        elif match.done:
-            self.conclude()
-        elif match.table.ended:
-            self.await_closing()
 
-    def await_closing(self) -> None:
-        if not self._waiting:
-            self._waiting = True
-            self._nursery.start_soon(self._conclude_later)
+    def stop_asking(self) -> None:
+        if self._question:
+            self._question.cancel()
+        self._question = None
 
-    def conclude(self) -> None:
-        """Tell the result, if there is one, as `chicago verify` would find it on the disk."""
-        match, table = self.match, self.match.table
-        if self.concluded or not table.ended or match.referee.offence:
+    def tell_result(self) -> None:
+        """Tell the ending; or, without one, an outcome that the opponent can no longer change."""
+        match = self.match
+        if match.state in (State.CHEATED, State.STOPPED) or isinstance(self._result, Ended):
             return
-        self.concluded = True
-        self._show()
-        path = str(match.journal.path)
-        audit = Audit([(path, match.journal.data() or b"")])
-        if audit.verdict != "finished":
-            raise Damaged(
-                Text("The transcript on the disk does not verify. See: chicago verify {path}", path=path)
-            )
-        resigned = table.sons[table.resigned] if table.resigned else None
-        you, entries = table.sons[match.seat], len(match.referee.entries)
-        self._player.notify(
-            Ended(
-                match.game,
-                you,
-                self._names(),
-                table.winner,
-                resigned,
-                table.recap(),
-                path,
-                entries,
-                self._score(),
-            )
-        )
-        if table.resigned == match.seat and not match.closed:
-            text = Text(
-                "{name} may learn that you resigned only when you two next connect.", name=match.opponent.name
-            )
-            self._player.notify(Notice(text, warning=True))
+        if match.state not in OPEN:
+            self._tell_ending()
+        elif (outcome := outcome_of(match.referee)) and outcome != self._result:
+            self._result = outcome
+            self._show()
+            self._player.notify(Decided(match.game, match.table.sons[match.seat], self._names(), outcome))
+            if match.seat in match.referee.notes:
+                self._warn_resignation_not_delivered()
 
-    def dismiss(self) -> None:
-        self.withdraw()
-        self.concluded = True
+    def close(self) -> None:
+        self.stop_asking()
         self.match.close()
+
+    @property
+    def _is_bot(self) -> bool:
+        return self._config.player_kind == "bot"
 
     def _show(self) -> None:
         match, table = self.match, self.match.table
@@ -120,10 +99,59 @@ class PlayerDriver:
                 )
             self._shown = entries
             self._player.notify(Updated(match.signer.view()))
-        if match.secret_lost and not self._warned:
-            self._warned = True
+
+    def _tell_what_waits(self) -> None:
+        if self.match.secret_lost:
             text = Text("The secret of this game is lost, and your cards with it. You can only resign.")
             self._player.notify(Notice(text, warning=True))
+        if move := self.match.chosen_move():
+            self._player.notify(MoveKept(move))
+        if self.match.state in OPEN and self.match.referee.notes:
+            self.tell_result()
+
+    def _tell_ending(self) -> None:
+        """Only once the disk is seen to hold it, as `chicago verify` would find it there."""
+        match, table = self.match, self.match.table
+        match.journal.restore()
+        match.journal.replay()
+        self._show()
+        self._result = Ended(
+            game=match.game,
+            you=table.sons[match.seat],
+            names=self._names(),
+            winner=table.winner,
+            resigned=table.sons[table.resigned] if table.resigned else None,
+            recap=table.recap(),
+            transcript=str(match.journal.path),
+            entries=len(match.referee.entries),
+            score=self._score(),
+        )
+        self._player.notify(self._result)
+        if table.resigned == match.seat and match.state not in BOTH_CLOSED:
+            self._warn_resignation_not_delivered()
+
+    def _tell_cheating(self) -> None:
+        match, offence = self.match, self.match.referee.offence
+        if offence is None or isinstance(self._result, Cheated):
+            return
+        seat = offence.entry.body.seat
+        cheat = match.table.offer.party(seat)
+        self._result = Cheated(
+            name=printable(cheat.name),
+            offence=Text("Entry {number}: {what}", number=offence.at, what=offence.text),
+            transcript=str(match.journal.path),
+            seat=seat,
+            fingerprint=fingerprint(cheat.key),
+            by_you=seat == match.seat,
+        )
+        self._player.notify(self._result)
+
+    def _warn_resignation_not_delivered(self) -> None:
+        text = Text(
+            "{name} may learn that you resigned only when you two next connect.",
+            name=self.match.opponent.name,
+        )
+        self._player.notify(Notice(text, warning=True))
 
     def _names(self) -> dict[Son, str]:
         return {son: printable(name) for son, name in self.match.table.names.items()}
@@ -136,32 +164,18 @@ class PlayerDriver:
             and not (past.summary.practice and past.journal.seat != self.match.seat)
         )
 
-    def withdraw(self) -> None:
-        """Stop asking for a move."""
-        if self._question:
-            self._question.cancel()
-        self._question = None
-
     async def _ask(self, scope: trio.CancelScope) -> None:
         with scope:
             move = await self._player.choose(self.match.signer.view())
             if not scope.cancel_called:
                 self._question = None
-                self.match.move(move)
-                self._changed()
+                self.handle(self.match.move(move))
+                if self.match.chosen_move():
+                    self._player.notify(MoveKept(move))
 
-    async def _warn_if_still_behind(self) -> None:
-        await trio.sleep(CATCH_UP_SECONDS)
-        if self.match.behind:
-            text = Text(
-                "{name} claims moves that have not arrived. It is not safe to play on until they do.",
-                name=self.match.opponent.name,
-            )
-            self._player.notify(Notice(text, warning=True))
-
-    async def _conclude_later(self) -> None:
-        await trio.sleep(PERSON_PATIENCE if self._config.player_kind != "bot" else BOT_PATIENCE)
-        self.conclude()
+    async def _tell_result_later(self) -> None:
+        await trio.sleep(BOT_PATIENCE if self._is_bot else PERSON_PATIENCE)
+        self.tell_result()
 
 
 def _dealt(match: Match) -> bool:

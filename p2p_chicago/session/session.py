@@ -1,36 +1,50 @@
-"""One session: from the first link until the player gets up, through lost links and rematches."""
+"""One session: from the first link until the player leaves, through lost links and rematches."""
 
 import trio
 
-from p2p_chicago.errors import ChicagoError, sole_error
+from p2p_chicago.errors import ChicagoError, first_error, sole_error
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import Entry, Note
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
-from p2p_chicago.net.link import Connector, Link
+from p2p_chicago.log import log
+from p2p_chicago.net.link import Connector, Link, Peer
+from p2p_chicago.net.notices import Notices
 from p2p_chicago.net.tasks import background
-from p2p_chicago.rules import Ruleset
-from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.channel import DEAD_SECONDS, MessageChannel, sleep_while_awake
 from p2p_chicago.session.chat import ChatRoom
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import (
+    AdmitKnown,
     Leave,
     LinkChanged,
     Met,
     Notice,
     Player,
     Rematch,
-    RematchOffered,
     Resign,
     Say,
     SessionResult,
 )
-from p2p_chicago.session.match import Match
+from p2p_chicago.session.match import Entered, FalseHead, Match
+from p2p_chicago.session.match_states import BEHIND, BOTH_CLOSED, OPEN, State
 from p2p_chicago.session.messages import Again, Greeting, Head, Proposal
-from p2p_chicago.session.negotiation import Declined, Negotiation
-from p2p_chicago.session.player_driver import PERSON_PATIENCE, PlayerDriver
+from p2p_chicago.session.negotiation import Declined, Negotiation, out_of_place
+from p2p_chicago.session.player_driver import PlayerDriver
+from p2p_chicago.session.reconnect import keep_connected
+from p2p_chicago.session.rematch import RematchOffers
+from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.text import Text, printable
 
-_RESIGNED_OFFLINE = Text("Your resignation is saved. It ends the game once your opponent is back.")
+#: An honest opponent who cannot hear us has dropped the link by then.
+CATCH_UP_SECONDS = DEAD_SECONDS + 8
+CATCH_UP_WARNING_SECONDS = 10
+#: Before dialling again a host who sent nonsense, or who wants another game.
+PAUSE_SECONDS = 2
+DECLINED_PAUSE_SECONDS = 20
+#: Nobody watches a bot, so it gives up on an opponent whose nonsense goes on.
+MOST_PROTOCOL_ERRORS = 3
+
+_FALSE_HEAD = Text("It claimed moves that it did not send.")
 
 
 async def run_session(
@@ -47,15 +61,17 @@ class _Session:
         self, config: SessionConfig, connector: Connector, player: Player, nursery: trio.Nursery
     ) -> None:
         self._config, self._connector, self._player, self._nursery = config, connector, player, nursery
-        self._chat = ChatRoom(config.name, player)
+        self._chat = ChatRoom(config, player)
+        self._notify = Notices(lambda text, warning: player.notify(Notice(text, warning)))
         self._channel: MessageChannel | None = None
+        self._shared: SharedGames | None = None
         self._driver: PlayerDriver | None = None
-        self._met: str | None = None
-        #: Who wants a rematch: True is us.
-        self._rematch: set[bool] = set()
-        self._dialling = trio.CancelScope()
-        self._talking = trio.CancelScope()
-        self._getting_up = trio.Event()
+        self._rematch: RematchOffers | None = None
+        #: The player's answer about each known key that came without the invite.
+        self._admitted: dict[str, bool] = {}
+        self._protocol_errors = 0
+        self._dialling, self._conversing = trio.CancelScope(), trio.CancelScope()
+        self._shutting_down = trio.Event()
         self._error: ChicagoError | None = None
 
     @property
@@ -65,206 +81,263 @@ class _Session:
     async def run(self, match: Match | None) -> SessionResult:
         try:
             if match:
-                self._take(match)
-                if self._driver and match.table.ended:
-                    self._driver.await_closing()
-            self._nursery.start_soon(self._keep_linked)
-            self._nursery.start_soon(self._serve_requests)
-            await self._getting_up.wait()
+                driver = self._adopt(match)
+                # A bot's events keep their order, and the computer is never away.
+                if self._config.player_kind != "bot" and not self._config.against_computer:
+                    driver.start()
+            self._nursery.start_soon(self._stay_connected)
+            self._nursery.start_soon(self._serve_intents)
+            await self._shutting_down.wait()
             if self._channel:
                 await self._channel.say_goodbye()
+            result = self._result()
             if self._error:
                 raise self._error
-            return self._outcome()
+            return result
         finally:
             if self._driver:
-                self._driver.dismiss()
+                self._driver.close()
             elif match:
                 match.close()
 
-    def _outcome(self) -> SessionResult:
+    def _result(self) -> SessionResult:
         if self._driver is None:
             return SessionResult("unfinished", None)
         match = self._driver.match
-        if match.referee.offence:
+        if match.state is State.CHEATED:
             return SessionResult("cheated", match.game)
-        self._driver.conclude()
-        match.give_up_waiting()
-        return SessionResult("finished" if match.table.ended else "unfinished", match.game)
+        self._driver.tell_result()
+        match.stop_waiting_for_confirmation()
+        if match.table.ended:
+            return SessionResult("finished", match.game)
+        return SessionResult("unfinished", match.game, resigned=bool(match.referee.notes))
 
-    def _take(self, match: Match) -> None:
-        if match is not self._match:
+    def _adopt(self, match: Match) -> PlayerDriver:
+        if self._driver is None or match is not self._driver.match:
             if self._driver:
-                self._driver.conclude()
-                self._driver.dismiss()
-            self._rematch = set()
-            self._driver = PlayerDriver(self._config, match, self._player, self._nursery, self._refresh)
+                self._driver.tell_result()
+                self._driver.close()
+            self._driver = PlayerDriver(self._config, match, self._player, self._nursery)
+            self._rematch = RematchOffers(match, self._player, listening=self._config.listening)
+        return self._driver
 
-    def _refresh(self) -> None:
-        if self._driver and not self._getting_up.is_set():
-            self._driver.refresh()
-            if self._driver.match.referee.offence:
-                self._get_up()
+    async def _serve_intents(self) -> None:
+        while not self._shutting_down.is_set():
+            match await self._player.next_intent():
+                case Say(text):
+                    self._chat.say(text, self._channel, self._match.opponent.key if self._match else None)
+                case Resign() if self._driver and not self._shutting_down.is_set():
+                    self._driver.handle(self._driver.match.resign())
+                    if self._channel is None:
+                        self._driver.tell_result()
+                case Rematch() if self._rematch:
+                    self._rematch.offer()
+                    if self._channel and self._match and self._match.connected:
+                        self._rematch.send_if_due(self._channel)
+                case Leave():
+                    self._shut_down()
 
-    async def _serve_requests(self) -> None:
-        while not self._getting_up.is_set():
-            match await self._player.next_intent(), self._match:
-                case Say(text), _:
-                    self._chat.say(text, self._channel)
-                case Resign(), Match() as match:
-                    match.resign()
-                    self._refresh()
-                    self._nursery.start_soon(self._tell_if_unanswered, match)
-                case Rematch(), Match() as match if match.table.ended:
-                    self._note_rematch(mine=True)
-                    self._ask_again()
-                case Leave(), _:
-                    self._get_up()
-
-    async def _tell_if_unanswered(self, match: Match) -> None:
-        """A resignation out of turn ends nothing until the opponent takes it up."""
-        if self._channel:
-            await trio.sleep(PERSON_PATIENCE)
-        if not match.table.ended:
-            self._player.notify(Notice(_RESIGNED_OFFLINE))
-
-    def _note_rematch(self, mine: bool) -> None:
-        if mine not in self._rematch:
-            self._rematch.add(mine)
-            self._player.notify(RematchOffered(mine))
-
-    def _ask_again(self) -> None:
-        if self._match and True in self._rematch:
-            self._match.ask_again()
-
-    async def _keep_linked(self) -> None:
-        """A newly proved link replaces the one before, which may be half open."""
-        previous: trio.Event | None = None
+    async def _stay_connected(self) -> None:
         with self._dialling:
-            while True:
-                link = await self._connector.next_link()
-                if self._channel:
-                    self._channel.hang_up()
-                if previous is not None:
-                    await previous.wait()
-                previous = trio.Event()
-                await self._nursery.start(self._use, link, previous)
+            try:
+                await keep_connected(
+                    self._connector,
+                    self._serve,
+                    self._hang_up,
+                    self._nursery,
+                    listening=self._config.listening,
+                )
+            except ChicagoError as error:
+                if not self._stays_at_the_board() or self._config.against_computer:
+                    raise
+                self._notify(error.text, True)
 
-    async def _use(self, link: Link, over: trio.Event, task_status: trio.TaskStatus[None]) -> None:
+    def _stays_at_the_board(self) -> bool:
+        """A person with a game on the screen can still resign, write or read the result."""
+        return self._driver is not None and self._config.player_kind == "person"
+
+    def _hang_up(self) -> None:
+        if self._channel:
+            self._channel.hang_up()
+
+    async def _serve(self, link: Link) -> None:
+        """One link, from first to last."""
         channel = self._channel = MessageChannel(
             link,
-            on_chat=lambda text: self._chat.hear(link.peer.name, text),
+            on_chat=lambda message: self._chat.receive(message, channel),
             on_state=lambda state: self._player.notify(LinkChanged(state)),
+            can_die=not self._config.against_computer,
         )
-        task_status.started()
-        self._greet(channel)
+        shared, pause = self._on_connect(channel), 0
         try:
-            with sole_error():
-                async with background() as nursery:
-                    nursery.start_soon(self._attend, channel)
-                    await channel.run()
-        except Damaged as damage:
-            self._fall_out(channel, damage)
+            async with background() as nursery:
+                nursery.start_soon(self._converse_then_drain, channel, shared, link.by_known_key, nursery)
+                await channel.run()
+        except* (Refusal, Declined) as errors:  # in a group, when the session ends at the same moment
+            error = first_error(errors)
+            assert isinstance(error, ChicagoError)
+            if isinstance(error, Refusal):
+                self._on_protocol_error(channel.peer, error)
+            else:
+                self._on_declined(error)
+            pause = PAUSE_SECONDS if isinstance(error, Refusal) else DECLINED_PAUSE_SECONDS
         self._channel = None
-        self._part(channel)
-        over.set()
+        self._on_disconnect(channel)
+        if not self._config.listening:
+            await trio.sleep(pause)
 
-    def _greet(self, channel: MessageChannel) -> None:
+    def _on_connect(self, channel: MessageChannel) -> SharedGames:
         peer, config = channel.peer, self._config
-        if self._met != peer.key:
-            self._met = peer.key
-            if peer.key != config.identity.key and config.resume_info.command != "play":
+        log("session", "connected; features:", *sorted(peer.features))
+        if self._shared is None or self._shared.peer.key != peer.key:
+            self._shared = SharedGames(config, peer, self._player)
+            if peer.key != config.identity.key and not config.against_computer:
                 config.home.remember(peer.key, peer.name)
             self._player.notify(Met(printable(peer.name), fingerprint(peer.key), channel.route))
+        self._shared.peer = peer
+        self._shared.look_again()
         self._player.notify(LinkChanged("online"))
+        return self._shared
 
-    def _part(self, channel: MessageChannel) -> None:
-        if self._getting_up.is_set():
+    def _on_disconnect(self, channel: MessageChannel) -> None:
+        log("session", "the opponent left" if channel.left else "disconnected")
+        if self._shutting_down.is_set():
             return
         self._player.notify(LinkChanged("left" if channel.left else "offline"))
-        if self._driver is None and self._config.listening:
-            self._met = None
+        if driver := self._driver:
+            driver.handle(driver.match.disconnect())
+            # A mere drop may yet bring the closing entries, and the driver has its own patience for those.
+            if channel.left or driver.match.state in OPEN:
+                driver.tell_result()
+            if channel.left and driver.match.state in BOTH_CLOSED and not self._config.listening:
+                self._dialling.cancel()  # their next table is not for us
+        elif self._config.listening:
+            self._shared = None
             self._connector.free_seat()
-        elif self._driver is None and channel.left:
+        elif channel.left:
             self._fail(ChicagoError(Text("{name} left before the game began.", name=channel.peer.name)))
-        elif self._driver and channel.left and self._driver.match.table.ended:
-            self._driver.conclude()
-            if self._driver.match.closed and not self._config.listening:  # their next table is not for us
-                self._dialling.cancel()
 
-    async def _attend(self, channel: MessageChannel) -> None:
-        with trio.CancelScope() as self._talking:
-            if not self._getting_up.is_set():
-                await self._converse(channel)
-        while True:  # what they still say goes unheard, but their hanging up must be noticed
-            await channel.receive()
-
-    async def _converse(self, channel: MessageChannel) -> None:
-        negotiation = Negotiation(self._config, channel, self._player)
-        try:
-            if self._config.listening:
-                self._take(await negotiation.host(self._match))
-            else:
-                self._take(await negotiation.guest(self._match, self._agreed()))
-            while True:
-                self._refresh()
-                await self._hear(channel, negotiation)
-        except Declined as refusal:
-            if self._config.listening:
-                self._player.notify(Notice(refusal.text, warning=True))
-            else:
-                self._fail(refusal)
-        except Refusal as refusal:
-            self._fall_out(channel, refusal)
-        await channel.say_goodbye()
-
-    async def _hear(self, channel: MessageChannel, negotiation: Negotiation) -> None:
-        match = self._match
-        assert match is not None
-        match await channel.receive():
-            case Head() | Entry() | Note() as message:
-                match.hear(message)
-                self._ask_again()
-            case Again(game) if game != match.game or not match.closed:
-                pass
-            case Again():
-                self._refresh()
-                self._note_rematch(mine=False)
-                if True in self._rematch and self._config.listening:
-                    self._take(await negotiation.propose(match.table.offer.ruleset, match.game))
-                elif True in self._rematch:  # only the host proposes, so offers that cross make one game
-                    channel.send(Again(match.game))
-            case Greeting() if self._config.listening and match.closed:
-                self._take(await negotiation.propose(match.table.offer.ruleset))
-            case Proposal() as proposal if not self._config.listening:
-                self._take(await negotiation.consider(proposal, match, self._agreed()))
-            case _:
-                raise negotiation.out_of_place()
-
-    def _agreed(self) -> Ruleset | None:
-        return self._match.table.offer.ruleset if self._match and True in self._rematch else None
-
-    def _fall_out(self, channel: MessageChannel, refusal: Refusal) -> None:
-        """Nothing signed shows who is at fault. With no game at stake, a host waits for somebody else."""
+    def _on_protocol_error(self, peer: Peer, refusal: Refusal) -> None:
+        """Nothing signed shows who is at fault, so it costs the link and nothing else."""
+        log("session", "protocol error:", refusal.text.template)
         text = Text(
-            "The program of {name} sent something that makes no sense. {why} Check that you both run the "
-            "same release, then try again.",
-            name=channel.peer.name,
+            "The program of {name} sent something that makes no sense, and the connection was dropped. {why}",
+            name=peer.name,
             why=refusal.text,
         )
-        if self._driver is None and self._config.listening:
-            self._player.notify(Notice(text, warning=True))
-        else:
+        self._protocol_errors += 1
+        waits_for_another = self._driver is None and self._config.listening
+        has_ending = self._match is not None and self._match.table.ended
+        goes_on = self._protocol_errors >= MOST_PROTOCOL_ERRORS
+        if self._config.player_kind == "bot" and goes_on and not (waits_for_another or has_ending):
             self._fail(Damaged(text))
+        else:
+            self._notify(text, True)
+        if self._driver and has_ending:
+            self._driver.tell_result()
 
-    def _get_up(self) -> None:
+    def _on_declined(self, declined: ChicagoError) -> None:
+        if self._config.listening or self._stays_at_the_board():
+            self._notify(declined.text, True)
+        else:
+            self._fail(declined)
+
+    async def _converse_then_drain(
+        self, channel: MessageChannel, shared: SharedGames, by_known_key: bool, nursery: trio.Nursery
+    ) -> None:
+        try:
+            with trio.CancelScope() as self._conversing:
+                if not self._shutting_down.is_set():
+                    await self._converse(channel, shared, by_known_key, nursery)
+        except Declined:
+            with trio.CancelScope(shield=True):  # their hanging up must not lose the reason
+                await channel.say_goodbye()
+            raise
+        await channel.drain()
+
+    async def _converse(
+        self, channel: MessageChannel, shared: SharedGames, by_known_key: bool, nursery: trio.Nursery
+    ) -> None:
+        negotiation = Negotiation(self._config, channel, self._player, shared)
+        if self._config.listening:
+            self._refuse_if_turned_away(channel.peer)
+            greeting = await negotiation.greeting()
+            if by_known_key:
+                await self._admit(shared)
+            self._chat.send_kept(channel)
+            match = await negotiation.lead(greeting, self._match)
+        else:
+            self._chat.send_kept(channel)
+            match = await negotiation.follow(
+                self._match, self._rematch.agreed_ruleset if self._rematch else None
+            )
+        while True:
+            driver = self._adopt(match)
+            driver.start()
+            if match.state is State.CHEATED:
+                self._shut_down()
+            elif match.state in BEHIND:
+                nursery.start_soon(self._wait_to_catch_up, driver)
+            match = await self._play(channel, negotiation, driver)
+
+    async def _admit(self, shared: SharedGames) -> None:
+        """A past opponent needs no invite, and could take the seat ahead of the friend who has it."""
+        peer = shared.peer
+        if self._config.player_kind == "person" and self._driver is None and peer.key not in self._admitted:
+            question = AdmitKnown(printable(peer.name), fingerprint(peer.key), shared.warn())
+            self._admitted[peer.key] = await self._player.confirm(question)
+            self._refuse_if_turned_away(peer)
+
+    def _refuse_if_turned_away(self, peer: Peer) -> None:
+        if self._admitted.get(peer.key) is False:
+            raise Declined(Text("{name} was turned away. The seat is still free.", name=peer.name))
+
+    async def _play(self, channel: MessageChannel, negotiation: Negotiation, driver: PlayerDriver) -> Match:
+        """Pass each message to whom it concerns. Return the next match, once one is agreed."""
+        match, rematch, listening = driver.match, self._rematch, self._config.listening
+        assert rematch is not None
+        while True:
+            match await channel.receive():
+                case Head() | Entry() | Note() as message:
+                    events = match.receive(message)
+                    driver.handle(events)
+                    if Entered(State.CHEATED) in events:
+                        self._shut_down()
+                    elif FalseHead() in events:
+                        raise Damaged(_FALSE_HEAD)
+                    rematch.send_if_due(channel)
+                case Again() as again:
+                    if rematch.receive(again, channel):
+                        return await negotiation.propose(match.table.offer.ruleset, match.game)
+                case Greeting() if listening and match.state in BOTH_CLOSED:
+                    return await negotiation.propose(match.table.offer.ruleset)
+                case Proposal() as proposal if not listening and match.table.ended:
+                    return await negotiation.consider(proposal, match, rematch.agreed_ruleset)
+                case _:
+                    raise out_of_place()
+
+    async def _wait_to_catch_up(self, driver: PlayerDriver) -> None:
+        await sleep_while_awake(CATCH_UP_WARNING_SECONDS)
+        if driver.match.state in BEHIND:
+            text = Text(
+                "{name} claims moves that have not arrived. Your own waits a few seconds more for them.",
+                name=driver.match.opponent.name,
+            )
+            self._notify(text, True)
+        await sleep_while_awake(CATCH_UP_SECONDS - CATCH_UP_WARNING_SECONDS)
+        if driver.match.state in BEHIND and not self._shutting_down.is_set():
+            driver.handle(driver.match.stop_catching_up())
+            raise Damaged(_FALSE_HEAD)
+
+    def _shut_down(self) -> None:
         """From here on, no game is begun and no move is signed."""
+        log("session", "shutting down")
         self._dialling.cancel()
-        self._talking.cancel()
+        self._conversing.cancel()
         if self._driver:
-            self._driver.withdraw()
-        self._getting_up.set()
+            self._driver.stop_asking()
+        self._shutting_down.set()
 
     def _fail(self, error: ChicagoError) -> None:
         self._error = self._error or error
-        self._get_up()
+        self._shut_down()

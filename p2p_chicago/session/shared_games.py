@@ -1,19 +1,31 @@
-"""The games that we already share with an opponent who has just connected."""
+"""The games that we already share with one opponent, and what they say of that opponent."""
 
+from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import OTHER
 from p2p_chicago.net.link import Peer
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import CarryOn, Notice, Player
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import MOST_LISTED, Greeting, Held
+from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.game_meta import OwnOutcome
 from p2p_chicago.storage.history import PastGame, past_games
 from p2p_chicago.storage.journal import SeatTaken
-from p2p_chicago.text import printable
+from p2p_chicago.text import Text, printable
 
 
 class SharedGames:
+    """It lasts through every link with that opponent, so that nothing is asked or told twice."""
+
     def __init__(self, config: SessionConfig, peer: Peer, player: Player) -> None:
-        self._config, self._peer, self._player = config, peer, player
+        self.peer, self._config, self._player = peer, config, player
+        self._known_as = config.home.known_players().get(peer.key)
+        self._games: list[PastGame] | None = None
+        self._turned_down: set[str] = set()
+        self._told: set[Text] = set()
+
+    def look_again(self) -> None:
+        self._games = None
 
     def held(self, game: Match | PastGame) -> Held:
         """A game as the messages name it: by the seat of whoever dialled today."""
@@ -21,37 +33,96 @@ class SharedGames:
         return Held(journal.game, OTHER[journal.seat] if self._config.listening else journal.seat)
 
     def unfinished(self) -> tuple[Held, ...]:
-        return tuple(self.held(past) for past in self._shared() if past.resumable)[:MOST_LISTED]
+        return tuple(self.held(past) for past in self._all() if past.resumable)[:MOST_LISTED]
 
     def likeliest(self, greeting: Greeting) -> Held | None:
         """A game that both hold and either has yet to finish."""
-        ours = {self.held(past): past for past in self._shared()}
+        ours = self._playable()
         theirs = sorted(greeting.unfinished, key=lambda held: held != greeting.playing)
         # We may lack the end of a game that the guest has put away. A mere offer is not worth a question.
         unclosed = [
             held
             for held, past in ours.items()
-            if past.resumable and (past.summary.moves or past.summary.result != "unfinished")
+            if past.resumable
+            and (past.summary.moves or past.summary.result != "unfinished" or past.summary.outcome)
         ]
         return next((held for held in (*theirs, *unclosed) if held in ours), None)
 
     async def take_up(self, held: Held) -> Match | None:
-        """Open that game, if we have it and the player wants it. One that has ended needs no asking."""
-        past = next((past for past in self._shared() if self.held(past) == held), None)
-        if past is None:
+        """Open that game, if we have it and the player wants it. One that is over needs no asking."""
+        past = self._playable().get(held)
+        if past is None or past.id in self._turned_down:
             return None
-        question = CarryOn(printable(self._peer.name), past.id, past.summary.moves)
-        if past.summary.result == "unfinished" and not await self._player.confirm(question):
+        summary, question = past.summary, CarryOn(printable(self.peer.name), past.id, past.summary.moves)
+        resigned = summary.outcome is not None and summary.outcome.by == "resignation"
+        if summary.result == "unfinished" and not resigned and not await self._player.confirm(question):
+            self._turned_down.add(past.id)
             return None
         try:
             return Match.resume(past.journal, self._config.identity)
-        except SeatTaken as taken:
-            self._player.notify(Notice(taken.text))
+        except StorageError as error:  # ours to mend, and no reason to turn the opponent away
+            self._player.notify(Notice(error.text, warning=not isinstance(error, SeatTaken)))
             return None
 
-    def _shared(self) -> list[PastGame]:
-        return [
+    def warn(self) -> tuple[Text, ...]:
+        """Tell what a player should know before dealing with this key again, and return it."""
+        if self._config.against_computer or self.peer.key == self._config.identity.key:
+            return ()
+        warnings = tuple(filter(None, (self._past_offence(), self._walk_outs(), self._changed_name())))
+        for warning in warnings:
+            if warning not in self._told:
+                self._told.add(warning)
+                self._player.notify(Notice(warning, warning=True))
+        return warnings
+
+    def _past_offence(self) -> Text | None:
+        for past in self._all():
+            if past.summary.outcome == OwnOutcome("you", "forfeit"):
+                return Text(
+                    "Your opponent's key, {fingerprint}, cheated against you in the {seat}'s seat. "
+                    "The proof: chicago verify {game}",
+                    fingerprint=fingerprint(self.peer.key),
+                    seat=Text("guest") if past.journal.seat == "host" else Text("host"),
+                    game=past.id[:8],
+                )
+        return None
+
+    def _walk_outs(self) -> Text | None:
+        """Nothing shows who left. But these are games that we would carry on, and the opponent does not."""
+        left = [
             past
-            for past in past_games(self._config.home)
-            if past.summary.opponent_key == self._peer.key and past.summary.result != "cheated"
+            for past in self._all()
+            if past.resumable
+            and past.summary.accepted
+            and past.summary.outcome is None
+            and past.id not in self._turned_down
         ]
+        if not left:
+            return None
+        return Text(
+            "Games that {name} was dealt with you and has not finished: {count}. "
+            "Walking out of bad deals is a way to pick a good hand.",
+            name=self.peer.name,
+            count=len(left),
+        )
+
+    def _changed_name(self) -> Text | None:
+        names = (self._known_as, *(past.summary.opponent for past in self._all()[:1]))
+        if old := next((name for name in names if name not in (None, self.peer.name)), None):
+            return Text(
+                'You knew this player as "{old}". They are now "{name}".', old=old, name=self.peer.name
+            )
+        return None
+
+    def _playable(self) -> dict[Held, PastGame]:
+        return {
+            self.held(past): past
+            for past in self._all()
+            if not past.dropped and past.summary.result != "cheated"
+        }
+
+    def _all(self) -> list[PastGame]:
+        if self._games is None:
+            games = past_games(self._config.home)
+            self._games = [past for past in games if past.summary.opponent_key == self.peer.key]
+        return self._games

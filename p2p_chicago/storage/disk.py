@@ -12,6 +12,9 @@ from p2p_chicago.text import Text
 
 _LOCK_WAIT = 5
 
+#: A file's size, and when it last changed.
+Stamp = tuple[int, float]
+
 
 class StorageError(ChicagoError):
     pass
@@ -52,14 +55,14 @@ class Disk:
         except FileNotFoundError:
             return None
 
-    def listing(self, folder: Path) -> dict[str, float]:
-        """Each file's name, and when it last changed."""
+    def listing(self, folder: Path) -> dict[str, Stamp]:
         found = {}
-        for path in folder.iterdir() if folder.exists() else ():
+        for entry in list(os.scandir(folder)) if folder.exists() else ():
             try:
-                found[path.name] = path.stat().st_mtime
+                status = entry.stat()
             except FileNotFoundError:  # another process's draft, renamed meanwhile
                 continue
+            found[entry.name] = status.st_size, status.st_mtime
         return found
 
     def make_folder(self, folder: Path) -> None:

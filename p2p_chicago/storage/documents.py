@@ -14,6 +14,10 @@ Fields = dict[str, Any]
 Migration = Callable[[Fields], Fields]
 
 
+class DamagedFile(StorageError):
+    pass
+
+
 def only_adds_fields(fields: Fields) -> Fields:
     """The new fields have defaults. The new version is for older releases, which then say to upgrade."""
     return fields
@@ -53,7 +57,7 @@ def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
         return msgspec.convert(fields, kind)
     except (msgspec.DecodeError, RecursionError) as error:
         place = path if kind.secret else f"{path} ({excerpt(str(error), 120)})"
-        raise StorageError(
+        raise DamagedFile(
             Text(
                 "This file is damaged, and was left as it is: {place}. {remedy}",
                 place=place,

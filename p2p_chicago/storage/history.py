@@ -1,25 +1,28 @@
 """Past and unfinished games, and the score against each opponent."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.fairplay.records import OTHER, Seat
-from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.refusals import Refusal
-from p2p_chicago.rules import RIVAL
-from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.disk import Stamp, StorageError, explained
+from p2p_chicago.storage.documents import Document, load, save
+from p2p_chicago.storage.game_meta import GameMeta, Summary, summarise
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import GameMeta, Journal, Result, Summary, journals
+from p2p_chicago.storage.journal import Journal
 from p2p_chicago.text import Text, excerpt
 
 SHORTEST_ID = 4
 
+_JOURNAL = re.compile(r"([0-9a-f]{64})\.(host|guest)\.jsonl")
+_DAMAGED = Summary("?", "", False, "damaged", (0, 0), False, 0, closed=False)
+
 
 class Score(Struct, frozen=True):
-    """Finished games against one opponent, from our side."""
+    """The outcomes of games against one opponent, from our side."""
 
     won: int = 0
     lost: int = 0
@@ -27,7 +30,7 @@ class Score(Struct, frozen=True):
 
 
 class PastGame(Struct, frozen=True):
-    """One seat of one game. `summary.opponent` is a peer's text."""
+    """One seat of one game."""
 
     journal: Journal
     #: When it was last played, in seconds since 1970.
@@ -35,59 +38,100 @@ class PastGame(Struct, frozen=True):
     summary: Summary
     #: Whether something is left to do: moves, or only the exchange of the closing entries.
     resumable: bool
+    dropped: bool
 
     @property
     def id(self) -> str:
         return self.journal.game
 
+    @property
+    def left_to_do(self) -> bool:
+        """Also true of a damaged journal, which is there to be mended or dropped."""
+        return self.resumable or (self.summary.result == "damaged" and not self.dropped)
 
-def summarise(referee: Referee, seat: Seat) -> Summary:
-    table = referee.table
-    me, them, you = table.offer.party(seat), table.offer.party(OTHER[seat]), table.sons[seat]
-    result: Result = "unfinished"
-    if referee.offence:
-        result = "cheated"
-    elif table.ended:
-        result = "drawn" if table.winner is None else "won" if table.winner == you else "lost"
-    money = (table.position.money[you], table.position.money[RIVAL[you]]) if table.position else (0, 0)
-    return Summary(
-        them.name, them.key, me.key == them.key, result, money, bool(table.resigned), len(table.history)
-    )
+
+class _Row(Struct, frozen=True, array_like=True):
+    """What was found of one journal, good for as long as its two files keep these stamps."""
+
+    journal: Stamp
+    meta: Stamp | None
+    when: float
+    summary: Summary
+    resumable: bool
+    dropped: bool
+
+
+class Index(Document, frozen=True):
+    """`index.json` spares each listing from verifying each game again. Nothing is lost with it."""
+
+    remedy = Text("Delete it.")
+    rows: dict[str, _Row]
 
 
 def past_games(home: Home) -> list[PastGame]:
     """The latest first. One damaged game does not hide the others."""
-    return [_look_at(journal, when) for journal, when in journals(home)]
+    with explained(home.folder):
+        files = home.disk.listing(home.games)
+    path, known, rows, games = home.folder / "index.json", {}, {}, []
+    with suppress(StorageError):
+        known = (load(home.disk, path, Index) or Index(rows={})).rows
+    for name, stamp in files.items():
+        if not (found := _JOURNAL.fullmatch(name)):
+            continue
+        journal, stem = Journal(home, found[1], "host" if found[2] == "host" else "guest"), name[:-6]
+        row, meta = known.get(name), files.get(f"{stem}.json")
+        if row is None or (row.journal, row.meta) != (stamp, meta) or row.summary.result == "damaged":
+            row = _look_at(journal, stamp, meta, row)
+        if f"{stem}.secret" in files and (
+            row.summary.closed or row.summary.result == "cheated" or row.dropped
+        ):
+            _forget_leftover_secret(home, journal)
+        rows[name] = row
+        games.append(PastGame(journal, row.when, row.summary, row.resumable, row.dropped))
+    if rows != known:
+        with suppress(StorageError):  # a read-only folder can still be listed
+            save(home.disk, path, Index(rows=rows))
+    return sorted(games, key=lambda game: (game.when, game.id, game.journal.seat), reverse=True)
 
 
-def _look_at(journal: Journal, when: float) -> PastGame:
+def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _Row | None) -> _Row:
     try:
-        label = journal.label()
+        meta = journal.meta()
     except StorageError:
-        label = GameMeta()
-    if label.summary:
-        return PastGame(journal, when, label.summary, resumable=False)
-    try:
-        summary = summarise(journal.replay(), journal.seat)
-    except (Refusal, StorageError):
-        summary = Summary("?", "", False, "damaged", (0, 0), False, 0)
-    return PastGame(journal, when, summary, resumable=summary.result not in ("cheated", "damaged"))
+        meta = GameMeta()
+    summary = meta.summary
+    if summary is None or (summary.result == "cheated" and summary.outcome is None):  # as version 1 wrote it
+        try:
+            summary = summarise(journal.replay(), journal.seat)
+        except StorageError:
+            summary = summary or _DAMAGED
+    # Copying a folder changes the date of each file, but not its size.
+    file_date = before.when if before and before.journal[0] == stamp[0] else stamp[1]
+    resumable = meta.summary is None and summary.result not in ("cheated", "damaged")
+    return _Row(stamp, meta_stamp, meta.last_played or file_date, summary, resumable, meta.dropped)
+
+
+def _forget_leftover_secret(home: Home, journal: Journal) -> None:
+    """A crash came between the last entry and its removal. That entry must be safe first."""
+    with suppress(StorageError), explained(journal.path):
+        home.disk.sync(journal.path)
+        journal.forget_secret()
 
 
 def find_game(home: Home, start: str) -> list[PastGame]:
     """Our seats in the game whose id starts so: none, one, or both in a practice game."""
     start = start.strip().lower()
-    if len(start) < SHORTEST_ID:
+    if len(start) < SHORTEST_ID or not re.fullmatch("[0-9a-f]+", start):
         return []
-    found = [_look_at(journal, when) for journal, when in journals(home) if journal.game.startswith(start)]
+    found = [game for game in past_games(home) if game.id.startswith(start)]
     if len({game.id for game in found}) > 1:
         raise BadInput(Text('Several games start with "{start}". Type more of the id.', start=excerpt(start)))
     return found
 
 
 def score(games: Iterable[PastGame]) -> Score:
-    results = Counter(game.summary.result for game in games)
-    return Score(results["won"], results["lost"], results["drawn"])
+    winners = Counter(game.summary.outcome.winner for game in games if game.summary.outcome)
+    return Score(winners["you"], winners["opponent"], winners[None])
 
 
 def one_seat_each(games: list[PastGame]) -> list[PastGame]:

@@ -36,6 +36,7 @@ class Home:
     def __init__(self, folder: Path, disk: Disk | None = None) -> None:
         self.folder = folder
         self.disk = disk or Disk()
+        self.games = folder / "games"
         self._identity = folder / "identity.json"
         self._settings = folder / "settings.json"
         self._players = folder / "players.json"
@@ -52,7 +53,7 @@ class Home:
         """The player's key, made on first use."""
         stored = load(self.disk, self._identity, IdentityFile)
         if stored is None:
-            with self._alone():
+            with self.locked():
                 stored = load(self.disk, self._identity, IdentityFile)
                 if stored is None:
                     fresh = Identity.generate()
@@ -70,7 +71,7 @@ class Home:
 
     def change_settings(self, **changes: object) -> None:
         if structs.replace(self.settings(), **changes) != self.settings():
-            with self._alone():
+            with self.locked():
                 save(self.disk, self._settings, structs.replace(self.settings(), **changes))
 
     def known_players(self) -> dict[str, str]:
@@ -79,11 +80,22 @@ class Home:
 
     def remember(self, key: str, name: str) -> None:
         if self.known_players().get(key) != name:
-            with self._alone():
+            with self.locked():
                 save(self.disk, self._players, KnownPlayers(players={**self.known_players(), key: name}))
 
+    def check_writable(self) -> None:
+        """Find out now, and not once a friend has come, that no game can be saved."""
+        for folder in (self.games, self.folder / "locks"):
+            probe = folder / f"{os.getpid()}.draft"
+            with explained(folder):
+                self.disk.make_folder(folder)
+                try:
+                    self.disk.append(probe, b"\n")
+                finally:
+                    self.disk.remove(probe)
+
     @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Two terminals may start at the same moment, and neither may undo the other's write."""
         with explained(self.folder):
             self.disk.make_folder(self.folder)

@@ -1,56 +1,29 @@
-"""One seat's files for one game: the transcript, the secret, and a label."""
+"""One seat's files for one game: the transcript, the secret, and what else is known of it."""
 
-import re
+import time
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from functools import cached_property
+from pathlib import Path
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from p2p_chicago.fairplay.encoding import decode
-from p2p_chicago.fairplay.records import Bytes32, Record, Seat
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.records import Bytes32, Evidence, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.refusals import Damaged
-from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.fairplay.transcript import NotATranscript, dump
 from p2p_chicago.storage.disk import StorageError, explained
-from p2p_chicago.storage.documents import Document, load, save
+from p2p_chicago.storage.documents import DamagedFile, Document, load, save
+from p2p_chicago.storage.game_meta import GameMeta, ResumeInfo, Summary
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-
-_NAME = re.compile(r"([0-9a-f]{64})\.(host|guest)\.jsonl")
-
-Result = Literal["won", "lost", "drawn", "cheated", "unfinished", "damaged"]
 
 
 class SeatTaken(StorageError):
     pass
 
 
-class ResumeInfo(Struct, frozen=True):
-    """How this seat last reached its opponent. `options` belong to the command."""
-
-    command: Literal["host", "join", "play"]
-    options: dict[str, Any]
-
-
-class Summary(Struct, frozen=True):
-    opponent: str
-    opponent_key: str
-    #: Whether both seats hold one key.
-    practice: bool
-    result: Result
-    #: Ours, then theirs.
-    money: tuple[int, int]
-    resigned: bool
-    moves: int
-
-
-class GameMeta(Document, frozen=True):
-    """`way` while there is something left to do; then `summary`, which spares listing from verifying."""
-
-    remedy = Text("Delete it: the game is kept, and is offered when you next host or join each other.")
-    secret = True
-    way: ResumeInfo | None = None
-    summary: Summary | None = None
+class DamagedJournal(StorageError):
+    """The fault is on our own disk, and is never the opponent's."""
 
 
 class SecretFile(Document, frozen=True):
@@ -60,20 +33,33 @@ class SecretFile(Document, frozen=True):
 
 
 class Journal:
+    """Once created or recovered it remembers its files, and writes again any that somebody deletes."""
+
     def __init__(self, home: Home, game: str, seat: Seat) -> None:
         self.game, self.seat = game, seat
-        self.path = home.folder / "games" / f"{game}.{seat}.jsonl"
-        self._disk = home.disk
-        self._secret = self.path.with_suffix(".secret")
-        self._label = self.path.with_suffix(".json")
-        self._lock = home.folder / "locks" / f"{game}.{seat}"
+        self._home, self._disk = home, home.disk
         self._release: Callable[[], None] | None = None
+        self._written: bytes | None = None
+        self._documents: dict[Path, Document] = {}
+
+    @cached_property
+    def path(self) -> Path:
+        return self._home.games / f"{self.game}.{self.seat}.jsonl"
+
+    @property
+    def _secret(self) -> Path:
+        return self.path.with_suffix(".secret")
+
+    @property
+    def _meta(self) -> Path:
+        return self.path.with_suffix(".json")
 
     def lock(self) -> None:
         """Two processes on one seat could sign two entries for one number."""
-        with explained(self._lock):
-            self._disk.make_folder(self._lock.parent)
-            self._release = self._disk.lock(self._lock, wait=False)
+        path = self._home.folder / "locks" / f"{self.game}.{self.seat}"
+        with explained(path):
+            self._disk.make_folder(path.parent)
+            self._release = self._disk.lock(path, wait=False)
         if self._release is None:
             raise SeatTaken(
                 Text("Game {game} is open in another terminal. Play it there.", game=self.game[:8])
@@ -82,12 +68,12 @@ class Journal:
     def unlock(self) -> None:
         if self._release:
             self._release()
-        self._release = None
+        self._release, self._written, self._documents = None, None, {}
 
-    def create(self, first: Record, secret: bytes, way: ResumeInfo) -> None:
+    def create(self, first: Record, secret: bytes, resume_info: ResumeInfo) -> None:
         """The transcript comes last, so that a game never exists without its secret."""
-        save(self._disk, self._secret, SecretFile(value=secret.hex()))
-        self.save_meta(GameMeta(way=way))
+        self._save(self._secret, SecretFile(value=secret.hex()))
+        self._save(self._meta, GameMeta(resume_info=resume_info, last_played=time.time()))
         self.rewrite([first])
 
     def data(self) -> bytes | None:
@@ -95,71 +81,106 @@ class Journal:
             return self._disk.read(self.path)
 
     def replay(self) -> Referee:
-        """Put every whole line to a referee."""
-        first, *rest = (self.data() or b"").split(b"\n")[:-1] or [b""]
-        try:
-            referee = Referee(decode(first))
-            for line in rest:
-                referee.take(decode(line))
-        except Damaged as damage:
-            raise Damaged(
-                Text(
-                    "{path} is damaged, and was left as it is. {why} Restore it, "
-                    "or put your opponent's copy in its place.",
-                    path=self.path,
-                    why=damage.text,
-                )
-            ) from None
-        return referee
-
-    def recover(self) -> None:
-        """Drop a torn last line, which was never sent. Sync the rest: a crash may have come first."""
+        """Read it as `chicago verify` would, less a torn last line, which was never sent."""
         data = self.data() or b""
+        try:
+            audit = Audit([("", data)])
+            if audit.problem and not data.endswith(b"\n") and b"\n" in data:
+                audit = Audit([("", data[: data.rindex(b"\n") + 1])])
+        except NotATranscript as error:
+            raise self._damaged(error.text) from None
+        if audit.problem and audit.verdict != "cheated":
+            raise self._damaged(audit.problem.text)
+        if audit.referee is None or audit.referee.table.game != self.game:
+            raise self._damaged(Text("It holds another game."))
+        return audit.referee
+
+    def recover(self, referee: Referee) -> None:
+        """Leave on the disk just what `replay` gave. Sync it: a crash may have come first."""
+        evidence = [Evidence(referee.offence.entry)] if referee.offence else []
+        data = dump([*referee.entries, *referee.notes.values(), *evidence])
         with explained(self.path):
-            if not data.endswith(b"\n"):
-                self._disk.put(self.path, data[: data.rfind(b"\n") + 1])
+            if data != self.data():
+                self._disk.put(self.path, data)
             self._disk.sync(self.path)
             self._disk.sync_folder(self.path.parent)
+        self._written = data
 
     def append(self, record: Record) -> None:
+        self.restore()
+        line = dump([record])
         with explained(self.path):
-            self._disk.append(self.path, dump([record]))
+            self._disk.append(self.path, line)
             self._disk.sync(self.path)
+        if self._written is not None:
+            self._written += line
 
     def rewrite(self, records: Iterable[Record]) -> None:
+        data = dump(records)
         with explained(self.path):
-            self._disk.put(self.path, dump(records))
+            self._disk.put(self.path, data)
+        self._written = data
+
+    def restore(self) -> None:
+        """Write again whatever was deleted or changed behind our back."""
+        if self._written is None:
+            return
+        with explained(self.path):
+            for path, document in self._documents.items():
+                if self._disk.read(path) is None:
+                    save(self._disk, path, document)
+            if self.data() != self._written:
+                self._disk.put(self.path, self._written)
 
     def secret(self) -> bytes | None:
-        stored = load(self._disk, self._secret, SecretFile)
+        if stored := load(self._disk, self._secret, SecretFile):
+            self._documents[self._secret] = stored
         return bytes.fromhex(stored.value) if stored else None
 
     def forget_secret(self) -> None:
+        self._documents.pop(self._secret, None)
         with explained(self._secret):
             self._disk.remove(self._secret)
             self._disk.sync_folder(self.path.parent)
 
-    def label(self) -> GameMeta:
-        return load(self._disk, self._label, GameMeta) or GameMeta()
+    def meta(self) -> GameMeta:
+        return load(self._disk, self._meta, GameMeta) or GameMeta()
 
-    def save_meta(self, label: GameMeta) -> None:
-        save(self._disk, self._label, label)
+    def readable_meta(self) -> GameMeta:
+        """The game can do without a damaged one."""
+        try:
+            return self.meta()
+        except DamagedFile:
+            return GameMeta()
+
+    def update_meta(self, **changes: object) -> None:
+        """It also dates the game. Once there is a summary, nothing changes any more."""
+        self.restore()
+        if (meta := self.readable_meta()).summary is None:
+            self._save(self._meta, replace(meta, **{"last_played": time.time(), **changes}))
+
+    def finish(self, summary: Summary, **changes: object) -> None:
+        """The invite in `resume_info` is a secret that is no longer needed."""
+        self.update_meta(summary=summary, resume_info=None, chosen=None, **changes)
 
     def discard(self) -> None:
         """For an offer that never became a game."""
+        self._written, self._documents = None, {}
         with explained(self.path):
-            for path in (self.path, self._secret, self._label):
+            for path in (self.path, self._secret, self._meta):
                 self._disk.remove(path)
             self._disk.sync_folder(self.path.parent)
 
+    def _save(self, path: Path, document: Document) -> None:
+        save(self._disk, path, document)
+        self._documents[path] = document
 
-def journals(home: Home) -> list[tuple[Journal, float]]:
-    """Every journal and when it last changed, the latest first."""
-    with explained(home.folder):
-        listing = home.disk.listing(home.folder / "games")
-    found = [
-        (Journal(home, match[1], "host" if match[2] == "host" else "guest"), when)
-        for name, when in sorted(listing.items(), reverse=True)
-        if (match := _NAME.fullmatch(name))
-    ]
-    return sorted(found, key=lambda pair: -pair[1])
+    def _damaged(self, why: Text) -> DamagedJournal:
+        return DamagedJournal(
+            Text(
+                "{path} is damaged, and was left as it is. {why} Restore it, "
+                "or put your opponent's copy in its place.",
+                path=self.path,
+                why=why,
+            )
+        )

@@ -7,15 +7,17 @@ from typing import Literal
 from msgspec import Struct
 
 from p2p_chicago.language.i18n import _, plural, tr
-from p2p_chicago.rules import Son, View
+from p2p_chicago.rules import Move, Son, View
 from p2p_chicago.session.events import (
     Began,
     Cheated,
+    Decided,
     Ended,
     Event,
     LinkChanged,
     Listening,
     Met,
+    MoveKept,
     Notice,
     RematchOffered,
     Said,
@@ -23,7 +25,7 @@ from p2p_chicago.session.events import (
 )
 from p2p_chicago.text import LONGEST_NAME
 from p2p_chicago.ui.wording.moves import Perspective, tell_played, tell_settlement
-from p2p_chicago.ui.wording.results import tell_cheating, tell_winner
+from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_winner
 
 #: Whom a sentence is about, or else what kind it is.
 Tone = Son | Literal["plain", "warning"]
@@ -51,6 +53,10 @@ class SessionView:
         self.view: View | None = None
         self.ended: Ended | None = None
         self.cheated: Cheated | None = None
+        #: Who has won a game that has no ending.
+        self.decided: Decided | None = None
+        #: The player's move, while it waits for the opponent to come back.
+        self.kept_move: Move | None = None
         #: Who has offered a rematch: True for us, False for them.
         self.offers: set[bool] = set()
 
@@ -110,6 +116,12 @@ class SessionView:
                     Perspective.of(event.you, event.names, self._longest_name),
                 )
                 return plainly(tell_winner(event, self.perspective))
+            case Decided():
+                self.decided, self.kept_move = event, None
+                return plainly(tell_decided(event))
+            case MoveKept(move):
+                self.kept_move = move
+                return plainly(_("Your move is kept, and is played when {name} is back.", name=self.opponent))
             case RematchOffered(mine):
                 self.offers.add(mine)
                 name = self.perspective.names[self.perspective.near if mine else self.perspective.far]
@@ -123,6 +135,10 @@ class SessionView:
         match self.link:
             case "online":
                 return _("{name} is back.", name=name)
+            case "away":
+                return _(
+                    "{name} is not here yet. You can choose your move, write to them, or resign.", name=name
+                )
             case "quiet":
                 return _("No news from {name}. The connection may be down.", name=name)
             case "offline":
@@ -133,11 +149,14 @@ class SessionView:
 
     def _begin(self, began: Began) -> list[Sentence]:
         self.began, self.perspective = began, Perspective.of(began.you, began.names, self._longest_name)
-        self.view, self.ended, self.offers = None, None, set()
+        self.view, self.ended, self.decided, self.offers = None, None, None, set()
+        if began.resumed and not self.opponent:
+            self.link = "away"
         self.opponent = self.opponent or self.perspective.names[self.perspective.far]
         names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}
         if began.resumed:
-            return plainly(_("The game goes on: {tony} is Tony, {tino} is Tino.", **names))
+            away = [self.tell_link()] if self.link == "away" else []
+            return plainly(_("The game goes on: {tony} is Tony, {tino} is Tino.", **names), *away)
         return plainly(_("New game: {tony} is Tony, {tino} is Tino.", **names))
 
     def _update(self, view: View) -> list[Sentence]:
@@ -150,7 +169,7 @@ class SessionView:
             ]
         for played in view.history[len(self.view.history) if self.view else 0 :]:
             told += tell_played(self.perspective, played)
-        self.view = view
+        self.view, self.kept_move = view, None
         moves = (self.began.game if self.began else "", len(view.history))
         if moves != self._last_move[0]:  # a reconnection shows the same game again
             self._last_move = moves, self._now()

@@ -11,22 +11,27 @@ from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.net.link import Link
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import Leave
+from p2p_chicago.session.events import Leave, Notice
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Ping, read_message
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import ResumeInfo
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES, NAMES
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.network import PEERS, Dialer, Listener, Network
+from tests.stored import store
 
 
 async def settle(seconds=2):
     """On virtual time, this returns once nothing is left to happen."""
     await trio.sleep(seconds)
+
+
+def notices(player):
+    return " ".join(str(notice.text) for notice in player.saw(Notice))
 
 
 class ScriptedPlayer:
@@ -78,6 +83,10 @@ class Harness:
     def games(self, who):
         return past_games(self.homes[who])
 
+    def store(self, pair, who="host"):
+        """Put that game on a disk, as far as it has got."""
+        store(self.homes[who], pair, who)
+
     def seat(self, who, player=None, resume=False, hosting=None, **changes):
         player, hosting = player or ScriptedPlayer(), who == "host" if hosting is None else hosting
         self.network.peers["host" if hosting else "guest"] = PEERS[who]
@@ -113,7 +122,7 @@ class Harness:
         await settle()
 
     def by_hand(self):
-        """A guest that is no program of ours."""
+        """A guest whose every message a test writes."""
         return RawPeer(Link(self.network.dial(), PEERS["host"], Text("memory")))
 
 

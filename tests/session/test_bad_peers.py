@@ -6,15 +6,15 @@ import trio.testing
 from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import Entry, Party, ResignAction
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
 from p2p_chicago.net.link import Link, LinkLost, Peer
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.channel import MOST_UNSENT, MessageChannel
-from p2p_chicago.session.events import Cheated, Ended, Notice, Said
+from p2p_chicago.session.events import Cheated, Ended, LinkChanged, Notice, Said
 from p2p_chicago.session.messages import Answer, Chat, Greeting, Head, Ping, Proposal
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES
@@ -49,6 +49,11 @@ async def test_cheating_is_told_and_the_transcript_proves_it(harness, autojump_c
     await tom.send(false if trick == "false tile" else altered(accept, ext={"again": True}))
     await settle()
     (told,) = lea.saw(Cheated)
+    assert (told.seat, told.fingerprint, told.by_you) == (
+        "guest",
+        fingerprint(IDENTITIES["guest"].key),
+        False,
+    )
     assert told.name == "Tom" and reason in str(told.offence) and lea.result.verdict == "cheated"
     (game,) = harness.games("host")
     audit = Audit([("", game.journal.data())])
@@ -63,7 +68,12 @@ async def test_nonsense_is_not_called_cheating_and_loses_no_game(harness, autoju
     lea, tom, *_ = await dealt(harness)
     await tom.send(frame)
     await settle()
-    assert isinstance(lea.result, Damaged) and not lea.saw(Cheated)
+    assert (
+        lea.result is None
+        and not lea.saw(Cheated)
+        and "connection was dropped" in str(lea.saw(Notice)[0].text)
+    )
+    assert lea.saw(LinkChanged)[-1].state == "offline"
     assert harness.games("host")[0].resumable
 
 
@@ -71,7 +81,7 @@ async def test_an_entry_with_a_false_signature_is_never_stored(harness, autojump
     lea, tom, signer, _ = await dealt(harness)
     await tom.send(Entry(signer.routine().body, ZERO * 2))
     await settle()
-    assert isinstance(lea.result, Damaged) and len(harness.games("host")[0].journal.replay().entries) == 3
+    assert lea.result is None and len(harness.games("host")[0].journal.replay().entries) == 3
 
 
 @pytest.mark.parametrize("frames", [[b"GET / HTTP/1.1"], [Answer(True, ZERO)], []])
@@ -130,7 +140,7 @@ async def test_a_guest_signs_only_the_game_that_it_was_shown(harness, autojump_c
     ruleset = PRESETS["short" if lie == "ruleset" else "default"]
     await lea.send(offer_entry(IDENTITIES["host"], Secret(bytes(32)), ruleset, host, guest))
     await settle()
-    assert "not the one that you accepted" in str(tom.result) and harness.games("guest") == []
+    assert "not the one that you accepted" in str(tom.saw(Notice)[0].text) and harness.games("guest") == []
 
 
 async def test_denying_an_offer_and_then_claiming_it_destroys_nothing(harness, autojump_clock):
@@ -154,12 +164,3 @@ async def test_a_false_head_does_not_stop_us_signing(harness, autojump_clock):
     await tom.send(Head(accept.body.game, 9999, ZERO), signer.routine())
     with trio.fail_after(5):
         assert (await tom.receive()).body.number == 4
-
-
-async def test_after_a_restart_a_false_head_is_reported(harness, autojump_clock):
-    lea, _, _, accept = await dealt(harness)
-    await harness.leave(lea)
-    lea, tom = harness.seat("host", resume=True), harness.by_hand()
-    await tom.send(Greeting(None, ()), Answer(True, ZERO), Head(accept.body.game, 9999, ZERO))
-    await settle(15)
-    assert "claims moves" in str(lea.saw(Notice)[0].text)

@@ -6,20 +6,19 @@ import pytest
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.session import events
-from p2p_chicago.session.events import AcceptRules, CarryOn, Ended, LinkChanged, Notice, SessionResult
+from p2p_chicago.session.events import AcceptRules, CarryOn, Ended, LinkChanged, SessionResult
 from p2p_chicago.session.negotiation import Declined
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.history import Score
-from p2p_chicago.storage.journal import GameMeta
-from tests.session.harness import ScriptedPlayer, settle
+from tests.session.harness import ScriptedPlayer, notices, settle
 
 
 def transcripts(harness):
     return [harness.games(who)[0].journal.data() for who in ("host", "guest")]
 
 
-def notices(player):
-    return " ".join(str(notice.text) for notice in player.saw(Notice))
+def forget_meta(harness, who, journal):
+    harness.homes[who].disk.remove(journal.path.with_suffix(".json"))
 
 
 def states(player):
@@ -96,7 +95,9 @@ async def test_resigning_in_or_out_of_turn(harness, autojump_clock, thinking):
     assert len(set(transcripts(harness))) == 1 and b'"says"' not in transcripts(harness)[0]
 
 
-@pytest.mark.parametrize("thinking, words", [(True, "only when you two next"), (False, "is saved")])
+@pytest.mark.parametrize(
+    "thinking, words", [(True, "only when you two next"), (False, "only when you two next")]
+)
 async def test_a_resignation_that_gets_no_answer_says_so(harness, autojump_clock, thinking, words):
     quitter = next(player for player in await harness.both(2) if bool(player.thinking) == thinking)
     harness.network.cable.silent = True
@@ -110,7 +111,7 @@ async def test_a_resignation_made_alone_ends_the_game_at_the_next_meeting(harnes
     lea = harness.seat("host", ScriptedPlayer(0), resume=True)
     lea.asks(events.Resign())
     await harness.leave(lea)
-    assert "resignation is saved" in notices(lea)
+    assert lea.saw(events.Decided)[0].outcome.by == "resignation" and lea.result.resigned
     _, tom = await harness.both(0, resume=True)
     assert tom.saw(Ended)[0].winner == tom.saw(Ended)[0].you
 
@@ -157,7 +158,7 @@ async def test_either_can_prefer_a_new_game_and_the_old_one_is_kept(harness, aut
 async def test_resuming_against_somebody_who_wants_a_new_game_says_so(harness, autojump_clock):
     await interrupted(harness)
     lea = harness.seat("host", ScriptedPlayer(says=lambda question: False))
-    tom = harness.seat("guest", resume=True)
+    tom = harness.seat("guest", resume=True, player_kind="bot")
     await settle()
     assert "resuming an older game" in notices(lea)
     assert "hosting a new game" in str(tom.result) and harness.games("guest")[0].resumable
@@ -190,7 +191,7 @@ async def test_without_its_secret_a_seat_can_only_resign(harness, autojump_clock
 async def test_a_full_disk_sends_nothing_unsaved_and_the_game_resumes(harness, autojump_clock):
     lea, tom = await harness.both(3)
 
-    def full():
+    def full(name):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     harness.homes["host"].disk.step = full
@@ -198,7 +199,7 @@ async def test_a_full_disk_sends_nothing_unsaved_and_the_game_resumes(harness, a
     assert isinstance(lea.result, StorageError) and "disk is full" in str(lea.result)
     mine, theirs = (harness.games(who)[0].journal.replay().entries for who in ("host", "guest"))
     assert all(entry in mine for entry in theirs if entry.body.seat == "host")
-    harness.homes["host"].disk.step = lambda: None
+    harness.homes["host"].disk.step = lambda name: None
     lea = harness.seat("host", resume=True)
     await settle(60)
     assert lea.saw(Ended) and len(set(transcripts(harness))) == 1
@@ -221,7 +222,7 @@ async def test_meeting_again_closes_an_ended_game_quietly(harness, autojump_cloc
     journal = harness.games(lacking)[0].journal
     whole = journal.data()
     journal.rewrite(journal.replay().entries[: whole.count(b"\n") - missing])
-    journal.save_meta(GameMeta())
+    forget_meta(harness, lacking, journal)
     players = await harness.both()
     assert [[ended.game == journal.game for ended in player.saw(Ended)] for player in players] == [
         [False]
@@ -234,7 +235,7 @@ async def test_whoever_lacks_the_ending_is_told_it_and_a_new_game_follows(harnes
     await harness.leave(*await harness.both())
     journal = harness.games(lacking)[0].journal
     journal.rewrite(journal.replay().entries[:-3])
-    journal.save_meta(GameMeta())
+    forget_meta(harness, lacking, journal)
     players = dict(zip(("host", "guest"), await harness.both(), strict=True))
     assert [len(player.saw(Ended)) for player in (players.pop(lacking), *players.values())] == [2, 1]
 

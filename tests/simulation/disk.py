@@ -39,9 +39,9 @@ class DiskContents:
 
 
 class ForgetfulDisk(Disk):
-    """One process's way to a platter. `step` is called before each write or sync, and may raise."""
+    """One process's way to a disk. `step` is told of each write or sync before it, and may raise."""
 
-    def __init__(self, contents, step=lambda: None):
+    def __init__(self, contents, step=lambda name: None):
         self.contents, self.step, self.locks = contents, step, set()
 
     def read(self, path):
@@ -49,35 +49,37 @@ class ForgetfulDisk(Disk):
 
     def listing(self, folder):
         return {
-            path.name: file.changed for path, file in self.contents.files.items() if path.parent == folder
+            path.name: (len(file.data), file.changed)
+            for path, file in self.contents.files.items()
+            if path.parent == folder
         }
 
     def make_folder(self, folder):
         pass
 
     def append(self, path, data):
-        self.step()
+        self.step(f"append {path.suffix}")
         file = self.contents.files.setdefault(path, File())
         self.contents.writes += 1
         file.data, file.changed = file.data + data, self.contents.writes
 
     def sync(self, path):
-        self.step()
+        self.step(f"sync {path.suffix}")
         self.contents.files[path].synced = self.contents.files[path].data
 
     def sync_folder(self, folder):
-        self.step()
+        self.step(f"sync_folder {folder.suffix}")
         for path in {*self.contents.files, *self.contents.durable}:
             if path.parent == folder:
                 self.contents.settle(path)
 
     def rename(self, source, target):
-        self.step()
+        self.step(f"rename {target.suffix}")
         self.contents.files[target] = self.contents.files.pop(source)
 
     def remove(self, path):
         if path in self.contents.files:
-            self.step()
+            self.step(f"remove {path.suffix}")
             del self.contents.files[path]
 
     def lock(self, path, wait):

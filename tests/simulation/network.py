@@ -5,11 +5,12 @@ import math
 import trio
 from trio.testing import memory_stream_pair
 
+from p2p_chicago.net.features import FEATURES
 from p2p_chicago.net.link import Link, Peer
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES, NAMES
 
-PEERS = {seat: Peer(IDENTITIES[seat].key, NAMES[seat]) for seat in NAMES}
+PEERS = {seat: Peer(IDENTITIES[seat].key, NAMES[seat], FEATURES) for seat in NAMES}
 
 
 class Cable:
@@ -50,6 +51,8 @@ class Network:
     def __init__(self, peers=PEERS):
         self.peers = peers
         self.listener = None
+        #: Whether the guest is let in for a known key alone, without the invite.
+        self.by_known_key = False
         self.cable = Cable()
 
     def dial(self, on_send=lambda data: None):
@@ -67,6 +70,7 @@ class Listener:
 
     def arrive(self, cable):
         link = Link(End(cable, 0, self._on_send), self._network.peers["guest"], Text("memory"))
+        link.by_known_key = self._network.by_known_key
         self._arrivals.send_nowait(link)
 
     async def next_link(self):

@@ -31,22 +31,40 @@ def test_seeded_crashes_drops_stalls_and_resignations(first):
 
 def test_a_secret_stays_removed_after_a_power_cut():
     for seed in range(12):
-        steps = simulate(Plan(seed, **SHORT_GAME))
-        simulate(
-            Plan(seed, crashes={seat: {last - 2} for seat, last in steps.items()}, power_cuts=1, **SHORT_GAME)
-        )
+        machines = simulate(Plan(seed, **SHORT_GAME))
+        for back in (2, 7, 8):  # while the game's summary is saved, and just before
+            crashes = {seat: {machine.steps - back} for seat, machine in machines.items()}
+            simulate(Plan(seed, crashes=crashes, power_cuts=1, **SHORT_GAME))
+
+
+def sessions(machine):
+    return [(how, player.met) for how, player in machine.sessions]
 
 
 def test_a_resignation_that_outwaits_a_bot_arrives_at_the_next_meeting():
-    simulate(Plan.from_seed(3561))
+    # The guest resigns in turn. The host dies before storing that, and is back after the guest has left.
+    steps = simulate(Plan(**SHORT_GAME))["host"].steps
+    crashes = ({"host": {step}} for step in reversed(range(steps)))
+    runs = (simulate(Plan(crashes=crash, downtime=(120, 120), **SHORT_GAME)) for crash in crashes)
+    assert any(
+        [met for _, met in sessions(run["host"])] == [True, False, True]
+        and run["host"].games()[0].summary.resigned
+        for run in runs
+    )
 
 
-def test_a_secret_is_removed_when_a_closed_game_is_resumed_alone():
-    simulate(Plan.from_seed(8306))
+@pytest.mark.parametrize("seat", ["host", "guest"])
+def test_a_secret_is_removed_when_a_closed_game_is_resumed_alone(seat):
+    # The machine dies between the last entry and the removal, and is back after the other has left.
+    run = simulate(Plan(crashes={seat: {"remove .secret"}}, downtime=(120, 120), **SHORT_GAME))
+    assert sessions(run[seat])[:2] == [("host or join", True), ("resume", False)]
 
 
 def test_a_seed_gives_the_same_run_each_time():
-    assert simulate(Plan.from_seed(7)) == simulate(Plan.from_seed(7))
+    first, second = (simulate(Plan.from_seed(7)) for _ in range(2))
+    assert all(
+        (first[seat].steps, first[seat].sent) == (second[seat].steps, second[seat].sent) for seat in first
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Two real sessions on virtual time, with crashes, drops, stalls and resignations that follow from a seed."""
 
+import errno
 import random
 import secrets
 from dataclasses import dataclass, field
@@ -15,14 +16,14 @@ from p2p_chicago.fairplay.records import SEATS, Entry, Note
 from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import CarryOn, Cheated, Ended, Leave, Resign, Updated
+from p2p_chicago.session.events import CarryOn, Cheated, Ended, Leave, Met, Resign, Updated
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
 from p2p_chicago.session.negotiation import Declined
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import ResumeInfo
 from tests.pair import IDENTITIES, NAMES
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.network import Dialer, Listener, Network
@@ -39,7 +40,8 @@ class Crash(BaseException):
 class Plan:
     seed: int = 0
     ruleset: object = STANDARD
-    #: For each seat, the writes, syncs and sends before which its machine dies.
+    #: For each seat, the writes, syncs and sends before which its machine dies: each is a number, or a
+    #: name such as "remove .secret", which stands for the first such step.
     crashes: dict = field(default_factory=dict)
     #: For each seat that resigns, after how many moves.
     resignations: dict = field(default_factory=dict)
@@ -47,6 +49,8 @@ class Plan:
     mishaps: list = field(default_factory=list)
     #: The chance that a crash is a power cut, not just a kill.
     power_cuts: float = 0.6
+    #: The least and the most seconds for which a crashed machine stays down.
+    downtime: tuple = (0, 8)
 
     @classmethod
     def from_seed(cls, seed):
@@ -69,10 +73,12 @@ class RandomPlayer:
     """Plays at random, so that a move made twice would differ."""
 
     def __init__(self, dice, plays, resigns_after):
+        self.met = False
         self._dice, self._plays, self._resigns_after = dice, plays, resigns_after
         self._send_intent, self._intents = trio.open_memory_channel(8)
 
     def notify(self, event):
+        self.met |= isinstance(event, Met)
         assert not isinstance(event, Cheated), "an honest player was blamed"
         if isinstance(event, Ended):
             self._send_intent.send_nowait(Leave())
@@ -91,15 +97,22 @@ class RandomPlayer:
         return await self._intents.receive()
 
 
+def _read_only(name):
+    raise OSError(errno.EROFS, name)
+
+
 class Machine:
     def __init__(self, seat, plan, network, dice):
         self.seat, self._plan, self._network, self._dice = seat, plan, network, dice
         self.contents = DiskContents()
-        self.home = Home(FOLDER, ForgetfulDisk(self.contents))
+        # Looking must not tidy up for the program: listing games removes a leftover secret.
+        self.home = Home(FOLDER, ForgetfulDisk(self.contents, _read_only))
         self.steps = 0
         #: Every record that left this machine, as an opponent who keeps everything would have it.
         self.sent = []
-        self._dead = False
+        #: How each session began, and its player.
+        self.sessions = []
+        self._crashes, self._dead = set(plan.crashes.get(seat, ())), False
 
     def games(self):
         """Offers that were never accepted aside."""
@@ -110,31 +123,33 @@ class Machine:
         while all(game.resumable for game in self.games()):
             self._dead = False
             # After the ending the friend may have gone home, and only `resume` stops waiting for them.
-            over = any(game.summary.result != "unfinished" for game in self.games())
+            over = any(game.summary.turn is None for game in self.games())
             try:
-                await self._sit(over or self._dice.random() < 0.7)
+                await self._run_session(over or self._dice.random() < 0.7)
                 break
             except* Crash:
                 self._go_down()
-            await trio.sleep(self._dice.uniform(0, 8))
+            await trio.sleep(self._dice.uniform(*self._plan.downtime))
 
     async def meet_again(self):
         """By `host` and `join`, turning down the new game that follows."""
+        self._crashes = set()
         try:
-            await self._sit(resuming=False, plays=False)
+            await self._run_session(resuming=False, plays=False)
         except ChicagoError as error:  # a friend who has only just learnt the result leaves on it
             assert isinstance(error, Declined) or "left before the game began" in str(error)
 
-    async def _sit(self, resuming, plays=True):
+    async def _run_session(self, resuming, plays=True):
         hosting, identity = self.seat == "host", IDENTITIES[self.seat]
         home = Home(FOLDER, ForgetfulDisk(self.contents, self._step))
-        way = ResumeInfo("host" if hosting else "join", {})
+        info = ResumeInfo("host" if hosting else "join", {})
         config = SessionConfig(
-            home, identity, NAMES[self.seat], way, hosting, self._plan.ruleset, player_kind="bot"
+            home, identity, NAMES[self.seat], info, hosting, self._plan.ruleset, player_kind="bot"
         )
         unfinished = [game for game in past_games(home) if game.resumable and resuming]
         match = Match.resume(unfinished[0].journal, identity) if unfinished else None
         player = RandomPlayer(self._dice, plays, self._plan.resignations.get(self.seat, float("inf")))
+        self.sessions.append(("resume" if match else "host or join", player))
         try:
             outcome = await run_session(
                 config, (Listener if hosting else Dialer)(self._network, self._send), player, match
@@ -144,9 +159,10 @@ class Machine:
                 self._network.listener = None
         assert outcome.verdict == "finished"
 
-    def _step(self):
+    def _step(self, name):
         if not self._dead:
-            self._dead = self.steps in self._plan.crashes.get(self.seat, ())
+            self._dead = not self._crashes.isdisjoint({self.steps, name})
+            self._crashes.discard(name)
             self.steps += 1
             # A kill hangs up; a power cut, decided here, just goes silent.
             self._power_cut = self._dead and self._dice.random() < self._plan.power_cuts
@@ -161,7 +177,7 @@ class Machine:
             self._network.cable.cut()
 
     def _send(self, data):
-        self._step()
+        self._step("send")
         frame = data[HEADER_BYTES:]
         record = read_message(frame)
         if isinstance(record, Entry | Note):
@@ -200,7 +216,6 @@ async def _run(plan):
             weather.cancel_scope.cancel()
         # An outage longer than a bot's patience can hold an ending back until the two next meet.
         if any(game.resumable for machine in machines for game in machine.games()):
-            plan.crashes = {}
             with trio.move_on_after(10):
                 async with trio.open_nursery() as players:
                     for machine in machines:
@@ -208,15 +223,19 @@ async def _run(plan):
     return machines
 
 
-def simulate(plan):
-    """Run the plan and check how it ends. Return how many steps each seat took."""
-    dice = random.Random(plan.seed)
+def run_seeded(seed, function, *arguments):
+    """On virtual time, with the secrets and trio's scheduling following from the seed."""
     with (
-        mock.patch.object(secrets, "token_bytes", dice.randbytes),
-        mock.patch("trio._core._run._r", random.Random(plan.seed)),
+        mock.patch.object(secrets, "token_bytes", random.Random(seed).randbytes),
+        mock.patch("trio._core._run._r", random.Random(seed)),
         mock.patch("trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING", True),
     ):
-        machines = trio.run(_run, plan, clock=MockClock(autojump_threshold=0))
+        return trio.run(function, *arguments, clock=MockClock(autojump_threshold=0))
+
+
+def simulate(plan):
+    """Run the plan and check how it ends. Return each seat's machine."""
+    machines = run_seeded(plan.seed, _run, plan)
     (ours,), (theirs,) = (machine.games() for machine in machines)
     transcript = ours.journal.data()
     assert transcript == theirs.journal.data(), "the transcripts differ"
@@ -226,10 +245,14 @@ def simulate(plan):
     for frame in (frame for machine in machines for frame in machine.sent):
         if b'"says":"resign"' not in frame and ours.id.encode() in frame:
             assert frame in transcript, "an honest player signed two entries for one number"
-    return {machine.seat: machine.steps for machine in machines}
+    return {machine.seat: machine for machine in machines}
 
 
 def every_crash(stride=1, **plan):
     """One plan for each write, sync and send of each seat in an otherwise quiet game."""
-    steps = simulate(Plan(**plan))
-    return [Plan(crashes={seat: {step}}, **plan) for seat in SEATS for step in range(0, steps[seat], stride)]
+    machines = simulate(Plan(**plan))
+    return [
+        Plan(crashes={seat: {step}}, **plan)
+        for seat in SEATS
+        for step in range(0, machines[seat].steps, stride)
+    ]

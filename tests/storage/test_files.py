@@ -9,15 +9,15 @@ import pytest
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.net.dialer import DialOptions
 from p2p_chicago.net.listener import ListenOptions
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
 from p2p_chicago.storage.history import find_game, past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import Journal, ResumeInfo, SeatTaken
+from p2p_chicago.storage.journal import DamagedJournal, Journal, SeatTaken
 from p2p_chicago.storage.settings import Settings
 from tests.pair import Pair, entries
 
@@ -47,15 +47,17 @@ def test_format_1_opens_whole(golden):
     )
     assert golden.known_players() == {Pair().identities["guest"].key: "Tom"}
     games = {
-        game.journal.label().way and game.journal.label().way.command: game for game in past_games(golden)
+        game.journal.meta().resume_info and game.journal.meta().resume_info.command: game
+        for game in past_games(golden)
     }
     finished = games.pop(None)
     assert (finished.summary.result, finished.resumable) == ("won", False)
+    assert finished.summary.outcome == OwnOutcome("you", "play")
     assert Audit([("", finished.journal.data())]).verdict == "finished"
     for game in games.values():
         match = Match.resume(game.journal, golden.identity())
         assert game.resumable and not match.secret_lost and len(match.signer.view().hand) == 3
-    options = {command: game.journal.label().way.options for command, game in games.items()}
+    options = {command: game.journal.meta().resume_info.options for command, game in games.items()}
     assert msgspec.convert(options["host"], ListenOptions) == ListenOptions(
         bind="127.0.0.1", port=7421, token="00112233445566778899"
     )
@@ -130,10 +132,10 @@ def test_only_an_unterminated_last_line_is_dropped(tmp_path):
     whole = journal.data()
     journal.path.write_bytes(whole + b'{"body":{"act')
     assert len(journal.replay().entries) == 6
-    journal.recover()
+    journal.recover(journal.replay())
     assert journal.data() == whole
     journal.path.write_bytes(damaged := whole[:-20] + b"\n")
-    with pytest.raises(Damaged, match="left as it is"):
+    with pytest.raises(DamagedJournal, match="left as it is"):
         Match.resume(journal, Pair().identities["host"])
     assert journal.data() == damaged
 

@@ -265,11 +265,13 @@ async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch
 async def test_cheating_is_shown_until_a_key_and_left_on_the_terminal(home):
     async def run_session(player):
         player.notify(BEGAN)
-        player.notify(Cheated("Tom", Text("He played a card twice."), "/games/proof.jsonl"))
+        player.notify(
+            Cheated("Tom", Text("He played a card twice."), "/games/proof.jsonl", "guest", "ab12", False)
+        )
         return SessionResult("cheated", "5eed")
 
     async with in_session(run_session, home) as screen:
-        assert "Tom cheated" in screen.text and "played a card twice" in screen.text
+        assert "Your opponent cheated" in screen.text and "played a card twice" in screen.text
         await screen.press("x")
         assert screen.result.verdict == "cheated" and "/games/proof.jsonl" in screen.frontend.exit_lines[-1]
 

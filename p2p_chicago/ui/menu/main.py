@@ -135,4 +135,7 @@ class MainMenu:
                 title, ways, [Sentence(describe(game)), Sentence(str(game.journal.path))]
             ):
                 replay = load_replay(self._home, str(game.journal.path))
-                await way(replay.recap, Perspective.of(replay.you, replay.names))
+                await way(
+                    replay.private_recap if way == frontend.replay else replay.recap,
+                    Perspective.of(replay.you, replay.names),
+                )

@@ -2,23 +2,18 @@
 
 from datetime import UTC, datetime
 
+from msgspec import to_builtins
+
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.game_meta import Who
 from p2p_chicago.storage.history import PastGame, score
-from p2p_chicago.storage.journal import Result
 from p2p_chicago.text import Text, dollars, printable
 from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.wording.results import tell_score
 
 _NAME_ROOM = 19
-_RESULTS: dict[Result, Text] = {
-    "won": Text("won"),
-    "lost": Text("lost"),
-    "drawn": Text("drawn"),
-    "cheated": Text("stopped for cheating"),
-    "unfinished": Text("unfinished"),
-    "damaged": Text("damaged"),
-}
+_WINNERS: dict[Who | None, Text] = {"you": Text("won"), "opponent": Text("lost"), None: Text("drawn")}
 
 
 def as_json(game: PastGame) -> dict[str, object]:
@@ -33,6 +28,9 @@ def as_json(game: PastGame) -> dict[str, object]:
         "resigned": summary.resigned,
         "money": {"you": summary.money[0], "opponent": summary.money[1]},
         "resumable": game.resumable,
+        "outcome": to_builtins(summary.outcome),
+        "turn": summary.turn,
+        "dropped": game.dropped,
         "transcript": str(game.journal.path),
     }
 
@@ -56,13 +54,29 @@ def listing(games: list[PastGame]) -> list[str]:
 def describe(game: PastGame) -> str:
     summary = game.summary
     name = shorten(printable(summary.opponent), _NAME_ROOM)
-    result = tr(_RESULTS[summary.result])
-    if summary.resigned:
-        result = _("{result} by resignation", result=result)
-    elif summary.result not in ("cheated", "damaged"):
-        ours, theirs = map(dollars, summary.money)
-        result = _("{result}, {ours} to {theirs}", result=result, ours=ours, theirs=theirs)
+    result = _tell_result(game)
     if summary.practice:
         name = shorten(_("(practice)"), _NAME_ROOM)
     padding = " " * (_NAME_ROOM - width(name))
     return f"{datetime.fromtimestamp(game.when):%Y-%m-%d %H:%M}  {name}{padding}  {result}"
+
+
+def _tell_result(game: PastGame) -> str:
+    summary, outcome = game.summary, game.summary.outcome
+    if summary.result == "damaged":
+        return _("dropped") if game.dropped else _("damaged")
+    if outcome is None:
+        if summary.result == "cheated":
+            return _("stopped for cheating")
+        turns = {"you": Text("your turn"), "opponent": Text("their turn"), None: Text("unfinished")}
+        result = Text("dropped") if game.dropped else turns[summary.turn]
+    else:
+        result = _WINNERS[outcome.winner]
+        if outcome.by == "forfeit":
+            return _("won: they cheated") if outcome.winner == "you" else _("lost by forfeit")
+        if outcome.by == "resignation":
+            return _("{result} by resignation", result=result)
+        if outcome.by == "lead":
+            result = Text("{result} early", result=result)
+    ours, theirs = map(dollars, summary.money)
+    return _("{result}, {ours} to {theirs}", result=result, ours=ours, theirs=theirs)

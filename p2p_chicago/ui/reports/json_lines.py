@@ -6,6 +6,7 @@ from p2p_chicago.language.i18n import tr
 from p2p_chicago.session.events import (
     Began,
     Cheated,
+    Decided,
     Ended,
     Event,
     LinkChanged,
@@ -53,7 +54,17 @@ class JsonEvents:
                     "finished", transcript=event.transcript, game=event.game, winner=event.winner, money=money
                 )
             case Cheated():
-                _write("cheated", transcript=event.transcript, name=event.name, offence=tr(event.offence))
+                _write(
+                    "cheated",
+                    transcript=event.transcript,
+                    name=event.name,
+                    offence=tr(event.offence),
+                    seat=event.seat,
+                    fingerprint=event.fingerprint,
+                    by_you=event.by_you,
+                )
+            case Decided():
+                _write("outcome", game=event.game, winner=event.outcome.winner, by=event.outcome.by)
 
 
 def _write(event: str, **fields: object) -> None:

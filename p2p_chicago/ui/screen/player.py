@@ -8,8 +8,11 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Move, View
 from p2p_chicago.session.events import (
+    AcceptRules,
+    AdmitKnown,
     Began,
     CheckPhrase,
+    Decided,
     Ended,
     Event,
     Intent,
@@ -29,7 +32,7 @@ from p2p_chicago.ui.screen.toolkit.dialogs import MessagePage, YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.questions import tell_question
-from p2p_chicago.ui.wording.results import tell_cheating, tell_result, tell_score
+from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result, tell_score
 
 
 class ScreenPlayer:
@@ -117,6 +120,9 @@ class ScreenPlayer:
                 context.add([Sentence(tell_score(perspective.names[perspective.far], event.score))])
                 self._switch_to(ResultPage(context, event))
                 context.alert(_("Game over"))
+            case Decided():
+                self.exit_lines = [tell_decided(event)]
+                context.alert(_("Game over"))
             case RematchOffered(mine=False):
                 context.alert(_("Rematch?"))
         self._stack.refresh()
@@ -136,7 +142,10 @@ class ScreenPlayer:
         text, asked = tell_question(question)
         self._context.alert(_("A question"))
         try:
-            default = not isinstance(question, CheckPhrase)
+            # This page hides the log, where they were told.
+            warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown) else ()
+            text = [*(Sentence(tr(warning), "warning") for warning in warnings), *text]
+            default = not (warnings or isinstance(question, CheckPhrase))
             page = YesOrNo(self._stack, _("Before the game"), text, asked, default=default)
             page.chat = self._context.chat
             return bool(await page.ask())

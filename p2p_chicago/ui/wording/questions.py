@@ -2,7 +2,7 @@
 
 from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import PRESETS
-from p2p_chicago.session.events import AcceptRules, CarryOn, CheckPhrase, Question
+from p2p_chicago.session.events import AcceptRules, AdmitKnown, CarryOn, CheckPhrase, Question
 from p2p_chicago.ui.session_view import Sentence, plainly
 from p2p_chicago.ui.wording.moves import tell_ruleset
 
@@ -34,6 +34,14 @@ def tell_question(question: Question, *, spoken: bool = False) -> tuple[list[Sen
                 else _("{name} offers a game with house rules.", name=name)
             )
             return plainly(offer, *tell_ruleset(ruleset, spoken=spoken)), _("Play with these rules?")
+        case AdmitKnown(name, fingerprint):
+            return plainly(
+                _(
+                    "{name}, whom you have met before, wants the seat and does not have your invite.",
+                    name=name,
+                ),
+                _("Their fingerprint is {fingerprint}.", fingerprint=fingerprint),
+            ), _("Let {name} take the seat?", name=name)
         case CarryOn(name, _game, moves):
             return plainly(
                 plural(

@@ -2,7 +2,7 @@
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import RIVAL, STREETS, Position, Recap, Son
-from p2p_chicago.session.events import Cheated, Ended
+from p2p_chicago.session.events import Cheated, Decided, Ended
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import dollars
 from p2p_chicago.ui.wording.moves import Perspective, tell_settlement
@@ -71,9 +71,40 @@ def tell_result(ended: Ended) -> list[str]:
     ]
 
 
+def tell_decided(decided: Decided) -> str:
+    perspective, winner = Perspective.of(decided.you, decided.names), decided.outcome.winner
+    name = perspective.names[perspective.far]
+    if decided.outcome.by == "resignation":
+        return (
+            _("{name} has resigned: you win.", name=name)
+            if winner == decided.you
+            else _("You have resigned: {name} wins.", name=name)
+        )
+    if winner == decided.you:
+        return _(
+            "You win, even if {name} never comes back: your lead is more than all the rackets left.",
+            name=name,
+        )
+    return _(
+        "{name} wins, even if the game stops here: their lead is more than all the rackets left.", name=name
+    )
+
+
 def tell_cheating(cheated: Cheated) -> list[str]:
+    """A cheat chooses their own name, so the sentence must be clear whatever it is."""
+    seat = _("host") if cheated.seat == "host" else _("guest")
+    if cheated.by_you:
+        verdict = _("Your own key signed an offence, so you forfeit. An old backup of a game can cause this.")
+    else:
+        verdict = _("Your opponent cheated, not you. The game stops here, and you win by forfeit.")
     return [
-        _("{name} cheated, and the game stops here.", name=cheated.name),
+        verdict,
+        _(
+            'Signed by the {seat}, named "{name}", fingerprint {key}.',
+            seat=seat,
+            name=cheated.name,
+            key=cheated.fingerprint,
+        ),
         tr(cheated.offence),
         _(
             "The transcript proves it to anybody who runs chicago verify on it: {path}",

@@ -216,6 +216,7 @@ class BoardPage(Page):
             parts.append(_("games {won}-{lost}", won=game.score.won, lost=game.score.lost))
         states = {
             "online": _("online"),
+            "away": _("away"),
             "quiet": _("silent"),
             "offline": _("reconnecting"),
             "left": _("gone"),

@@ -1,0 +1,12 @@
+"""A yes-or-no question at the terminal, outside any client."""
+
+import sys
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.commands import read_command
+
+
+def confirm(lines: list[str], question: str) -> bool:
+    """It blocks, and asks on standard error. Anything but a yes is a no."""
+    print(*lines, _("{question} (yes/no)", question=question), sep="\n", file=sys.stderr)
+    return read_command(sys.stdin.readline())[0] == "yes"

@@ -1,0 +1,45 @@
+"""The rematch of one game: who wants it, and what is sent. Only the listening side proposes it."""
+
+from p2p_chicago.rules import Ruleset
+from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.events import Player, RematchOffered
+from p2p_chicago.session.match import Match
+from p2p_chicago.session.match_states import BOTH_CLOSED
+from p2p_chicago.session.messages import Again
+from p2p_chicago.storage.game_meta import Who
+
+
+class RematchOffers:
+    def __init__(self, match: Match, player: Player, *, listening: bool) -> None:
+        self._match, self._player, self._listening = match, player, listening
+        self._wanted_by: set[Who] = set()
+        self._asked_on: MessageChannel | None = None
+
+    @property
+    def agreed_ruleset(self) -> Ruleset | None:
+        """A player who asked for the rematch is not asked about its rules."""
+        return self._match.table.offer.ruleset if "you" in self._wanted_by else None
+
+    def offer(self) -> None:
+        if self._match.table.ended:
+            self._note("you")
+
+    def send_if_due(self, channel: MessageChannel) -> None:
+        """Ask once on each link that carries the match, as soon as the game is closed."""
+        if "you" in self._wanted_by and self._match.state in BOTH_CLOSED and self._asked_on is not channel:
+            self._asked_on = channel
+            channel.send(Again(self._match.game))
+
+    def receive(self, again: Again, channel: MessageChannel) -> bool:
+        """Return whether to propose the new game now."""
+        if again.game != self._match.game or self._match.state not in BOTH_CLOSED:
+            return False
+        self._note("opponent")
+        if "you" in self._wanted_by and not self._listening:  # so offers that cross make one game
+            channel.send(Again(self._match.game))
+        return "you" in self._wanted_by and self._listening
+
+    def _note(self, who: Who) -> None:
+        if who not in self._wanted_by:
+            self._wanted_by.add(who)
+            self._player.notify(RematchOffered(mine=who == "you"))

@@ -1,0 +1,45 @@
+"""`chat/KEY.json`: lines written for an opponent who is away, until they arrive."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from p2p_chicago.storage.documents import Document, load, save
+from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text
+
+#: Far more than an opponent keeps, so that a line sent again is always recognised.
+_IDS_REMEMBERED = 100
+
+
+class KeptChatFile(Document, frozen=True):
+    remedy = Text("Delete it: only chat that was waiting to be sent is lost.")
+    secret = True
+    #: Our lines by their ids, oldest first.
+    unsent: tuple[tuple[str, str], ...] = ()
+    #: The ids of their lines that were shown.
+    shown: tuple[str, ...] = ()
+
+
+class KeptChat:
+    def __init__(self, home: Home, key: str) -> None:
+        self._home = home
+        self._path: Path = home.folder / "chat" / f"{key}.json"
+
+    def read(self) -> KeptChatFile:
+        return load(self._home.disk, self._path, KeptChatFile) or KeptChatFile()
+
+    def keep(self, id: str, text: str) -> None:
+        self._change(lambda old: replace(old, unsent=(*old.unsent, (id, text))))
+
+    def delivered(self, id: str) -> None:
+        self._change(lambda old: replace(old, unsent=tuple(line for line in old.unsent if line[0] != id)))
+
+    def note_shown(self, id: str) -> None:
+        self._change(lambda old: replace(old, shown=(*old.shown, id)[-_IDS_REMEMBERED:]))
+
+    def _change(self, change: Callable[[KeptChatFile], KeptChatFile]) -> None:
+        if change(self.read()) != self.read():
+            with self._home.locked():
+                save(self._home.disk, self._path, change(self.read()))

@@ -1,0 +1,310 @@
+"""A real session against an opponent who, by seed, sends anything at all, in a game and at later meetings."""
+
+import math
+import random
+from contextlib import suppress
+
+import trio
+from msgspec.structs import replace
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.encoding import encode, entry_hash, sign_entry
+from p2p_chicago.fairplay.records import OTHER, Close, Entry, Note, Open, Party, ResignAction
+from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.refusals import Refusal
+from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.signer import Signer, offer_entry
+from p2p_chicago.net.link import LinkLost
+from p2p_chicago.rules import PRESETS, RIVAL, Deck
+from p2p_chicago.session import messages
+from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.events import Began, Cheated, Decided, Ended, Leave, Resign, Updated
+from p2p_chicago.session.match import Match
+from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal, Resume
+from p2p_chicago.session.negotiation import Declined
+from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.history import past_games
+from p2p_chicago.storage.home import Home
+from tests.pair import IDENTITIES, NAMES
+from tests.session.harness import RawPeer
+from tests.simulation.disk import DiskContents, ForgetfulDisk
+from tests.simulation.network import PEERS, Dialer, Listener, Network
+from tests.simulation.world import FOLDER, run_seeded
+
+HONEST, CHEAT = "host", "guest"  # whose identity each holds, whatever their seats
+MEETING_SECONDS = 50
+ZERO = "00" * 32
+#: Few cards make a short game, so that most runs reach an ending.
+RULESETS = [replace(PRESETS["default"], deck=Deck(0, 0, 0, 1, 1, 0, 1))] * 7 + [PRESETS["short"]]
+
+
+class WalkOut(Exception):
+    pass
+
+
+class Game:
+    """The cheat's own honest record of one game."""
+
+    def __init__(self, first, seat):
+        self.referee, self.seat = Referee(first), seat
+        self.id = self.referee.table.game
+        self.signer = None
+
+    def head(self):
+        return Head(self.id, len(self.referee.entries), self.referee.hashes[-1])
+
+
+class Cheat:
+    def __init__(self, dice, only):
+        """`only` names the tricks of a cheat who is honest until the end is near."""
+        self.dice, self.games, self.frames = dice, {}, [encode(messages.Ping())]
+        #: The chance of a trick in mid-game, and once the end is near, where a loser needs one.
+        self._early, self._late = dice.choice([0, 0, 0.03, 0.15]), dice.choice([0, 0.2, 0.5])
+        tricks = [name for name in vars(Cheat) if name.startswith("_trick_")]
+        self._tricks = dice.sample(tricks, dice.randint(1, len(tricks)))
+        if only:
+            self._early, self._late, self._tricks = 0, 0.3, [f"_trick_{name}" for name in only]
+        self._peer = self._game = self._offered = None
+
+    async def attend(self, connector, listening):
+        for _ in range(4):
+            link = await connector.next_link()
+            self._peer, self._game, self._listening = RawPeer(link), None, listening
+            with suppress(LinkLost, WalkOut):
+                await self._converse()
+            await link.aclose()
+
+    async def _send(self, *sent):
+        self.frames += [frame if isinstance(frame, bytes) else encode(frame) for frame in sent]
+        await self._peer.send(*sent)
+
+    async def _converse(self):
+        if not self._listening:
+            named = [self._held(game) for game in self.games.values() if self.dice.random() < 0.8]
+            await self._send(Greeting(None, tuple(named)))
+        while True:
+            message = await self._peer.receive()
+            self.frames.append(encode(message))
+            await self._react(message)
+            await self._maybe_trick()
+            while self._game and (entry := self._next_entry()):
+                self._game.referee.take(entry)
+                await self._send(entry)
+                await self._maybe_trick()
+
+    def _held(self, game):
+        return Held(game.id, OTHER[game.seat] if self._listening else game.seat)
+
+    async def _react(self, message):
+        match message:
+            case Greeting():
+                old = self.games and self.dice.random() < 0.7 and self.dice.choice(list(self.games.values()))
+                self._offered = old or self.dice.choice(RULESETS)
+                await self._send(Resume(self._held(old), False) if old else Proposal(self._offered))
+            case Answer(yes=True) if isinstance(self._offered, Game):
+                await self._carry_on(self._offered)
+            case Answer(yes=True, nonce=nonce) if self._offered:
+                secret, me = Secret.generate(), Party(IDENTITIES[CHEAT].key, NAMES[CHEAT], ZERO)
+                them = Party(IDENTITIES[HONEST].key, NAMES[HONEST], nonce)
+                first = offer_entry(IDENTITIES[CHEAT], secret, self._offered, me, them)
+                self._begin(first, "host", secret)
+                await self._send(first)
+            case Resume(held) if held.game in self.games:
+                await self._send(Answer(True, ZERO))
+                await self._carry_on(self.games[held.game])
+            case Resume() | Proposal():
+                await self._send(Answer(isinstance(message, Proposal), ZERO))
+            case Entry(body) if body.number == 0 and entry_hash(body).hex() not in self.games:
+                self._begin(message, "guest", Secret.generate())
+            case Entry() | Note() if self._game:
+                with suppress(Refusal):  # after a trick, their chain may differ from ours
+                    self._game.referee.take(message)
+            case Head(entries=count) if self._game:
+                await self._send(*self._game.referee.entries[count:])
+
+    def _begin(self, first, seat, secret):
+        game = self._game = Game(first, seat)
+        game.signer = Signer(IDENTITIES[CHEAT], seat, secret, game.referee)
+        self.games[game.id] = game
+
+    async def _carry_on(self, game):
+        self._game = game
+        if self.dice.random() < 0.5:
+            await getattr(self, self.dice.choice(self._tricks))()
+        await self._send(game.head())
+
+    def _next_entry(self):
+        signer = self._game.signer
+        if signer.must_decide():
+            return signer.decide(self.dice.choice(signer.view().legal_moves()))
+        return signer.routine()
+
+    async def _maybe_trick(self):
+        table = self._game and self._game.referee.table
+        late = table and (table.ended or (table.position and len(table.position.numbers) <= 1))
+        while self._game and self.dice.random() < (self._late if late else self._early):
+            await getattr(self, self.dice.choice(self._tricks))()
+
+    async def _trick_junk(self):
+        frame = bytearray(self.dice.choice(self.frames) or b" ")
+        frame[self.dice.randrange(len(frame))] = self.dice.choice(b'0a"}\xff')
+        await self._send(self.dice.choice([bytes(frame), b"", b"[" * 2000]))
+
+    async def _trick_replay(self):
+        await self._send(self.dice.choice(self.frames))
+
+    async def _trick_out_of_place(self):
+        game = self._game
+        wrong = [
+            Proposal(RULESETS[0]),
+            Greeting(None, ()),
+            Resume(self._held(game), True),
+            Answer(False, ZERO),
+        ]
+        await self._send(self.dice.choice([*wrong, messages.Again(game.id), messages.Bye()]))
+
+    async def _trick_false_head(self):
+        count = len(self._game.referee.entries)
+        await self._send(Head(self._game.id, self.dice.choice([0, 1, count, count + 1, 999]), ZERO))
+
+    async def _trick_fork(self):
+        """Sign one of our entries again, most often the last: as a resignation, or with a mark."""
+        ours = [entry.body for entry in self._game.referee.entries[1:] if entry.body.seat == self._game.seat]
+        if ours:
+            body = self.dice.choice([ours[-1], self.dice.choice(ours)])
+            change = self.dice.choice([{"ext": {"again": True}}, {"actions": (ResignAction(),)}])
+            await self._send(sign_entry(IDENTITIES[CHEAT], replace(body, **change)))
+
+    async def _trick_false_close(self):
+        await self._send(self._game.signer.sign([Close(), Open(f"{self._game.seat}-deck", 0, 0, ZERO)]))
+
+    async def _trick_resign_and_play_on(self):
+        await self._send(self._game.signer.resign())
+
+    async def _trick_resign_and_leave(self):
+        await self._send(self._game.signer.resign())
+        await trio.sleep(MEETING_SECONDS)
+
+    async def _trick_walk_out(self):
+        raise WalkOut
+
+    async def _trick_stall(self):
+        for _ in range(self.dice.choice([1, 9])):
+            await trio.sleep(4)
+            await self._send(messages.Ping())
+
+
+def _cannot_be_caught(view):
+    money = view.position.money
+    return money[view.you] - money[RIVAL[view.you]] > sum(view.position.rackets.values())
+
+
+class HonestPlayer:
+    """Looks at what they hold after each thing that they are told."""
+
+    def __init__(self, dice, home):
+        self._dice, self._home, self._game, self._resigned = dice, home, None, False
+        self.outcomes, self._closed, self.told = {}, {}, set()
+        self.intents, self._intents = trio.open_memory_channel(math.inf)
+        self._resigns_after = dice.choice([3, 12, *[math.inf] * 6])
+
+    def notify(self, event):
+        assert not (isinstance(event, Cheated) and event.by_you), "the honest player was blamed"
+        if isinstance(event, Began):
+            self._game = event.game
+        elif isinstance(event, Updated) and _cannot_be_caught(event.view) and not self._resigned:
+            self.outcomes[self._game] = "you"  # seen on the board, whatever the files will say
+        elif isinstance(event, Cheated | Decided | Ended):
+            self.told.add(event.transcript if isinstance(event, Cheated) else event.game)
+            self.look()
+        elif isinstance(event, Updated) and len(event.view.history) >= self._resigns_after:
+            self._resigns_after, self._resigned = math.inf, True
+            self.intents.send_nowait(Resign())
+
+    def look(self):
+        # Having no outcome is better than having lost: two resignations cancel out.
+        worth = {"opponent": 0, "open": 1, None: 2, "you": 3}
+        games = past_games(self._home)
+        for game in games:
+            now = game.summary.outcome.winner if game.summary.outcome else "open"
+            if self.outcomes.get(game.id, "open") != "open":
+                assert worth[now] >= worth[self.outcomes[game.id]], "an outcome got worse"
+            self.outcomes[game.id] = now
+            assert game.summary.result != "damaged", "the journal was damaged"
+            if game.summary.closed or game.id in self._closed:
+                held = game.summary, game.journal.data()
+                assert self._closed.setdefault(game.id, held) == held, "a closed game was changed"
+        return games
+
+    async def choose(self, view):
+        await trio.lowlevel.checkpoint()
+        return self._dice.choice(view.legal_moves())
+
+    async def confirm(self, question):
+        return self._dice.random() < 0.95
+
+    async def next_intent(self):
+        return await self._intents.receive()
+
+
+async def _meet(home, player, cheat, dice):
+    unfinished = [game for game in player.look() if game.resumable]
+    match = (
+        Match.resume(unfinished[0].journal, IDENTITIES[HONEST])
+        if unfinished and dice.random() < 0.6
+        else None
+    )
+    listening = dice.random() < 0.5
+    network = Network(PEERS if listening else {"host": PEERS[CHEAT], "guest": PEERS[HONEST]})
+    ours, theirs = (Listener(network), Dialer(network))[:: 1 if listening else -1]
+    info = ResumeInfo("host" if listening else "join", {})
+    config = SessionConfig(home, IDENTITIES[HONEST], NAMES[HONEST], info, listening, dice.choice(RULESETS))
+    player.intents, player._intents = trio.open_memory_channel(math.inf)
+
+    async def leave_later():
+        await trio.sleep(MEETING_SECONDS)
+        player.intents.send_nowait(Leave())
+
+    began = trio.current_time()
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(cheat.attend, theirs, not listening)
+        nursery.start_soon(leave_later)
+        try:
+            result = await run_session(config, ours, player, match)
+        except ChicagoError as error:  # with no game on the screen, a guest has nothing to stay for
+            parted = isinstance(error, Declined) or "left before the game began" in str(error)
+            assert parted and not listening and match is None, f"the program ended: {error}"
+        else:
+            stayed = trio.current_time() - began >= MEETING_SECONDS
+            assert stayed or result.verdict == "cheated", "the program ended"
+            for game in player.look():
+                if game.id == result.game and game.summary.outcome:
+                    assert {game.id, str(game.journal.path)} & player.told, "a result was not told"
+        nursery.cancel_scope.cancel()
+
+
+async def _run(seed, only):
+    dice, home = random.Random(seed), Home(FOLDER, ForgetfulDisk(DiskContents()))
+    player, cheat = HonestPlayer(dice, home), Cheat(dice, only)
+    for _ in range(dice.randint(2, 3)):
+        await _meet(home, player, cheat, dice)
+    return player, cheat
+
+
+def simulate_cheat(seed, only=()):
+    """Check how it ends, and return how each game did, as `games` would list it."""
+    player, cheat = run_seeded(seed, _run, seed, only)
+    games = player.look()
+    for game in games:
+        # The cheat kept every frame, and may show any of them to a third party.
+        records = (frame for frame in dict.fromkeys(cheat.frames) if game.id.encode() in frame)
+        data = game.journal.data()
+        extra = [frame + b"\n" for frame in records if b'"signature"' in frame and frame not in data]
+        first = data[: data.index(b"\n") + 1]
+        if extra and (
+            offence := Audit([("ours", data), *(("", first + line) for line in extra)]).referee.offence
+        ):
+            assert offence.entry.body.seat != game.journal.seat, "the honest player can be blamed"
+    return [game.summary for game in games]

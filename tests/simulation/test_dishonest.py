@@ -1,0 +1,52 @@
+"""The quick set. `python -m scripts.simulate` runs 10,000 seeds."""
+
+import pytest
+
+from p2p_chicago.fairplay.refusals import Damaged
+from p2p_chicago.session import match, match_states, session
+from p2p_chicago.session.match_states import State, Step
+from p2p_chicago.session.player_driver import PlayerDriver
+from p2p_chicago.storage import game_meta
+from tests.simulation.dishonest import simulate_cheat
+
+
+def test_the_honest_player_never_crashes_is_never_blamed_and_keeps_each_outcome():
+    games = [summary for seed in range(60) for summary in simulate_cheat(seed)]
+    assert {game.outcome and game.outcome.by for game in games} >= {None, "forfeit", "play", "resignation"}
+
+
+def exits_on_nonsense(patch):
+    patch.setattr(session._Session, "_on_protocol_error", lambda self, _, why: self._fail(Damaged(why.text)))
+
+
+def reopens_a_closed_game(patch):
+    patch.setattr(match, "SIGNING", match.SIGNING | {State.CLOSED})
+    steps = {Step.OFFENCE: State.CHEATED} | match_states.STEPS[State.CLOSED]
+    patch.setitem(match_states.STEPS, State.CLOSED, steps)
+
+
+def scores_nothing_after_an_offence(patch):
+    real = game_meta.outcome_of
+    patch.setattr(game_meta, "outcome_of", lambda referee: None if referee.offence else real(referee))
+
+
+def tells_only_an_ending(patch):
+    real = PlayerDriver.tell_result
+    patch.setattr(PlayerDriver, "tell_result", lambda self: self.match.table.ended and real(self))
+
+
+@pytest.mark.parametrize(
+    "behaviour, trick, failure",
+    [
+        (exits_on_nonsense, "junk", "program ended"),
+        (reopens_a_closed_game, "fork", "closed game was changed"),
+        (scores_nothing_after_an_offence, "false_close", "got worse"),
+        (tells_only_an_ending, "resign_and_leave", "not told"),
+    ],
+)
+def test_it_fails_on_what_release_1_did(behaviour, trick, failure, monkeypatch):
+    behaviour(monkeypatch)
+    with pytest.raises((AssertionError, BaseExceptionGroup)) as caught:
+        for seed in range(40):
+            simulate_cheat(seed, only=[trick])
+    assert failure in repr(caught.value)
