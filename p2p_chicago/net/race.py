@@ -125,14 +125,14 @@ class Race:
         raise failure
 
     async def _pair(self, address: Address, invite: Invite, seconds: float) -> trio.abc.Stream:
-        too_slow = relay.relay_down(timed_out(address))
+        too_slow = relay.relay_down(address, timed_out(address))
         with trio.move_on_after(HANDSHAKE_SECONDS) as waiting:
             try:
                 stream = await dial(address, self._proxy)
             except ProxyDown:
                 raise
             except Unreachable as failure:
-                raise relay.relay_down(failure) from None
+                raise relay.relay_down(address, failure) from None
             too_slow = relay.HostAbsent(address)
             waiting.deadline += seconds - HANDSHAKE_SECONDS
             async with closed_on_error(stream):

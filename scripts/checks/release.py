@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.net.processes import PATIENCE, Terminals
+from tests.net.parts import closed_port, transit_relay
+from tests.net.processes import PATIENCE, Terminals, with_operators
 
 # Without -I the release would import the working tree from the current folder.
 PYTHONS = {"old": (os.environ["RELEASE_PYTHON"], "-I"), "new": (sys.executable,)}
@@ -69,6 +70,14 @@ def test_a_whole_game(start, tmp_path, hosts, joins, by):
         joins, "Tom", "join", listening["invite"] if by == "invite" else f"127.0.0.1:{listening['port']}"
     )
     assert_both_versions_verify(host, guest, tmp_path)
+
+
+def test_the_release_joins_by_an_invite_with_two_relays_of_which_the_first_is_down(start, tmp_path):
+    with Terminals(tmp_path) as terminals, transit_relay() as relay, closed_port() as dead:
+        public = with_operators((dead, dead), (dead, relay.port))
+        host = terminals("Léa", "host", "--internet", "--no-direct", **public)
+        guest = start("old", "Tom", "join", host.wait_for("listening")["invite"])
+        assert_both_versions_verify(host, guest, tmp_path)
 
 
 @pytest.mark.parametrize("hosts, joins", [("new", "old"), ("old", "new"), ("new", "new")])

@@ -4,7 +4,7 @@ import pytest
 
 from p2p_chicago.net.phrase import WORDS
 from tests.net.parts import LOOPBACK, closed_port, mailbox_server, microsocks, transit_relay
-from tests.net.processes import Terminals, assert_finish_together
+from tests.net.processes import Terminals, assert_finish_together, with_operators
 from tests.ui.terminal import Terminal
 
 
@@ -18,17 +18,6 @@ def chicago(tmp_path):
 def servers(tmp_path_factory):
     with mailbox_server(tmp_path_factory.mktemp("mailbox")) as mailbox, transit_relay() as relay:
         yield mailbox, relay
-
-
-def with_operators(*ports):
-    """Run the program with these (mailbox, relay) ports of loopback in place of the public servers."""
-    program = f"""
-from p2p_chicago.__main__ import launch
-from p2p_chicago.net.routes.operators import OPERATORS, Address, Operator
-OPERATORS[:] = [Operator(f"ws://{LOOPBACK}:{{m}}/v1", Address("{LOOPBACK}", r)) for m, r in {ports!r}]
-launch()
-"""
-    return {"launcher": ("-c", program)}
 
 
 def test_the_second_operator_serves_when_the_first_is_down(chicago, servers, tmp_path):

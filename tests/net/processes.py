@@ -76,6 +76,17 @@ class Terminals:
             terminal.process.stderr.close()
 
 
+def with_operators(*ports):
+    """Run the program with these (mailbox, relay) ports of loopback in place of the public servers."""
+    program = f"""
+from p2p_chicago.__main__ import launch
+from p2p_chicago.net.routes.operators import OPERATORS, Address, Operator
+OPERATORS[:] = [Operator(f"ws://127.0.0.1:{{m}}/v1", Address("127.0.0.1", r)) for m, r in {ports!r}]
+launch()
+"""
+    return {"launcher": ("-c", program)}
+
+
 def assert_finish_together(*terminals):
     """Both end well, with the same transcript, which `chicago verify` accepts."""
     paths = [terminal.wait_for("finished")["transcript"] for terminal in terminals]

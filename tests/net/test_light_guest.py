@@ -89,6 +89,15 @@ async def test_when_every_server_is_silent_the_host_is_told_within_15_seconds(se
     assert len(servers.times(ONE)) < 40
 
 
+async def test_a_guest_is_not_told_to_mend_a_public_relay(servers, autojump_clock):
+    invite, servers.down = await invite_of(pair()[0], internet=True), {ONE, TWO}
+    with pytest.raises(ChicagoError, match="public relays are down"):
+        await Person("Tom").join(invite)
+    servers.down = {TWO}
+    with pytest.raises(ChicagoError, match="still waiting"):
+        await Person("Tom").join(invite)
+
+
 async def test_one_relay_that_is_down_is_not_worth_a_warning(servers, autojump_clock):
     (lea, tom), servers.down = pair(), {ONE}
     async with lea.host(internet=True, direct=False) as listener:

@@ -59,8 +59,8 @@ def gave_up() -> Text:
     )
 
 
-def relay_down(failure: Unreachable) -> Unreachable:
-    return Unreachable(Text("The relay cannot be reached. {why}", why=failure.text), _check_relay())
+def relay_down(address: Address, failure: Unreachable) -> Unreachable:
+    return Unreachable(Text("The relay cannot be reached. {why}", why=failure.text), _check_relay(address))
 
 
 async def pair(stream: trio.abc.Stream, address: Address, line: bytes) -> None:
@@ -74,7 +74,9 @@ async def pair(stream: trio.abc.Stream, address: Address, line: bytes) -> None:
     except trio.BrokenResourceError:
         pass
     if reply != _PAIRED:
-        raise Unreachable(Text("{address} hung up, or is not a relay.", address=address), _check_relay())
+        raise Unreachable(
+            Text("{address} hung up, or is not a relay.", address=address), _check_relay(address)
+        )
 
 
 class RelayWaiter:
@@ -152,5 +154,9 @@ class RelayWaiter:
         self._failures[address] = 0
 
 
-def _check_relay() -> Text:
+def _check_relay(address: Address) -> Text:
+    if operators.is_public(address):
+        return Text(
+            "The public relays are down, or your network blocks them. Try later, or from another one."
+        )
     return Text("Check that the relay is running and that its port is open, or swap who hosts.")
