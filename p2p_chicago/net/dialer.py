@@ -12,7 +12,7 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.log import log
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.direct.move import LinkMover
+from p2p_chicago.net.direct.handover import LinkMover
 from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, PHRASE_SECONDS, GuestHandshake, Unproved
 from p2p_chicago.net.handshake_messages import Compare, Confirm, Refuse, Refused, Trust, Welcome
 from p2p_chicago.net.invite import Invite, Route

@@ -13,7 +13,7 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.log import log
 from p2p_chicago.net.address import LAST_PORT, Address, parse_address
 from p2p_chicago.net.admission import Admission
-from p2p_chicago.net.direct.move import LinkMover
+from p2p_chicago.net.direct.handover import LinkMover
 from p2p_chicago.net.invite import MOST_ROUTES, TOKEN_BYTES, Invite, Route
 from p2p_chicago.net.link import Link
 from p2p_chicago.net.local_peer import LocalPeer

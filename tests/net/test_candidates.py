@@ -1,18 +1,20 @@
 """Which addresses are given and dialled when going direct, and the sockets. Only loopback is dialled."""
 
 import ipaddress
+import itertools
 import json
 from contextlib import asynccontextmanager
 
 import pytest
 import trio
 from msgspec import structs
+from trio.testing import open_stream_to_socket_listener
 from websockets.trio.server import serve
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.dialer import DialOptions, check_dial_options, open_dialer
-from p2p_chicago.net.direct import candidates, move, punch
+from p2p_chicago.net.direct import candidates, handover, punch
 from p2p_chicago.net.direct.candidates import OwnPort, may_dial, open_port
 from p2p_chicago.net.invite import parse_invite
 from p2p_chicago.net.routes.mailbox import parse_mailbox
@@ -143,7 +145,7 @@ def ports_opened(monkeypatch):
         opened.append(mailboxes)
         yield None
 
-    monkeypatch.setattr(move, "open_port", note)
+    monkeypatch.setattr(handover, "open_port", note)
     return opened
 
 
@@ -168,6 +170,39 @@ def by_relay_alone(invite):
 async def test_with_a_relay_alone_both_sides_try_and_ask_no_mailbox(relay, ports_opened):
     await meet_at_the_relay(relay, {}, {})
     assert ports_opened == [[], [], []]  # The host is bound to IPv4.
+
+
+async def test_over_real_sockets_the_relay_takes_over_and_is_left_again(relay, monkeypatch):
+    calls, answers = trio.open_memory_channel(0)
+    ports = itertools.count(50000)
+
+    @asynccontextmanager
+    async def any_port(bind, mailboxes):
+        port = Address(LOOPBACK, next(ports))
+        yield OwnPort(port, port) if bind.version == 4 else None
+
+    async def meet(source, target):
+        if source.port > target.port:
+            return await answers.receive()
+        async with (await trio.open_tcp_listeners(0, host=LOOPBACK))[0] as listener:
+            await calls.send(await open_stream_to_socket_listener(listener))
+            return await listener.accept()
+
+    for name, stand_in in ("open_port", any_port), ("punch", meet), ("may_dial", lambda *_: True):
+        monkeypatch.setattr(handover, name, stand_in)
+    with trio.fail_after(PATIENCE):
+        async with (
+            Person("Léa").host(relay=relay.address) as listener,
+            open_dialer(Person("Tom").local, DialOptions(by_relay_alone(listener.invite))) as dialer,
+        ):
+            for _ in range(2):
+                links = await dialer.next_link(), await listener.next_link()
+                assert [link.via for link in links] == ["relay", "relay"]
+                while any(link.via == "relay" for link in links):
+                    await assert_carries(*links)
+                await assert_carries(*links)
+                for link in links:
+                    await link.aclose()
 
 
 @pytest.mark.parametrize(

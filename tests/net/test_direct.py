@@ -10,10 +10,10 @@ import trio
 from trio.testing import memory_stream_pair
 
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.direct import candidates, move
+from p2p_chicago.net.direct import candidates, handover
 from p2p_chicago.net.direct.candidates import OwnPort
+from p2p_chicago.net.direct.handover import ATTEMPT_SECONDS, IN_SECONDS, MOST_ATTEMPTS, LinkMover
 from p2p_chicago.net.direct.messages import Candidate, Moved, encode
-from p2p_chicago.net.direct.move import ATTEMPT_SECONDS, IN_SECONDS, MOST_ATTEMPTS, LinkMover
 from p2p_chicago.net.features import FEATURES
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.net.link import Link, LinkLost, Peer
@@ -98,8 +98,8 @@ class World:
 @pytest.fixture
 def world(monkeypatch):
     world = World()
-    monkeypatch.setattr(move, "open_port", world.open_port)
-    monkeypatch.setattr(move, "punch", world.punch)
+    monkeypatch.setattr(handover, "open_port", world.open_port)
+    monkeypatch.setattr(handover, "punch", world.punch)
     monkeypatch.setattr(candidates, "interfaces", lambda: [(ipaddress.ip_address("192.168.1.20"), "eth0")])
     return world
 

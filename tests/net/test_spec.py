@@ -16,7 +16,7 @@ from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.net import admission, handshake, link, pending, tasks
 from p2p_chicago.net import handshake_messages as messages
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.direct import candidates, move, punch
+from p2p_chicago.net.direct import candidates, handover, punch
 from p2p_chicago.net.handshake import GuestHandshake, HostHandshake
 from p2p_chicago.net.handshake_messages import Compare, Confirm, Refuse, Welcome
 from p2p_chicago.net.invite import Invite, Route, parse_invite
@@ -142,10 +142,10 @@ def test_the_words_are_the_codes_and_all_different():
 def test_the_limits_on_going_direct_are_the_codes():
     section = PAGE.partition("## Going direct")[2].partition("##")[0]
     assert [int(number) for number in re.findall(r"\| (\d+)[a-z ]* \|$", section, re.MULTILINE)] == [
-        move.ATTEMPT_SECONDS,
+        handover.ATTEMPT_SECONDS,
         candidates.MAILBOX_SECONDS,
         punch.MOST_CALLS,
-        move.MOST_ATTEMPTS,
+        handover.MOST_ATTEMPTS,
     ]
 
 

@@ -1,51 +1,15 @@
-"""Games across the network that scripts/two-homes builds. That script is the only way to run these."""
+"""Each route that needs no code: an address, a relay, UPnP and the local network."""
 
-import os
-import subprocess
-import sys
 import time
 
 import pytest
 
-from tests.net.processes import PATIENCE, Terminals, assert_finish_together
-
-pytestmark = pytest.mark.skipif(os.environ.get("TWO_HOMES") != "inside", reason="run scripts/two-homes")
-
-RELAY = "11.0.0.1:4001"
-
-
-def on(machine):
-    return ["ip", "netns", "exec", machine]
-
-
-def run(machine, *command):
-    return subprocess.run([*on(machine), *command], check=True, capture_output=True, text=True).stdout
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+from tests.net.processes import assert_finish_together
+from tests.two_homes.machines import RELAY, run, wait_until
 
 
 def is_forwarded():
     return "192.168.1.20" in run("router1", "nft", "list", "chain", "inet", "filter", "prerouting_miniupnpd")
-
-
-@pytest.fixture
-def chicago(tmp_path):
-    with Terminals(tmp_path) as terminals:
-        yield lambda player, *arguments, **more: terminals(player, *arguments, prefix=on(player), **more)
-
-
-@pytest.fixture(scope="module")
-def relay():
-    command = [*on("server"), sys.executable, "-m", "twisted", "transitrelay", "--port=tcp:4001"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        wait_until(lambda: ":4001" in run("server", "ss", "-ltn"))
-        yield
-        process.kill()
 
 
 def invite_of(host):
@@ -61,7 +25,7 @@ def test_a_direct_join_from_another_home_fails_helpfully_and_works_within_the_ho
     print(private, public, sep="\n")
     assert "192.168.1.20:7420" in private and "private address" in private
     assert "11.0.0.10:7420 did not answer in time" in public and "behind a home router" in public
-    assert all("--relay" in message and "swap who hosts" in message for message in (private, public))
+    assert all("--internet" in message and "swap who hosts" in message for message in (private, public))
     assert_finish_together(host, chicago("zoe", "join", invite))
 
 

@@ -51,15 +51,15 @@ class LinkMover:
         if "direct" not in link.peer.features:
             log("direct", "not tried: one side does not offer it")
             return
-        move = _Move(link, self._local, self._role)
-        link.on_control = move.hear
+        handover = _Handover(link, self._local, self._role)
+        link.on_control = handover.hear
         if self._attempts.admits():
-            self._nursery.start_soon(move.run, self._bind, self._mailboxes)
+            self._nursery.start_soon(handover.run, self._bind, self._mailboxes)
         else:
             log("direct", "not tried: too many attempts of late")
 
 
-class _Move:
+class _Handover:
     def __init__(self, link: Link, local: LocalPeer, role: Role) -> None:
         self._link, self._local, self._role = link, local, role
         #: By IP version.
