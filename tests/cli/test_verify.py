@@ -165,9 +165,8 @@ def test_a_reader_who_leaves_early_causes_no_traceback():
 def test_verify_loads_neither_the_network_nor_the_screen():
     imports = chicago("verify", WHOLE, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "ed25519" in imports
-    assert not [
-        name for name in ("trio", "prompt_toolkit", "x509", "numpy", "filelock") if f" {name}\n" in imports
-    ]
+    heavy = ("trio", "prompt_toolkit", "x509", "numpy", "filelock", "p2p_chicago.session")
+    assert not [name for name in heavy if f" {name}\n" in imports]
 
 
 @pytest.mark.parametrize("vector", ["whole-game", "short-deck", "chosen-start-without-cards"])

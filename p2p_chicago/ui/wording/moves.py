@@ -147,6 +147,14 @@ def tell_settlement(perspective: Perspective, result: Settlement) -> str:
     )
 
 
+def tell_streets(perspective: Perspective, position: Position) -> list[str]:
+    return [
+        tell_settlement(perspective, position.settled[street])
+        for street in STREETS
+        if street in position.settled
+    ]
+
+
 def tell_played(perspective: Perspective, played: Played) -> list[tuple[Son | None, str]]:
     """Each sentence, with the player whom it is about."""
     move = (played.by, tell_move(perspective, played.by, played.move, played.before))

@@ -1,11 +1,11 @@
 """How a game ended, in words."""
 
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import RIVAL, STREETS, Position, Recap, Son
+from p2p_chicago.rules import RIVAL, Recap, Son
 from p2p_chicago.session.events import Cheated, Decided, Ended
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import dollars
-from p2p_chicago.ui.wording.moves import Perspective, tell_settlement
+from p2p_chicago.ui.wording.moves import Perspective, tell_streets
 
 
 def tell_winner(ended: Ended, perspective: Perspective) -> str:
@@ -35,14 +35,6 @@ def tell_ending(perspective: Perspective, recap: Recap) -> str:
     return _(
         "{name} is the new boss, {high} to {low}.", name=perspective.names[last.leader], high=high, low=low
     )
-
-
-def tell_streets(perspective: Perspective, position: Position) -> list[str]:
-    return [
-        tell_settlement(perspective, position.settled[street])
-        for street in STREETS
-        if street in position.settled
-    ]
 
 
 def tell_score(name: str, score: Score) -> str:
