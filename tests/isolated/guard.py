@@ -6,6 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from p2p_chicago.net.routes.mailbox import parse_mailbox
+from p2p_chicago.net.routes.operators import OPERATORS
+
 TESTS = Path(__file__).parent.parent
 
 CARELESS = """
@@ -31,6 +34,13 @@ def test_starts_a_child():
 def test_stays_at_home():
     assert socket.getaddrinfo("localhost", 1) and socket.getaddrinfo("127.0.0.1", 1)
 """
+
+
+def test_the_public_servers_are_known_by_name_alone():
+    addresses = [
+        each for operator in OPERATORS for each in (operator.relay, parse_mailbox(operator.mailbox).address)
+    ]
+    assert [address.ip for address in addresses] == [None] * 4
 
 
 def test_a_test_that_tries_a_name_fails_even_if_it_swallows_the_error(tmp_path):

@@ -18,7 +18,7 @@ from p2p_chicago.net.routes import code_host
 from p2p_chicago.net.routes.code import OWN_SERVER, Code
 from p2p_chicago.net.routes.mailbox import LARGEST_REPLY, parse_mailbox, public_address
 from p2p_chicago.net.tasks import background
-from tests.net.parts import LOOPBACK, Person, server
+from tests.net.parts import LOOPBACK, Person, closed_port, server
 
 CODE = Code(OWN_SERVER, 7, ("kiwi", "piano", "zoo")).encode()
 WELCOME = {"type": "welcome", "welcome": {}}
@@ -155,6 +155,17 @@ async def test_what_is_no_websocket_server_is_told_from_one_that_is_down(answer,
     async with server(talk) as port:
         assert words in await failure(f"ws://{LOOPBACK}:{port}/v1")
     assert capfd.readouterr() == ("", "")
+
+
+async def test_a_proxy_that_is_down_is_blamed_and_not_bypassed():
+    lea, visits = Person("Léa"), []
+    with closed_port() as dead:
+        proxy = f"socks5://{LOOPBACK}:{dead}"
+        async with replying(WELCOME, visits=visits) as url, lea.host(internet=True, mailbox=url, proxy=proxy):
+            await lea.accepts_enter("SOCKS5 proxy")
+            with pytest.raises(ChicagoError, match="SOCKS5 proxy"):
+                await Person("Tom").join_by_code(CODE, mailbox=url, proxy=proxy)
+    assert not visits
 
 
 async def test_an_operators_stop_is_shown_as_text_and_obeyed(monkeypatch):
