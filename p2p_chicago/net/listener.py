@@ -226,8 +226,8 @@ def _label(route: Route, reach: Reach) -> Text:
 
 
 def _advice(reaches: set[Reach], options: ListenOptions) -> Text:
-    if options.internet and not options.relays:
-        return Text("Your own server gives only the code. For a friend elsewhere, add --relay HOST:PORT.")
+    if options.internet:
+        return Text("A friend elsewhere also needs a relay that they can reach: add --relay HOST:PORT.")
     if reaches == {Reach.MACHINE}:
         return Text(
             "Only this machine can reach the table. For a friend elsewhere, check your network and any "
