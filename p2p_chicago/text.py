@@ -83,10 +83,10 @@ def dollars(amount: int) -> Text:
     return Text("${thousands},000", thousands=amount // 1000) if amount else Text("$0")
 
 
-def decode_text(data: bytes) -> str:
-    """The text of a file in UTF-8 or UTF-16, with or without a BOM. Bad bytes become U+FFFD."""
+def decode_text(data: bytes, errors: str = "replace") -> str:
+    """The text of a file in UTF-8 or UTF-16, with or without a BOM. `errors` is as for `bytes.decode`."""
     if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
+        return data.decode("utf-16", errors)
     if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    return data.decode("utf-8-sig", "replace")
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors)
+    return data.decode("utf-8-sig", errors)

@@ -8,6 +8,7 @@ import argparse
 import compileall
 import os
 import select
+import shutil
 import statistics
 import subprocess
 import sys
@@ -21,10 +22,16 @@ import trio
 from p2p_chicago.fairplay.encoding import decode, encode, entry_hash
 from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.piles import Pile, seal
+from p2p_chicago.fairplay.records import ResignAction
 from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.storage.disk import Disk
+from p2p_chicago.storage.game_meta import summarise
+from p2p_chicago.storage.history import past_games
+from p2p_chicago.storage.home import Home
 from tests.net.parts import LOOPBACK, server
 from tests.net.processes import Terminals
 from tests.pair import IDENTITIES, Pair
+from tests.stored import store
 from tests.ui.terminal import Terminal
 
 CHICAGO = [sys.executable, "-m", "p2p_chicago"]
@@ -170,6 +177,73 @@ def join(options):
     show_ratio("join to the first board", min(ours), min(floors), 2)
 
 
+class UnsyncedDisk(Disk):
+    def sync(self, path):
+        pass
+
+    sync_folder = sync
+
+
+def data_folder(path, finished, unfinished, length):
+    """Games against Tom, of about `length` entries: resigned and closed, or left open."""
+    home = Home(path, UnsyncedDisk())
+    home.identity()
+    home.change_settings(name="Léa", lessons=3)
+    for seed in range(finished + unfinished):
+        pair = Pair(seed).play(lambda pair: len(pair.entries) >= length)
+        if seed < finished:
+            pair.send(pair.author.sign([ResignAction()]))
+            pair.play()
+        journal = store(home, pair)
+        if seed < finished:
+            journal.finish(summarise(pair.referees["host"], "host"))
+            journal.forget_secret()
+    past_games(home)  # the first listing verifies each open game, once
+    return path
+
+
+def history(options):
+    """What a long past costs. Each run starts from a fresh copy, since it adds a game."""
+
+    def to_screen(folder, arguments, shown, friend=None):
+        def run():
+            with tempfile.TemporaryDirectory() as scratch, Terminals(Path(scratch)) as terminals:
+                home = shutil.copytree(folder, Path(scratch, "Léa"), copy_function=os.link)
+                invite = (
+                    [terminals("Zoé", *HOST).wait_for("listening")["invite"]] if friend == "hosts" else []
+                )
+                with Terminal(*arguments, *invite, home=home) as terminal:
+                    if friend == "joins":
+                        terminal.process.expect(rb"127\.0\.0\.1:(\d+)")
+                        terminals("Zoé", "join", f"{LOOPBACK}:{int(terminal.process.match[1])}", "--delay", 5)
+                    terminal.process.expect_exact(shown)
+                    return int(Path(f"/proc/{terminal.process.pid}/schedstat").read_text().split()[0]) / 1e9
+
+        return run
+
+    def games(folder):
+        return process("env", f"CHICAGO_HOME={folder}", *CHICAGO, "games")
+
+    def folder(finished, unfinished, length):
+        return data_folder(
+            options.scratch / f"past-{finished}-{unfinished}-{length}", finished, unfinished, length
+        )
+
+    empty, full = folder(0, 0, 0), folder(500, 500, 60)
+    for what, *how in [
+        ("host", [*HOST, "--yes"], b"$50k", "joins"),
+        ("join", ["join", "--yes"], b"$50k", "hosts"),
+        ("the menu", [], b"Quit"),
+    ]:
+        runs = [[to_screen(home, *how)() for home in (full, empty)] for _ in range(6)]
+        show_ratio(f"{what}, 1,000 past games (CPU)", *map(min, zip(*runs, strict=True)), 1.5)
+    folders = empty, folder(1000, 0, 5), folder(0, 1000, 5), folder(5000, 5000, 5)
+    none, over, open_, many = best(*map(games, folders), repeats=10)
+    each = (over + open_ - 2 * none) / 2000
+    show("games, each game at 10,000 against at 1,000", f"{(many - none) / 10_000 / each:.2f}x", "linear")
+    show_ratio("games, 1,000 unfinished against finished", open_, over, 1)
+
+
 def turn(options, round_trip=0.1):
     async def lagging(source, sink):
         async def deliver():
@@ -259,7 +333,7 @@ def window(home, size):
     show("  resident memory", f"{resident / 1024:.0f} MB", "under 100 MB")
 
 
-ROWS = {row.__name__: row for row in (deck, protocol, verify, join, turn, screen)}
+ROWS = {row.__name__: row for row in (deck, protocol, verify, join, history, turn, screen)}
 
 
 def main():

@@ -1,18 +1,7 @@
 """Games put straight into a data folder."""
 
-from p2p_chicago.storage.documents import save
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home, IdentityFile
 from p2p_chicago.storage.journal import Journal
-from tests.pair import IDENTITIES
-
-
-def home_of(seat):
-    """The test's own data folder, with the key that `Pair` gives that seat."""
-    home, identity = Home.find(), IDENTITIES[seat]
-    stored = IdentityFile(private=identity.seed().hex(), public=identity.key)
-    save(home.disk, home.folder / "identity.json", stored)
-    return home
 
 
 def store(home, pair, seat="host"):

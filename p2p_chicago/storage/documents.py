@@ -46,7 +46,7 @@ def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
     if data is None:
         return None
     try:
-        fields = msgspec.json.decode(decode_text(data), type=Fields)
+        fields = msgspec.json.decode(decode_text(data, "strict"), type=Fields)
         version = msgspec.convert(fields.pop("version", 1), int)
         if version > kind.version():
             raise StorageError(
@@ -55,15 +55,13 @@ def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
         for migrate in kind.migrations[max(version - 1, 0) :]:
             fields = migrate(fields)
         return msgspec.convert(fields, kind)
+    except UnicodeDecodeError:
+        place, remedy = str(path), Text("It is in another encoding. Save it as UTF-8.")
     except (msgspec.DecodeError, RecursionError) as error:
-        place = path if kind.secret else f"{path} ({excerpt(str(error), 120)})"
-        raise DamagedFile(
-            Text(
-                "This file is damaged, and was left as it is: {place}. {remedy}",
-                place=place,
-                remedy=kind.remedy,
-            )
-        ) from None
+        place, remedy = str(path) if kind.secret else f"{path} ({excerpt(str(error), 120)})", kind.remedy
+    raise DamagedFile(
+        Text("This file is damaged, and was left as it is: {place}. {remedy}", place=place, remedy=remedy)
+    )
 
 
 def save(disk: Disk, path: Path, document: Document) -> None:

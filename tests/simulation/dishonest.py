@@ -61,7 +61,7 @@ class Cheat:
         """`only` names the tricks of a cheat who is honest until the end is near."""
         self.dice, self.games, self.frames = dice, {}, [encode(messages.Ping())]
         #: The chance of a trick in mid-game, and once the end is near, where a loser needs one.
-        self._early, self._late = dice.choice([0, 0, 0.03, 0.15]), dice.choice([0, 0.2, 0.5])
+        self._early, self._late = dice.choice([0, 0.05, 0.15, 0.3]), dice.choice([0, 0.2, 0.5])
         tricks = [name for name in vars(Cheat) if name.startswith("_trick_")]
         self._tricks = dice.sample(tricks, dice.randint(1, len(tricks)))
         if only:

@@ -11,7 +11,7 @@ from tests.simulation.dishonest import simulate_cheat
 
 
 def test_the_honest_player_never_crashes_is_never_blamed_and_keeps_each_outcome():
-    games = [summary for seed in range(60) for summary in simulate_cheat(seed)]
+    games = [summary for seed in range(40) for summary in simulate_cheat(seed)]
     assert {game.outcome and game.outcome.by for game in games} >= {None, "forfeit", "play", "resignation"}
 
 

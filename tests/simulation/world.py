@@ -12,6 +12,7 @@ from trio.testing import MockClock
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.records import SEATS, Entry, Note
 from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
@@ -225,7 +226,14 @@ async def _run(plan):
 
 def run_seeded(seed, function, *arguments):
     """On virtual time, with the secrets and trio's scheduling following from the seed."""
+    real, checked = PublicKey.signed, {}
+
+    def signed(key, *what):  # a journal is read many times, and checking it is most of the cost
+        name = key._key and key._key.public_bytes_raw(), *what
+        return checked[name] if name in checked else checked.setdefault(name, real(key, *what))
+
     with (
+        mock.patch.object(PublicKey, "signed", signed),
         mock.patch.object(secrets, "token_bytes", random.Random(seed).randbytes),
         mock.patch("trio._core._run._r", random.Random(seed)),
         mock.patch("trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING", True),

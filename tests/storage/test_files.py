@@ -188,3 +188,16 @@ def test_a_copy_replaces_no_other_file(tmp_path):
         with pytest.raises(BadInput, match="another file"):
             TranscriptCopy(tmp_path / name)
     assert (tmp_path / "thesis.txt").read_text() == "Chapter 1"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_settings_may_be_saved_in_any_unicode(tmp_path, encoding):
+    (tmp_path / "settings.json").write_text('{"name": "Léa"}', encoding=encoding)
+    assert Home(tmp_path).settings().name == "Léa"
+
+
+@pytest.mark.parametrize("name", ["settings.json", "players.json"])
+def test_a_file_saved_as_windows_1252_is_refused_and_not_guessed_at(tmp_path, name):
+    (tmp_path / name).write_text('{"name": "Léa"}', encoding="cp1252")
+    with pytest.raises(StorageError, match="Save it as UTF-8"):
+        READERS[name](Home(tmp_path))

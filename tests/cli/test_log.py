@@ -1,0 +1,62 @@
+"""`--log` says what happened, and holds nothing that should stay private."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from p2p_chicago.cli import arguments
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.rules import CARDS
+from tests.cli.command import chicago
+from tests.net.parts import LOOPBACK
+from tests.net.processes import PATIENCE, Terminals
+
+
+def test_a_game_is_logged_without_a_key_secret_token_invite_hand_or_chat(tmp_path, monkeypatch):
+    logs = [tmp_path / "host.log", tmp_path / "guest.log"]
+    with Terminals(tmp_path) as terminals:
+        host = terminals("Léa", "host", "--bind", LOOPBACK, "--port", 0, "--log", logs[0])
+        invite = host.wait_for("listening")["invite"]
+        monkeypatch.setenv("CHICAGO_HOME", str(tmp_path / "Tom"))
+        command = [sys.executable, "-m", "p2p_chicago", "join", invite, "--plain", "--yes", "--log", logs[1]]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as guest:
+            guest.stdin.write("say meet me at midnight\n")
+            guest.stdin.flush()
+            host.wait_for("chat")
+            files = ("*/identity.json", "*/games/*.json", "*/games/*.secret")
+            stored = " ".join(path.read_text() for pattern in files for path in tmp_path.glob(pattern))
+            guest.communicate("resign\nyes\nquit\n", PATIENCE)
+        assert host.process.wait(PATIENCE) == 0
+    hexes = set(re.findall("[0-9a-f]{20,}", stored))
+    assert len(hexes) >= 7  # two key pairs, two secrets and a token
+    private = {*hexes, *(fingerprint(key) for key in hexes if len(key) == 64), invite[3:]}
+    for log in (path.read_text(encoding="utf-8") for path in logs):
+        assert all(told in log for told in ("route:", "-> CLOSING", "message: sent entry", " chat\n"))
+        assert [secret for secret in private if secret[:8] in log] == []
+        assert not re.search("|".join(["midnight", "[0-9a-f]{16}", *CARDS]), log)
+
+
+def test_an_error_is_logged_without_what_it_quotes(tmp_path):
+    done = chicago("join", "not:an:address:zebra", "--plain", "--log", tmp_path / "log")
+    log = (tmp_path / "log").read_text()
+    assert "zebra" in done.stderr and "stop: BadInput" in log and "zebra" not in log
+
+
+@pytest.mark.parametrize("command", [[], *([name] for name in arguments._commands())], ids=" ".join)
+def test_every_command_takes_it(command, capsys):
+    with pytest.raises(SystemExit):
+        arguments.parse([*command, "--help"])
+    assert "--log FILE" in capsys.readouterr().out
+
+
+def test_it_is_added_to_and_spoils_no_other_file(tmp_path):
+    for _ in range(2):
+        assert chicago("games", "--log", tmp_path / "log").returncode == 0
+    assert (tmp_path / "log").read_text().count("start:") == 2
+    (tmp_path / "thesis.txt").write_text("Chapter 1")
+    for name in ("thesis.txt", "no/such/folder"):
+        done = chicago("games", "--log", tmp_path / name)
+        assert done.returncode == 2 and "another file" in done.stderr
+    assert (tmp_path / "thesis.txt").read_text() == "Chapter 1"
