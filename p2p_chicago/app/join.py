@@ -5,7 +5,7 @@ import msgspec
 from p2p_chicago.app.requests import JoinRequest
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.dialer import DialOptions, check_dial_options, open_dialer
+from p2p_chicago.net.dialer import DialOptions, DirectPolicy, check_dial_options, open_dialer
 from p2p_chicago.net.routes.code import complete_code
 from p2p_chicago.net.routes.lan import find_tables
 from p2p_chicago.net.target import read_address
@@ -28,7 +28,9 @@ async def join(request: JoinRequest, home: Home, player: Player) -> SessionResul
 def dial_options(request: JoinRequest, home: Home) -> DialOptions:
     """Raises `BadInput` for options that are misspelt or at odds, and sends nothing."""
     mailbox = (home.settings().mailbox if request.mailbox is None else request.mailbox) or None
-    options = DialOptions(request.address, proxy_for(home, request.proxy), mailbox)
+    options = DialOptions(
+        request.address, proxy_for(home, request.proxy), mailbox, direct=direct_policy(home, request.direct)
+    )
     check_dial_options(options)
     return options
 
@@ -50,6 +52,13 @@ def complete_address(line: str) -> list[str]:
 
 def proxy_for(home: Home, given: str | None) -> str | None:
     return (home.settings().proxy if given is None else given) or None
+
+
+def direct_policy(home: Home, given: bool | None) -> DirectPolicy:
+    """The setting is first of all about hosting, so it does not forbid a table that has no relay."""
+    if given is None:
+        return "always" if home.settings().direct else "if no relay"
+    return "always" if given else "never"
 
 
 async def look_for_tables(home: Home, proxy: str | None = None) -> list[tuple[str, str]]:

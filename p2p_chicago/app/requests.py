@@ -38,6 +38,8 @@ class JoinRequest(Struct, frozen=True, kw_only=True):
     proxy: str | None = None
     #: Likewise.
     mailbox: str | None = None
+    #: None takes the settings'.
+    direct: bool | None = None
 
 
 class PlayRequest(Struct, frozen=True, kw_only=True):
@@ -56,6 +58,7 @@ class ResumeRequest(Struct, frozen=True, kw_only=True):
     bind: str | None = None
     port: int | None = None
     proxy: str | None = None
+    direct: bool | None = None
 
 
 Request = HostRequest | JoinRequest | PlayRequest | ResumeRequest

@@ -6,9 +6,9 @@ import msgspec
 from msgspec.structs import replace
 
 from p2p_chicago.app.host import listen
-from p2p_chicago.app.join import dial, proxy_for
+from p2p_chicago.app.join import dial, dial_options, direct_policy, proxy_for
 from p2p_chicago.app.play import play_computer
-from p2p_chicago.app.requests import ResumeRequest
+from p2p_chicago.app.requests import JoinRequest, ResumeRequest
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
@@ -41,16 +41,24 @@ async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionR
         proxy = (
             info.options.get("proxy") if info and request.proxy is None else proxy_for(home, request.proxy)
         )
+        before = info.options if info else {}
+        direct = False if request.direct is None and before.get("direct") == "never" else request.direct
         if request.address is not None:
-            return await dial(setup, DialOptions(request.address, proxy))
+            joining = JoinRequest(
+                address=request.address, proxy=proxy or "", mailbox=before.get("mailbox"), direct=direct
+            )
+            return await dial(setup, dial_options(joining, home))
         if info and info.command == "join":
-            return await dial(setup, replace(_stored(info, DialOptions), proxy=proxy))
+            return await dial(
+                setup, replace(_stored(info, DialOptions), proxy=proxy, direct=direct_policy(home, direct))
+            )
         if info is None and match.seat == "guest":
             raise BadInput(Text("The host's address is not saved with this game. Give it with --address."))
         options = _stored(info, ListenOptions) if info else ListenOptions()
         bind = options.bind if request.bind is None else request.bind
         port = options.port if request.port is None else request.port
-        return await listen(setup, replace(options, proxy=proxy, bind=bind, port=port))
+        direct = options.direct if request.direct is None else request.direct
+        return await listen(setup, replace(options, proxy=proxy, bind=bind, port=port, direct=direct))
     finally:
         match.close()
 

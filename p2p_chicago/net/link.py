@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from typing import Literal, Protocol
+from typing import Protocol
 
 import trio
 from msgspec import Struct
 
 from p2p_chicago.net.features import Feature
 from p2p_chicago.net.frames import Frames, LinkLost
+from p2p_chicago.net.via import Via
 from p2p_chicago.text import Text
 
 __all__ = ["CONTROL", "LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer", "Via"]
@@ -17,9 +18,6 @@ LARGEST_FRAME = 32 * 1024
 LINGER_SECONDS = 0.5
 #: The first byte of a frame that is about the link itself. No message of the game starts with it.
 CONTROL = b"\0"
-
-#: What carries a link. A relay reached through a proxy counts as a relay.
-Via = Literal["direct", "relay", "proxy"]
 
 
 class Peer(Struct, frozen=True):

@@ -45,7 +45,6 @@ class MessageChannel:
         """A pipe to the computer cannot die in silence, however long either process is suspended."""
         self._can_die = can_die
         self.peer = link.peer
-        self.route = link.route
         #: Whether the peer said goodbye.
         self.left = False
         self._link, self._on_chat, self._on_state = link, on_chat, on_state

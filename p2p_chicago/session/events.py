@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import Seat
+from p2p_chicago.net.via import Via
 from p2p_chicago.rules import Move, Recap, Ruleset, Son, View
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
@@ -48,6 +49,15 @@ class Met(Struct, frozen=True):
     name: str
     fingerprint: str
     route: Text
+    #: None against the computer.
+    via: Via | None = None
+
+
+class RouteChanged(Struct, frozen=True):
+    """The link has left its relay, or has come back by another kind of route than before."""
+
+    route: Text
+    via: Via
 
 
 class LinkChanged(Struct, frozen=True):
@@ -132,6 +142,7 @@ Event = (
     Listening
     | Notice
     | Met
+    | RouteChanged
     | LinkChanged
     | Began
     | Updated

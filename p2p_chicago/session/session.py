@@ -7,7 +7,7 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import Entry, Note
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.log import log
-from p2p_chicago.net.link import Connector, Link, Peer
+from p2p_chicago.net.link import Connector, Link, Peer, Via
 from p2p_chicago.net.notices import Notices
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.channel import DEAD_SECONDS, MessageChannel, sleep_while_awake
@@ -22,6 +22,7 @@ from p2p_chicago.session.events import (
     Player,
     Rematch,
     Resign,
+    RouteChanged,
     Say,
     SessionResult,
 )
@@ -64,6 +65,8 @@ class _Session:
         self._chat = ChatRoom(config, player)
         self._notify = Notices(lambda text, warning: player.notify(Notice(text, warning)))
         self._channel: MessageChannel | None = None
+        #: What the player was last told carries the link.
+        self._via: Via | None = None
         self._shared: SharedGames | None = None
         self._driver: PlayerDriver | None = None
         self._rematch: RematchOffers | None = None
@@ -168,10 +171,11 @@ class _Session:
             on_state=lambda state: self._player.notify(LinkChanged(state)),
             can_die=not self._config.against_computer,
         )
-        shared, pause = self._on_connect(channel), 0
+        shared, pause = self._on_connect(link), 0
         try:
             async with background() as nursery:
                 nursery.start_soon(self._converse_then_drain, channel, shared, link.by_known_key, nursery)
+                nursery.start_soon(self._follow_route, link)
                 await channel.run()
         except* (Refusal, Declined) as errors:  # in a group, when the session ends at the same moment
             error = first_error(errors)
@@ -186,18 +190,29 @@ class _Session:
         if not self._config.listening:
             await trio.sleep(pause)
 
-    def _on_connect(self, channel: MessageChannel) -> SharedGames:
-        peer, config = channel.peer, self._config
+    def _on_connect(self, link: Link) -> SharedGames:
+        peer, config = link.peer, self._config
         log("session", "connected; features:", *sorted(peer.features))
         if self._shared is None or self._shared.peer.key != peer.key:
             self._shared = SharedGames(config, peer, self._player)
             if peer.key != config.identity.key and not config.against_computer:
                 config.home.remember(peer.key, peer.name)
-            self._player.notify(Met(printable(peer.name), fingerprint(peer.key), channel.route))
+            self._player.notify(Met(printable(peer.name), fingerprint(peer.key), link.route, link.via))
+            self._via = link.via
         self._shared.peer = peer
         self._shared.look_again()
         self._player.notify(LinkChanged("online"))
+        self._tell_route(link)
         return self._shared
+
+    async def _follow_route(self, link: Link) -> None:
+        await link.wait_moved()
+        self._tell_route(link)
+
+    def _tell_route(self, link: Link) -> None:
+        if link.via and link.via != self._via:
+            self._via = link.via
+            self._player.notify(RouteChanged(link.route, link.via))
 
     def _on_disconnect(self, channel: MessageChannel) -> None:
         log("session", "the opponent left" if channel.left else "disconnected")

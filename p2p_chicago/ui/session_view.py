@@ -20,6 +20,7 @@ from p2p_chicago.session.events import (
     MoveKept,
     Notice,
     RematchOffered,
+    RouteChanged,
     Said,
     Updated,
 )
@@ -48,6 +49,7 @@ class SessionView:
         self.perspective = Perspective("tony", {"tony": "Tony", "tino": "Tino"})
         self.opponent = ""
         self.link = "online"
+        self.via: str | None = None
         self.listening: Listening | None = None
         self.began: Began | None = None
         self.view: View | None = None
@@ -94,9 +96,14 @@ class SessionView:
                 return plainly(*(tell_code(event) if again else tell_listening(event)))
             case Notice(text, warning):
                 return [Sentence(tr(text), "warning" if warning else "plain")]
-            case Met(name, _fingerprint, route):
-                self.opponent, self.link = name, "online"
+            case Met(name, _fingerprint, route, via):
+                self.opponent, self.link, self.via = name, "online", via
                 return plainly(_("Connected to {name}: {route}.", name=name, route=route))
+            case RouteChanged(route, via):
+                self.via = via
+                if via == "direct":
+                    return plainly(_("The connection is now direct."))
+                return plainly(_("The connection now goes {route}.", route=route))
             case LinkChanged(state):
                 changed, self.link = state != self.link, state
                 return (

@@ -20,6 +20,7 @@ from p2p_chicago.session.events import (
     Rematch,
     RematchOffered,
     Resign,
+    RouteChanged,
     Said,
     SessionResult,
     Updated,
@@ -56,6 +57,17 @@ async def test_a_waiting_host_can_copy_the_line_and_read_the_rules(home):
         assert screen.stack.ringing and "Tom is here" in screen.lines[0]
         await screen.notify(BEGAN)
         assert "Tom: online" in screen.lines[0]
+
+
+async def test_the_bar_says_whether_the_link_is_direct(home):
+    async with in_session(hosting(), home) as screen:
+        await screen.notify(Met("Tom", "ab12", Text("through the relay"), "relay"))
+        await screen.notify(BEGAN)
+        assert "Tom: via a relay" in screen.lines[0]
+        await screen.notify(RouteChanged(Text("directly"), "direct"))
+        assert "Tom: direct link" in screen.lines[0] and "now direct" in screen.text
+        await screen.notify(RouteChanged(Text("through the relay"), "relay"))
+        assert "Tom: via a relay" in screen.lines[0]
 
 
 async def test_a_long_line_is_left_to_the_terminal_to_wrap_and_notices_do_not_bury_it(home):

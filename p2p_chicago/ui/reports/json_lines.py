@@ -13,6 +13,7 @@ from p2p_chicago.session.events import (
     Listening,
     Met,
     Notice,
+    RouteChanged,
     Said,
     Updated,
 )
@@ -36,7 +37,15 @@ class JsonEvents:
             case Notice():
                 _write("notice", text=tr(event.text), warning=event.warning)
             case Met():
-                _write("connected", name=event.name, fingerprint=event.fingerprint, route=tr(event.route))
+                _write(
+                    "connected",
+                    name=event.name,
+                    fingerprint=event.fingerprint,
+                    route=tr(event.route),
+                    via=event.via,
+                )
+            case RouteChanged():
+                _write("route", route=tr(event.route), via=event.via)
             case LinkChanged():
                 _write("link", state=event.state)
             case Began():

@@ -214,8 +214,9 @@ class BoardPage(Page):
         game = session_view.ended or session_view.began
         if game and (game.score.won or game.score.lost or game.score.drawn):
             parts.append(_("games {won}-{lost}", won=game.score.won, lost=game.score.lost))
+        ways = {"direct": _("direct link"), "relay": _("via a relay"), "proxy": _("via your proxy")}
         states = {
-            "online": _("online"),
+            "online": ways.get(session_view.via or "", _("online")),
             "away": _("away"),
             "quiet": _("silent"),
             "offline": _("reconnecting"),
