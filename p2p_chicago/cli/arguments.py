@@ -182,6 +182,14 @@ def _remote_seat(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--proxy", metavar=_("socks5://HOST:PORT"), help=_("connect through this proxy only"))
 
 
+def _direct(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--direct",
+        action=argparse.BooleanOptionalAction,
+        help=_("--no-direct keeps to a relay, and your address from the opponent"),
+    )
+
+
 def _mailbox(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--mailbox", metavar="URL", help=_("your own server for codes; no public one is then contacted")
@@ -219,7 +227,7 @@ def _host(parser: argparse.ArgumentParser) -> None:
     )
     routes.add_argument("--lan", action=switch, help=_("announce the table on the local network"))
     routes.add_argument("--upnp", action=switch, help=_("ask the router to forward the port"))
-    routes.add_argument("--direct", action=switch, help=_("--no-direct offers the relay alone"))
+    _direct(routes)
 
 
 def _join(parser: argparse.ArgumentParser) -> None:
@@ -230,6 +238,7 @@ def _join(parser: argparse.ArgumentParser) -> None:
         help=_("a code, an invite, or HOST[:PORT]; none to look on the local network"),
     )
     _mailbox(parser)
+    _direct(parser)
     _remote_seat(parser)
 
 
@@ -239,6 +248,7 @@ def _resume(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--address", metavar=_("ADDRESS"), help=_("the host's new address or invite"))
     _listening(parser)
+    _direct(parser)
     _remote_seat(parser)
 
 

@@ -23,7 +23,9 @@ def run(args: Namespace) -> int:
     player = player_options(args)
     if not (address := address or _find_table(args)):
         return exits.FAILED
-    request = JoinRequest(player=player, address=address, proxy=args.proxy, mailbox=args.mailbox)
+    request = JoinRequest(
+        player=player, address=address, proxy=args.proxy, mailbox=args.mailbox, direct=args.direct
+    )
     dial_options(request, Home.find())  # Refused before a screen opens.
     return run_game(args, request)
 

@@ -15,5 +15,6 @@ def run(args: Namespace) -> int:
         bind=args.bind,
         port=args.port,
         proxy=args.proxy,
+        direct=args.direct,
     )
     return run_game(args, request)

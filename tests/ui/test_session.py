@@ -65,7 +65,7 @@ async def test_the_bar_says_whether_the_link_is_direct(home):
         await screen.notify(BEGAN)
         assert "Tom: via a relay" in screen.lines[0]
         await screen.notify(RouteChanged(Text("directly"), "direct"))
-        assert "Tom: direct link" in screen.lines[0] and "now direct" in screen.text
+        assert "Tom: direct link" in screen.lines[0] and "The connection is now" in screen.text
         await screen.notify(RouteChanged(Text("through the relay"), "relay"))
         assert "Tom: via a relay" in screen.lines[0]
 
