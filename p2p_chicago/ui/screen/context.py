@@ -1,7 +1,7 @@
 """What lasts through a session, whichever page is in front."""
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.session.events import Event, Said
+from p2p_chicago.session.events import Event, Listening, Notice, Said, Updated
 from p2p_chicago.ui.intents import IntentQueue
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
@@ -29,14 +29,35 @@ class ScreenContext:
         self._said: list[Said] = []
         #: The opponent's last message, until a key is pressed.
         self.unread = ""
+        #: The last warnings, until a key is pressed.
+        self.unread_warnings: list[str] = []
 
     def record(self, event: Event) -> None:
+        began = self.session_view.began
+        resuming = began is not None and began.resumed and self.session_view.view is None
         told = self.session_view.follow(event)
-        if isinstance(event, Said):
-            self._said = [*self._said[-_KEPT:], event]
-            self.unread = "" if event.mine else self.chat(1)[0].text
-        else:
-            self.add(told)
+        match event:
+            case Said():
+                self._said = [*self._said[-_KEPT:], event]
+                self.unread = "" if event.mine else self.chat(1)[0].text
+                return
+            case Listening():  # it has a page of its own
+                return
+            case Notice(warning=True) if told[0].text not in self.unread_warnings:
+                self.unread_warnings = [*self.unread_warnings[-2:], told[0].text]
+        self.add(told)
+        if resuming and isinstance(event, Updated):  # the game's past is no news
+            self.fresh = 0
+
+    @property
+    def playing(self) -> bool:
+        return self.session_view.playing and not self.resigned
+
+    @property
+    def resigned(self) -> bool:
+        """Whether a resignation has decided the game, though the two have not closed it."""
+        decided = self.session_view.decided
+        return decided is not None and decided.outcome.by == "resignation"
 
     def chat(self, last: int = _KEPT) -> list[Sentence]:
         """Sons are looked up late: there are none before the deal, and a rematch swaps them."""
@@ -54,4 +75,5 @@ class ScreenContext:
     def alert(self, cue: str, *, ring: bool = True) -> None:
         """Set the title and ring the bell, for a player who is in another window."""
         self.stack.cue = cue
-        self.stack.ringing |= ring and self.preferences.bell and not self.against_computer
+        alone = self.against_computer or self.session_view.link == "away"
+        self.stack.ringing |= ring and self.preferences.bell and not alone

@@ -17,7 +17,6 @@ from p2p_chicago.session.events import (
     Event,
     Intent,
     LinkChanged,
-    Listening,
     Met,
     Question,
     RematchOffered,
@@ -27,7 +26,7 @@ from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.pages.game import GamePage
 from p2p_chicago.ui.screen.pages.result import ResultPage
-from p2p_chicago.ui.screen.pages.waiting import WaitingPage
+from p2p_chicago.ui.screen.pages.waiting import InvitePage, WaitingPage
 from p2p_chicago.ui.screen.toolkit.dialogs import MessagePage, YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.session_view import Sentence
@@ -101,15 +100,15 @@ class ScreenPlayer:
         if isinstance(event, Began) and self._session_view.began:
             context.log = []
         before = self._session_view.link
-        if not (isinstance(event, Listening) and self._page is self._waiting_page):
-            context.record(event)
+        context.record(event)
         match event:
-            case Listening():
-                self._waiting_page.listening = event
             case Met(name) if self._page is self._waiting_page:
+                context.unread_warnings = []  # they were about others, or about reaching this one
                 context.alert(_("{name} is here", name=name))
-            case LinkChanged("online") if before == "left":
+            case Met() | LinkChanged("online") if before in ("left", "away"):
                 context.alert(self._stack.cue)
+                if isinstance(self._stack.top, InvitePage):
+                    self._stack.top.back()
             case Began():
                 self._game_page = GamePage(context)
                 self._switch_to(self._game_page)
@@ -122,7 +121,9 @@ class ScreenPlayer:
                 context.alert(_("Game over"))
             case Decided():
                 self.exit_lines = [tell_decided(event)]
-                context.alert(_("Game over"))
+                if context.resigned:
+                    self._page.ignore_enter()  # it would now leave
+                    context.alert(_("Game over"))
             case RematchOffered(mine=False):
                 context.alert(_("Rematch?"))
         self._stack.refresh()
@@ -135,7 +136,7 @@ class ScreenPlayer:
         try:
             return await self._game_page.choose(view)
         finally:
-            if self._session_view.playing:
+            if self._context.playing:
                 self._stack.cue = ""
 
     async def confirm(self, question: Question) -> bool:
@@ -151,6 +152,8 @@ class ScreenPlayer:
             return bool(await page.ask())
         finally:
             self._stack.cue = ""
+            if isinstance(question, AcceptRules | AdmitKnown):
+                self._context.unread_warnings = []
 
     async def next_intent(self) -> Intent:
         return await self._context.intents.next()

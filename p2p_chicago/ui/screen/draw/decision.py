@@ -7,7 +7,7 @@ from msgspec import Struct
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import CORNERS, Allow, Move, Overtime, Position, Raid, Trick, View
-from p2p_chicago.ui.commands import read_command
+from p2p_chicago.ui.commands import read_command, spelt
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.composer import CardPick, Composer, ValuePick
@@ -16,10 +16,12 @@ from p2p_chicago.ui.screen.draw.hand import draw_hand
 from p2p_chicago.ui.screen.draw.panels import LABELLED, Panels, recent
 from p2p_chicago.ui.screen.pages.board_page import BoardPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.wording.guide import TILE_NAMES, tip
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, tell_preview, touched
+from p2p_chicago.ui.wording.results import tell_decided
 
-CONFIRM, BACK = "confirm", "back"
+CONFIRM, BACK, LEAVE = "confirm", "back", "leave"
 
 
 class Decision(Struct):
@@ -70,7 +72,8 @@ def draw_decision(
     position, session_view = view.position, page.session_view
     picks = decision.composer.picks if decision and not (typed or decision.reacting) else ()
     cursor = decision.option_named(page.editor.text) if decision and page.typing else page.cursor
-    move = position.pending or typed
+    kept = None if isinstance(session_view.kept_move, Allow | Raid) else session_view.kept_move
+    move = None if page.context.resigned else position.pending or typed or kept
     if decision and not move:
         move = decision.composer.move or decision.composer.would_make(cursor)
     marks = Marks(
@@ -83,28 +86,52 @@ def draw_decision(
     shown = foresee(position, move) if move else position
     panels.district(shown, marks)
     draw_hand(page, panels.hand, view.hand, next(iter(picks), None))
+    if page.context.resigned:
+        _draw_resignation(page, panels)
+        return
     _draw_next_corners(panels.hand, shown if isinstance(move, Trick) else position)
     if decision is None:
-        panels.headline(("dim", _("WAIT")), _awaited(view, session_view.perspective.names[position.actor]))
+        panels.headline(("dim", _("WAIT")), _awaited(session_view, view))
     elif typed:
         panels.headline(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
     else:
         _draw_question(page, panels, decision)
+    picked = decision is not None and decision.composer.can_go_back
     panels.advise(
         page.remark,
+        *(("warning", warning) for warning in page.context.unread_warnings),
         (LABELLED, decision.hint_beside(move) if decision else ""),
         ("", tell_preview(session_view.perspective, position, move) if move else ""),
-        ("warning", "" if session_view.link == "online" else session_view.tell_link()),
+        ("strong", tell_decided(session_view.decided) if session_view.decided else ""),
+        ("warning", _absence(session_view, decision)),
         ("gold", session_view.tell_thinking()),
         ("far", page.context.unread),
         optional=[
-            (
-                "strong",
-                "" if decision and decision.composer.can_go_back else _news(session_view.perspective, view),
-            ),
+            ("strong", _news(session_view.perspective, view) if page.context.fresh and not picked else ""),
+            ("dim", _("The line to send is in the menu, behind Esc.") if "invite" in page.actions() else ""),
             (LABELLED, tip(_topic(view, decision), page.context.preferences.lessons)),
         ],
     )
+
+
+def _draw_resignation(page: BoardPage, panels: Panels) -> None:
+    decided = page.session_view.decided
+    assert decided is not None
+    won = decided.outcome.winner == decided.you
+    x = panels.headline(("call", _("YOU WIN")) if won else ("button", _("YOU LOSE")), "")
+    page.button(panels.prompt, x, 0, LEAVE, _("Leave"))
+    panels.advise(
+        page.remark,
+        ("strong", tell_decided(decided)),
+        *(("warning", warning) for warning in page.context.unread_warnings),
+        ("far", page.context.unread),
+    )
+
+
+def _absence(session_view: SessionView, decision: Decision | None) -> str:
+    if session_view.link == "online" or (session_view.link == "away" and decision is None):
+        return ""  # with no move to choose, the headline says it
+    return session_view.tell_link()
 
 
 def _names(things: Iterable[Hashable]) -> frozenset[str]:
@@ -142,7 +169,12 @@ def _draw_next_corners(canvas: Canvas, position: Position) -> None:
         canvas.area(0, 0, canvas.width - 1).right(0, f" {shorten(text, 46)} ", "gold")
 
 
-def _awaited(view: View, name: str) -> str:
+def _awaited(session_view: SessionView, view: View) -> str:
+    name = session_view.perspective.names[session_view.perspective.far]
+    if kept := session_view.kept_move:
+        return _("Kept until {name} is back: {move}", name=name, move=spelt(kept))
+    if session_view.link in ("away", "offline", "left"):
+        return _("Waiting for {name} to come back.", name=name)
     if view.position.phase == "over":
         return _("Checking the transcript...")
     if view.position.actor == view.you:

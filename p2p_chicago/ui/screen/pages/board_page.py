@@ -7,7 +7,7 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import Position, UnreadableMove
 from p2p_chicago.text import Text, excerpt
-from p2p_chicago.ui.commands import MaybeChat, chat, completions, read_command, spelt
+from p2p_chicago.ui.commands import COMMANDS, MaybeChat, chat, completions, read_command, spelt
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, log_rows, sentence_lines
@@ -86,7 +86,7 @@ class BoardPage(Page):
                 self._enter(f"say {line}")
             return
         self.note("")
-        self.context.unread = ""
+        self.context.unread, self.context.unread_warnings = "", []
         if key == "c-z":
             self.note(_("Ctrl-Z would freeze the connection. Ctrl-C leaves, and the game is saved."))
         elif self.typing:
@@ -148,13 +148,16 @@ class BoardPage(Page):
     def next_words(self, line: str) -> list[str]:
         if read_command(line)[0] == "say" and " " in line:
             return []
-        return completions(line, (*self.spellings(), *map(spelt, self.actions())))
+        return completions(
+            line, (*self.spellings(), *(spelt(name) for name in self.actions() if name in COMMANDS.words))
+        )
 
     def back(self) -> None:
         if self._showing_piles:
             self._toggle_piles()
             return
         labels = {
+            "invite": (_("Line to send"), _("if your friend needs it to come back")),
             "say": (_("Chat"), _("or just type: say hello")),
             "hint": (_("Hint"), _("what the boss would play, and why")),
             "rules": (_("How to play"), _("the rules, the keys and the signs")),
@@ -164,7 +167,7 @@ class BoardPage(Page):
             "resign": (_("Resign"), _("you are asked to confirm")),
             "quit": (
                 _("Leave"),
-                _("the game is saved, and can be resumed") if self.session_view.playing else "",
+                _("the game is saved, and can be resumed") if self.context.playing else "",
             ),
         }
         choices = [Choice(command, *label) for command, label in labels.items() if command in self.actions()]
@@ -209,7 +212,7 @@ class BoardPage(Page):
 
     def _draw_bar(self, canvas: Canvas, position: Position | None) -> None:
         session_view, parts = self.session_view, []
-        if position and position.rackets and session_view.playing:
+        if position and position.rackets and self.context.playing:
             parts.append(_("{money} at stake", money=money(sum(position.rackets.values()))))
         game = session_view.ended or session_view.began
         if game and (game.score.won or game.score.lost or game.score.drawn):
@@ -240,7 +243,7 @@ class BoardPage(Page):
         canvas.put(
             end,
             0,
-            _("type a move, or: say hello") if self.session_view.playing else _("to chat: say hello"),
+            _("type a move, or: say hello") if self.context.playing else _("to chat: say hello"),
             "dim",
         )
         keys = [("tab", _("Tab"), _("piles")), ("?", "?", _("rules")), ("escape", _("Esc"), _("menu"))]

@@ -14,8 +14,9 @@ from p2p_chicago.ui.commands import MaybeChat, read_command, read_move, spelt, t
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.context import ScreenContext
-from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, Decision, draw_decision
+from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
+from p2p_chicago.ui.screen.pages.waiting import InvitePage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import KeyButton
@@ -52,9 +53,14 @@ class GamePage(BoardPage):
             self.context.preferences.learn()
 
     def options(self) -> Sequence[Hashable]:
-        return self.decision.options() if self.decision else ()
+        if self.decision:
+            return self.decision.options()
+        return [LEAVE] if self.context.resigned else ()
 
     def pick(self, option: Hashable) -> None:
+        if option == LEAVE:
+            self.context.intents.leave()
+            return
         assert self.decision is not None
         composer = self.decision.composer
         if isinstance(option, Allow | Raid):
@@ -69,7 +75,7 @@ class GamePage(BoardPage):
 
     def click(self, option: Hashable) -> None:
         self.note("")
-        if isinstance(option, KeyButton | Allow | Raid) or option == CONFIRM:
+        if isinstance(option, KeyButton | Allow | Raid) or option in (CONFIRM, LEAVE):
             super().click(option)
         elif self.decision and not self.decision.reacting:
             self.pick(option)
@@ -140,7 +146,11 @@ class GamePage(BoardPage):
             self.decision.composer.propose(move)
 
     def actions(self) -> dict[str, Handler]:
-        actions = {**super().actions(), "resign": self._ask_to_resign}
+        actions = super().actions()
+        if self.context.playing:
+            actions["resign"] = self._ask_to_resign
+        if self.session_view.listening and self.session_view.link != "online":
+            actions["invite"] = lambda: self.stack.open(InvitePage(self.context))
         if self.context.against_computer and self.decision:
             actions["hint"] = partial(self._ask_for_hint, self.decision)
         return actions

@@ -34,10 +34,13 @@ class WaitingPage(Page):
         """`adjust` leads to the host's house rules and routes."""
         super().__init__(context.stack)
         self._context, self._adjust = context, adjust
-        self.listening: Listening | None = None
         #: The line that was last copied.
         self._copied = ""
         self._wants_invite = False
+
+    @property
+    def listening(self) -> Listening | None:
+        return self._context.session_view.listening
 
     def _line(self, listening: Listening) -> str:
         return join_line(listening.invite if self._wants_invite else listening.code or listening.invite)
@@ -81,8 +84,11 @@ class WaitingPage(Page):
         else:
             super().press(key)
 
+    def _log(self) -> list[Sentence]:
+        return [*self._context.log, *self._context.chat()]
+
     def _news(self) -> list[Sentence]:
-        listening, log = self.listening, [*self._context.log, *self._context.chat()]
+        listening, log = self.listening, self._log()
         if listening is None:
             return log
         room = max((width(route.address) for route in listening.routes), default=0)
@@ -128,7 +134,7 @@ class WaitingPage(Page):
         else:
             intro = _("Send all of this to your friend. It is one line, and is copied as one:")
         y = body.paragraph(2, intro) + 1
-        rows = _rows(line, canvas.width)
+        rows = _rows(line, canvas.width - 1)  # Windows does not offer the last column
         if len(rows) > 1:
             # Padded and left to the terminal to wrap, so that the mouse selects one line.
             canvas.buffer.unbroken = (y, "".join(row.ljust(canvas.width) for row in rows).rstrip())
@@ -138,3 +144,25 @@ class WaitingPage(Page):
         if self._copied == line:
             body.put(0, y, _("Copied, if your terminal allows it. If not, select it with the mouse."), "good")
         return y + 1
+
+
+class InvitePage(WaitingPage):
+    """The same over a game, for a friend who needs the line to come back."""
+
+    def __init__(self, context: ScreenContext) -> None:
+        super().__init__(context, None)
+
+    def _labels(self) -> dict[str, str]:
+        return {**super()._labels(), "quit": _("Back to the table")}
+
+    def _log(self) -> list[Sentence]:
+        return []
+
+    def pick(self, option: Hashable) -> None:
+        if option == "quit":
+            self.back()
+        else:
+            super().pick(option)
+
+    def back(self) -> None:
+        self.stack.close(self)

@@ -1,0 +1,108 @@
+"""The full screen while the friend is away, and the warnings about them."""
+
+import pytest
+import trio
+
+from p2p_chicago.fairplay.outcome import Outcome
+from p2p_chicago.rules import Place
+from p2p_chicago.session.events import (
+    Began,
+    Decided,
+    Leave,
+    Listening,
+    Met,
+    MoveKept,
+    Notice,
+    SessionResult,
+    Updated,
+)
+from p2p_chicago.storage.history import Score
+from p2p_chicago.text import Text
+from tests.ui.fake_session import FakeSession
+from tests.ui.headless import in_session
+
+NAMES = {"tony": "Léa", "tino": "Tom"}
+MET = Met("Tom", "ab12", Text("directly"))
+
+
+def resumed(moves, *, ask=False, names=NAMES):
+    view = FakeSession(30, moves).game.view("tony")
+
+    async def run_session(player):
+        player.notify(Began("5eed", "tony", names, True, Score()))
+        player.notify(Updated(view))
+        async with trio.open_nursery() as nursery:
+            if ask:
+                nursery.start_soon(player.choose, view)
+            assert await player.next_intent() == Leave()
+            nursery.cancel_scope.cancel()
+        return SessionResult("unfinished", "5eed")
+
+    return run_session
+
+
+async def test_a_resumed_game_opens_quietly_and_rings_when_the_friend_comes(home):
+    async with in_session(resumed(38, ask=True), home) as screen:
+        assert "YOUR TURN" in screen.text and "Tom is not here yet" in screen.text
+        assert not screen.stack.ringing and screen.text.count("takes street 2") == 1  # in the log alone
+        await screen.notify(MET)
+        assert screen.stack.ringing and "not here" not in screen.text
+
+
+async def test_an_absent_friend_is_not_said_to_be_choosing(home):
+    async with in_session(resumed(35), home) as screen:
+        assert "Waiting for Tom to come back." in screen.text and "choose your move" not in screen.text
+        await screen.notify(MET)
+        assert "Tom is choosing a card." in screen.text
+
+
+async def test_a_kept_move_is_previewed(home, language):
+    async with in_session(resumed(40, names={**NAMES, "tino": "W" * 16}), home) as screen:
+        await screen.notify(MoveKept(Place(1, "a5")))
+        assert "═[1]═" in screen.lines[10] and screen.lines[19].endswith(" 1 a5")
+
+
+@pytest.mark.parametrize(("winner", "shown"), [("tony", "YOU WIN"), ("tino", "YOU LOSE")])
+async def test_after_a_resignation_one_can_only_leave(home, winner, shown):
+    async with in_session(resumed(38), home) as screen:
+        await screen.notify(Decided("5eed", "tony", NAMES, Outcome(winner, "resignation")))
+        assert shown in screen.text and "resigned" in screen.lines[20]
+        assert "WAIT" not in screen.text and "Next tile" not in screen.text
+        await screen.press("escape")
+        assert "Resign" not in screen.text and "resumed" not in screen.text
+        await screen.press("escape", "enter")
+        assert screen.result.game == "5eed"
+
+
+async def test_a_winning_lead_stays_in_sight_while_play_goes_on(home):
+    async with in_session(resumed(38, ask=True), home) as screen:
+        await screen.notify(Decided("5eed", "tony", NAMES, Outcome("tony", "lead")))
+        await screen.notify(MET)
+        await screen.press("right")
+        assert "YOUR TURN" in screen.text and "You win, even if" in "".join(screen.lines[20:23])
+        assert screen.stack.cue == "Your turn"
+
+
+async def test_a_resuming_host_finds_the_line_to_send(home):
+    async with in_session(resumed(35), home) as screen:
+        await screen.notify(Listening(7420, "chi" + "a" * 50, ()))
+        assert "The line to send is in the menu" in screen.text
+        await screen.press("escape", "down", "enter", "enter")
+        assert screen.stack.clipboard == f"chicago join chi{'a' * 50}"
+        await screen.notify(MET)
+        assert "Tom is choosing a card." in screen.text and "line to send" not in screen.text
+
+
+async def test_a_host_sees_the_warnings_about_their_opponent_on_the_board(home):
+    async def run_session(player):
+        player.notify(Notice(Text("A stranger knocked."), warning=True))
+        player.notify(MET)
+        player.notify(Notice(Text("This key has cheated."), warning=True))
+        player.notify(Began("5eed", "tony", NAMES, False, Score()))
+        player.notify(Updated(FakeSession(30, 35).game.view("tony")))
+        await player.next_intent()
+
+    async with in_session(run_session, home) as screen:
+        assert screen.lines[20] == " This key has cheated." and "stranger" not in screen.text
+        await screen.press("right")
+        assert "cheated" not in screen.text
