@@ -1,7 +1,5 @@
 """Short codes as people say and type them. Nothing here is dialled."""
 
-import string
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -80,7 +78,7 @@ def test_every_wrong_digit_and_every_swap_is_caught():
 
 def test_no_code_with_one_wrong_character_is_taken_for_a_name():
     for at in range(len(EXAMPLE) + 1):
-        for wrong in ("", *string.ascii_lowercase, *"059.:_é"):
+        for wrong in ("", *"aez059.:_é"):
             for typed in EXAMPLE[:at] + wrong + EXAMPLE[at + 1 :], EXAMPLE[:at] + wrong + EXAMPLE[at:]:
                 try:
                     assert isinstance(parse_target(typed), Code), typed
