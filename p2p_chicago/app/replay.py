@@ -14,6 +14,7 @@ from p2p_chicago.fairplay.table import Table
 from p2p_chicago.fairplay.transcript import NotATranscript
 from p2p_chicago.rules import Recap, Son
 from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
 from p2p_chicago.text import Text, printable
@@ -31,8 +32,9 @@ class Replay(Struct, frozen=True):
     private_recap: Recap
 
 
-def load_replay(home: Home, name: str) -> Replay:
-    """The valid part of a game, finished or not. `name` is a path or the start of an id."""
+def load_replay(home: Home, name: str | None) -> Replay:
+    """The valid part of a game, finished or not. `name` is a path, the start of an id, or None for the latest."""
+    name = _latest(home) if name is None else name
     try:
         audit = Audit((path, read_file(path)) for path in transcripts_named(home, name))
     except NotATranscript as error:
@@ -50,6 +52,13 @@ def load_replay(home: Home, name: str) -> Replay:
         )
         raise Unverified(text, audit.verdict)
     raise BadInput(Text("{name} stops before the deal: there is nothing to show.", name=name))
+
+
+def _latest(home: Home) -> str:
+    for game in past_games(home):
+        if game.summary.moves:
+            return game.id
+    raise BadInput(Text("No games yet. Start one with chicago play, host or join."))
 
 
 def _you(home: Home, table: Table) -> Son:

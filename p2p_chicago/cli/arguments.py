@@ -85,7 +85,7 @@ def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None
         "host": (_("wait for a friend, and show the code or the line to give them"), _host),
         "join": (_("join a friend's table"), _join),
         "resume": (_("carry on an unfinished game"), _resume),
-        "games": (_("list your games, and the score against each opponent"), _json),
+        "games": (_("list your games, and the score against each opponent"), _games),
         "replay": (_("step through a game, hands shown"), _game_file),
         "analyse": (_("chart the winning chances and find the costliest moves"), _game_file),
         "verify": (_("check transcripts, offline"), _verify),
@@ -252,9 +252,19 @@ def _resume(parser: argparse.ArgumentParser) -> None:
     _remote_seat(parser)
 
 
+def _games(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--drop", metavar=_("GAME"), help=_("put an unfinished game away for good"))
+    parser.add_argument("--yes", action="store_true", help=_("with --drop: do not ask"))
+    _json(parser)
+
+
 def _game_file(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", type=_path, metavar=_("FILE"), help=_("a transcript, or an id from `chicago games`")
+        "file",
+        nargs="?",
+        type=_path,
+        metavar=_("FILE"),
+        help=_("a transcript, or an id from `chicago games` (default: the latest)"),
     )
     _json(parser)
     _plain(parser)

@@ -1,18 +1,45 @@
 """`chicago games`."""
 
+import sys
 from argparse import Namespace
 
+from p2p_chicago.app.drop import drop_game, game_to_drop
+from p2p_chicago.cli import exits
+from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.history import one_seat_each, past_games
 from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text
 from p2p_chicago.ui.reports import games
 from p2p_chicago.ui.reports.json_lines import write_json
 
 
 def run(args: Namespace) -> int:
-    past = one_seat_each(past_games(Home.find()))
+    home = Home.find()
+    if args.drop is not None:
+        return _drop(home, args)
+    past = one_seat_each(past_games(home))
     if args.json:
         for game in past:
             write_json(games.as_json(game))
     else:
         print(*games.listing(past), sep="\n")
+    return 0
+
+
+def _drop(home: Home, args: Namespace) -> int:
+    from p2p_chicago.cli.confirm import confirm
+
+    game = game_to_drop(home, args.drop)
+    if not args.yes and not sys.stdin.isatty():
+        raise BadInput(Text("A dropped game can never be played on. To drop it with no terminal, add --yes."))
+    warning = _("It can never be played on. Its transcript and its outcome, if it has one, are kept.")
+    if not (args.yes or confirm([games.describe(game), warning], _("Drop this game?"))):
+        print(_("The game is kept."), file=sys.stderr)
+        return exits.FAILED
+    dropped = drop_game(home, game.id)
+    if args.json:
+        write_json(games.as_json(dropped))
+    else:
+        print(_("Game {game} is dropped. Its transcript: {path}", game=game.id[:8], path=game.journal.path))
     return 0

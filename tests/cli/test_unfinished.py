@@ -1,0 +1,132 @@
+"""Listing, resuming and dropping games whose opponent is away."""
+
+import errno
+import json
+import os
+import signal
+
+import pytest
+import trio
+
+from p2p_chicago.app.host import host
+from p2p_chicago.app.replay import load_replay
+from p2p_chicago.app.requests import HostRequest
+from p2p_chicago.net.routes.options import RouteOptions
+from p2p_chicago.storage.disk import Disk, StorageError
+from p2p_chicago.storage.home import Home
+from tests.cli.command import chicago, home_of
+from tests.pair import Pair
+from tests.session.harness import ScriptedPlayer
+from tests.stored import store
+from tests.ui.terminal import Terminal
+
+
+def waiting_for(seat, seed=0):
+    return Pair(seed).play(lambda pair: len(pair.entries) > 20 and pair.table.turn == (seat, "decide"))
+
+
+def listed():
+    return {game["game"]: game for game in map(json.loads, chicago("games", "--json").stdout.splitlines())}
+
+
+def test_games_says_whose_turn_it_is_and_who_has_won():
+    home, pairs = home_of("host"), [waiting_for("host"), waiting_for("guest", 1), waiting_for("guest", 2)]
+    *_, resigned = (store(home, pair) for pair in pairs)
+    resigned.append(pairs[2].signers["guest"].resign())
+    games = [listed()[pair.table.game] for pair in pairs]
+    assert [(game["turn"], game["outcome"], game["result"]) for game in games] == [
+        ("you", None, "unfinished"),
+        ("opponent", None, "unfinished"),
+        (None, {"winner": "you", "by": "resignation"}, "unfinished"),
+    ]
+    text = chicago("games").stdout
+    assert all(told in text for told in ("your turn", "their turn", "won by resignation", "won 1, lost 0"))
+
+
+def test_resume_shows_the_hand_and_takes_a_resignation_with_nobody_there():
+    store(home_of("host"), pair := waiting_for("host"))
+    done = chicago("resume", "--plain", input=b"say farewell\nresign\nyes\nquit\n")
+    assert done.returncode == 3 and "Your cards" in done.stdout and "You have resigned" in done.stdout
+    assert listed()[pair.table.game]["outcome"] == {"winner": "opponent", "by": "resignation"}
+
+
+def test_a_damaged_journal_does_not_block_a_bare_resume():
+    home = home_of("host")
+    store(home, pair := waiting_for("host"))
+    damaged = store(home, waiting_for("host", 1))
+    damaged.path.write_bytes(damaged.data().replace(b'"number":3', b'"number":4'))
+    assert f"chicago resume {pair.table.game[:8]}" in chicago("resume", "--plain").stdout
+    done = chicago("resume", damaged.game[:8], "--plain")
+    assert done.returncode == 5 and "left as it is" in done.stderr
+
+
+def test_dropping_keeps_the_transcript_and_removes_the_secret():
+    journal = store(home_of("host"), waiting_for("host"))
+    transcript, game = journal.data(), journal.game[:8]
+    refused = chicago("games", "--drop", game)
+    assert refused.returncode == 2 and "--yes" in refused.stderr and journal.secret()
+    assert chicago("games", "--drop", game, "--yes").returncode == 0
+    assert journal.data() == transcript and journal.secret() is None and journal.meta().resume_info is None
+    dropped = listed()[journal.game]
+    assert (dropped["dropped"], dropped["resumable"], dropped["turn"]) == (True, False, None)
+    assert (
+        chicago("resume", "--plain").returncode == chicago("games", "--drop", game, "--yes").returncode == 2
+    )
+
+
+@pytest.mark.parametrize("answer, dropped", [("no", False), ("oui", True)])
+def test_a_person_is_asked_before_a_game_is_dropped(answer, dropped):
+    journal = store(home := home_of("host"), waiting_for("host"))
+    with Terminal("games", "--drop", journal.game[:8], home=home.folder) as terminal:
+        terminal.expect("Drop this game")
+        terminal.type(f"{answer}\r")
+        terminal.expect("is dropped|is kept")
+    assert journal.meta().dropped == dropped
+
+
+def test_a_replay_of_an_unfinished_game_shows_your_hand_to_you_alone():
+    journal = store(home := home_of("host"), pair := waiting_for("host"))
+    replay, view = load_replay(home, journal.game), pair.signers["host"].view()
+    assert replay.private_recap.hand(view.you, len(view.history)) == view.hand
+    assert set(replay.private_recap.hand(pair.table.sons["guest"], len(view.history))) == {None}
+    assert json.loads(chicago("replay", "--json", journal.game).stdout)["cards"][view.you][-1] is None
+    assert "unknown card" not in next(
+        line for line in chicago("replay", journal.game).stdout.splitlines() if "Léa holds" in line
+    )
+
+
+def test_a_host_on_a_read_only_folder_fails_before_any_invite():
+    class ReadOnly(Disk):
+        def append(self, path, data):
+            raise OSError(errno.EROFS, "Read-only file system")
+
+    player, request = ScriptedPlayer(), HostRequest(bind="127.0.0.1", routes=RouteOptions(port=0))
+    with pytest.raises(StorageError, match="read-only"):
+        trio.run(host, request, Home(home_of("host").folder, ReadOnly()), player)
+    assert not player.events
+
+
+def test_with_no_game_named_the_latest_is_replayed():
+    assert "No games yet" in chicago("replay").stderr and chicago("analyse").returncode == 2
+    home = home_of("host")
+    *_, latest = [store(home, waiting_for("host", seed)) for seed in range(3)]
+    assert chicago("replay", "--json").stdout == chicago("replay", "--json", latest.game).stdout != ""
+
+
+def test_a_game_against_the_computer_outlives_ctrl_z(tmp_path):
+    """The limits are cut to fractions of a second, so that a short stop outlasts them."""
+    hasty = (
+        "from p2p_chicago.session import channel; channel.PING_SECONDS = channel.DEAD_SECONDS = 0.1;"
+        "from p2p_chicago.__main__ import launch; launch()"
+    )
+    with Terminal(
+        "play", "random", "--plain", "--name", "Léa", home=tmp_path, python=("-c", hasty)
+    ) as terminal:
+        terminal.expect("Your turn|Your answer")
+        os.killpg(terminal.process.pid, signal.SIGSTOP)
+        terminal.read(0.5)
+        os.killpg(terminal.process.pid, signal.SIGCONT)
+        terminal.type("resign\r")
+        terminal.expect("Resign this game")
+        terminal.type("yes\r")
+        terminal.expect("Transcript verified")
