@@ -33,7 +33,7 @@ class Replay(Struct, frozen=True):
 
 
 def load_replay(home: Home, name: str | None) -> Replay:
-    """The valid part of a game, finished or not. `name` is a path, the start of an id, or None for the latest."""
+    """The valid part of a game. `name` is a path, the start of an id, or None for the latest."""
     name = _latest(home) if name is None else name
     try:
         audit = Audit((path, read_file(path)) for path in transcripts_named(home, name))
