@@ -17,7 +17,7 @@ from p2p_chicago.session.events import CheckPhrase, Event, Notice, Question, Ses
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.printer import Printer
-from p2p_chicago.ui.reports.json_lines import JsonEvents
+from p2p_chicago.ui.reports.json_events import JsonEvents
 from p2p_chicago.ui.wording.questions import tell_question
 
 
