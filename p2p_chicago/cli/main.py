@@ -1,5 +1,6 @@
 """The `chicago` command. Each subcommand is imported only when it runs, which keeps `verify` quick."""
 
+import errno
 import os
 import shutil
 import sys
@@ -36,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except* OSError as errors:
         # Python would complain again on its last flush.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if trouble := errors.split(BrokenPipeError)[1]:  # a reader may leave early, as `head` does
+        if trouble := errors.split(_is_closed_pipe)[1]:
             status = exits.FAILED
             print(
                 _("The system refused: {why}. Mend that, then try again.", why=first_error(trouble)),
@@ -45,6 +46,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except* KeyboardInterrupt:
         status = exits.INTERRUPTED
     return status
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    """A reader may leave early, as `head` does. Windows calls that an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def _run(argv: Sequence[str], ascii: bool) -> int:

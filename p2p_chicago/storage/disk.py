@@ -3,14 +3,20 @@
 import errno
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.text import Text
 
 _LOCK_WAIT = 5
+#: Seconds between tries at a file that another program holds open.
+_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1)
+
+T = TypeVar("T")
 
 #: A file's size, and when it last changed.
 Stamp = tuple[int, float]
@@ -29,6 +35,12 @@ def explained(path: Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)):
             text = Text(
                 "The disk is full, so {path} was not saved. Nothing is lost: make room, then try again.",
+                path=path,
+            )
+        elif sys.platform == "win32" and isinstance(error, PermissionError):
+            text = Text(
+                "{path} is open in another program, or read-only. Nothing is lost: close that program or "
+                "mend the file's permissions, then try again.",
                 path=path,
             )
         elif error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
@@ -51,7 +63,7 @@ class Disk:
 
     def read(self, path: Path) -> bytes | None:
         try:
-            return path.read_bytes()
+            return _patiently(path.read_bytes)
         except FileNotFoundError:
             return None
 
@@ -72,7 +84,7 @@ class Disk:
             self.sync_folder(folder.parent)
 
     def append(self, path: Path, data: bytes) -> None:
-        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(path, "ab", opener=_open) as file:
             file.write(data)
 
     def sync(self, path: Path) -> None:
@@ -83,10 +95,10 @@ class Disk:
             _fsync(folder, os.O_RDONLY)
 
     def rename(self, source: Path, target: Path) -> None:
-        source.replace(target)
+        _patiently(lambda: source.replace(target))
 
     def remove(self, path: Path) -> None:
-        path.unlink(missing_ok=True)
+        _patiently(lambda: path.unlink(missing_ok=True))
 
     def lock(self, path: Path, wait: bool) -> Callable[[], None] | None:
         """Take a lock that dies with the process. Return how to release it, or None if it is held."""
@@ -110,9 +122,31 @@ class Disk:
         self.sync_folder(path.parent)
 
 
+def _patiently(step: Callable[[], T]) -> T:
+    """Windows forbids a file while an antivirus, a backup or a second terminal has it open."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return step()
+        time.sleep(pause)
+    return step()
+
+
+def _open(path: Path | str, flags: int) -> int:
+    return _patiently(lambda: os.open(path, flags, 0o600))
+
+
 def _fsync(path: Path, flags: int) -> None:
-    descriptor = os.open(path, flags)
+    descriptor = _open(path, flags)
     try:
+        if sys.platform == "darwin":  # where fsync stops at the drive's cache
+            import fcntl
+
+            try:
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+                return
+            except OSError as error:
+                if error.errno not in (errno.ENOTSUP, errno.ENOTTY, errno.EINVAL):  # as on a network share
+                    raise
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
