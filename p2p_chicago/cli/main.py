@@ -20,6 +20,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.log import log, log_to
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import DamagedJournal
+from p2p_chicago.text import Text
 from p2p_chicago.ui.output import prepare_output
 
 
@@ -58,12 +59,33 @@ def _is_closed_pipe(error: BaseException) -> bool:
 def _run(argv: Sequence[str], ascii: bool) -> int:
     args = arguments.parse(argv, ascii=ascii)
     try:
-        with sole_error(), _logging(args.log, args.command):
+        with sole_error(), _logging(args.log, args.command), _explaining_trio():
             status: int = import_module(f"p2p_chicago.cli.{args.command or 'menu'}").run(args)
     except ChicagoError as error:
         print(_fitted(i18n.tr(error.text)), file=sys.stderr)
         return _status_of(error)
     return status
+
+
+@contextmanager
+def _explaining_trio() -> Iterator[None]:
+    """After an unforeseen error, see whether trio can run at all: some drivers on Windows prevent it."""
+    try:
+        yield
+    except (OSError, RuntimeError):
+        import trio
+
+        try:
+            trio.run(trio.sleep, 0)
+        except (OSError, RuntimeError) as error:
+            raise ChicagoError(
+                Text(
+                    "The network library, trio, cannot start: {why}. A VPN or a security program is the "
+                    "usual cause: turn it off, then try again.",
+                    why=error,
+                )
+            ) from None
+        raise
 
 
 @contextmanager

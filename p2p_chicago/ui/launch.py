@@ -6,10 +6,9 @@ from contextlib import suppress
 from typing import TypeVar
 
 from p2p_chicago.app.requests import Request
-from p2p_chicago.errors import ChicagoError, sole_error
+from p2p_chicago.errors import sole_error
 from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.home import Home
-from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import Frontend
 from p2p_chicago.ui.menu.name import ask_name_once
 from p2p_chicago.ui.menu.start_game import start_game
@@ -36,26 +35,10 @@ def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> 
 
         terminal = Terminal(ascii=display.ascii)
         frontend, run = ScreenFrontend(terminal.stack), terminal.run
-    result, started = None, False
-
-    async def main() -> T:
-        nonlocal started
-        started = True
-        return await show(frontend)
-
+    result = None
     try:
         with sole_error():
-            result = run(main)
-    except (OSError, RuntimeError) as error:
-        if started:
-            raise
-        raise ChicagoError(
-            Text(
-                "The network library, trio, cannot start: {why}. A VPN or a security program is the usual "
-                "cause: turn it off, then try again.",
-                why=error,
-            )
-        ) from None
+            result = run(lambda: show(frontend))
     finally:
         lines = frontend.exit_lines
         if frontend.unfinished and not isinstance(result, SessionResult):  # whoever gets a result says so

@@ -144,9 +144,9 @@ sys.exit(main(sys.argv[1:]))
 """
 
 
-@pytest.mark.parametrize("flags", [[], ["--plain"]])
-def test_when_trio_cannot_start_the_cause_and_the_next_step_are_told(tmp_path, flags):
-    with Terminal("play", *flags, home=tmp_path, python=("-c", NO_TRIO)) as terminal:
+@pytest.mark.parametrize("command", ["play", "play --plain", "play --bot easy", "demo"])
+def test_when_trio_cannot_start_the_cause_and_the_next_step_are_told(tmp_path, command):
+    with Terminal(*command.split(), home=tmp_path, python=("-c", NO_TRIO)) as terminal:
         assert terminal.wait() == 1 and terminal.restored()
         told = " ".join(terminal.after_screen().split())
     assert "Unexpected network configuration" in told and "A VPN" in told and "Traceback" not in told
