@@ -77,9 +77,9 @@ class Solver:
         """Whether the goal can still be forced after `move`."""
         return self._forced(self._after(self._known(view), move))
 
-    def a_way(self, view: View) -> Move:
-        """A move that works, where there is one. A discard comes before a card that adds nothing."""
-        return next(move for move in reversed(view.legal_moves()) if self.works(view, move))
+    def ways(self, view: View) -> Iterator[Move]:
+        """The moves that work. A discard comes before a card that adds nothing."""
+        return (move for move in reversed(view.legal_moves()) if self.works(view, move))
 
     def first_turns(self, view: View) -> Iterator[tuple[Line, bool]]:
         """Each way to begin that works: a card and a tile, or else a tile or a reaction alone.

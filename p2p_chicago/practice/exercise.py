@@ -1,0 +1,184 @@
+"""A game on the rules alone, with a `Player` in one seat. Lessons, puzzles and practice are all one."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from copy import copy
+from functools import partial
+from itertools import count
+from typing import Protocol, TypeVar
+
+import trio
+from msgspec import Struct
+
+from p2p_chicago.bots import strategies
+from p2p_chicago.bots.advice import Hint, hint
+from p2p_chicago.bots.bot import open_bot
+from p2p_chicago.bots.reasons import reason_for
+from p2p_chicago.practice.solver import Goal, Solver, Take
+from p2p_chicago.rules import Game, Move, Recap, Son, View
+from p2p_chicago.rules.ruleset import RACKET_VALUES
+from p2p_chicago.session.events import Event, Intent, Leave, SessionResult, Updated
+from p2p_chicago.text import Text, dollars
+
+T = TypeVar("T")
+
+
+class Exercise(Struct, frozen=True, kw_only=True):
+    title: Text
+    task: Text
+    game: Game
+    you: Son
+    #: Asked at the end.
+    question: Text
+    #: With a goal, a move that gives it up is refused. Without one, the game is played out.
+    goal: Goal | None = None
+    #: The opponent, where there is no goal.
+    level: str = "normal"
+    #: The word that the first move must start with.
+    first_word: str | None = None
+    #: Said after a wrong move.
+    advice: Text | None = None
+    #: Said once the goal is reached.
+    praise: Text | None = None
+
+
+class Posed(Struct, frozen=True):
+    """The game stands here: at the start, or after an undo."""
+
+    view: View
+
+
+class Refused(Struct, frozen=True):
+    """The move was not made, and the player is asked again."""
+
+    move: Move
+    why: tuple[Text, ...]
+
+
+class Completed(Struct, frozen=True):
+    """The goal is reached, or the game is over."""
+
+    recap: Recap
+
+
+ExerciseEvent = Posed | Refused | Completed
+
+
+class ExercisePlayer(Protocol):
+    """A `Player` who is told a little more, and asked one other question."""
+
+    def notify(self, event: Event | ExerciseEvent) -> None: ...
+
+    async def choose(self, view: View) -> Move: ...
+
+    async def go_on(self, question: Text) -> bool: ...
+
+    async def next_intent(self) -> Intent: ...
+
+
+def defend(view: View) -> Move:
+    """The opponent's move against a goal, which is the same every time."""
+    return strategies.decide("normal", view, seed=0)
+
+
+class Attempt:
+    """One go at an exercise."""
+
+    def __init__(self, exercise: Exercise, on_completed: Callable[[], None] = lambda: None) -> None:
+        self.exercise, self._on_completed = exercise, on_completed
+        self._game, self._start = copy(exercise.game), exercise.game.view(exercise.you)
+        self._solver = Solver(self._start, exercise.goal) if exercise.goal else None
+        #: The game as it stood before each choice that the player has made.
+        self._earlier: list[Game] = []
+        self._playing = trio.CancelScope()
+        #: Whether the question at the end was answered with yes.
+        self.goes_on = False
+
+    @property
+    def can_undo(self) -> bool:
+        """Against a goal there is no need, since no wrong move is made."""
+        return self._solver is None and bool(self._earlier)
+
+    def undo(self) -> None:
+        """Go back to the player's last choice."""
+        self._game = self._earlier.pop()
+        self._playing.cancel()
+
+    async def hint(self, view: View) -> Hint:
+        if (solver := self._solver) is None:
+            return await hint(view)
+        move = await _think(lambda: next(m for m in solver.ways(view) if self._is_asked_for(view, m)))
+        if move.word not in ("bribe", "detour"):
+            return Hint(move, reason_for(view, move))
+        return Hint(move, Text("It changes where your tile can go."))
+
+    async def run(self, player: ExercisePlayer, pause: float) -> SessionResult:
+        """Until the player leaves, or answers the question. `pause` comes before each opposing move."""
+
+        async def defender(view: View) -> Move:
+            return await _think(partial(defend, view))
+
+        async def play() -> None:
+            async with AsyncExitStack() as stack:
+                bot = None if self._solver else await stack.enter_async_context(open_bot(self.exercise.level))
+                while not nursery.cancel_scope.cancel_called:
+                    with trio.CancelScope() as self._playing:
+                        await self._play(player, bot.choose if bot else defender, pause)
+                        self.goes_on = await player.go_on(self.exercise.question)
+                        nursery.cancel_scope.cancel()
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(play)
+            while not isinstance(await player.next_intent(), Leave):
+                pass
+            nursery.cancel_scope.cancel()
+        return SessionResult("finished" if self._completed() else "unfinished", None)
+
+    def _completed(self) -> bool:
+        if self._solver is None:
+            return self._game.over
+        return bool(self._earlier and self._solver.verdict(self._game.position))
+
+    async def _play(
+        self, player: ExercisePlayer, opponent: Callable[[View], Awaitable[Move]], pause: float
+    ) -> None:
+        game, you = self._game, self.exercise.you
+        player.notify(Posed(game.view(you)))
+        while not self._completed():
+            view = game.view()
+            if view.you != you:
+                await trio.sleep(pause)
+                move = await opponent(view)
+            else:
+                move = await player.choose(view)
+                if why := await _think(partial(self._objections, view, move)):
+                    player.notify(Refused(move, why))
+                    continue
+                if len(view.legal_moves()) > 1 or not self._earlier:
+                    self._earlier.append(copy(game))
+            game.play(move)
+            player.notify(Updated(game.view(you)))
+        self._on_completed()
+        player.notify(Completed(game.recap()))
+
+    def _is_asked_for(self, view: View, move: Move) -> bool:
+        return view != self._start or self.exercise.first_word in (None, move.word)
+
+    def _objections(self, view: View, move: Move) -> tuple[Text, ...]:
+        goal, advice = self.exercise.goal, (self.exercise.advice,) if self.exercise.advice else ()
+        if not self._is_asked_for(view, move):
+            return advice
+        if self._solver is None or self._solver.works(view, move):
+            return ()
+        if not isinstance(goal, Take):
+            return (Text("After that, you can no longer be sure to win."),)
+        amounts = count(RACKET_VALUES[0], RACKET_VALUES[0])
+        too_much = next(n for n in amounts if not Solver(self._start, Take(n)).works(view, move))
+        if most := too_much - RACKET_VALUES[0]:
+            return Text("That way, you take {money} at most.", money=dollars(most)), *advice
+        return Text("That way, you take nothing."), *advice
+
+
+async def _think(work: Callable[[], T]) -> T:
+    """In a thread, so that the screen answers meanwhile."""
+    return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
