@@ -38,6 +38,10 @@ async def play_computer(setup: SessionSetup, level: str) -> SessionResult:
         return await setup.run(connector, ResumeInfo("play", {"level": level}))
 
 
+def computer_home(home: Home, level: str) -> Home:
+    return Home(home.folder / "computer" / opponent_id(level))
+
+
 class _PipeConnector:
     def __init__(self, process: trio.Process, computer: Peer) -> None:
         assert process.stdio is not None and process.stderr is not None
@@ -67,7 +71,7 @@ class _PipeConnector:
 
 @asynccontextmanager
 async def _open_computer(setup: SessionSetup, level: str, delay: float) -> AsyncIterator[Connector]:
-    home = Home(setup.home.folder / "computer" / opponent_id(level))
+    home = computer_home(setup.home, level)
     computer = Peer(home.identity().key, i18n.tr(opponent_name(level)))
     config = ComputerConfig(
         level, delay, i18n.language(), computer.name, Peer(setup.identity.key, setup.name)

@@ -63,8 +63,9 @@ async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionR
         match.close()
 
 
-def resumes_against_computer(request: ResumeRequest, home: Home) -> bool:
-    return _command(_journals(request, home)[0]) == "play"
+def resumed_level(request: ResumeRequest, home: Home) -> str | None:
+    info = _journals(request, home)[0].meta().resume_info
+    return str(info.options.get("level")) if info and info.command == "play" else None
 
 
 def _journals(request: ResumeRequest, home: Home) -> list[Journal]:

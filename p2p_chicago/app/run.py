@@ -4,7 +4,7 @@ from p2p_chicago.app.host import host
 from p2p_chicago.app.join import join
 from p2p_chicago.app.play import play
 from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayRequest, Request, ResumeRequest
-from p2p_chicago.app.resume import resume, resumes_against_computer
+from p2p_chicago.app.resume import resume, resumed_level
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.home import Home
 
@@ -21,7 +21,8 @@ async def run_request(request: Request, home: Home, player: Player) -> SessionRe
             return await resume(request, home, player)
 
 
-def against_computer(request: Request, home: Home) -> bool:
+def computer_level(request: Request, home: Home) -> str | None:
+    """None against a person."""
     if isinstance(request, ResumeRequest):
-        return resumes_against_computer(request, home)
-    return isinstance(request, PlayRequest)
+        return resumed_level(request, home)
+    return request.level if isinstance(request, PlayRequest) else None

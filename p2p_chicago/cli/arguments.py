@@ -81,6 +81,8 @@ _DEFAULTS = {
 
 def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]]:
     return {
+        "learn": (_("learn to play, in five minutes"), _plain),
+        "puzzle": (_("find the one move that works"), _puzzle),
         "play": (_("play against the computer"), _play),
         "host": (_("wait for a friend, and show the code or the line to give them"), _host),
         "join": (_("join a friend's table"), _join),
@@ -207,6 +209,12 @@ def _play(parser: argparse.ArgumentParser) -> None:
     )
     _rules(parser)
     _seat(parser)
+
+
+def _puzzle(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("number", nargs="?", metavar="N", help=_("which one (default: the first unsolved)"))
+    _plain(parser)
+    _json(parser)
 
 
 def _host(parser: argparse.ArgumentParser) -> None:

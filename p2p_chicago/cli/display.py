@@ -3,9 +3,10 @@
 from argparse import Namespace
 from contextlib import suppress
 
-from p2p_chicago.errors import ChicagoError
+from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.output import Display
+from p2p_chicago.text import Text
+from p2p_chicago.ui.output import NO_CONSOLE, Display, in_git_bash, on_terminal
 
 
 def display_of(args: Namespace) -> Display:
@@ -14,3 +15,13 @@ def display_of(args: Namespace) -> Display:
         with suppress(ChicagoError):  # the commands that need the settings report them as damaged
             spoken = Home.find().settings().spoken
     return Display(plain=args.plain or bool(spoken), spoken=bool(spoken), ascii=args.ascii)
+
+
+def interactive_display(args: Namespace) -> Display:
+    """For a command that has no use without a player."""
+    display = display_of(args)
+    if not (display.plain or on_terminal()):
+        raise BadInput(
+            NO_CONSOLE if in_git_bash() else Text("This needs a terminal. Without one, add --plain.")
+        )
+    return display

@@ -9,6 +9,7 @@ from p2p_chicago.language.i18n import tr
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Frontend
 from p2p_chicago.ui.launch import run_frontend
+from p2p_chicago.ui.menu.learn import offer_lessons_once
 from p2p_chicago.ui.menu.main import MainMenu
 from p2p_chicago.ui.menu.name import ask_name_once
 from p2p_chicago.ui.output import NO_CONSOLE, in_git_bash, on_terminal
@@ -22,7 +23,7 @@ def run(args: Namespace) -> int:
     home = Home.find()
 
     async def show(frontend: Frontend) -> None:
-        if await ask_name_once(frontend, home):
+        if await ask_name_once(frontend, home) and await offer_lessons_once(frontend, home):
             await MainMenu(frontend, home, bind=args.bind, port=args.port).run()
 
     run_frontend(display_of(args), show)

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -23,10 +24,16 @@ def run(args: Namespace) -> int:
         write_json({**replay.recap.as_json(), "names": replay.names})
         return conclude(replay.audit)
     from p2p_chicago.ui.launch import run_frontend
+    from p2p_chicago.ui.menu.practice import play_on
 
     display = replace(display_of(args), plain=args.plain or not on_terminal())
     perspective = Perspective.of(replay.you, replay.names)
-    run_frontend(display, lambda frontend: frontend.replay(replay.private_recap, perspective))
+    run_frontend(
+        display,
+        lambda frontend: frontend.replay(
+            replay.private_recap, perspective, partial(play_on, frontend, Home.find())
+        ),
+    )
     return conclude(replay.audit)
 
 

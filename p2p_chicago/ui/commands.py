@@ -43,10 +43,12 @@ COMMANDS = Vocabulary(
     Word("typed command", "spoken"),
     Word("typed command", "moves"),
     Word("typed command", "try"),
+    Word("typed command", "practise, practice"),
+    Word("typed command", "undo"),
     Word("typed command", "yes, y"),
     Word("typed command", "no, n"),
 )
-_TAKE_WORDS = ("say", "street", "corner", "moves", "try")
+_TAKE_WORDS = ("say", "street", "corner", "moves", "try", "practise")
 
 
 class MaybeChat(BadInput):

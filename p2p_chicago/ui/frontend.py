@@ -1,13 +1,14 @@
 """What the menus need of a client, be it the full screen or plain lines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
-from p2p_chicago.rules import Recap
-from p2p_chicago.session.events import SessionResult
+from p2p_chicago.practice.exercise import Attempt
+from p2p_chicago.rules import Recap, Son
+from p2p_chicago.session.events import Ended, SessionResult
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.session_view import Sentence
@@ -18,6 +19,21 @@ T = TypeVar("T")
 Check = Callable[[str], object]
 #: Given a line, the words that could stand in place of its last word, which follows its last space.
 Complete = Callable[[str], list[str]]
+#: Practise on a past game, from that step and as that son.
+PlayOn = Callable[[Recap, int, Son], Awaitable[None]]
+
+
+class AfterGame(Struct):
+    """What the end of a game offers besides a rematch."""
+
+    play_on: PlayOn | None = None
+    #: The number of the level above the opponent, which is offered after a win.
+    next_level: int | None = None
+    #: Set by the client, before it leaves the session.
+    wants_next_level: bool = False
+
+    def level_offered(self, ended: Ended) -> int | None:
+        return self.next_level if ended.winner == ended.you else None
 
 
 class Choice(Struct, Generic[T], frozen=True):
@@ -56,11 +72,21 @@ class Frontend(Protocol):
 
     async def explain(self) -> None: ...
 
-    async def replay(self, recap: Recap, perspective: Perspective) -> None: ...
+    async def replay(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None: ...
 
-    async def analyse(self, recap: Recap, perspective: Perspective) -> None: ...
+    async def analyse(
+        self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None
+    ) -> None: ...
+
+    async def attempt(self, attempt: Attempt, preferences: Preferences) -> None: ...
 
     async def run(
-        self, run_session: SessionRunner, preferences: Preferences, *, hints: bool, adjustable: bool
+        self,
+        run_session: SessionRunner,
+        preferences: Preferences,
+        *,
+        hints: bool,
+        adjustable: bool,
+        after: AfterGame | None = None,
     ) -> SessionResult | None:
         """None means that a waiting host wants other rules or routes, which only an `adjustable` one can."""

@@ -9,11 +9,17 @@ from p2p_chicago.ui.wording.guide import LESSONS
 
 
 class Preferences:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, *, tips: bool = True) -> None:
         self._home, settings = home, home.settings()
         self.bell: bool = settings.bell
-        self.lessons: int = settings.lessons
+        self.lessons: int = settings.lessons if tips else LESSONS
+        self.name = settings.name
         self._spoken = settings.spoken
+
+    @property
+    def newcomer(self) -> bool:
+        """Whether the player has yet to place a tile in a game."""
+        return self.lessons == 0
 
     def toggle_bell(self) -> str:
         self.bell = not self.bell

@@ -8,6 +8,7 @@ from p2p_chicago.rules import View
 from p2p_chicago.session.events import Began, Ended, Event, Updated
 from p2p_chicago.ui.output import in_ascii
 from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.wording.needs import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_result, tell_score
 from p2p_chicago.ui.wording.spoken import Narrator, last_turn
 
@@ -20,6 +21,13 @@ class Printer:
         self.session_view = SessionView()
         #: How many moves have been told. None until the game's first position.
         self._told: int | None = None
+
+    def start_from(self, view: View) -> None:
+        """Nothing that led to `view` is told."""
+        self.session_view.view, self._told = view, len(view.history)
+
+    def tell_the_rest(self) -> None:
+        self.write(*filter(None, [self._untold()]))
 
     def notify(self, event: Event) -> None:
         told = [sentence.text for sentence in self.session_view.follow(event)]
@@ -57,7 +65,12 @@ class Printer:
         view = self.session_view.view
         moves = view.history[self._told : until] if view else ()
         self._told = (self._told or 0) + len(moves)
-        return Narrator(self.session_view.perspective).played(moves)
+        perspective = self.session_view.perspective
+        told = Narrator(perspective).played(moves)
+        if view and moves:
+            after = view.history[self._told].before if self._told < len(view.history) else view.position
+            told += " " + tell_out_of_reach(perspective, after, moves[0].before)
+        return told.strip()
 
     def write(self, *lines: str) -> None:
         if self.spoken:  # a screen reader says "blank" for an empty line

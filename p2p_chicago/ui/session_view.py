@@ -26,6 +26,7 @@ from p2p_chicago.session.events import (
 )
 from p2p_chicago.text import LONGEST_NAME
 from p2p_chicago.ui.wording.moves import Perspective, tell_played, tell_settlement
+from p2p_chicago.ui.wording.needs import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_winner
 
 #: Whom a sentence is about, or else what kind it is.
@@ -176,6 +177,10 @@ class SessionView:
             ]
         for played in view.history[len(self.view.history) if self.view else 0 :]:
             told += tell_played(self.perspective, played)
+        if decided := tell_out_of_reach(
+            self.perspective, view.position, self.view.position if self.view else None
+        ):
+            told.append((view.position.leader, decided))
         self.view, self.kept_move = view, None
         moves = (self.began.game if self.began else "", len(view.history))
         if moves != self._last_move[0]:  # a reconnection shows the same game again

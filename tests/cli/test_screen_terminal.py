@@ -107,6 +107,7 @@ def test_the_menu_from_a_first_run(tmp_path):
         terminal.type("x" * 33 + "\r")
         terminal.expect("A name has 1 to 32")
         terminal.type("\x15Zoé\r")
+        terminal.click(*terminal.find("Go to the menu"))
         terminal.click(*terminal.find("Host a game"))
         terminal.click(*terminal.find("Open the table"))
         terminal.expect("chicago join")

@@ -48,7 +48,7 @@ def hosting_menu(home):
 async def test_the_computer_comes_first_and_the_network_is_searched_only_when_asked(home, requests):
     async with menu(home) as screen:
         await screen.press("enter", "down", "enter", "down", "down", "enter")
-        assert requests == [PlayRequest(level="normal")]
+        assert requests == [PlayRequest(level="2")]
         await screen.press("down", "enter", "down", "enter")
         assert requests[1:] == ["looked", JoinRequest(address="127.0.0.1:2")]
 

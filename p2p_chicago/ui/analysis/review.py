@@ -3,7 +3,7 @@
 from string import ascii_uppercase
 
 from p2p_chicago.bots.advice import Analysis, Judgement
-from p2p_chicago.language.i18n import _, plural
+from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import SONS, Recap, Son
 from p2p_chicago.ui.analysis.chart import chart
 from p2p_chicago.ui.commands import spelt
@@ -19,8 +19,7 @@ def analysis_lines(
 ) -> list[str]:
     names = Perspective.of("tony", names).names
     costliest = {son: _costliest(analysis, son) for son in SONS}
-    steps = sorted(judged.step for son in SONS for judged in costliest[son])
-    letters = dict(zip(steps, ascii_uppercase, strict=False))
+    letters = {judged.step: letter for letter, judged in lettered_moves(analysis).items()}
     title = plural("Winning chances over {n} move", "Winning chances over {n} moves", len(recap.history))
     lines = [
         *wrap(title, width),
@@ -32,6 +31,30 @@ def analysis_lines(
             first, *rest = wrap(_tell(judged), width - 4)
             lines += [f" {letters[judged.step]}  {first}", *(f"    {line}" for line in rest)]
     return lines
+
+
+def lettered_moves(analysis: Analysis) -> dict[str, Judgement]:
+    """The costliest moves, in the order listed. Their letters follow the order of play."""
+    listed = [judged for son in SONS for judged in _costliest(analysis, son)]
+    steps = sorted(judged.step for judged in listed)
+    return {ascii_uppercase[steps.index(judged.step)]: judged for judged in listed}
+
+
+def tell_better(perspective: Perspective, judged: Judgement) -> tuple[str, str]:
+    """The better move, and why."""
+    name = perspective.names[judged.by]
+    return (
+        _(
+            "{name} chose {move}. Better by {cost}%: {better}.",
+            name=name,
+            move=spelt(judged.move),
+            cost=round(100 * judged.cost),
+            better=spelt(judged.better),
+        ),
+        tr(judged.reason)
+        if judged.by == perspective.near
+        else _("To {name}: {reason}", name=name, reason=judged.reason),
+    )
 
 
 def analysis_in_words(analysis: Analysis, perspective: Perspective) -> list[str]:

@@ -1,6 +1,7 @@
 """The menu behind bare `chicago`."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -23,7 +24,10 @@ from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.menu.hosting import HostingMenu
 from p2p_chicago.ui.menu.joining import ask_address
+from p2p_chicago.ui.menu.learn import learn_then_play
+from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.menu.name import ask_name
+from p2p_chicago.ui.menu.practice import play_on, practice_choices, solve_puzzles
 from p2p_chicago.ui.menu.start_game import start_game
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.session_view import Sentence
@@ -45,6 +49,8 @@ class MainMenu:
             "join": self._join,
             "resume": self._resume,
             "past": self._past,
+            "learn": lambda: learn_then_play(self._frontend, self._home),
+            "puzzle": lambda: solve_puzzles(self._frontend, self._home),
             "rules": self._frontend.explain,
             "name": lambda: ask_name(self._frontend, self._home),
             "language": self._switch_language,
@@ -64,29 +70,27 @@ class MainMenu:
     def _choices(self) -> list[Choice[str]]:
         waiting = len(self._unfinished())
         unfinished = plural("{n} unfinished game", "{n} unfinished games", waiting)
-        return [
-            Choice("play", _("Play the computer"), _("start here: it teaches you as you go")),
+        choices = [
+            Choice("play", _("Play the computer"), _("ten levels to climb")),
             Choice("host", _("Host a game"), _("get a code to give to a friend")),
             Choice("join", _("Join a game"), _("with the code that a friend gave you")),
             Choice("resume", _("Resume"), unfinished if waiting else _("no unfinished game")),
-            Choice("past", _("Past games"), _("replays and analyses")),
+            Choice("past", _("Past games"), _("replays, analyses and practice")),
             Choice("rules", _("How to play"), _("the rules in two minutes")),
             Choice("name", _("Your name"), printable(self._home.settings().name or "")),
             Choice("language", "English" if i18n.language() == "fr" else "Français"),
             Choice("quit", _("Quit")),
         ]
+        # A script was written for the numbers that the others have without these.
+        at = len(choices) if self._frontend.scripted else [choice.value for choice in choices].index("rules")
+        return [*choices[:at], *practice_choices(self._home), *choices[at:]]
 
     async def _switch_language(self) -> None:
         i18n.set_language("en" if i18n.language() == "fr" else "fr")
         self._home.change_settings(language=i18n.language())
 
     async def _play(self) -> None:
-        levels = [
-            Choice("easy", _("Easy"), _("for your first games")),
-            Choice("normal", _("Normal"), _("sound, but it looks one turn ahead")),
-            Choice("boss", _("Boss"), _("it searches, and it expects your raids")),
-        ]
-        if level := await self._frontend.choose(_("Play the computer"), levels):
+        if level := await ask_level(self._frontend, self._home, _("Play the computer")):
             await self._start(PlayRequest(player=self._player, level=level))
 
     async def _start(self, request: Request) -> None:
@@ -138,4 +142,5 @@ class MainMenu:
                 await way(
                     replay.private_recap if way == frontend.replay else replay.recap,
                     Perspective.of(replay.you, replay.names),
+                    partial(play_on, frontend, self._home),
                 )

@@ -2,18 +2,39 @@
 
 from functools import partial
 
-from p2p_chicago.app.requests import HostRequest, Request
-from p2p_chicago.app.run import against_computer, run_request
+from msgspec.structs import replace
+
+from p2p_chicago.app.requests import HostRequest, PlayRequest, Request
+from p2p_chicago.app.run import computer_level, run_request
+from p2p_chicago.bots.levels import next_rung, rung
+from p2p_chicago.rules import STANDARD
 from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.frontend import Frontend
+from p2p_chicago.ui.frontend import AfterGame, Frontend
 from p2p_chicago.ui.menu.hosting import HostingMenu
+from p2p_chicago.ui.menu.practice import play_on
 from p2p_chicago.ui.preferences import Preferences
 
 
 async def start_game(frontend: Frontend, home: Home, request: Request) -> SessionResult:
+    """After a win against the computer, the player may go on to the level above."""
+    while True:
+        level = computer_level(request, home)
+        above = next_rung(level) if level else None
+        after = AfterGame(partial(play_on, frontend, home), rung(above) if above else None)
+        result = await _run(frontend, home, request, after, hints=level is not None)
+        if not (above and after.wants_next_level) or frontend.interrupted:
+            return result
+        ruleset = request.ruleset if isinstance(request, PlayRequest) else STANDARD
+        # The copy of the transcript stays that of the game just won.
+        request = PlayRequest(player=replace(request.player, transcript=None), level=above, ruleset=ruleset)
+
+
+async def _run(
+    frontend: Frontend, home: Home, request: Request, after: AfterGame, *, hints: bool
+) -> SessionResult:
     """A waiting host may stop to change their rules and routes, and then hosts again."""
-    preferences, hints = Preferences(home), against_computer(request, home)
+    preferences = Preferences(home)
     adjustable = isinstance(request, HostRequest)
     if isinstance(request, HostRequest):
         menu = HostingMenu(frontend, home, request)
@@ -22,7 +43,9 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
         request = menu.request
     while True:
         session = partial(run_request, request, home)
-        if result := await frontend.run(session, preferences, hints=hints, adjustable=adjustable):
+        if result := await frontend.run(
+            session, preferences, hints=hints, adjustable=adjustable, after=after
+        ):
             return result
         assert isinstance(request, HostRequest)
         menu = HostingMenu(frontend, home, request)

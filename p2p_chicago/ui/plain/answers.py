@@ -7,6 +7,7 @@ from p2p_chicago.rules import CORNERS, Position, View
 from p2p_chicago.text import Text
 from p2p_chicago.ui.wording.guide import card_effect
 from p2p_chicago.ui.wording.moves import Perspective, card_name, money
+from p2p_chicago.ui.wording.needs import tell_needs
 from p2p_chicago.ui.wording.spoken import Narrator, all_of, last_turn, next_tile, one_of
 
 
@@ -30,7 +31,8 @@ def tiles(perspective: Perspective, view: View) -> list[str]:
 def score(perspective: Perspective, view: View) -> list[str]:
     ours, theirs = (money(view.position.money[son]) for son in perspective.sons)
     left = money(sum(view.position.rackets.values()))
-    return [_("You have {ours}, they have {theirs}; {left} at stake.", ours=ours, theirs=theirs, left=left)]
+    told = _("You have {ours}, they have {theirs}; {left} at stake.", ours=ours, theirs=theirs, left=left)
+    return [told, *filter(None, [tell_needs(perspective, view.position)])]
 
 
 def next_corners(_perspective: Perspective, view: View) -> list[str]:

@@ -18,6 +18,7 @@ from p2p_chicago.ui.wording.moves import (
     tell_preview,
     tell_settlement,
 )
+from p2p_chicago.ui.wording.needs import tell_needs
 from p2p_chicago.ui.wording.piles import pile_rows
 from p2p_chicago.ui.wording.results import tell_ending
 
@@ -69,8 +70,17 @@ def board(perspective: Perspective, view: View) -> list[str]:
         "",
         *_grid(perspective, view.position),
         *_crews(perspective, view.position),
+        *filter(None, [tell_needs(perspective, view.position)]),
         *([_("Your cards:"), *hand] if hand else []),
     ]
+
+
+def posed(perspective: Perspective, view: View) -> list[str]:
+    return board(perspective, view)
+
+
+def welcome() -> list[str]:
+    return printed([guide.passage(" ".join([guide.goal(), *guide.legend()]))])
 
 
 def street(perspective: Perspective, position: Position, name: Street) -> str:
@@ -140,6 +150,7 @@ def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
             hands = {son: ", ".join(map(card_name, recap.hand(son, step))) or "-" for son in perspective.sons}
             lines += [
                 "",
+                _("Move {number}", number=step + 1),
                 *(
                     _("  {name} holds: {cards}", name=perspective.names[son], cards=hands[son])
                     for son in perspective.sons

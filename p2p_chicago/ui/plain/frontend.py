@@ -2,19 +2,24 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 import trio
 
-from p2p_chicago.bots.advice import analyse
+from p2p_chicago.bots.advice import Analysis, analyse
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.words import fold
+from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.frontend import Check, Choice, Complete
+from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn
 from p2p_chicago.ui.intents import SessionRunner
+from p2p_chicago.ui.output import on_terminal
+from p2p_chicago.ui.plain.exercise import PlainExercisePlayer
 from p2p_chicago.ui.plain.keyboard import keyboard
+from p2p_chicago.ui.plain.past_move import read_step, tell_step
 from p2p_chicago.ui.plain.player import PlainPlayer
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
@@ -95,19 +100,50 @@ class PlainFrontend:
     async def explain(self) -> None:
         self._write(*style_for(self._printer).rules())
 
-    async def replay(self, recap: Recap, perspective: Perspective) -> None:
+    async def replay(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
         self._write(*style_for(self._printer).whole_game(perspective, recap))
+        await self._revisit(recap, perspective, None, play_on)
 
-    async def analyse(self, recap: Recap, perspective: Perspective) -> None:
+    async def analyse(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
         with self.busy(_("The boss is going over the game...")):
             analysis = await analyse(recap)
         self._write(*style_for(self._printer).review(perspective, recap, analysis, ascii=self._printer.ascii))
+        await self._revisit(recap, perspective, analysis, play_on)
+
+    async def _revisit(
+        self, recap: Recap, perspective: Perspective, analysis: Analysis | None, play_on: PlayOn | None
+    ) -> None:
+        if play_on is None or not (on_terminal() and recap.history):
+            return
+        question = _("Type a move's number to see it and play on from it, or nothing to go back.")
+        while not self.interrupted and (number := await self.ask("", question, partial(read_step, recap))):
+            step = read_step(recap, number)
+            self._write(*tell_step(self._printer, perspective, recap, step, analysis))
+            await play_on(recap, step, recap.history[step].by)
+
+    async def attempt(self, attempt: Attempt, preferences: Preferences) -> None:
+        printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
+        player = PlainExercisePlayer(self._keyboard, printer, preferences, attempt)
+        try:
+            await player.attempt()
+        finally:
+            self.interrupted, self._printer.spoken, self._keyboard.complete = (
+                player.interrupted,
+                printer.spoken,
+                None,
+            )
 
     async def run(
-        self, run_session: SessionRunner, preferences: Preferences, *, hints: bool, adjustable: bool
+        self,
+        run_session: SessionRunner,
+        preferences: Preferences,
+        *,
+        hints: bool,
+        adjustable: bool,
+        after: AfterGame | None = None,
     ) -> SessionResult | None:
         printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
-        player = PlainPlayer(self._keyboard, printer, preferences, hints=hints)
+        player = PlainPlayer(self._keyboard, printer, preferences, hints=hints, after=after)
         try:
             return await player.run(run_session)
         finally:

@@ -17,7 +17,7 @@ def commands() -> dict[str, str]:
     return {
         "hand": _("Your cards, and what they do."),
         "tiles": _("The tiles that are face up."),
-        "score": _("The money won so far."),
+        "score": _("The money won so far, and what each player still needs."),
         "next": _("Where the next tile goes."),
         "last": _("The last turn, and how long your opponent has been thinking."),
         "streets": _("The open streets, richest first."),
@@ -28,6 +28,8 @@ def commands() -> dict[str, str]:
         "moves": _("The legal moves; for one card, as in: moves trade."),
         "try": _("What a move would do, as in: try place 2 c4."),
         "hint": _("A hint, against the computer."),
+        "practise": _("After a game, play on from one of its moves, as in: practise 12."),
+        "undo": _("In practice, take back your last choice."),
         "say": _("Chat, as in: say good luck."),
         "rules": _("The rules, with an example."),
         "bell": _("Turn the bell off or on."),

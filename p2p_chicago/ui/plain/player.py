@@ -6,13 +6,14 @@ from functools import partial
 
 import trio
 
-from p2p_chicago.bots.advice import analyse, hint
+from p2p_chicago.bots.advice import Analysis, Hint, analyse, hint
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.language.words import fold
-from p2p_chicago.rules import STREETS, Move, Place, View
+from p2p_chicago.rules import STREETS, Move, Place, Recap, View
 from p2p_chicago.session.events import (
+    Began,
     Ended,
     Event,
     Intent,
@@ -36,10 +37,12 @@ from p2p_chicago.ui.commands import (
     split_command,
     tell_hint,
 )
+from p2p_chicago.ui.frontend import AfterGame
 from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.plain.help import help_passages
 from p2p_chicago.ui.plain.keyboard import Keyboard
+from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_step
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
@@ -61,17 +64,25 @@ class _NotNow(BadInput):
 
 class PlainPlayer:
     def __init__(
-        self, keyboard: Keyboard, printer: Printer, preferences: Preferences, *, hints: bool
+        self,
+        keyboard: Keyboard,
+        printer: Printer,
+        preferences: Preferences,
+        *,
+        hints: bool,
+        after: AfterGame | None = None,
     ) -> None:
         self._keyboard, self._printer, self._preferences, self._hints = keyboard, printer, preferences, hints
         self._session_view, self._write = printer.session_view, printer.write
-        self._intents = IntentQueue()
+        self._intents, self._after = IntentQueue(), after or AfterGame()
         self._turn: _MoveWanted | None = None
         self._question: Future[bool] | None = None
         #: The line that has been offered as chat.
         self._unsent: str | None = None
         self._wants_rematch = self._resigned = False
         self._changed = trio.Event()
+        #: That of the game which has just ended, once it has been asked for.
+        self._analysis: Analysis | None = None
         self.interrupted = False
 
     async def run(self, run_session: SessionRunner) -> SessionResult:
@@ -95,25 +106,39 @@ class PlainPlayer:
     def notify(self, event: Event) -> None:
         self._printer.notify(event)
         if isinstance(event, Ended):
-            self._wants_rematch = self._resigned = False
+            self._wants_rematch, self._resigned, self._analysis = False, False, None
+            if level := self._after.level_offered(event):
+                self._write(_("Ready for level {number}? Type next.", number=level))
             self._write(_("Type rematch, replay, analyse or quit."))
+        if isinstance(event, Began) and self._preferences.newcomer:
+            self._write(*style_for(self._printer).welcome())
         if isinstance(event, Met) or event == RematchOffered(mine=False):
             self._ring()
         self._changed.set()
 
     async def choose(self, view: View) -> Move:
         turn = self._turn = _MoveWanted(view)
-        style = style_for(self._printer)
-        self._ask(*style.decision(self._session_view.perspective, view, self._preferences.lessons))
+        self._ask(*self._decision(view))
         try:
             return await turn.answer.wait()
         finally:
             self._turn = None
 
+    def _decision(self, view: View) -> list[str]:
+        return style_for(self._printer).decision(
+            self._session_view.perspective, view, self._preferences.lessons
+        )
+
+    async def _advise(self, view: View) -> Hint:
+        return await hint(view)
+
     async def confirm(self, question: Question) -> bool:
         text, asked = tell_question(question, spoken=self._printer.spoken)
+        return await self._yes_or_no(asked, *(sentence.text for sentence in text))
+
+    async def _yes_or_no(self, question: str, *before: str) -> bool:
         answer = self._question = Future()
-        self._ask(*(sentence.text for sentence in text), _("{question} Type yes or no.", question=asked))
+        self._ask(*before, _("{question} Type yes or no.", question=question))
         try:
             return await answer.wait()
         finally:
@@ -245,6 +270,11 @@ class PlainPlayer:
                     self._write(session_view.tell_link())
                 self._wants_rematch = True
                 self._intents.make(Rematch())
+            case "next" if session_view.ended and self._after.level_offered(session_view.ended):
+                self._after.wants_next_level = True
+                self._intents.leave()
+            case "practise" if session_view.ended and not self._wants_rematch:
+                await self._practise(session_view.ended.recap, rest)
             case _:
                 self._write(*await self._answer(command, rest))
 
@@ -259,10 +289,12 @@ class PlainPlayer:
             case "rules":
                 return style.rules()
             case "replay" if recap:
-                return style.whole_game(perspective, recap)
+                return [*style.whole_game(perspective, recap), *self._how_to_practise()]
             case "analyse" if recap:
                 self._write(_("The boss is going over the game..."))
-                return style.review(perspective, recap, await analyse(recap), ascii=self._printer.ascii)
+                self._analysis = await analyse(recap)
+                review = style.review(perspective, recap, self._analysis, ascii=self._printer.ascii)
+                return [*review, *self._how_to_practise()]
             case "board" if view:
                 return style.board(perspective, view)
             case "street" if rest and fold(rest) not in STREETS:
@@ -285,10 +317,22 @@ class PlainPlayer:
                 turn, move = self._legal(rest)
                 return [style.preview(perspective, turn.view.position, move)]
             case "hint" if self._hints and self._turn:
-                return [tell_hint(await hint(self._turn.view))]
+                return [tell_hint(await self._advise(self._turn.view))]
             case "hint":
                 return [_("Hints are given on your turn, and only against the computer.")]
         return [_("That cannot be done now. Type help for the commands.")]
+
+    def _how_to_practise(self) -> list[str]:
+        return [how_to_practise()] if self._after.play_on else []
+
+    async def _practise(self, recap: Recap | None, number: str) -> None:
+        if not (recap and self._after.play_on):
+            raise _NotNow(Text("That cannot be done now. Type help for the commands."))
+        step = read_step(recap, number)
+        self._write(*tell_step(self._printer, self._session_view.perspective, recap, step, self._analysis))
+        await self._after.play_on(recap, step, recap.history[step].by)
+        self._keyboard.complete = self._complete
+        self._write(_("Type rematch, replay, analyse or quit."))
 
     async def _resign(self) -> None:
         self._write(_("{question} Type yes or no.", question=_("Resign this game?")))

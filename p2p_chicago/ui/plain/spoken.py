@@ -46,6 +46,22 @@ def board(perspective: Perspective, view: View) -> list[str]:
     ]
 
 
+def posed(perspective: Perspective, view: View) -> list[str]:
+    """The streets that one tile would settle. The question that follows names the cards and tiles."""
+    position, narrator = view.position, Narrator(perspective)
+    nearly_full = [
+        name for name in position.rackets if sum(name in corner for corner in position.numbers) == 1
+    ]
+    return [
+        *(narrator.street(position, name) for name in nearly_full),
+        _("To hear more, type streets, score or board."),
+    ]
+
+
+def welcome() -> list[str]:
+    return [guide.goal()]
+
+
 def _district(narrator: Narrator, position: Position) -> list[str]:
     """The rows hold every corner, so the columns do not say them again."""
     return [

@@ -16,6 +16,12 @@ class Style(Protocol):
 
     def board(self, perspective: Perspective, view: View) -> list[str]: ...
 
+    def posed(self, perspective: Perspective, view: View) -> list[str]:
+        """A position that the player has not seen come about."""
+
+    def welcome(self) -> list[str]:
+        """At the start of a first game."""
+
     def street(self, perspective: Perspective, position: Position, name: Street) -> str: ...
 
     def piles(self, perspective: Perspective, position: Position) -> list[str]: ...

@@ -2,6 +2,7 @@
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.session.events import Event, Listening, Notice, Said, Updated
+from p2p_chicago.ui.frontend import AfterGame
 from p2p_chicago.ui.intents import IntentQueue
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
@@ -15,9 +16,17 @@ _KEPT = 400
 
 
 class ScreenContext:
-    def __init__(self, stack: PageStack, preferences: Preferences, *, against_computer: bool) -> None:
+    def __init__(
+        self,
+        stack: PageStack,
+        preferences: Preferences,
+        *,
+        against_computer: bool,
+        after: AfterGame | None = None,
+    ) -> None:
         self.stack, self.preferences = stack, preferences
         self.against_computer = against_computer
+        self.after = after or AfterGame()
         self.session_view, self.intents, self.editor = (
             SessionView(LONGEST_SHOWN, stack.now),
             IntentQueue(),

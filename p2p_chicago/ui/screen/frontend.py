@@ -7,12 +7,14 @@ from typing import TypeVar
 
 from prompt_toolkit.history import InMemoryHistory
 
+from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.frontend import Check, Choice, Complete
+from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
+from p2p_chicago.ui.screen.pages.exercise import ExercisePage
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.pages.replay import AnalysisPage, ReplayPage
 from p2p_chicago.ui.screen.player import ScreenPlayer
@@ -60,18 +62,28 @@ class ScreenFrontend:
     async def explain(self) -> None:
         await how_to_play(self._stack).ask()
 
-    async def replay(self, recap: Recap, perspective: Perspective) -> None:
+    async def replay(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
         await ReplayPage(
-            self._stack, recap, Perspective.of(perspective.near, perspective.names, LONGEST_SHOWN)
+            self._stack, recap, Perspective.of(perspective.near, perspective.names, LONGEST_SHOWN), play_on
         ).ask()
 
-    async def analyse(self, recap: Recap, perspective: Perspective) -> None:
-        await AnalysisPage(self._stack, recap, perspective).ask()
+    async def analyse(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
+        shown = Perspective.of(perspective.near, perspective.names, LONGEST_SHOWN)
+        await AnalysisPage(self._stack, recap, shown, play_on).ask()
+
+    async def attempt(self, attempt: Attempt, preferences: Preferences) -> None:
+        await ExercisePage(ScreenContext(self._stack, preferences, against_computer=True), attempt).run()
 
     async def run(
-        self, run_session: SessionRunner, preferences: Preferences, *, hints: bool, adjustable: bool
+        self,
+        run_session: SessionRunner,
+        preferences: Preferences,
+        *,
+        hints: bool,
+        adjustable: bool,
+        after: AfterGame | None = None,
     ) -> SessionResult | None:
-        context = ScreenContext(self._stack, preferences, against_computer=hints)
+        context = ScreenContext(self._stack, preferences, against_computer=hints, after=after)
         player = ScreenPlayer(context, adjustable=adjustable)
         try:
             result = await player.run(run_session)

@@ -78,6 +78,15 @@ def tip(phase: str, lesson: int, *, spoken: bool = False) -> str:
     return _("Tip: {tip}", tip=tips[lesson]) if lesson < len(tips) else ""
 
 
+def goal() -> str:
+    return _("The richer player wins. A full row or column pays its money to the higher sum of tiles.")
+
+
+def legend() -> list[str]:
+    """Each line fits beside the smallest board."""
+    return [_("[2] your tile, (2) theirs."), _("A bare 4 is a free corner."), _("3:1 your sum, then theirs.")]
+
+
 def heading(title: str) -> Passage:
     return "heading", "", title
 

@@ -19,6 +19,7 @@ from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.wording.guide import TILE_NAMES, tip
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, tell_preview, touched
+from p2p_chicago.ui.wording.needs import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_decided
 
 CONFIRM, BACK, LEAVE = "confirm", "back", "leave"
@@ -107,7 +108,7 @@ def draw_decision(
         ("gold", session_view.tell_thinking()),
         ("far", page.context.unread),
         optional=[
-            ("strong", _news(session_view.perspective, view) if page.context.fresh and not picked else ""),
+            ("strong", news(session_view.perspective, view) if page.context.fresh and not picked else ""),
             ("dim", _("The line to send is in the menu, behind Esc.") if "invite" in page.actions() else ""),
             (LABELLED, tip(_topic(view, decision), page.context.preferences.lessons)),
         ],
@@ -153,13 +154,14 @@ def _topic(view: View, decision: Decision | None) -> str:
     return "" if view.position.phase == "card" and decision.composer.picks else view.position.phase
 
 
-def _news(perspective: Perspective, view: View) -> str:
+def news(perspective: Perspective, view: View) -> str:
     """What is too important to be left to the log: a raid, or a street that has just been settled."""
     if not view.history:
         return ""
     last = view.history[-1]
     move, *settled = (text for _son, text in tell_played(perspective, last))
-    return move if isinstance(last.move, Raid) else " ".join(settled)
+    settled.append(tell_out_of_reach(perspective, view.position, last.before))
+    return move if isinstance(last.move, Raid) else " ".join(settled).strip()
 
 
 def _draw_next_corners(canvas: Canvas, position: Position) -> None:

@@ -10,6 +10,7 @@ from p2p_chicago.ui.screen.draw.board import SCALES, District, Marks, colour_of
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import Perspective, money, touched
+from p2p_chicago.ui.wording.needs import short_needs
 from p2p_chicago.ui.wording.piles import pile_rows
 
 _NARROWEST_SIDE, _WIDEST_SIDE = 31, 58
@@ -67,7 +68,7 @@ class Panels:
             if theirs.pile:
                 canvas.put(x, y + 1, _("+{n} hidden", n=len(theirs.pile)), "dim")
             canvas.right(y + 1, plural("{n} card", "{n} cards", theirs.hand_size), "dim")
-        canvas.rule(canvas.height - self._log.height - 1)
+        canvas.rule(canvas.height - self._log.height - 1, short_needs(perspective, position))
         return self._log
 
     def piles(self, position: Position) -> None:

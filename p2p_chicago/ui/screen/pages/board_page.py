@@ -114,7 +114,7 @@ class BoardPage(Page):
         """A line that is refused stays, to be mended."""
         command, rest = read_command(line)
         try:
-            if command == "say":
+            if command == "say" and command in self.actions():
                 self.context.intents.make(chat(rest))
             elif command in (*self.actions(), "hint"):
                 self._run(command)
@@ -136,6 +136,9 @@ class BoardPage(Page):
         self.ignore_enter()
 
     def _offer_as_chat(self, line: str, reason: str) -> None:
+        if "say" not in self.actions():
+            self.note(reason, "warning")
+            return
         self.note(f"{reason}\n" + _("Enter sends it as chat; Esc clears it."), "warning")
         self._offered_as_chat = line
 
@@ -160,6 +163,7 @@ class BoardPage(Page):
             "invite": (_("Line to send"), _("if your friend needs it to come back")),
             "say": (_("Chat"), _("or just type: say hello")),
             "hint": (_("Hint"), _("what the boss would play, and why")),
+            "undo": (_("Undo"), _("take back your last choice")),
             "rules": (_("How to play"), _("the rules, the keys and the signs")),
             "piles": (_("Piles"), _("the hidden tiles, and the cards seen")),
             "log": (_("Log"), _("every move and message")),
@@ -190,15 +194,15 @@ class BoardPage(Page):
     def draw_common(self, canvas: Canvas, position: Position | None) -> Panels:
         """Draw what does not depend on the question, and return the panels for the rest."""
         panels = Panels(canvas, self.session_view.perspective)
-        self._draw_bar(canvas, position)
+        self.draw_top(canvas, position)
         if position and self._showing_piles:
             panels.piles(position)
         else:
-            self._draw_log_and_chat(panels.players(position) if position else panels.side)
+            self.draw_side(panels.players(position) if position else panels.side)
         self._draw_line(panels.line)
         return panels
 
-    def _draw_log_and_chat(self, canvas: Canvas) -> None:
+    def draw_side(self, canvas: Canvas) -> None:
         """The log, and under it the end of the chat."""
         context, perspective = self.context, self.session_view.perspective
         said = context.chat(canvas.height)
@@ -210,7 +214,7 @@ class BoardPage(Page):
         for y, row in enumerate(chat, top):
             canvas.spans(0, y, row)
 
-    def _draw_bar(self, canvas: Canvas, position: Position | None) -> None:
+    def draw_top(self, canvas: Canvas, position: Position | None) -> None:
         session_view, parts = self.session_view, []
         if position and position.rackets and self.context.playing:
             parts.append(_("{money} at stake", money=money(sum(position.rackets.values()))))
@@ -240,11 +244,12 @@ class BoardPage(Page):
         end = self.editor.draw(canvas, self.next_words)
         if self.typing:
             return
-        canvas.put(
-            end,
-            0,
-            _("type a move, or: say hello") if self.context.playing else _("to chat: say hello"),
-            "dim",
-        )
+        canvas.put(end, 0, self.placeholder(), "dim")
+        draw_keys(canvas, 0, self.keys())
+
+    def placeholder(self) -> str:
+        return _("type a move, or: say hello") if self.context.playing else _("to chat: say hello")
+
+    def keys(self) -> list[tuple[str, str, str]]:
         keys = [("tab", _("Tab"), _("piles")), ("?", "?", _("rules")), ("escape", _("Esc"), _("menu"))]
-        draw_keys(canvas, 0, [("*", "*", _("hint"))] * ("hint" in self.actions()) + keys)
+        return [("*", "*", _("hint"))] * ("hint" in self.actions()) + keys

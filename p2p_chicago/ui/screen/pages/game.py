@@ -3,11 +3,11 @@
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 
-from p2p_chicago.bots.advice import hint
+from p2p_chicago.bots.advice import Hint, hint
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
-from p2p_chicago.rules import Allow, Move, Place, Raid, UnreadableMove, View
+from p2p_chicago.rules import PILE, Allow, Move, Place, Raid, UnreadableMove, View
 from p2p_chicago.session.events import Resign
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.commands import MaybeChat, read_command, read_move, spelt, tell_hint
@@ -16,20 +16,28 @@ from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
+from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.pages.waiting import InvitePage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import KeyButton
 from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.wording import guide
 
 #: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
 _PREVIEW_SECONDS = 0.08
+
+
+def _is_first_turn(view: View) -> bool:
+    return view.position.sides[view.you].tiles_left == len(PILE)
 
 
 class GamePage(BoardPage):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self.decision: Decision | None = None
+        #: Whether the goal and the legend stand in place of the log, until a key is pressed.
+        self._welcoming = context.preferences.newcomer
 
     async def choose(self, view: View) -> Move:
         composer = Composer(view)
@@ -75,6 +83,7 @@ class GamePage(BoardPage):
 
     def click(self, option: Hashable) -> None:
         self.note("")
+        self._welcoming = False
         if isinstance(option, KeyButton | Allow | Raid) or option in (CONFIRM, LEAVE):
             super().click(option)
         elif self.decision and not self.decision.reacting:
@@ -88,6 +97,7 @@ class GamePage(BoardPage):
             super().back()
 
     def press(self, key: str) -> None:
+        self._welcoming = False
         if key == "!" and not self.typing and self.decision and self.decision.reacting:
             if Raid() not in self.options():
                 self.note(_("You hold no Raid. Enter allows the card."), "warning")
@@ -167,9 +177,12 @@ class GamePage(BoardPage):
             decision.hint, decision.hinted = thinking, None
             self.stack.start(partial(self._give_hint, decision))
 
+    async def advise(self, view: View) -> Hint:
+        return await hint(view)
+
     async def _give_hint(self, decision: Decision) -> None:
         try:
-            advice = await hint(decision.view)
+            advice = await self.advise(decision.view)
         except ChicagoError as error:
             decision.hint = tr(error.text)
         else:
@@ -178,6 +191,14 @@ class GamePage(BoardPage):
                 self._propose(advice.move)
                 self.ignore_enter()
         self.stack.refresh()
+
+    def draw_side(self, canvas: Canvas) -> None:
+        view = self.session_view.view
+        if self._welcoming and view and _is_first_turn(view):
+            draw_legend(canvas.area(0, canvas.paragraph(0, guide.goal(), "gold") + 1))
+            canvas.put(0, canvas.height - 1, _("Any key hides this."), "dim")
+        else:
+            super().draw_side(canvas)
 
     def draw(self, canvas: Canvas) -> None:
         view = self.session_view.view

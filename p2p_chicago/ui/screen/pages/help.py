@@ -1,6 +1,7 @@
 """The page behind `?`."""
 
 from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import TextPage
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.wording import guide
@@ -25,6 +26,7 @@ def how_to_play(stack: PageStack) -> TextPage:
         ("[20k]", _("A street that you took; (20k) is theirs, and -20k- was tied.")),
         ("▸ ◂ • •", _("The cursor, and the other legal targets.")),
         ("═ ═  *", _("What a move would change, and what the last turn changed.")),
+        ("[90k]", _("Under the players: how much more makes the win certain; - if nothing can.")),
         ("+1", _("After a name: Overtime, so another turn follows this one.")),
     ]
     passages = [
@@ -36,3 +38,9 @@ def how_to_play(stack: PageStack) -> TextPage:
         *guide.typing(),
     ]
     return TextPage.of(stack, _("How to play"), passages)
+
+
+def draw_legend(canvas: Canvas) -> None:
+    """As much of it as fits."""
+    for y, line in enumerate(guide.legend()):
+        canvas.put(0, y, line)

@@ -1,24 +1,27 @@
 """A past game, step by step with both hands shown, and its analysis."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from functools import partial
 
 import trio
 
-from p2p_chicago.bots.advice import Analysis, analyse
+from p2p_chicago.bots.advice import Analysis, Judgement, analyse
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Place, Recap
 from p2p_chicago.ui.analysis import analysis_lines
+from p2p_chicago.ui.analysis.review import lettered_moves, tell_better
 from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.frontend import PlayOn
 from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, TextPage, draw_bar
-from p2p_chicago.ui.screen.toolkit.page import draw_keys
+from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, TextPage, draw_bar, enter_key
+from p2p_chicago.ui.screen.toolkit.page import Page, draw_keys
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.wording.moves import Perspective, card_name, tell_played, touched
+from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, touched
 from p2p_chicago.ui.wording.results import tell_ending
 
 _BAR = 40
@@ -29,9 +32,11 @@ _CHART = 4
 class AnalysisPage(TextPage):
     """The analysis, which is worked out when it is first looked at."""
 
-    def __init__(self, stack: PageStack, recap: Recap, perspective: Perspective) -> None:
+    def __init__(
+        self, stack: PageStack, recap: Recap, perspective: Perspective, play_on: PlayOn | None
+    ) -> None:
         super().__init__(stack, _("Analysis"), self._text)
-        self._recap, self._perspective = recap, perspective
+        self._recap, self._perspective, self._play_on = recap, perspective, play_on
         self.analysis: Analysis | None = None
         self._work: trio.CancelScope | None = None
         self._done, self._error = 0.0, ""
@@ -57,6 +62,39 @@ class AnalysisPage(TextPage):
             except ChicagoError as error:
                 self._error = tr(error.text)
             self.stack.refresh()
+
+    def _costly(self) -> dict[str, Judgement]:
+        return lettered_moves(self.analysis) if self.analysis else {}
+
+    def options(self) -> Sequence[Hashable]:
+        """The cursor starts on the reader's own costliest move."""
+        costly = self._costly()
+        return sorted(costly, key=lambda letter: costly[letter].by != self._perspective.near)
+
+    def pick(self, option: Hashable) -> None:
+        page = ReplayPage(self.stack, self._recap, self._perspective, self._play_on, self)
+        page.show_better(self._costly()[str(option)])
+        page.open()
+
+    def press(self, key: str) -> None:
+        if self.options() and key in ("up", "down", "enter"):
+            Page.press(self, key)
+        else:
+            super().press(key)
+
+    def keys(self) -> list[tuple[str, str, str]]:
+        return (
+            [("down", "↑↓", _("move")), enter_key(_("see it on the board"))]
+            if self.options()
+            else super().keys()
+        )
+
+    def draw_row(self, canvas: Canvas, line: str, style: str) -> None:
+        super().draw_row(canvas, line, style)
+        for letter in self._costly():
+            if line.startswith(f" {letter}  "):
+                self.button(canvas, 0, 0, letter, letter)
+                canvas.hit_box(letter, 0, 0, canvas.width)
 
     def _text(self, room: int) -> list[Span]:
         if self.analysis:
@@ -87,14 +125,32 @@ class AnalysisPage(TextPage):
 
 
 class ReplayPage(Dialog[None]):
-    def __init__(self, stack: PageStack, recap: Recap, perspective: Perspective) -> None:
+    def __init__(
+        self,
+        stack: PageStack,
+        recap: Recap,
+        perspective: Perspective,
+        play_on: PlayOn | None = None,
+        review: AnalysisPage | None = None,
+    ) -> None:
+        """`review` is the analysis that this page is opened from."""
         super().__init__(stack, _("Replay"))
         self._recap, self._perspective, self._step = recap, perspective, 0
         self._told = [
             [Sentence(text, son or "plain") for son, text in tell_played(perspective, played)]
             for played in recap.history
         ]
-        self.review = AnalysisPage(stack, recap, perspective)
+        self.review = review or AnalysisPage(stack, recap, perspective, play_on)
+        self._play_on = play_on
+        #: The move whose better one is previewed, whenever the replay stands just before it.
+        self._judged: Judgement | None = None
+
+    def show_better(self, judged: Judgement) -> None:
+        self._step, self._judged = judged.step, judged
+
+    @property
+    def _previewed(self) -> Judgement | None:
+        return self._judged if self._judged and self._judged.step == self._step else None
 
     def press(self, key: str) -> None:
         history, step = self._recap.history, self._step
@@ -112,9 +168,12 @@ class ReplayPage(Dialog[None]):
             "end": len(history),
         }
         self._step = max(0, min(steps.get(key, step), len(history)))
-        if key == "a":
+        if key == "a" and self.review not in self.stack.pages:
             self.review.open()
-        elif key in ("escape", "q"):
+        elif key == "p" and self._play_on:
+            you = self._previewed.by if self._previewed else self._perspective.near
+            self.stack.start(partial(self._play_on, self._recap, self._step, you))
+        elif key in ("escape", "q", "a"):
             self.back()
 
     def click(self, option: Hashable) -> None:
@@ -128,9 +187,12 @@ class ReplayPage(Dialog[None]):
         panels, position, total = Panels(canvas, perspective), recap.position(step), len(recap.history)
         latest = self._told[step - 1] if step else [Sentence(_("The deal."))]
         draw_bar(canvas, self.title, ("call", self.stack.cue))
-        panels.district(
-            position, Marks(recent=touched(recap.history[step - 1].move) if step else frozenset())
-        )
+        if judged := self._previewed:
+            move = position.pending or judged.better
+            panels.district(foresee(position, move), Marks(picked=touched(move), before=position))
+        else:
+            recent = touched(recap.history[step - 1].move) if step else frozenset()
+            panels.district(position, Marks(recent=recent))
         draw_log(
             panels.players(position),
             perspective,
@@ -146,13 +208,26 @@ class ReplayPage(Dialog[None]):
             there = round(cell * total / (length - 1))
             panels.prompt.put(x + cell, 0, *(("━", "gold") if there <= step else ("─", "rule")))
             panels.prompt.hit_box(there, x + cell, 0, 1)
-        panels.advise(
-            ("", " ".join(sentence.text for sentence in latest)),
-            ("strong", tell_ending(perspective, recap) if step == total else ""),
-            ("gold", self._judgement()),
-        )
+        if judged:
+            better, reason = tell_better(perspective, judged)
+            panels.advise(("gold", better), ("", reason))
+        else:
+            panels.advise(
+                ("", " ".join(sentence.text for sentence in latest)),
+                ("strong", tell_ending(perspective, recap) if step == total else ""),
+                ("gold", self._judgement()),
+            )
         keys = [("left", "←", _("previous")), ("right", "→", _("next")), ("down", "↑↓", _("whole turn"))]
-        draw_keys(panels.line, 0, [*keys, ("a", "a", _("analysis")), self.escape_key()])
+        draw_keys(
+            panels.line,
+            0,
+            [
+                *keys,
+                ("a", "a", _("analysis")),
+                *[("p", "p", _("practise"))] * bool(self._play_on),
+                self.escape_key(),
+            ],
+        )
 
     def _draw_hands(self, canvas: Canvas) -> None:
         perspective, top = self._perspective, int(canvas.height > 4)

@@ -24,23 +24,31 @@ class ResultPage(BoardPage):
         super().__init__(context)
         self._ended = ended
         self._replay = (
-            ReplayPage(context.stack, ended.recap, self.session_view.perspective) if ended.recap else None
+            ReplayPage(context.stack, ended.recap, self.session_view.perspective, context.after.play_on)
+            if ended.recap
+            else None
         )
 
     def actions(self) -> dict[str, Handler]:
         actions = super().actions()
         if self.session_view.link != "left":
             actions["rematch"] = self._offer
+        if self.context.after.level_offered(self._ended):
+            actions["next"] = self._go_up
         if self._replay:
             actions |= {"replay": self._replay.open, "analyse": self._replay.review.open}
         return actions
+
+    def _go_up(self) -> None:
+        self.context.after.wants_next_level = True
+        self.context.intents.leave()
 
     def _offer(self) -> None:
         if True not in self.session_view.offers:
             self.context.intents.make(Rematch())
 
     def options(self) -> Sequence[Hashable]:
-        return [name for name in ("rematch", "replay", "analyse", "quit") if name in self.actions()]
+        return [name for name in ("next", "rematch", "replay", "analyse", "quit") if name in self.actions()]
 
     def pick(self, option: Hashable) -> None:
         self.actions()[str(option)]()
@@ -79,6 +87,8 @@ class ResultPage(BoardPage):
             "quit": _("Leave"),
         }
         x = 0
+        if level := self.context.after.level_offered(ended):
+            x = self.button(panels.advice, x, 2, "next", _("Level {number}", number=level))
         for name, label in labels.items():
             x = self.button(panels.advice, x, 2, name, label)
 

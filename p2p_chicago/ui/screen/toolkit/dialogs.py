@@ -251,13 +251,19 @@ class TextPage(Dialog[None]):
             self.back()
 
     def draw(self, canvas: Canvas) -> None:
-        body = self.frame(canvas, ("pagedown", "↑↓", _("scroll")), self.escape_key())
+        body = self.frame(canvas, *self.keys(), self.escape_key())
         lines, self._rows = self._lines(body.width), body.height
         self._first = max(0, min(self._first, len(lines) - body.height))
         for y, (style, line) in enumerate(lines[self._first : self._first + body.height]):
-            body.put(0, y, line, style)
+            self.draw_row(body.area(0, y, height=1), line, style)
         if self._first + body.height < len(lines):
             canvas.put(body.left, canvas.height - 1, _("↓ more below"), "gold")
+
+    def keys(self) -> list[tuple[str, str, str]]:
+        return [("pagedown", "↑↓", _("scroll"))]
+
+    def draw_row(self, canvas: Canvas, line: str, style: str) -> None:
+        canvas.put(0, 0, line, style)
 
 
 class MessagePage(Dialog[None]):

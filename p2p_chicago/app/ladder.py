@@ -1,0 +1,19 @@
+"""The player's record against each level."""
+
+from contextlib import suppress
+
+from p2p_chicago.app.play import computer_home
+from p2p_chicago.bots.levels import LADDER
+from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.history import Score, past_games, score
+from p2p_chicago.storage.home import Home
+
+
+def ladder_record(home: Home) -> dict[str, Score]:
+    """By key, since anybody can take a bot's name."""
+    games, record = past_games(home), dict.fromkeys(LADDER, Score())
+    for level in LADDER:
+        with suppress(StorageError):  # playing that level says what is wrong
+            key = computer_home(home, level).own_key()
+            record[level] = score(game for game in games if game.summary.opponent_key == key)
+    return record

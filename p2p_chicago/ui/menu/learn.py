@@ -1,0 +1,36 @@
+"""The way from the first run to the first game."""
+
+from p2p_chicago.app.requests import PlayerOptions, PlayRequest
+from p2p_chicago.bots.levels import LADDER
+from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.history import past_games
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.progress import add_progress, has_progress
+from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.menu.name import ask_name_once
+from p2p_chicago.ui.menu.practice import learn
+from p2p_chicago.ui.menu.start_game import start_game
+from p2p_chicago.ui.session_view import Sentence
+
+
+async def offer_lessons_once(frontend: Frontend, home: Home) -> bool:
+    """Return whether the player stays."""
+    if frontend.scripted or has_progress(home) or past_games(home):
+        return True
+    choices = [
+        Choice(True, _("Learn to play"), _("ten short lessons, five minutes in all")),
+        Choice(False, _("Go to the menu"), _("the lessons stay there")),
+    ]
+    wanted = await frontend.choose("", choices, [Sentence(_("Is this game new to you?"))])
+    if wanted is None:
+        return False
+    add_progress(home)
+    if wanted:
+        await learn_then_play(frontend, home)
+    return True
+
+
+async def learn_then_play(frontend: Frontend, home: Home) -> None:
+    if await learn(frontend, home) and await ask_name_once(frontend, home):
+        player = PlayerOptions(kind="script" if frontend.scripted else "person")
+        await start_game(frontend, home, PlayRequest(player=player, level=LADDER[0]))

@@ -1,0 +1,76 @@
+"""Going through lessons, puzzles and practice in a client."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from random import SystemRandom
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.practice.exercise import Attempt, Exercise
+from p2p_chicago.practice.lessons import LESSONS, lesson_exercise
+from p2p_chicago.practice.play_on import check_can_play_on, play_on_exercise
+from p2p_chicago.practice.puzzles import next_puzzle, puzzle_exercise, puzzle_numbers
+from p2p_chicago.rules import Recap, Son
+from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.progress import Progress, add_progress, load_progress
+from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.menu.levels import ask_level
+from p2p_chicago.ui.preferences import Preferences
+
+
+def practice_choices(home: Home) -> list[Choice[str]]:
+    """The main menu's entries."""
+    progress = Progress()
+    with suppress(StorageError):  # choosing either says what is wrong
+        progress = load_progress(home)
+    done = sum(lesson.name in progress.lessons for lesson in LESSONS)
+    lessons = _("{done} of {all} lessons done", done=done, all=len(LESSONS))
+    solved = sum(number in progress.puzzles for number in puzzle_numbers())
+    return [
+        Choice("learn", _("Learn to play"), lessons if done else _("ten short lessons, five minutes in all")),
+        Choice("puzzle", _("Puzzles"), _("{done} of {all} solved", done=solved, all=len(puzzle_numbers()))),
+    ]
+
+
+async def learn(frontend: Frontend, home: Home) -> bool:
+    """From the first lesson that is not done. Return whether the player then wants a game."""
+    done = load_progress(home).lessons
+    first = next((index for index, lesson in enumerate(LESSONS) if lesson.name not in done), None)
+    if first is None:
+        choices = [Choice(index, tr(lesson.title)) for index, lesson in enumerate(LESSONS)]
+        if (first := await frontend.choose(_("Lessons"), choices)) is None:
+            return False
+    for index in range(first, len(LESSONS)):
+        keep = partial(add_progress, home, lessons=[LESSONS[index].name])
+        if not await _attempt(frontend, home, lesson_exercise(index), keep):
+            return False
+    return True
+
+
+async def solve_puzzles(frontend: Frontend, home: Home, first: int | None = None) -> None:
+    number = first or next_puzzle(load_progress(home).puzzles)
+    while await _attempt(
+        frontend, home, puzzle_exercise(number), partial(add_progress, home, puzzles=[number])
+    ):
+        number = next_puzzle(load_progress(home).puzzles, after=number)
+
+
+async def play_on(frontend: Frontend, home: Home, recap: Recap, step: int, you: Son) -> None:
+    """It is started from a replay or from the end of a game, which no error here may close."""
+    try:
+        check_can_play_on(recap, step)
+        if level := await ask_level(frontend, home, _("Practise against which level?")):
+            while await _attempt(frontend, home, play_on_exercise(recap, step, you, level, SystemRandom())):
+                pass
+    except ChicagoError as error:
+        await frontend.tell(_("Practice"), tr(error.text))
+
+
+async def _attempt(
+    frontend: Frontend, home: Home, exercise: Exercise, keep: Callable[[], None] = lambda: None
+) -> bool:
+    attempt = Attempt(exercise, keep)
+    await frontend.attempt(attempt, Preferences(home, tips=False))
+    return attempt.goes_on and not frontend.interrupted

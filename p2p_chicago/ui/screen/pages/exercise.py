@@ -1,0 +1,162 @@
+"""A lesson, a puzzle or practice: the game's page with the task beside the board. It is its own player."""
+
+from collections.abc import Hashable, Sequence
+from functools import partial
+
+from p2p_chicago.bots.advice import Hint
+from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, Posed, Refused
+from p2p_chicago.rules import Position, View
+from p2p_chicago.session.events import Event, Intent
+from p2p_chicago.text import Text
+from p2p_chicago.ui.intents import Future
+from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
+from p2p_chicago.ui.screen.draw.board import Marks
+from p2p_chicago.ui.screen.draw.decision import news
+from p2p_chicago.ui.screen.draw.hand import draw_hand
+from p2p_chicago.ui.screen.draw.panels import recent
+from p2p_chicago.ui.screen.pages.board_page import Handler
+from p2p_chicago.ui.screen.pages.game import GamePage
+from p2p_chicago.ui.screen.pages.help import draw_legend
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.screen.toolkit.dialogs import draw_bar
+from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.wording.exercises import perspective_of, tell_completed, tell_refused
+from p2p_chicago.ui.wording.moves import tell_played
+
+#: Seconds before each opposing move, so that the eye can follow them.
+_PAUSE = 0.6
+
+
+class ExercisePage(GamePage):
+    def __init__(self, context: ScreenContext, attempt: Attempt) -> None:
+        super().__init__(context)
+        self._attempt, self._exercise = attempt, attempt.exercise
+        self.session_view.perspective = perspective_of(
+            self._exercise, context.preferences.name, LONGEST_SHOWN
+        )
+        self._conclusion = ""
+        self._task_area: Canvas | None = None
+        #: The question at the end, while it is asked.
+        self._question: tuple[str, Future[bool]] | None = None
+
+    async def run(self) -> None:
+        with self.stack.showing(self):
+            await self._attempt.run(self, _PAUSE)
+
+    def vanish(self) -> None:
+        self.context.intents.leave()  # the page under it may be what has closed
+
+    def notify(self, event: Event | ExerciseEvent) -> None:
+        match event:
+            case Posed(view):
+                self.session_view.view = view
+                self.context.log = [
+                    Sentence(text, son or "plain")
+                    for played in view.history
+                    for son, text in tell_played(self.session_view.perspective, played)
+                ]
+                self.context.fresh = 0
+            case Refused():
+                self.note(tell_refused(event), "warning")
+            case Completed(recap):
+                self._conclusion = tell_completed(self._exercise, self.session_view.perspective, recap)
+            case _:
+                self.context.record(event)
+        self.stack.refresh()
+
+    async def go_on(self, question: Text) -> bool:
+        self._question = _asked, answer = tr(question), Future[bool]()
+        self.cursor = None
+        self.appear()
+        try:
+            return await answer.wait()
+        finally:
+            self._question = None
+
+    async def next_intent(self) -> Intent:
+        return await self.context.intents.next()
+
+    async def advise(self, view: View) -> Hint:
+        return await self._attempt.hint(view)
+
+    def actions(self) -> dict[str, Handler]:
+        actions = {
+            name: act for name, act in super().actions().items() if name not in ("say", "resign", "bell")
+        }
+        if self._attempt.can_undo:
+            actions["undo"] = self._attempt.undo
+        if self._question:
+            actions |= {word: partial(self._question[1].give, word == "yes") for word in ("yes", "no")}
+        return actions
+
+    def options(self) -> Sequence[Hashable]:
+        return ("yes", "no") if self._question else super().options()
+
+    def pick(self, option: Hashable) -> None:
+        if self._question:
+            self._question[1].give(option == "yes")
+        else:
+            super().pick(option)
+
+    def click(self, option: Hashable) -> None:
+        if self._question and option in self.options():
+            self.pick(option)
+        else:
+            super().click(option)
+
+    def press(self, key: str) -> None:
+        if key != "c-z":
+            super().press(key)
+        elif self._attempt.can_undo:
+            self.note("")
+            self._attempt.undo()
+
+    def submit(self, line: str) -> None:
+        if self._question:
+            raise BadInput(Text("Type yes or no."))
+        super().submit(line)
+
+    def keys(self) -> list[tuple[str, str, str]]:
+        return [("c-z", "Ctrl-Z", _("undo"))] * self._attempt.can_undo + super().keys()
+
+    def placeholder(self) -> str:
+        return _("type a move") if self.decision else ""
+
+    def draw_top(self, canvas: Canvas, position: Position | None) -> None:
+        draw_bar(canvas, tr(self._exercise.title), ("", "" if self._exercise.goal else _("not counted")))
+
+    def draw_side(self, canvas: Canvas) -> None:
+        if self._exercise.goal is None:
+            super().draw_side(canvas)
+        else:
+            self._task_area = canvas
+
+    def _draw_task(self, canvas: Canvas) -> None:
+        canvas.fill("")
+        below = canvas.area(0, canvas.paragraph(0, tr(self._exercise.task), "gold") + 1)
+        if self._exercise.advice:  # a lesson
+            draw_legend(below)
+        elif below.height > 2:
+            super().draw_side(below)
+
+    def draw(self, canvas: Canvas) -> None:
+        view = self.session_view.view
+        if view and self._question:
+            self._draw_question(canvas, view, self._question[0])
+        else:
+            super().draw(canvas)
+        if self._task_area:  # last, since a long preview spills over there
+            self._draw_task(self._task_area)
+            self._task_area = None
+
+    def _draw_question(self, canvas: Canvas, view: View, question: str) -> None:
+        panels = self.draw_common(canvas, view.position)
+        panels.district(view.position, Marks(recent=recent(view.history, view.you)))
+        draw_hand(self, panels.hand, view.hand, None)
+        x = panels.headline(("call", _("WELL DONE") if self._exercise.goal else _("OVER")), question)
+        for option, label in (("yes", _("Yes")), ("no", _("No"))):
+            x = self.button(panels.prompt, x, 0, option, label)
+        last = ("strong", news(self.session_view.perspective, view))
+        panels.advise(self.remark, last, ("good", self._conclusion))

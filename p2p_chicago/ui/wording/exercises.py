@@ -1,0 +1,24 @@
+"""Lessons, puzzles and practice, told in words."""
+
+from p2p_chicago.bots.levels import opponent_name
+from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.practice.exercise import Exercise, Refused
+from p2p_chicago.rules import RIVAL, Recap
+from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.wording.moves import Perspective
+from p2p_chicago.ui.wording.results import tell_ending
+
+
+def perspective_of(exercise: Exercise, name: str | None, longest: int) -> Perspective:
+    """`name` is the player's, if they have given one."""
+    you, rival = exercise.you, RIVAL[exercise.you]
+    opponent = rival.title() if exercise.goal else tr(opponent_name(exercise.level))
+    return Perspective.of(you, {you: name or you.title(), rival: opponent}, longest)
+
+
+def tell_refused(refused: Refused) -> str:
+    return _("Not {move}. {why} Try again.", move=spelt(refused.move), why=" ".join(map(tr, refused.why)))
+
+
+def tell_completed(exercise: Exercise, perspective: Perspective, recap: Recap) -> str:
+    return tr(exercise.praise) if exercise.praise else tell_ending(perspective, recap)

@@ -1,0 +1,193 @@
+"""Lessons, puzzles and practice, on the full screen and in both line clients."""
+
+import pytest
+import trio
+
+from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.language.i18n import tr
+from p2p_chicago.practice import exercise
+from p2p_chicago.practice.lessons import LESSONS
+from p2p_chicago.practice.puzzles import load_puzzle, puzzle_numbers
+from p2p_chicago.rules import parse_move
+from p2p_chicago.storage.progress import add_progress, has_progress, load_progress
+from p2p_chicago.text import Text
+from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.menu import practice
+from p2p_chicago.ui.menu.learn import offer_lessons_once
+from p2p_chicago.ui.plain import frontend as plain
+from p2p_chicago.ui.screen.pages import exercise as exercise_page
+from p2p_chicago.ui.screen.pages import replay
+from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording.moves import Perspective
+from tests.ui.fake_session import NAMES, FakeSession
+from tests.ui.headless import running
+from tests.ui.test_plain import Script
+
+#: For each lesson a wrong first move, then the moves that its advice gives.
+MOVES = {
+    "place": (None, "place 1 c5"),
+    "street": ("place 1 d3", "place 2 d3"),
+    "lowest": ("launder b f", "discard trade", "place 0 b5"),
+    "bribe": ("bribe d3 3", "bribe d3 1", "place 2 d3"),
+    "detour": ("detour a1 e1", "detour e1 d3", "place 2 d3"),
+    "trade": ("trade a3 e3", "trade e2 e3", "place 0 d3"),
+    "tipoff": ("tipoff c5 a3", "tipoff c5 e3", "place 1 d3"),
+    "launder": ("launder b c", "launder b f", "place 0 b5"),
+    "overtime": ("discard bribe", "overtime", "place 0 b5", "discard bribe", "place 2 d3"),
+    "raid": ("allow", "raid"),
+}
+
+
+@pytest.fixture(autouse=True)
+def _at_once(monkeypatch):
+    """No thread, process or pause, so that a screen is settled once every task waits."""
+
+    async def think(work):
+        await trio.lowlevel.checkpoint()
+        return work()
+
+    monkeypatch.setattr(exercise, "_think", think)
+    monkeypatch.setattr(exercise_page, "_PAUSE", 0)
+
+
+@pytest.fixture
+def lines(monkeypatch):
+    def frontend(*typed, spoken=False):
+        script = Script(*typed)
+        script.show = print
+        monkeypatch.setattr(plain, "keyboard", lambda: script)
+        return plain.PlainFrontend(ascii=False, spoken=spoken)
+
+    return frontend
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+def beside_the_board(screen):
+    return words(" ".join(line[49:] for line in screen.lines[6:15]))
+
+
+async def test_each_lesson_on_the_screen_explains_a_wrong_move_and_takes_the_right_one(home, language):
+    async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
+        for done, lesson in enumerate(LESSONS):
+            wrong, *right = MOVES[lesson.name]
+            assert words(" ".join([tr(lesson.task), *guide.legend()[:2]])) in beside_the_board(screen)
+            if wrong:
+                await screen.enter(spelt(parse_move(wrong)))
+                assert words(tr(lesson.advice)) in screen.prose
+                assert words(tr(lesson.task)) in beside_the_board(screen)
+            for move in right:
+                assert len(load_progress(home).lessons) == done
+                await screen.enter(spelt(parse_move(move)))
+            assert words(tr(lesson.praise)) in screen.prose
+            await screen.press("enter")
+    assert len(load_progress(home).lessons) == len(LESSONS)
+
+
+async def test_hints_alone_get_through_the_lessons(home):
+    async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
+        for lesson in LESSONS:
+            for _move in MOVES[lesson.name][1:]:
+                await screen.press("*", "enter")
+            assert "WELL DONE" in screen.text
+            await screen.press("enter")
+
+
+@pytest.mark.parametrize("spoken", [False, True])
+async def test_the_lessons_line_by_line_stop_and_are_resumed(home, lines, capsys, language, spoken):
+    typed = [[*filter(None, MOVES[lesson.name]), "yes"] for lesson in LESSONS]
+    assert not await practice.learn(lines(*typed[0], *typed[1], "quit", spoken=spoken), home)
+    assert await practice.learn(lines(*(line for one in typed[2:] for line in one), spoken=spoken), home)
+    output = words(capsys.readouterr().out)
+    assert all(
+        words(tr(text)) in output for one in LESSONS[1:] for text in (one.task, one.advice, one.praise)
+    )
+    assert output.count(words(tr(LESSONS[0].task))) == 1 and ("[" in output) != spoken
+
+
+async def test_the_lessons_are_offered_once_and_never_to_a_script(home, lines):
+    await offer_lessons_once(lines("1"), home)
+    assert not has_progress(home)
+    for offered in (True, False):
+        async with running(lambda screen: offer_lessons_once(screen.frontend, home)) as screen:
+            assert ("Is this game new to you?" in screen.text) == offered
+            await screen.press("down", "enter")
+
+
+async def test_a_puzzle_refuses_a_wrong_move_and_leads_to_the_next_unsolved(home):
+    puzzle = load_puzzle(1)
+    wrong = next(move for move in puzzle.game().view().legal_moves() if (str(move),) not in puzzle.solutions)
+    add_progress(home, puzzles=[2])
+    async with running(lambda screen: practice.solve_puzzles(screen.frontend, home)) as screen:
+        assert "Take $50,000 this turn." in screen.text
+        await screen.enter(str(wrong))
+        assert f"Not {wrong}. That way, you take" in screen.prose and load_progress(home).puzzles == (2,)
+        await screen.enter(puzzle.solutions[0][0])
+        await screen.press("enter")
+        assert "Puzzle 3 of" in screen.text and load_progress(home).puzzles == (1, 2)
+
+
+@pytest.mark.parametrize("number", [100, *puzzle_numbers()[-55:-5:16]])
+async def test_a_puzzles_solution_solves_it_line_by_line(home, lines, number):
+    await practice.solve_puzzles(lines(*load_puzzle(number).solutions[0], "no"), home, number)
+    assert load_progress(home).puzzles == (number,)
+
+
+@pytest.fixture
+def recap(monkeypatch):
+    """A finished game, to practise on against a level that needs no process."""
+    real = exercise.open_bot
+    monkeypatch.setattr(exercise, "open_bot", lambda level: real("random"))
+    return FakeSession(30, 999).game.recap()
+
+
+def own_card_step(recap):
+    steps = (step for step, played in enumerate(recap.history) if played.before.phase == "card")
+    return next(step for step in steps if step > 30 and recap.history[step].by == "tony")
+
+
+async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap, monkeypatch):
+    step = own_card_step(recap)
+    view = recap.view("tony", step)
+    better = next(move for move in view.legal_moves() if move.word == "trade")
+
+    async def analyse(recap, progress):
+        judged = Judgement(step, "tony", recap.history[step].move, better, 0.25, Text("It is wiser."))
+        return Analysis((0.5,) * (len(recap.history) + 1), (judged,))
+
+    def show(screen):
+        def play_on(*where):
+            return practice.play_on(screen.frontend, home, *where)
+
+        return screen.frontend.analyse(recap, Perspective("tony", NAMES), play_on)
+
+    monkeypatch.setattr(replay, "analyse", analyse)
+    async with running(show) as screen:
+        await screen.press("enter")
+        assert f"Better by 25%: {better}. It is wiser." in screen.prose
+        assert f"MOVE {step}/" in screen.text and screen.text.count("═") == 4
+        await screen.press("p", "enter")
+        start = screen.text
+        assert f"Practice from move {step + 1}" in start
+        await screen.enter(str(view.legal_moves()[-1]))
+        assert screen.text != start
+        await screen.press("c-z")
+        assert screen.text == start
+        await screen.enter("quit")
+        assert "It is wiser." in screen.text
+    assert not home.folder.exists()  # nothing was signed or counted
+
+
+async def test_practice_line_by_line_can_be_undone_from_its_end(home, lines, recap, capsys):
+    step, last = len(recap.history) - 1, recap.history[-1]
+    typed = lines("1", str(last.move), "undo", str(last.move), "yes", "undo", str(last.move), "no")
+    await practice.play_on(typed, home, recap, step, last.by)
+    output = capsys.readouterr().out
+    assert output.count("is the new boss") == 3 and output.count("That cannot be done now") == 1
+
+
+async def test_an_unfinished_game_is_not_practised(home, lines, capsys):
+    await practice.play_on(lines("1"), home, FakeSession(30, 38).game.recap(), 10, "tony")
+    assert capsys.readouterr().out.startswith("This game is not over.")

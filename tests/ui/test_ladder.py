@@ -1,0 +1,122 @@
+"""The record on each level, the next one after a win, and how far the win is."""
+
+import pytest
+
+from p2p_chicago.app.play import computer_home
+from p2p_chicago.app.requests import PlayRequest
+from p2p_chicago.rules import PRESETS, play
+from p2p_chicago.storage.documents import save
+from p2p_chicago.storage.home import IdentityFile
+from p2p_chicago.ui.menu import main, start_game
+from p2p_chicago.ui.menu.levels import ask_level
+from p2p_chicago.ui.plain import frontend as plain
+from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.wording import guide
+from tests.cli.command import home_of
+from tests.pair import IDENTITIES, Pair
+from tests.stored import store
+from tests.ui.fake_session import FakeSession
+from tests.ui.headless import in_session, running
+from tests.ui.test_plain import Script
+
+
+def lines(monkeypatch, *typed, spoken=False):
+    script = Script(*typed)
+    script.show = print
+    monkeypatch.setattr(plain, "keyboard", lambda: script)
+    return plain.PlainFrontend(ascii=False, spoken=spoken)
+
+
+async def test_the_record_is_that_against_the_levels_own_key():
+    home, pair, guest = home_of("host"), Pair(), IDENTITIES["guest"]
+    pair.play()
+    store(home, pair)
+    folder = computer_home(home, "3").folder
+    folder.mkdir(parents=True)
+    save(home.disk, folder / "identity.json", IdentityFile(private=guest.seed().hex(), public=guest.key))
+    async with running(lambda screen: ask_level(screen.frontend, home, "Play")) as screen:
+        assert "Level 3 won 1, lost 0, drawn 0 ▸ Level 4 ◂" in screen.prose and screen.text.count("won") == 1
+
+
+async def test_a_script_finds_the_numbers_that_it_knew(home, monkeypatch, capsys):
+    levels = []
+
+    async def record(frontend, home, request):
+        levels.append(request.level)
+
+    monkeypatch.setattr(main, "start_game", record)
+    await main.MainMenu(lines(monkeypatch, "1", "1", "1", "2", "1", "3", "1", "4", "9", "1", "1"), home).run()
+    output = capsys.readouterr().out
+    assert levels == ["easy", "normal", "boss", "2"]
+    assert "\n6. How to play" in output and "\n9. Quit\n" in output and ". Puzzles - 0 of " in output
+
+
+async def test_the_whole_menu_fits(home, language):
+    menu = main.MainMenu
+    async with running(lambda screen: menu(screen.frontend, home).run()) as screen:
+        choices = menu(screen.frontend, home)._choices()
+        assert all(
+            " ".join(f"{one.label} {one.detail}".split()) in screen.prose.replace(" ◂", "") for one in choices
+        )
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The requests that are run. Léa wins the first game, and loses the second."""
+    requests = []
+
+    async def run_request(request, home, player):
+        requests.append(request)
+        return await FakeSession(30, 999, you="tony" if len(requests) == 1 else "tino")(player)
+
+    monkeypatch.setattr(start_game, "run_request", run_request)
+    return requests
+
+
+FIRST, SECOND = (PlayRequest(level=level, ruleset=PRESETS["short"]) for level in ("4", "normal"))
+
+
+async def test_the_end_screen_offers_the_next_level_after_a_win(home, played):
+    async with running(lambda screen: start_game.start_game(screen.frontend, home, FIRST)) as screen:
+        assert "▸Level 5◂" in screen.text
+        await screen.press("enter")
+        assert played == [FIRST, SECOND] and "YOU LOSE" in screen.text and "Level" not in screen.text
+
+
+async def test_the_next_level_line_by_line(home, played, monkeypatch, capsys):
+    await start_game.start_game(lines(monkeypatch, "next", "next"), home, FIRST)
+    assert played == [FIRST, SECOND] and capsys.readouterr().out.count("Type next.") == 1
+
+
+async def test_a_first_game_shows_the_goal_until_a_key_is_pressed(home, language):
+    def beside():
+        return " ".join(" ".join(line[49:] for line in screen.lines).split())
+
+    async with in_session(FakeSession(3, you="tino"), home) as screen:
+        assert " ".join([guide.goal(), *guide.legend()]) in beside()
+        await screen.press("right")
+        assert guide.goal() not in beside()
+    home.change_settings(lessons=1)
+    async with in_session(FakeSession(3, you="tino"), home) as screen:
+        assert guide.goal() not in beside()
+
+
+async def test_the_screen_shows_what_each_player_needs(home):
+    async with in_session(FakeSession(30, 38), home) as screen:  # $20,000 to $50,000, with $190,000 left
+        assert "need to win: [120k] (90k)" in screen.text
+
+
+@pytest.mark.parametrize("spoken", [False, True])
+async def test_the_line_clients_say_when_the_win_goes_out_of_reach(home, monkeypatch, capsys, spoken):
+    def clinches(view):
+        return view.position.phase == "place" and len(view.position.numbers) > 3 and winning(view)
+
+    def winning(view):
+        after = ((move, play(view.position, move)[0]) for move in view.legal_moves())
+        return [move for move, end in after if end.out_of_reach and not view.position.out_of_reach]
+
+    fake = FakeSession.at(clinches)
+    frontend = lines(monkeypatch, "score", str(winning(fake.game.view())[0]), spoken=spoken)
+    await frontend.run(fake, Preferences(home), hints=False, adjustable=False)
+    before, _after, *_again = capsys.readouterr().out.split("can no longer be caught")
+    assert "You need $" in before and not (spoken and _again)
