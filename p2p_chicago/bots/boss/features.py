@@ -24,11 +24,6 @@ from p2p_chicago.rules.pieces import HAND_SIZE
 
 _SIGNS = np.array([1, -1], np.int8)[:, None]
 _TILES = np.array([[1, 2, 3, 4], [-1, -2, -3, -4]], np.int8)[:, :, None, None]
-# Each swap worth making, as the side (0 one's own) and value of its two tiles.
-_SWAPS = np.array(
-    [(0, v, 1, v) for v in (1, 2, 3)] + [(0, 0, side, v) for side in (0, 1) for v in (1, 2, 3)]
-).T
-_FIRST_GAINS = _SWAPS[3] * (1 - 2 * _SWAPS[2]) - _SWAPS[1]
 
 
 class Features(NamedTuple):
@@ -40,15 +35,16 @@ class Features(NamedTuple):
 
 def features_of(batch: Batch, seen: Array) -> Features:
     """`seen`, of shape (2, games), says whose hands may be looked at."""
-    streets = Streets(batch)
+    streets, games = Streets(batch), len(batch)
     swings = streets.swings()
     free = (batch.tiles == 0).view(np.int8)
+    corners_left = total(free)
     crews = (batch.tiles == _TILES).view(np.int8)
     # How many free corners come before each, and how many come no later.
     earlier = (batch.numbers[:, None] < batch.numbers).view(np.int8)
     before, no_later = total(earlier), 36 - total(earlier, axis=1)
     first = along_streets(np.minimum, before)
-    last, latest = along_streets(np.maximum, np.stack([before, no_later]) * free)
+    last, latest = along_streets(np.maximum, np.array([before, no_later]) * free)
     leads, empties, holds = streets.leads, streets.empties, streets.holds()
     closes = np.maximum(last + 1, empties)
     per_street = [
@@ -62,11 +58,11 @@ def features_of(batch: Batch, seen: Array) -> Features:
         empties == 1,
         empties == 2,
         first == 0,
-        np.minimum(first, 6),
+        _at_most(first, 6),
         *(closes <= turns for turns in (1, 2, 3)),
-        np.minimum(closes, 10),
-        np.minimum(latest, 10),
-        np.minimum(total(free) - latest, 4),
+        _at_most(closes, 10),
+        _at_most(latest, 10),
+        _at_most(corners_left - latest, 4),
         _whose(last, latest),
         along_streets(np.add, _whose(before, no_later) * free),
         *along_streets(np.add, crews.reshape(8, 36, -1)),
@@ -81,13 +77,13 @@ def features_of(batch: Batch, seen: Array) -> Features:
         batch.margin,
         spread,
         batch.margin * spread,
-        np.clip(batch.margin, -2, 2),
-        *(total(free) <= turns for turns in (1, 2, 3, 4, 6)),
-        total(free) & 1,
+        _within(batch.margin, 2),
+        *(corners_left <= turns for turns in (1, 2, 3, 4, 6)),
+        corners_left & 1,
         total((before == 0) * free) == 1,
         left,
         left == 0,
-        np.clip(left[0] - left[1], -2, 2),
+        _within(left[0] - left[1], 2),
         power,
         (power[0] - power[1]) * spread,
         batch.face_up,
@@ -101,15 +97,25 @@ def features_of(batch: Batch, seen: Array) -> Features:
         (placing[2] - placing[1]) * np.maximum(holding[:, BRIBE], holding[:, DETOUR]),
     ]
     return Features(
-        np.stack(per_street, dtype=np.int8),
-        np.concatenate([part.reshape(-1, len(batch)) for part in overall], dtype=np.float32),
+        np.array(per_street, np.int8),
+        np.concatenate([part.reshape(-1, games) for part in overall], dtype=np.float32),
     )
+
+
+def _at_most(array: Array, most: int) -> Array:
+    """Against an array NumPy uses vector instructions; against a number it may not."""
+    capped: Array = np.minimum(array, np.full_like(array, most))
+    return capped
+
+
+def _within(array: Array, most: int) -> Array:
+    return _at_most(-_at_most(-array, most), most)
 
 
 def _whose(before: Array, no_later: Array) -> Array:
     """Who would get a corner if turns alternated and no number changed: 3 the mover, -3 the other."""
     ties = no_later - before
-    whose: Array = (1 - 2 * (before & 1)) * ((ties == 1) * np.int8(3) + (ties == 3))
+    whose: Array = (1 - 2 * (before & 1)) * (3 * (ties == 1).view(np.int8) + (ties == 3).view(np.int8))
     return whose
 
 
@@ -135,28 +141,38 @@ def _cards(batch: Batch, seen: Array) -> tuple[Array, Array]:
         hand[:, TRADE] > 1,
         *(share[:, card] for card in (TIPOFF, TRADE, LAUNDER, OVERTIME, RAID)),
     ]
-    return holding, np.stack(more, dtype=np.float32)
+    return holding, np.array(more, np.float32)
 
 
-def _best(gains: Array, where: Array) -> Array:
-    """The highest gain over the corners where `where` is 1, or -128 for none."""
-    best: Array = np.minimum(gains, -where ^ np.int8(-128)).max(axis=-2)
+def _ceiling(where: Array) -> Array:
+    """127 where `where` is 1 and -128 elsewhere. Capping by it is much faster than masking."""
+    ceiling: Array = -where ^ np.int8(-128)
+    return ceiling
+
+
+def _best(gains: Array, ceiling: Array) -> Array:
+    """The highest gain over the corners that `ceiling` leaves open, or -128 for none."""
+    best: Array = np.minimum(gains, ceiling).max(axis=-2)
     return best
 
 
 def _tricks(batch: Batch, swings: Array, holds: Array, crews: Array) -> Array:
     """About how much each side would gain by a Trade, a Tip-off, a Launder, and a Trade of henchmen."""
+    ceilings = _ceiling(crews)
     corners = at_corners(swings)
     sides = []
-    for side, gains in enumerate((corners, -corners[::-1])):
-        first = _best(gains[SWING + _FIRST_GAINS], crews[_SWAPS[0] ^ side, _SWAPS[1]])
-        second = _best(gains[SWING - _FIRST_GAINS], crews[_SWAPS[2] ^ side, _SWAPS[3]])
-        sides.append(np.maximum(first.astype(np.int16) + second, 0))
-    swaps = np.stack(sides, axis=1)
+    for (own, other), gains in ((ceilings, corners), (ceilings[::-1], (-corners)[::-1])):
+        more, less = gains[SWING:], gains[SWING::-1]  # as that side's lead grows or shrinks by 0 to SWING
+        # Each swap has two ends, and comes for the values 1, 2 and 3: a Trade, a Tip-off with one's own
+        # tile, and a Tip-off with an opposing one.
+        first = _best(less[2::2], own[1:]), _best(more[1:4], own[0]), _best(less[1:4], own[0])
+        second = _best(more[2::2], other[1:]), _best(less[1:4], own[1:]), _best(more[1:4], other[1:])
+        sides.append(np.concatenate(first, dtype=np.int16) + np.concatenate(second))
+    swaps = np.maximum(np.array(sides, np.float32), 0).swapaxes(0, 1)
     is_open = (batch.rackets > 0).view(np.int8)
     moved = (batch.rackets[:, None] - batch.rackets) * (holds - holds[:, None]) * is_open * is_open[:, None]
-    launder = np.stack([moved.max(axis=(0, 1)), -moved.min(axis=(0, 1))]) // 2
-    return np.stack([swaps[:3].max(axis=0), swaps[3:].max(axis=0), launder, swaps[0]], dtype=np.float32)
+    launder = np.array([moved.max(axis=(0, 1)), -moved.min(axis=(0, 1))]) >> 1
+    return np.array([swaps[:3].max(axis=0), swaps[3:].max(axis=0), launder, swaps[0]], dtype=np.float32)
 
 
 def _placing(batch: Batch, streets: Streets, before: Array, free: Array) -> Array:
@@ -164,6 +180,7 @@ def _placing(batch: Batch, streets: Streets, before: Array, free: Array) -> Arra
     low, high = streets.placing(face_up_range(batch) * _SIGNS) * _SIGNS[:, None]
     lowest = (before == 0) * free
     # A sole lowest corner is the mover's, which leaves the next ones to the other side.
-    due = np.stack([lowest, (before == (total(lowest) == 1)) * (batch.numbers != TAKEN)])
+    due = _ceiling(np.array([lowest, (before == (total(lowest) == 1)) * free]))
+    free = _ceiling(free)
     gains = [_best(low, due), _best(high, due), _best(high, free), -_best(-high, free), -_best(-high, due)]
-    return np.clip(np.stack(gains, dtype=np.float32), -60, 60) * (batch.tiles_left() > 0)
+    return np.array(gains, np.float32).clip(-60, 60) * (batch.tiles_left() > 0)

@@ -16,6 +16,7 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 #: Brings the sum over the streets to about the size of the other inputs.
 POOLING = 0.1
 _CHUNK = 1024  # games at a time: more would not fit the processor's cache
+_LARGE_BLOCK = 30 << 20
 
 
 class Layers(NamedTuple):
@@ -37,7 +38,7 @@ class Network:
     def chances(self, batch: Batch, seat: Array | int) -> Array:
         """The score that `seat` can expect, knowing its own hand only."""
         moves = batch.seat == seat
-        for_mover = self.for_mover(batch, np.stack([moves, ~moves]))
+        for_mover = self.for_mover(batch, np.array([moves, ~moves]))
         return np.where(moves, for_mover, 1 - for_mover)
 
     def for_mover(self, batch: Batch, seen: Array) -> Array:
@@ -45,6 +46,8 @@ class Network:
             result: Array = (np.sign(batch.margin) + np.float32(1)) / 2
             return result
         chunks = -(-len(batch) // _CHUNK)
+        if chunks == 1:
+            return self.layers(features_of(batch, seen)).chances
         parts = zip(np.array_split(batch.data, chunks, 1), np.array_split(seen, chunks, 1), strict=True)
         return np.concatenate([self.layers(features_of(Batch(d.copy()), s)).chances for d, s in parts])
 
@@ -59,7 +62,9 @@ class Network:
         pooled = np.einsum("hsg,sg->hg", street_2.reshape(-1, 12, games), rackets * POOLING)
         forecast = (overall[0] + (rackets * holds).sum(axis=0)) * overall[1]
         summary = np.concatenate([forecast[None], pooled])
-        game_1 = _rectified(w["summary"] @ summary + w["overall"] @ overall, w["game_1_bias"])
+        game_1 = w["summary"] @ summary
+        game_1 += w["overall"] @ overall
+        game_1 = _rectified(game_1, w["game_1_bias"])
         game_2 = _rectified(w["game_2"] @ game_1, w["game_2_bias"])
         odds = (w["verdict"] @ game_2 + w["forecast"] * forecast)[0]
         return Layers(street_1, street_2, holds, summary, game_1, game_2, (1 + np.tanh(odds / 2)) / 2)
@@ -74,5 +79,8 @@ def _rectified(sums: Array, bias: Array) -> Array:
 
 @cache
 def trained() -> Network:
+    # Once it has freed a block this big, glibc keeps smaller ones for reuse. That spares the search a
+    # fifth of its time, which went on page faults.
+    np.empty(_LARGE_BLOCK, np.uint8)
     with np.load(WEIGHTS) as weights:
         return Network(dict(weights))

@@ -51,14 +51,15 @@ def shortlist(batch: Batch, plain: Array) -> Array:
     holds = batch.hand[0] > 0
     found = []
     for card in (TRADE, TIPOFF, LAUNDER):
-        able = np.flatnonzero(holds[card, game])
+        if not (able := np.flatnonzero(holds[card, game])).size:
+            continue
         find = _launders if card == LAUNDER else _swaps
         turn, first, second, gains = find(batch, card, game[able], cells[able])
         turn = able[turn]
         kept = _top(game[turn], merits[turn] + gains, _KEPT[card])
         turn = turn[kept]
         found.append(_turns(game[turn], card, first[kept], second[kept], value[turn], corner[turn]))
-    found += [_renumberings(batch, streets, card) for card in (BRIBE, DETOUR)]
+    found += [_renumberings(batch, streets, card) for card in (BRIBE, DETOUR) if holds[card].any()]
     able = np.flatnonzero((holds[OVERTIME] & (batch.tiles_left()[0] > 1))[game])
     found.append(_turns(game[able], OVERTIME, AGAIN, 1, value[able], corner[able]))
     return np.concatenate(found, axis=1)
@@ -127,7 +128,9 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
 def _top(games: Array, merits: Array, count: int) -> Array:
     """Where each game's best `count` are. Equal merits are taken for the same idea, and count once."""
     keys = np.sort(games << 44 | (2048 - merits.astype(np.int64)) << 32 | np.arange(len(games)))
-    keys = keys[np.diff(keys >> 32, prepend=-1) > 0]
+    ideas, is_new = keys >> 32, np.ones(len(keys), bool)
+    is_new[1:] = ideas[1:] != ideas[:-1]
+    keys = keys[is_new]
     kept = np.ones(len(keys), bool)
     kept[count:] = keys[count:] >> 44 != keys[:-count] >> 44
     best: Array = keys[kept] & 0xFFFFFFFF
@@ -144,5 +147,8 @@ def _where(mask: Array) -> tuple[Array, ...]:
     return flat, *indices[::-1]
 
 
-def _turns(*rows: Array | int) -> Array:
-    return np.stack(np.broadcast_arrays(*rows), dtype=np.intp)
+def _turns(game: Array, *rest: Array | int) -> Array:
+    turns = np.empty((1 + len(rest), len(game)), np.intp)
+    for index, row in enumerate((game, *rest)):
+        turns[index] = row
+    return turns

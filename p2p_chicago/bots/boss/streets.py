@@ -57,4 +57,4 @@ def face_up_range(batch: Batch) -> Array:
     up = (batch.face_up > 0).view(np.int8)
     values = np.arange(4, dtype=np.int8)[:, None]
     high = (up * values).max(axis=1)
-    return np.stack([np.minimum(3 - (up * (3 - values)).max(axis=1), high), high])
+    return np.array([np.minimum(3 - (up * (3 - values)).max(axis=1), high), high])
