@@ -1,14 +1,19 @@
 """Fit the boss's network by self-play, starting from random weights.
 
-    OPENBLAS_NUM_THREADS=1 python scripts/train_boss.py [--rounds N] [--seed N] [--output FILE]
+    python scripts/train_boss.py [--rounds N] [--games N] [--steps N] [--seed N] [--output FILE]
 
 Each round plays a thousand games with the network as it is, then moves it towards their TD(λ)
 returns. It also learns who took each street, which teaches it much faster than the result alone.
 """
 
 import argparse
+import os
 from pathlib import Path
 from random import Random
+
+# Before NumPy loads. Each number of threads splits the long sums of a gradient differently, so the last bit
+# differs; self-play soon turns that into other moves, and so into other weights.
+os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
 
 import numpy as np
 
@@ -21,10 +26,8 @@ from p2p_chicago.rules import CARDS, PRESETS, STANDARD, Deck, Game, Ruleset
 from p2p_chicago.rules.pieces import HAND_SIZE
 from p2p_chicago.rules.ruleset import LARGEST_DECK, RACKET_VALUES
 
-GAMES = 1024  # in a round
 LESSON = 512  # positions in a step of gradient descent
 MEMORY = 2000  # lessons kept: those of about 40 rounds
-STEPS = 160  # in a round
 LAMBDA = 0.6
 EXPLORATION = 0.006
 STREET_WEIGHT = 0.01
@@ -52,7 +55,7 @@ def deal(rng: np.random.Generator, games: int) -> Batch:
     return batch
 
 
-def self_play(network: Network, rng: np.random.Generator, games: int = GAMES) -> list[Lesson]:
+def self_play(network: Network, rng: np.random.Generator, games: int) -> list[Lesson]:
     policy, batch = Policy(network), deal(rng, games)
     takers = np.zeros((12, games), np.int8)
     seen, guesses = [], []
@@ -183,24 +186,26 @@ class Adam:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fit the boss's network by self-play.")
     parser.add_argument("--rounds", type=int, default=400)
+    parser.add_argument("--games", type=int, default=1024, help="in a round")
+    parser.add_argument("--steps", type=int, default=160, help="of gradient descent in a round")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()
     rng = np.random.default_rng(args.seed)
     network = untrained(rng)
-    memory = self_play(network, rng)
+    memory = self_play(network, rng, args.games)
     adam = Adam(network.weights, memory)
     for done in range(args.rounds):
         rate, error = 0.002 * (1.02 - done / args.rounds), 0.0
-        for pick in rng.integers(len(memory), size=STEPS):
+        for pick in rng.integers(len(memory), size=args.steps):
             slopes, lesson_error = gradients(adam.network(), memory[pick])
             adam.step(slopes, rate)
-            error += lesson_error / STEPS
+            error += lesson_error / args.steps
         network = adam.network()
         np.savez(args.output, **network.weights)
         print(f"round {done + 1}: mean squared error {error:.5f}", flush=True)
         # Early games are soon out of date, so the memory grows slowly.
-        memory = memory[len(memory) // 8 if done < 20 else 0 :] + self_play(network, rng)
+        memory = memory[len(memory) // 8 if done < 20 else 0 :] + self_play(network, rng, args.games)
         memory = memory[-MEMORY:]
 
 

@@ -22,6 +22,8 @@ _BEATS = {
     "10": 1,
 }
 _EXEC_BEAT = 0.05
+#: Level 10 thinks longer over the last corners, and over its placements there too.
+_LAST_CORNERS, _LAST_BEAT = 8, 2
 
 
 class Bot(Protocol):
@@ -47,9 +49,16 @@ class _WorkerBot:
             move: Move = Allow()
         else:
             move = await self._think(view)
-        if view.position.phase in ("card", "reaction"):
-            await trio.sleep((asked - trio.current_time()) % _BEATS.get(self._level, _EXEC_BEAT))
+        if beat := self._beat(view):
+            await trio.sleep((asked - trio.current_time()) % beat)
         return move
+
+    def _beat(self, view: View) -> float | None:
+        """From public facts alone."""
+        position = view.position
+        if self._level == "10" and 1 < len(position.numbers) <= _LAST_CORNERS:
+            return None if position.phase == "place" and len(view.legal_moves()) == 1 else _LAST_BEAT
+        return _BEATS.get(self._level, _EXEC_BEAT) if position.phase in ("card", "reaction") else None
 
     async def _think(self, view: View) -> Move:
         return await self._worker.call(strategies.decide, self._level, view, secrets.randbits(64))

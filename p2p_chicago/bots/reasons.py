@@ -1,5 +1,7 @@
 """Why a hinted move is good, in one line. Every figure in it comes from the rules engine."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from p2p_chicago.bots.casual import hold
@@ -22,8 +24,10 @@ from p2p_chicago.rules import (
     Son,
     Start,
     Street,
+    Tile,
     Tipoff,
     Trade,
+    Trick,
     View,
     effect,
     play,
@@ -38,16 +42,12 @@ def reason_for(view: View, move: Move, corner: Corner | None = None) -> Text:
         case Place() | Start():
             return _for_placing(position, move)
         case Trade() | Tipoff():
-            return _gain(position, effect(position, move)) or Text(
-                "It moves your tile from {mine} to {other}, where it may serve later.",
-                mine=move.mine,
-                other=move.other,
-            )
+            return _gain(position, effect(position, move)) or _for_idle_card(position, move)
         case Launder():
             return _for_launder(effect(position, move), move)
         case Bribe() | Detour():
             assert corner is not None
-            return _for_renumbering(position, effect(position, move), corner)
+            return _for_renumbering(position, move, corner)
         case Overtime():
             return Text("You take two turns in a row, and it cannot be raided.")
         case Discard(card):
@@ -133,29 +133,97 @@ def _for_launder(after: Position, move: Launder) -> Text:
     if _lead(after, poor, son) < 0:
         facts = _facts(after, poor, son) | {"racket": facts["racket"]}
         return Text("It takes {racket} off street {street}, where you trail {yours} to {theirs}.", **facts)
-    return Text("It moves {racket} to street {street}, which you can still hope to win.", **facts)
+    return Text("It moves {racket} to street {street}, still open at {yours} to {theirs}.", **facts)
 
 
-def _for_renumbering(before: Position, after: Position, corner: Corner) -> Text:
+def _for_idle_card(position: Position, trick: Trick) -> Text:
+    if play(position, trick)[0].pending:
+        return Text("It gains nothing now, but may draw out a Raid and spares your other cards.")
+    return Text(
+        "It gains nothing now, but {card} is the card you will miss least.", card=CARD_NAMES[trick.plays]
+    )
+
+
+def _for_renumbering(before: Position, trick: Bribe | Detour, corner: Corner) -> Text:
+    son, after = before.mover, effect(before, trick)
     if corner not in before.lowest_corners():
-        son = before.mover
-        settled = play(replace(after, phase="place"), Place(max(after.sides[son].face_up), corner))[1].settled
-        won = [result.street for result in settled if result.winner == son]
-        street = max(won or corner, key=before.rackets.__getitem__)
-        facts = {"corner": corner, **_facts(before, street, son)}
+        won = _won_by(son, after, son, corner)
+        facts = {"corner": corner, **_facts(before, _richest(before, won or corner), son)}
         if won:
             return Text(
                 "It lets you place on {corner} this turn and win street {street} ({racket}).", **facts
             )
         return Text("It lets you place on {corner} this turn, in street {street} ({racket}).", **facts)
-    following = _following(after, corner)
-    if following != _following(before, corner):
+    if before.sides[RIVAL[son]].tiles_left and not before.overtime:
+        placed = {**before.board, corner: Tile(son, max(before.sides[son].face_up))}
+        old, new = _following(before, corner), _following(after, corner)
+        if old != new and (reason := _for_steering(before, replace(before, board=placed), old, new)):
+            return reason
+    return _for_reordering(before, after) or _for_idle_card(before, trick)
+
+
+def _for_steering(position: Position, placed: Position, old: list[Corner], new: list[Corner]) -> Text | None:
+    """The opponent's next tile is due on `new` instead of `old`, once the mover's own is `placed`."""
+    son, rival = position.mover, RIVAL[position.mover]
+
+    def facts(corner: Corner, streets: Iterable[Street]) -> dict[str, object]:
+        return {"corner": corner, **_facts(position, _richest(position, streets), son)}
+
+    closed = [corner for corner in old if corner not in new]
+    for corner in closed:
+        if won := _won_by(rival, placed, rival, corner):
+            return Text(
+                "It keeps your opponent off {corner}, where they could win street {street} ({racket}).",
+                **facts(corner, won),
+            )
+    if len(new) == 1 and (won := _won_by(son, placed, rival, new[0])):
         return Text(
-            "Once you place on {corner}, the next tile is due on {corners}, which suits you.",
-            corner=corner,
-            corners=", ".join(following),
+            "Your opponent must then fill {corner}, which can hand you street {street} ({racket}).",
+            **facts(new[0], won),
         )
-    return Text("It changes which corners come up later, and keeps your other cards in hand.")
+    if closed:
+        corner = max(closed, key=lambda corner: position.rackets[_richest(position, corner)])
+        return Text(
+            "It keeps your opponent's next tile off {corner}, in street {street} ({racket}).",
+            **facts(corner, corner),
+        )
+    return None
+
+
+def _for_reordering(before: Position, after: Position) -> Text | None:
+    """Names the corner that moves furthest in the order of play."""
+
+    def place_in_order(position: Position, corner: Corner) -> int:
+        own = position.numbers[corner]
+        return sum((other < own) - (other > own) for other in position.numbers.values())
+
+    renumbered = (corner for corner, number in before.numbers.items() if after.numbers[corner] != number)
+    delays = {corner: place_in_order(after, corner) - place_in_order(before, corner) for corner in renumbered}
+    corner = max(delays, key=lambda corner: (abs(delays[corner]), before.rackets[_richest(before, corner)]))
+    facts = {"corner": corner, **_facts(before, _richest(before, corner), before.mover)}
+    if delays[corner] < 0:
+        return Text(
+            "It brings {corner} forward, in street {street} ({racket}), where you have {yours} to {theirs}.",
+            **facts,
+        )
+    if delays[corner] > 0:
+        return Text(
+            "It puts {corner} off, in street {street} ({racket}), where you have {yours} to {theirs}.",
+            **facts,
+        )
+    return None
+
+
+def _richest(position: Position, streets: Iterable[Street]) -> Street:
+    return max(streets, key=position.rackets.__getitem__)
+
+
+def _won_by(son: Son, position: Position, placer: Son, corner: Corner) -> list[Street]:
+    """The streets that `son` takes if `placer` puts their highest face-up tile on `corner`."""
+    tile = Tile(placer, max(position.sides[placer].face_up, default=0))
+    after = replace(position, board={**position.board, corner: tile})
+    full = (street for street in corner if after.board.keys() >= set(CORNERS_OF[street]))
+    return [street for street in full if _lead(after, street, son) > 0]
 
 
 def _following(position: Position, corner: Corner) -> list[Corner]:
@@ -181,8 +249,17 @@ def _for_raid(view: View) -> Text:
             "Otherwise street {street} ({racket}) drops to {yours} for you, {theirs} against.", **facts
         )
     if isinstance(trick, Launder):
-        facts = _facts(after, max(trick.first, trick.second, key=after.rackets.__getitem__), view.you)
+        facts = _facts(after, _richest(after, (trick.first, trick.second)), view.you)
         return Text("Otherwise {racket} goes to street {street}: {yours} for you, {theirs} against.", **facts)
     if opened := [corner for corner in after.lowest_corners() if corner not in position.lowest_corners()]:
         return Text("Otherwise your opponent gets to place on {corners}.", corners=", ".join(opened))
+    if renumbered := [
+        corner for corner, number in after.numbers.items() if position.numbers[corner] != number
+    ]:
+        corner = max(renumbered, key=lambda corner: position.rackets[_richest(position, corner)])
+        return Text(
+            "Otherwise they change when {corner} is filled, in street {street} ({racket}).",
+            corner=corner,
+            **_facts(position, _richest(position, corner), view.you),
+        )
     return Text("It cancels their {card}, and a better use may never come.", card=CARD_NAMES[trick.plays])

@@ -8,7 +8,7 @@ from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots import casual
 from p2p_chicago.bots.advice import analyse, hint, judge, tonys_chances
 from p2p_chicago.bots.reasons import reason_for
-from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Place, Raid, Trick, effect, play
+from p2p_chicago.rules import RIVAL, STANDARD, Allow, Bribe, Detour, Discard, Place, Raid, Trick, effect, play
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import dollars
 from tests.bots.games import RULESETS, deck_of, finished, moments
@@ -39,7 +39,27 @@ def test_every_move_has_a_reason_whose_figures_are_true():
                 templates.add(reason.template)
                 assert len(str(reason)) <= 100
                 check_figures(reason, view.you, position, after)
-    assert len(templates) >= 22
+    assert len(templates) >= 26
+
+
+def test_a_new_number_is_explained_by_a_street_unless_the_order_stays():
+    def order(position):
+        return [(a, b) for a, m in position.numbers.items() for b, n in position.numbers.items() if m < n]
+
+    steered = 0
+    for game in moments(2, player=casual.easy):
+        view, position = game.view(), game.position
+        for move in [move for move in view.legal_moves() if isinstance(move, Bribe | Detour)][::7]:
+            after = effect(position, move)
+            reason = reason_for(view, move, corner := after.lowest_corners()[0])
+            assert ("{street}" in reason.template) == (order(after) != order(position))
+            if "your opponent" in reason.template.lower():
+                placed = play(
+                    replace(after, phase="place"), Place(max(after.sides[view.you].face_up), corner)
+                )[0]
+                assert (reason.blanks["corner"] in placed.lowest_corners()) == ("must" in reason.template)
+                steered += 1
+    assert steered >= 5
 
 
 def check_figures(reason, you, before, after):
@@ -70,6 +90,7 @@ async def test_a_whole_game_is_analysed():
         assert (judged.by, judged.move) == (game.history[judged.step].by, game.history[judged.step].move)
         assert judged.better in game.recap().view(judged.by, judged.step).legal_moves()
         assert (judged.cost == 0) == (judged.better == judged.move)
+        assert str(judged.reason).endswith(".")
 
 
 def test_throwing_away_a_won_game_costs_everything():
@@ -85,6 +106,7 @@ def test_throwing_away_a_won_game_costs_everything():
         if recap.last.leader == RIVAL[last.by] and any(winner(last.before, m) == last.by for m in moves):
             judged = judge(recap, step)
             assert (judged.cost, winner(last.before, judged.better)) == (1, last.by)
+            assert judged.reason == reason_for(recap.view(last.by, step), judged.better)
             return
     pytest.fail("no such game")
 

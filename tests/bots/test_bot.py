@@ -9,7 +9,6 @@ from filelock import FileLock
 from p2p_chicago.bots import bot as bot_module
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.bots.external import BotFailed
-from p2p_chicago.bots.levels import LEVELS
 from p2p_chicago.bots.worker import open_worker
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import Allow, Raid
@@ -45,7 +44,7 @@ async def until_exists(path):
             await trio.sleep(0.01)
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", ["random", "1", "3", "normal", "7", "boss", "10"])
 async def test_each_level_answers(level):
     async with open_bot(level) as bot:
         assert await bot.choose(PLACE) in PLACE.legal_moves()
@@ -84,8 +83,18 @@ async def test_a_worker_that_dies_says_so(call, said):
             await worker.call(int, "1")
 
 
-@pytest.mark.parametrize("phase", ["card", "reaction"])
-async def test_the_time_taken_tells_nothing(phase, autojump_clock):
+@pytest.mark.parametrize(
+    ("level", "phase", "corners", "beat"),
+    [
+        *(
+            (level, phase, 20, beat)
+            for level, beat in [("2", 0.1), ("8", 0.2), ("9", 0.5), ("10", 1)]
+            for phase in ("card", "reaction")
+        ),
+        *(("10", phase, 6, 2) for phase in ("card", "reaction", "place")),
+    ],
+)
+async def test_the_time_taken_tells_nothing(level, phase, corners, beat, autojump_clock):
     class Slow:
         def __init__(self, seconds):
             self.seconds = seconds
@@ -93,15 +102,20 @@ async def test_the_time_taken_tells_nothing(phase, autojump_clock):
         async def call(self, *_):
             await trio.sleep(self.seconds)
 
-    view, times = first_view(lambda view: view.position.phase == phase), []
-    for seconds in (0.001, 0.2, 0.45):
+    def wanted(view):
+        position = view.position
+        return (position.phase, len(position.numbers)) == (phase, corners) and len(view.legal_moves()) > 1
+
+    view, times = first_view(wanted), []
+    for share in (0.002, 0.4, 0.9):
         asked = trio.current_time()
-        await bot_module._WorkerBot("boss", Slow(seconds)).choose(view)
+        await bot_module._WorkerBot(level, Slow(share * beat)).choose(view)
         times.append(trio.current_time() - asked)
-    assert times == pytest.approx([0.5, 0.5, 0.5])
+    assert times == pytest.approx([beat] * 3)
 
 
-async def test_without_a_raid_the_boss_thinks_as_if_it_had_one():
+@pytest.mark.parametrize("level", ["1", "3", "8", "boss", "10"])
+async def test_without_a_raid_a_level_thinks_as_if_it_had_one(level, autojump_clock):
     asked = []
 
     class Here:
@@ -110,7 +124,7 @@ async def test_without_a_raid_the_boss_thinks_as_if_it_had_one():
             return decide(level, view, seed)
 
     view = first_view(lambda view: view.legal_moves() == [Allow()])
-    assert await bot_module._WorkerBot("boss", Here()).choose(view) == Allow()
+    assert await bot_module._WorkerBot(level, Here()).choose(view) == Allow()
     assert asked == [[Allow(), Raid()]]
 
 

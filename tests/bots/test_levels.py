@@ -3,8 +3,9 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from p2p_chicago.bots import strategies
+from p2p_chicago.bots import casual, strategies
 from p2p_chicago.bots.arena import Series, play_bout
+from p2p_chicago.bots.boss import deep_search
 from p2p_chicago.bots.boss.search import Search
 from p2p_chicago.bots.levels import (
     LEVELS,
@@ -47,13 +48,19 @@ def test_a_command_keeps_quoted_spaces_and_hashes():
 
 
 @pytest.mark.parametrize("name", RULESETS)
-def test_every_level_plays_legally_under_any_rules(name):
+def test_every_level_plays_legally_under_any_rules(name, monkeypatch):
+    hurried = [plan._replace(runners=3, games=2, effort=6) for plan in deep_search._PLANS]
+    monkeypatch.setattr(deep_search, "_PLANS", hurried)
+
     def every_level(view, rng):
-        moves = [strategies.decide(level, view, 0) for level in LEVELS[:-2]]
+        step, ending = len(view.history), len(view.position.numbers) < 5
+        moves = [strategies.decide(level, view, 0) for level in (*LEVELS[:6], LEVELS[6 + step % 3])]
         if view.position.phase == "start":
             moves.append(strategies.decide("boss", view, 0))
-        elif len(view.history) % 2 or len(view.position.numbers) < 3:
+        elif step % 3 == 0 or ending:
             moves.append(Search(view, 0).best(effort=0))
+        if step % 5 == 4 or ending:
+            moves.append(strategies.decide("10", view, 0))
         assert set(moves) <= set(view.legal_moves())
         return rng.choice(moves)
 
@@ -96,10 +103,24 @@ def test_no_decision_changes_with_the_hidden_cards_and_tiles(level):
     assert other_hands >= 3
 
 
-@pytest.mark.parametrize(("stronger", "weaker"), [("easy", "random"), ("normal", "easy")])
+@pytest.mark.parametrize(
+    ("stronger", "weaker"), [("easy", "random"), ("3", "easy"), ("4", "2"), ("normal", "3")]
+)
 def test_the_lower_rungs_of_the_ladder(stronger, weaker):
     match = Series(stronger, weaker, 40, 1, STANDARD)
     assert sum(play_bout(match, number).score for number in range(40)) >= 30
+
+
+def test_a_learner_plays_the_cards_that_normal_does_unless_it_overlooks_them():
+    careful, blind = (casual.Learner(misses, 0, plays_seen=1000, thrift=1) for misses in (0, 1))
+    cards_played = 0
+    for game in moments(2, player=casual.easy):
+        view = game.view()
+        best = casual.normal(view, Random(0))
+        assert careful(view, Random(0)).plays == best.plays
+        assert blind(view, Random(0)).plays is None
+        cards_played += best.plays is not None
+    assert cards_played >= 5
 
 
 def test_the_network_beats_normal_even_at_first_sight():

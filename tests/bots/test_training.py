@@ -1,4 +1,7 @@
+import os
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +9,18 @@ import pytest
 
 from p2p_chicago.bots.boss.network import Network, trained
 
-SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "train_boss.py"))
+PATH = str(Path(__file__).parents[2] / "scripts" / "train_boss.py")
+SCRIPT = runpy.run_path(PATH)
+
+
+def test_a_seed_gives_the_same_weights_however_many_threads_are_asked_for(tmp_path):
+    def weights(threads):
+        output, small = tmp_path / f"{threads}.npz", ["--rounds", "1", "--games", "20", "--steps", "3"]
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": threads, "PYTHONHASHSEED": threads}
+        subprocess.run([sys.executable, PATH, *small, "--output", output], env=environment, check=True)
+        return output.read_bytes()
+
+    assert weights("1") == weights("2")
 
 
 def test_the_script_makes_weights_of_the_shipped_shapes():

@@ -1,8 +1,11 @@
 import numpy as np
+import pytest
 
 from p2p_chicago.bots import casual
 from p2p_chicago.bots.boss import raids
 from p2p_chicago.bots.boss.batch import RAID, counts
+from p2p_chicago.bots.boss.reading import ReadWorlds
+from p2p_chicago.bots.boss.rungs import STRATEGIES
 from p2p_chicago.bots.boss.worlds import Worlds
 from p2p_chicago.rules import CARDS, RIVAL
 from tests.bots.games import RULESETS, moments
@@ -24,6 +27,32 @@ def test_imagined_games_agree_with_all_that_is_known():
             assert (batch.hand[rival].sum(axis=0) == side.hand_size).all()
             assert (batch.deck[rival].sum(axis=0) == side.deck_size).all()
             assert (batch.hand + batch.deck <= batch.unshown).all()
+
+
+@pytest.mark.parametrize("name", RULESETS)
+def test_hands_that_were_read_agree_with_all_that_is_known(name):
+    rng = np.random.default_rng(0)
+    for view in [game.view() for game in moments(1, RULESETS[name])][::7]:
+        batch, rival = ReadWorlds(view, rng).imagine(8, rng), int(view.position.mover == view.you)
+        side = view.position.sides[RIVAL[view.you]]
+        assert (counts(view.hand, CARDS) == batch.hand[1 - rival].T).all()
+        assert (batch.hand[rival].sum(axis=0) == side.hand_size).all()
+        assert (batch.deck[rival].sum(axis=0) == side.deck_size).all()
+        assert (batch.hand + batch.deck <= batch.unshown).all()
+
+
+def test_reading_the_moves_finds_the_true_hand_more_often():
+    rng, found = np.random.default_rng(0), []
+    for seed in range(5):
+        for game in moments(seed, player=STRATEGIES["8"]):
+            if game.position.phase == "card" and len(game.position.numbers) < 12:
+                view, true = game.view(), counts(game.view(RIVAL[game.position.mover]).hand, CARDS)
+                hands = [
+                    worlds.imagine(300, rng).hand[1].T for worlds in (Worlds(view), ReadWorlds(view, rng))
+                ]
+                found.append([(hand == true).all(axis=1).mean() for hand in hands])
+    counted, read = np.mean(found, axis=0)
+    assert read > 1.05 * counted
 
 
 def test_a_fresh_hand_holds_a_raid_as_often_as_the_odds_say():

@@ -182,7 +182,9 @@ def play_of(move: Trick | Discard) -> tuple[int, int, int]:
 
 
 def _draw(source: Array, target: Array, full: int, luck: Array) -> None:
-    ends = source.cumsum(axis=1, dtype=np.int8)
+    ends = source.copy()
+    for kind in range(1, ends.shape[1]):  # many times faster than `cumsum`
+        ends[:, kind] += ends[:, kind - 1]
     pick = (luck * ends[:, -1]).astype(np.int8)[:, None]
     drawn = (ends - source <= pick) & (pick < ends) & (total(target, axis=1) < full)[:, None]
     source -= drawn

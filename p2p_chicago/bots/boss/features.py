@@ -10,7 +10,6 @@ from p2p_chicago.bots.boss.batch import (
     LAUNDER,
     OVERTIME,
     RAID,
-    TAKEN,
     TIPOFF,
     TRADE,
     Array,
@@ -39,7 +38,7 @@ def features_of(batch: Batch, seen: Array) -> Features:
     swings = streets.swings()
     free = (batch.tiles == 0).view(np.int8)
     corners_left = total(free)
-    crews = (batch.tiles == _TILES).view(np.int8)
+    crews = crews_of(batch)
     # How many free corners come before each, and how many come no later.
     earlier = (batch.numbers[:, None] < batch.numbers).view(np.int8)
     before, no_later = total(earlier), 36 - total(earlier, axis=1)
@@ -100,6 +99,12 @@ def features_of(batch: Batch, seen: Array) -> Features:
         np.array(per_street, np.int8),
         np.concatenate([part.reshape(-1, games) for part in overall], dtype=np.float32),
     )
+
+
+def crews_of(batch: Batch) -> Array:
+    """Where each side has a tile of each value: (2, 4, 36, games)."""
+    crews: Array = (batch.tiles == _TILES).view(np.int8)
+    return crews
 
 
 def _at_most(array: Array, most: int) -> Array:
@@ -183,4 +188,5 @@ def _placing(batch: Batch, streets: Streets, before: Array, free: Array) -> Arra
     due = _ceiling(np.array([lowest, (before == (total(lowest) == 1)) * free]))
     free = _ceiling(free)
     gains = [_best(low, due), _best(high, due), _best(high, free), -_best(-high, free), -_best(-high, due)]
-    return np.array(gains, np.float32).clip(-60, 60) * (batch.tiles_left() > 0)
+    capped: Array = np.array(gains, np.float32).clip(-60, 60) * (batch.tiles_left() > 0)
+    return capped

@@ -7,7 +7,9 @@ import numpy as np
 from msgspec import Struct
 
 from p2p_chicago.bots import casual
-from p2p_chicago.bots.boss.search import EFFORT, Search
+from p2p_chicago.bots.boss.deep_search import DeepSearch
+from p2p_chicago.bots.boss.search import Search
+from p2p_chicago.bots.boss.starts import best_start
 from p2p_chicago.bots.boss.worlds import Worlds
 from p2p_chicago.rules import RIVAL, Move, View
 
@@ -45,8 +47,12 @@ def _boss(view: View, rng: Random) -> Move:
 
 def _level_10(view: View, rng: Random) -> Move:
     if view.position.phase == "start":
-        return casual.normal(view, rng)
-    return Search(view, rng.getrandbits(64)).best(3 * EFFORT)
+        return best_start(view)
+    if len(moves := view.legal_moves()) == 1:
+        return moves[0]
+    if len(view.position.numbers) == 1:  # the boss plays the last turn perfectly
+        return _boss(view, rng)
+    return DeepSearch(view, rng.getrandbits(64)).race()
 
 
 STRATEGIES: dict[str, Callable[[View, Random], Move]] = {

@@ -78,7 +78,7 @@ class Search:
         """The score of each of those `moves` in the same imagined games, with the same draws."""
         move, world = np.repeat(moves, games), np.tile(np.arange(games), len(moves))
         batch = self._finish_turn(self._worlds.imagine(games, self._rng), move, world)
-        tonys = self._policy.play_on(batch, _luck(self._rng, self._depth, games)[..., world])
+        tonys = self._policy.play_on(batch, spread_luck(self._rng, self._depth, games)[..., world])
         return (tonys if self._view.you == "tony" else 1 - tonys).reshape(len(moves), games)
 
     def lead_over(self, move: Move, other: Move, games: int) -> float:
@@ -108,6 +108,13 @@ class Search:
 
     def _card_moves(self, root: Batch) -> tuple[list[Move], Array]:
         """Each goes with the placement that looks best after it."""
+        moves, move_of, turns, values = self._card_turns(root)
+        best = best_of(move_of, values)
+        self._turns = turns[:, best]
+        return moves, values[best]
+
+    def _card_turns(self, root: Batch) -> tuple[list[Move], Array, Array, Array]:
+        """The legal moves; then, for each turn that they can begin, its move, the turn and its value."""
         tricks = [move for move in self._view.legal_moves() if isinstance(move, Trick)]
         plays = np.array([play_of(trick) for trick in tricks], np.intp).reshape(-1, 3).T
         turns = np.empty((6, 0), np.intp)
@@ -118,9 +125,8 @@ class Search:
         self._fallback = self._policy.place(root)
         turns, values = self._policy.weigh(root, turns, self._fallback)
         discards = [Discard(CARDS[card]) for card in turns[CARD, : len(values) - len(trick_of)]]
-        best = best_of(np.concatenate([np.arange(len(discards)), len(discards) + trick_of]), values)
-        self._turns = turns[:, best]
-        return [*discards, *tricks], values[best]
+        move_of = np.concatenate([np.arange(len(discards)), len(discards) + trick_of])
+        return [*discards, *tricks], move_of, turns, values
 
     def _runners(self) -> Array:
         """The likeliest moves, best first, of which no two are the same to the network."""
@@ -140,14 +146,18 @@ class Search:
     def _finish_turn(self, worlds: Batch, move: Array, world: Array) -> Batch:
         position = self._view.position
         if position.pending:
-            plays = _repeated(position.pending, len(worlds))
-            answers = {Allow(): allowed(worlds.copy(), plays), Raid(): raided(worlds.copy())}
-            batch = joined(answers[answer] for answer in self.moves).take(move * len(worlds) + world)
+            batch = self._answered(worlds, move, world)
             return batch.place(self._policy.place(batch)[PLACEMENT])
         batch, turns = worlds.take(world), self._turns[:, move]
         if position.phase == "place":
             return batch.place(turns[PLACEMENT])
         return self._policy.carry_out(batch, turns, self._fallback[:, np.zeros_like(move)])
+
+    def _answered(self, worlds: Batch, move: Array, world: Array) -> Batch:
+        assert self._view.position.pending
+        plays = _repeated(self._view.position.pending, len(worlds))
+        answers = {Allow(): allowed(worlds.copy(), plays), Raid(): raided(worlds.copy())}
+        return joined(answers[answer] for answer in self.moves).take(move * len(worlds) + world)
 
 
 def tonys_chances(view: View, rival_hand: tuple[Card, ...], games: int) -> float:
@@ -160,16 +170,16 @@ def tonys_chances(view: View, rival_hand: tuple[Card, ...], games: int) -> float
         turns[PLAY] = plays
         batch = policy.react(batch, turns, policy.place(batch))
     elif position.phase == "place" and _near_the_end(view):  # where one tile can decide, each is played out
-        luck = _luck(rng, _turns_ahead(view), games)
+        luck = spread_luck(rng, _turns_ahead(view), games)
         tiles = placements(batch.take(np.zeros(1, np.intp)))[PLACEMENT].T
         ends = [policy.play_on(batch.copy().place(np.tile(tile[:, None], games)), luck) for tile in tiles]
         return (max if position.mover == "tony" else min)(float(end.mean()) for end in ends)
     else:
-        for luck in _luck(rng, FACE_UP, games):  # a game may stop before its tiles are turned up
+        for luck in spread_luck(rng, FACE_UP, games):  # a game may stop before its tiles are turned up
             batch.draw(luck)
         in_card_phase = position.phase == "card"
         batch = policy.take_turn(batch) if in_card_phase else batch.place(policy.place(batch)[PLACEMENT])
-    return float(policy.play_on(batch, _luck(rng, _turns_ahead(view), games)).mean())
+    return float(policy.play_on(batch, spread_luck(rng, _turns_ahead(view), games)).mean())
 
 
 def _turns_ahead(view: View) -> int:
@@ -181,7 +191,7 @@ def _near_the_end(view: View) -> bool:
     return len(view.position.numbers) - 1 <= _ENDGAME
 
 
-def _luck(rng: np.random.Generator, turns: int, games: int) -> Array:
+def spread_luck(rng: np.random.Generator, turns: int, games: int) -> Array:
     """Spread evenly over the games, so that each card and tile comes up its fair share of times."""
     return rng.permuted((np.arange(games) + rng.random((turns, 2, 2, 1))) / games, axis=-1)
 

@@ -36,8 +36,8 @@ _TILE_POINT = 3  # what a point of tile value would bring in later, in the units
 def placements(batch: Batch) -> Array:
     """Every legal placement, as a turn with no card, in the order of the games."""
     lowest = batch.numbers == batch.numbers.min(axis=0)
-    game, value, corner = _where((batch.face_up[0] > 0).T[:, :, None] & lowest.T[:, None])
-    return _turns(game, NO_CARD, NOWHERE, NOWHERE, value, corner)
+    game, value, corner = where((batch.face_up[0] > 0).T[:, :, None] & lowest.T[:, None])
+    return rows_of(game, NO_CARD, NOWHERE, NOWHERE, value, corner)
 
 
 def shortlist(batch: Batch, plain: Array) -> Array:
@@ -58,19 +58,19 @@ def shortlist(batch: Batch, plain: Array) -> Array:
         turn = able[turn]
         kept = _top(game[turn], merits[turn] + gains, _KEPT[card])
         turn = turn[kept]
-        found.append(_turns(game[turn], card, first[kept], second[kept], value[turn], corner[turn]))
+        found.append(rows_of(game[turn], card, first[kept], second[kept], value[turn], corner[turn]))
     found += [_renumberings(batch, streets, card) for card in (BRIBE, DETOUR) if holds[card].any()]
     able = np.flatnonzero((holds[OVERTIME] & (batch.tiles_left()[0] > 1))[game])
-    found.append(_turns(game[able], OVERTIME, AGAIN, 1, value[able], corner[able]))
+    found.append(rows_of(game[able], OVERTIME, AGAIN, 1, value[able], corner[able]))
     return np.concatenate(found, axis=1)
 
 
 def _swaps(batch: Batch, card: int, games: Array, cells: Array) -> tuple[Array, Array, Array, Array]:
     """The Trades or Tip-offs that change a sum, for each of `games`, whose streets are at `cells`."""
     tiles = batch.tiles.T[games]
-    turn, first = _where(tiles > 1 if card == TRADE else tiles == 1)
+    turn, first = where(tiles > 1 if card == TRADE else tiles == 1)
     others = tiles[turn]
-    pair, second = _where(others == -tiles[turn, first][:, None] if card == TRADE else abs(others) > 1)
+    pair, second = where(others == -tiles[turn, first][:, None] if card == TRADE else abs(others) > 1)
     turn, first = turn[pair], first[pair]
     values = tiles - np.sign(tiles)
     swing = values.take(36 * turn + second) - values.take(36 * turn + first)
@@ -84,7 +84,7 @@ def _swaps(batch: Batch, card: int, games: Array, cells: Array) -> tuple[Array, 
 
 def _launders(batch: Batch, _card: int, games: Array, cells: Array) -> tuple[Array, Array, Array, Array]:
     rackets = batch.rackets.T[games]
-    turn, rich, poor = _where((rackets[:, :, None] > rackets[:, None]) & (rackets[:, None] > 0))
+    turn, rich, poor = where((rackets[:, :, None] > rackets[:, None]) & (rackets[:, None] > 0))
     holds = worth_at(cells) / np.maximum(rackets, 1)
     here, there = 12 * turn + rich, 12 * turn + poor
     gains = (rackets.take(here) - rackets.take(there)) * (holds.take(there) - holds.take(here))
@@ -99,11 +99,11 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
     following = np.where(numbers > lowest, numbers, TAKEN).min(axis=1, keepdims=True)
     if card == BRIBE:
         offers = np.concatenate([np.maximum(lowest - 1, 1), lowest, np.full_like(lowest, 10)], axis=1)
-        turn, first, offer = _where(free[:, :, None] & (numbers[:, :, None] != offers[:, None]))
+        turn, first, offer = where(free[:, :, None] & (numbers[:, :, None] != offers[:, None]))
         second = offers[turn, offer]
     else:
-        turn, first = _where(free & (numbers <= following))
-        pair, second = _where(free[turn] & (numbers[turn] > numbers[turn, first][:, None]))
+        turn, first = where(free & (numbers <= following))
+        pair, second = where(free[turn] & (numbers[turn] > numbers[turn, first][:, None]))
         turn, first = turn[pair], first[pair]
     game, each = games[turn], np.arange(len(turn))
     after = numbers[turn].astype(np.int16)
@@ -119,7 +119,7 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
     reply = theirs[each, (after - theirs).argmin(axis=1)] * (batch.tiles_left()[1, game] > 0)
     kept = _top(game, 3 * mine[each, corner].astype(np.int16) - 2 * reply.astype(np.int16), _KEPT[card])
     game = game[kept]
-    turns = _turns(game, card, NUMBERS + first[kept], second[kept], high[0, game], corner[kept])
+    turns = rows_of(game, card, NUMBERS + first[kept], second[kept], high[0, game], corner[kept])
     cheaper = turns[:, low[0, game] < high[0, game]]
     cheaper[VALUE] = low[0, cheaper[GAME]]
     return np.concatenate([turns, cheaper], axis=1)
@@ -137,7 +137,7 @@ def _top(games: Array, merits: Array, count: int) -> Array:
     return best
 
 
-def _where(mask: Array) -> tuple[Array, ...]:
+def where(mask: Array) -> tuple[Array, ...]:
     """`np.nonzero`, but faster."""
     flat, indices = np.flatnonzero(mask), []
     for size in mask.shape[:0:-1]:
@@ -147,7 +147,8 @@ def _where(mask: Array) -> tuple[Array, ...]:
     return flat, *indices[::-1]
 
 
-def _turns(game: Array, *rest: Array | int) -> Array:
+def rows_of(game: Array, *rest: Array | int) -> Array:
+    """A list of turns or plays. A number stands for a row of that number."""
     turns = np.empty((1 + len(rest), len(game)), np.intp)
     for index, row in enumerate((game, *rest)):
         turns[index] = row

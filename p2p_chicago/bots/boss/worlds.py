@@ -12,14 +12,16 @@ from p2p_chicago.rules import CARDS, RIVAL, Allow, Card, Raid, Son, View
 class Worlds:
     def __init__(self, view: View, rival_hand: tuple[Card, ...] = ()) -> None:
         """`rival_hand` is for looking back on a game; a player never has it."""
-        position, odds = view.position, _raid_odds(view)
+        position = view.position
+        #: Before each move of the game so far, and now.
+        self.raid_odds = _raid_odds(view)
         self._known = Batch.of([position])
         self._sides = []
         for side, son in enumerate((position.mover, RIVAL[position.mover])):
             hand = view.hand if son == view.you else rival_hand
             rest = view.own_deck() if son == view.you else position.unshown(son) - Counter(hand)
             self._known.hand[side, :, 0] = counts(hand, CARDS)
-            self._known.raid_odds[side] = odds[son]
+            self._known.raid_odds[side] = self.raid_odds[-1][son]
             cards = np.repeat(np.arange(len(CARDS)), [rest[card] for card in CARDS])
             self._sides.append(
                 (cards, position.sides[son].hand_size - len(hand), position.sides[son].deck_size)
@@ -40,17 +42,17 @@ class Worlds:
             is_raid = cards == RAID
             order[is_raid] = np.where(np.arange(is_raid.sum())[:, None] < held, -1, 2)
             dealt = cards[order.argsort(axis=0)]
-            batch.hand[side] += _tally(dealt[:unseen])
-            batch.deck[side] = _tally(dealt[unseen:][::-1][:deck_size])
+            batch.hand[side] += tally(dealt[:unseen])
+            batch.deck[side] = tally(dealt[unseen:][::-1][:deck_size])
         return batch
 
 
-def _tally(cards: Array) -> Array:
-    tally: Array = (cards == np.arange(len(CARDS))[:, None, None]).sum(axis=1, dtype=np.int8)
-    return tally
+def tally(cards: Array) -> Array:
+    counted: Array = (cards == np.arange(len(CARDS))[:, None, None]).sum(axis=1, dtype=np.int8)
+    return counted
 
 
-def _raid_odds(view: View) -> dict[Son, Array]:
+def _raid_odds(view: View) -> list[dict[Son, Array]]:
     """What an onlooker would make of each hand, going through the game so far."""
     deck = view.position.ruleset.deck
     allowed = [played.before for played in view.history if isinstance(played.move, Allow)]
@@ -58,14 +60,16 @@ def _raid_odds(view: View) -> dict[Son, Array]:
     temptations = iter(raids.temptation(Batch.of(allowed), plays) if allowed else ())
     odds = {son: np.array([[100], [0], [0]]) for son in RIVAL}
     undrawn = dict.fromkeys(RIVAL, len(deck.cards()))
+    steps = []
     for played in (*view.history, None):
         for son, side in (played.before if played else view.position).sides.items():
             for size in range(undrawn[son], side.deck_size, -1):
                 unshown = deck.raid - side.shown.count("raid")
                 odds[son] = raids.after_draw(odds[son], np.array([unshown]), np.array([size]), np.ones(1))
             undrawn[son] = side.deck_size
+        steps.append(odds.copy())
         if played and isinstance(played.move, Allow):
             odds[played.by] = raids.after_allowing(odds[played.by], next(temptations))
         elif played and isinstance(played.move, Raid):
             odds[played.by] = raids.after_raid(odds[played.by])
-    return odds
+    return steps

@@ -1,0 +1,25 @@
+import numpy as np
+
+from p2p_chicago.bots import casual
+from p2p_chicago.bots.boss.network import trained
+from p2p_chicago.bots.boss.starts import best_start
+from p2p_chicago.bots.boss.worlds import Worlds
+from tests.bots.games import RULESETS, moments
+
+
+def test_level_10_comes_out_of_the_start_better_than_normal_would():
+    def chances(seed, son, strategy):
+        def player(view, rng):
+            return strategy(view, rng) if view.you == son else casual.normal(view, rng)
+
+        game = next(
+            game for game in moments(seed, RULESETS["chosen"], player) if game.position.phase == "card"
+        )
+        world = Worlds(game.view(son)).imagine(1, np.random.default_rng(0))
+        return trained().chances(world, 1 if son == "tony" else -1)[0]
+
+    gains = [
+        chances(seed, son, lambda view, _: best_start(view)) - chances(seed, son, casual.normal)
+        for seed, son in enumerate(["tony", "tino"])
+    ]
+    assert min(gains) > 0.005
