@@ -21,8 +21,8 @@ from p2p_chicago.ui.reports.json_events import JsonEvents
 from p2p_chicago.ui.wording.questions import tell_question
 
 
-def bot_reporter(*, json: bool, ascii: bool) -> Callable[[Event], None]:
-    return JsonEvents().notify if json else Printer(ascii).notify
+def bot_reporter(*, json: bool, ascii: bool, spoken: bool = False) -> Callable[[Event], None]:
+    return JsonEvents().notify if json else Printer(ascii, spoken).notify
 
 
 async def run_bot(level: str, report: Callable[[Event], None], home: Home, request: Request) -> SessionResult:

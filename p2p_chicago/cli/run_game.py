@@ -47,7 +47,8 @@ def run_game(args: Namespace, request: Request) -> int:
 
         result = run_as_person(display_of(args), home, request)
     else:
-        result = trio.run(run_bot, args.bot, bot_reporter(json=args.json, ascii=args.ascii), home, request)
+        report = bot_reporter(json=args.json, ascii=args.ascii, spoken=display_of(args).spoken)
+        result = trio.run(run_bot, args.bot, report, home, request)
     if result.verdict == "unfinished" and result.game and not (result.resigned or args.json):
         print(how_to_resume(result.game))
     return exits.FOR_VERDICT[result.verdict]

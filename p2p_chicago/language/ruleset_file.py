@@ -22,6 +22,8 @@ _SETTINGS = Vocabulary(
 _STARTS = Vocabulary(Word("typed start rule", "dealt"), Word("typed start rule", "chosen"))
 # TOML wants quotes round a key such as `échange` or `heures sup`; nobody would think of it.
 _LOOSE_KEY = re.compile(r"^[ \t]*(\w[\w\u0300-\u036f \t-]*)(?==)", re.MULTILINE)
+# Word processors and messaging apps put these in by themselves.
+_TYPOGRAPHIC_QUOTE = re.compile("[“”‘’«»]")
 
 
 class BadRuleset(BadInput):
@@ -30,11 +32,14 @@ class BadRuleset(BadInput):
 
 def parse_ruleset(text: str) -> Ruleset:
     """Whatever the text leaves out stays as in the default rules; a `[deck]` replaces the whole deck."""
-    text = "\n".join([*text.replace("\u00a0", " ").splitlines(), ""])
+    lines = _TYPOGRAPHIC_QUOTE.sub('"', re.sub("[\u00a0\u202f]", " ", text)).splitlines()
+    text = "".join("\n" if line.startswith("```") else f"{line}\n" for line in lines)
     text = _LOOSE_KEY.sub(lambda key: f'"{key[1].strip()}"', text)
     try:
         settings = _by_meaning(tomllib.loads(text), _SETTINGS)
     except (ValueError, RecursionError) as error:
+        if "\ufffd" in text:
+            raise BadRuleset(Text("Its accents cannot be read. Save it as UTF-8.")) from None
         raise BadRuleset(
             Text(
                 'It is not valid TOML: {detail}. A line looks like this: start = "chosen"',
@@ -58,7 +63,7 @@ def _by_meaning(table: dict[str, object], keys: Vocabulary) -> dict[str, object]
         if meaning is None:
             raise BadRuleset(_unknown(key, keys))
         if meaning in found:
-            raise BadRuleset(Text('"{key}" is set twice. Keep one.', key=meaning))
+            raise BadRuleset(Text('"{key}" is set twice. Keep one.', key=keys.spell(meaning)))
         found[meaning] = value
     return found
 
@@ -85,7 +90,12 @@ def _deck(table: object) -> Deck:
     counts: dict[str, int] = dict.fromkeys(CARDS, 0)
     for card, count in _by_meaning(table, CARD_WORDS).items():
         if type(count) is not int or count < 0:
-            raise BadRuleset(Text("{card} needs a whole number of copies, such as: {card} = 2", card=card))
+            raise BadRuleset(
+                Text(
+                    "{card} needs a whole number with no quotes, such as: {card} = 2",
+                    card=CARD_WORDS.spell(card),
+                )
+            )
         counts[card] = count
     if sum(counts.values()) > LARGEST_DECK:
         raise BadRuleset(Text("A deck holds at most {most} cards. Take some out.", most=LARGEST_DECK))

@@ -31,7 +31,7 @@ class Preferences:
         if self._spoken is not None:
             return []
         self.keep_spoken(False)
-        return [_("With a screen reader, use --spoken: words, and no grid. To keep it on, type spoken.")]
+        return [_("With a screen reader, use --spoken. To keep it on, type spoken now.")]
 
     def keep_spoken(self, spoken: bool) -> str:
         self._spoken = spoken

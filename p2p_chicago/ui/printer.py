@@ -5,7 +5,7 @@ from functools import partial
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import View
-from p2p_chicago.session.events import Began, Ended, Event, Updated
+from p2p_chicago.session.events import Began, Decided, Ended, Event, Updated
 from p2p_chicago.ui.output import in_ascii
 from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.wording.needs import tell_out_of_reach
@@ -39,6 +39,8 @@ class Printer:
                 told = self._news(view)
             case Updated(view):
                 self._told = len(view.history)
+            case Decided() if self.spoken and self.session_view.link == "online":
+                told = told if event.outcome.by == "resignation" else []  # a lead was told with its move
             case Ended() if self.spoken:  # each street was told as it was settled
                 score = tell_score(perspective.names[perspective.far], event.score)
                 told = [self._untold(), *told, score, _("The transcript is verified and saved.")]
@@ -56,7 +58,7 @@ class Printer:
             lines.append(" ".join(map(narrator.settlement, dealt)))
         if own := [step for step in range(self._told, len(history)) if history[step].by == view.you]:
             lines.append(self._untold(own[-1] + 1))
-        if position.actor == view.you and (theirs := self._untold()):
+        if (position.actor == view.you or position.phase == "over") and (theirs := self._untold()):
             threat = narrator.consequences(position, position.pending) if position.pending else []
             lines.append(" ".join([theirs, *threat]))
         return lines

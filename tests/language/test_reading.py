@@ -3,6 +3,7 @@ import pytest
 from p2p_chicago.language.ruleset_file import BadRuleset, parse_ruleset
 from p2p_chicago.language.typed_moves import parse_typed_move
 from p2p_chicago.rules import STANDARD, Deck, UnreadableMove, parse_move
+from p2p_chicago.text import decode_text
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,19 @@ def test_an_accented_card_needs_no_quotes():
     assert parse_ruleset("[deck]\nÉchange = 4\nheures sup = 1").deck == Deck(0, 0, 0, 4, 0, 1, 0)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "start = “chosen”\n[deck]\ntrade = 4",
+        "départ = «\u00a0choisi\u00a0»  # c’est mieux\n[pioche]\néchange\u202f= 4",
+        "```toml\nstart = 'chosen'\n[deck]\ntrade = 4\n```",
+    ],
+)
+def test_house_rules_from_a_word_processor_or_a_message(text):
+    ruleset = parse_ruleset(text)
+    assert (ruleset.start, ruleset.deck) == ("chosen", Deck(0, 0, 0, 4, 0, 0, 0))
+
+
 def test_what_is_left_out_stays_the_default():
     assert parse_ruleset("") == STANDARD
     assert parse_ruleset(f"rackets = {[40000] * 12}").deck == STANDARD.deck
@@ -69,6 +83,8 @@ def test_what_is_left_out_stays_the_default():
         ("[deck]\nraid = 41", "at most 40"),
         ("[deck]\nraid = -1", "whole number"),
         ("[deck]\nraid = true", "whole number"),
+        ('[deck]\nraid = "2"', "no quotes"),
+        (decode_text("[deck]\néchange = 1".encode("cp1252")), "as UTF-8"),
         ("deck = 3", "followed by"),
         ("rackets = [10000]", "12 amounts"),
         (f"rackets = {[15000] * 12}", "12 amounts"),

@@ -65,6 +65,14 @@ async def test_a_script_plays_its_lines_in_order(home, language):
     assert (fake.moves, fake.requests) == ([Discard("trade"), Place(2, "a5")], [Say("ok")])
 
 
+async def test_a_script_is_taken_at_its_first_word_and_never_asked_back(home, capsys):
+    fake = FakeSession(30, 38)
+    await play(home, fake, "discard trade", "a5", "place 2", "hello", "", "quit now", "place 2 a5")
+    assert (fake.moves, fake.requests) == ([Discard("trade")], [])
+    output = capsys.readouterr().out
+    assert "Which" not in output and "press Enter" not in output
+
+
 async def test_the_result_and_a_replay_with_both_hands(home, capsys):
     assert (await play(home, FakeSession(30, 99), "replay")).verdict == "finished"
     output = capsys.readouterr().out

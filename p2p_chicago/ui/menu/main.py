@@ -78,7 +78,7 @@ class MainMenu:
             Choice("past", _("Past games"), _("replays, analyses and practice")),
             Choice("rules", _("How to play"), _("the rules in two minutes")),
             Choice("name", _("Your name"), printable(self._home.settings().name or "")),
-            Choice("language", "English" if i18n.language() == "fr" else "Français"),
+            Choice("language", i18n.language_name(i18n.next_language())),
             Choice("quit", _("Quit")),
         ]
         # A script was written for the numbers that the others have without these.
@@ -86,7 +86,7 @@ class MainMenu:
         return [*choices[:at], *practice_choices(self._home), *choices[at:]]
 
     async def _switch_language(self) -> None:
-        i18n.set_language("en" if i18n.language() == "fr" else "fr")
+        i18n.set_language(i18n.next_language())
         self._home.change_settings(language=i18n.language())
 
     async def _play(self) -> None:

@@ -1,21 +1,22 @@
 """The commands that each answer one question about a game, the same way in both line clients."""
 
+from msgspec.structs import replace
+
 from p2p_chicago.errors import BadInput
-from p2p_chicago.language.i18n import _, plural
+from p2p_chicago.language.i18n import _
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import CORNERS, Position, View
 from p2p_chicago.text import Text
 from p2p_chicago.ui.wording.guide import card_effect
-from p2p_chicago.ui.wording.moves import Perspective, card_name, money
+from p2p_chicago.ui.wording.moves import Perspective, money
 from p2p_chicago.ui.wording.needs import tell_needs
-from p2p_chicago.ui.wording.spoken import Narrator, all_of, last_turn, next_tile, one_of
+from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name, last_turn, next_tile, one_of
 
 
 def hand(perspective: Perspective, view: View) -> list[str]:
-    theirs = view.position.sides[perspective.far].hand_size
-    ours = _("Your cards: {cards}.", cards=all_of(map(card_name, view.hand)))
+    cards, theirs = all_of(map(card_name, view.hand)), view.position.sides[perspective.far].hand_size
     return [
-        f"{ours} {plural('They hold {n} card.', 'They hold {n} cards.', theirs)}",
+        _("Your cards: {cards}. They hold {theirs}.", cards=cards, theirs=theirs),
         *(card_effect(card) for card in dict.fromkeys(view.hand)),
     ]
 
@@ -30,8 +31,10 @@ def tiles(perspective: Perspective, view: View) -> list[str]:
 
 def score(perspective: Perspective, view: View) -> list[str]:
     ours, theirs = (money(view.position.money[son]) for son in perspective.sons)
-    left = money(sum(view.position.rackets.values()))
-    told = _("You have {ours}, they have {theirs}; {left} at stake.", ours=ours, theirs=theirs, left=left)
+    told = _("You have {ours}, they have {theirs}.", ours=ours, theirs=theirs)
+    if not (left := sum(view.position.rackets.values())):
+        return [told]
+    told = _("{score} {left} is still at stake.", score=told, left=money(left))
     return [told, *filter(None, [tell_needs(perspective, view.position)])]
 
 
@@ -56,7 +59,7 @@ def last(perspective: Perspective, view: View) -> list[str]:
 def open_streets(perspective: Perspective, view: View) -> list[str]:
     position, narrator = view.position, Narrator(perspective)
     richest_first = sorted(position.rackets, key=lambda street: -position.rackets[street])
-    return [narrator.street(position, street) for street in richest_first] or [_("Every street is settled.")]
+    return [narrator.street(position, street) for street in richest_first] or [_("No street is left to win.")]
 
 
 def corner(perspective: Perspective, position: Position, typed: str) -> list[str]:
@@ -65,6 +68,11 @@ def corner(perspective: Perspective, position: Position, typed: str) -> list[str
         raise BadInput(Text("Name a corner from a1 to f6, as in: corner a3"))
     narrator = Narrator(perspective)
     return [f"{narrator.corner(position, name)}.", *(narrator.street(position, street) for street in name)]
+
+
+def with_nothing_left(view: View) -> View:
+    """After a resignation, no street is open and no tile is due."""
+    return replace(view, position=replace(view.position, rackets={}, numbers={}, phase="over"))
 
 
 #: Those that take no words, by command.

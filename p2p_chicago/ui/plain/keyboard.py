@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 import trio
 
+from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.frontend import Complete
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.output import on_terminal
@@ -106,7 +107,11 @@ class Keyboard:
         data = await self._reading.wait()
         self._reading, self._open = None, bool(data)
         *whole, rest = (self._rest + self._decoder.decode(data or b"\n")).split("\n")
-        self._lines += (line.strip().lstrip("\ufeff") for line in whole)
+        for line in whole:
+            if "\x1b" in line and not self.scripted:
+                self.show(_("Arrow keys do not work here. Type the line again, mending it with Backspace."))
+            else:
+                self._lines.append(line.strip().lstrip("\ufeff"))
         self._rest = rest[:_LONGEST_LINE]
 
 

@@ -207,7 +207,7 @@ class PlainPlayer:
 
     async def _refuse(self, line: str, error: ChicagoError) -> None:
         self._write(tr(error.text))
-        if isinstance(error, MaybeChat) and not self._keyboard.scripted:
+        if isinstance(error, MaybeChat) and self._session_view.opponent and not self._keyboard.scripted:
             await self._ignore_the_rest()  # Enter pressed twice is no answer
             self._unsent = line
             self._write(_("To send that line as chat, press Enter."))
@@ -306,7 +306,8 @@ class PlainPlayer:
             case "last" if view:
                 return [*answers.last(perspective, view), *filter(None, [session_view.tell_thinking()])]
             case _ if view and command in answers.QUESTIONS:
-                return answers.QUESTIONS[command](perspective, view)
+                now = answers.with_nothing_left(view) if session_view.ended else view
+                return answers.QUESTIONS[command](perspective, now)
             case "piles" if view:
                 return style.piles(perspective, view.position)
             case "moves" if self._turn:

@@ -9,9 +9,9 @@ from p2p_chicago.ui.analysis.review import analysis_in_words
 from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.wording import guide
-from p2p_chicago.ui.wording.moves import Perspective, card_name
+from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.results import tell_ending
-from p2p_chicago.ui.wording.spoken import Narrator, all_of, one_of
+from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name, one_of
 
 
 def decision(perspective: Perspective, view: View, lesson: int) -> list[str]:
@@ -27,7 +27,7 @@ def _question(view: View) -> str:
             return _("Your turn: post a henchman on {corners}.", corners=one_of(position.start_corners()))
         case "card":
             return _(
-                "Your turn. Cards: {cards}. Tiles: {tiles}, for {corners}.",
+                "Your turn. Cards: {cards}. Tiles: {tiles}, to go on {corners}.",
                 cards=", ".join(map(card_name, view.hand)),
                 tiles=all_of(tiles),
                 corners=one_of(corners),

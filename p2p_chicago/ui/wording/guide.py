@@ -57,8 +57,8 @@ _TIPS: dict[str, tuple[Text, ...]] = {
 _SPOKEN_TIPS = _TIPS | {
     "card": (
         Text(
-            "A turn is one card, then one tile. A street is a row or a column; once it is full, the higher"
-            " sum takes its money. Type hand to hear your cards, or help."
+            "A turn is one card, then one tile. Each row and column is a street. Type hand to hear your"
+            " cards, or help."
         ),
         *_TIPS["card"][1:],
     ),

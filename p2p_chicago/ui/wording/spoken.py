@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from p2p_chicago.language.i18n import _, plural
+from p2p_chicago.language.i18n import _, in_context, plural
 from p2p_chicago.rules import (
     CORNERS_OF,
     Allow,
+    Card,
     Corner,
     Discard,
     Launder,
@@ -25,7 +26,12 @@ from p2p_chicago.rules import (
 )
 from p2p_chicago.rules.position import ahead
 from p2p_chicago.ui.wording import moves
-from p2p_chicago.ui.wording.moves import Perspective, card_name, money
+from p2p_chicago.ui.wording.moves import Perspective, money
+
+
+def card_name(card: Card | None) -> str:
+    """Voices stumble on the one name that languages abbreviate."""
+    return in_context("said in full", "Overtime") if card == "overtime" else moves.card_name(card)
 
 
 def all_of(items: Iterable[object]) -> str:
@@ -82,7 +88,7 @@ class Narrator:
 
     def street_with_corners(self, position: Position, street: Street) -> str:
         corners = _("; ").join(self.corner(position, corner) for corner in CORNERS_OF[street])
-        return f"{self.street(position, street)} {corners}."
+        return _("{street} Corners: {corners}.", street=self.street(position, street), corners=corners)
 
     def _lead(self, sums: dict[Son, int]) -> str:
         leader, (low, high) = ahead(sums), sorted(sums.values())
