@@ -13,6 +13,7 @@ from p2p_chicago.cli.replay import conclude
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.analysis.review import analysis_in_words, analysis_json, analysis_lines
+from p2p_chicago.ui.output import on_terminal
 from p2p_chicago.ui.reports.json_lines import write_json
 from p2p_chicago.ui.reports.progress import ProgressBar
 from p2p_chicago.ui.wording.moves import Perspective
@@ -38,4 +39,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         width = max(shutil.get_terminal_size().columns, _NARROWEST)
         print(*analysis_lines(analysis, recap, names, width, args.ascii), sep="\n")
+    if on_terminal() and not args.json:
+        command = f"chicago replay {args.file or ''}".strip()
+        print(_("To see a move on the board, or play on from it: {command}", command=command))
     return conclude(replay.audit)

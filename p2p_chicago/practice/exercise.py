@@ -14,8 +14,9 @@ from p2p_chicago.bots import strategies
 from p2p_chicago.bots.advice import Hint, hint
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.bots.reasons import reason_for
+from p2p_chicago.errors import sole_error
 from p2p_chicago.practice.solver import Goal, Solver, Take
-from p2p_chicago.rules import Game, Move, Recap, Son, View
+from p2p_chicago.rules import Bribe, Corner, Detour, Game, Move, Place, Recap, Son, View, effect
 from p2p_chicago.rules.ruleset import RACKET_VALUES
 from p2p_chicago.session.events import Event, Intent, Leave, SessionResult, Updated
 from p2p_chicago.text import Text, dollars
@@ -108,9 +109,12 @@ class Attempt:
         if (solver := self._solver) is None:
             return await hint(view)
         move = await _think(lambda: next(m for m in solver.ways(view) if self._is_asked_for(view, m)))
-        if move.word not in ("bribe", "detour"):
-            return Hint(move, reason_for(view, move))
-        return Hint(move, Text("It changes where your tile can go."))
+        corner = (
+            await _think(partial(_corner_after, solver, view, move))
+            if isinstance(move, Bribe | Detour)
+            else None
+        )
+        return Hint(move, reason_for(view, move, corner))
 
     async def run(self, player: ExercisePlayer, pause: float) -> SessionResult:
         """Until the player leaves, or answers the question. `pause` comes before each opposing move."""
@@ -127,11 +131,12 @@ class Attempt:
                         self.goes_on = await player.go_on(self.exercise.question)
                         nursery.cancel_scope.cancel()
 
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(play)
-            while not isinstance(await player.next_intent(), Leave):
-                pass
-            nursery.cancel_scope.cancel()
+        with sole_error():
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(play)
+                while not isinstance(await player.next_intent(), Leave):
+                    pass
+                nursery.cancel_scope.cancel()
         return SessionResult("finished" if self._completed() else "unfinished", None)
 
     def _completed(self) -> bool:
@@ -177,6 +182,19 @@ class Attempt:
         if most := too_much - RACKET_VALUES[0]:
             return Text("That way, you take {money} at most.", money=dollars(most)), *advice
         return Text("That way, you take nothing."), *advice
+
+
+def _corner_after(solver: Solver, view: View, move: Bribe | Detour) -> Corner:
+    """Where the tile is meant to go, or else where it may go."""
+    corners = effect(view.position, move).lowest_corners()
+    return next(
+        (
+            tile.corner
+            for tile in solver.tiles_after(view, move)
+            if isinstance(tile, Place) and tile.corner in corners
+        ),
+        corners[0],
+    )
 
 
 async def _think(work: Callable[[], T]) -> T:

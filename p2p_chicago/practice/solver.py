@@ -91,12 +91,19 @@ class Solver:
             after = self._after(known, move)
             if not self._forced(after):
                 continue
-            if not isinstance(move, Trick | Discard):
+            if isinstance(move, Trick | Discard):
+                yield from (((move, tile), sure) for tile, sure in self._tiles(after).items())
+            else:
                 yield (move,), True
-                continue
-            cases = [self._working(case) for case in self._next_decisions(after)]
-            for tile in dict.fromkeys(tile for case in cases for tile in case):
-                yield (move, tile), all(tile in case for case in cases)
+
+    def tiles_after(self, view: View, card: Move) -> list[Move]:
+        """The placements that work after `card`, for some draw or other."""
+        return list(self._tiles(self._after(self._known(view), card)))
+
+    def _tiles(self, after_card: _Known) -> dict[Move, bool]:
+        """Each placement that works in some case, and whether it does in all."""
+        cases = [self._working(case) for case in self._next_decisions(after_card)]
+        return {tile: all(tile in case for case in cases) for case in cases for tile in case}
 
     def _known(self, view: View) -> _Known:
         # Within one turn, no card that is drawn can be played.

@@ -1,5 +1,7 @@
 """Lessons, puzzles and practice, on the full screen and in both line clients."""
 
+import re
+
 import pytest
 import trio
 
@@ -8,7 +10,7 @@ from p2p_chicago.language.i18n import tr
 from p2p_chicago.practice import exercise
 from p2p_chicago.practice.lessons import LESSONS
 from p2p_chicago.practice.puzzles import load_puzzle, puzzle_numbers
-from p2p_chicago.rules import parse_move
+from p2p_chicago.rules import CARD_NAMES, parse_move
 from p2p_chicago.storage.progress import add_progress, has_progress, load_progress
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import spelt
@@ -123,7 +125,7 @@ async def test_a_puzzle_refuses_a_wrong_move_and_leads_to_the_next_unsolved(home
     async with running(lambda screen: practice.solve_puzzles(screen.frontend, home)) as screen:
         assert "Take $50,000 this turn." in screen.text
         await screen.enter(str(wrong))
-        assert f"Not {wrong}. That way, you take" in screen.prose and load_progress(home).puzzles == (2,)
+        assert f'Not "{wrong}". That way, you take' in screen.prose and load_progress(home).puzzles == (2,)
         await screen.enter(puzzle.solutions[0][0])
         await screen.press("enter")
         assert "Puzzle 3 of" in screen.text and load_progress(home).puzzles == (1, 2)
@@ -191,3 +193,11 @@ async def test_practice_line_by_line_can_be_undone_from_its_end(home, lines, rec
 async def test_an_unfinished_game_is_not_practised(home, lines, capsys):
     await practice.play_on(lines("1"), home, FakeSession(30, 38).game.recap(), 10, "tony")
     assert capsys.readouterr().out.startswith("This game is not over.")
+
+
+@pytest.mark.parametrize("spoken", [False, True])
+async def test_a_card_that_waits_for_an_answer_is_told(home, lines, capsys, spoken):
+    number = next(n for n in puzzle_numbers()[::-1] if load_puzzle(n).solutions[0][0] == "raid")
+    await practice.solve_puzzles(lines(spoken=spoken), home, number)
+    card = CARD_NAMES[load_puzzle(number).game().position.pending.plays]
+    assert re.search(f"(?m)^(\\w+ plays )?{card}: ", capsys.readouterr().out)

@@ -4,6 +4,8 @@ import pytest
 
 from p2p_chicago.app.play import computer_home
 from p2p_chicago.app.requests import PlayRequest
+from p2p_chicago.bots.bot import open_bot
+from p2p_chicago.practice import exercise
 from p2p_chicago.rules import PRESETS, play
 from p2p_chicago.storage.documents import save
 from p2p_chicago.storage.home import IdentityFile
@@ -120,3 +122,23 @@ async def test_the_line_clients_say_when_the_win_goes_out_of_reach(home, monkeyp
     await frontend.run(fake, Preferences(home), hints=False, adjustable=False)
     before, _after, *_again = capsys.readouterr().out.split("can no longer be caught")
     assert "You need $" in before and not (spoken and _again)
+
+
+async def test_ctrl_c_in_practice_from_the_end_screen_closes_both(home, played, monkeypatch):
+    monkeypatch.setattr(exercise, "open_bot", lambda level: open_bot("random"))
+    async with running(lambda screen: start_game.start_game(screen.frontend, home, FIRST)) as screen:
+        await screen.enter("replay")
+        await screen.press("p", "enter")
+        assert "Practice from move 1" in screen.text
+        screen.stack.interrupt()
+        await screen.settle()
+        assert not screen.text.strip() and not screen.stack.nursery.child_tasks
+
+
+async def test_practice_from_the_end_of_a_game_line_by_line(home, played, monkeypatch, capsys):
+    monkeypatch.setattr(exercise, "open_bot", lambda level: open_bot("random"))
+    await start_game.start_game(
+        lines(monkeypatch, "practise 0", "practise 1", "1", "quit", "next"), home, FIRST
+    )
+    output = capsys.readouterr().out
+    assert "from 1 to " in output and "Practice from move 1" in output and played == [FIRST, SECOND]

@@ -45,7 +45,8 @@ def tell_better(perspective: Perspective, judged: Judgement) -> tuple[str, str]:
     name = perspective.names[judged.by]
     return (
         _(
-            "{name} chose {move}. Better by {cost}%: {better}.",
+            "Move {number}: {name} chose {move}. Better by {cost}%: {better}.",
+            number=judged.step + 1,
             name=name,
             move=spelt(judged.move),
             cost=round(100 * judged.cost),

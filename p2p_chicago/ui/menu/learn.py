@@ -1,8 +1,11 @@
 """The way from the first run to the first game."""
 
+from contextlib import suppress
+
 from p2p_chicago.app.requests import PlayerOptions, PlayRequest
 from p2p_chicago.bots.levels import LADDER
 from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.progress import add_progress, has_progress
@@ -24,7 +27,8 @@ async def offer_lessons_once(frontend: Frontend, home: Home) -> bool:
     wanted = await frontend.choose("", choices, [Sentence(_("Is this game new to you?"))])
     if wanted is None:
         return False
-    add_progress(home)
+    with suppress(StorageError):  # they are then offered again
+        add_progress(home)
     if wanted:
         await learn_then_play(frontend, home)
     return True

@@ -76,7 +76,9 @@ def board(perspective: Perspective, view: View) -> list[str]:
 
 
 def posed(perspective: Perspective, view: View) -> list[str]:
-    return board(perspective, view)
+    position = view.position
+    pending = [tell_preview(perspective, position, position.pending)] if position.pending else []
+    return [*board(perspective, view), *pending]
 
 
 def welcome() -> list[str]:

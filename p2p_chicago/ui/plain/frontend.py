@@ -38,6 +38,8 @@ class PlainFrontend:
         self.exit_lines: list[str] = []
         self.unfinished: str | None = None
         self.interrupted = False
+        #: The player of the session that is running.
+        self._player: PlainPlayer | None = None
         self.scripted = self._keyboard.scripted
 
     def perform(self, show: Callable[[], Awaitable[T]]) -> T:
@@ -127,11 +129,10 @@ class PlainFrontend:
         try:
             await player.attempt()
         finally:
-            self.interrupted, self._printer.spoken, self._keyboard.complete = (
-                player.interrupted,
-                printer.spoken,
-                None,
-            )
+            self.interrupted, self._printer.spoken = player.interrupted, printer.spoken
+            self._keyboard.complete = None
+        if self.interrupted and self._player:  # the signal was meant for the game under the practice too
+            self._player.interrupt()
 
     async def run(
         self,
@@ -143,9 +144,10 @@ class PlainFrontend:
         after: AfterGame | None = None,
     ) -> SessionResult | None:
         printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
-        player = PlainPlayer(self._keyboard, printer, preferences, hints=hints, after=after)
+        player = self._player = PlainPlayer(self._keyboard, printer, preferences, hints=hints, after=after)
         try:
             return await player.run(run_session)
         finally:
             self.interrupted, self.unfinished = player.interrupted, printer.session_view.unfinished
             self._printer.spoken, self._keyboard.complete = printer.spoken, None
+            self._player = None

@@ -93,8 +93,7 @@ class PlainPlayer:
 
             async def leave_on_signal() -> None:
                 async for _signal in signals:
-                    self.interrupted = True
-                    self._intents.leave()
+                    self.interrupt()
 
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(leave_on_signal)
@@ -102,6 +101,10 @@ class PlainPlayer:
                 outcome = await self._intents.run(run_session, self, self._session_view)
                 nursery.cancel_scope.cancel()
         return outcome
+
+    def interrupt(self) -> None:
+        self.interrupted = True
+        self._intents.leave()
 
     def notify(self, event: Event) -> None:
         self._printer.notify(event)

@@ -1,5 +1,6 @@
 """The line client for the ear: words alone, and each thing once."""
 
+from collections import Counter
 from itertools import pairwise
 
 from p2p_chicago.bots.advice import Analysis
@@ -12,6 +13,8 @@ from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.results import tell_ending
 from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name, one_of
+
+_FEW_CORNERS = 5
 
 
 def decision(perspective: Perspective, view: View, lesson: int) -> list[str]:
@@ -47,15 +50,18 @@ def board(perspective: Perspective, view: View) -> list[str]:
 
 
 def posed(perspective: Perspective, view: View) -> list[str]:
-    """The streets that one tile would settle. The question that follows names the cards and tiles."""
+    """Near the end, all that is open. Before that, the streets that one tile would settle."""
     position, narrator = view.position, Narrator(perspective)
-    nearly_full = [
-        name for name in position.rackets if sum(name in corner for corner in position.numbers) == 1
-    ]
-    return [
-        *(narrator.street(position, name) for name in nearly_full),
-        _("To hear more, type streets, score or board."),
-    ]
+    if len(position.numbers) <= _FEW_CORNERS:
+        lines = [*answers.score(perspective, view), *answers.open_streets(perspective, view)]
+    else:
+        free = Counter(street for corner in position.numbers for street in corner)
+        lines = [narrator.street(position, street) for street in position.rackets if free[street] == 1]
+    lines.append(_("To hear more, type streets, score or board."))
+    if position.pending:
+        told = [narrator.played(view.history[-1:]), *narrator.consequences(position, position.pending)]
+        lines.append(" ".join(told))
+    return lines
 
 
 def welcome() -> list[str]:

@@ -17,7 +17,7 @@ def perspective_of(exercise: Exercise, name: str | None, longest: int) -> Perspe
 
 
 def tell_refused(refused: Refused) -> str:
-    return _("Not {move}. {why} Try again.", move=spelt(refused.move), why=" ".join(map(tr, refused.why)))
+    return _('Not "{move}". {why} Try again.', move=spelt(refused.move), why=" ".join(map(tr, refused.why)))
 
 
 def tell_completed(exercise: Exercise, perspective: Perspective, recap: Recap) -> str:

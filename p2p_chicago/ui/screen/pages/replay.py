@@ -79,6 +79,7 @@ class AnalysisPage(TextPage):
     def press(self, key: str) -> None:
         if self.options() and key in ("up", "down", "enter"):
             Page.press(self, key)
+            super().press("end")  # the list comes last, and may not all fit under the chart
         else:
             super().press(key)
 
