@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
@@ -197,7 +198,9 @@ class Terminal:
 
         finished.add_done_callback(lambda _: stop())
         loop.set_exception_handler(lambda _, context: stop(context.get("exception")))
-        if sys.platform != "win32":
+        if sys.platform == "win32":  # where the loop takes no signal handlers
+            signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(stack.interrupt))
+        else:
             for number in ENDING_SIGNALS:
                 loop.add_signal_handler(number, stack.interrupt)
         try:
@@ -207,6 +210,8 @@ class Terminal:
             if not finished.done():
                 stack.interrupt()
             outcome = await finished
+            if sys.platform == "win32":
+                signal.signal(signal.SIGINT, signal.default_int_handler)
             with suppress(OSError):
                 app.output.clear_title()
                 app.output.write_raw(_RESTORE_TITLE)
