@@ -3,11 +3,10 @@
 from argparse import Namespace
 
 from p2p_chicago.cli.display import display_of
-from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.wording import guide
 
 
 def run(args: Namespace) -> int:
-    printer = Printer(args.ascii, display_of(args).spoken)
-    printer.write(*style_for(printer).rules())
+    Printer(args.ascii).write(*guide.in_full(spoken=display_of(args).spoken))
     return 0

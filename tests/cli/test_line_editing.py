@@ -78,8 +78,8 @@ def test_a_dumb_terminal_refuses_a_line_with_an_arrow_in_it(tmp_path):
         terminal.type("An\x1b[Da\r")
         terminal.expect("Arrow keys do not work")
         terminal.type("Ana\r")
-        terminal.expect("Ana is T")
-        assert b"\x1b" not in terminal.output
+        terminal.expect(ASKED)
+        assert b"\x1b" not in terminal.output and Home(tmp_path).settings().name == "Ana"
 
 
 def test_the_flag_and_the_setting_reach_rules_replay_and_analyse(tmp_path):

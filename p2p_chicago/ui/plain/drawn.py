@@ -167,7 +167,7 @@ def review(perspective: Perspective, recap: Recap, analysis: Analysis, *, ascii:
 
 
 def rules() -> list[str]:
-    return printed([*guide.rules(), *guide.typing()])
+    return guide.in_full()
 
 
 preview, printed = tell_preview, guide.printed

@@ -4,6 +4,7 @@ prompt_toolkit needs asyncio, so it runs in a thread of its own. Only that threa
 """
 
 import asyncio
+import re
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -26,9 +27,20 @@ from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Complete
 from p2p_chicago.ui.intents import ENDING_SIGNALS
 from p2p_chicago.ui.key_input import WholeKeys
+from p2p_chicago.ui.measure import wrap
 
 # Ctrl-Z would freeze the connection. The others would enter a line without Enter, or replay keys.
 _IGNORED = (("c-z",), ("c-o",), ("c-x",), ("escape", "#"))
+_TO_COPY = re.compile(r"\S{30}")
+
+
+def _fitted(text: str, columns: int) -> str:
+    """A terminal would break lines in mid-word. One with an invite or a path stays whole, to be copied."""
+    return "\n".join(
+        row
+        for line in text.split("\n")
+        for row in ((line,) if len(line) <= columns or _TO_COPY.search(line) else wrap(line, columns))
+    )
 
 
 class _Words(Completer):
@@ -115,7 +127,7 @@ class Editor:
             self._loop.call_soon_threadsafe(action)
 
     def show(self, text: str, end: str = "\n") -> None:
-        self._soon(lambda: self._print(text, end))
+        self._soon(lambda: self._print(_fitted(text, self._app.output.get_size().columns), end))
 
     def _print(self, text: str, end: str = "\n") -> None:
         with suppress(OSError):  # the input then ends too

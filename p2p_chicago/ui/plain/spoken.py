@@ -139,13 +139,7 @@ def review(perspective: Perspective, recap: Recap, analysis: Analysis, *, ascii:
 
 
 def rules() -> list[str]:
-    return printed([*guide.rules(spoken=True), *guide.typing()])
+    return guide.in_full(spoken=True)
 
 
-def printed(passages: list[guide.Passage]) -> list[str]:
-    """A line for each paragraph, since a voice pauses wherever a line is broken."""
-
-    def labelled(label: str, text: str) -> str:
-        return _("{card}: {effect}", card=label, effect=text) if label[-1:].isalpha() else f"{label} {text}"
-
-    return [labelled(label.strip(), text).strip() for _kind, label, text in passages]
+printed = guide.said

@@ -216,3 +216,17 @@ def lay_out(passages: list[Passage], room: int) -> list[tuple[Kind, str]]:
 
 def printed(passages: list[Passage]) -> list[str]:
     return [line.upper() if kind == "heading" else line for kind, line in lay_out(passages, text_width())]
+
+
+def said(passages: list[Passage]) -> list[str]:
+    """A line for each paragraph, since a voice pauses wherever a line is broken."""
+
+    def labelled(label: str, text: str) -> str:
+        return _("{card}: {effect}", card=label, effect=text) if label[-1:].isalpha() else f"{label} {text}"
+
+    return [labelled(label.strip(), text).strip() for _kind, label, text in passages]
+
+
+def in_full(*, spoken: bool = False) -> list[str]:
+    """The rules, and how to type moves."""
+    return (said if spoken else printed)([*rules(spoken=spoken), *typing()])

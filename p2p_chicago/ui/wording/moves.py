@@ -227,7 +227,7 @@ def touched(move: Move) -> frozenset[str]:
 
 def tell_ruleset(ruleset: Ruleset, *, spoken: bool = False) -> list[str]:
     def times(thing: str, copies: int) -> str:
-        return _("{copies} times {thing}", copies=copies, thing=thing) if spoken else f"{thing}×{copies}"
+        return _("{thing} times {copies}", copies=copies, thing=thing) if spoken else f"{thing}×{copies}"
 
     deck, amount = ruleset.deck, money if spoken else short_money
     cards = ", ".join(times(card_name(card), deck.count(card)) for card in CARDS if deck.count(card))
