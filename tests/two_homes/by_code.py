@@ -173,6 +173,38 @@ def test_routers(chicago, relay, fit, measured, name, game):
     assert direct or not case.always_direct
 
 
+def set_addresses(*addresses):
+    for router, address in zip(("router1", "router2"), addresses, strict=True):
+        run(router, "ip", "-4", "address", "flush", "dev", "wan")
+        run(router, "ip", "address", "add", f"{address}/24", "dev", "wan")
+        run(router, "ip", "route", "replace", "default", "dev", "wan")
+
+
+@pytest.fixture
+def change_addresses():
+    yield lambda: set_addresses("11.0.0.11", "11.0.0.21")
+    set_addresses("11.0.0.10", "11.0.0.20")
+
+
+@pytest.mark.parametrize("game", range(GAMES))
+@pytest.mark.parametrize("command", ["resume"])
+def test_routers_with_new_addresses(chicago, relay, change_addresses, measured, command, game):
+    players = meet_by_code(chicago)[:2]
+    players[0].moves(1)
+    for player in players:
+        player.kill()
+    change_addresses()
+    typed = time.monotonic()
+    host = chicago("lea", command, *(["tom"] if command == "meet" else []), *SLOWLY)
+    guest = chicago("tom", command, *(["lea"] if command == "meet" else []), *SLOWLY)
+    seconds = seconds_to_start(typed, host, guest)
+    direct = goes_direct(host, guest)
+    measured[f"both drop, and both addresses have changed: `{command}`"].append((seconds, direct))
+    assert direct and "11.0.0.11:" in routes(guest)[-1]["route"]
+    relay.kill()
+    assert_finish_together(host, guest)
+
+
 def test_routers_let_every_game_start_in_time(measured):
     """Apart from the others, since a busy machine fails it."""
     if not measured:
