@@ -13,8 +13,8 @@ from p2p_chicago.rules import Move, View
 _CASUAL: dict[str, Callable[[View, Random], Move]] = {
     "random": casual.at_random,
     "easy": casual.easy,
-    "2": casual.Learner(misses_card=0.42, misses_street=0.33, plays_seen=6, thrift=0.3),
-    "3": casual.Learner(misses_card=0.27, misses_street=0.18, plays_seen=16, thrift=0.5),
+    "2": casual.Learner(misses_card=0.37, misses_street=0.28, plays_seen=8, thrift=0.35),
+    "3": casual.Learner(misses_card=0.24, misses_street=0.16, plays_seen=20, thrift=0.55),
     "4": casual.Learner(misses_card=0.13, misses_street=0.08, plays_seen=45, thrift=0.75),
     "normal": casual.normal,
 }
