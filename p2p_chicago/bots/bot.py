@@ -19,11 +19,11 @@ _BEATS = {
     **dict.fromkeys(("2", "3", "4", "normal"), 0.1),
     **dict.fromkeys(("6", "7", "8"), 0.2),
     "boss": 0.5,
-    "10": 1,
+    "10": 1.5,
 }
 _EXEC_BEAT = 0.05
 #: Level 10 thinks longer over the last corners, and over its placements there too.
-_LAST_CORNERS, _LAST_BEAT = 8, 2
+_LAST_CORNERS, _LAST_BEAT = 8, 3
 
 
 class Bot(Protocol):

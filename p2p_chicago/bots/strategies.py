@@ -15,7 +15,7 @@ _CASUAL: dict[str, Callable[[View, Random], Move]] = {
     "easy": casual.easy,
     "2": casual.Learner(misses_card=0.37, misses_street=0.28, plays_seen=8, thrift=0.35),
     "3": casual.Learner(misses_card=0.24, misses_street=0.16, plays_seen=20, thrift=0.55),
-    "4": casual.Learner(misses_card=0.13, misses_street=0.08, plays_seen=45, thrift=0.75),
+    "4": casual.Learner(misses_card=0.11, misses_street=0.07, plays_seen=52, thrift=0.78),
     "normal": casual.normal,
 }
 _running: dict[tuple[str, int], ExternalBot] = {}

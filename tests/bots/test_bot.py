@@ -88,10 +88,10 @@ async def test_a_worker_that_dies_says_so(call, said):
     [
         *(
             (level, phase, 20, beat)
-            for level, beat in [("2", 0.1), ("8", 0.2), ("9", 0.5), ("10", 1)]
+            for level, beat in [("2", 0.1), ("8", 0.2), ("9", 0.5), ("10", 1.5)]
             for phase in ("card", "reaction")
         ),
-        *(("10", phase, 6, 2) for phase in ("card", "reaction", "place")),
+        *(("10", phase, 6, 3) for phase in ("card", "reaction", "place")),
     ],
 )
 async def test_the_time_taken_tells_nothing(level, phase, corners, beat, autojump_clock):

@@ -34,14 +34,11 @@ class _Plan(NamedTuple):
 
 # The network misjudges a turn more and more as the end nears, so more turns get to run.
 _PLANS = (
-    _Plan(
-        corners=3, runners=400, games=16, effort=12_000, first_sight=1, noise=0.2, enough=0.004, depth=None
-    ),
-    _Plan(corners=4, runners=100, games=5, effort=1600, first_sight=2, noise=0.25, enough=0.02, depth=None),
-    _Plan(corners=6, runners=56, games=6, effort=1300, first_sight=5, noise=0.25, enough=0.02, depth=None),
-    _Plan(corners=8, runners=24, games=8, effort=800, first_sight=12, noise=0.25, enough=0.025, depth=None),
-    _Plan(corners=12, runners=20, games=8, effort=700, first_sight=7, noise=0.09, enough=0.005, depth=3),
-    _Plan(corners=24, runners=18, games=8, effort=700, first_sight=4, noise=0.06, enough=0.004, depth=2),
+    _Plan(corners=3, runners=400, games=32, effort=20_000, first_sight=1, noise=0.2, enough=0, depth=None),
+    _Plan(corners=4, runners=120, games=8, effort=3200, first_sight=2, noise=0.25, enough=0.008, depth=None),
+    _Plan(corners=6, runners=64, games=10, effort=2800, first_sight=5, noise=0.25, enough=0.008, depth=None),
+    _Plan(corners=8, runners=30, games=14, effort=1800, first_sight=12, noise=0.25, enough=0.012, depth=None),
+    _Plan(corners=24, runners=22, games=10, effort=1100, first_sight=6, noise=0.09, enough=0.003, depth=3),
 )
 _HANDICAP = 0.005
 _HOPELESS = 0.15  # this far behind at first sight, a turn runs only near the end

@@ -57,7 +57,7 @@ def _level_10(view: View, rng: Random) -> Move:
 
 STRATEGIES: dict[str, Callable[[View, Random], Move]] = {
     "6": _FirstSight(misses_card=0.25, expects_raids=False),
-    "7": _FirstSight(misses_card=0.08, expects_raids=False),
+    "7": _FirstSight(misses_card=0.12, expects_raids=False),
     "8": _FirstSight(misses_card=0, expects_raids=True),
     "boss": _boss,
     "10": _level_10,
