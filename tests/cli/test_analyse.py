@@ -42,6 +42,7 @@ def test_json_follows_the_game_to_its_result(chicago, transcript):
     assert analysis["moves"]
     for judged in analysis["moves"]:
         assert moves[judged["step"]] == {"by": judged["by"], "move": judged["move"]}
+        assert judged["reason"].endswith(".")
 
 
 def test_an_unfinished_game_is_charted_in_ascii(chicago, transcript, tmp_path):

@@ -87,6 +87,7 @@ def analysis_json(analysis: Analysis) -> dict[str, object]:
                 "move": str(judged.move),
                 "better": str(judged.better),
                 "cost": round(judged.cost, 3),
+                "reason": tr(judged.reason),
             }
             for judged in analysis.judgements
         ],
