@@ -77,7 +77,7 @@ KINDS = (
 class Found(NamedTuple):
     puzzle: Puzzle
     answer: str
-    #: Easiest first: the turns to see ahead, a card to find, two streets to take, the size of the proof.
+    #: The turns to see ahead, a card to find, two streets to take, the size of the proof.
     difficulty: tuple[int, bool, bool, int]
 
 
@@ -217,11 +217,17 @@ def make(kind, seed):
     print(f"{kind.wanted} in {next(games)} games", flush=True)
 
 
+def easiest_first(found):
+    """A person finds a swap of tiles harder to see than the size of its proof suggests."""
+    *kind, steps = found.difficulty
+    return *kind, steps * (3 if found.answer in ("trade", "tipoff") else 1)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--seed", type=int, default=0)
     seed = parser.parse_args().seed
-    found = sorted((found for kind in KINDS for found in make(kind, seed)), key=lambda one: one.difficulty)
+    found = sorted((found for kind in KINDS for found in make(kind, seed)), key=easiest_first)
     FILE.write_bytes(msgspec.json.Encoder().encode_lines(one.puzzle for one in found))
     print(f"{len(found)} puzzles: {dict(Counter(one.answer for one in found))}")
 

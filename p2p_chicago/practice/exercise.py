@@ -16,7 +16,16 @@ from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.errors import sole_error
 from p2p_chicago.practice.solver import Goal, Solver, Take
-from p2p_chicago.rules import Bribe, Corner, Detour, Game, Move, Place, Recap, Son, View, effect
+from p2p_chicago.rules import (
+    Discard,
+    Game,
+    Move,
+    Place,
+    Recap,
+    Son,
+    Trick,
+    View,
+)
 from p2p_chicago.rules.ruleset import RACKET_VALUES
 from p2p_chicago.session.events import Event, Intent, Leave, SessionResult, Updated
 from p2p_chicago.text import Text, dollars
@@ -109,12 +118,11 @@ class Attempt:
         if (solver := self._solver) is None:
             return await hint(view)
         move = await _think(lambda: next(m for m in solver.ways(view) if self._is_asked_for(view, m)))
-        corner = (
-            await _think(partial(_corner_after, solver, view, move))
-            if isinstance(move, Bribe | Detour)
-            else None
-        )
-        return Hint(move, reason_for(view, move, corner))
+        if not isinstance(move, Trick | Discard):
+            return Hint(move, reason_for(view, move))
+        tile, *_others = await _think(partial(solver.tiles_after, view, move))
+        assert isinstance(tile, Place)
+        return Hint(move, Text("It prepares your {value} on {corner}.", value=tile.value, corner=tile.corner))
 
     async def run(self, player: ExercisePlayer, pause: float) -> SessionResult:
         """Until the player leaves, or answers the question. `pause` comes before each opposing move."""
@@ -182,19 +190,6 @@ class Attempt:
         if most := too_much - RACKET_VALUES[0]:
             return Text("That way, you take {money} at most.", money=dollars(most)), *advice
         return Text("That way, you take nothing."), *advice
-
-
-def _corner_after(solver: Solver, view: View, move: Bribe | Detour) -> Corner:
-    """Where the tile is meant to go, or else where it may go."""
-    corners = effect(view.position, move).lowest_corners()
-    return next(
-        (
-            tile.corner
-            for tile in solver.tiles_after(view, move)
-            if isinstance(tile, Place) and tile.corner in corners
-        ),
-        corners[0],
-    )
 
 
 async def _think(work: Callable[[], T]) -> T:
