@@ -106,6 +106,8 @@ def test_accents_and_a_hint_line_by_line(home):
         console.expect("Zoé dit : ça va \\? défausser à côté")
         console.enter("conseil")
         console.expect("Conseil : ")
+        console.press("ctrl-c")
+        assert console.wait() == 3 and "chicago resume" in console.text
     assert json.loads((home / "settings.json").read_bytes())["name"] == "Zoé"
 
 
@@ -135,6 +137,15 @@ def test_the_full_screen_at_80_by_24():
         console.expect("› un coup")
         console.press("ctrl-c")
         assert console.wait() == 3 and "chicago resume" in console.text
+
+
+def test_a_first_run_leads_to_the_lessons():
+    with Console("--lang", "en") as console:
+        console.expect("your name")
+        console.enter("Zoé")
+        console.expect("Is this game new to you")
+        console.press("enter")
+        console.expect("(?i)lesson 1")
 
 
 def test_git_bash_is_told_where_to_play(monkeypatch):
@@ -175,13 +186,14 @@ def test_a_windows_guest_is_killed_and_resumes_against_a_linux_host(start):
     assert_finish_together(host, start("windows", "Tom", "resume"))
 
 
+@pytest.mark.parametrize("via, flags", [("relay", ["--no-direct"]), ("direct", ["--port", 0])])
 @pytest.mark.parametrize("hosts, joins", [("windows", "linux"), ("linux", "windows")])
-def test_a_game_by_code(start, tmp_path, hosts, joins):
+def test_a_game_by_code(start, tmp_path, hosts, joins, via, flags):
     with mailbox_server(tmp_path) as mailbox, transit_relay() as relay:
         own = ("--mailbox", mailbox.url)
-        host = start(hosts, "Léa", "host", "--internet", "--no-direct", "--relay", relay.address, *own)
+        host = start(hosts, "Léa", "host", "--internet", *flags, "--relay", relay.address, *own)
         guest = start(joins, "Tom", "join", host.wait_for("listening")["code"], *own)
-        assert guest.wait_for("connected")["route"] == f"through the relay {relay.address}"
+        assert guest.wait_for("connected")["via"] == via
         assert_finish_together(host, guest)
 
 

@@ -57,7 +57,6 @@ class Editor:
     def __init__(self, prompt: str, complete: Complete, deliver: Callable[[str | None], None]) -> None:
         """`deliver` is given each line, then None at the end of the input. It runs in the editor's thread."""
         self._prompt, self._deliver = prompt, deliver
-        self._loop = asyncio.new_event_loop()
         self._buffer = Buffer(multiline=False, completer=_Words(complete))
         output = create_output()
         if isinstance(output, Vt100_Output):
@@ -116,7 +115,9 @@ class Editor:
     def _run(self, started: Event) -> None:
         edit = self._app.run_async(started.set, set_exception_handler=False, handle_sigint=False)
         try:
-            with asyncio.Runner(loop_factory=lambda: self._loop) as runner, suppress(EOFError, OSError):
+            with asyncio.Runner() as runner, suppress(EOFError, OSError):
+                # Made in this thread: on Windows, one made in the main thread would take trio's Ctrl-C.
+                self._loop = runner.get_loop()
                 runner.run(edit)  # either error means that the terminal was closed
         finally:
             started.set()
