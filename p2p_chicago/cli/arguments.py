@@ -88,7 +88,7 @@ def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None
         "join": (_("join a friend's table"), _join),
         "resume": (_("carry on an unfinished game"), _resume),
         "games": (_("list your games, and the score against each opponent"), _games),
-        "replay": (_("step through a game, hands shown"), _game_file),
+        "replay": (_("step through a game, hands shown"), _replay),
         "analyse": (_("chart the winning chances and find the costliest moves"), _game_file),
         "verify": (_("check transcripts, offline"), _verify),
         "rules": (_("explain the game"), _plain),
@@ -276,6 +276,13 @@ def _game_file(parser: argparse.ArgumentParser) -> None:
     )
     _json(parser)
     _plain(parser)
+
+
+def _replay(parser: argparse.ArgumentParser) -> None:
+    _game_file(parser)
+    parser.add_argument(
+        "--html", metavar=_("FILE"), help=_("write the game as one web page, to show a friend")
+    )
 
 
 def _verify(parser: argparse.ArgumentParser) -> None:

@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
                 write_json(verdicts.as_json(audit))
                 for text in verdicts.tell_passed_over(audit):
                     print(text, file=sys.stderr)
-            elif len(files.games) > MOST_IN_FULL and not (audit.problem or audit.passed_over):
+            elif len(files.games) > MOST_IN_FULL and not (audit.problem or audit.passed_over or audit.pages):
                 print(verdicts.headline(audit))
             else:
                 own_key = readers_key(Home.find()) if audit.verdict == "cheated" else None

@@ -31,6 +31,8 @@ class Audit:
         self.referee: Referee | None = None
         #: The copies with text around the game.
         self.passed_over: set[str] = set()
+        #: The copies that a web page carried.
+        self.pages: set[str] = set()
         #: The first damage in each copy that has some.
         self.bad_copies: dict[str, Problem] = {}
         self._problems: dict[Verdict, Problem] = {}
@@ -81,7 +83,7 @@ class Audit:
     def _merge(self, referee: Referee, source: str, data: bytes) -> None:
         seen: set[tuple[type, str]] = set()
         forked = False
-        for line, record in read(data, lambda: self.passed_over.add(source)):
+        for line, record in read(data, lambda: self.passed_over.add(source), lambda: self.pages.add(source)):
             offence = referee.offence
             refusal = record if isinstance(record, Refusal) else _take(referee, record, seen)
             if referee.offence and referee.offence is not offence:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
@@ -18,11 +19,15 @@ LARGEST_FILE = 2 * 2**20
 MOST_RECORDS = 1000
 DEEPEST = 32
 MOST_DIGITS = 100
+#: In a web page, a transcript follows this in base64.
+PAGE_TAG = '<script type="application/x-chicago-transcript">'
 
 _LOOKS_LIKE_ONE = re.compile(r'"(?:signature|seed_commitment)"[ \t\r\n]*:[ \t\r\n]*"[0-9a-f]{16}')
 #: What a whole, torn or altered record leaves in a text, and a greeting does not.
 _TRACE = re.compile(r'(?P<start>^[ \t]*\{|\{[ \t\r\n]*")|"[a-z_]+"[ \t\r\n]*:|"\}|\x00', re.MULTILINE)
 _SPACE = re.compile(r"[ \t\r\n]*")
+_CARRIED = re.compile(PAGE_TAG + r"([A-Za-z0-9+/= \t\r\n]*)</script>")
+_BASE64 = re.compile("[A-Za-z0-9+/]*={0,2}")
 _OTHER_FORMATS = {
     "<": Text("It looks like a web page. Download the raw file instead."),
     "PK\x03\x04": Text("It is a zip archive, or an office document. Take the transcript out of it first."),
@@ -48,13 +53,14 @@ def dump(records: Iterable[Record]) -> bytes:
 
 
 def read(
-    data: bytes, passed_over: Callable[[], None] = lambda: None
+    data: bytes, passed_over: Callable[[], None] = lambda: None, in_page: Callable[[], None] = lambda: None
 ) -> Iterator[tuple[int, Record | Refusal]]:
     """Each record, or what is wrong with it, with its line number. Raises `NotATranscript`.
 
     Text that is not JSON ends the reading, unless it lies around the game: then `passed_over` is called.
+    `in_page` is called if the file is a web page that carries the transcript.
     """
-    text = _text_of(data)
+    text = _text_of(data, in_page)
     line, counted, start = 1, 0, _start_of_game(text)
     if start > _skip_space(text, 0):
         passed_over()
@@ -81,12 +87,27 @@ def read(
         start = _skip_space(text, end)
 
 
-def _text_of(data: bytes) -> str:
+def carried_by_page(data: bytes) -> bytes | None:
+    """The transcript in a game's web page. None for any other file."""
+    return _carried(decode_text(data))
+
+
+def _carried(text: str) -> bytes | None:
+    if not text.startswith("<", _skip_space(text, 0)) or len(found := _CARRIED.findall(text)) != 1:
+        return None
+    digits = "".join(found[0].split())
+    return b64decode(digits) if len(digits) % 4 == 0 and _BASE64.fullmatch(digits) else None
+
+
+def _text_of(data: bytes, in_page: Callable[[], None]) -> str:
     if len(data) > LARGEST_FILE:
         raise NotATranscript(
             Text("It is over {size} MiB, far more than any transcript.", size=LARGEST_FILE >> 20)
         )
     text = decode_text(data)
+    if (carried := _carried(text)) is not None:
+        in_page()
+        text = decode_text(carried)
     if not text.strip():
         raise NotATranscript(Text("It is empty."))
     for start, what in _OTHER_FORMATS.items():

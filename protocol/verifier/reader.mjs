@@ -6,6 +6,9 @@ const MAX_VALUES = 1000;
 const MAX_DEPTH = 32;
 
 const OTHER_FORMAT = /^[ \t\n\r]*(?:<|PK\x03\x04|\{\\rtf|\[[ \t\n\r]*\{[ \t\n\r]*")/; // HTML, zip, RTF, a list
+const PAGE = /^[ \t\n\r]*</;
+const CARRIED = /<script type="application\/x-chicago-transcript">([A-Za-z0-9+/= \t\n\r]*)<\/script>/g;
+const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const LANDMARK = /"(?:signature|seed_commitment)"[ \t\n\r]*:[ \t\n\r]*"[0-9a-f]{16}/;
 const TRACE = /((?<![^\n])[ \t]*\{|\{[ \t\n\r]*")|"[a-z_]+"[ \t\n\r]*:|"\}|\0/g;
 const SPACE = /[ \t\n\r]*/y;
@@ -18,6 +21,14 @@ function decode(bytes) {
   if (a === 0 || (a === 0xfe && b === 0xff)) return new TextDecoder("utf-16be").decode(bytes);
   if (b === 0 || (a === 0xff && b === 0xfe)) return new TextDecoder("utf-16le").decode(bytes);
   return new TextDecoder("utf-8").decode(bytes);
+}
+
+/** The text of the transcript that a web page carries. Any other text stays as it is. */
+function unwrap(text) {
+  const found = PAGE.test(text) ? [...text.matchAll(CARRIED)] : [];
+  if (found.length !== 1) return text;
+  const digits = found[0][1].replace(/\s/g, "");
+  return digits.length % 4 === 0 && BASE64.test(digits) ? decode(Buffer.from(digits, "base64")) : text;
 }
 
 /** Throws SyntaxError on an unreadable value. */
@@ -95,7 +106,7 @@ function traceFrom(text, at) {
 /** A list of {line, value}, where an unreadable value is undefined and comes last; or null for no transcript. */
 export function readRecords(bytes) {
   if (bytes.length > MAX_BYTES) return null;
-  const text = decode(bytes);
+  const text = unwrap(decode(bytes));
   if (OTHER_FORMAT.test(text) || !LANDMARK.test(text)) return null;
 
   const parser = new Parser(text);

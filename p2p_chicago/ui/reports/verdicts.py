@@ -70,6 +70,20 @@ def after_showing(audit: Audit, own_key: str | None) -> list[str]:
     return lines + tell_passed_over(audit)
 
 
+def tell_unproved(audit: Audit) -> list[str]:
+    """The outcome and then any flaw, for a web page: it names no file, and claims no check."""
+    lines = [_outcome(audit) or _("The game stops here, unfinished.")]
+    if audit.verdict == "cheated":
+        lines += [_result(audit), *_accusation(audit, None)]
+    elif audit.problem:
+        lines.append(_("The transcript is damaged, which blames nobody."))
+    if audit.problem:
+        lines.append(_("Only the valid part of the game is shown."))
+    elif audit.outcome and audit.verdict == "unfinished":
+        lines.append(_("The game stops here, unfinished."))
+    return lines
+
+
 def totals(tally: Counter[Verdict]) -> str:
     counts = ", ".join(
         f"{tr(word)} {tally[verdict]}" for verdict, word in _VERDICTS.items() if tally[verdict]
@@ -108,6 +122,10 @@ def tell_passed_over(audit: Audit) -> list[str]:
         _("{file}: the text around the game was passed over. Nobody has signed it.", file=source)
         for source in audit.sources
         if source in audit.passed_over
+    ] + [
+        _("{file}: the transcript inside this page was checked, not what the page shows.", file=source)
+        for source in audit.sources
+        if source in audit.pages
     ]
 
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import CARDS, Card
+from p2p_chicago.rules import CARDS, STREETS, Card
 from p2p_chicago.text import Text
 from p2p_chicago.ui.measure import text_width, wrap
 from p2p_chicago.ui.wording.moves import card_name, short_money
@@ -23,6 +23,26 @@ CARD_EFFECTS: dict[Card, Text] = {
     "raid": Text("Cancel their card when they play it."),
 }
 _SPOKEN_EFFECTS = CARD_EFFECTS | {"tipoff": Text("Swap an informant of yours, worth 0, with any tile.")}
+STREET_NAMES = dict(
+    zip(
+        STREETS,
+        (
+            "Wells",
+            "LaSalle",
+            "Clark",
+            "Dearborn",
+            "State",
+            "Wabash",
+            "Lake",
+            "Randolph",
+            "Madison",
+            "Monroe",
+            "Adams",
+            "Jackson",
+        ),
+        strict=True,
+    )
+)
 TILE_NAMES = {3: Text("son"), 2: Text("lieutenant"), 1: Text("henchman"), 0: Text("informant")}
 
 _TIPS: dict[str, tuple[Text, ...]] = {

@@ -6,28 +6,8 @@ from msgspec import Struct
 
 from p2p_chicago.rules import COLUMNS, CORNERS, ROWS, STREETS, Corner, Position, Son, Street
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.wording.guide import STREET_NAMES
 from p2p_chicago.ui.wording.moves import Perspective, short_money
-
-_STREET_NAMES = dict(
-    zip(
-        STREETS,
-        (
-            "Wells",
-            "LaSalle",
-            "Clark",
-            "Dearborn",
-            "State",
-            "Wabash",
-            "Lake",
-            "Randolph",
-            "Madison",
-            "Monroe",
-            "Adams",
-            "Jackson",
-        ),
-        strict=True,
-    )
-)
 
 
 class Scale(Struct, frozen=True):
@@ -117,7 +97,7 @@ class District:
                 self._canvas.put(scale.x(street), y, "┃" if won else "╎", style)
 
     def _label(self, street: Street) -> None:
-        scale, cursor, name = self._scale, self._marks.cursor, _STREET_NAMES[street]
+        scale, cursor, name = self._scale, self._marks.cursor, STREET_NAMES[street]
         style = "mark" if cursor == street or (cursor in CORNERS and street in str(cursor)) else "strong"
         if street in ROWS:
             self._canvas.put(1 + 9 * scale.named, scale.y(street), street, style)

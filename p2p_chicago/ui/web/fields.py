@@ -1,0 +1,69 @@
+"""What the web page shows at one step of a game. Its script only copies these into place."""
+
+from typing import NamedTuple
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.rules import CORNERS, STREETS, Position, Recap, Son
+from p2p_chicago.rules.pieces import FACE_UP, HAND_SIZE
+from p2p_chicago.ui.wording.moves import Perspective, card_name, money, short_money, touched
+
+
+class Field(NamedTuple):
+    style: str = ""
+    text: str = ""
+    #: For a screen reader, where the colour or the shape says more than the text.
+    label: str = ""
+
+
+def side_of(perspective: Perspective, son: Son | None) -> str:
+    return "nobody" if son is None else "near" if son == perspective.near else "far"
+
+
+def fields_at(perspective: Perspective, recap: Recap, step: int) -> dict[str, Field]:
+    """By the id of the element that shows each."""
+    position = recap.position(step)
+    fields = board_fields(
+        perspective, position, touched(recap.history[step - 1].move) if step else frozenset()
+    )
+    for son in perspective.sons:
+        side, hand, tiles = side_of(perspective, son), recap.hand(son, step), position.sides[son].face_up
+        fields[f"money-{side}"] = Field("money", money(position.money[son]))
+        for slot in range(HAND_SIZE):
+            fields[f"card-{side}-{slot}"] = (
+                Field("card" if hand[slot] else "card unknown", card_name(hand[slot]))
+                if slot < len(hand)
+                else Field("card none")
+            )
+        for slot in range(FACE_UP):
+            fields[f"tile-{side}-{slot}"] = (
+                _tile(perspective, son, tiles[slot]) if slot < len(tiles) else Field("tile none")
+            )
+    return fields
+
+
+def board_fields(perspective: Perspective, position: Position, marked: frozenset[str]) -> dict[str, Field]:
+    fields, lowest = {}, position.lowest_corners()
+    for corner in CORNERS:
+        if tile := position.board.get(corner):
+            field = _tile(perspective, tile.owner, tile.value)
+        else:
+            field = Field(
+                "free lowest" if corner in lowest else "free", str(position.numbers.get(corner, ""))
+            )
+        fields[corner] = field._replace(style=field.style + " marked" * (corner in marked))
+    for street in STREETS:
+        if result := position.settled.get(street):
+            racket = short_money(result.racket)
+            winner = perspective.names[result.winner] if result.winner else _("tied")
+            field = Field(f"racket {side_of(perspective, result.winner)}", racket, f"{racket}, {winner}")
+        else:
+            field = Field("racket", short_money(position.rackets[street]))
+        fields[f"racket-{street}"] = field._replace(style=field.style + " marked" * (street in marked))
+        fields[f"sums-{street}"] = Field(
+            "sums", perspective.sums(result.sums if result else position.sums(street))
+        )
+    return fields
+
+
+def _tile(perspective: Perspective, son: Son, value: int) -> Field:
+    return Field(f"tile {side_of(perspective, son)}", str(value), f"{value}, {perspective.names[son]}")

@@ -1,0 +1,44 @@
+"""Writing a game's web page, and never over a file that is something else."""
+
+# ruff: noqa: PTH113, PTH123  (os.path never raises, whatever was typed)
+
+import os
+from pathlib import Path
+
+from p2p_chicago.app.files import read_file
+from p2p_chicago.app.replay import Replay, load_replay
+from p2p_chicago.bots.advice import Analysis, analyse
+from p2p_chicago.errors import BadInput
+from p2p_chicago.fairplay.transcript import carried_by_page
+from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text
+from p2p_chicago.ui.web.render import render
+
+
+def check_replaceable(path: str) -> None:
+    if os.path.isfile(path) and (data := read_file(path)) and carried_by_page(data) is None:
+        raise BadInput(Text("{path} holds something else. Move it, or give --html another file.", path=path))
+
+
+def save_page(replay: Replay, analysis: Analysis, path: str) -> str:
+    """Returns what to tell the player."""
+    check_replaceable(path)
+    page = render(replay, analysis).encode()
+    try:
+        with open(path, "wb") as file:
+            file.write(page)
+    except (OSError, ValueError) as error:
+        why = getattr(error, "strerror", error)
+        raise BadInput(
+            Text("Cannot write {path}: {why}. Give `chicago replay --html` another file.", path=path, why=why)
+        ) from None
+    return _("Send this web page to a friend: {path}", path=Path(path).absolute())
+
+
+async def share(transcript: str, analysis: Analysis | None = None) -> str:
+    """Save the page in the current folder, under the game's id."""
+    replay = load_replay(Home.find(), transcript)
+    assert replay.audit.referee is not None
+    path = f"chicago-{replay.audit.referee.table.game[:8]}.html"
+    return save_page(replay, analysis or await analyse(replay.recap), path)
