@@ -281,7 +281,7 @@ def _game_file(parser: argparse.ArgumentParser) -> None:
 def _replay(parser: argparse.ArgumentParser) -> None:
     _game_file(parser)
     parser.add_argument(
-        "--html", metavar=_("FILE"), help=_("write the game as one web page, to show a friend")
+        "--html", type=_path, metavar=_("FILE"), help=_("write the game as one web page, to show a friend")
     )
 
 

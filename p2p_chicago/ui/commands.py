@@ -31,6 +31,7 @@ COMMANDS = Vocabulary(
     Word("typed command", "rematch"),
     Word("typed command", "replay"),
     Word("typed command", "analyse, analyze"),
+    Word("typed command", "share"),
     Word("typed command", "board"),
     Word("typed command", "street"),
     Word("typed command", "streets"),

@@ -31,6 +31,7 @@ from p2p_chicago.ui.menu.practice import play_on, practice_choices, solve_puzzle
 from p2p_chicago.ui.menu.start_game import start_game
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording.moves import Perspective
 
 
@@ -131,16 +132,20 @@ class MainMenu:
         frontend, title = self._frontend, _("Past games")
         games, game = one_seat_each(past_games(self._home)), None
         ways = [
-            Choice(frontend.replay, _("Replay"), _("move by move, with both hands shown")),
-            Choice(frontend.analyse, _("Analysis"), _("the chances, and the costliest moves")),
+            Choice("replay", _("Replay"), _("move by move, with both hands shown")),
+            Choice("analyse", _("Analysis"), _("the chances, and the costliest moves")),
+            Choice("share", _("Share"), _("one web page, to show a friend")),
         ]
         while game := await self._pick(title, games, game):
             if way := await frontend.choose(
                 title, ways, [Sentence(describe(game)), Sentence(str(game.journal.path))]
             ):
+                if way == "share":
+                    await frontend.tell(_("Share"), await share(str(game.journal.path)))
+                    continue
                 replay = load_replay(self._home, str(game.journal.path))
-                await way(
-                    replay.private_recap if way == frontend.replay else replay.recap,
+                await (frontend.replay if way == "replay" else frontend.analyse)(
+                    replay.private_recap if way == "replay" else replay.recap,
                     Perspective.of(replay.you, replay.names),
                     partial(play_on, frontend, self._home),
                 )

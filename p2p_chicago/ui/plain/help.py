@@ -29,6 +29,7 @@ def commands() -> dict[str, str]:
         "try": _("What a move would do, as in: try place 2 c4."),
         "hint": _("A hint, against the computer."),
         "practise": _("After a game, play on from one of its moves, as in: practise 12."),
+        "share": _("After a game, save it as a web page to show a friend."),
         "undo": _("In practice, take back your last choice."),
         "say": _("Chat, as in: say good luck."),
         "rules": _("The rules, with an example."),

@@ -46,6 +46,7 @@ from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_step
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.spoken import one_of
 
@@ -112,7 +113,7 @@ class PlainPlayer:
             self._wants_rematch, self._resigned, self._analysis = False, False, None
             if level := self._after.level_offered(event):
                 self._write(_("Ready for level {number}? Type next.", number=level))
-            self._write(_("Type rematch, replay, analyse or quit."))
+            self._write(_("Type rematch, replay, analyse, share or quit."))
         if isinstance(event, Began) and self._preferences.newcomer:
             self._write(*style_for(self._printer).welcome())
         if isinstance(event, Met) or event == RematchOffered(mine=False):
@@ -298,6 +299,9 @@ class PlainPlayer:
                 self._analysis = await analyse(recap)
                 review = style.review(perspective, recap, self._analysis, ascii=self._printer.ascii)
                 return [*review, *self._how_to_practise()]
+            case "share" if recap and session_view.ended:
+                self._write(_("The boss is going over the game..."))
+                return [await share(session_view.ended.transcript, self._analysis)]
             case "board" if view:
                 return style.board(perspective, view)
             case "street" if rest and fold(rest) not in STREETS:
@@ -336,7 +340,7 @@ class PlainPlayer:
         self._write(*tell_step(self._printer, self._session_view.perspective, recap, step, self._analysis))
         await self._after.play_on(recap, step, recap.history[step].by)
         self._keyboard.complete = self._complete
-        self._write(_("Type rematch, replay, analyse or quit."))
+        self._write(_("Type rematch, replay, analyse, share or quit."))
 
     async def _resign(self) -> None:
         self._write(_("{question} Type yes or no.", question=_("Resign this game?")))

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Hashable, Sequence
 
-from p2p_chicago.errors import BadInput
-from p2p_chicago.language.i18n import _
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import STREETS, Position, UnreadableMove
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
@@ -15,6 +15,7 @@ from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
+from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording.moves import short_money
 from p2p_chicago.ui.wording.results import tell_verified, tell_winner
 
@@ -37,7 +38,18 @@ class ResultPage(BoardPage):
             actions["next"] = self._go_up
         if self._replay:
             actions |= {"replay": self._replay.open, "analyse": self._replay.review.open}
+            actions["share"] = lambda: self.stack.start(self._share)
         return actions
+
+    async def _share(self) -> None:
+        assert self._replay is not None
+        self.note(_("The boss is going over the game..."))
+        self.stack.refresh()
+        try:
+            self.note(await share(self._ended.transcript, self._replay.review.analysis), "good")
+        except ChicagoError as error:
+            self.note(tr(error.text), "warning")
+        self.stack.refresh()
 
     def _go_up(self) -> None:
         self.context.after.wants_next_level = True
@@ -48,7 +60,11 @@ class ResultPage(BoardPage):
             self.context.intents.make(Rematch())
 
     def options(self) -> Sequence[Hashable]:
-        return [name for name in ("next", "rematch", "replay", "analyse", "quit") if name in self.actions()]
+        return [
+            name
+            for name in ("next", "rematch", "replay", "analyse", "share", "quit")
+            if name in self.actions()
+        ]
 
     def pick(self, option: Hashable) -> None:
         self.actions()[str(option)]()
@@ -84,6 +100,7 @@ class ResultPage(BoardPage):
             "rematch": _("Rematch offered...") if True in session_view.offers else rematch,
             "replay": _("Replay"),
             "analyse": _("Analysis"),
+            "share": _("Share"),
             "quit": _("Leave"),
         }
         x = 0
