@@ -88,6 +88,7 @@ def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None
         "join": (_("join a friend's table"), _join),
         "resume": (_("carry on an unfinished game"), _resume),
         "games": (_("list your games, and the score against each opponent"), _games),
+        "friends": (_("list those you have played, with the score and any game waiting"), _friends),
         "replay": (_("step through a game, hands shown"), _replay),
         "analyse": (_("chart the winning chances and find the costliest moves"), _game_file),
         "verify": (_("check transcripts, offline"), _verify),
@@ -263,6 +264,11 @@ def _resume(parser: argparse.ArgumentParser) -> None:
 def _games(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--drop", metavar=_("GAME"), help=_("put an unfinished game away for good"))
     parser.add_argument("--yes", action="store_true", help=_("with --drop: do not ask"))
+    _json(parser)
+
+
+def _friends(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--forget", metavar=_("NAME"), help=_("make this friend a stranger again"))
     _json(parser)
 
 

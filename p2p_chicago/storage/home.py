@@ -83,6 +83,11 @@ class Home:
             with self.locked():
                 save(self.disk, self._players, KnownPlayers(players={**self.known_players(), key: name}))
 
+    def forget(self, key: str) -> None:
+        with self.locked():
+            others = {known: name for known, name in self.known_players().items() if known != key}
+            save(self.disk, self._players, KnownPlayers(players=others))
+
     def check_writable(self) -> None:
         """Find out now, and not once a friend has come, that no game can be saved."""
         for folder in (self.games, self.folder / "locks"):

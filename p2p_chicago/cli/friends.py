@@ -1,0 +1,33 @@
+"""`chicago friends`."""
+
+from argparse import Namespace
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.friends import Friend, find_friend, known_friends
+from p2p_chicago.storage.home import Home
+from p2p_chicago.text import printable
+from p2p_chicago.ui.reports.friends import as_json, listing
+from p2p_chicago.ui.reports.json_lines import write_json
+
+
+def run(args: Namespace) -> int:
+    home = Home.find()
+    friends = known_friends(home)
+    if args.forget is not None:
+        return _forget(home, find_friend(friends, args.forget), args)
+    played = [friend for friend in friends if friend.games]
+    if args.json:
+        for friend in played:
+            write_json(as_json(friend))
+    else:
+        print(*listing(played), sep="\n")
+    return 0
+
+
+def _forget(home: Home, friend: Friend, args: Namespace) -> int:
+    home.forget(friend.key)
+    if args.json:
+        write_json(as_json(friend))
+    else:
+        print(_("{name} is a stranger again. Your games are kept.", name=printable(friend.name)))
+    return 0

@@ -1,0 +1,61 @@
+"""The people whom you have played, and which of them a typed name means."""
+
+from msgspec import Struct
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.language.words import fold
+from p2p_chicago.storage.history import SHORTEST_ID, PastGame, past_games
+from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text, excerpt, printable
+
+
+class Friend(Struct, frozen=True):
+    key: str
+    #: A peer's text.
+    name: str
+    #: The latest first. There is none if you met and never began one.
+    games: tuple[PastGame, ...]
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.key)
+
+    @property
+    def waiting(self) -> PastGame | None:
+        """The latest game that is still to be played."""
+        return next((game for game in self.games if game.resumable and game.summary.turn), None)
+
+
+def known_friends(home: Home) -> list[Friend]:
+    """Everybody whose key is known, the last played first."""
+    names = home.known_players()
+    games: dict[str, list[PastGame]] = {key: [] for key in names}
+    for game in past_games(home):
+        if game.summary.opponent_key in games:
+            games[game.summary.opponent_key].append(game)
+    friends = [Friend(key, name, tuple(games[key])) for key, name in names.items()]
+    return sorted(friends, key=lambda friend: friend.games[0].when if friend.games else 0, reverse=True)
+
+
+def find_friend(friends: list[Friend], typed: str) -> Friend:
+    """By a whole name, or by the start of a name or a fingerprint. Case and accents do not count."""
+    wanted = fold(typed)
+    # A peer chooses their name, so a name never outranks somebody else's fingerprint.
+    by_key = [each for each in friends if len(wanted) >= SHORTEST_ID and each.fingerprint.startswith(wanted)]
+    by_start = [each for each in friends if wanted and fold(each.name).startswith(wanted)]
+    by_name = [each for each in by_start if fold(each.name) == wanted] or by_start
+    found = [each for each in friends if each in by_key or each in by_name]
+    if not found:
+        raise BadInput(
+            Text('You have no friend "{name}". `chicago friends` lists them.', name=excerpt(typed))
+        )
+    if len(found) > 1:
+        raise BadInput(
+            Text(
+                '"{name}" could be: {choices}. Give the start of a fingerprint instead.',
+                name=excerpt(typed),
+                choices=", ".join(f"{printable(each.name)} ({each.fingerprint})" for each in found),
+            )
+        )
+    return found[0]

@@ -1,0 +1,38 @@
+"""The list of friends."""
+
+from datetime import datetime
+
+from msgspec import to_builtins
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.friends import Friend
+from p2p_chicago.storage.history import score
+from p2p_chicago.text import printable
+from p2p_chicago.ui.reports import games
+from p2p_chicago.ui.wording.results import tell_score
+
+
+def as_json(friend: Friend) -> dict[str, object]:
+    return {
+        "name": friend.name,
+        "fingerprint": friend.fingerprint,
+        "score": to_builtins(score(friend.games)),
+        "last_game": games.as_json(friend.games[0]) if friend.games else None,
+        "waiting": games.as_json(friend.waiting) if friend.waiting else None,
+    }
+
+
+def listing(friends: list[Friend]) -> list[str]:
+    if not friends:
+        return [_("You have played no friend yet. Start with chicago host or join.")]
+    return [line for friend in friends for line in ("", *_describe(friend))][1:]
+
+
+def _describe(friend: Friend) -> list[str]:
+    details = [
+        _("Fingerprint: {fingerprint}", fingerprint=friend.fingerprint),
+        _("Last game: {when}", when=f"{datetime.fromtimestamp(friend.games[0].when):%Y-%m-%d %H:%M}"),
+    ]
+    if waiting := friend.waiting:
+        details.append(_("A game is waiting: chicago resume {game}", game=waiting.id[:8]))
+    return [tell_score(printable(friend.name), score(friend.games)), *(f"  {line}" for line in details)]
