@@ -145,7 +145,8 @@ class SessionView:
                 return _("{name} is back.", name=name)
             case "away":
                 return _(
-                    "{name} is not here yet. You can choose your move, write to them, or resign.", name=name
+                    "{name} is not here yet. You can write to them, resign, or on your turn choose a move.",
+                    name=name,
                 )
             case "quiet":
                 return _("No news from {name}. The connection may be down.", name=name)

@@ -14,10 +14,12 @@ from p2p_chicago.net.listener import ListenOptions
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.documents import load
 from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
-from p2p_chicago.storage.history import find_game, past_games
+from p2p_chicago.storage.history import Index, find_game, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import DamagedJournal, Journal, SeatTaken
+from p2p_chicago.storage.kept_chat import KeptChat
 from p2p_chicago.storage.settings import Settings
 from tests.pair import Pair, entries
 
@@ -63,6 +65,22 @@ def test_format_1_opens_whole(golden):
     )
     assert msgspec.convert(options["join"], DialOptions).address == "localhost:7421"
     assert options["play"] == {"level": "easy"}
+
+
+def test_the_files_that_came_after_release_1_open_whole(tmp_path):
+    """Version 2 of the settings and of a game's meta, and version 1 of kept chat and of the index."""
+    home = Home(shutil.copytree(GOLDEN.with_name("2"), tmp_path / "home"))
+    assert home.settings() == Settings(
+        name="Léa", language="fr", spoken=True, internet=True, mailbox="ws://localhost:4000/v1"
+    )
+    assert len(load(home.disk, home.folder / "index.json", Index).rows) == 3
+    waiting, won, dropped = sorted(past_games(home), key=lambda game: (game.dropped, not game.resumable))
+    assert {game.when for game in (waiting, won, dropped)} == {1798200000} and dropped.dropped
+    assert won.summary.outcome == OwnOutcome("you", "resignation")
+    match = Match.resume(waiting.journal, Pair().identities["host"])
+    assert match.chosen_move() == match.signer.view().legal_moves()[0]
+    chat = KeptChat(home, match.opponent.key).read()
+    assert (chat.unsent, chat.shown) == ((("ab" * 16, "à demain"),), ("cd" * 16,))
 
 
 @pytest.mark.parametrize("name", READERS)
