@@ -278,7 +278,7 @@ class _Session:
             self._refuse_if_turned_away(channel.peer)
             greeting = await negotiation.greeting()
             if by_known_key:
-                await self._admit(shared)
+                await self._admit(shared, greeting)
             self._chat.send_kept(channel)
             match = await negotiation.lead(greeting, self._match)
         else:
@@ -295,11 +295,13 @@ class _Session:
                 nursery.start_soon(self._wait_to_catch_up, driver)
             match = await self._play(channel, negotiation, driver)
 
-    async def _admit(self, shared: SharedGames) -> None:
+    async def _admit(self, shared: SharedGames, greeting: Greeting) -> None:
         """A past opponent needs no invite, and could take the seat ahead of the friend who has it."""
         peer = shared.peer
         if self._config.player_kind == "person" and self._driver is None and peer.key not in self._admitted:
-            question = AdmitKnown(printable(peer.name), fingerprint(peer.key), shared.warn())
+            question = AdmitKnown(
+                printable(peer.name), fingerprint(peer.key), shared.warn(greeting.unfinished)
+            )
             self._admitted[peer.key] = await self._player.confirm(question)
             self._refuse_if_turned_away(peer)
 

@@ -1,5 +1,7 @@
 """The games that we already share with one opponent, and what they say of that opponent."""
 
+from collections.abc import Collection
+
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import OTHER
 from p2p_chicago.net.link import Peer
@@ -64,11 +66,14 @@ class SharedGames:
             self._player.notify(Notice(error.text, warning=not isinstance(error, SeatTaken)))
             return None
 
-    def warn(self) -> tuple[Text, ...]:
-        """Tell what a player should know before dealing with this key again, and return it."""
+    def warn(self, offered: Collection[Held] = ()) -> tuple[Text, ...]:
+        """Tell what a player should know before dealing with this key again, and return it.
+
+        `offered` are the games that the opponent has come to carry on.
+        """
         if self._config.against_computer or self.peer.key == self._config.identity.key:
             return ()
-        warnings = tuple(filter(None, (self._past_offence(), self._walk_outs(), self._changed_name())))
+        warnings = tuple(filter(None, (self._past_offence(), self._walk_outs(offered), self._changed_name())))
         for warning in warnings:
             if warning not in self._told:
                 self._told.add(warning)
@@ -87,7 +92,7 @@ class SharedGames:
                 )
         return None
 
-    def _walk_outs(self) -> Text | None:
+    def _walk_outs(self, offered: Collection[Held]) -> Text | None:
         """Nothing shows who left. But these are games that we would carry on, and the opponent does not."""
         left = [
             past
@@ -96,6 +101,7 @@ class SharedGames:
             and past.summary.accepted
             and past.summary.outcome is None
             and past.id not in self._turned_down
+            and self.held(past) not in offered
         ]
         if not left:
             return None

@@ -254,3 +254,11 @@ async def test_a_person_stays_at_the_board_when_the_opponent_wants_another_game(
     lea, tom = harness.seat("host"), harness.seat("guest", resume=True)
     await settle(60)
     assert tom.result is None and "hosting a new game" in notices(tom) and not lea.saw(Ended)
+
+
+async def test_a_friend_who_comes_back_for_a_game_is_not_said_to_have_left_it(harness, autojump_clock):
+    for who in ("host", "guest"):
+        harness.store(hosts_move(), who)
+    harness.network.by_known_key = True
+    lea, _ = await harness.both(0)
+    assert isinstance(lea.questions[0], AdmitKnown) and not notices(lea)

@@ -51,7 +51,7 @@ async def test_a_resumed_game_opens_quietly_and_rings_when_the_friend_comes(home
 
 async def test_an_absent_friend_is_not_said_to_be_choosing(home):
     async with in_session(resumed(35), home) as screen:
-        assert "Waiting for Tom to come back." in screen.text and "choose your move" not in screen.text
+        assert "Waiting for Tom to come back." in screen.text and "choose a move" not in screen.text
         await screen.notify(MET)
         assert "Tom is choosing a card." in screen.text
 
