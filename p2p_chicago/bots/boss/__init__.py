@@ -1,1 +1,1 @@
-"""The strongest level: a network fitted by self-play, and a search that plays many games at once."""
+"""Levels 6 to 10: a network fitted by self-play, and searches that play many games at once."""

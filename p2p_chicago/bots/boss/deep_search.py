@@ -40,7 +40,7 @@ _PLANS = (
     _Plan(corners=8, runners=30, games=14, effort=1800, first_sight=12, noise=0.25, enough=0.012, depth=None),
     _Plan(corners=24, runners=22, games=10, effort=1100, first_sight=6, noise=0.09, enough=0.003, depth=3),
 )
-_HANDICAP = 0.005
+_HANDICAP = 0.005  # for each better turn with the same card, which keeps the field varied
 _HOPELESS = 0.15  # this far behind at first sight, a turn runs only near the end
 _SOLVED = 3  # imagined games are solved from this many free corners
 _DOUBT = 1.6  # standard errors
@@ -56,7 +56,7 @@ class DeepSearch(Search):
         super().__init__(view, seed, ReadWorlds(view, np.random.default_rng([seed, 1])), self._plan.depth)
 
     def race(self) -> Move:
-        """Heats of imagined games, each twice as long as the last, until one runner or no effort is left."""
+        """Ever longer heats of imagined games, until one runner or no effort is left."""
         plan, runners = self._plan, self._runners()
         results, effort = np.empty((len(runners), 0)), plan.effort
         while len(runners) > 1:
@@ -138,7 +138,6 @@ class DeepSearch(Search):
             turns = turns[np.argsort(-self.first_sight[turns], kind="stable")]
             turns = turns[np.diff(self.first_sight[turns], prepend=2) < -1e-6]
             runners.append(turns)
-            # A handicap for each better turn with the same card keeps the field varied.
             merits.append(self.first_sight[turns] - _HANDICAP * np.arange(len(turns)))
         order = np.argsort(-np.concatenate(merits), kind="stable")[: self._plan.runners]
         field: Array = np.concatenate(runners)[order]

@@ -39,10 +39,10 @@ _GROUPS = (0, 1, 5, np.inf)
 _EARLIER = np.tri(36, k=-1, dtype=bool)[:, :, None]
 # On the last turn a tile is in the last column, in the last row, or elsewhere. A swap joins two of these.
 _HERE, _THERE = np.nonzero(~np.eye(3, dtype=bool))
+#: What a swap adds to the mover's lead at its own tile: Trades, then Tip-offs with own and opposing tiles.
 _SWINGS = np.array([-2, -4, -6, 1, 2, 3, -1, -2, -3], np.int8)[:, None, None]
-_TOWARDS = np.array([(street == _HERE) * 1 - (street == _THERE) for street in (0, 1)], np.int8)[
-    :, None, :, None
-]
+#: Whether the column, and then the row, gains that swing, loses it, or neither.
+_TOWARDS = (np.eye(2, 3, dtype=np.int8)[:, _HERE] - np.eye(2, 3, dtype=np.int8)[:, _THERE])[:, None, :, None]
 
 
 def solve(batch: Batch, luck: Array) -> Array:
