@@ -8,11 +8,10 @@ from p2p_chicago.app.files import Unverified, not_a_transcript, read_file, reade
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import SEATS
-from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.table import Table
-from p2p_chicago.fairplay.transcript import NotATranscript, carried_by_page, dump, read
+from p2p_chicago.fairplay.transcript import NotATranscript
 from p2p_chicago.rules import Recap, Son
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.history import past_games
@@ -31,27 +30,19 @@ class Replay(Struct, frozen=True):
     audit: Audit
     #: With our own cards too, while we hold the game's secret. For the player's eyes alone.
     private_recap: Recap
-    #: To pass on. Of two seats' copies, the one with the problem, or else the longer.
-    transcript: bytes
 
 
 def load_replay(home: Home, name: str | None) -> Replay:
     """The valid part of a game. `name` is a path, the start of an id, or None for the latest."""
     name = _latest(home) if name is None else name
     try:
-        copies = {path: read_file(path) for path in transcripts_named(home, name)}
-        audit = Audit(copies.items())
+        audit = Audit((path, read_file(path)) for path in transcripts_named(home, name))
     except NotATranscript as error:
         raise not_a_transcript(name, error) from None
     table = audit.referee.table if audit.referee else None
     if table and (recap := table.recap()):
         names = {son: printable(player) for son, player in table.names.items()}
-        transcript = _to_pass_on(
-            copies[audit.problem.source] if audit.problem else max(copies.values(), key=len)
-        )
-        return Replay(
-            recap, names, _you(home, table), audit, _with_own_cards(home, audit) or recap, transcript
-        )
+        return Replay(recap, names, _you(home, table), audit, _with_own_cards(home, audit) or recap)
     if audit.problem:
         text = Text(
             "{name} does not verify. Line {line}: {why}",
@@ -61,13 +52,6 @@ def load_replay(home: Home, name: str | None) -> Replay:
         )
         raise Unverified(text, audit.verdict)
     raise BadInput(Text("{name} stops before the deal: there is nothing to show.", name=name))
-
-
-def _to_pass_on(data: bytes) -> bytes:
-    """The records without the text around them. What cannot be read is kept as it is."""
-    found = [record for _line, record in read(data)]
-    records = [record for record in found if not isinstance(record, Refusal)]
-    return dump(records) if len(records) == len(found) else carried_by_page(data) or data
 
 
 def _latest(home: Home) -> str:

@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
     run_frontend(
         display,
         lambda frontend: frontend.replay(
-            replay.private_recap, perspective, partial(play_on, frontend, Home.find())
+            replay.recap, perspective, partial(play_on, frontend, Home.find()), replay.private_recap
         ),
     )
     return conclude(replay.audit)

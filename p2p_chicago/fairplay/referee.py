@@ -49,6 +49,11 @@ class Referee:
         else:
             self._weigh(record)
 
+    def records(self) -> list[Record]:
+        """All that was taken, as one transcript that proves the same outcome."""
+        evidence = [Evidence(self.offence.entry)] if self.offence else []
+        return [*self.entries, *self.notes.values(), *evidence]
+
     def _judge(self, entry: Entry) -> tuple[Table, str]:
         body = entry.body
         if body.game not in (self.table.game, None):

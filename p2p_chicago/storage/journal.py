@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.records import Bytes32, Evidence, Record, Seat
+from p2p_chicago.fairplay.records import Bytes32, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.transcript import NotATranscript, dump
 from p2p_chicago.storage.disk import StorageError, explained
@@ -97,8 +97,7 @@ class Journal:
 
     def recover(self, referee: Referee) -> None:
         """Leave on the disk just what `replay` gave. Sync it: a crash may have come first."""
-        evidence = [Evidence(referee.offence.entry)] if referee.offence else []
-        data = dump([*referee.entries, *referee.notes.values(), *evidence])
+        data = dump(referee.records())
         with explained(self.path):
             if data != self.data():
                 self._disk.put(self.path, data)

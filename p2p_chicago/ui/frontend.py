@@ -72,7 +72,16 @@ class Frontend(Protocol):
 
     async def explain(self) -> None: ...
 
-    async def replay(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None: ...
+    async def replay(
+        self,
+        recap: Recap,
+        perspective: Perspective,
+        play_on: PlayOn | None = None,
+        private: Recap | None = None,
+    ) -> None:
+        """`private` adds the player's own cards. To analyse those would be a hint in a live game."""
+
+    async def share(self, game: str, recap: Recap) -> None: ...
 
     async def analyse(
         self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None

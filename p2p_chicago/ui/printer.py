@@ -39,8 +39,8 @@ class Printer:
                 told = self._news(view)
             case Updated(view):
                 self._told = len(view.history)
-            case Decided() if self.spoken and self.session_view.link == "online":
-                told = told if event.outcome.by == "resignation" else []  # a lead was told with its move
+            case Decided() if event.outcome.by == "lead" and self.session_view.link == "online":
+                told = []  # it was told with its move
             case Ended() if self.spoken:  # each street was told as it was settled
                 score = tell_score(perspective.names[perspective.far], event.score)
                 told = [self._untold(), *told, score, _("The transcript is verified and saved.")]

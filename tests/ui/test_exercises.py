@@ -17,8 +17,8 @@ from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.menu import practice
 from p2p_chicago.ui.menu.learn import offer_lessons_once
 from p2p_chicago.ui.plain import frontend as plain
+from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import exercise as exercise_page
-from p2p_chicago.ui.screen.pages import replay
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import Perspective
 from tests.ui.fake_session import NAMES, FakeSession
@@ -165,7 +165,7 @@ async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap
 
         return screen.frontend.analyse(recap, Perspective("tony", NAMES), play_on)
 
-    monkeypatch.setattr(replay, "analyse", analyse)
+    monkeypatch.setattr(analysing, "analyse", analyse)
     async with running(show) as screen:
         await screen.press("enter")
         assert f"Better by 25%: {better}. It is wiser." in screen.prose

@@ -10,8 +10,8 @@ from p2p_chicago.session.events import Began, Ended, LinkChanged, Notice, Rematc
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.intents import IntentQueue
+from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import game as game_page
-from p2p_chicago.ui.screen.pages import replay
 from p2p_chicago.ui.screen.toolkit.canvas import Look
 from p2p_chicago.ui.screen.toolkit.page import ARROWS
 from tests.ui.fake_session import NAMES, FakeSession
@@ -51,7 +51,7 @@ NEWS = [
 async def test_monkey(home, monkeypatch, seed):
     monkeypatch.setattr(IntentQueue, "leave", lambda _: None)
     monkeypatch.setattr(game_page.GamePage, "_ask_for_hint", lambda *_: None)
-    monkeypatch.setattr(replay.AnalysisPage, "appear", lambda _: None)
+    monkeypatch.setattr(analysing.Analyser, "start", lambda *_: None)
     chance, fake = random.Random(seed), FakeSession(seed, ruleset=RULESETS[seed % len(RULESETS)])
     async with in_session(fake, home, hints=True, look=Look(seed % 2 == 0, seed % 3 > 0)) as screen:
         for _ in range(500):

@@ -28,8 +28,8 @@ from p2p_chicago.session.events import (
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.intents import GRACE
+from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import game as game_page
-from p2p_chicago.ui.screen.pages import replay
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import in_session
 
@@ -260,7 +260,7 @@ async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch
         better = Judgement(0, "tony", recap.history[0].move, Discard("raid"), 0.25, Text("It pays."))
         return Analysis((0.5,) * (len(recap.history) + 1), (better,))
 
-    monkeypatch.setattr(replay, "analyse", analyse)
+    monkeypatch.setattr(analysing, "analyse", analyse)
     async with in_session(fake, home) as screen:
         await screen.enter("replay")
         for son, name in NAMES.items():

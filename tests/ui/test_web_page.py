@@ -1,31 +1,48 @@
 """A game's web page: in a real browser, and read back as a transcript."""
 
+import json
+import re
 import shutil
 import subprocess
+from html import unescape
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
 from p2p_chicago.app.replay import load_replay
-from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.bots.advice import Analysis, Judgement
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript
+from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript, carried_by_page
+from p2p_chicago.language.i18n import set_language
+from p2p_chicago.rules import CARDS, STANDARD
+from p2p_chicago.rules.ruleset import Deck
 from p2p_chicago.storage.home import Home
+from p2p_chicago.text import LONGEST_NAME, Text
 from p2p_chicago.ui.web.save import save_page
-from tests.pair import Pair
+from p2p_chicago.ui.wording.moves import card_name
+from tests.pair import Pair, entries
+from tests.stored import store
 
 PROTOCOL = Path(__file__).parents[2] / "protocol"
 
 
 def save(source, path):
     replay = load_replay(Home.find(), str(source))
-    save_page(replay, Analysis((0.5,) * (len(replay.recap.history) + 1), ()), str(path))
+    history = replay.recap.history
+    judged = [
+        Judgement(step, played.by, played.move, played.move, 0.2, Text("It is wiser."))
+        for step, played in enumerate(history)
+        if played.move.plays
+    ]
+    save_page(replay, Analysis((0.5,) * (len(history) + 1), tuple(judged)), str(path))
     return replay
 
 
-@pytest.mark.parametrize("name", ["whole-game", "move-taken-back", "line-repeated", "resigned-by-note"])
+@pytest.mark.parametrize("name", ["whole-game", "move-taken-back", "note-never-claimed", "resigned-by-note"])
 def test_a_page_with_crlf_gets_its_transcripts_verdict_from_both_verifiers(tmp_path, name):
     path = tmp_path / "game.html"
     before = save(PROTOCOL / "vectors" / f"{name}.jsonl", path).audit
@@ -37,6 +54,57 @@ def test_a_page_with_crlf_gets_its_transcripts_verdict_from_both_verifiers(tmp_p
         ["node", PROTOCOL / "verifier" / "verify.mjs", path], capture_output=True, text=True
     )
     assert f'"verdict":"{before.verdict}"' in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [
+        ("move-taken-back", "Tom (guest) won by forfeit. According to the transcript, Léa (host) cheated."),
+        ("line-repeated", "The sender's copy was damaged, which blames nobody."),
+        ("lead-within-reach", "Tom The game stops here, unfinished."),
+        ("lead-out-of-reach", "the rackets left cannot close the gap. The game stops here, unfinished."),
+    ],
+)
+def test_the_header_says_how_the_game_fell_short(tmp_path, name, header):
+    save(PROTOCOL / "vectors" / f"{name}.jsonl", path := tmp_path / "game.html")
+    shown = re.search("<header>(.*)</header>", path.read_text(encoding="utf-8"))[1]
+    assert header in " ".join(unescape(re.sub("<.*?>", " ", shown)).split())
+
+
+@pytest.mark.parametrize("name", ["two-signed-endings", "loser-spoils-a-copy"])
+def test_it_carries_what_two_copies_prove_together_and_no_junk(tmp_path, monkeypatch, name):
+    copies = [tmp_path / f"{letter}.jsonl" for letter in "ab"]
+    for copy in copies:
+        copy.write_bytes((PROTOCOL / "vectors" / f"{name}-{copy.name}").read_bytes() + b"{junk" * 99_999)
+    monkeypatch.setattr("p2p_chicago.app.replay.transcripts_named", lambda *_: list(map(str, copies)))
+    before = save("game", path := tmp_path / "game.html").audit
+    after = Audit([("page", path.read_bytes())])
+    assert after.outcome == before.outcome is not None and after.referee.entries == before.referee.entries
+    assert after.verdict == ("cheated" if before.verdict == "cheated" else "finished")
+    assert path.stat().st_size < 300_000
+
+
+def test_no_unopened_card_is_on_the_page_of_a_live_game(tmp_path):
+    pair, home = Pair().play(entries(20)), Home.find()
+    home.identity = lambda: pair.identities["host"]
+    with patch.object(Home, "find", lambda: home), patch.object(home, "own_key", lambda: home.identity().key):
+        replay = save(store(home, pair).game, path := tmp_path / "game.html")
+    view, last = pair.signers["host"].view(), len(replay.recap.history)
+    assert replay.private_recap.hand(view.you, last) == view.hand  # so there is something to give away
+    steps = json.loads(re.search('id="steps">(.*)</script>', path.read_text(encoding="utf-8"))[1])["steps"]
+    fields = {name: text for step in steps for name, (_style, text, _label) in step.items()}
+    assert {text for name, text in fields.items() if name.startswith("card-")} <= {card_name(None), ""}
+    assert carried_by_page(path.read_bytes()) == pair.transcript()
+
+
+def test_the_longest_house_rules_and_names_fit_in_300_kb(tmp_path):
+    set_language("fr")
+    deck = Deck(**dict.fromkeys(CARDS, 5) | {"bribe": 10})
+    names = {"host": "<" * LONGEST_NAME, "guest": '"' * LONGEST_NAME}
+    pair = Pair(ruleset=replace(STANDARD, deck=deck, start="chosen"), names=names).play()
+    (source := tmp_path / "game.jsonl").write_bytes(pair.transcript())
+    save(source, path := tmp_path / "game.html")
+    assert path.stat().st_size < 300_000
 
 
 @pytest.mark.parametrize("text", ["<p>Hello", f"{PAGE_TAG}abc</script>", f"{PAGE_TAG}e30=</script>" * 2])
@@ -72,8 +140,16 @@ def test_it_steps_on_a_phone_offline_with_names_as_text(tmp_path):
             touches = [{"identifier": 0, "clientX": x, "clientY": 200}]
             page.dispatch_event("#board", kind, {"touches": touches, "changedTouches": touches})
         assert page.text_content("#count") == f"MOVE 3/{total}"
+        page.click("#costly button")
+        assert "Better than move" in page.text_content("#count") and "It is wiser." in page.inner_text(
+            "#said"
+        )
         page.keyboard.press("End")
         assert page.locator("#board .tile").count() == 36
         assert page.evaluate("document.documentElement.scrollWidth") == 320
         assert (requests, errors) == ([path.as_uri()], [])
         assert Audit([("saved again", page.content().encode())]).verdict == "finished"
+        page = browser.new_page(java_script_enabled=False)
+        page.goto(path.as_uri())
+        assert page.locator("#board .tile").count() == 36 and page.locator("#moves li").count() == total
+        assert "This is the last position" in page.inner_text("#game") and not page.is_visible("#next")

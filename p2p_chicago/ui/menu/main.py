@@ -31,7 +31,6 @@ from p2p_chicago.ui.menu.practice import play_on, practice_choices, solve_puzzle
 from p2p_chicago.ui.menu.start_game import start_game
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording.moves import Perspective
 
 
@@ -140,12 +139,12 @@ class MainMenu:
             if way := await frontend.choose(
                 title, ways, [Sentence(describe(game)), Sentence(str(game.journal.path))]
             ):
-                if way == "share":
-                    await frontend.tell(_("Share"), await share(str(game.journal.path)))
-                    continue
-                replay = load_replay(self._home, str(game.journal.path))
-                await (frontend.replay if way == "replay" else frontend.analyse)(
-                    replay.private_recap if way == "replay" else replay.recap,
-                    Perspective.of(replay.you, replay.names),
-                    partial(play_on, frontend, self._home),
-                )
+                replay = load_replay(self._home, game.id)
+                perspective = Perspective.of(replay.you, replay.names)
+                practise = partial(play_on, frontend, self._home)
+                if way == "replay":
+                    await frontend.replay(replay.recap, perspective, practise, replay.private_recap)
+                elif way == "analyse":
+                    await frontend.analyse(replay.recap, perspective, practise)
+                else:
+                    await frontend.share(game.id, replay.recap)

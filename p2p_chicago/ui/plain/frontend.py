@@ -25,6 +25,7 @@ from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording.moves import Perspective
 
 T = TypeVar("T")
@@ -102,9 +103,20 @@ class PlainFrontend:
     async def explain(self) -> None:
         self._write(*style_for(self._printer).rules())
 
-    async def replay(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
+    async def replay(
+        self,
+        recap: Recap,
+        perspective: Perspective,
+        play_on: PlayOn | None = None,
+        private: Recap | None = None,
+    ) -> None:
+        recap = private or recap
         self._write(*style_for(self._printer).whole_game(perspective, recap))
         await self._revisit(recap, perspective, None, play_on)
+
+    async def share(self, game: str, recap: Recap) -> None:
+        with self.busy(_("The boss is going over the game...")):
+            self._write(share(game, await analyse(recap)))
 
     async def analyse(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
         with self.busy(_("The boss is going over the game...")):

@@ -295,13 +295,12 @@ class PlainPlayer:
             case "replay" if recap:
                 return [*style.whole_game(perspective, recap), *self._how_to_practise()]
             case "analyse" if recap:
-                self._write(_("The boss is going over the game..."))
-                self._analysis = await analyse(recap)
-                review = style.review(perspective, recap, self._analysis, ascii=self._printer.ascii)
+                review = style.review(
+                    perspective, recap, await self._analyse(recap), ascii=self._printer.ascii
+                )
                 return [*review, *self._how_to_practise()]
             case "share" if recap and session_view.ended:
-                self._write(_("The boss is going over the game..."))
-                return [await share(session_view.ended.transcript, self._analysis)]
+                return [share(session_view.ended.game, await self._analyse(recap))]
             case "board" if view:
                 return style.board(perspective, view)
             case "street" if rest and fold(rest) not in STREETS:
@@ -329,6 +328,12 @@ class PlainPlayer:
             case "hint":
                 return [_("Hints are given on your turn, and only against the computer.")]
         return [_("That cannot be done now. Type help for the commands.")]
+
+    async def _analyse(self, recap: Recap) -> Analysis:
+        if self._analysis is None:
+            self._write(_("The boss is going over the game..."))
+            self._analysis = await analyse(recap)
+        return self._analysis
 
     def _how_to_practise(self) -> list[str]:
         return [how_to_practise()] if self._after.play_on else []

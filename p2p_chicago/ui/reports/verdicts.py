@@ -72,14 +72,16 @@ def after_showing(audit: Audit, own_key: str | None) -> list[str]:
 
 def tell_unproved(audit: Audit) -> list[str]:
     """The outcome and then any flaw, for a web page: it names no file, and claims no check."""
+    outcome = audit.outcome
     lines = [_outcome(audit) or _("The game stops here, unfinished.")]
-    if audit.verdict == "cheated":
-        lines += [_result(audit), *_accusation(audit, None)]
+    if audit.referee and (offence := audit.referee.offence):
+        cheat = _with_seat(audit.referee.table, offence.entry.body.seat)
+        lines.append(
+            _("According to the transcript, {name} cheated. Only the valid moves are shown.", name=cheat)
+        )
     elif audit.problem:
-        lines.append(_("The transcript is damaged, which blames nobody."))
-    if audit.problem:
-        lines.append(_("Only the valid part of the game is shown."))
-    elif audit.outcome and audit.verdict == "unfinished":
+        lines.append(_("The sender's copy was damaged, which blames nobody. This page holds its valid part."))
+    if outcome and outcome.by == "lead":
         lines.append(_("The game stops here, unfinished."))
     return lines
 

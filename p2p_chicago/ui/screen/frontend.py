@@ -14,6 +14,7 @@ from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
+from p2p_chicago.ui.screen.pages.analysing import Analyser, SharePage
 from p2p_chicago.ui.screen.pages.exercise import ExercisePage
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.pages.replay import AnalysisPage, ReplayPage
@@ -62,10 +63,18 @@ class ScreenFrontend:
     async def explain(self) -> None:
         await how_to_play(self._stack).ask()
 
-    async def replay(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
-        await ReplayPage(
-            self._stack, recap, Perspective.of(perspective.near, perspective.names, LONGEST_SHOWN), play_on
-        ).ask()
+    async def replay(
+        self,
+        recap: Recap,
+        perspective: Perspective,
+        play_on: PlayOn | None = None,
+        private: Recap | None = None,
+    ) -> None:
+        shown = Perspective.of(perspective.near, perspective.names, LONGEST_SHOWN)
+        await ReplayPage(self._stack, recap, shown, play_on, private=private).ask()
+
+    async def share(self, game: str, recap: Recap) -> None:
+        await SharePage(self._stack, game, Analyser(self._stack, recap)).ask()
 
     async def analyse(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
         shown = Perspective.of(perspective.near, perspective.names, LONGEST_SHOWN)

@@ -8,20 +8,29 @@ from importlib.resources import files
 from string import Template
 
 from p2p_chicago.app.replay import Replay
-from p2p_chicago.bots.advice import Analysis
-from p2p_chicago.fairplay.transcript import PAGE_TAG
+from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.fairplay.transcript import PAGE_TAG, dump
 from p2p_chicago.language.i18n import _, language, plural, tr
 from p2p_chicago.rules import CARDS, STANDARD, Recap
 from p2p_chicago.rules.pieces import COLUMNS, FACE_UP, HAND_SIZE, ROWS
-from p2p_chicago.ui.analysis.review import lettered_moves, tell_better
+from p2p_chicago.ui.analysis.review import lettered_moves
 from p2p_chicago.ui.reports.verdicts import tell_unproved
 from p2p_chicago.ui.web.fields import Field, board_fields, fields_at, side_of
 from p2p_chicago.ui.wording.guide import CARD_EFFECTS, STREET_NAMES
-from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, tell_ruleset, touched
+from p2p_chicago.ui.wording.moves import (
+    Perspective,
+    card_name,
+    foresee,
+    tell_move,
+    tell_played,
+    tell_ruleset,
+    touched,
+)
 
 
 def render(replay: Replay, analysis: Analysis) -> str:
     recap, perspective = replay.recap, Perspective.of(replay.you, replay.names)
+    assert replay.audit.referee is not None
     total, ruleset = len(recap.history), recap.last.ruleset
     steps = [
         fields_at(perspective, recap, step) | _caption(perspective, recap, step) for step in range(total + 1)
@@ -46,7 +55,11 @@ def render(replay: Replay, analysis: Analysis) -> str:
         "next": _("Next move"),
         "last": _("Last move"),
         "slider": _("Move number"),
-        "how": _("Step with the buttons or the arrow keys, or swipe the board."),
+        "signs": _(
+            "A free corner shows its number, in gold if it is the lowest. Each street ends with its money,"
+            " in the colour of whoever took it, and the two sums, {near}'s first.",
+            near=near,
+        ),
         "no_script": _("This is the last position. Open the file in a web browser to step through the game."),
         "chart_name": plural("Winning chances over {n} move", "Winning chances over {n} moves", total),
         "moves_name": _("All the moves"),
@@ -81,7 +94,7 @@ def render(replay: Replay, analysis: Analysis) -> str:
         board=_board(shown),
         players=_player("near", near, shown) + _player("far", far, shown),
         chart=_chart(perspective, analysis),
-        costly=_costly(perspective, analysis),
+        costly=_costly(perspective, recap, analysis),
         moves=_moves(perspective, recap),
         cards="".join(
             f"<dt>{escape(card_name(card))}</dt><dd>{escape(tr(CARD_EFFECTS[card]))}</dd>"
@@ -89,7 +102,7 @@ def render(replay: Replay, analysis: Analysis) -> str:
             if ruleset.deck.count(card)
         ),
         steps=_script_data(perspective, recap, analysis, steps),
-        transcript=f"{PAGE_TAG}\n{encodebytes(replay.transcript).decode()}</script>",
+        transcript=f"{PAGE_TAG}\n{encodebytes(dump(replay.audit.referee.records())).decode()}</script>",
     )
 
 
@@ -102,10 +115,12 @@ def _hash(source: str) -> str:
 
 
 def _caption(perspective: Perspective, recap: Recap, step: int) -> dict[str, Field]:
-    told = tell_played(perspective, recap.history[step - 1]) if step else [(None, _("The deal."))]
+    told = [_("The deal."), _("Step with the buttons or the arrow keys, or swipe the board.")]
+    if step:
+        told = [sentence for _son, sentence in tell_played(perspective, recap.history[step - 1])]
     return {
         "count": Field(text=_("MOVE {step}/{total}", step=step, total=len(recap.history))),
-        "said": Field(text=" ".join(sentence for _son, sentence in told)),
+        "said": Field(text=" ".join(told)),
     }
 
 
@@ -118,10 +133,18 @@ def _script_data(
         position = recap.position(judged.step)
         move = position.pending or judged.better
         fields = board_fields(perspective, foresee(position, move), touched(move))
-        fields["said"] = Field("better", " ".join(tell_better(perspective, judged)))
+        fields["count"] = Field("better", _("Better than move {number}", number=judged.step + 1))
+        fields["said"] = Field(text=_tell_better(perspective, recap, judged))
         better[judged.step] = _changes(steps[judged.step], fields)
     data = {"steps": list(map(_changes, [{}, *steps], steps)), "better": better}
-    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _tell_better(perspective: Perspective, recap: Recap, judged: Judgement) -> str:
+    """In words, since a friend does not know the notation."""
+    move = tell_move(perspective, judged.by, judged.better, recap.position(judged.step))
+    reason = _("To {name}: {reason}", name=perspective.names[judged.by], reason=judged.reason)
+    return f"{move}\n{reason}"
 
 
 def _changes(before: dict[str, Field], after: dict[str, Field]) -> dict[str, Field]:
@@ -175,17 +198,30 @@ def _chart(perspective: Perspective, analysis: Analysis) -> str:
     for letter, judged in lettered_moves(analysis).items():
         x, y = points[judged.step]
         parts.append(
-            f'<g data-better="{judged.step}" transform="translate({x} {y})"><circle r="9"/>'
+            f'<g data-better="{judged.step}" class="{side_of(perspective, judged.by)}" '
+            f'transform="translate({x} {y})"><circle r="9"/>'
             f'<text y="4">{letter}</text></g>'
         )
     return "".join(parts)
 
 
-def _costly(perspective: Perspective, analysis: Analysis) -> str:
-    return "".join(
-        f'<li><button data-better="{judged.step}" class="{side_of(perspective, judged.by)}">'
-        f"<b>{letter}</b> {escape(tell_better(perspective, judged)[0])}</button></li>"
-        for letter, judged in sorted(lettered_moves(analysis).items())
+def _costly(perspective: Perspective, recap: Recap, analysis: Analysis) -> str:
+    def item(letter: str, judged: Judgement) -> str:
+        played = recap.history[judged.step]
+        move = tell_move(perspective, played.by, played.move, played.before)
+        cost = _("-{cost}%", cost=round(100 * judged.cost))
+        return (
+            f'<li><button data-better="{judged.step}" class="{side_of(perspective, judged.by)}">'
+            f"<b>{letter}</b> <span>{judged.step + 1}. {escape(move)}</span> "
+            f"<i>{escape(cost)}</i></button></li>"
+        )
+
+    if not (moves := sorted(lettered_moves(analysis).items())):
+        return ""
+    heading, how = _("The costliest moves"), _("Pick one to see what the computer would have played.")
+    return (
+        f'<h2>{escape(heading)}</h2><p class="with-script note">{escape(how)}</p>'
+        f'<ul id="costly">{"".join(item(*move) for move in moves)}</ul>'
     )
 
 

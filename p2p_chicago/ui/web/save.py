@@ -7,7 +7,7 @@ from pathlib import Path
 
 from p2p_chicago.app.files import read_file
 from p2p_chicago.app.replay import Replay, load_replay
-from p2p_chicago.bots.advice import Analysis, analyse
+from p2p_chicago.bots.advice import Analysis
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.transcript import carried_by_page
 from p2p_chicago.language.i18n import _
@@ -33,12 +33,17 @@ def save_page(replay: Replay, analysis: Analysis, path: str) -> str:
         raise BadInput(
             Text("Cannot write {path}: {why}. Give `chicago replay --html` another file.", path=path, why=why)
         ) from None
-    return _("Send this web page to a friend: {path}", path=Path(path).absolute())
+    return _(
+        "Send this web page to a friend. It opens in any browser, offline:\n{path}",
+        path=Path(path).absolute(),
+    )
 
 
-async def share(transcript: str, analysis: Analysis | None = None) -> str:
-    """Save the page in the current folder, under the game's id."""
-    replay = load_replay(Home.find(), transcript)
-    assert replay.audit.referee is not None
-    path = f"chicago-{replay.audit.referee.table.game[:8]}.html"
-    return save_page(replay, analysis or await analyse(replay.recap), path)
+def share(game: str, analysis: Analysis) -> str:
+    """Save a stored game's page in the current folder or, failing that, in the data folder."""
+    home, name = Home.find(), f"chicago-{game[:8]}.html"
+    replay = load_replay(home, game)
+    try:
+        return save_page(replay, analysis, name)
+    except BadInput:
+        return save_page(replay, analysis, str(home.folder / name))

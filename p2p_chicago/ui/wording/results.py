@@ -72,14 +72,10 @@ def tell_decided(decided: Decided) -> str:
             if winner == decided.you
             else _("You have resigned: {name} wins.", name=name)
         )
+    # The lead itself was told with the move that made it: see `tell_out_of_reach`.
     if winner == decided.you:
-        return _(
-            "You win, even if {name} never comes back: your lead is more than all the rackets left.",
-            name=name,
-        )
-    return _(
-        "{name} wins, even if the game stops here: their lead is more than all the rackets left.", name=name
-    )
+        return _("You win, even if {name} never comes back.", name=name)
+    return _("{name} wins, even if the game stops here.", name=name)
 
 
 def tell_cheating(cheated: Cheated) -> list[str]:

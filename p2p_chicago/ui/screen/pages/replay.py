@@ -3,19 +3,16 @@
 from collections.abc import Hashable, Sequence
 from functools import partial
 
-import trio
-
-from p2p_chicago.bots.advice import Analysis, Judgement, analyse
-from p2p_chicago.errors import ChicagoError
-from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.bots.advice import Judgement
+from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Place, Recap
 from p2p_chicago.ui.analysis import analysis_lines
 from p2p_chicago.ui.analysis.review import lettered_moves, tell_better
 from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.frontend import PlayOn
-from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log
+from p2p_chicago.ui.screen.pages.analysing import Analyser
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, TextPage, draw_bar, enter_key
 from p2p_chicago.ui.screen.toolkit.page import Page, draw_keys
@@ -24,7 +21,6 @@ from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, touched
 from p2p_chicago.ui.wording.results import tell_ending
 
-_BAR = 40
 #: Rows on each side of the chart's axis.
 _CHART = 4
 
@@ -37,34 +33,17 @@ class AnalysisPage(TextPage):
     ) -> None:
         super().__init__(stack, _("Analysis"), self._text)
         self._recap, self._perspective, self._play_on = recap, perspective, play_on
-        self.analysis: Analysis | None = None
-        self._work: trio.CancelScope | None = None
-        self._done, self._error = 0.0, ""
+        self.analyser = Analyser(stack, recap)
 
     def appear(self) -> None:
-        if self.analysis is None and self._work is None:
-            self._work = work = trio.CancelScope()
-            self.stack.start(lambda: self._analyse(work))
+        self.analyser.start()
 
     def vanish(self) -> None:
-        if self._work:
-            self._work.cancel()
-        self._work, self._done, self._error = None, 0.0, ""
-
-    async def _analyse(self, work: trio.CancelScope) -> None:
-        def progress(done: int, total: int) -> None:
-            self._done = done / max(total, 1)
-            self.stack.refresh()
-
-        with work:
-            try:
-                self.analysis = await analyse(self._recap, progress)
-            except ChicagoError as error:
-                self._error = tr(error.text)
-            self.stack.refresh()
+        self.analyser.stop()
 
     def _costly(self) -> dict[str, Judgement]:
-        return lettered_moves(self.analysis) if self.analysis else {}
+        analysis = self.analyser.analysis
+        return lettered_moves(analysis) if analysis else {}
 
     def options(self) -> Sequence[Hashable]:
         """The cursor starts on the reader's own costliest move."""
@@ -98,9 +77,9 @@ class AnalysisPage(TextPage):
                 canvas.hit_box(letter, 0, 0, canvas.width)
 
     def _text(self, room: int) -> list[Span]:
-        if self.analysis:
+        if analysis := self.analyser.analysis:
             lines = analysis_lines(
-                self.analysis, self._recap, self._perspective.names, room, self.stack.look.ascii
+                analysis, self._recap, self._perspective.names, room, self.stack.look.ascii
             )
             # The chart hangs on its axis: Tony's lead above it, Tino's below.
             axis = next((row for row, line in enumerate(lines) if "50:50" in line), 0)
@@ -115,14 +94,7 @@ class AnalysisPage(TextPage):
                 else ("dim", line)
                 for row, line in enumerate(lines)
             ]
-        if self._error:
-            return [("warning", line) for line in wrap(self._error, room)]
-        done = round(self._done * _BAR)
-        return [
-            ("", _("The boss is going over the game...")),
-            ("", ""),
-            ("gold", "█" * done + "░" * (_BAR - done)),
-        ]
+        return self.analyser.progress_lines(room)
 
 
 class ReplayPage(Dialog[None]):
@@ -133,13 +105,14 @@ class ReplayPage(Dialog[None]):
         perspective: Perspective,
         play_on: PlayOn | None = None,
         review: AnalysisPage | None = None,
+        private: Recap | None = None,
     ) -> None:
-        """`review` is the analysis that this page is opened from."""
+        """`review` is the analysis that this page is opened from. `private`: see `Frontend.replay`."""
         super().__init__(stack, _("Replay"))
-        self._recap, self._perspective, self._step = recap, perspective, 0
+        self._recap, self._perspective, self._step = private or recap, perspective, 0
         self._told = [
             [Sentence(text, son or "plain") for son, text in tell_played(perspective, played)]
-            for played in recap.history
+            for played in self._recap.history
         ]
         self.review = review or AnalysisPage(stack, recap, perspective, play_on)
         self._play_on = play_on
@@ -239,7 +212,7 @@ class ReplayPage(Dialog[None]):
                 canvas.put(20 + 16 * slot, y, card_name(card))
 
     def _judgement(self) -> str:
-        analysis = self.review.analysis
+        analysis = self.review.analyser.analysis
         if analysis is None:
             return ""
         chance = round(100 * analysis.chances[self._step])

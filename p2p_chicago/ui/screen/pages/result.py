@@ -3,8 +3,8 @@
 import os
 from collections.abc import Hashable, Sequence
 
-from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import STREETS, Position, UnreadableMove
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
@@ -12,12 +12,15 @@ from p2p_chicago.ui.commands import MaybeChat, read_move
 from p2p_chicago.ui.measure import abridge, fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
+from p2p_chicago.ui.screen.pages.analysing import SharePage
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording.moves import short_money
 from p2p_chicago.ui.wording.results import tell_verified, tell_winner
+
+#: Not a letter, since a letter starts a typed line.
+_SHARE_KEY = "+"
 
 
 class ResultPage(BoardPage):
@@ -38,18 +41,12 @@ class ResultPage(BoardPage):
             actions["next"] = self._go_up
         if self._replay:
             actions |= {"replay": self._replay.open, "analyse": self._replay.review.open}
-            actions["share"] = lambda: self.stack.start(self._share)
+            actions["share"] = self._share
         return actions
 
-    async def _share(self) -> None:
+    def _share(self) -> None:
         assert self._replay is not None
-        self.note(_("The boss is going over the game..."))
-        self.stack.refresh()
-        try:
-            self.note(await share(self._ended.transcript, self._replay.review.analysis), "good")
-        except ChicagoError as error:
-            self.note(tr(error.text), "warning")
-        self.stack.refresh()
+        SharePage(self.stack, self._ended.game, self._replay.review.analyser).open()
 
     def _go_up(self) -> None:
         self.context.after.wants_next_level = True
@@ -71,7 +68,13 @@ class ResultPage(BoardPage):
 
     def press(self, key: str) -> None:
         self.stack.cue = ""
-        super().press(key)
+        if key == _SHARE_KEY and self._replay and not self.typing:
+            self._share()
+        else:
+            super().press(key)
+
+    def keys(self) -> list[tuple[str, str, str]]:
+        return [(_SHARE_KEY, _SHARE_KEY, _("share"))] * bool(self._replay) + super().keys()
 
     def submit(self, line: str) -> None:
         try:
@@ -79,7 +82,7 @@ class ResultPage(BoardPage):
         except UnreadableMove as error:
             raise MaybeChat(error.text) from None
         raise BadInput(
-            Text("The game is over. Type rematch, replay, analyse or quit; or, to chat: say hello")
+            Text("The game is over. Type rematch, replay, analyse, share or quit; or, to chat: say hello")
         )
 
     def draw(self, canvas: Canvas) -> None:

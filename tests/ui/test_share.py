@@ -1,0 +1,127 @@
+"""The ways to a game's web page from inside the program, with a stand-in for the analysis."""
+
+import pytest
+import trio
+
+from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.session.events import Ended, Leave, SessionResult
+from p2p_chicago.storage.history import Score
+from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.menu.main import MainMenu
+from p2p_chicago.ui.plain import frontend, player
+from p2p_chicago.ui.screen.pages import analysing
+from p2p_chicago.ui.wording.moves import Perspective
+from tests.pair import Pair, entries
+from tests.stored import store
+from tests.ui.fake_session import NAMES
+from tests.ui.headless import in_session, running
+from tests.ui.test_spoken import Typist, play
+
+
+class StandIn:
+    """Stops half way until `finish` is set."""
+
+    def __init__(self):
+        self.recaps, self.finish = [], trio.Event()
+
+    async def __call__(self, recap, progress=lambda done, total: None):
+        self.recaps.append(recap)
+        progress(1, 2)
+        await self.finish.wait()
+        return Analysis((0.5,) * (len(recap.history) + 1), ())
+
+
+@pytest.fixture
+def analyse(monkeypatch):
+    stand_in = StandIn()
+    for module in analysing, player, frontend:
+        monkeypatch.setattr(module, "analyse", stand_in)
+    return stand_in
+
+
+@pytest.fixture(scope="module")
+def pair():
+    return Pair().play()
+
+
+@pytest.fixture
+def page(pair, tmp_path, monkeypatch):
+    """Where the page of a stored game is to go."""
+    store(Home.find(), pair)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / f"chicago-{pair.table.game[:8]}.html"
+
+
+@pytest.fixture
+def session(pair):
+    async def run(player):
+        table = pair.table
+        player.notify(Ended(table.game, "tony", NAMES, "tony", None, table.recap(), "a.jsonl", 9, Score()))
+        while not isinstance(await player.next_intent(), Leave):
+            pass
+        return SessionResult("finished", table.game)
+
+    return run
+
+
+def verdict(page):
+    return Audit([("page", page.read_bytes())]).verdict
+
+
+async def test_a_key_on_the_end_screen_shares_with_one_analysis(home, language, analyse, session, page):
+    async with in_session(session, home) as screen:
+        await screen.press("+", "+", "enter")
+        assert "█░" in screen.text and not page.exists()
+        analyse.finish.set()
+        await screen.settle()
+        assert str(page) in "".join(screen.text.split()) and verdict(page) == "finished"
+        await screen.press("enter")
+        await screen.enter("analyse")
+        assert "50:50" in screen.text and len(analyse.recaps) == 1
+
+
+async def test_escape_gives_up_sharing(home, analyse, session, page):
+    async with in_session(session, home) as screen:
+        await screen.press("+", "escape")
+        analyse.finish.set()
+        await screen.enter("place 1 a1")
+        assert "analyse, share or quit" in screen.prose and not page.exists()
+
+
+@pytest.mark.parametrize("spoken", [False, True])
+async def test_the_line_clients_share_with_one_analysis(home, analyse, session, page, spoken):
+    analyse.finish.set()
+    heard = (await play(home, session, ["share", "share", "quit"], spoken=spoken)).heard
+    assert heard[1][-1] == heard[2][-1] == str(page)
+    assert verdict(page) == "finished" and len(analyse.recaps) == 1
+
+
+async def test_past_games_show_progress_and_fall_back_on_the_data_folder(analyse, page):
+    page.mkdir()  # which not even root can write to
+    async with running(lambda screen: MainMenu(screen.frontend, Home.find())._past()) as screen:
+        await screen.press("enter", "up", "enter")
+        assert "█░" in screen.text
+        analyse.finish.set()
+        await screen.settle()
+        saved = Home.find().folder / page.name
+        assert str(saved) in "".join(screen.text.split()) and verdict(saved) == "finished"
+
+
+async def test_past_games_share_line_by_line(analyse, page, monkeypatch):
+    typist = Typist(["1", "3"])
+    monkeypatch.setattr(frontend, "keyboard", lambda: typist)
+    analyse.finish.set()
+    await MainMenu(frontend.PlainFrontend(ascii=False), Home.find())._past()
+    assert str(page) in typist.heard[2] and verdict(page) == "finished"
+
+
+async def test_the_replay_of_a_live_game_shows_our_hand_and_does_not_analyse_it(analyse):
+    pair = Pair().play(entries(20))
+    public, private = pair.table.recap(), pair.signers["host"].recap()
+    perspective = Perspective(pair.table.sons["host"], NAMES)
+    async with running(lambda screen: screen.frontend.replay(public, perspective, None, private)) as screen:
+        await screen.press("end")
+        assert sum("unknown card" in line for line in screen.lines) == 1
+        await screen.press("a")
+        assert analyse.recaps == [public] != [private]
