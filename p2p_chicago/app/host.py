@@ -28,7 +28,8 @@ async def listen(setup: SessionSetup, options: ListenOptions) -> SessionResult:
                 Listening(listener.port, listener.invite, routes, listener.advice, listener.code)
             )
 
-        announce()
+        if not (setup.friend and options.relays):  # who is found at a relay needs no line
+            announce()
         listener.on_new_code = announce
         return await setup.run(listener, ResumeInfo("host", msgspec.to_builtins(listener.options)))
 

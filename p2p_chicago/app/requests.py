@@ -1,10 +1,13 @@
 """The ways to start or carry on a game. The command line and the menu both make these."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from p2p_chicago.net.routes.options import RouteOptions
 from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.config import PlayerKind
+from p2p_chicago.storage.friends import Friend
 
 
 class PlayerOptions(Struct, frozen=True, kw_only=True):
@@ -48,17 +51,29 @@ class PlayRequest(Struct, frozen=True, kw_only=True):
     ruleset: Ruleset = STANDARD
 
 
-class ResumeRequest(Struct, frozen=True, kw_only=True):
-    """A field that is None stays as it was when the game was last played."""
+class RouteChanges(Struct, frozen=True, kw_only=True):
+    """A field that is None stays as it was when the two last played."""
 
-    player: PlayerOptions = PlayerOptions()
-    #: The start of an id; None is the latest unfinished game.
-    game: str | None = None
     address: str | None = None
     bind: str | None = None
     port: int | None = None
     proxy: str | None = None
     direct: bool | None = None
 
+    def route_changes(self) -> dict[str, Any]:
+        """Without the fields that a subclass adds."""
+        return {name: getattr(self, name) for name in RouteChanges.__struct_fields__}
 
-Request = HostRequest | JoinRequest | PlayRequest | ResumeRequest
+
+class ResumeRequest(RouteChanges, frozen=True, kw_only=True):
+    player: PlayerOptions = PlayerOptions()
+    #: The start of an id; None is the latest unfinished game.
+    game: str | None = None
+
+
+class MeetRequest(RouteChanges, frozen=True, kw_only=True):
+    player: PlayerOptions = PlayerOptions()
+    friend: Friend
+
+
+Request = HostRequest | JoinRequest | PlayRequest | ResumeRequest | MeetRequest

@@ -1,64 +1,33 @@
 """Resuming: which seat of which game, and by which route."""
 
-from typing import TypeVar
-
-import msgspec
-from msgspec.structs import replace
-
-from p2p_chicago.app.host import listen
-from p2p_chicago.app.join import dial, dial_options, direct_policy, proxy_for
 from p2p_chicago.app.play import play_computer
-from p2p_chicago.app.requests import JoinRequest, ResumeRequest
+from p2p_chicago.app.requests import ResumeRequest
 from p2p_chicago.app.setup import SessionSetup
+from p2p_chicago.app.stored_routes import listen_or_dial, stored_routes
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.net.dialer import DialOptions
-from p2p_chicago.net.listener import ListenOptions
 from p2p_chicago.session.events import Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
-from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import PastGame, find_game, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal, SeatTaken
 from p2p_chicago.text import Text, excerpt
 
-Options = TypeVar("Options", ListenOptions, DialOptions)
-
 
 async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionResult:
     match = _open_first_free(_journals(request, home), home.identity())
     try:
-        setup, info = (
-            SessionSetup(request.player, home, player, match=match),
-            match.journal.meta().resume_info,
-        )
+        setup = SessionSetup(request.player, home, player, match=match)
+        info = match.journal.meta().resume_info
         if info and info.command == "play":
             return await play_computer(setup, str(info.options.get("level")))
         text = Text(
             "Resuming your game with {name}, who must also run: chicago resume", name=match.opponent.name
         )
         player.notify(Notice(text))
-        proxy = (
-            info.options.get("proxy") if info and request.proxy is None else proxy_for(home, request.proxy)
-        )
-        before = info.options if info else {}
-        direct = False if request.direct is None and before.get("direct") == "never" else request.direct
-        if request.address is not None:
-            joining = JoinRequest(
-                address=request.address, proxy=proxy or "", mailbox=before.get("mailbox"), direct=direct
-            )
-            return await dial(setup, dial_options(joining, home))
-        if info and info.command == "join":
-            return await dial(
-                setup, replace(_stored(info, DialOptions), proxy=proxy, direct=direct_policy(home, direct))
-            )
-        if info is None and match.seat == "guest":
+        if info is None and request.address is None and match.seat == "guest":
             raise BadInput(Text("The host's address is not saved with this game. Give it with --address."))
-        options = _stored(info, ListenOptions) if info else ListenOptions()
-        bind = options.bind if request.bind is None else request.bind
-        port = options.port if request.port is None else request.port
-        direct = options.direct if request.direct is None else request.direct
-        return await listen(setup, replace(options, proxy=proxy, bind=bind, port=port, direct=direct))
+        return await listen_or_dial(setup, stored_routes(info, request, home))
     finally:
         match.close()
 
@@ -109,12 +78,3 @@ def _open_first_free(journals: list[Journal], identity: Identity) -> Match:
         except SeatTaken:
             continue
     return Match.resume(journals[-1], identity)
-
-
-def _stored(info: ResumeInfo, kind: type[Options]) -> Options:
-    try:
-        return msgspec.convert(info.options, kind)
-    except msgspec.ValidationError:
-        raise BadInput(
-            Text("The route saved with this game is damaged. Host or join again: it will be offered.")
-        ) from None

@@ -2,8 +2,16 @@
 
 from p2p_chicago.app.host import host
 from p2p_chicago.app.join import join
+from p2p_chicago.app.meet import meet
 from p2p_chicago.app.play import play
-from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayRequest, Request, ResumeRequest
+from p2p_chicago.app.requests import (
+    HostRequest,
+    JoinRequest,
+    MeetRequest,
+    PlayRequest,
+    Request,
+    ResumeRequest,
+)
 from p2p_chicago.app.resume import resume, resumed_level
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.home import Home
@@ -19,6 +27,8 @@ async def run_request(request: Request, home: Home, player: Player) -> SessionRe
             return await play(request, home, player)
         case ResumeRequest():
             return await resume(request, home, player)
+        case MeetRequest():
+            return await meet(request, home, player)
 
 
 def computer_level(request: Request, home: Home) -> str | None:

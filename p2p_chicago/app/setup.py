@@ -1,5 +1,6 @@
 """What every request needs before its session can run."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from p2p_chicago.app.names import player_name
@@ -15,8 +16,11 @@ from p2p_chicago.session.events import CheckPhrase, Notice, Player, SessionResul
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.copy import TranscriptCopy
+from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.last_meeting import load_meeting
 from p2p_chicago.text import printable
 
 
@@ -30,9 +34,11 @@ class SessionSetup:
         player: Player,
         ruleset: Ruleset = STANDARD,
         match: Match | None = None,
+        friend: Friend | None = None,
     ) -> None:
-        """`match` is a game to resume."""
+        """`match` is a game to resume, and `friend` somebody to meet again."""
         self.options, self.home, self._ruleset, self._match = options, home, ruleset, match
+        self.friend = friend
         self.player = AutoConfirm(player) if options.yes else player
         self.identity, self.name = home.identity(), player_name(home, options.name)
         home.check_writable()
@@ -43,15 +49,24 @@ class SessionSetup:
             name, key = printable(contact.peer.name), fingerprint(contact.peer.key)
             return await self.player.confirm(CheckPhrase(name, key, contact.phrase, contact.new_key))
 
+        expected = self._match.opponent.key if self._match else self.friend.key if self.friend else None
         return LocalPeer(
             identity=self.identity,
             name=self.name,
             rules_version=RULES_VERSION,
             known=self.home.known_players(),
-            expected=self._match.opponent.key if self._match else None,
+            expected=expected,
+            friend_token=self._friend_token(expected) if expected else None,
+            by_invite=self.friend is None or any(game.resumable for game in self.friend.games),
             confirm=confirm,
             notify=lambda text, warning: self.player.notify(Notice(text, warning)),
         )
+
+    def _friend_token(self, key: str) -> bytes | None:
+        with suppress(StorageError):  # a game resumes without it, and its next link says what is wrong
+            if meeting := load_meeting(self.home, key):
+                return bytes.fromhex(meeting.token)
+        return None
 
     async def run(self, connector: Connector, resume_info: ResumeInfo) -> SessionResult:
         config = SessionConfig(

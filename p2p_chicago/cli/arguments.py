@@ -86,6 +86,7 @@ def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None
         "play": (_("play against the computer"), _play),
         "host": (_("wait for a friend, and show the code or the line to give them"), _host),
         "join": (_("join a friend's table"), _join),
+        "meet": (_("play a friend again, with no code"), _meet),
         "resume": (_("carry on an unfinished game"), _resume),
         "games": (_("list your games, and the score against each opponent"), _games),
         "friends": (_("list those you have played, with the score and any game waiting"), _friends),
@@ -255,6 +256,17 @@ def _resume(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "game", nargs="?", metavar=_("GAME"), help=_("an id from `chicago games` (default: the latest)")
     )
+    _route_changes(parser)
+
+
+def _meet(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "friend", nargs="+", metavar=_("NAME"), help=_("a name or a fingerprint from `chicago friends`")
+    )
+    _route_changes(parser)
+
+
+def _route_changes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--address", metavar=_("ADDRESS"), help=_("the host's new address or invite"))
     _listening(parser)
     _direct(parser)

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.friends import Friend, find_friend, known_friends
+from p2p_chicago.storage.friends import Friend, find_friend, forget_friend, known_friends
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.reports.friends import as_json, listing
@@ -25,7 +25,7 @@ def run(args: Namespace) -> int:
 
 
 def _forget(home: Home, friend: Friend, args: Namespace) -> int:
-    home.forget(friend.key)
+    forget_friend(home, friend)
     if args.json:
         write_json(as_json(friend))
     else:

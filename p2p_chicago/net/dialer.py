@@ -46,10 +46,14 @@ class DialOptions(Struct, frozen=True):
     direct: DirectPolicy = "always"
 
     @property
+    def relays(self) -> list[Address]:
+        target = parse_target(self.address)
+        return [each.address for each in target.routes if each.relayed] if isinstance(target, Invite) else []
+
+    @property
     def mailboxes(self) -> list[MailboxServer]:
         """The servers that may tell us our outside address."""
-        target = parse_target(self.address)
-        public = isinstance(target, Invite) and any(map(_is_public_relay, target.routes))
+        public = any(map(operators.is_public, self.relays))
         return mailbox_servers(self.mailbox) if self.mailbox or self.internet or public else []
 
 

@@ -7,7 +7,7 @@ A new message needs a name here and a row in protocol/CONNECTION.md, and is sent
 from collections.abc import Collection
 from typing import Literal, get_args
 
-Feature = Literal["direct", "kept-chat"]
+Feature = Literal["direct", "friend-token", "kept-chat"]
 FEATURES: frozenset[Feature] = frozenset(get_args(Feature))
 
 #: With these limits a full list fits in a handshake frame beside the longest name.

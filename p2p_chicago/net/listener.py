@@ -90,13 +90,20 @@ class Listener:
             self._seat_freed.set()
 
     async def wait_at_relays(
-        self, invite: Invite, answer: Callable[[trio.abc.Stream, Address], None]
+        self, local: LocalPeer, invite: Invite, answer: Callable[[trio.abc.Stream, Address], None]
     ) -> None:
         """Whenever there is no link, and only then."""
+
+        async def wait() -> None:
+            async with trio.open_nursery() as nursery:
+                for index, each in enumerate(local.relay_invites(invite)):
+                    # The relays are the same for each token: their troubles are told once.
+                    notify = self._admission.notify if index == 0 else lambda _text, _warning: None
+                    nursery.start_soon(relay.RelayWaiter(each, self._proxy, answer, notify).run)
+
         while True:
-            await self._until_linked(
-                relay.RelayWaiter(invite, self._proxy, answer, self._admission.notify).run
-            )
+            await self._until_linked(wait)
+            local = structs.replace(local, by_invite=True)  # There may now be a game to resume.
             while self._link and not self._link.closed:
                 await self._link.wait_closed()
 
@@ -180,7 +187,7 @@ async def open_listener(local: LocalPeer, options: ListenOptions) -> AsyncIterat
         bound = [local_address(each).host for each in listeners]
         mover = LinkMover(nursery, local, "host", options.mailboxes, bound)
         listener = Listener(admission, mover, options, invite, reach)
-        nursery.start_soon(listener.wait_at_relays, invite, answer_relayed)
+        nursery.start_soon(listener.wait_at_relays, local, invite, answer_relayed)
         if options.internet and not local.expected:  # An opponent who is expected already has the invite.
             answered = trio.Event()
             nursery.start_soon(listener.offer_codes, local.notify, answered)

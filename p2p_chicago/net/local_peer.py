@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.net.features import FEATURES, Feature
+from p2p_chicago.net.invite import Invite
 from p2p_chicago.net.link import Peer
 from p2p_chicago.text import Text
 
@@ -33,7 +34,7 @@ class LocalPeer(Struct, frozen=True):
     rules_version: int
     #: The name of each key met before.
     known: Mapping[str, str]
-    #: When resuming, the only key to let in.
+    #: When resuming or meeting again, the only key to let in.
     expected: str | None
     #: Asked one question at a time, and cancelled when the answer no longer matters.
     confirm: Callable[[FirstContact], Awaitable[bool]]
@@ -41,6 +42,20 @@ class LocalPeer(Struct, frozen=True):
     notify: Callable[[Text, bool], None]
     #: What we list in the handshake.
     features: frozenset[Feature] = FEATURES
+    #: The secret shared with the `expected` key, by which each finds the other at a relay.
+    friend_token: bytes | None = None
+    #: Whether that player may come by the invite's token instead, as to an unfinished game.
+    by_invite: bool = True
+
+    def __repr__(self) -> str:
+        return f"LocalPeer({self.name!r})"
+
+    def relay_invites(self, invite: Invite) -> list[Invite]:
+        """The invite under each token by which to look for the other player at a relay."""
+        if self.friend_token is None:
+            return [invite]
+        as_friends = structs.replace(invite, token=self.friend_token)
+        return [invite, as_friends] if self.by_invite else [as_friends]
 
     def without(self, feature: Feature) -> "LocalPeer":
         return structs.replace(self, features=self.features - {feature})

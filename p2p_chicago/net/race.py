@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import cycle
 
 import trio
 
@@ -49,6 +50,9 @@ class Race:
         self._proxy = proxy
         self._judge = judge
         self._routes = target.routes if isinstance(target, Invite) else (Route(target),)
+        invites = local.relay_invites(target) if isinstance(target, Invite) else []
+        #: Each relay is asked under one token at a time, in turn.
+        self._invites = {route: cycle(invites) for route in self._routes if route.relayed}
         self._failures: dict[Route, ChicagoError] = {}
         self._winner: tuple[GuestHandshake, Route] | None = None
 
@@ -101,8 +105,8 @@ class Race:
         return True
 
     async def _reach(self, route: Route, relay_seconds: float) -> GuestHandshake:
-        if route.relayed and isinstance(self._target, Invite):
-            return await self._reach_by_relay(route.address, self._target, relay_seconds)
+        if route.relayed:
+            return await self._reach_by_relay(route.address, next(self._invites[route]), relay_seconds)
         too_slow = timed_out(route.address)
         with trio.move_on_after(HANDSHAKE_SECONDS):
             stream = await dial(route.address, self._proxy)

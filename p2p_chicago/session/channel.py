@@ -17,6 +17,7 @@ from p2p_chicago.session.messages import (
     Bye,
     Chat,
     ChatMessage,
+    FriendToken,
     KeptLine,
     Message,
     Ping,
@@ -38,6 +39,7 @@ class MessageChannel:
         self,
         link: Link,
         on_chat: Callable[[ChatMessage], None],
+        on_token: Callable[[FriendToken], None],
         on_state: Callable[[Literal["online", "quiet"]], None],
         *,
         can_die: bool = True,
@@ -47,7 +49,7 @@ class MessageChannel:
         self.peer = link.peer
         #: Whether the peer said goodbye.
         self.left = False
-        self._link, self._on_chat, self._on_state = link, on_chat, on_state
+        self._link, self._on_chat, self._on_token, self._on_state = link, on_chat, on_token, on_state
         self._outbox, self._unsent = trio.open_memory_channel[bytes](MOST_UNSENT)
         # No buffer: a peer who floods is held back by the socket, and nothing read is lost with the link.
         self._inbox, self._unread = trio.open_memory_channel[Message](0)
@@ -119,6 +121,8 @@ class MessageChannel:
                         self.left = True
                     case Chat() | KeptLine() | Receipt():
                         self._on_chat(message)
+                    case FriendToken():
+                        self._on_token(message)
                     case _:
                         await self._inbox.send(message)
 

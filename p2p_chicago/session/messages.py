@@ -82,6 +82,12 @@ class Receipt(Tagged, frozen=True):
     id: LineId
 
 
+class FriendToken(Tagged, frozen=True, tag="friend"):
+    """The host's word on the secret by which the two find each other again."""
+
+    token: Bytes32
+
+
 class Ping(Tagged, frozen=True):
     """A sign of life. It gets no answer."""
 
@@ -91,10 +97,27 @@ class Bye(Tagged, frozen=True):
 
 
 ChatMessage = Chat | KeptLine | Receipt
-Message = Greeting | Resume | Proposal | Answer | Head | Entry | Note | Again | ChatMessage | Ping | Bye
+Message = (
+    Greeting
+    | Resume
+    | Proposal
+    | Answer
+    | Head
+    | Entry
+    | Note
+    | Again
+    | ChatMessage
+    | FriendToken
+    | Ping
+    | Bye
+)
 
 #: Each message that release 1.0.0 lacks, and the feature without which it is neither sent nor taken.
-FEATURE_OF: dict[type[Message], Feature] = {KeptLine: "kept-chat", Receipt: "kept-chat"}
+FEATURE_OF: dict[type[Message], Feature] = {
+    KeptLine: "kept-chat",
+    Receipt: "kept-chat",
+    FriendToken: "friend-token",
+}
 
 _MESSAGES: msgspec.json.Decoder[Message] = msgspec.json.Decoder(Message)
 

@@ -26,6 +26,7 @@ from p2p_chicago.session.events import (
     Say,
     SessionResult,
 )
+from p2p_chicago.session.friend_token import TokenExchange
 from p2p_chicago.session.match import Entered, FalseHead, Match
 from p2p_chicago.session.match_states import BEHIND, BOTH_CLOSED, OPEN, State
 from p2p_chicago.session.messages import Again, Greeting, Head, Proposal
@@ -64,6 +65,7 @@ class _Session:
         self._config, self._connector, self._player, self._nursery = config, connector, player, nursery
         self._chat = ChatRoom(config, player)
         self._notify = Notices(lambda text, warning: player.notify(Notice(text, warning)))
+        self._tokens = TokenExchange(config, self._notify)
         self._channel: MessageChannel | None = None
         #: What the player was last told carries the link.
         self._via: Via | None = None
@@ -168,6 +170,7 @@ class _Session:
         channel = self._channel = MessageChannel(
             link,
             on_chat=lambda message: self._chat.receive(message, channel),
+            on_token=lambda message: self._tokens.receive(message, channel),
             on_state=lambda state: self._player.notify(LinkChanged(state)),
             can_die=not self._config.against_computer,
         )
@@ -279,6 +282,7 @@ class _Session:
             greeting = await negotiation.greeting()
             if by_known_key:
                 await self._admit(shared, greeting)
+            self._tokens.offer(channel)
             self._chat.send_kept(channel)
             match = await negotiation.lead(greeting, self._match)
         else:

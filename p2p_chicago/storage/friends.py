@@ -7,6 +7,8 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.language.words import fold
 from p2p_chicago.storage.history import SHORTEST_ID, PastGame, past_games
 from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.kept_chat import KeptChat
+from p2p_chicago.storage.last_meeting import forget_meeting
 from p2p_chicago.text import Text, excerpt, printable
 
 
@@ -36,6 +38,13 @@ def known_friends(home: Home) -> list[Friend]:
             games[game.summary.opponent_key].append(game)
     friends = [Friend(key, name, tuple(games[key])) for key, name in names.items()]
     return sorted(friends, key=lambda friend: friend.games[0].when if friend.games else 0, reverse=True)
+
+
+def forget_friend(home: Home, friend: Friend) -> None:
+    """The key goes last, so that after a crash the friend can still be named and forgotten."""
+    forget_meeting(home, friend.key)
+    KeptChat(home, friend.key).delete()
+    home.forget(friend.key)
 
 
 def find_friend(friends: list[Friend], typed: str) -> Friend:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from p2p_chicago.storage.disk import explained
 from p2p_chicago.storage.documents import Document, load, save
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
@@ -38,6 +39,10 @@ class KeptChat:
 
     def note_shown(self, id: str) -> None:
         self._change(lambda old: replace(old, shown=(*old.shown, id)[-_IDS_REMEMBERED:]))
+
+    def delete(self) -> None:
+        with explained(self._path):
+            self._home.disk.remove(self._path)
 
     def _change(self, change: Callable[[KeptChatFile], KeptChatFile]) -> None:
         if change(self.read()) != self.read():

@@ -1,5 +1,7 @@
 """Whole games by code between real processes, through the real mailbox server and transit relay."""
 
+import json
+
 import pytest
 
 from p2p_chicago.net.phrase import WORDS
@@ -114,3 +116,31 @@ def test_two_people_get_from_the_menu_to_a_game_by_a_code(servers, tmp_path):
         guest.press("down", "up", "enter")
         guest.expect("Nouvelle partie")
         host.expect("New game")
+
+
+def test_friends_meet_again_in_either_order_with_no_mailbox(chicago, servers, tmp_path):
+    with mailbox_server(tmp_path) as mailbox:
+        own = ("--mailbox", mailbox.url)
+        host = chicago("Léa", "host", "--no-direct", "--relay", servers[1].address, "--rules", "short", *own)
+        assert_finish_together(host, chicago("Tom", "join", host.wait_for("listening")["code"], *own))
+    (stored,) = (tmp_path / "Léa" / "friends").iterdir()
+    token = json.loads(stored.read_text())["token"]
+
+    guest = chicago("Tom", "meet", "lea", "--delay", 0.1, "--log", tmp_path / "tom.log")
+    guest.wait_for("notice")
+    host = chicago("Léa", "meet", "TOM", "--delay", 0.1, "--log", tmp_path / "lea.log")
+    game = guest.wait_for("started", resumed=False)["game"]
+    guest.moves(2)
+    host.kill()
+    guest.kill()
+    shown = json.dumps(guest.events) + "".join(log.read_text() for log in tmp_path.glob("*.log"))
+    assert "received friend" in shown and token not in shown
+
+    stored.unlink()
+    host, guest = chicago("Léa", "resume"), chicago("Tom", "meet", "Léa")
+    assert guest.wait_for("started", resumed=True)["game"] == game
+    assert_finish_together(host, guest)
+
+    host, guest = chicago("Léa", "meet", "Tom"), chicago("Tom", "meet", "Léa")
+    assert_finish_together(host, guest)
+    assert "listening" not in [event["event"] for event in host.events]

@@ -13,7 +13,7 @@ from p2p_chicago.net.link import Link
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import Leave, Notice
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import Ping, read_message
+from p2p_chicago.session.messages import FriendToken, Ping, read_message
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
@@ -135,6 +135,6 @@ class RawPeer:
             await self.link.send(message if isinstance(message, bytes) else encode(message))
 
     async def receive(self):
-        while isinstance(message := read_message(await self.link.receive()), Ping):
+        while isinstance(message := read_message(await self.link.receive()), Ping | FriendToken):
             pass
         return message

@@ -113,7 +113,7 @@ async def test_a_flood_is_neither_kept_nor_answered(harness, autojump_clock):
 
 async def test_a_peer_who_never_reads_loses_the_link(autojump_clock):
     ours, _theirs = trio.testing.lockstep_stream_pair()
-    channel = MessageChannel(Link(ours, Peer(ZERO, "Tom"), Text("memory")), print, print)
+    channel = MessageChannel(Link(ours, Peer(ZERO, "Tom"), Text("memory")), print, print, print)
     for _ in range(MOST_UNSENT + 1):
         channel.send(Chat("hello"))
     await channel.run()

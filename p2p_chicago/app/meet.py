@@ -1,0 +1,52 @@
+"""Meeting a friend again, with no code. The two programs then agree on an unfinished game, or a new one."""
+
+from contextlib import suppress
+
+from p2p_chicago.app.requests import MeetRequest, ResumeRequest
+from p2p_chicago.app.resume import resume
+from p2p_chicago.app.setup import SessionSetup
+from p2p_chicago.app.stored_routes import listen_or_dial, stored_routes
+from p2p_chicago.errors import BadInput
+from p2p_chicago.rules import STANDARD, Ruleset
+from p2p_chicago.session.events import Notice, Player, SessionResult
+from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.friends import Friend
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.last_meeting import load_meeting
+from p2p_chicago.text import Text
+
+
+async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResult:
+    friend = request.friend
+    meeting = load_meeting(home, friend.key)
+    if meeting is None and friend.waiting:
+        game = ResumeRequest(player=request.player, game=friend.waiting.id, **request.route_changes())
+        return await resume(game, home, player)
+    if meeting is None:
+        raise BadInput(
+            Text(
+                "You cannot meet {name} without a code yet. Play once by chicago host and chicago join, "
+                "both with a release later than 1.0.0.",
+                name=friend.name,
+            )
+        )
+    options = stored_routes(meeting.resume_info, request, home)
+    setup = SessionSetup(request.player, home, player, _last_rules(friend), friend=friend)
+    text = Text(
+        "Waiting for {name}, who must also run chicago meet, or pick you in the menu.", name=friend.name
+    )
+    player.notify(Notice(text))
+    if not options.relays and request.address is None:
+        text = Text(
+            "You last met with no relay, so this works only if the host's address is the same. "
+            "If it has changed, use chicago host and chicago join."
+        )
+        player.notify(Notice(text))
+    return await listen_or_dial(setup, options)
+
+
+def _last_rules(friend: Friend) -> Ruleset:
+    for game in friend.games:
+        with suppress(StorageError):
+            return game.journal.replay().table.offer.ruleset
+    return STANDARD

@@ -1,0 +1,52 @@
+"""The token by which two friends find each other again at a relay.
+
+Whoever hosts sends theirs on each link, and the guest keeps it in place of any other. So whatever either
+side has lost, one link mends it.
+"""
+
+import secrets
+from collections.abc import Callable
+
+from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.messages import FriendToken
+from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.last_meeting import LastMeeting, load_meeting, save_meeting
+from p2p_chicago.text import Text
+
+
+class TokenExchange:
+    """A fault of the disk is told, and does not stop the game."""
+
+    def __init__(self, config: SessionConfig, notify: Callable[[Text, bool], None]) -> None:
+        self._config, self._notify = config, notify
+        self._taken_on: MessageChannel | None = None
+
+    def offer(self, channel: MessageChannel) -> None:
+        """For the host, once the guest is admitted. The token is on our disk before it is sent."""
+        if self._applies(channel):
+            try:
+                before = load_meeting(self._config.home, channel.peer.key)
+                token = before.token if before else secrets.token_hex(32)
+                self._save(channel, token)
+            except StorageError as error:
+                self._notify(error.text, True)
+            else:
+                channel.send(FriendToken(token))
+
+    def receive(self, message: FriendToken, channel: MessageChannel) -> None:
+        """Only the host's first on a link counts, so that a peer cannot keep our disk busy."""
+        if self._applies(channel) and not self._config.listening and channel is not self._taken_on:
+            self._taken_on = channel
+            try:
+                self._save(channel, message.token)
+            except StorageError as error:
+                self._notify(error.text, True)
+
+    def _applies(self, channel: MessageChannel) -> bool:
+        practice = channel.peer.key == self._config.identity.key
+        return channel.peer_reads(FriendToken) and not (practice or self._config.against_computer)
+
+    def _save(self, channel: MessageChannel, token: str) -> None:
+        meeting = LastMeeting(token=token, resume_info=self._config.resume_info)
+        save_meeting(self._config.home, channel.peer.key, meeting)
