@@ -1,4 +1,4 @@
-"""`chicago friends`, on a folder that release 1.0.0 wrote."""
+"""`chicago friends` and `chicago meet`, on a folder that release 1.0.0 wrote."""
 
 import json
 import shutil
@@ -58,3 +58,14 @@ def test_a_name_cannot_take_over_a_fingerprint():
     start = FRIENDS[0].fingerprint[:8]
     with pytest.raises(BadInput):
         find_friend([*FRIENDS, Friend("ab" * 32, start, ())], start)
+
+
+def test_meeting_with_no_token_and_no_game_says_what_to_do(home):
+    home.remember("ab" * 32, "Zoé Martin")
+    done = chicago("meet", "zoe", "martin", "--bot", "random")
+    assert done.returncode == 2 and "Zoé Martin" in done.stderr and "chicago host" in done.stderr
+
+
+def test_a_piped_menu_keeps_its_numbers(home):
+    shown = chicago("--plain", "--lang", "en").stdout
+    assert "1. Play the computer" in shown and "9. Quit" in shown and "12. Play Tom again" in shown

@@ -187,7 +187,7 @@ def change_addresses():
 
 
 @pytest.mark.parametrize("game", range(GAMES))
-@pytest.mark.parametrize("command", ["resume"])
+@pytest.mark.parametrize("command", ["resume", "meet"])
 def test_routers_with_new_addresses(chicago, relay, change_addresses, measured, command, game):
     players = meet_by_code(chicago)[:2]
     players[0].moves(1)

@@ -11,6 +11,8 @@ from p2p_chicago.session.events import Listening, SessionResult
 from p2p_chicago.text import Text
 from p2p_chicago.ui.menu import hosting, joining, main, start_game
 from p2p_chicago.ui.menu.hosting import HostingMenu
+from tests.pair import Pair, entries
+from tests.stored import store
 from tests.ui.headless import running
 
 
@@ -124,3 +126,13 @@ async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_aga
             await screen.enter(str(path))
             await screen.click(0)
     assert offered == [3, 4, 5]
+
+
+async def test_the_last_friend_is_one_key_away_and_the_menu_still_fits(home, requests):
+    pair = Pair().play(entries(6))
+    store(home, pair, "host")
+    home.remember(pair.identities["guest"].key, "Tom")
+    async with menu(home) as screen:
+        assert "▸ Play Tom again" in screen.text and "Quit" in screen.text
+        await screen.press("enter")
+        assert requests[0].friend.key == pair.identities["guest"].key

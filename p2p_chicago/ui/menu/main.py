@@ -10,6 +10,7 @@ from p2p_chicago.app.replay import load_replay
 from p2p_chicago.app.requests import (
     HostRequest,
     JoinRequest,
+    MeetRequest,
     PlayerOptions,
     PlayRequest,
     Request,
@@ -22,6 +23,7 @@ from p2p_chicago.storage.history import PastGame, one_seat_each, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.menu.friends import ask_friend, meet_choices
 from p2p_chicago.ui.menu.hosting import HostingMenu
 from p2p_chicago.ui.menu.joining import ask_address
 from p2p_chicago.ui.menu.learn import learn_then_play
@@ -44,6 +46,7 @@ class MainMenu:
 
     async def run(self) -> None:
         pages: dict[str, Callable[[], Awaitable[object]]] = {
+            "meet": self._meet,
             "play": self._play,
             "host": self._host,
             "join": self._join,
@@ -81,9 +84,11 @@ class MainMenu:
             Choice("language", i18n.language_name(i18n.next_language())),
             Choice("quit", _("Quit")),
         ]
-        # A script was written for the numbers that the others have without these.
-        at = len(choices) if self._frontend.scripted else [choice.value for choice in choices].index("rules")
-        return [*choices[:at], *practice_choices(self._home), *choices[at:]]
+        again, practice = meet_choices(self._home), practice_choices(self._home)
+        if self._frontend.scripted:  # It was written for the numbers that the others have without these.
+            return [*choices, *practice, *again]
+        at = [choice.value for choice in choices].index("rules")
+        return [*again, *choices[:at], *practice, *choices[at:]]
 
     async def _switch_language(self) -> None:
         i18n.set_language(i18n.next_language())
@@ -111,6 +116,12 @@ class MainMenu:
     async def _join(self) -> None:
         if address := await ask_address(self._frontend, self._home):
             await self._start(JoinRequest(player=self._player, address=address))
+
+    async def _meet(self) -> None:
+        if friend := await ask_friend(self._frontend, self._home):
+            await self._start(
+                MeetRequest(player=self._player, friend=friend, bind=self._bind, port=self._port)
+            )
 
     def _unfinished(self) -> list[PastGame]:
         return one_seat_each([game for game in past_games(self._home) if game.resumable])

@@ -67,12 +67,14 @@ class Dialog(Page, Generic[T]):
     def back(self) -> None:
         self.answer(None)
 
-    def frame(self, canvas: Canvas, *keys: tuple[str, str, str]) -> Canvas:
+    def frame(self, canvas: Canvas, *keys: tuple[str, str, str], rows: int = 0) -> Canvas:
         """Draw what goes round the page, and return the room that is left."""
         top = 2
         if not self.title:
             draw_title(canvas)
             top = HEIGHT + 1 + (canvas.height - 24) // 4
+            if top + rows == canvas.height:  # one short of the `rows` wanted: the gap gives way
+                top -= 1
         else:
             draw_bar(canvas, self.title, ("call", self.stack.cue))
         column = canvas.column(_TEXT_WIDTH)
@@ -126,7 +128,8 @@ class MenuPage(Dialog[T]):
 
     def _draw_choices(self, canvas: Canvas) -> Canvas:
         """Return the room that is left under them."""
-        body = self.frame(canvas, ("down", "↑↓", _("move")), enter_key(_("choose")), self.escape_key())
+        keys = ("down", "↑↓", _("move")), enter_key(_("choose")), self.escape_key()
+        body = self.frame(canvas, *keys, rows=len(self._choices))
         top = draw_sentences(body, 0, self._text) + bool(self._text)
         rows = body.area(0, min(top, body.height - min(len(self._choices), 3)))
         self._first = min(max(self._first, self.at - rows.height + 1), self.at)
