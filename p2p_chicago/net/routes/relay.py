@@ -54,7 +54,7 @@ def patience(address: Address) -> float:
 def gave_up() -> Text:
     return Text(
         "After {minutes} minutes, we no longer wait at the public relays. When your friend is ready, "
-        "leave and start again: 'chicago meet' finds a friend whom you have played.",
+        "leave and start again: 'chicago resume' carries on a game, and 'chicago meet' finds a friend.",
         minutes=operators.PATIENCE_MINUTES,
     )
 
