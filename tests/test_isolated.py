@@ -13,6 +13,7 @@ UNSHARE = ("unshare", "--map-root-user", "--net")
 FILES = sorted(set(ROOT.glob("tests/isolated/*.py")) - {ROOT / "tests/isolated/conftest.py"})
 
 
+@pytest.mark.timeout(600)  # a whole file of tests, each with its own limit
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_with_no_route_out(file, tmp_path):
     if not shutil.which(UNSHARE[0]) or subprocess.run([*UNSHARE, "true"], check=False).returncode:
