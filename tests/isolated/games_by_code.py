@@ -103,6 +103,8 @@ def test_two_people_get_from_the_menu_to_a_game_by_a_code(servers, tmp_path):
 
         guest.expect("nom")
         guest.type("Tom\r")
+        guest.expect("Vous découvrez")
+        guest.press("down", "enter")
         guest.expect("Rejoindre")
         guest.press("down", "down", "enter")
         guest.expect("Taper un code")
@@ -114,8 +116,8 @@ def test_two_people_get_from_the_menu_to_a_game_by_a_code(servers, tmp_path):
         guest.press("enter")
         guest.expect("Jouer avec ces règles")
         guest.press("down", "up", "enter")
-        guest.expect("Nouvelle partie")
-        host.expect("New game")
+        guest.expect("Vos cartes")
+        host.expect("Your cards")
 
 
 def test_friends_meet_again_in_either_order_with_no_mailbox(chicago, servers, tmp_path):
