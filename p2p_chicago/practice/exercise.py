@@ -58,7 +58,7 @@ class Posed(Struct, frozen=True):
     view: View
 
 
-class Refused(Struct, frozen=True):
+class MoveRefused(Struct, frozen=True):
     """The move was not made, and the player is asked again."""
 
     move: Move
@@ -71,7 +71,7 @@ class Completed(Struct, frozen=True):
     recap: Recap
 
 
-ExerciseEvent = Posed | Refused | Completed
+ExerciseEvent = Posed | MoveRefused | Completed
 
 
 class ExercisePlayer(Protocol):
@@ -165,7 +165,7 @@ class Attempt:
             else:
                 move = await player.choose(view)
                 if why := await _think(partial(self._objections, view, move)):
-                    player.notify(Refused(move, why))
+                    player.notify(MoveRefused(move, why))
                     continue
                 if len(view.legal_moves()) > 1 or not self._earlier:
                     self._earlier.append(copy(game))

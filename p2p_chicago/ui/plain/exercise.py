@@ -2,7 +2,7 @@
 
 from p2p_chicago.bots.advice import Hint
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, Posed, Refused
+from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, MoveRefused, Posed
 from p2p_chicago.rules import View
 from p2p_chicago.session.events import Event
 from p2p_chicago.text import LONGEST_NAME, Text
@@ -39,7 +39,7 @@ class PlainExercisePlayer(PlainPlayer):
                     self._write(" ".join(guide.legend()))
                 self._paragraph(tr(self._exercise.task))
                 self._before_asking = [] if view.position.actor == view.you else None
-            case Refused():
+            case MoveRefused():
                 self._before_asking = [tell_refused(event)]
             case Completed(recap):
                 self._printer.tell_the_rest()

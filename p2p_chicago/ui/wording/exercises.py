@@ -2,7 +2,7 @@
 
 from p2p_chicago.bots.levels import opponent_name
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.practice.exercise import Exercise, Refused
+from p2p_chicago.practice.exercise import Exercise, MoveRefused
 from p2p_chicago.rules import RIVAL, Recap
 from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.wording.moves import Perspective
@@ -16,7 +16,7 @@ def perspective_of(exercise: Exercise, name: str | None, longest: int) -> Perspe
     return Perspective.of(you, {you: name or you.title(), rival: opponent}, longest)
 
 
-def tell_refused(refused: Refused) -> str:
+def tell_refused(refused: MoveRefused) -> str:
     return _('Not "{move}". {why} Try again.', move=spelt(refused.move), why=" ".join(map(tr, refused.why)))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from p2p_chicago.bots.advice import Hint
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, Posed, Refused
+from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, MoveRefused, Posed
 from p2p_chicago.rules import Position, View
 from p2p_chicago.session.events import Event, Intent
 from p2p_chicago.text import Text
@@ -58,7 +58,7 @@ class ExercisePage(GamePage):
                     for son, text in tell_played(self.session_view.perspective, played)
                 ]
                 self.context.fresh = 0
-            case Refused():
+            case MoveRefused():
                 self.note(tell_refused(event), "warning")
             case Completed(recap):
                 self._conclusion = tell_completed(self._exercise, self.session_view.perspective, recap)
