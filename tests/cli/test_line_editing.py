@@ -72,6 +72,17 @@ def test_the_terminal_is_restored_from_the_menu(tmp_path, ending):
         assert terminal.restored() and "Traceback" not in terminal.text
 
 
+def test_it_can_be_ended_though_it_was_started_with_sigint_ignored(tmp_path):
+    Home(tmp_path).change_settings(name="Léa", spoken=True)
+    ignoring = (
+        "import signal; signal.signal(2, signal.SIG_IGN); from p2p_chicago.__main__ import launch; launch()"
+    )
+    with Terminal(home=tmp_path, python=("-c", ignoring)) as terminal:
+        terminal.expect("Type a number")
+        terminal.process.kill(signal.SIGTERM)
+        assert terminal.wait() == 130 and terminal.restored()
+
+
 def test_a_dumb_terminal_refuses_a_line_with_an_arrow_in_it(tmp_path):
     with Terminal(*PLAY, home=tmp_path, env={"TERM": "dumb"}) as terminal:
         terminal.expect("What is your name")

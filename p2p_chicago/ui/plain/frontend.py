@@ -1,5 +1,6 @@
 """The menus' questions, as numbered lines."""
 
+import signal
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -49,6 +50,9 @@ class PlainFrontend:
             with self._keyboard.editing("" if self._printer.spoken else "> "):
                 return await show()
 
+        # A script's `&` leaves SIGINT ignored, and the editor turns every ending signal into that one.
+        if not self.scripted:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         return trio.run(with_editing)
 
     async def choose(
