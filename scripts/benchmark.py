@@ -28,6 +28,7 @@ from p2p_chicago.storage.disk import Disk
 from p2p_chicago.storage.game_meta import summarise
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.progress import add_progress
 from tests.net.parts import LOOPBACK, server
 from tests.net.processes import Terminals
 from tests.pair import IDENTITIES, Pair
@@ -189,6 +190,7 @@ def data_folder(path, finished, unfinished, length):
     home = Home(path, UnsyncedDisk())
     home.identity()
     home.change_settings(name="Léa", lessons=3)
+    add_progress(home)  # or an empty folder would open on the offer of lessons
     for seed in range(finished + unfinished):
         pair = Pair(seed).play(lambda pair: len(pair.entries) >= length)
         if seed < finished:
@@ -235,7 +237,7 @@ def history(options):
         ("join", ["join", "--yes"], b"$50k", "hosts"),
         ("the menu", [], b"Quit"),
     ]:
-        runs = [[to_screen(home, *how)() for home in (full, empty)] for _ in range(6)]
+        runs = [[to_screen(home, *how)() for home in (full, empty)] for _ in range(5)]
         show_ratio(f"{what}, 1,000 past games (CPU)", *map(min, zip(*runs, strict=True)), 1.5)
     folders = empty, folder(1000, 0, 5), folder(0, 1000, 5), folder(5000, 5000, 5)
     none, over, open_, many = best(*map(games, folders), repeats=10)
