@@ -189,7 +189,7 @@ def data_folder(path, finished, unfinished, length):
     """Games against Tom, of about `length` entries: resigned and closed, or left open."""
     home = Home(path, UnsyncedDisk())
     home.identity()
-    home.change_settings(name="Léa", lessons=3)
+    home.change_settings(name="Léa", turns_played=3)
     add_progress(home)  # or an empty folder would open on the offer of lessons
     for seed in range(finished + unfinished):
         pair = Pair(seed).play(lambda pair: len(pair.entries) >= length)

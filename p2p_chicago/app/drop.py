@@ -3,14 +3,13 @@
 from msgspec.structs import replace
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.storage.history import PastGame, find_game, one_seat_each
+from p2p_chicago.storage.history import PastGame, find_game, named_game, one_seat_each
 from p2p_chicago.storage.home import Home
-from p2p_chicago.text import Text, excerpt
+from p2p_chicago.text import Text
 
 
 def game_to_drop(home: Home, start: str) -> PastGame:
-    if not (seats := find_game(home, start)):
-        raise BadInput(Text('You have no game "{game}". `chicago games` lists them.', game=excerpt(start)))
+    seats = named_game(home, start)
     if not any(seat.left_to_do for seat in seats):
         raise BadInput(
             Text("Game {game} is over, or dropped already: there is nothing to drop.", game=seats[0].id[:8])

@@ -8,10 +8,10 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.session.events import Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
-from p2p_chicago.storage.history import PastGame, find_game, past_games
+from p2p_chicago.storage.history import PastGame, named_game, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal, SeatTaken
-from p2p_chicago.text import Text, excerpt
+from p2p_chicago.text import Text
 
 
 async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionResult:
@@ -39,11 +39,7 @@ def resumed_level(request: ResumeRequest, home: Home) -> str | None:
 
 def _journals(request: ResumeRequest, home: Home) -> list[Journal]:
     """Our seats in the game named, or else in the latest. A practice game has two."""
-    games = find_game(home, request.game) if request.game else past_games(home)
-    if request.game and not games:
-        raise BadInput(
-            Text('You have no game "{game}". `chicago games` lists them.', game=excerpt(request.game))
-        )
+    games = named_game(home, request.game) if request.game else past_games(home)
     left = [game for game in games if game.left_to_do]
     if request.game and not left:
         raise BadInput(

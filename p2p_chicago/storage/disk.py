@@ -26,6 +26,10 @@ class StorageError(ChicagoError):
     pass
 
 
+class DamagedJournal(StorageError):
+    """The fault is on our own disk, and is never the opponent's."""
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turn the system's errors about `path` into ours."""

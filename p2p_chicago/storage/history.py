@@ -129,6 +129,13 @@ def find_game(home: Home, start: str) -> list[PastGame]:
     return found
 
 
+def named_game(home: Home, start: str) -> list[PastGame]:
+    """As `find_game`, for a game that must be there."""
+    if not (seats := find_game(home, start)):
+        raise BadInput(Text('You have no game "{game}". `chicago games` lists them.', game=excerpt(start)))
+    return seats
+
+
 def score(games: Iterable[PastGame]) -> Score:
     winners = Counter(game.summary.outcome.winner for game in games if game.summary.outcome)
     return Score(winners["you"], winners["opponent"], winners[None])

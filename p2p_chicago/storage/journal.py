@@ -11,7 +11,7 @@ from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import Bytes32, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.transcript import NotATranscript, dump
-from p2p_chicago.storage.disk import StorageError, explained
+from p2p_chicago.storage.disk import DamagedJournal, StorageError, explained
 from p2p_chicago.storage.documents import DamagedFile, Document, load, save
 from p2p_chicago.storage.game_meta import GameMeta, ResumeInfo, Summary
 from p2p_chicago.storage.home import Home
@@ -20,10 +20,6 @@ from p2p_chicago.text import Text
 
 class SeatTaken(StorageError):
     pass
-
-
-class DamagedJournal(StorageError):
-    """The fault is on our own disk, and is never the opponent's."""
 
 
 class SecretFile(Document, frozen=True):

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from p2p_chicago.net.routes.options import RouteOptions
 from p2p_chicago.storage.documents import Document, only_adds_fields
@@ -17,8 +17,8 @@ class Settings(RouteOptions, Document, frozen=True, kw_only=True, forbid_unknown
     bell: bool = True
     #: None until the line client has mentioned it.
     spoken: bool | None = None
-    #: How many turns have been played with a newcomer's hints.
-    lessons: int = 0
+    #: Counted only while they come with tips.
+    turns_played: int = field(default=0, name="lessons")
     rules: str | None = None
 
     def routes(self) -> RouteOptions:

@@ -1,4 +1,4 @@
-"""What both clients need to sit at a table: answers to wait for, requests to send, a way out."""
+"""What both clients need in a session: answers to wait for, intents to send, a way out."""
 
 import math
 import signal
@@ -36,15 +36,15 @@ class Future(Generic[T]):
 
 
 class IntentQueue:
-    """The player's requests, on their way to one session."""
+    """The player's intents, on their way to one session."""
 
     def __init__(self) -> None:
         self._send, self._receive = trio.open_memory_channel[Intent](math.inf)
         self._scope = trio.CancelScope()
         self.leaving = False
 
-    def make(self, request: Intent) -> None:
-        self._send.send_nowait(request)
+    def make(self, intent: Intent) -> None:
+        self._send.send_nowait(intent)
 
     def leave(self) -> None:
         if not self.leaving:

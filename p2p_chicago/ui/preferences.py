@@ -5,21 +5,21 @@ from contextlib import suppress
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.wording.guide import LESSONS
+from p2p_chicago.ui.wording.guide import TURNS_WITH_TIPS
 
 
 class Preferences:
     def __init__(self, home: Home, *, tips: bool = True) -> None:
         self._home, settings = home, home.settings()
         self.bell: bool = settings.bell
-        self.lessons: int = settings.lessons if tips else LESSONS
+        self.turns_played: int = settings.turns_played if tips else TURNS_WITH_TIPS
         self.name = settings.name
         self._spoken = settings.spoken
 
     @property
     def newcomer(self) -> bool:
         """Whether the player has yet to place a tile in a game."""
-        return self.lessons == 0
+        return self.turns_played == 0
 
     def toggle_bell(self) -> str:
         self.bell = not self.bell
@@ -38,11 +38,10 @@ class Preferences:
         self._keep(spoken=spoken)
         return _("Words only, from now on.") if spoken else _("The grid is back, from now on.")
 
-    def learn(self) -> None:
-        """One more turn with tips is over."""
-        if self.lessons < LESSONS:
-            self.lessons += 1
-            self._keep(lessons=self.lessons)
+    def count_turn(self) -> None:
+        if self.turns_played < TURNS_WITH_TIPS:
+            self.turns_played += 1
+            self._keep(turns_played=self.turns_played)
 
     def _keep(self, **changes: object) -> None:
         with suppress(ChicagoError):  # none is worth stopping a game for

@@ -13,12 +13,12 @@ from p2p_chicago.net.dialer import DialOptions
 from p2p_chicago.net.listener import ListenOptions
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.copy import TranscriptCopy
-from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.disk import DamagedJournal, StorageError
 from p2p_chicago.storage.documents import load
 from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
 from p2p_chicago.storage.history import Index, find_game, past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import DamagedJournal, Journal, SeatTaken
+from p2p_chicago.storage.journal import Journal, SeatTaken
 from p2p_chicago.storage.kept_chat import KeptChat
 from p2p_chicago.storage.settings import Settings
 from tests.pair import Pair, entries
@@ -45,7 +45,13 @@ def begun(home, seed=0):
 def test_format_1_opens_whole(golden):
     assert golden.identity().key == Pair().identities["host"].key
     assert golden.settings() == Settings(
-        name="Léa", language="fr", bell=False, lessons=2, rules="short", port=7421, relay="localhost:4001"
+        name="Léa",
+        language="fr",
+        bell=False,
+        turns_played=2,
+        rules="short",
+        port=7421,
+        relay="localhost:4001",
     )
     assert golden.known_players() == {Pair().identities["guest"].key: "Tom"}
     games = {

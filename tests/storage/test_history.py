@@ -7,9 +7,10 @@ import time
 import pytest
 
 from p2p_chicago.session.match import Match
+from p2p_chicago.storage.disk import DamagedJournal
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.journal import DamagedJournal, Journal
+from p2p_chicago.storage.journal import Journal
 from tests.pair import IDENTITIES, Pair, entries
 from tests.stored import store
 

@@ -29,7 +29,7 @@ class FakeSession:
         self.game = Game.deal(ruleset, self._chance.randrange)
         self.names, self.you = names, you
         #: What the player has answered and asked for.
-        self.moves, self.requests = [], []
+        self.moves, self.intents = [], []
         while len(self.game.history) < moves and not self.game.over:
             self.play_for_actor()
 
@@ -52,10 +52,10 @@ class FakeSession:
         player.notify(Began("5eed" * 16, self.you, self.names, False, Score(1, 1)))
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._play, player)
-            while not isinstance(request := await player.next_intent(), Leave):
-                self.requests.append(request)
-                if isinstance(request, Say):
-                    player.notify(Said(self.names[self.you], request.text, mine=True))
+            while not isinstance(intent := await player.next_intent(), Leave):
+                self.intents.append(intent)
+                if isinstance(intent, Say):
+                    player.notify(Said(self.names[self.you], intent.text, mine=True))
             nursery.cancel_scope.cancel()
         return SessionResult("finished" if self.game.over else "unfinished", "5eed" * 16)
 

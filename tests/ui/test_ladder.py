@@ -1,5 +1,7 @@
 """The record on each level, the next one after a win, and how far the win is."""
 
+from textwrap import wrap
+
 import pytest
 
 from p2p_chicago.app.play import computer_home
@@ -98,9 +100,22 @@ async def test_a_first_game_shows_the_goal_until_a_key_is_pressed(home, language
         assert " ".join([guide.goal(), *guide.legend()]) in beside()
         await screen.press("right")
         assert guide.goal() not in beside()
-    home.change_settings(lessons=1)
+    home.change_settings(turns_played=1)
     async with in_session(FakeSession(3, you="tino"), home) as screen:
         assert guide.goal() not in beside()
+
+
+async def test_line_by_line_the_goal_is_on_the_screen_with_the_first_board(
+    home, language, monkeypatch, capsys
+):
+    async def last_screen():
+        await lines(monkeypatch).run(FakeSession(3), Preferences(home), hints=False, adjustable=False)
+        rows = [row for line in capsys.readouterr().out.splitlines() for row in wrap(line, 80) or [""]]
+        return " ".join(" ".join(rows[-23:]).split())
+
+    assert " ".join([guide.goal(), *guide.legend()]) in await last_screen()
+    home.change_settings(turns_played=1)
+    assert guide.goal() not in await last_screen()
 
 
 async def test_the_screen_shows_what_each_player_needs(home):

@@ -90,7 +90,7 @@ async def test_nothing_is_cut_off(home, language, size, monkeypatch):
 def test_each_tip_fits_under_a_preview(language):
     for phase, room in {"card": 2, "wait": 2, "place": 1, "reaction": 1, "start": 1}.items():
         assert guide.tip(phase, 0)
-        assert all(len(wrap(guide.tip(phase, lesson), 78)) <= room for lesson in range(guide.LESSONS))
+        assert all(len(wrap(guide.tip(phase, turn), 78)) <= room for turn in range(guide.TURNS_WITH_TIPS))
 
 
 async def test_a_hint_and_its_preview_are_both_shown_whole(home, language, monkeypatch):
@@ -161,7 +161,7 @@ async def test_the_board_keeps_the_terminals_background(home):
 async def test_tips_stop_after_the_first_turns(home):
     fake = FakeSession(30)
     async with in_session(fake, home) as screen:
-        while home.settings().lessons < guide.LESSONS:
+        while home.settings().turns_played < guide.TURNS_WITH_TIPS:
             assert "Tip:" in screen.text or fake.game.position.pending
             await screen.enter(str(fake.game.view().legal_moves()[-1]))
         assert "Tip:" not in screen.text
@@ -216,7 +216,7 @@ async def test_an_over_long_message_is_refused_and_a_long_one_is_read_whole(home
     fake = FakeSession(30, 38)
     async with in_session(fake, home) as screen:
         await screen.enter("say " + "x" * 5000)
-        assert "at most 300 characters" in screen.text and fake.requests == []
+        assert "at most 300 characters" in screen.text and fake.intents == []
         await screen.press("escape")
         await screen.notify(Said("Tom", "first " + "word " * 55 + "last", mine=False))
         await screen.press("pageup")

@@ -56,19 +56,19 @@ async def test_a_command_answers_and_signs_nothing(home, capsys, line, answer):
     fake = FakeSession(30, 38)
     outcome = await play(home, fake, line)
     assert answer in capsys.readouterr().out
-    assert (outcome.verdict, fake.moves, fake.requests) == ("unfinished", [], [])
+    assert (outcome.verdict, fake.moves, fake.intents) == ("unfinished", [], [])
 
 
 async def test_a_script_plays_its_lines_in_order(home, language):
     fake = FakeSession(30, 38)
     await play(home, fake, "Défausser échange", "", "say ok", "place 5a 2")
-    assert (fake.moves, fake.requests) == ([Discard("trade"), Place(2, "a5")], [Say("ok")])
+    assert (fake.moves, fake.intents) == ([Discard("trade"), Place(2, "a5")], [Say("ok")])
 
 
 async def test_a_script_is_taken_at_its_first_word_and_never_asked_back(home, capsys):
     fake = FakeSession(30, 38)
     await play(home, fake, "discard trade", "a5", "place 2", "hello", "", "quit now", "place 2 a5")
-    assert (fake.moves, fake.requests) == ([Discard("trade")], [])
+    assert (fake.moves, fake.intents) == ([Discard("trade")], [])
     output = capsys.readouterr().out
     assert "Which" not in output and "press Enter" not in output
 

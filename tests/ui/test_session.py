@@ -193,13 +193,13 @@ async def test_resigning_is_confirmed_and_ctrl_c_only_leaves(home):
     async with in_session(fake, home) as screen:
         await screen.enter("resign")
         await screen.press("enter")
-        assert fake.requests == []
+        assert fake.intents == []
         await screen.press("escape", "up", "up", "enter", "y")
-        assert fake.requests == [Resign()]
+        assert fake.intents == [Resign()]
         await screen.enter("resign")
         screen.stack.interrupt()
         await screen.settle()
-        assert fake.requests == [Resign()] and screen.result.verdict == "unfinished"
+        assert fake.intents == [Resign()] and screen.result.verdict == "unfinished"
 
 
 async def test_a_session_that_will_not_end_is_left_all_the_same(home, autojump_clock):
@@ -240,7 +240,7 @@ async def test_the_end_shows_each_street_and_offers_a_rematch_on_one_key(home):
         await screen.press("enter")
         await screen.notify(RematchOffered(mine=True))
         await screen.press("enter")
-        assert fake.requests == [Rematch()]
+        assert fake.intents == [Rematch()]
         await screen.notify(LinkChanged("left"))
         await screen.press("left", "enter")
         assert screen.frontend.exit_lines[0] == "Léa is the new boss, $150,000 to $80,000."

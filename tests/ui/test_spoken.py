@@ -66,7 +66,7 @@ def whole_game(fake):
 @pytest.mark.parametrize("ruleset", [STANDARD, PRESETS["short"], replace(STANDARD, start="chosen")])
 async def test_a_turn_is_told_in_four_lines_and_nothing_is_drawn(home, language, ruleset):
     for seed in range(4):
-        home.change_settings(lessons=0)  # with the tips
+        home.change_settings(turns_played=0)  # with the tips
         fake = FakeSession(seed, ruleset=ruleset, you=("tony", "tino")[seed % 2])
         opening, *turns, ending, _nothing = (await play(home, fake, whole_game(fake))).heard
         assert len(turns) == len(fake.moves) - 1 and max(map(len, turns)) <= 4
@@ -161,7 +161,7 @@ async def test_words_left_over_are_offered_as_chat(home, then, sent):
     assert (
         heard[1] == ['Nothing was done: "leave" is typed on its own.', heard[1][1]] and "Enter" in heard[1][1]
     )
-    assert [request.text for request in fake.requests] == ["leave me that corner!"] * sent
+    assert [intent.text for intent in fake.intents] == ["leave me that corner!"] * sent
     assert heard[4][0].startswith("Your cards")
 
 

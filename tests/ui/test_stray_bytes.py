@@ -71,7 +71,7 @@ async def test_stray_bytes_neither_sign_nor_leave(home, seed):
                 await send(b"")
                 sent.append(lookalike(chance))
                 await send(sent[-1])
-                assert (fake.moves, fake.requests) == ([], []), sent[-6:]
+                assert (fake.moves, fake.intents) == ([], []), sent[-6:]
                 assert not hasattr(screen, "result") and screen.text, sent[-6:]
 
 

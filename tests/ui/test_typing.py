@@ -44,7 +44,7 @@ async def test_editing_keys_work_as_in_a_shell_at_every_prompt(home, keys, line)
     async with in_session(fake, home) as screen:
         with keyboard(screen) as send:
             await send("say one moment" + keys)
-        assert (screen.stack.top.editor.text, fake.moves, fake.requests) == (line, [], [])
+        assert (screen.stack.top.editor.text, fake.moves, fake.intents) == (line, [], [])
     async with asking(answers) as screen:
         with keyboard(screen) as send:
             await send("say one moment" + keys + "\r")
@@ -60,7 +60,7 @@ async def test_esc_and_then_enter_at_once_sign_nothing_and_the_line_can_be_recal
         await screen.press("c-p")
         assert screen.lines[-1] == " › say second"
         await screen.press("up", "enter")
-    assert (fake.moves, fake.requests) == ([], [Say("first")] * 2)
+    assert (fake.moves, fake.intents) == ([], [Say("first")] * 2)
 
 
 async def test_a_prompt_has_a_history_and_completes_its_last_word():
@@ -107,10 +107,10 @@ async def test_words_that_are_no_command_stay_and_are_offered_as_chat(home, move
         screen.burst(*line, "enter", "enter")
         await screen.settle()
         assert screen.prose.endswith(f"› {line} Esc clear") and "Enter sends it as chat" in screen.prose
-        assert fake.requests == []
+        assert fake.intents == []
         await screen.press("enter")
         assert line not in screen.lines[-1] and "as chat" not in screen.prose
-    assert (fake.moves, fake.requests) == ([], [Say(line)])
+    assert (fake.moves, fake.intents) == ([], [Say(line)])
 
 
 async def test_a_mistyped_move_stays_to_be_mended_and_is_never_sent_as_chat(home):
@@ -118,7 +118,7 @@ async def test_a_mistyped_move_stays_to_be_mended_and_is_never_sent_as_chat(home
     async with in_session(fake, home) as screen:
         await screen.enter("discrad raid")
         await screen.press("enter", "home", *["right"] * 5, "c-t", "enter")
-    assert (fake.moves, fake.requests) == ([Discard("raid")], [])
+    assert (fake.moves, fake.intents) == ([Discard("raid")], [])
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,7 @@ async def test_chat_arrives_as_it_was_typed_or_pasted(home, sent, said):
     async with in_session(fake, home) as screen:
         with keyboard(screen) as send:
             await send(sent + "\r")
-    assert fake.requests == [Say(said)]
+    assert fake.intents == [Say(said)]
 
 
 async def test_a_paste_that_cannot_be_taken_gets_a_word(home, language):
@@ -225,6 +225,6 @@ async def test_a_letter_within_a_word_does_not_answer_yes_or_no(home):
     async with in_session(fake, home) as screen:
         await screen.enter("resign")
         await screen.press(*"sorry, no")
-        assert fake.requests == [] and "Resign this game?" in screen.text
+        assert fake.intents == [] and "Resign this game?" in screen.text
         await screen.press("down", "y")
-    assert fake.requests == [Resign()]
+    assert fake.intents == [Resign()]

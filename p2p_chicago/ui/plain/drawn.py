@@ -81,10 +81,6 @@ def posed(perspective: Perspective, view: View) -> list[str]:
     return [*board(perspective, view), *pending]
 
 
-def welcome() -> list[str]:
-    return printed([guide.passage(" ".join([guide.goal(), *guide.legend()]))])
-
-
 def street(perspective: Perspective, position: Position, name: Street) -> str:
     """One street in words."""
 
@@ -118,14 +114,16 @@ def piles(perspective: Perspective, position: Position) -> list[str]:
     ]
 
 
-def decision(perspective: Perspective, view: View, lesson: int) -> list[str]:
+def decision(perspective: Perspective, view: View, turns_played: int) -> list[str]:
     position, lines = view.position, []
     if position.pending:  # the card itself has just been told
         lines.append(" ".join(consequences(perspective, position, position.pending)))
     if position.phase == "card":
         lines.append(tell_next_tile(position))
-    lines += [guide.tip(position.phase, lesson), _question(view)]
+    lines += [guide.tip(position.phase, turns_played), _question(view)]
     first_of_the_turn = not position.pending and (position.phase != "place" or not view.hand)
+    if first_of_the_turn and not turns_played:  # under the board, which would push them off the screen
+        lines[:0] = printed([guide.passage(" ".join([guide.goal(), *guide.legend()]))])
     return [*(board(perspective, view) if first_of_the_turn else []), *filter(None, lines)]
 
 

@@ -47,6 +47,7 @@ from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.web.save import share
+from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.spoken import one_of
 
@@ -115,7 +116,7 @@ class PlainPlayer:
                 self._write(_("Ready for level {number}? Type next.", number=level))
             self._write(_("Type rematch, replay, analyse, share or quit."))
         if isinstance(event, Began) and self._preferences.newcomer:
-            self._write(*style_for(self._printer).welcome())
+            self._write(*style_for(self._printer).printed([guide.passage(guide.goal())]))
         if isinstance(event, Met) or event == RematchOffered(mine=False):
             self._ring()
         self._changed.set()
@@ -130,7 +131,7 @@ class PlainPlayer:
 
     def _decision(self, view: View) -> list[str]:
         return style_for(self._printer).decision(
-            self._session_view.perspective, view, self._preferences.lessons
+            self._session_view.perspective, view, self._preferences.turns_played
         )
 
     async def _advise(self, view: View) -> Hint:
@@ -245,7 +246,7 @@ class PlainPlayer:
         await self._ignore_the_rest()
         turn.answer.give(move)
         if isinstance(move, Place):
-            self._preferences.learn()
+            self._preferences.count_turn()
 
     async def _ignore_the_rest(self) -> None:
         if await self._keyboard.drain():

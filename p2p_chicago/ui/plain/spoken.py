@@ -17,8 +17,8 @@ from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name, one_of
 _FEW_CORNERS = 5
 
 
-def decision(perspective: Perspective, view: View, lesson: int) -> list[str]:
-    tip = guide.tip(view.position.phase, lesson, spoken=True)
+def decision(perspective: Perspective, view: View, turns_played: int) -> list[str]:
+    tip = guide.tip(view.position.phase, turns_played, spoken=True)
     return [*([tip] if tip else []), _question(view)]
 
 
@@ -62,10 +62,6 @@ def posed(perspective: Perspective, view: View) -> list[str]:
         told = [narrator.played(view.history[-1:]), *narrator.consequences(position, position.pending)]
         lines.append(" ".join(told))
     return lines
-
-
-def welcome() -> list[str]:
-    return [guide.goal()]
 
 
 def _district(narrator: Narrator, position: Position) -> list[str]:

@@ -11,16 +11,13 @@ from p2p_chicago.ui.wording.moves import Perspective
 
 
 class Style(Protocol):
-    def decision(self, perspective: Perspective, view: View, lesson: int) -> list[str]:
+    def decision(self, perspective: Perspective, view: View, turns_played: int) -> list[str]:
         """What the player needs for their move. The last line asks for it."""
 
     def board(self, perspective: Perspective, view: View) -> list[str]: ...
 
     def posed(self, perspective: Perspective, view: View) -> list[str]:
         """A position that the player has not seen come about."""
-
-    def welcome(self) -> list[str]:
-        """At the start of a first game."""
 
     def street(self, perspective: Perspective, position: Position, name: Street) -> str: ...
 

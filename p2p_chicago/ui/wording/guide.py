@@ -84,8 +84,7 @@ _SPOKEN_TIPS = _TIPS | {
     ),
     "place": (Text("Type the tile's value. To hear where the money is, type streets."), *_TIPS["place"][1:]),
 }
-#: How many of a player's first turns come with tips.
-LESSONS = 3
+TURNS_WITH_TIPS = 3
 
 
 def card_effect(card: Card) -> str:
@@ -93,9 +92,9 @@ def card_effect(card: Card) -> str:
     return _("{card}: {effect}", card=card_name(card), effect=_SPOKEN_EFFECTS[card])
 
 
-def tip(phase: str, lesson: int, *, spoken: bool = False) -> str:
+def tip(phase: str, turns_played: int, *, spoken: bool = False) -> str:
     tips = (_SPOKEN_TIPS if spoken else _TIPS).get(phase, ())
-    return _("Tip: {tip}", tip=tips[lesson]) if lesson < len(tips) else ""
+    return _("Tip: {tip}", tip=tips[turns_played]) if turns_played < len(tips) else ""
 
 
 def goal() -> str:

@@ -110,7 +110,7 @@ def draw_decision(
         optional=[
             ("strong", news(session_view.perspective, view) if page.context.fresh and not picked else ""),
             ("dim", _("The line to send is in the menu, behind Esc.") if "invite" in page.actions() else ""),
-            (LABELLED, tip(_topic(view, decision), page.context.preferences.lessons)),
+            (LABELLED, tip(_topic(view, decision), page.context.preferences.turns_played)),
         ],
     )
 

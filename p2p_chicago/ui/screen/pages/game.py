@@ -58,7 +58,7 @@ class GamePage(BoardPage):
         self.decision = None  # at once, so that the keys behind this one find no question
         if isinstance(move, Place):
             self.context.fresh = 0
-            self.context.preferences.learn()
+            self.context.preferences.count_turn()
 
     def options(self) -> Sequence[Hashable]:
         if self.decision:
