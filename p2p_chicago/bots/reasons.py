@@ -116,10 +116,11 @@ def _for_placing(position: Position, move: Place | Start) -> Text:
             return Text(
                 "It ties street {street}: nobody gets its {racket}.", street=result.street, racket=racket
             )
-    if gain := _gain(position, after):
-        return gain
     highest = max(position.sides[position.mover].face_up)
-    if isinstance(move, Place) and move.value < highest:
+    saves = isinstance(move, Place) and move.value < highest
+    if gain := _gain(position, after):
+        return Text("{gain} You keep your {value} for later.", gain=gain, value=highest) if saves else gain
+    if saves:
         return Text("A tile does little good here, so keep your {value} for later.", value=highest)
     return Text("No tile gains you much this turn, and {corner} does the least harm.", corner=move.corner)
 
@@ -208,7 +209,7 @@ def _for_reordering(before: Position, after: Position) -> Text | None:
         )
     if delays[corner] > 0:
         return Text(
-            "It puts {corner} off, in street {street} ({racket}), where you have {yours} to {theirs}.",
+            "It delays {corner}, in street {street} ({racket}), where you have {yours} to {theirs}.",
             **facts,
         )
     return None
@@ -252,6 +253,13 @@ def _for_raid(view: View) -> Text:
         facts = _facts(after, _richest(after, (trick.first, trick.second)), view.you)
         return Text("Otherwise {racket} goes to street {street}: {yours} for you, {theirs} against.", **facts)
     if opened := [corner for corner in after.lowest_corners() if corner not in position.lowest_corners()]:
+        for corner in opened:
+            if won := _won_by(position.mover, after, position.mover, corner):
+                return Text(
+                    "Otherwise your opponent can place on {corner} and win street {street} ({racket}).",
+                    corner=corner,
+                    **_facts(after, _richest(after, won), view.you),
+                )
         return Text("Otherwise your opponent gets to place on {corners}.", corners=", ".join(opened))
     if renumbered := [
         corner for corner, number in after.numbers.items() if position.numbers[corner] != number

@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> int:
         width = max(shutil.get_terminal_size().columns, _NARROWEST)
         print(*analysis_lines(analysis, recap, names, width, args.ascii), sep="\n")
     if on_terminal() and not args.json:
-        command = f"chicago replay {args.file or ''}".strip()
+        flags = ["--spoken"] if args.spoken else ["--plain"] * args.plain
+        command = " ".join(filter(None, ["chicago replay", args.file, *flags]))
         print(_("To see a move on the board, or play on from it: {command}", command=command))
     return conclude(replay.audit)
 

@@ -29,10 +29,10 @@ def run(args: Namespace) -> int:
     from p2p_chicago.ui.launch import run_frontend
     from p2p_chicago.ui.menu.practice import play_on
 
-    display = replace(display_of(args), plain=args.plain or not on_terminal())
+    display = display_of(args)
     perspective = Perspective.of(replay.you, replay.names)
     run_frontend(
-        display,
+        display if on_terminal() else replace(display, plain=True),
         lambda frontend: frontend.replay(
             replay.recap, perspective, partial(play_on, frontend, Home.find()), replay.private_recap
         ),

@@ -29,7 +29,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _CARRIED = re.compile(PAGE_TAG + r"([A-Za-z0-9+/= \t\r\n]*)</script>")
 _BASE64 = re.compile("[A-Za-z0-9+/]*={0,2}")
 _OTHER_FORMATS = {
-    "<": Text("It looks like a web page. Download the raw file instead."),
+    "<": Text("It is a web page with no whole transcript in it. Get the raw file, or the page again."),
     "PK\x03\x04": Text("It is a zip archive, or an office document. Take the transcript out of it first."),
     r"\{\\rtf": Text("It was saved as rich text (RTF). Save it again as plain text."),
     r'\[[ \t\r\n]*\{[ \t\r\n]*"': Text("Its records were put in a JSON list. `jq '.[]'` takes them out."),

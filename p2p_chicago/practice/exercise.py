@@ -17,7 +17,6 @@ from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.errors import sole_error
 from p2p_chicago.practice.solver import Goal, Solver, Take
 from p2p_chicago.rules import (
-    Discard,
     Game,
     Move,
     Place,
@@ -118,11 +117,11 @@ class Attempt:
         if (solver := self._solver) is None:
             return await hint(view)
         move = await _think(lambda: next(m for m in solver.ways(view) if self._is_asked_for(view, m)))
-        if not isinstance(move, Trick | Discard):
+        if not isinstance(move, Trick):
             return Hint(move, reason_for(view, move))
         tile, *_others = await _think(partial(solver.tiles_after, view, move))
         assert isinstance(tile, Place)
-        return Hint(move, Text("It prepares your {value} on {corner}.", value=tile.value, corner=tile.corner))
+        return Hint(move, reason_for(view, move, tile.corner))
 
     async def run(self, player: ExercisePlayer, pause: float) -> SessionResult:
         """Until the player leaves, or answers the question. `pause` comes before each opposing move."""

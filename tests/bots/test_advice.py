@@ -39,7 +39,7 @@ def test_every_move_has_a_reason_whose_figures_are_true():
                 templates.add(reason.template)
                 assert len(str(reason)) <= 100
                 check_figures(reason, view.you, position, after)
-    assert len(templates) >= 26
+    assert len(templates) >= 28
 
 
 def test_a_new_number_is_explained_by_a_street_unless_the_order_stays():
@@ -64,6 +64,12 @@ def test_a_new_number_is_explained_by_a_street_unless_the_order_stays():
 
 def check_figures(reason, you, before, after):
     facts, said = reason.blanks, reason.template
+    if "gain" in facts:
+        assert facts["value"] == max(before.sides[you].face_up)
+        check_figures(facts["gain"], you, before, after)
+    if "can place on" in said:
+        highest = Place(max(before.sides[RIVAL[you]].face_up), facts["corner"])
+        assert play(play(before, Allow())[0], highest)[0].settled[facts["street"]].winner == RIVAL[you]
     if "{yours}" in said:
         sums = after.sums(facts["street"])
         assert (facts["yours"], facts["theirs"]) == (sums[you], sums[RIVAL[you]])

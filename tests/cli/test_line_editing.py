@@ -93,6 +93,13 @@ def test_a_dumb_terminal_refuses_a_line_with_an_arrow_in_it(tmp_path):
         assert b"\x1b" not in terminal.output and Home(tmp_path).settings().name == "Ana"
 
 
+def test_a_spoken_replay_in_a_terminal_is_words_and_says_whose_side_you_take(tmp_path):
+    with Terminal("replay", WHOLE_GAME, "--spoken", home=tmp_path) as terminal:
+        terminal.expect("Type a move's number")
+        terminal.type("4\r")
+        terminal.expect("You take the side of")
+
+
 def test_the_flag_and_the_setting_reach_rules_replay_and_analyse(tmp_path):
     def shown(*arguments):
         result = chicago(*arguments)

@@ -10,7 +10,7 @@ from p2p_chicago.language.i18n import tr
 from p2p_chicago.practice import exercise
 from p2p_chicago.practice.lessons import LESSONS
 from p2p_chicago.practice.puzzles import load_puzzle, puzzle_numbers
-from p2p_chicago.rules import CARD_NAMES, parse_move
+from p2p_chicago.rules import CARD_NAMES, Allow, Bribe, Raid, parse_move
 from p2p_chicago.storage.progress import add_progress, has_progress, load_progress
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import spelt
@@ -19,6 +19,7 @@ from p2p_chicago.ui.menu.learn import offer_lessons_once
 from p2p_chicago.ui.plain import frontend as plain
 from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import exercise as exercise_page
+from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import Perspective
 from tests.ui.fake_session import NAMES, FakeSession
@@ -168,7 +169,7 @@ async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap
     monkeypatch.setattr(analysing, "analyse", analyse)
     async with running(show) as screen:
         await screen.press("enter")
-        assert f"Better by 25%: {better}. It is wiser." in screen.prose
+        assert f'Better by 25%: "{better}". It is wiser.' in screen.prose
         assert f"MOVE {step}/" in screen.text and screen.text.count("═") == 4
         await screen.press("p", "enter")
         start = screen.text
@@ -180,6 +181,44 @@ async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap
         await screen.enter("quit")
         assert "It is wiser." in screen.text
     assert not home.folder.exists()  # nothing was signed or counted
+
+
+@pytest.mark.parametrize("better", [Raid(), Allow()], ids=str)
+async def test_a_better_answer_is_previewed_with_its_own_effect(recap, better):
+    step = next(step for step, played in enumerate(recap.history) if isinstance(played.before.pending, Bribe))
+    before, by = recap.position(step), recap.history[step].by
+    bribe = before.pending
+
+    async def show(screen):
+        page = ReplayPage(screen.stack, recap, Perspective("tony", NAMES))
+        page.show_better(Judgement(step, by, Allow(), better, 0.25, Text("It is wiser.")))
+        page.open()
+        await trio.sleep_forever()
+
+    async with running(show) as screen:
+        (shown,) = re.findall(r"═ ?(\d+) ?═", screen.text)
+    assert int(shown) == (before.numbers[bribe.corner] if better == Raid() else bribe.number)
+
+
+async def test_a_refusal_goes_once_the_raid_is_played_by_its_key(home):
+    add_progress(home, lessons=[lesson.name for lesson in LESSONS[:-1]])
+    async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
+        await screen.press("enter")
+        assert "Try again" in screen.prose
+        await screen.press("!")
+        assert "Try again" not in screen.prose and "You know all the rules!" in screen.prose
+
+
+async def test_help_in_a_lesson_lists_only_what_works_there(home, lines, capsys):
+    await practice.learn(lines("help"), home)
+    output = capsys.readouterr().out
+    assert "hint " in output and "resign" not in output and "can be resumed" not in output
+
+
+async def test_a_cards_hint_says_what_the_card_does(home, lines, capsys):
+    add_progress(home, lessons=[lesson.name for lesson in LESSONS[:3]])
+    await practice.learn(lines("hint"), home)
+    assert "It lets you place on d3 this turn and win street 3 ($30,000)." in capsys.readouterr().out
 
 
 async def test_practice_line_by_line_can_be_undone_from_its_end(home, lines, recap, capsys):

@@ -8,7 +8,7 @@ from p2p_chicago.app.play import computer_home
 from p2p_chicago.app.requests import PlayRequest
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.practice import exercise
-from p2p_chicago.rules import PRESETS, play
+from p2p_chicago.rules import PRESETS, Allow, play
 from p2p_chicago.storage.documents import save
 from p2p_chicago.storage.home import IdentityFile
 from p2p_chicago.ui.menu import main, start_game
@@ -116,6 +116,15 @@ async def test_line_by_line_the_goal_is_on_the_screen_with_the_first_board(
     assert " ".join([guide.goal(), *guide.legend()]) in await last_screen()
     home.change_settings(turns_played=1)
     assert guide.goal() not in await last_screen()
+
+
+async def test_the_key_that_hides_the_goal_allows_no_card(home):
+    fake = FakeSession(3, you="tino")
+    async with in_session(fake, home) as screen:
+        await screen.press("enter")
+        assert fake.moves == [] and "Any key" not in screen.text
+        await screen.press("enter")
+        assert fake.moves == [Allow()]
 
 
 async def test_the_screen_shows_what_each_player_needs(home):

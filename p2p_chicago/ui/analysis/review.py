@@ -45,7 +45,7 @@ def tell_better(perspective: Perspective, judged: Judgement) -> tuple[str, str]:
     name = perspective.names[judged.by]
     return (
         _(
-            "Move {number}: {name} chose {move}. Better by {cost}%: {better}.",
+            'Move {number}: {name} chose "{move}". Better by {cost}%: "{better}".',
             number=judged.step + 1,
             name=name,
             move=spelt(judged.move),
@@ -54,7 +54,7 @@ def tell_better(perspective: Perspective, judged: Judgement) -> tuple[str, str]:
         ),
         tr(judged.reason)
         if judged.by == perspective.near
-        else _("To {name}: {reason}", name=name, reason=judged.reason),
+        else _("Advice to {name}: {reason}", name=name, reason=judged.reason),
     )
 
 

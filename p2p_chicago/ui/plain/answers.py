@@ -8,9 +8,9 @@ from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import CORNERS, Position, View
 from p2p_chicago.text import Text
 from p2p_chicago.ui.wording.guide import card_effect
-from p2p_chicago.ui.wording.moves import Perspective, money
+from p2p_chicago.ui.wording.moves import Perspective, money, one_of, tell_next_tile
 from p2p_chicago.ui.wording.needs import tell_needs
-from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name, last_turn, next_tile, one_of
+from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name, last_turn
 
 
 def hand(perspective: Perspective, view: View) -> list[str]:
@@ -45,7 +45,7 @@ def next_corners(_perspective: Perspective, view: View) -> list[str]:
     numbers = sorted({*position.numbers.values()})
     if not numbers:
         return [_("The game is over.")]
-    told = [next_tile(position), _("The lowest number is {number}.", number=numbers[0])]
+    told = [tell_next_tile(position), _("The lowest number is {number}.", number=numbers[0])]
     for number in numbers[1:2]:
         corners = all_of(corner for corner in position.numbers if position.numbers[corner] == number)
         told.append(_("Then comes {number}, on {corners}.", number=number, corners=corners))

@@ -16,6 +16,8 @@ from p2p_chicago.ui.wording.exercises import perspective_of, tell_completed, tel
 
 
 class PlainExercisePlayer(PlainPlayer):
+    _is_exercise = True
+
     def __init__(
         self, keyboard: Keyboard, printer: Printer, preferences: Preferences, attempt: Attempt
     ) -> None:

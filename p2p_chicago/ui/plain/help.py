@@ -4,12 +4,18 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.wording import guide
 
+_IN_REAL_GAMES = ("practise", "share", "say", "resign")
 
-def help_passages() -> list[guide.Passage]:
+
+def help_passages(*, exercise: bool) -> list[guide.Passage]:
+    listed = commands()
+    if exercise:
+        listed = {word: does for word, does in listed.items() if word not in _IN_REAL_GAMES}
+        listed["quit"] = _("Leave.")
     return [
         *guide.typing(),
         guide.heading(_("Commands")),
-        *(guide.passage(does, spelt(word).ljust(11)) for word, does in commands().items()),
+        *(guide.passage(does, spelt(word).ljust(11)) for word, does in listed.items()),
     ]
 
 

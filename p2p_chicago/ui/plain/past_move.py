@@ -28,8 +28,11 @@ def tell_step(
 ) -> list[str]:
     """As its player saw it, with the better move if the analysis found one."""
     style, view = style_for(printer), recap.view(recap.history[step].by, step)
+    swapped = view.you != perspective.near
     perspective = Perspective(view.you, perspective.names)
     lines = style.posed(perspective, view)
+    if swapped:
+        lines.insert(0, _("You take the side of {name}.", name=perspective.names[view.you]))
     for judged in analysis.judgements if analysis else ():
         if judged.step == step and judged.better != judged.move:
             lines += [

@@ -48,8 +48,8 @@ from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question
-from p2p_chicago.ui.wording.spoken import one_of
 
 
 @dataclass
@@ -65,6 +65,8 @@ class _NotNow(BadInput):
 
 
 class PlainPlayer:
+    _is_exercise = False
+
     def __init__(
         self,
         keyboard: Keyboard,
@@ -233,6 +235,9 @@ class PlainPlayer:
         return turn, move
 
     async def _play(self, line: str) -> None:
+        if self._session_view.ended and line.isdecimal() and not self._literal:
+            await self._obey("practise", line)
+            return
         if (turn := self._turn) and not self._literal:
             if read_targets(line) and partly_typed(f"{turn.begun} {line}", turn.view):
                 line = f"{turn.begun} {line}"
@@ -290,7 +295,7 @@ class PlainPlayer:
         recap = session_view.ended.recap if session_view.ended else None
         match command:
             case "help":
-                return style.printed(help_passages())
+                return style.printed(help_passages(exercise=self._is_exercise))
             case "rules":
                 return style.rules()
             case "replay" if recap:

@@ -10,9 +10,9 @@ from p2p_chicago.ui.analysis.review import analysis_in_words
 from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.wording import guide
-from p2p_chicago.ui.wording.moves import Perspective
+from p2p_chicago.ui.wording.moves import Perspective, one_of
 from p2p_chicago.ui.wording.results import tell_ending
-from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name, one_of
+from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name
 
 _FEW_CORNERS = 5
 

@@ -131,8 +131,8 @@ def _script_data(
     better = {}
     for judged in lettered_moves(analysis).values():
         position = recap.position(judged.step)
-        move = position.pending or judged.better
-        fields = board_fields(perspective, foresee(position, move), touched(move))
+        marked = touched(position.pending or judged.better)
+        fields = board_fields(perspective, foresee(position, judged.better), marked)
         fields["count"] = Field("better", _("Better than move {number}", number=judged.step + 1))
         fields["said"] = Field(text=_tell_better(perspective, recap, judged))
         better[judged.step] = _changes(steps[judged.step], fields)
@@ -143,7 +143,7 @@ def _script_data(
 def _tell_better(perspective: Perspective, recap: Recap, judged: Judgement) -> str:
     """In words, since a friend does not know the notation."""
     move = tell_move(perspective, judged.by, judged.better, recap.position(judged.step))
-    reason = _("To {name}: {reason}", name=perspective.names[judged.by], reason=judged.reason)
+    reason = _("Advice to {name}: {reason}", name=perspective.names[judged.by], reason=judged.reason)
     return f"{move}\n{reason}"
 
 
@@ -209,6 +209,8 @@ def _costly(perspective: Perspective, recap: Recap, analysis: Analysis) -> str:
     def item(letter: str, judged: Judgement) -> str:
         played = recap.history[judged.step]
         move = tell_move(perspective, played.by, played.move, played.before)
+        if trick := played.before.pending:
+            move = f"{tell_move(perspective, played.before.mover, trick, played.before)} {move}"
         cost = _("-{cost}%", cost=round(100 * judged.cost))
         return (
             f'<li><button data-better="{judged.step}" class="{side_of(perspective, judged.by)}">'

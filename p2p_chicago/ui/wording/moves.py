@@ -1,5 +1,7 @@
 """Moves, their effects and house rules, told in words."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from p2p_chicago.language.i18n import _, plural, tr
@@ -198,8 +200,13 @@ def consequences(perspective: Perspective, position: Position, move: Move) -> li
     return [*parts, tell_next_tile(after)] if renumbers(move) else parts
 
 
+def one_of(items: Iterable[object]) -> str:
+    *first, last = dict.fromkeys(map(str, items))
+    return _("{first} or {last}", first=", ".join(first), last=last) if first else last
+
+
 def tell_next_tile(position: Position) -> str:
-    return _("The next tile goes on: {corners}.", corners=", ".join(position.lowest_corners()))
+    return _("The next tile goes on {corners}.", corners=one_of(position.lowest_corners()))
 
 
 def _tell_change(perspective: Perspective, position: Position, move: Move) -> str:

@@ -39,11 +39,6 @@ def all_of(items: Iterable[object]) -> str:
     return _("{first} and {last}", first=", ".join(first), last=last) if first else last
 
 
-def one_of(items: Iterable[object]) -> str:
-    *first, last = dict.fromkeys(map(str, items))
-    return _("{first} or {last}", first=", ".join(first), last=last) if first else last
-
-
 def last_turn(history: Sequence[Played]) -> int:
     """Where the last whole turn begins. With Overtime, it is the first of the run."""
     tiles = [step for step, played in enumerate(history) if isinstance(played.move, Place | Start)]
@@ -174,9 +169,5 @@ class Narrator:
         return [
             *map(self.settlement, settled),
             *([_("Then: {streets}.", streets=_("; ").join(leads))] if leads else []),
-            *([next_tile(after)] if after.numbers and moves.renumbers(move) else []),
+            *([moves.tell_next_tile(after)] if after.numbers and moves.renumbers(move) else []),
         ]
-
-
-def next_tile(position: Position) -> str:
-    return _("The next tile goes on {corners}.", corners=one_of(position.lowest_corners()))

@@ -162,7 +162,7 @@ class BoardPage(Page):
         labels = {
             "invite": (_("Line to send"), _("if your friend needs it to come back")),
             "say": (_("Chat"), _("or just type: say hello")),
-            "hint": (_("Hint"), _("what the boss would play, and why")),
+            "hint": (_("Hint"), _("a good move, and why")),
             "undo": (_("Undo"), _("take back your last choice")),
             "rules": (_("How to play"), _("the rules, the keys and the signs")),
             "piles": (_("Piles"), _("the hidden tiles, and the cards seen")),

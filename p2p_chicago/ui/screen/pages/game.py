@@ -97,13 +97,15 @@ class GamePage(BoardPage):
             super().back()
 
     def press(self, key: str) -> None:
-        self._welcoming = False
-        if key == "!" and not self.typing and self.decision and self.decision.reacting:
+        welcomed, self._welcoming = self._shows_welcome(), False
+        reacting = not self.typing and self.decision and self.decision.reacting
+        if key == "!" and reacting:
             if Raid() not in self.options():
                 self.note(_("You hold no Raid. Enter allows the card."), "warning")
             elif self.accepts_enter():
+                self.note("")
                 self._sign(Raid())
-        else:
+        elif not (key == "enter" and reacting and welcomed):  # "any key" must not allow a card
             super().press(key)
 
     def spellings(self) -> Iterable[str]:
@@ -192,9 +194,12 @@ class GamePage(BoardPage):
                 self.ignore_enter()
         self.stack.refresh()
 
-    def draw_side(self, canvas: Canvas) -> None:
+    def _shows_welcome(self) -> bool:
         view = self.session_view.view
-        if self._welcoming and view and _is_first_turn(view):
+        return bool(self._welcoming and view and _is_first_turn(view))
+
+    def draw_side(self, canvas: Canvas) -> None:
+        if self._shows_welcome():
             draw_legend(canvas.area(0, canvas.paragraph(0, guide.goal(), "gold") + 1))
             canvas.put(0, canvas.height - 1, _("Any key hides this."), "dim")
         else:

@@ -162,8 +162,8 @@ class ReplayPage(Dialog[None]):
         latest = self._told[step - 1] if step else [Sentence(_("The deal."))]
         draw_bar(canvas, self.title, ("call", self.stack.cue))
         if judged := self._previewed:
-            move = position.pending or judged.better
-            panels.district(foresee(position, move), Marks(picked=touched(move), before=position))
+            marks = Marks(picked=touched(position.pending or judged.better), before=position)
+            panels.district(foresee(position, judged.better), marks)
         else:
             recent = touched(recap.history[step - 1].move) if step else frozenset()
             panels.district(position, Marks(recent=recent))
@@ -192,13 +192,14 @@ class ReplayPage(Dialog[None]):
                 ("gold", self._judgement()),
             )
         keys = [("left", "←", _("previous")), ("right", "→", _("next")), ("down", "↑↓", _("whole turn"))]
+        practise = _("play as them") if judged and judged.by != perspective.near else _("practise")
         draw_keys(
             panels.line,
             0,
             [
                 *keys,
                 ("a", "a", _("analysis")),
-                *[("p", "p", _("practise"))] * bool(self._play_on),
+                *[("p", "p", practise)] * bool(self._play_on),
                 self.escape_key(),
             ],
         )
