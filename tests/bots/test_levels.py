@@ -47,11 +47,18 @@ def test_a_command_keeps_quoted_spaces_and_hashes():
     assert command_of("exec:python 'my bot.py' #1") == ["python", "my bot.py", "#1"]
 
 
-@pytest.mark.parametrize("name", RULESETS)
-def test_every_level_plays_legally_under_any_rules(name, monkeypatch):
-    hurried = [plan._replace(runners=3, games=2, effort=6) for plan in deep_search._PLANS]
-    monkeypatch.setattr(deep_search, "_PLANS", hurried)
+@pytest.fixture
+def _hurried(monkeypatch):
+    """Level 10 runs every heat, with few runners and games."""
+    heats = deep_search._HEATS.items()
+    few = {corners: [heat._replace(runners=3, games=2) for heat in some] for corners, some in heats}
+    monkeypatch.setattr(deep_search, "_HEATS", few)
+    monkeypatch.setattr(deep_search, "_SMALLEST_HEAT", 0)
 
+
+@pytest.mark.usefixtures("_hurried")
+@pytest.mark.parametrize("name", RULESETS)
+def test_every_level_plays_legally_under_any_rules(name):
     def every_level(view, rng):
         step, ending = len(view.history), len(view.position.numbers) < 5
         moves = [strategies.decide(level, view, 0) for level in (*LEVELS[:6], LEVELS[6 + step % 3])]
@@ -92,6 +99,7 @@ def with_other_secrets(game, rng):
     return other
 
 
+@pytest.mark.usefixtures("_hurried")
 @pytest.mark.parametrize("level", LEVELS)
 def test_no_decision_changes_with_the_hidden_cards_and_tiles(level):
     other_hands = 0

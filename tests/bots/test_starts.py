@@ -1,7 +1,7 @@
 import numpy as np
 
 from p2p_chicago.bots import casual
-from p2p_chicago.bots.boss.network import trained
+from p2p_chicago.bots.boss.deep_network import trained
 from p2p_chicago.bots.boss.starts import best_start
 from p2p_chicago.bots.boss.worlds import Worlds
 from tests.bots.games import RULESETS, moments

@@ -1,11 +1,12 @@
-"""Level 10's search: it reads the opponent's hand, solves the last turns, and thinks longest in doubt."""
+"""Level 10's search: many turns race through short imagined games, then the best few through long ones."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from p2p_chicago.bots.boss import endgame
+from p2p_chicago.bots.boss import deep_network, endgame
 from p2p_chicago.bots.boss.batch import NO_CARD, NOWHERE, Array, Batch
+from p2p_chicago.bots.boss.deep_policy import DeepPolicy
 from p2p_chicago.bots.boss.policy import draw
 from p2p_chicago.bots.boss.reading import ReadWorlds
 from p2p_chicago.bots.boss.search import Search, spread_luck
@@ -13,90 +14,90 @@ from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY, 
 from p2p_chicago.rules import Move, View
 
 
-class _Plan(NamedTuple):
-    """How to search while there are this many free corners, or fewer."""
-
-    corners: int
-    #: How many candidates start the race, and through how many imagined games.
+class _Heat(NamedTuple):
     runners: int
+    #: A turn that is further behind the leader does not run.
+    within: float
     games: int
-    #: The most imagined games, over all candidates.
-    effort: int
-    #: The network's own opinion counts for this many imagined games.
-    first_sight: float
-    #: The least standard deviation to assume between two runners in one game, whatever the first few show.
-    noise: float
-    #: A runner drops out when it is unlikely to be better than the leader by this much.
-    enough: float
-    #: The turns that are played after this one, before the network judges. None goes on to the end.
-    depth: int | None
+    #: The turns played after this one before the network judges, unless the game can be solved by then.
+    depth: int
+    #: This heat's share in the new scores. The rest is the old ones, which start as the network's opinion.
+    share: float
 
 
-# The network misjudges a turn more and more as the end nears, so more turns get to run.
-_PLANS = (
-    _Plan(corners=3, runners=400, games=32, effort=20_000, first_sight=1, noise=0.2, enough=0, depth=None),
-    _Plan(corners=4, runners=120, games=8, effort=3200, first_sight=2, noise=0.25, enough=0.008, depth=None),
-    _Plan(corners=6, runners=64, games=10, effort=2800, first_sight=5, noise=0.25, enough=0.008, depth=None),
-    _Plan(corners=8, runners=30, games=14, effort=1800, first_sight=12, noise=0.25, enough=0.012, depth=None),
-    _Plan(corners=24, runners=22, games=10, effort=1100, first_sight=6, noise=0.09, enough=0.003, depth=3),
-)
-_HANDICAP = 0.005  # for each better turn with the same card, which keeps the field varied
-_HOPELESS = 0.15  # this far behind at first sight, a turn runs only near the end
+#: By the most free corners that they serve. The network errs most near the end, so more turns run there.
+_HEATS = {
+    3: (_Heat(400, 1, 40, 0, 0.95), _Heat(50, 0.15, 240, 0, 0.87)),
+    4: (_Heat(120, 0.5, 10, 0, 0.65), _Heat(32, 0.25, 32, 0, 0.72), _Heat(8, 0.13, 128, 0, 0.75)),
+    8: (
+        _Heat(96, 0.4, 6, 1, 0.55),
+        _Heat(24, 0.2, 20, 2, 0.65),
+        _Heat(8, 0.13, 72, 4, 0.7),
+        _Heat(3, 0.06, 128, 4, 0.58),
+    ),
+    12: (_Heat(64, 0.2, 6, 1, 0.65), _Heat(14, 0.09, 28, 2, 0.72), _Heat(4, 0.05, 96, 4, 0.65)),
+    24: (_Heat(40, 0.12, 6, 1, 0.65), _Heat(10, 0.055, 24, 2, 0.72), _Heat(3, 0.028, 80, 3, 0.65)),
+}
+_SMALLEST_HEAT = 64  # imagined games over all runners: fewer would take NumPy about as long
 _SOLVED = 3  # imagined games are solved from this many free corners
-_DOUBT = 1.6  # standard errors
-_USUAL_GAMES = 8  # the spread of the whole field counts for this many games of a runner's own
+_DECIDED = 0.004  # this close to a certain win or loss, the race is over
+_HANDICAP = 0.02  # of `within`, for each better turn with the same card, which keeps the field varied
 
 
 class DeepSearch(Search):
     """One decision, with at least two corners free. A card runs once with each placement after it."""
 
     def __init__(self, view: View, seed: int) -> None:
+        worlds = ReadWorlds(view, np.random.default_rng([seed, 1]))
+        super().__init__(view, seed, worlds, policy=DeepPolicy(deep_network.trained()))
         self._corners = len(view.position.numbers)
-        self._plan = next(plan for plan in _PLANS if self._corners <= plan.corners)
-        super().__init__(view, seed, ReadWorlds(view, np.random.default_rng([seed, 1])), self._plan.depth)
 
     def race(self) -> Move:
-        """Ever longer heats of imagined games, until one runner or no effort is left."""
-        plan, runners = self._plan, self._runners()
-        results, effort = np.empty((len(runners), 0)), plan.effort
-        while len(runners) > 1:
-            # A heat has a cost of its own, so a small field gets more games.
-            games = max(plan.games, results.shape[1], plan.runners * plan.games // (3 * len(runners)))
-            if (games := min(games, effort // len(runners))) < plan.games:
+        runners, scores = np.arange(len(self.moves)), self.first_sight
+        for heat in next(heats for corners, heats in _HEATS.items() if self._corners <= corners):
+            field = self._field(runners, scores, heat)
+            runners, scores = runners[field], scores[field]
+            if len(runners) == 1:
                 break
-            effort -= len(runners) * games
-            results = np.concatenate([results, self.outcomes(runners, games)], axis=1)
-            kept = self._still_running(results, self.first_sight[runners])
-            runners, results = runners[kept], results[kept]
-        return self.moves[int(runners[0])]
+            scores = scores + heat.share * (self._run(runners, heat).mean(axis=1) - scores)
+            if not _DECIDED < scores.max() < 1 - _DECIDED:
+                break
+        return self.moves[int(runners[scores.argmax()])]
 
-    def _still_running(self, results: Array, first_sight: Array) -> Array:
-        """The leader, then those of the better half that could yet prove better."""
-        plan, games = self._plan, results.shape[1]
-        scores = (results.sum(axis=1) + plan.first_sight * first_sight) / (games + plan.first_sight)
-        order = np.argsort(-scores, kind="stable")
-        leader, rest = order[0], order[1 : max(2, len(order) // 2)]
-        best, variances = scores[leader], (results[rest] - results[leader]).var(axis=1)
-        likely = (games * best + 0.5) / (games + 1)  # a few wins in a row are no certainty
-        usual = max(variances.mean(), 4 * likely * (1 - likely) * plan.noise**2)
-        variances = (games * variances + _USUAL_GAMES * usual) / (games + _USUAL_GAMES)
-        gains = scores[rest] + _DOUBT * np.sqrt(variances / (games + plan.first_sight)) - best
-        return np.array([leader, *rest[np.minimum(gains, 1 - likely) > plan.enough]])
+    def _field(self, runners: Array, scores: Array, heat: _Heat) -> Array:
+        """Which of the runners go on to that heat. No two of them are the same to the network."""
+        if self._view.position.pending:
+            return np.flatnonzero(scores >= scores.max() - heat.within)
+        cards, merits = self._cards_played(runners), np.full(len(runners), -np.inf)
+        for card in np.unique(cards):
+            alike = np.flatnonzero((cards == card) & (scores >= scores.max() - heat.within))
+            alike = alike[np.argsort(-scores[alike], kind="stable")]
+            alike = alike[np.diff(scores[alike], prepend=2) < -1e-6]
+            merits[alike] = scores[alike] - _HANDICAP * heat.within * np.arange(len(alike))
+        return np.argsort(-merits, kind="stable")[: min(heat.runners, np.isfinite(merits).sum())]
 
-    def outcomes(self, moves: Array, games: int) -> Array:
-        if self._plan.depth:
-            return super().outcomes(moves, games)
+    def _cards_played(self, moves: Array) -> Array:
+        return np.where(self._turns[FIRST, moves] == NOWHERE, NO_CARD, self._turns[CARD, moves])
+
+    def _run(self, moves: Array, heat: _Heat) -> Array:
+        """The score of each of those `moves` in the same imagined games, with the same draws."""
+        games, until_solved = max(heat.games, _SMALLEST_HEAT // len(moves)), self._corners - 1 - _SOLVED
         move, world = np.repeat(moves, games), np.tile(np.arange(games), len(moves))
         worlds, luck = self._worlds.imagine(games, self._rng), spread_luck(self._rng, self._corners, games)
-        if self._corners <= _SOLVED + 1:
-            results = self._solve_turn(worlds, luck, move, world)
-        else:
-            batch, played = self._finish_turn(worlds, move, world), self._corners - 1 - _SOLVED
-            for draws in luck[:played]:
+        scores: Array
+        if until_solved <= 0:
+            scores = (self._solve_turn(worlds, luck, move, world) + 1) / 2
+        elif until_solved <= heat.depth:
+            batch = self._finish_turn(worlds, move, world)
+            for draws in luck[:until_solved]:
                 batch = self._policy.take_turn(draw(batch, draws[..., world]))
-            results = self._solve(batch, luck[played:][..., world])
-        scores: Array = (results.reshape(len(moves), games) + 1) / 2
-        return scores
+            scores = (self._solve(batch, luck[until_solved:][..., world]) + 1) / 2
+        else:
+            tonys = self._policy.play_on(
+                self._finish_turn(worlds, move, world), luck[: heat.depth, ..., world]
+            )
+            scores = tonys if self._view.you == "tony" else 1 - tonys
+        return scores.reshape(len(moves), games)
 
     def _solve(self, batch: Batch, luck: Array) -> Array:
         results: Array = endgame.solve(batch, luck) * batch.seat * self._seat
@@ -111,36 +112,17 @@ class DeepSearch(Search):
         results = self._solve(batch, luck[..., world])
         if self._view.position.phase == "place":
             return results
-        card = np.where(turns[FIRST] == NOWHERE, NO_CARD, turns[CARD])
-        capped: Array = np.minimum(results, endgame.if_raided(worlds, luck)[card, world])
+        capped: Array = np.minimum(results, endgame.if_raided(worlds, luck)[self._cards_played(move), world])
         return capped
 
     def _card_moves(self, root: Batch) -> tuple[list[Move], Array]:
-        moves, move_of, self._turns, values = self._card_turns(root)
-        if not self._plan.depth:  # a discard, too, runs with every placement
-            plain, discards = placements(root), np.flatnonzero(self._turns[FIRST] == NOWHERE)
-            more = np.tile(plain, len(discards))
-            more[CARD] = np.repeat(self._turns[CARD, discards], plain.shape[1])
-            after = root.take(more[GAME]).spend(more[PLAY]).place(more[PLACEMENT])
-            self._turns = np.concatenate([self._turns, more], axis=1)
-            move_of = np.concatenate([move_of, np.repeat(move_of[discards], plain.shape[1])])
-            values = np.concatenate([values, self._policy.network.chances(after, self._seat)])
+        """A discard, too, runs with every placement."""
+        moves, move_of, turns, values = self._card_turns(root)
+        plain, is_discard = placements(root), turns[FIRST] == NOWHERE
+        discards = np.tile(plain, is_discard.sum())
+        discards[CARD] = np.repeat(turns[CARD, is_discard], plain.shape[1])
+        after = root.take(discards[GAME]).spend(discards[PLAY]).place(discards[PLACEMENT])
+        self._turns = np.concatenate([discards, turns[:, ~is_discard]], axis=1)
+        move_of = np.concatenate([np.repeat(move_of[is_discard], plain.shape[1]), move_of[~is_discard]])
+        values = np.concatenate([self._policy.network.chances(after, self._seat), values[~is_discard]])
         return [moves[move] for move in move_of], values
-
-    def _runners(self) -> Array:
-        """The likeliest turns, best first, of which no two are the same to the network."""
-        if self._view.position.phase == "reaction":
-            return np.arange(len(self.moves))
-        kinds = np.where(self._turns[FIRST] == NOWHERE, NO_CARD, self._turns[CARD])
-        runners, merits = [], []
-        for kind in np.unique(kinds):
-            turns = np.flatnonzero(kinds == kind)
-            turns = turns[np.argsort(-self.first_sight[turns], kind="stable")]
-            turns = turns[np.diff(self.first_sight[turns], prepend=2) < -1e-6]
-            runners.append(turns)
-            merits.append(self.first_sight[turns] - _HANDICAP * np.arange(len(turns)))
-        order = np.argsort(-np.concatenate(merits), kind="stable")[: self._plan.runners]
-        field: Array = np.concatenate(runners)[order]
-        if self._plan.depth:
-            field = field[self.first_sight[field] > self.first_sight.max() - _HOPELESS]
-        return field

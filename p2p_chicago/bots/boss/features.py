@@ -39,9 +39,7 @@ def features_of(batch: Batch, seen: Array) -> Features:
     free = (batch.tiles == 0).view(np.int8)
     corners_left = total(free)
     crews = crews_of(batch)
-    # How many free corners come before each, and how many come no later.
-    earlier = (batch.numbers[:, None] < batch.numbers).view(np.int8)
-    before, no_later = total(earlier), 36 - total(earlier, axis=1)
+    before, no_later = order_of(batch)
     first = along_streets(np.minimum, before)
     last, latest = along_streets(np.maximum, np.array([before, no_later]) * free)
     leads, empties, holds = streets.leads, streets.empties, streets.holds()
@@ -62,8 +60,8 @@ def features_of(batch: Batch, seen: Array) -> Features:
         _at_most(closes, 10),
         _at_most(latest, 10),
         _at_most(corners_left - latest, 4),
-        _whose(last, latest),
-        along_streets(np.add, _whose(before, no_later) * free),
+        whose(last, latest),
+        along_streets(np.add, whose(before, no_later) * free),
         *along_streets(np.add, crews.reshape(8, 36, -1)),
     ]
     spread = 1 / np.sqrt((batch.rackets * batch.rackets).sum(axis=0, dtype=np.float32) + 2)
@@ -101,6 +99,12 @@ def features_of(batch: Batch, seen: Array) -> Features:
     )
 
 
+def order_of(batch: Batch) -> tuple[Array, Array]:
+    """How many free corners come before each corner, and how many come no later."""
+    earlier = (batch.numbers[:, None] < batch.numbers).view(np.int8)
+    return total(earlier), 36 - total(earlier, axis=1)
+
+
 def crews_of(batch: Batch) -> Array:
     """Where each side has a tile of each value: (2, 4, 36, games)."""
     crews: Array = (batch.tiles == _TILES).view(np.int8)
@@ -117,11 +121,11 @@ def _within(array: Array, most: int) -> Array:
     return _at_most(-_at_most(-array, most), most)
 
 
-def _whose(before: Array, no_later: Array) -> Array:
+def whose(before: Array, no_later: Array) -> Array:
     """Who would get a corner if turns alternated and no number changed: 3 the mover, -3 the other."""
     ties = no_later - before
-    whose: Array = (1 - 2 * (before & 1)) * (3 * (ties == 1).view(np.int8) + (ties == 3).view(np.int8))
-    return whose
+    owner: Array = (1 - 2 * (before & 1)) * (3 * (ties == 1).view(np.int8) + (ties == 3).view(np.int8))
+    return owner
 
 
 def _cards(batch: Batch, seen: Array) -> tuple[Array, Array]:

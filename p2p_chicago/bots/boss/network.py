@@ -47,9 +47,12 @@ class Network:
             return result
         chunks = -(-len(batch) // _CHUNK)
         if chunks == 1:
-            return self.layers(features_of(batch, seen)).chances
+            return self.judge(batch, seen)
         parts = zip(np.array_split(batch.data, chunks, 1), np.array_split(seen, chunks, 1), strict=True)
-        return np.concatenate([self.layers(features_of(Batch(d.copy()), s)).chances for d, s in parts])
+        return np.concatenate([self.judge(Batch(data.copy()), eyes) for data, eyes in parts])
+
+    def judge(self, batch: Batch, seen: Array) -> Array:
+        return self.layers(features_of(batch, seen)).chances
 
     def layers(self, features: Features) -> Layers:
         w, overall = self.weights, features.overall

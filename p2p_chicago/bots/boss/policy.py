@@ -57,6 +57,11 @@ class Policy:
         discards = fallback[:, game]
         discards[CARD] = card
         turns = np.concatenate([fallback[:, ~batch.hand[0].any(axis=0)], discards, plays], axis=1)
+        return turns, self.values_of(batch, turns, discards)
+
+    def values_of(self, batch: Batch, turns: Array, discards: Array) -> Array:
+        """A raid leaves the mover with one of `discards`, which must cover every card that `turns` play."""
+        card, game = discards[CARD], discards[GAME]
         after = allowed(batch.take(turns[GAME]).spend(turns[PLAY]), turns[PLAY]).place(turns[PLACEMENT])
         values = self.network.chances(after, batch.seat[turns[GAME]])
 
@@ -70,7 +75,7 @@ class Policy:
             if_raided[foiled[CARD], foiled[GAME]] = self.network.chances(after, batch.seat[foiled[GAME]])
             loss = np.maximum(values - if_raided[turns[CARD], turns[GAME]], 0)
             values -= loss * feared[turns[GAME]] * _open_to_raid(turns[PLAY])
-        return turns, values
+        return values
 
     def options(self, batch: Batch) -> tuple[Array, Array, Array]:
         """The shortlisted turns, their values, and each game's fallback."""

@@ -1,4 +1,4 @@
-"""Levels 6 to 10, which share the network."""
+"""Levels 6 to 10, which use the networks."""
 
 from collections.abc import Callable
 from random import Random

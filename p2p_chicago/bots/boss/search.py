@@ -33,11 +33,18 @@ class _Grasping(Network):
 class Search:
     """One decision, in the card, reaction or place phase."""
 
-    def __init__(self, view: View, seed: int, worlds: Worlds | None = None, depth: int | None = None) -> None:
+    def __init__(
+        self,
+        view: View,
+        seed: int,
+        worlds: Worlds | None = None,
+        depth: int | None = None,
+        policy: Policy | None = None,
+    ) -> None:
         """`depth` is how many turns each imagined game lasts after this one."""
         self._view, self._seat = view, SEATS[view.you]
         self._rng = np.random.default_rng(seed)
-        self._policy = Policy(_Grasping(trained().weights))
+        self._policy = policy or Policy(_Grasping(trained().weights))
         self._worlds = worlds or Worlds(view)
         self._depth = _turns_ahead(view) if depth is None else depth
         root = self._root = self._worlds.imagine(1, self._rng)
