@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from p2p_chicago.bots.boss.batch import Batch, counts, play_of
 from p2p_chicago.bots.boss.features import features_of
 from p2p_chicago.bots.boss.network import trained
-from p2p_chicago.bots.boss.shortlist import PLACEMENT, PLAY, placements, shortlist
+from p2p_chicago.bots.boss.shortlist import LONG, PLACEMENT, PLAY, placements, shortlist
 from p2p_chicago.rules import CARDS, CORNERS, RIVAL, Discard, Place, Raid, Trick, effect, play
 from tests.bots.games import finished, moments, rulesets
 
@@ -78,7 +78,7 @@ def test_the_shortlist_is_legal_and_the_placements_are_complete(seed, ruleset):
             tricks = [move for move in game.view().legal_moves() if isinstance(move, Trick)]
             legal = {spelling: trick for trick in tricks for spelling in either_way(*play_of(trick))}
             legal |= {play_of(trick): trick for trick in tricks}
-            for turn in shortlist(batch, placements(batch)).T:
+            for turn in shortlist(batch, placements(batch), LONG).T:
                 after = effect(position, legal[tuple(turn[PLAY])])
                 value, corner = turn[PLACEMENT]
                 assert CORNERS[corner] in after.lowest_corners()

@@ -29,7 +29,10 @@ from p2p_chicago.bots.boss.streets import Streets, face_up_range, filled, worth_
 GAME, CARD, FIRST, SECOND, VALUE, CORNER = range(6)
 PLAY, PLACEMENT = slice(CARD, VALUE), slice(VALUE, None)
 
-_KEPT = {TRADE: 6, TIPOFF: 5, LAUNDER: 4, BRIBE: 4, DETOUR: 4}
+#: How many plays of each card are kept.
+SHORT = {TRADE: 6, TIPOFF: 5, LAUNDER: 4, BRIBE: 4, DETOUR: 4}
+#: The rule of thumb ranks Bribes and Detours poorly, since they change who fills every later corner.
+LONG = {TRADE: 12, TIPOFF: 10, LAUNDER: 8, BRIBE: 16, DETOUR: 16}
 _TILE_POINT = 3  # what a point of tile value would bring in later, in the units of `Streets`
 
 
@@ -40,7 +43,7 @@ def placements(batch: Batch) -> Array:
     return rows_of(game, NO_CARD, NOWHERE, NOWHERE, value, corner)
 
 
-def shortlist(batch: Batch, plain: Array) -> Array:
+def shortlist(batch: Batch, plain: Array, counts: dict[int, int]) -> Array:
     """Promising plays of the cards in hand, each with a placement. `plain` is `placements(batch)`."""
     streets = Streets(batch)
     game, value, corner = plain[GAME], plain[VALUE], plain[CORNER]
@@ -56,10 +59,12 @@ def shortlist(batch: Batch, plain: Array) -> Array:
         find = _launders if card == LAUNDER else _swaps
         turn, first, second, gains = find(batch, card, game[able], cells[able])
         turn = able[turn]
-        kept = _top(game[turn], merits[turn] + gains, _KEPT[card])
+        kept = _top(game[turn], merits[turn] + gains, counts[card])
         turn = turn[kept]
         found.append(rows_of(game[turn], card, first[kept], second[kept], value[turn], corner[turn]))
-    found += [_renumberings(batch, streets, card) for card in (BRIBE, DETOUR) if holds[card].any()]
+    found += [
+        _renumberings(batch, streets, card, counts[card]) for card in (BRIBE, DETOUR) if holds[card].any()
+    ]
     able = np.flatnonzero((holds[OVERTIME] & (batch.tiles_left()[0] > 1))[game])
     found.append(rows_of(game[able], OVERTIME, AGAIN, 1, value[able], corner[able]))
     return np.concatenate(found, axis=1)
@@ -91,7 +96,7 @@ def _launders(batch: Batch, _card: int, games: Array, cells: Array) -> tuple[Arr
     return turn, RACKETS + rich, RACKETS + poor, np.rint(gains).astype(np.int16)
 
 
-def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
+def _renumberings(batch: Batch, streets: Streets, card: int, count: int) -> Array:
     """Bribes or Detours, judged by the mover's corner and by the corner that this leaves the opponent."""
     games = np.flatnonzero(batch.hand[0, card])
     numbers = batch.numbers.T[games]
@@ -117,7 +122,7 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
     corner = (after - mine).argmin(axis=1)
     after[each, corner] = 256 * (TAKEN + 1)
     reply = theirs[each, (after - theirs).argmin(axis=1)] * (batch.tiles_left()[1, game] > 0)
-    kept = _top(game, 3 * mine[each, corner].astype(np.int16) - 2 * reply.astype(np.int16), _KEPT[card])
+    kept = _top(game, 3 * mine[each, corner].astype(np.int16) - 2 * reply.astype(np.int16), count)
     game = game[kept]
     turns = rows_of(game, card, NUMBERS + first[kept], second[kept], high[0, game], corner[kept])
     cheaper = turns[:, low[0, game] < high[0, game]]
