@@ -33,4 +33,4 @@ def test_the_python_example_runs(monkeypatch):
 
 def test_every_command_and_setting_is_listed():
     assert [name for name in arguments._commands() if f"`chicago {name}" not in COMMANDS] == []
-    assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in COMMANDS] == []
+    assert [name for name in Settings.__struct_encode_fields__ if f"`{name}`" not in COMMANDS] == []
