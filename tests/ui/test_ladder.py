@@ -159,10 +159,12 @@ async def test_ctrl_c_in_practice_from_the_end_screen_closes_both(home, played, 
         assert not screen.text.strip() and not screen.stack.nursery.child_tasks
 
 
-async def test_practice_from_the_end_of_a_game_line_by_line(home, played, monkeypatch, capsys):
+@pytest.mark.parametrize(("typed", "scripted"), [("practise 1", True), ("1", False)])
+async def test_practice_from_the_end_of_a_game_line_by_line(
+    home, played, monkeypatch, capsys, typed, scripted
+):
+    monkeypatch.setattr(Script, "scripted", scripted)
     monkeypatch.setattr(exercise, "open_bot", lambda level: open_bot("random"))
-    await start_game.start_game(
-        lines(monkeypatch, "practise 0", "practise 1", "1", "quit", "next"), home, FIRST
-    )
+    await start_game.start_game(lines(monkeypatch, "practise 0", typed, "1", "quit", "next"), home, FIRST)
     output = capsys.readouterr().out
     assert "from 1 to " in output and "Practice from move 1" in output and played == [FIRST, SECOND]

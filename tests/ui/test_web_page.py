@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from collections import ChainMap
 from html import unescape
 from pathlib import Path
 from unittest.mock import patch
@@ -18,7 +19,7 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript, carried_by_page
 from p2p_chicago.language.i18n import set_language
-from p2p_chicago.rules import CARDS, STANDARD
+from p2p_chicago.rules import CARDS, STANDARD, Allow, Bribe, Raid
 from p2p_chicago.rules.ruleset import Deck
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import LONGEST_NAME, Text
@@ -95,6 +96,20 @@ def test_no_unopened_card_is_on_the_page_of_a_live_game(tmp_path):
     fields = {name: text for step in steps for name, (_style, text, _label) in step.items()}
     assert {text for name, text in fields.items() if name.startswith("card-")} <= {card_name(None), ""}
     assert carried_by_page(path.read_bytes()) == pair.transcript()
+
+
+@pytest.mark.parametrize("better", [Raid(), Allow()], ids=str)
+def test_a_better_answer_is_shown_with_its_own_effect(tmp_path, better):
+    replay = load_replay(Home.find(), str(PROTOCOL / "vectors" / "whole-game.jsonl"))
+    history = replay.recap.history
+    step = next(step for step, played in enumerate(history) if isinstance(played.before.pending, Bribe))
+    before, other = history[step].before, Allow() if better == Raid() else Raid()
+    judged = Judgement(step, history[step].by, other, better, 0.2, Text("It is wiser."))
+    save_page(replay, Analysis((0.5,) * (len(history) + 1), (judged,)), str(path := tmp_path / "game.html"))
+    data = json.loads(re.search('id="steps">(.*)</script>', path.read_text(encoding="utf-8"))[1])
+    fields, bribe = ChainMap(data["better"][str(step)], *data["steps"][step::-1]), before.pending
+    _style, shown, _label = fields[bribe.corner]
+    assert int(shown) == (before.numbers[bribe.corner] if better == Raid() else bribe.number)
 
 
 def test_the_longest_house_rules_and_names_fit_in_300_kb(tmp_path):
