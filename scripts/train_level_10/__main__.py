@@ -27,7 +27,7 @@ def sample(memory: list[Positions], rng: np.random.Generator) -> tuple[Batch, Ar
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fit level 10's network by self-play.")
-    parser.add_argument("--rounds", type=int, default=520)
+    parser.add_argument("--rounds", type=int, default=1300)
     parser.add_argument("--games", type=int, default=640, help="in a round")
     parser.add_argument("--steps", type=int, default=44, help="of gradient descent in a round")
     parser.add_argument("--seed", type=int, default=1)
@@ -39,7 +39,7 @@ def main() -> None:
     learner = Learner(weights, sample(memory, rng)[0])
     with ProcessPoolExecutor(1) as player:
         for done in range(args.rounds):
-            quick = done < args.rounds // 2
+            quick = done < args.rounds // 5
             games = player.submit(self_play, learner.weights(), [args.seed, done + 1], args.games, quick)
             rate = RATE * (1.01 - done / args.rounds)
             errors = [

@@ -9,7 +9,7 @@ from p2p_chicago.bots.boss.deep_network import DeepNetwork
 from p2p_chicago.bots.boss.deep_policy import DeepPolicy
 from p2p_chicago.bots.boss.network import trained
 from p2p_chicago.bots.boss.policy import Policy, best_of, draw
-from p2p_chicago.bots.boss.shortlist import GAME, SHORT
+from p2p_chicago.bots.boss.shortlist import GAME
 from scripts.train_boss import Weights, deal
 
 LAMBDA = 0.5
@@ -37,9 +37,9 @@ def outlook(network: DeepNetwork, batch: Batch, takers: Array) -> Array:
 
 
 def self_play(weights: Weights, seed: list[int], games: int, quick: bool) -> Positions:
-    """`quick` leaves the moves to the boss's network, which plays twice the games in the same time."""
+    """`quick` leaves the moves to the boss's network, which is fast enough to play twice the games."""
     rng, network = np.random.default_rng(seed), DeepNetwork(weights)
-    policy, games = (Policy(trained()), 2 * games) if quick else (DeepPolicy(network, SHORT, 4), games)
+    policy, games = (Policy(trained()), 2 * games) if quick else (DeepPolicy(network), games)
     batch = deal(rng, games)
     takers, parents, seen = np.zeros((12, games), np.int8), np.arange(games), None
     steps = []

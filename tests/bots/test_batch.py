@@ -1,13 +1,16 @@
 """The boss's fast state must follow the rules engine."""
 
+from itertools import product
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2p_chicago.bots.boss.batch import Batch, counts, play_of
 from p2p_chicago.bots.boss.features import features_of
+from p2p_chicago.bots.boss.longlist import longlist
 from p2p_chicago.bots.boss.network import trained
-from p2p_chicago.bots.boss.shortlist import LONG, PLACEMENT, PLAY, placements, shortlist
+from p2p_chicago.bots.boss.shortlist import PLACEMENT, PLAY, placements, shortlist
 from p2p_chicago.rules import CARDS, CORNERS, RIVAL, Discard, Place, Raid, Trick, effect, play
 from tests.bots.games import finished, moments, rulesets
 
@@ -65,7 +68,7 @@ def test_every_move_has_the_engines_result(seed, ruleset):
 
 @quickly
 @some_games
-def test_the_shortlist_is_legal_and_the_placements_are_complete(seed, ruleset):
+def test_both_lists_are_legal_and_the_placements_are_complete(seed, ruleset):
     def either_way(card, first, second):
         return {(card, first, second), (card, second, first)}
 
@@ -78,11 +81,25 @@ def test_the_shortlist_is_legal_and_the_placements_are_complete(seed, ruleset):
             tricks = [move for move in game.view().legal_moves() if isinstance(move, Trick)]
             legal = {spelling: trick for trick in tricks for spelling in either_way(*play_of(trick))}
             legal |= {play_of(trick): trick for trick in tricks}
-            for turn in shortlist(batch, placements(batch), LONG).T:
+            plain = placements(batch)
+            for turn in np.hstack([shortlist(batch, plain), longlist(batch, plain)]).T:
                 after = effect(position, legal[tuple(turn[PLAY])])
                 value, corner = turn[PLACEMENT]
                 assert CORNERS[corner] in after.lowest_corners()
                 assert value in position.sides[position.mover].face_up
+
+
+@quickly
+@some_games
+def test_the_longlist_takes_each_corner_with_each_tile_by_either_card(seed, ruleset):
+    for game in moments(seed, ruleset):
+        position, batch = game.position, now(game)
+        if position.phase == "card":
+            turns = longlist(batch, placements(batch))
+            listed = {(CARDS[card], value, CORNERS[corner]) for _, card, _, _, value, corner in turns.T}
+            cards = {"bribe", "detour"} & set(game.view().hand)
+            later = position.numbers.keys() - position.lowest_corners()
+            assert listed >= set(product(cards, position.sides[position.mover].face_up, later))
 
 
 def test_a_draw_follows_the_odds_and_fills_only_what_is_short():

@@ -16,7 +16,7 @@ from p2p_chicago.bots.boss.features import crews_of, features_of, order_of, whos
 from p2p_chicago.bots.boss.network import POOLING, Network
 
 WEIGHTS = Path(__file__).with_name("deep_weights.npz")
-BLOCKS = 2
+BLOCKS = 3
 _CHUNK = 256  # games at a time: more would not fit the processor's cache
 
 

@@ -3,21 +3,24 @@
 import numpy as np
 
 from p2p_chicago.bots.boss.batch import NO_CARD, NOWHERE, Array, Batch
+from p2p_chicago.bots.boss.longlist import longlist
 from p2p_chicago.bots.boss.network import Network, trained
 from p2p_chicago.bots.boss.policy import Policy
-from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, LONG
+from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME
+
+_PROPOSALS = 5
 
 
 class DeepPolicy(Policy):
-    def __init__(self, network: Network, shortlisted: dict[int, int] = LONG, proposals: int = 6) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__(network)
-        self._quick, self._proposals = Policy(trained(), shortlisted), proposals
+        self._quick = Policy(trained(), longlist)
 
     def options(self, batch: Batch) -> tuple[Array, Array, Array]:
         turns, values, fallback = self._quick.options(batch)
         order = np.lexsort((-values, turns[GAME]))
         games = turns[GAME, order]
-        turns = turns[:, order[np.arange(len(order)) - np.searchsorted(games, games) < self._proposals]]
+        turns = turns[:, order[np.arange(len(order)) - np.searchsorted(games, games) < _PROPOSALS]]
         played = np.zeros((NO_CARD + 1, len(batch)), bool)
         played[np.where(turns[FIRST] == NOWHERE, NO_CARD, turns[CARD]), turns[GAME]] = True
         card, game = np.nonzero(played[:NO_CARD])

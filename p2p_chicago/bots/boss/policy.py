@@ -1,11 +1,13 @@
 """How both sides play in an imagined game: one turn ahead, each knowing only their own hand."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from p2p_chicago.bots.boss import raids
 from p2p_chicago.bots.boss.batch import NO_CARD, NOWHERE, OVERTIME, RAID, SEATS, Array, Batch, joined, total
 from p2p_chicago.bots.boss.network import Network
-from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY, SHORT, placements, shortlist
+from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY, placements, shortlist
 
 
 def best_of(games: Array, values: Array) -> Array:
@@ -44,8 +46,8 @@ def _open_to_raid(plays: Array) -> Array:
 
 
 class Policy:
-    def __init__(self, network: Network, shortlisted: dict[int, int] = SHORT) -> None:
-        self.network, self._shortlisted = network, shortlisted
+    def __init__(self, network: Network, plays: Callable[[Batch, Array], Array] = shortlist) -> None:
+        self.network, self._plays = network, plays
 
     def place(self, batch: Batch) -> Array:
         """The best placement in each game, as a turn with no card."""
@@ -81,7 +83,7 @@ class Policy:
         """The shortlisted turns, their values, and each game's fallback."""
         plain = placements(batch)
         fallback = self._best_placement(batch, plain)
-        return *self.weigh(batch, shortlist(batch, plain, self._shortlisted), fallback), fallback
+        return *self.weigh(batch, self._plays(batch, plain), fallback), fallback
 
     def take_turn(self, batch: Batch) -> Batch:
         turns, values, fallback = self.options(batch)

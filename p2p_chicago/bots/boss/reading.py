@@ -18,6 +18,7 @@ from p2p_chicago.bots.boss.batch import (
     Batch,
     play_of,
 )
+from p2p_chicago.bots.boss.longlist import longlist
 from p2p_chicago.bots.boss.network import trained
 from p2p_chicago.bots.boss.policy import Policy, allowed, raided
 from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, PLACEMENT, placements
@@ -123,7 +124,7 @@ def _with_every_hand(known: Batch, side: int) -> Batch:
 
 
 def _card_choices(batch: Batch) -> Array:
-    turns, values, _ = Policy(trained()).options(batch)
+    turns, values, _ = Policy(trained(), longlist).options(batch)
     best = np.zeros((2, len(CARDS), len(batch)), np.float32)
     how = np.where(turns[FIRST] == NOWHERE, _DISCARDED, _PLAYED)
     np.maximum.at(best, (how, turns[CARD], turns[GAME]), values)

@@ -30,9 +30,8 @@ GAME, CARD, FIRST, SECOND, VALUE, CORNER = range(6)
 PLAY, PLACEMENT = slice(CARD, VALUE), slice(VALUE, None)
 
 #: How many plays of each card are kept.
-SHORT = {TRADE: 6, TIPOFF: 5, LAUNDER: 4, BRIBE: 4, DETOUR: 4}
-#: The rule of thumb ranks Bribes and Detours poorly, since they change who fills every later corner.
-LONG = {TRADE: 12, TIPOFF: 10, LAUNDER: 8, BRIBE: 16, DETOUR: 16}
+_SWAPS = {TRADE: 6, TIPOFF: 5, LAUNDER: 4}
+_RENUMBERINGS = 4
 _TILE_POINT = 3  # what a point of tile value would bring in later, in the units of `Streets`
 
 
@@ -43,9 +42,16 @@ def placements(batch: Batch) -> Array:
     return rows_of(game, NO_CARD, NOWHERE, NOWHERE, value, corner)
 
 
-def shortlist(batch: Batch, plain: Array, counts: dict[int, int]) -> Array:
+def shortlist(batch: Batch, plain: Array) -> Array:
     """Promising plays of the cards in hand, each with a placement. `plain` is `placements(batch)`."""
     streets = Streets(batch)
+    found = best_swaps(batch, plain, streets, _SWAPS)
+    found += [_renumberings(batch, streets, card) for card in (BRIBE, DETOUR) if batch.hand[0, card].any()]
+    return np.concatenate([*found, overtimes(batch, plain)], axis=1)
+
+
+def best_swaps(batch: Batch, plain: Array, streets: Streets, counts: dict[int, int]) -> list[Array]:
+    """That many Trades, Tip-offs and Launders in each game."""
     game, value, corner = plain[GAME], plain[VALUE], plain[CORNER]
     cells = streets.cells.T[game]
     for street in (COLUMN_OF[corner], ROW_OF[corner]):
@@ -62,12 +68,12 @@ def shortlist(batch: Batch, plain: Array, counts: dict[int, int]) -> Array:
         kept = _top(game[turn], merits[turn] + gains, counts[card])
         turn = turn[kept]
         found.append(rows_of(game[turn], card, first[kept], second[kept], value[turn], corner[turn]))
-    found += [
-        _renumberings(batch, streets, card, counts[card]) for card in (BRIBE, DETOUR) if holds[card].any()
-    ]
-    able = np.flatnonzero((holds[OVERTIME] & (batch.tiles_left()[0] > 1))[game])
-    found.append(rows_of(game[able], OVERTIME, AGAIN, 1, value[able], corner[able]))
-    return np.concatenate(found, axis=1)
+    return found
+
+
+def overtimes(batch: Batch, plain: Array) -> Array:
+    able = plain[:, ((batch.hand[0, OVERTIME] > 0) & (batch.tiles_left()[0] > 1))[plain[GAME]]]
+    return rows_of(able[GAME], OVERTIME, AGAIN, 1, *able[PLACEMENT])
 
 
 def _swaps(batch: Batch, card: int, games: Array, cells: Array) -> tuple[Array, Array, Array, Array]:
@@ -96,7 +102,7 @@ def _launders(batch: Batch, _card: int, games: Array, cells: Array) -> tuple[Arr
     return turn, RACKETS + rich, RACKETS + poor, np.rint(gains).astype(np.int16)
 
 
-def _renumberings(batch: Batch, streets: Streets, card: int, count: int) -> Array:
+def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
     """Bribes or Detours, judged by the mover's corner and by the corner that this leaves the opponent."""
     games = np.flatnonzero(batch.hand[0, card])
     numbers = batch.numbers.T[games]
@@ -122,7 +128,7 @@ def _renumberings(batch: Batch, streets: Streets, card: int, count: int) -> Arra
     corner = (after - mine).argmin(axis=1)
     after[each, corner] = 256 * (TAKEN + 1)
     reply = theirs[each, (after - theirs).argmin(axis=1)] * (batch.tiles_left()[1, game] > 0)
-    kept = _top(game, 3 * mine[each, corner].astype(np.int16) - 2 * reply.astype(np.int16), count)
+    kept = _top(game, 3 * mine[each, corner].astype(np.int16) - 2 * reply.astype(np.int16), _RENUMBERINGS)
     game = game[kept]
     turns = rows_of(game, card, NUMBERS + first[kept], second[kept], high[0, game], corner[kept])
     cheaper = turns[:, low[0, game] < high[0, game]]

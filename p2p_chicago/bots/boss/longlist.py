@@ -1,0 +1,59 @@
+"""The turns that level 10 weighs in an imagined game, in the form of the boss's shortlist.
+
+No rule of thumb ranks Bribes and Detours well, since they change who fills every later corner. So all
+those of the two useful kinds are listed: taking any corner now, and putting off one that is nearly due.
+"""
+
+import numpy as np
+
+from p2p_chicago.bots.boss.batch import BRIBE, DETOUR, LAUNDER, NUMBERS, TAKEN, TIPOFF, TRADE, Array, Batch
+from p2p_chicago.bots.boss.features import order_of
+from p2p_chicago.bots.boss.shortlist import (
+    GAME,
+    PLACEMENT,
+    PLAY,
+    best_swaps,
+    overtimes,
+    placements,
+    rows_of,
+    where,
+)
+from p2p_chicago.bots.boss.streets import Streets
+from p2p_chicago.rules.pieces import BRIBES
+
+_SWAPS = {TRADE: 16, TIPOFF: 12, LAUNDER: 12}
+_LAST = max(BRIBES)
+
+
+def longlist(batch: Batch, plain: Array) -> Array:
+    found = best_swaps(batch, plain, Streets(batch), _SWAPS)
+    return np.concatenate([*found, *_takings(batch), _delays(batch), overtimes(batch, plain)], axis=1)
+
+
+def _takings(batch: Batch) -> list[Array]:
+    """Each tile on each corner that is not yet due, which the card gives the lowest number."""
+    numbers = batch.numbers.T
+    lowest, due = numbers.min(axis=1), numbers.argmin(axis=1)
+    later = (numbers > lowest[:, None]) & (numbers != TAKEN)
+    found = []
+    for card in (BRIBE, DETOUR):
+        tiles = (batch.face_up[0] > 0) & (batch.hand[0, card] > 0)
+        game, value, corner = where(tiles.T[:, :, None] & later[:, None])
+        second = lowest[game] if card == BRIBE else NUMBERS + due[game]
+        found.append(rows_of(game, card, NUMBERS + corner, second, value, corner))
+    return found
+
+
+def _delays(batch: Batch) -> Array:
+    """Bribes that send one of the next three corners to the back, and Detours of the opponent's corner."""
+    numbers, before = batch.numbers.T, order_of(batch)[0].T
+    game, corner = where((before < 3) & (numbers < _LAST) & (batch.hand[0, BRIBE] > 0)[:, None])
+    bribes = rows_of(game, BRIBE, NUMBERS + corner, _LAST)
+    game, corner = where((before == 1) & (batch.hand[0, DETOUR] > 0)[:, None])
+    pair, other = where((numbers[game] > numbers[game, corner, None]) & (numbers[game] != TAKEN))
+    detours = rows_of(game[pair], DETOUR, NUMBERS + corner[pair], NUMBERS + other)
+    plays = np.concatenate([bribes, detours], axis=1)
+    if not plays.size:
+        return np.empty((6, 0), np.intp)
+    turns = placements(batch.take(plays[GAME]).allow(plays[PLAY]))
+    return np.concatenate([plays[:, turns[GAME]], turns[PLACEMENT]])
