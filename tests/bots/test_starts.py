@@ -20,6 +20,7 @@ def test_level_10_comes_out_of_the_start_better_than_normal_would():
 
     gains = [
         chances(seed, son, lambda view, _: best_start(view)) - chances(seed, son, casual.normal)
-        for seed, son in enumerate(["tony", "tino"])
+        for seed, son in enumerate(["tony", "tino"] * 2)
     ]
-    assert min(gains) > 0.005
+    # Minimax expects the best reply, so in a single deal `normal` may profit more from a poor one.
+    assert np.mean(gains) > 0.01
