@@ -27,10 +27,10 @@ _LAST = max(BRIBES)
 
 def longlist(batch: Batch, plain: Array) -> Array:
     found = best_swaps(batch, plain, Streets(batch), _SWAPS)
-    return np.concatenate([*found, *_takings(batch), _delays(batch), overtimes(batch, plain)], axis=1)
+    return np.concatenate([*found, *_early_corners(batch), _delays(batch), overtimes(batch, plain)], axis=1)
 
 
-def _takings(batch: Batch) -> list[Array]:
+def _early_corners(batch: Batch) -> list[Array]:
     """Each tile on each corner that is not yet due, which the card gives the lowest number."""
     numbers = batch.numbers.T
     lowest, due = numbers.min(axis=1), numbers.argmin(axis=1)
