@@ -1,6 +1,6 @@
 """Honest games, dishonest peers and damaged files, each with the verdict that it deserves.
 
-They are the test vectors too: `scripts/vectors.py` writes them to `protocol/vectors/`.
+They are the test vectors too: `tests/vectors.py` writes them to `protocol/vectors/`.
 """
 
 import io

@@ -13,9 +13,9 @@ from p2p_chicago.fairplay.records import Close
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import Game, Layout, Ruleset, parse_move
 from p2p_chicago.storage.home import Home
-from scripts.vectors import PROTOCOL
 from tests.cli.command import chicago, home_of
 from tests.pair import IDENTITIES, Pair, entries
+from tests.vectors import PROTOCOL
 
 VECTORS = PROTOCOL / "vectors"
 WHOLE = VECTORS / "whole-game.jsonl"

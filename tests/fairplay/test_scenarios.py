@@ -9,8 +9,8 @@ from p2p_chicago.fairplay.encoding import decode
 from p2p_chicago.fairplay.records import Evidence
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating
-from scripts.vectors import PROTOCOL, generated
 from tests.scenarios import SCENARIOS
+from tests.vectors import PROTOCOL, generated
 
 VECTORS = json.loads((PROTOCOL / "vectors" / "index.json").read_text())
 
@@ -58,7 +58,7 @@ def test_the_schemas_and_vectors_have_not_drifted_from_the_code():
     kept = [*PROTOCOL.glob("*.schema.json"), *PROTOCOL.glob("vectors/**/*.*")]
     assert {path.relative_to(PROTOCOL).as_posix() for path in kept} == files.keys()
     stale = [path for path, data in files.items() if (PROTOCOL / path).read_bytes() != data]
-    assert not stale, "run: python -m scripts.vectors"
+    assert not stale, "run: python -m tests.vectors"
 
 
 def test_sound_records_fit_the_schema_and_rfc_8785():

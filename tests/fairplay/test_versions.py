@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import p2p_chicago
-from scripts.vectors import PROTOCOL
+from tests.vectors import PROTOCOL
 
 EDITS = {
     "rules/ruleset.py": ("    start: StartRule\n", "    start: StartRule\n    clock: int = 0\n"),

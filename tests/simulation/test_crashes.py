@@ -1,4 +1,4 @@
-"""The quick set. `python -m scripts.simulate` runs every crash of a whole game, and 10,000 seeds."""
+"""The quick set. `python -m tests.long.simulate` runs every crash of a whole game, and 10,000 seeds."""
 
 import sys
 

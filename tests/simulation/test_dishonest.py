@@ -1,4 +1,4 @@
-"""The quick set. `python -m scripts.simulate` runs 10,000 seeds."""
+"""The quick set. `python -m tests.long.simulate` runs 10,000 seeds."""
 
 import pytest
 

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+from tests.long.two_homes.machines import Server, on
 from tests.net.processes import Terminals
-from tests.two_homes.machines import Server, on
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,6 +1,6 @@
 """Fuzz our parsers with atheris (pip install atheris). Any error but our own stops the run.
 
-Run it from the checkout's root: python -m scripts.fuzz [PARSER...] [--seconds 60]
+Run it from the checkout's root: python -m tests.long.fuzz [PARSER...] [--seconds 60]
 """
 
 import argparse

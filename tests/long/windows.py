@@ -14,7 +14,7 @@ from tests.net.processes import PATIENCE, Terminals
 from tests.ui.terminal import Terminal
 
 ROOT = Path(__file__).parents[2]
-WINDOWS_PYTHON = str(ROOT / "scripts" / "wine" / "python")
+WINDOWS_PYTHON = str(ROOT / "tests" / "long" / "wine" / "python")
 PYTHONS = {"windows": WINDOWS_PYTHON, "linux": sys.executable}
 HOST = ("host", "--bind", LOOPBACK, "--port", 0)
 

@@ -1,6 +1,6 @@
 """Write `protocol/transcript.schema.json` and `protocol/vectors/` from the code and `tests/scenarios.py`.
 
-Run it from the checkout's root: python -m scripts.vectors
+Run it from the checkout's root: python -m tests.vectors
 """
 
 import json

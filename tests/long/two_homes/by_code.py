@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from msgspec import Struct
 
+from tests.long.two_homes.machines import MAILBOX, RELAY, run
 from tests.net.processes import assert_finish_together
-from tests.two_homes.machines import MAILBOX, RELAY, run
 
 pytestmark = pytest.mark.usefixtures("mailbox")
 

@@ -1,6 +1,6 @@
 """Measure what fair play costs. Each figure is set against a floor or a peer measured in the same run.
 
-Run it from the checkout's root, on an idle Linux machine: python -m scripts.benchmark [ROW...]
+Run it from the checkout's root, on an idle Linux machine: python -m tests.long.benchmark [ROW...]
 For the row `deck`, --mental-poker names a folder in which `npm install mental-poker@1.0.0` was run.
 """
 

@@ -1,6 +1,6 @@
 """Make the README's picture: the real client, in a pseudo-terminal, at one moment of a fixed game.
 
-python scripts/screenshot.py [FILE.png]
+python -m tests.screenshot [FILE.png]
 
 It needs the dev extra and the font DejaVu Sans Mono.
 """
@@ -11,10 +11,10 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT))
+from tests.ui.terminal import Terminal
 
-from tests.ui.terminal import Terminal  # noqa: E402
+ROOT = Path(__file__).resolve().parent.parent
+
 
 #: A seed, and how many moves have been played.
 MOMENT = (30, 38)

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
+from tests.long.two_homes.machines import RELAY, run, wait_until
 from tests.net.processes import assert_finish_together
-from tests.two_homes.machines import RELAY, run, wait_until
 
 
 def is_forwarded():

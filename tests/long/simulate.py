@@ -1,6 +1,6 @@
 """The long simulations: every single crash of a whole game, seeded mishaps, and a seeded dishonest opponent.
 
-Run it from the checkout's root: python -m scripts.simulate [crashes|dishonest] [--seeds 10000] [--first 0]
+Run it from the checkout's root: python -m tests.long.simulate [crashes|dishonest] [--seeds 10000] [--first 0]
 """
 
 import argparse
