@@ -4,18 +4,24 @@
 
 import os
 import re
+from contextlib import suppress
 
 # A terminal quotes a dropped file for its shell; PowerShell's may put & before it.
 _QUOTED = re.compile(r"""(?:& )?(['"])(.*)\1""")
 
 
 def typed_path(typed: str) -> str:
-    """`~` is the home folder, and a dropped file loses the quoting that the terminal gave it."""
+    """`~` is the home folder, and a dropped file loses the quoting or the `file://` that it was given."""
     text = typed.strip()
     if quoted := _QUOTED.fullmatch(text):
         unquoted = re.sub(r"'\\''|''", "'", quoted[2])
     else:
         unquoted = re.sub(r"\\(.)", r"\1", text)
+    if unquoted.lower().startswith("file://"):
+        from urllib.request import url2pathname  # slow to import
+
+        with suppress(OSError):  # Windows refuses some
+            return url2pathname(re.sub("(?i)^file:(//(localhost)?(?=/))?", "", unquoted))
     readings = [os.path.expanduser(reading) for reading in (typed, unquoted)]
     return next(filter(os.path.exists, readings), readings[0])
 

@@ -4,6 +4,7 @@ They are the test vectors too: `tests/vectors.py` writes them to `protocol/vecto
 """
 
 import io
+import tarfile
 import zipfile
 from dataclasses import dataclass
 from itertools import count
@@ -760,7 +761,13 @@ def no_transcripts():
     with zipfile.ZipFile(archive, "w") as folder:
         folder.writestr(member, short_game())
     escaped = short_game().replace(b"{", b"\\{").replace(b"}", b"\\}").replace(b"\n", b"\\par\n")
+    tar, packed = io.BytesIO(), tarfile.TarInfo("game.jsonl")
+    packed.size = len(short_game())
+    with tarfile.open(fileobj=tar, mode="w", format=tarfile.USTAR_FORMAT) as folder:
+        folder.addfile(packed, io.BytesIO(short_game()))
     return {
+        "game.tar": tar.getvalue(),
+        "reply.txt": b"Tom wrote:\n" + b"".join(b"> " + line for line in short_game().splitlines(True)),
         "game.zip": archive.getvalue(),
         "game.rtf": b"{\\rtf1\\ansi " + escaped + b"}",
         "list.json": b"[" + b",\n".join(short_game().splitlines()) + b"]\n",

@@ -1,5 +1,6 @@
 """`chicago completion`: a script by which a shell completes commands, flags, levels and files."""
 
+import re
 import sys
 from argparse import Namespace
 
@@ -9,8 +10,17 @@ from p2p_chicago.bots.levels import LEVELS
 from p2p_chicago.cli.arguments import build_parsers
 from p2p_chicago.language import i18n
 
-_FILES = {"file", "files", "log", "rules", "transcript"}
+_FILES = {"file", "files", "html", "log", "rules", "transcript"}
 _LEVELS = {"a", "b", "bot", "level"}
+#: For a command that it does not know, fish completes paths its own way, `~` included.
+_PATH = shtab.FILE | {
+    "fish": "(complete -C 'chicago-path '(commandline -ct | string replace -r '^--[a-z]+=' ''))"
+}
+#: What shtab has no option for: a path after `--flag=`, and a second file.
+_MENDS = {
+    "bash": [("(?m)^complete ", "complete -o default ")],
+    "zsh": [(r'"(--[a-z-]+)(\[.*\]:)', r'"\1=\2'), (r'"\(\*\):', '"*:')],
+}
 
 
 def run(args: Namespace) -> int:
@@ -20,9 +30,12 @@ def run(args: Namespace) -> int:
     for command in parser, *commands.values():
         for argument in command._actions:
             if argument.dest in _FILES:
-                vars(argument)["complete"] = shtab.FILE
+                vars(argument)["complete"] = _PATH
             elif argument.dest in _LEVELS:
                 argument.choices = LEVELS
+    script = shtab.complete(parser, args.shell)
+    for pattern, mended in _MENDS.get(args.shell, []):
+        script = re.sub(pattern, mended, script)
     # As bytes, since Git Bash would choke on Windows's line ends.
-    sys.stdout.buffer.write(shtab.complete(parser, args.shell).encode())
+    sys.stdout.buffer.write(script.encode())
     return 0

@@ -28,11 +28,24 @@ _TRACE = re.compile(r'(?P<start>^[ \t]*\{|\{[ \t\r\n]*")|"[a-z_]+"[ \t\r\n]*:|"\
 _SPACE = re.compile(r"[ \t\r\n]*")
 _CARRIED = re.compile(PAGE_TAG + r"([A-Za-z0-9+/= \t\r\n]*)</script>")
 _BASE64 = re.compile("[A-Za-z0-9+/]*={0,2}")
+_NO_WHOLE_PAGE = Text("It is a web page with no whole transcript in it. Get the raw file, or the page again.")
+_PACKED = Text("It is an archive, or is compressed. Unpack it first.")
+_FROM_A_MAIL = Text(
+    "It is a mail, or is quoted from one. Have the game sent as an attachment, and save that."
+)
+#: By how they start.
 _OTHER_FORMATS = {
-    "<": Text("It is a web page with no whole transcript in it. Get the raw file, or the page again."),
+    "<": _NO_WHOLE_PAGE,
     "PK\x03\x04": Text("It is a zip archive, or an office document. Take the transcript out of it first."),
+    "\x1f\ufffd|BZh[1-9]1AY|\ufffd7zXZ|7z\ufffd|Rar!\x1a": _PACKED,
     r"\{\\rtf": Text("It was saved as rich text (RTF). Save it again as plain text."),
     r'\[[ \t\r\n]*\{[ \t\r\n]*"': Text("Its records were put in a JSON list. `jq '.[]'` takes them out."),
+}
+#: By what they hold. A mailer also cuts long lines, so taking its marks away would not be enough.
+_WRAPPINGS = {
+    "\x00ustar": _PACKED,
+    r'(?m)^[ \t]*>.*(?:"signature"|"seed_commitment"|x-chicago-transcript)': _FROM_A_MAIL,
+    r"(?m)^Content-Transfer-Encoding: (?:quoted-printable|base64)": _FROM_A_MAIL,
 }
 
 
@@ -89,11 +102,16 @@ def read(
 
 def carried_by_page(data: bytes) -> bytes | None:
     """The transcript in a game's web page. None for any other file."""
-    return _carried(decode_text(data))
+    text = decode_text(data)
+    return _carried(text) if _is_page(text) else None
+
+
+def _is_page(text: str) -> bool:
+    return text.startswith("<", _skip_space(text, 0))
 
 
 def _carried(text: str) -> bytes | None:
-    if not text.startswith("<", _skip_space(text, 0)) or len(found := _CARRIED.findall(text)) != 1:
+    if len(found := _CARRIED.findall(text)) != 1:
         return None
     digits = "".join(found[0].split())
     return b64decode(digits) if len(digits) % 4 == 0 and _BASE64.fullmatch(digits) else None
@@ -105,7 +123,7 @@ def _text_of(data: bytes, in_page: Callable[[], None]) -> str:
             Text("It is over {size} MiB, far more than any transcript.", size=LARGEST_FILE >> 20)
         )
     text = decode_text(data)
-    if (carried := _carried(text)) is not None:
+    if (_is_page(text) or not _LOOKS_LIKE_ONE.search(text)) and (carried := _carried(text)) is not None:
         in_page()
         text = decode_text(carried)
     if not text.strip():
@@ -113,7 +131,12 @@ def _text_of(data: bytes, in_page: Callable[[], None]) -> str:
     for start, what in _OTHER_FORMATS.items():
         if re.compile(start).match(text, _skip_space(text, 0)):
             raise NotATranscript(what)
+    for mark, what in _WRAPPINGS.items():
+        if re.search(mark, text):
+            raise NotATranscript(what)
     if not _LOOKS_LIKE_ONE.search(text):
+        if "<!DOCTYPE html>" in text:
+            raise NotATranscript(_NO_WHOLE_PAGE)
         raise NotATranscript(Text("It holds no signed entry. `chicago games` lists your transcripts."))
     return text
 

@@ -12,6 +12,9 @@ from typing import TypeVar
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.text import Text
 
+#: Far more than any stored file: the index of 10,000 games takes a fifth of it.
+LARGEST_FILE = 32 * 2**20
+
 _LOCK_WAIT = 5
 #: Seconds between tries at a file that another program holds open.
 _PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1)
@@ -66,8 +69,10 @@ class Disk:
     """Files are made readable by their owner alone. Methods raise `OSError`."""
 
     def read(self, path: Path) -> bytes | None:
+        """At most one byte more than `LARGEST_FILE`, so that a huge file costs little."""
         try:
-            return _patiently(path.read_bytes)
+            with open(path, "rb", opener=_open) as file:
+                return file.read(min(os.fstat(file.fileno()).st_size, LARGEST_FILE) + 1)
         except FileNotFoundError:
             return None
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
-from p2p_chicago.storage.disk import Disk, StorageError, explained
+from p2p_chicago.storage.disk import LARGEST_FILE, Disk, StorageError, explained
 from p2p_chicago.text import Text, decode_text, excerpt
 
 Fields = dict[str, Any]
@@ -45,6 +45,10 @@ def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
         data = disk.read(path)
     if data is None:
         return None
+    if len(data) > LARGEST_FILE:
+        raise DamagedFile(
+            Text("{path} is far too large, and was left as it is. {remedy}", path=path, remedy=kind.remedy)
+        )
     try:
         fields = msgspec.json.decode(decode_text(data, "strict"), type=Fields)
         version = msgspec.convert(fields.pop("version", 1), int)

@@ -95,16 +95,17 @@ def past_games(home: Home) -> list[PastGame]:
 
 
 def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _Row | None) -> _Row:
+    """After a failure to read, the row lacks the side file's stamp, so that the next listing looks again."""
     try:
         meta = journal.meta()
     except StorageError:
-        meta = GameMeta()
+        meta, meta_stamp = GameMeta(), None
     summary = meta.summary
     if summary is None or (summary.result == "cheated" and summary.outcome is None):  # as version 1 wrote it
         try:
             summary = summarise(journal.replay(), journal.seat)
         except StorageError:
-            summary = summary or _DAMAGED
+            summary, meta_stamp = summary or _DAMAGED, None
     # Copying a folder changes the date of each file, but not its size.
     file_date = before.when if before and before.journal[0] == stamp[0] else stamp[1]
     resumable = meta.summary is None and summary.result not in ("cheated", "damaged")

@@ -6,6 +6,9 @@ const MAX_VALUES = 1000;
 const MAX_DEPTH = 32;
 
 const OTHER_FORMAT = /^[ \t\n\r]*(?:<|PK\x03\x04|\{\\rtf|\[[ \t\n\r]*\{[ \t\n\r]*")/; // HTML, zip, RTF, a list
+const PACKED = /^[ \t\n\r]*(?:\x1f\ufffd|BZh[1-9]1AY|\ufffd7zXZ|7z\ufffd|Rar!\x1a)|\0ustar/;
+const QUOTED = /(?<![^\n])[ \t]*>[^\n]*(?:"signature"|"seed_commitment"|x-chicago-transcript)/;
+const MAIL = /(?<![^\n])Content-Transfer-Encoding: (?:quoted-printable|base64)/;
 const PAGE = /^[ \t\n\r]*</;
 const CARRIED = /<script type="application\/x-chicago-transcript">([A-Za-z0-9+/= \t\n\r]*)<\/script>/g;
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
@@ -25,7 +28,7 @@ function decode(bytes) {
 
 /** The text of the transcript that a web page carries. Any other text stays as it is. */
 function unwrap(text) {
-  const found = PAGE.test(text) ? [...text.matchAll(CARRIED)] : [];
+  const found = PAGE.test(text) || !LANDMARK.test(text) ? [...text.matchAll(CARRIED)] : [];
   if (found.length !== 1) return text;
   const digits = found[0][1].replace(/\s/g, "");
   return digits.length % 4 === 0 && BASE64.test(digits) ? decode(Buffer.from(digits, "base64")) : text;
@@ -107,7 +110,7 @@ function traceFrom(text, at) {
 export function readRecords(bytes) {
   if (bytes.length > MAX_BYTES) return null;
   const text = unwrap(decode(bytes));
-  if (OTHER_FORMAT.test(text) || !LANDMARK.test(text)) return null;
+  if ([OTHER_FORMAT, PACKED, QUOTED, MAIL].some((form) => form.test(text)) || !LANDMARK.test(text)) return null;
 
   const parser = new Parser(text);
   const records = [];

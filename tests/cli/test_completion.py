@@ -20,6 +20,12 @@ COMPLETED = {
     "chicago host --bot nor": "normal",
     "chicago rules --lang f": "fr",
     "chicago verify --json saved": "saved-game.jsonl",
+    "chicago replay --html saved": "saved-game.jsonl",
+}
+PATHS = {
+    "chicago demo --transcript=saved": "--transcript=saved-game.jsonl",
+    "chicago verify first.jsonl saved": "saved-game.jsonl",
+    "chicago analyse ~/saved": "~/saved-game.jsonl",
 }
 
 
@@ -52,7 +58,7 @@ def test_tab_completes(tmp_path, monkeypatch, shell, flags):
     with Terminal(*flags, python=(), home=tmp_path, env={"HOME": str(tmp_path)}, size=(200, 40)) as terminal:
         terminal.type(f"{setup_line(shell)}; echo load''ed\r")
         terminal.expect("loaded")
-        for typed, word in COMPLETED.items():
+        for typed, word in (COMPLETED | PATHS).items():
             terminal.type(f"\x15{typed}\t")
             terminal.expect(re.escape(f"{typed.rpartition(' ')[0]} {word}"))
         assert not re.search(rb"(?i)error|not found|unknown", terminal.output)

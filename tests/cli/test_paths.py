@@ -31,10 +31,12 @@ def rules(tmp_path, monkeypatch):
         '"{home}/my games/l\'été (2).toml"',  # Windows Terminal
         "& '{home}/my games/l''été (2).toml'",  # PowerShell in VS Code
         '"~/my games/l\'été (2).toml"',
+        "{url}/my%20games/l%27%C3%A9t%C3%A9%20(2).toml\r\n",
+        "'{url}/my games/l'\\''été (2).toml' ",
     ],
 )
 def test_a_dropped_or_typed_file_is_found(rules, tmp_path, typed):
-    assert typed_path(typed.format(home=tmp_path)) == str(rules)
+    assert typed_path(typed.format(home=tmp_path, url=tmp_path.as_uri())) == str(rules)
 
 
 @pytest.mark.parametrize(

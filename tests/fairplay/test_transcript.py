@@ -1,5 +1,11 @@
+import bz2
+import gzip
 import json
+import lzma
 import random
+import textwrap
+from base64 import encodebytes
+from email.message import EmailMessage
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -7,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import PublicKey, is_sound, label
 from p2p_chicago.fairplay.report import report_of
-from p2p_chicago.fairplay.transcript import NotATranscript
+from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript
 from tests.pair import Pair, ended, entries
 from tests.scenarios import no_transcripts
 
@@ -128,6 +134,47 @@ def test_a_file_cut_at_a_line_end_is_unfinished_until_the_ending_is_in_it():
 def test_what_is_no_transcript_says_why(data, reason):
     with pytest.raises(NotATranscript, match=reason):
         audit(data)
+
+
+PAGE = f"<!DOCTYPE html>\n<p>A game\n{PAGE_TAG}\n{encodebytes(WHOLE).decode()}</script>\n"
+
+
+def mail(encoding):
+    message = EmailMessage()
+    message.set_content(TEXT, cte=encoding)
+    return bytes(message)
+
+
+WRAPPED = {
+    "tar": (no_transcripts()["game.tar"], "Unpack"),
+    "gzip": (gzip.compress(WHOLE), "Unpack"),
+    "gzip, stored": (gzip.compress(WHOLE, 0), "Unpack"),
+    "bzip2": (bz2.compress(WHOLE), "Unpack"),
+    "xz": (lzma.compress(WHOLE, preset=0), "Unpack"),
+    "reply": (no_transcripts()["reply.txt"], "attachment"),
+    "reply to a reply, in short lines": (textwrap.indent(textwrap.fill(TEXT), ">> ").encode(), "attachment"),
+    "reply under the game": (WHOLE + textwrap.indent(TEXT, "> ").encode(), "attachment"),
+    "quoted page": (textwrap.indent(PAGE, "> ").encode(), "attachment"),
+    "mail": (mail("quoted-printable"), "attachment"),
+    "mail in base64": (mail("base64"), "attachment"),
+    "half a page in a fence": (f"```html\n{PAGE[:999]}\n```".encode(), "web page"),
+}
+
+
+@pytest.mark.parametrize("form", WRAPPED)
+def test_an_intact_game_in_a_wrapping_is_never_called_altered(form):
+    data, next_step = WRAPPED[form]
+    with pytest.raises(NotATranscript, match=next_step):
+        audit(data)
+
+
+@pytest.mark.parametrize("before, after", [*AROUND, ("> Who won?\n\n", "")])
+def test_text_around_a_page_is_passed_over(before, after):
+    assert report_of(audit(f"{before}{PAGE}{after}".encode())) == report_of(audit(WHOLE))
+
+
+def test_a_page_under_a_game_does_not_stand_in_for_it():
+    assert report_of(audit(resigned() + PAGE.encode())) == report_of(audit(resigned()))
 
 
 @pytest.mark.parametrize(

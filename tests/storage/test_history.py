@@ -7,7 +7,8 @@ import time
 import pytest
 
 from p2p_chicago.session.match import Match
-from p2p_chicago.storage.disk import DamagedJournal
+from p2p_chicago.storage.disk import LARGEST_FILE, DamagedJournal
+from p2p_chicago.storage.documents import DamagedFile
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
@@ -81,3 +82,30 @@ def test_the_copy_of_another_game_is_refused(home):
     journal.path.write_bytes(Pair(1).play(entries(9)).transcript())
     with pytest.raises(DamagedJournal, match="another game"):
         Match.resume(journal, IDENTITIES["host"])
+
+
+def test_a_failure_to_read_is_not_remembered(home, monkeypatch):
+    journal = store(home, Pair().play(entries(9)))
+    journal.update_meta(dropped=True)
+    read = home.disk.read
+
+    def forbidden(path):
+        if path == journal.path.with_suffix(".json"):
+            raise PermissionError
+        return read(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(home.disk, "read", forbidden)
+        assert not past_games(home)[0].dropped
+    assert past_games(home)[0].dropped
+
+
+def test_no_huge_file_is_read_whole(home):
+    journal = store(home, Pair().play(entries(9)))
+    for path in journal.path, journal.path.with_suffix(".json"), home.folder / "index.json":
+        path.touch()
+        os.truncate(path, 2 * LARGEST_FILE)
+    assert len(journal.data()) == LARGEST_FILE + 1
+    assert [game.summary.result for game in past_games(home)] == ["damaged"]
+    with pytest.raises(DamagedFile, match="far too large"):
+        journal.meta()

@@ -32,7 +32,7 @@ def forbid(monkeypatch, owner, name, times):
     monkeypatch.setattr(owner, name, step)
 
 
-@pytest.mark.parametrize("step", [(Path, "replace"), (Path, "unlink"), (Path, "read_bytes"), (os, "open")])
+@pytest.mark.parametrize("step", [(Path, "replace"), (Path, "unlink"), (os, "open")])
 def test_windows_waits_for_a_file_that_is_open_elsewhere(tmp_path, monkeypatch, pauses, step):
     forbid(monkeypatch, *step, times=3)
     Disk().put(tmp_path / "file", b"new")

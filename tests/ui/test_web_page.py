@@ -132,6 +132,26 @@ def test_another_page_is_neither_read_nor_overwritten(tmp_path, text):
     assert path.read_text() == text
 
 
+@pytest.mark.parametrize("earlier", [False, True])
+def test_a_page_is_written_whole_or_not_at_all(tmp_path, earlier):
+    resource = pytest.importorskip("resource")
+    (folder := tmp_path / "pages").mkdir()
+    game, path = PROTOCOL / "vectors" / "whole-game.jsonl", folder / "game.html"
+    if earlier:
+        save(PROTOCOL / "vectors" / "resigned-by-note.jsonl", path)
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    room = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, room[1]))
+    try:
+        with pytest.raises(BadInput, match="Cannot write"):
+            save(game, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, room)
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+    save(game, path)
+    assert carried_by_page(path.read_bytes()) == game.read_bytes()
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_it_steps_on_a_phone_offline_with_names_as_text(tmp_path):
     source, path = tmp_path / "game.jsonl", tmp_path / "game.html"

@@ -1,9 +1,10 @@
 """Writing a game's web page, and never over a file that is something else."""
 
-# ruff: noqa: PTH113, PTH123  (os.path never raises, whatever was typed)
+# ruff: noqa: PTH113  (os.path never raises, whatever was typed)
 
 import os
 from pathlib import Path
+from secrets import token_hex
 
 from p2p_chicago.app.files import read_file
 from p2p_chicago.app.replay import Replay, load_replay
@@ -26,8 +27,7 @@ def save_page(replay: Replay, analysis: Analysis, path: str) -> str:
     check_replaceable(path)
     page = render(replay, analysis).encode()
     try:
-        with open(path, "wb") as file:
-            file.write(page)
+        _write_whole(Path(path), page)
     except (OSError, ValueError) as error:
         why = getattr(error, "strerror", error)
         raise BadInput(
@@ -37,6 +37,20 @@ def save_page(replay: Replay, analysis: Analysis, path: str) -> str:
         "Send this web page to a friend. It opens in any browser, offline:\n{path}",
         path=Path(path).absolute(),
     )
+
+
+def _write_whole(path: Path, page: bytes) -> None:
+    """A full disk leaves what was there before."""
+    if path.exists() and not path.is_file():  # such as /dev/stdout
+        path.write_bytes(page)
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".chicago-{token_hex(4)}.draft")
+    try:
+        draft.write_bytes(page)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def share(game: str, analysis: Analysis) -> str:
