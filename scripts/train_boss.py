@@ -17,11 +17,11 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import Array, Batch
-from p2p_chicago.bots.boss.features import Features, features_of
-from p2p_chicago.bots.boss.network import POOLING, WEIGHTS, Network
-from p2p_chicago.bots.boss.policy import Policy, best_of, draw
-from p2p_chicago.bots.boss.shortlist import GAME
+from p2p_chicago.bots.neural.batch import Array, Batch
+from p2p_chicago.bots.neural.features import Features, features_of
+from p2p_chicago.bots.neural.network import POOLING, WEIGHTS, Network
+from p2p_chicago.bots.neural.policy import Policy, best_of, draw
+from p2p_chicago.bots.neural.shortlist import GAME
 from p2p_chicago.rules import CARDS, PRESETS, STANDARD, Deck, Game, Ruleset
 from p2p_chicago.rules.pieces import HAND_SIZE
 from p2p_chicago.rules.ruleset import LARGEST_DECK, RACKET_VALUES

@@ -1,4 +1,4 @@
-"""What the boss would do: a hint during a game, and a review after it."""
+"""What the computer would do: a hint during a game, and a review after it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -70,7 +70,7 @@ async def analyse(recap: Recap, progress: Callable[[int, int], None] | None = No
 
 
 def advise(view: View) -> Hint:
-    from p2p_chicago.bots.boss.search import Search
+    from p2p_chicago.bots.neural.search import Search
 
     if view.position.phase == "start":
         move = strategies.decide("boss", view, 0)
@@ -81,7 +81,7 @@ def advise(view: View) -> Hint:
 
 
 def judge(recap: Recap, step: int) -> Judgement | None:
-    from p2p_chicago.bots.boss.search import Search
+    from p2p_chicago.bots.neural.search import Search
 
     played = recap.history[step]
     view = recap.view(played.by, step)
@@ -98,7 +98,7 @@ def judge(recap: Recap, step: int) -> Judgement | None:
 
 
 def tonys_chances(recap: Recap, step: int) -> float:
-    from p2p_chicago.bots.boss import search
+    from p2p_chicago.bots.neural import search
 
     position = recap.position(step)
     if recap.resigned and step == len(recap.history):

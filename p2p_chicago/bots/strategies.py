@@ -26,8 +26,8 @@ def prepare(level: str, chair: int = 0) -> None:
     if level.startswith(EXEC) and (level, chair) not in _running:
         _running[level, chair] = ExternalBot(command_of(level))
     elif not level.startswith(EXEC) and canonical(level) not in _CASUAL:
-        import_module("p2p_chicago.bots.boss.rungs")
-        import_module("p2p_chicago.bots.boss.network").trained()
+        import_module("p2p_chicago.bots.neural.rungs")
+        import_module("p2p_chicago.bots.neural.network").trained()
 
 
 def decide(level: str, view: View, seed: int, chair: int = 0) -> Move:
@@ -42,7 +42,7 @@ def decide(level: str, view: View, seed: int, chair: int = 0) -> Move:
     rng = Random(f"{seed} {len(view.history)}")
     if (level := canonical(level)) in _CASUAL:
         return _CASUAL[level](view, rng)
-    from p2p_chicago.bots.boss import rungs
+    from p2p_chicago.bots.neural import rungs
 
     return rungs.STRATEGIES[level](view, rng)
 

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
 def analyse_with_progress(recap: Recap, args: argparse.Namespace) -> Analysis:
     if display_of(args).plain:  # a progress bar would be read out again at each step
         if sys.stderr.isatty():
-            print(_("The boss is going over the game..."), file=sys.stderr)
+            print(_("The computer is going over the game..."), file=sys.stderr)
         return trio.run(analyse, recap)
     with ProgressBar(len(recap.history) + 1, args.ascii) as bar:
         return trio.run(analyse, recap, lambda _done, _total: bar.advance())

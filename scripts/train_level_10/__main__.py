@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import Array, Batch
-from p2p_chicago.bots.boss.deep_network import WEIGHTS
+from p2p_chicago.bots.neural.batch import Array, Batch
+from p2p_chicago.bots.neural.deep_network import WEIGHTS
 from scripts.train_level_10.learner import Learner
 from scripts.train_level_10.model import untrained
 from scripts.train_level_10.self_play import Positions, self_play

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import Array, Batch
-from p2p_chicago.bots.boss.deep_network import BLOCKS, DeepNetwork, inputs_of
-from p2p_chicago.bots.boss.network import POOLING
+from p2p_chicago.bots.neural.batch import Array, Batch
+from p2p_chicago.bots.neural.deep_network import BLOCKS, DeepNetwork, inputs_of
+from p2p_chicago.bots.neural.network import POOLING
 from scripts.train_boss import Weights, deal
 
 STREET_WEIGHT = 0.04

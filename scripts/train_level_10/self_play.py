@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import Array, Batch
-from p2p_chicago.bots.boss.deep_network import DeepNetwork
-from p2p_chicago.bots.boss.deep_policy import DeepPolicy
-from p2p_chicago.bots.boss.network import trained
-from p2p_chicago.bots.boss.policy import Policy, best_of, draw
-from p2p_chicago.bots.boss.shortlist import GAME
+from p2p_chicago.bots.neural.batch import Array, Batch
+from p2p_chicago.bots.neural.deep_network import DeepNetwork
+from p2p_chicago.bots.neural.deep_policy import DeepPolicy
+from p2p_chicago.bots.neural.network import trained
+from p2p_chicago.bots.neural.policy import Policy, best_of, draw
+from p2p_chicago.bots.neural.shortlist import GAME
 from scripts.train_boss import Weights, deal
 
 LAMBDA = 0.5

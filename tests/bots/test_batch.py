@@ -1,4 +1,4 @@
-"""The boss's fast state must follow the rules engine."""
+"""The searches' fast state must follow the rules engine."""
 
 from itertools import product
 
@@ -6,11 +6,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p2p_chicago.bots.boss.batch import Batch, counts, play_of
-from p2p_chicago.bots.boss.features import features_of
-from p2p_chicago.bots.boss.longlist import longlist
-from p2p_chicago.bots.boss.network import trained
-from p2p_chicago.bots.boss.shortlist import PLACEMENT, PLAY, placements, shortlist
+from p2p_chicago.bots.neural.batch import Batch, counts, play_of
+from p2p_chicago.bots.neural.features import features_of
+from p2p_chicago.bots.neural.longlist import longlist
+from p2p_chicago.bots.neural.network import trained
+from p2p_chicago.bots.neural.shortlist import PLACEMENT, PLAY, placements, shortlist
 from p2p_chicago.rules import CARDS, CORNERS, RIVAL, Discard, Place, Raid, Trick, effect, play
 from tests.bots.games import finished, moments, rulesets
 

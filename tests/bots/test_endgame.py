@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_chicago.bots import strategies
-from p2p_chicago.bots.boss import endgame
-from p2p_chicago.bots.boss.batch import Batch, counts
+from p2p_chicago.bots.neural import endgame
+from p2p_chicago.bots.neural.batch import Batch, counts
 from p2p_chicago.rules import CARDS, RIVAL, STANDARD, Bribe, card_spent, play
 from p2p_chicago.rules.engine import without
 from p2p_chicago.rules.legality import legal_moves

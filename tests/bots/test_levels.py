@@ -5,8 +5,6 @@ from msgspec.structs import replace
 
 from p2p_chicago.bots import casual, strategies
 from p2p_chicago.bots.arena import Series, play_bout
-from p2p_chicago.bots.boss import deep_search
-from p2p_chicago.bots.boss.search import Search
 from p2p_chicago.bots.levels import (
     LEVELS,
     check_level,
@@ -16,6 +14,8 @@ from p2p_chicago.bots.levels import (
     opponent_name,
     rung,
 )
+from p2p_chicago.bots.neural import deep_search
+from p2p_chicago.bots.neural.search import Search
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Game, Place, play
 from tests.bots.games import RULESETS, moments

@@ -1,9 +1,9 @@
 import numpy as np
 
 from p2p_chicago.bots import casual
-from p2p_chicago.bots.boss.deep_network import trained
-from p2p_chicago.bots.boss.starts import best_start
-from p2p_chicago.bots.boss.worlds import Worlds
+from p2p_chicago.bots.neural.deep_network import trained
+from p2p_chicago.bots.neural.starts import best_start
+from p2p_chicago.bots.neural.worlds import Worlds
 from tests.bots.games import RULESETS, moments
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from p2p_chicago.bots.boss.network import Network, trained
+from p2p_chicago.bots.neural.network import Network, trained
 
 PATH = str(Path(__file__).parents[2] / "scripts" / "train_boss.py")
 SCRIPT = runpy.run_path(PATH)

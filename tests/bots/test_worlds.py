@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from p2p_chicago.bots import casual
-from p2p_chicago.bots.boss import raids
-from p2p_chicago.bots.boss.batch import RAID, counts
-from p2p_chicago.bots.boss.reading import ReadWorlds
-from p2p_chicago.bots.boss.rungs import STRATEGIES
-from p2p_chicago.bots.boss.worlds import Worlds
+from p2p_chicago.bots.neural import raids
+from p2p_chicago.bots.neural.batch import RAID, counts
+from p2p_chicago.bots.neural.reading import ReadWorlds
+from p2p_chicago.bots.neural.rungs import STRATEGIES
+from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.rules import CARDS, RIVAL
 from tests.bots.games import RULESETS, moments
 

@@ -119,11 +119,11 @@ class PlainFrontend:
         await self._revisit(recap, perspective, None, play_on)
 
     async def share(self, game: str, recap: Recap) -> None:
-        with self.busy(_("The boss is going over the game...")):
+        with self.busy(_("The computer is going over the game...")):
             self._write(share(game, await analyse(recap)))
 
     async def analyse(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
-        with self.busy(_("The boss is going over the game...")):
+        with self.busy(_("The computer is going over the game...")):
             analysis = await analyse(recap)
         self._write(*style_for(self._printer).review(perspective, recap, analysis, ascii=self._printer.ascii))
         await self._revisit(recap, perspective, analysis, play_on)

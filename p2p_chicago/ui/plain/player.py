@@ -337,7 +337,7 @@ class PlainPlayer:
 
     async def _analyse(self, recap: Recap) -> Analysis:
         if self._analysis is None:
-            self._write(_("The boss is going over the game..."))
+            self._write(_("The computer is going over the game..."))
             self._analysis = await analyse(recap)
         return self._analysis
 

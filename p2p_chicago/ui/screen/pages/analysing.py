@@ -57,7 +57,7 @@ class Analyser:
             return [("warning", line) for line in wrap(self._error, room)]
         done = round(self._done * _BAR)
         return [
-            ("", _("The boss is going over the game...")),
+            ("", _("The computer is going over the game...")),
             ("", ""),
             ("gold", "█" * done + "░" * (_BAR - done)),
         ]

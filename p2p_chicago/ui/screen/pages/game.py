@@ -174,7 +174,7 @@ class GamePage(BoardPage):
         )
 
     def _ask_for_hint(self, decision: Decision) -> None:
-        thinking = _("The boss is thinking...")
+        thinking = _("The computer is thinking...")
         if decision.hint != thinking:
             decision.hint, decision.hinted = thinking, None
             self.stack.start(partial(self._give_hint, decision))

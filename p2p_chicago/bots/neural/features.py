@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import (
+from p2p_chicago.bots.neural.batch import (
     BRIBE,
     DETOUR,
     LAUNDER,
@@ -18,7 +18,7 @@ from p2p_chicago.bots.boss.batch import (
     at_corners,
     total,
 )
-from p2p_chicago.bots.boss.streets import SCALE, SWING, Streets, face_up_range
+from p2p_chicago.bots.neural.streets import SCALE, SWING, Streets, face_up_range
 from p2p_chicago.rules.pieces import HAND_SIZE
 
 _SIGNS = np.array([1, -1], np.int8)[:, None]

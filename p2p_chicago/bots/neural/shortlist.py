@@ -5,7 +5,7 @@ A list of turns is an array with a column for each: (game, card, first, second, 
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import (
+from p2p_chicago.bots.neural.batch import (
     AGAIN,
     BRIBE,
     COLUMN_OF,
@@ -24,7 +24,7 @@ from p2p_chicago.bots.boss.batch import (
     Array,
     Batch,
 )
-from p2p_chicago.bots.boss.streets import Streets, face_up_range, filled, worth_at
+from p2p_chicago.bots.neural.streets import Streets, face_up_range, filled, worth_at
 
 GAME, CARD, FIRST, SECOND, VALUE, CORNER = range(6)
 PLAY, PLACEMENT = slice(CARD, VALUE), slice(VALUE, None)

@@ -6,8 +6,8 @@ card allowed. Odds are per cent, for no raid, one, and more, along the last axis
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import Array, Batch
-from p2p_chicago.bots.boss.streets import SCALE, Streets
+from p2p_chicago.bots.neural.batch import Array, Batch
+from p2p_chicago.bots.neural.streets import SCALE, Streets
 
 _HELD = np.arange(2, dtype=np.float32)[:, None]
 

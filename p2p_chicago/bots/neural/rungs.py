@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import Struct
 
 from p2p_chicago.bots import casual
-from p2p_chicago.bots.boss.deep_search import DeepSearch
-from p2p_chicago.bots.boss.search import Search
-from p2p_chicago.bots.boss.starts import best_start
-from p2p_chicago.bots.boss.worlds import Worlds
+from p2p_chicago.bots.neural.deep_search import DeepSearch
+from p2p_chicago.bots.neural.search import Search
+from p2p_chicago.bots.neural.starts import best_start
+from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.rules import RIVAL, Move, View
 
 _GAMES_FOR_REACTION = 4

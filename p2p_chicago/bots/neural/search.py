@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import NO_CARD, NOWHERE, SEATS, Array, Batch, joined, play_of
-from p2p_chicago.bots.boss.network import Network, trained
-from p2p_chicago.bots.boss.policy import Policy, allowed, best_of, raided
-from p2p_chicago.bots.boss.shortlist import CARD, CORNER, GAME, PLACEMENT, PLAY, placements
-from p2p_chicago.bots.boss.worlds import Worlds
+from p2p_chicago.bots.neural.batch import NO_CARD, NOWHERE, SEATS, Array, Batch, joined, play_of
+from p2p_chicago.bots.neural.network import Network, trained
+from p2p_chicago.bots.neural.policy import Policy, allowed, best_of, raided
+from p2p_chicago.bots.neural.shortlist import CARD, CORNER, GAME, PLACEMENT, PLAY, placements
+from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.rules import CARDS, CORNERS, Allow, Card, Corner, Discard, Move, Place, Raid, Trick, View
 from p2p_chicago.rules.pieces import FACE_UP
 

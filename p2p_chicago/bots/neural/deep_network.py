@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p2p_chicago.bots.boss import network
-from p2p_chicago.bots.boss.batch import Array, Batch, total
-from p2p_chicago.bots.boss.features import crews_of, features_of, order_of, whose
-from p2p_chicago.bots.boss.network import POOLING, Network
+from p2p_chicago.bots.neural import network
+from p2p_chicago.bots.neural.batch import Array, Batch, total
+from p2p_chicago.bots.neural.features import crews_of, features_of, order_of, whose
+from p2p_chicago.bots.neural.network import POOLING, Network
 
 WEIGHTS = Path(__file__).with_name("deep_weights.npz")
 BLOCKS = 3

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import Array, Batch, at_corners
+from p2p_chicago.bots.neural.batch import Array, Batch, at_corners
 
 #: Worth is counted in sixths of $10,000, so that what two streets can swing fits a byte.
 SCALE = 6

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import (
+from p2p_chicago.bots.neural.batch import (
     AGAIN,
     BRIBE,
     COLUMN_OF,
@@ -29,9 +29,9 @@ from p2p_chicago.bots.boss.batch import (
     along_streets,
     total,
 )
-from p2p_chicago.bots.boss.features import crews_of
-from p2p_chicago.bots.boss.shortlist import CARD, GAME, PLACEMENT, PLAY, placements, rows_of, where
-from p2p_chicago.bots.boss.streets import SCALE, Streets
+from p2p_chicago.bots.neural.features import crews_of
+from p2p_chicago.bots.neural.shortlist import CARD, GAME, PLACEMENT, PLAY, placements, rows_of, where
+from p2p_chicago.bots.neural.streets import SCALE, Streets
 
 _CHUNK = 600  # games at a time, each with dozens of turns to try
 #: A game's turns are tried in these groups, likeliest first, until one wins.

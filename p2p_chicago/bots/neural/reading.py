@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import (
+from p2p_chicago.bots.neural.batch import (
     BRIBE,
     DETOUR,
     LAUNDER,
@@ -18,11 +18,11 @@ from p2p_chicago.bots.boss.batch import (
     Batch,
     play_of,
 )
-from p2p_chicago.bots.boss.longlist import longlist
-from p2p_chicago.bots.boss.network import trained
-from p2p_chicago.bots.boss.policy import Policy, allowed, raided
-from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, PLACEMENT, placements
-from p2p_chicago.bots.boss.worlds import Worlds, tally
+from p2p_chicago.bots.neural.longlist import longlist
+from p2p_chicago.bots.neural.network import trained
+from p2p_chicago.bots.neural.policy import Policy, allowed, raided
+from p2p_chicago.bots.neural.shortlist import CARD, FIRST, GAME, PLACEMENT, placements
+from p2p_chicago.bots.neural.worlds import Worlds, tally
 from p2p_chicago.rules import CARDS, RIVAL, Discard, Played, Son, View
 from p2p_chicago.rules.pieces import HAND_SIZE
 

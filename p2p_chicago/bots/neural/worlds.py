@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from p2p_chicago.bots.boss import raids
-from p2p_chicago.bots.boss.batch import RAID, SEATS, Array, Batch, counts, play_of
+from p2p_chicago.bots.neural import raids
+from p2p_chicago.bots.neural.batch import RAID, SEATS, Array, Batch, counts, play_of
 from p2p_chicago.rules import CARDS, RIVAL, Allow, Card, Raid, Son, View
 
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p2p_chicago.bots.boss import deep_network, endgame
-from p2p_chicago.bots.boss.batch import NO_CARD, NOWHERE, Array, Batch
-from p2p_chicago.bots.boss.deep_policy import DeepPolicy
-from p2p_chicago.bots.boss.policy import draw
-from p2p_chicago.bots.boss.reading import ReadWorlds
-from p2p_chicago.bots.boss.search import Search, spread_luck
-from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY, placements
+from p2p_chicago.bots.neural import deep_network, endgame
+from p2p_chicago.bots.neural.batch import NO_CARD, NOWHERE, Array, Batch
+from p2p_chicago.bots.neural.deep_policy import DeepPolicy
+from p2p_chicago.bots.neural.policy import draw
+from p2p_chicago.bots.neural.reading import ReadWorlds
+from p2p_chicago.bots.neural.search import Search, spread_luck
+from p2p_chicago.bots.neural.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY, placements
 from p2p_chicago.rules import Move, View
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from p2p_chicago.bots.boss import raids
-from p2p_chicago.bots.boss.batch import NO_CARD, NOWHERE, OVERTIME, RAID, SEATS, Array, Batch, joined, total
-from p2p_chicago.bots.boss.network import Network
-from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY, placements, shortlist
+from p2p_chicago.bots.neural import raids
+from p2p_chicago.bots.neural.batch import NO_CARD, NOWHERE, OVERTIME, RAID, SEATS, Array, Batch, joined, total
+from p2p_chicago.bots.neural.network import Network
+from p2p_chicago.bots.neural.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY, placements, shortlist
 
 
 def best_of(games: Array, values: Array) -> Array:

@@ -6,9 +6,9 @@ those of the two useful kinds are listed: taking any corner now, and putting off
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import BRIBE, DETOUR, LAUNDER, NUMBERS, TAKEN, TIPOFF, TRADE, Array, Batch
-from p2p_chicago.bots.boss.features import order_of
-from p2p_chicago.bots.boss.shortlist import (
+from p2p_chicago.bots.neural.batch import BRIBE, DETOUR, LAUNDER, NUMBERS, TAKEN, TIPOFF, TRADE, Array, Batch
+from p2p_chicago.bots.neural.features import order_of
+from p2p_chicago.bots.neural.shortlist import (
     GAME,
     PLACEMENT,
     PLAY,
@@ -18,7 +18,7 @@ from p2p_chicago.bots.boss.shortlist import (
     rows_of,
     where,
 )
-from p2p_chicago.bots.boss.streets import Streets
+from p2p_chicago.bots.neural.streets import Streets
 from p2p_chicago.rules.pieces import BRIBES
 
 _SWAPS = {TRADE: 16, TIPOFF: 12, LAUNDER: 12}

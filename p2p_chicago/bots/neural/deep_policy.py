@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import NO_CARD, NOWHERE, Array, Batch
-from p2p_chicago.bots.boss.longlist import longlist
-from p2p_chicago.bots.boss.network import Network, trained
-from p2p_chicago.bots.boss.policy import Policy
-from p2p_chicago.bots.boss.shortlist import CARD, FIRST, GAME
+from p2p_chicago.bots.neural.batch import NO_CARD, NOWHERE, Array, Batch
+from p2p_chicago.bots.neural.longlist import longlist
+from p2p_chicago.bots.neural.network import Network, trained
+from p2p_chicago.bots.neural.policy import Policy
+from p2p_chicago.bots.neural.shortlist import CARD, FIRST, GAME
 
 _PROPOSALS = 5
 

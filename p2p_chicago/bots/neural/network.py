@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p2p_chicago.bots.boss.batch import Array, Batch
-from p2p_chicago.bots.boss.features import Features, features_of
+from p2p_chicago.bots.neural.batch import Array, Batch
+from p2p_chicago.bots.neural.features import Features, features_of
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 #: Brings the sum over the streets to about the size of the other inputs.

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 from msgspec.structs import replace
 
-from p2p_chicago.bots.boss.batch import SEATS, Batch
-from p2p_chicago.bots.boss.deep_network import trained
-from p2p_chicago.bots.boss.worlds import Worlds
+from p2p_chicago.bots.neural.batch import SEATS, Batch
+from p2p_chicago.bots.neural.deep_network import trained
+from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.rules import Corner, Move, Position, Start, Tile, View, play
 from p2p_chicago.rules.pieces import HENCHMAN
 
