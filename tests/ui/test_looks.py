@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
+from prompt_toolkit.styles import Style
 from wcwidth import wcswidth, wcwidth
 
 from p2p_chicago.bots.advice import Hint
@@ -27,6 +28,7 @@ from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import tell_preview
 from tests.ui.fake_session import FakeSession, some_move
 from tests.ui.headless import in_session
+from tests.ui.terminal import Terminal
 from tests.ui.test_moves import CHOSEN, picks_for
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
@@ -152,12 +154,6 @@ async def test_after_a_resignation_no_street_is_open_and_no_path_is_wrong(home, 
         assert f"entries: {shown}\n {file}\n" in screen.text
 
 
-async def test_the_board_keeps_the_terminals_background(home):
-    async with in_session(FakeSession(30, 38), home) as screen:
-        board = [row.get(x, ("", " "))[0] for row in screen.stack.buffer().rows[1:15] for x in range(49)]
-    assert sum("bg:" in palette.resolve(style, 256) for style in board) < len(board) / 5
-
-
 async def test_tips_stop_after_the_first_turns(home):
     fake = FakeSession(30)
     async with in_session(fake, home) as screen:
@@ -238,24 +234,22 @@ def luminance(colour):
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
 
 
-async def test_all_text_stands_out_on_black_and_on_white(home):
-    styles = set()
-    for moves in (38, 99):
-        async with in_session(FakeSession(30, moves), home, size=(150, 44)) as screen:
-            for key in ("enter", "enter", "tab"):
-                styles |= {
-                    style for row in screen.stack.buffer().rows for style, c in row.values() if c.isalnum()
-                }
-                await screen.press(key)
-    for style in styles:
-        parts = palette.resolve(style, 256).split()
-        inks = [part for part in parts if part.startswith("#")]
-        papers = [part[3:] for part in parts if part.startswith("bg:")][-1:] or ["#000000", "#ffffff"]
-        assert inks or len(papers) == 2, style
-        for paper in papers if inks else ():
-            low, high = sorted((luminance(inks[-1]), luminance(paper)))
-            assert high / low >= 3, style
-        assert "#" not in palette.resolve(style, 16) + palette.resolve(style, 0)
+@pytest.mark.parametrize("style", ["", *palette._STYLES])
+def test_no_colour_is_left_to_the_terminal_and_all_text_is_legible(style):
+    full, few, none = (Style([]).get_attrs_for_style_str(palette.resolve(style, n)) for n in (256, 16, 0))
+    low, high = sorted(luminance(f"#{colour}") for colour in (full.color, full.bgcolor))
+    only_lines = style.endswith("-edge") or style in ("rule", "lane", "tower", "tower-pale")
+    assert high / low >= 4.5 or only_lines
+    assert few.color.startswith("ansi")
+    assert few.bgcolor.startswith("ansi")
+    assert (none.color, none.bgcolor) == ("", "")
+
+
+def test_every_cell_of_a_real_terminal_is_painted(tmp_path):
+    with Terminal("learn", home=tmp_path, size=(100, 30)) as terminal:
+        terminal.expect("Esc menu")
+        cells = [terminal.screen.buffer[y][x] for y in range(29) for x in range(100)]
+    assert "default" not in {colour for cell in cells for colour in (cell.fg, cell.bg)}
 
 
 def test_wrapping_keeps_french_punctuation_and_money_whole():

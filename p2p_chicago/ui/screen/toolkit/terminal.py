@@ -21,6 +21,7 @@ from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.styles import Style
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.ui.intents import ENDING_SIGNALS
@@ -71,7 +72,9 @@ class _StackWindow(Window):
         width, height = write_position.width, write_position.height
         self._stack.resize(width, height)
         buffer, char = self._stack.buffer(), self._char
+        blank = dict.fromkeys(range(width), char(("", " ")))
         for y, row in enumerate(buffer.rows):
+            screen.data_buffer[y].update(blank)
             screen.data_buffer[y].update({x: char(cell) for x, cell in row.items()})
         screen.height = height
         screen.show_cursor = buffer.caret is not None
@@ -135,6 +138,7 @@ class Terminal:
         colours = _colours()
         stack = self.stack = PageStack(Look(ascii, colours > 0))
         self._title = ""
+        self._strong = Style([]).get_attrs_for_style_str(resolve("strong", colours))
         try:
             self._app = application(stack, colours)
         except _CONSOLE_ERRORS:
@@ -157,7 +161,9 @@ class Terminal:
             output.set_title(title)
         if unbroken := stack.buffer().unbroken:
             row, text = unbroken
-            output.write_raw(f"\x1b7\x1b[{row + 1};1H\x1b[?7h\x1b[0;1m{text}\x1b[0m\x1b[?7l\x1b8")
+            output.write_raw(f"\x1b7\x1b[{row + 1};1H\x1b[?7h")
+            output.set_attributes(self._strong, self._app.color_depth)
+            output.write_raw(f"{text}\x1b[0m\x1b[?7l\x1b8")
         output.flush()
 
     def run(self, show: Callable[[], Awaitable[T]]) -> T | None:
