@@ -2,6 +2,7 @@
 
 import queue
 import random
+import threading
 
 import pytest
 from prompt_toolkit.input import create_pipe_input
@@ -41,3 +42,22 @@ def test_output_is_broken_between_words_unless_it_is_to_be_copied(monkeypatch, c
         with line.running():
             line.show(f"{words}\n{invite}")
     assert capsys.readouterr().out.splitlines() == [words[:79], "carrefour carrefour", invite]
+
+
+@pytest.mark.parametrize(
+    ("keys", "entered"),
+    [("aide", "aide"), ("\x1b[200~aide\x1b[201~", "aide"), (" 2", "d3 2"), ("\x7f4", "d4"), ("\x01a ", "a d3")],
+    ids=ascii,
+)
+def test_a_refused_line_can_be_mended_and_typing_afresh_replaces_it(monkeypatch, keys, entered):
+    lines, offered = queue.Queue(), threading.Event()
+    with create_pipe_input() as terminal:
+        monkeypatch.setattr(editor, "create_input", lambda: terminal)
+        monkeypatch.setattr(editor, "create_output", DummyOutput)
+        line = editor.Editor("> ", lambda _line: [], lines.put)
+        with line.running():
+            line.offer("d3")
+            line._soon(offered.set)
+            offered.wait(60)
+            terminal.send_text(keys + "\r")
+            assert lines.get(timeout=60) == entered

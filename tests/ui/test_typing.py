@@ -75,17 +75,19 @@ async def test_a_prompt_has_a_history_and_completes_its_last_word():
     assert answers == ["join 7-lamp", "8-owl", "join 7-lamp!"]
 
 
-async def test_a_refused_answer_stays_in_its_prompt():
+@pytest.mark.parametrize("keys", ["Ana B", pasted("Ana B"), " B", "\x7fa B", "\x05 B", "x\x15\x10 B"], ids=ascii)
+async def test_a_refused_answer_can_be_mended_and_typing_afresh_replaces_it(keys):
     def check(line):
-        if line != "Ana":
+        if line != "Ana B":
             raise BadInput(Text("Not that."))
 
     answers = []
     async with asking(answers, check=check) as screen:
-        await screen.enter("An")
+        await screen.enter("Ana")
         assert "Not that." in screen.text
-        await screen.enter("a")
-    assert answers == ["Ana"]
+        with keyboard(screen) as send:
+            await send(keys + "\r")
+    assert answers == ["Ana B"]
 
 
 @pytest.mark.parametrize("moves", [38, 99])

@@ -58,6 +58,8 @@ class Editor:
         """`deliver` is given each line, then None at the end of the input. It runs in the editor's thread."""
         self._prompt, self._deliver = prompt, deliver
         self._buffer = Buffer(multiline=False, completer=_Words(complete))
+        #: Whether the line was put there by `offer`, and no key has been pressed since.
+        self._offered = False
         output = create_output()
         if isinstance(output, Vt100_Output):
             output.enable_cpr = False  # only menus need the cursor's row, and not every terminal tells it
@@ -71,6 +73,7 @@ class Editor:
             output=output,
         )
         self._app.ttimeoutlen = 0.05  # how long a lone Esc waits for the rest of a sequence
+        self._app.key_processor.after_key_press += lambda _: setattr(self, "_offered", False)
 
     def _bindings(self) -> KeyBindings:
         bindings, buffer = KeyBindings(), self._buffer
@@ -83,7 +86,10 @@ class Editor:
             self._deliver(line)
 
         @bindings.add(Keys.BracketedPaste)
-        def paste(event: KeyPressEvent) -> None:
+        @bindings.add(Keys.Any, filter=Condition(lambda: self._offered))
+        def insert(event: KeyPressEvent) -> None:
+            if self._offered and event.data[:1].strip():
+                buffer.reset(append_to_history=True)
             buffer.insert_text(printable(" ".join(filter(None, event.data.splitlines()))))
 
         bindings.add("c-c")(lambda _event: signal.raise_signal(signal.SIGINT))
@@ -137,11 +143,14 @@ class Editor:
             self._app.invalidate()
 
     def offer(self, text: str) -> None:
-        """Put `text` on the line to be edited, unless another line has been begun."""
+        """Put `text` on the line to be edited, unless another line has been begun.
+
+        Typing afresh replaces it. A space, or a key that edits, keeps it.
+        """
 
         def fill() -> None:
             if not self._buffer.text:
-                self._buffer.document = Document(printable(text))
+                self._buffer.document, self._offered = Document(printable(text)), True
                 self._app.invalidate()
 
         self._soon(fill)

@@ -207,6 +207,7 @@ class PromptPage(Dialog[str]):
                 self._check(self._editor.text.strip())
             except ChicagoError as error:
                 self._error = tr(error.text)
+                self._editor.select()
             else:
                 self.answer(self._editor.text.strip())
         elif key == "tab" and self._complete:

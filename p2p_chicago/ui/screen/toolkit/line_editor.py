@@ -44,22 +44,34 @@ class _LineBuffer(Buffer):
 class LineEditor:
     def __init__(self, text: str = "", history: History | None = None) -> None:
         self._buffer = _LineBuffer(history=history, document=Document(printable(text)), multiline=False)
+        self._selected = bool(text)
 
     @property
     def text(self) -> str:
         return self._buffer.text
 
     def set(self, text: str) -> None:
-        self._buffer.document = Document(text)
+        self._buffer.document, self._selected = Document(text), False
+
+    def select(self) -> None:
+        """Typing afresh now replaces the line. A space, or a key that edits, keeps it to be mended."""
+        self._selected = bool(self.text)
 
     def clear(self) -> None:
         """The line goes into the history."""
         self._buffer.reset(append_to_history=True)
+        self._selected = False
+
+    def _before_typing(self, text: str) -> None:
+        if self._selected and text[:1].strip():
+            self.clear()
+        self._selected = False
 
     def paste(self, text: str) -> str:
         """Insert `text`, with its lines joined by spaces. Return what to say if it is refused."""
         if len(text) > LONGEST_PASTE:
             return _("That is too long to paste here: {most} characters at most.", most=LONGEST_PASTE)
+        self._before_typing(text)
         self._buffer.insert_text(printable(" ".join(filter(None, text.splitlines()))))
         return ""
 
@@ -74,6 +86,7 @@ class LineEditor:
             presses.append(KeyPress(name if len(name) == 1 else Keys(KEY_ALIASES.get(name, name))))
         else:
             return False
+        self._before_typing(key if len(key) == 1 else "")
         with set_app(self._application):
             self._application.key_processor.feed_multiple(presses)
             self._application.key_processor.process_keys()
@@ -101,7 +114,7 @@ class LineEditor:
     def complete(self, complete: Complete, *, then: str = "") -> None:
         """Go to the next candidate. One that has no rival is followed by `then`."""
         buffer, words = self._buffer, self._candidates(complete)
-        start = -len(self._last_word)
+        start, self._selected = -len(self._last_word), False
         if len(words) == 1:
             buffer.apply_completion(Completion(words[0] + then, start))
         elif words:
@@ -115,7 +128,7 @@ class LineEditor:
         before = document.text_before_cursor[-canvas.width :]
         while width(before) > canvas.width - 4:
             before = before[1:]
-        x = canvas.spans(0, 0, [("gold strong", "› "), ("", before)])
+        x = canvas.spans(0, 0, [("gold strong", "› "), ("selected" if self._selected else "", before)])
         canvas.caret(x, 0)
         end = canvas.put(x, 0, document.text_after_cursor[: canvas.width])
         words = self._candidates(complete) if complete and self.text and end + 12 < canvas.width else []
