@@ -11,10 +11,12 @@ from p2p_chicago.text import LONGEST_NAME, Text
 
 class Settings(RouteOptions, Document, frozen=True, kw_only=True, forbid_unknown_fields=True):
     remedy = Text("Mend it, or delete it to go back to the default settings.")
-    migrations = (only_adds_fields,)
+    migrations = (only_adds_fields, only_adds_fields)
     name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)] | None = None
     language: str | None = None
     bell: bool = True
+    #: Whether a move that is picked on the full screen waits for Confirm.
+    confirm: bool = True
     #: None until the line client has mentioned it.
     spoken: bool | None = None
     #: Counted only while they come with tips.

@@ -12,6 +12,7 @@ class Preferences:
     def __init__(self, home: Home, *, tips: bool = True) -> None:
         self._home, settings = home, home.settings()
         self.bell: bool = settings.bell
+        self.confirm: bool = settings.confirm
         self.turns_played: int = settings.turns_played if tips else TURNS_WITH_TIPS
         self.name = settings.name
         self._spoken = settings.spoken
@@ -25,6 +26,13 @@ class Preferences:
         self.bell = not self.bell
         self._keep(bell=self.bell)
         return _("The bell is on.") if self.bell else _("The bell is off.")
+
+    def toggle_confirm(self) -> str:
+        self.confirm = not self.confirm
+        self._keep(confirm=self.confirm)
+        return (
+            _("Each move now waits for Confirm.") if self.confirm else _("Your last pick now plays the move.")
+        )
 
     def mention_spoken(self) -> list[str]:
         """Something to say, the first time only."""

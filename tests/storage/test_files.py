@@ -73,6 +73,11 @@ def test_format_1_opens_whole(golden):
     assert options["play"] == {"level": "easy"}
 
 
+def test_version_3_of_the_settings_opens_whole(tmp_path):
+    shutil.copy(GOLDEN.with_name("3") / "settings.json", tmp_path)
+    assert Home(tmp_path).settings() == Settings(name="Léa", confirm=False)
+
+
 def test_the_files_that_came_after_release_1_open_whole(tmp_path):
     """Version 2 of the settings and of a game's meta, and version 1 of kept chat and of the index."""
     home = Home(shutil.copytree(GOLDEN.with_name("2"), tmp_path / "home"))

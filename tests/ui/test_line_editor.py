@@ -46,7 +46,13 @@ def test_output_is_broken_between_words_unless_it_is_to_be_copied(monkeypatch, c
 
 @pytest.mark.parametrize(
     ("keys", "entered"),
-    [("aide", "aide"), ("\x1b[200~aide\x1b[201~", "aide"), (" 2", "d3 2"), ("\x7f4", "d4"), ("\x01a ", "a d3")],
+    [
+        ("aide", "aide"),
+        ("\x1b[200~aide\x1b[201~", "aide"),
+        (" 2", "d3 2"),
+        ("\x7f4", "d4"),
+        ("\x01a ", "a d3"),
+    ],
     ids=ascii,
 )
 def test_a_refused_line_can_be_mended_and_typing_afresh_replaces_it(monkeypatch, keys, entered):

@@ -75,7 +75,9 @@ async def test_a_prompt_has_a_history_and_completes_its_last_word():
     assert answers == ["join 7-lamp", "8-owl", "join 7-lamp!"]
 
 
-@pytest.mark.parametrize("keys", ["Ana B", pasted("Ana B"), " B", "\x7fa B", "\x05 B", "x\x15\x10 B"], ids=ascii)
+@pytest.mark.parametrize(
+    "keys", ["Ana B", pasted("Ana B"), " B", "\x7fa B", "\x05 B", "x\x15\x10 B"], ids=ascii
+)
 async def test_a_refused_answer_can_be_mended_and_typing_afresh_replaces_it(keys):
     def check(line):
         if line != "Ana B":
