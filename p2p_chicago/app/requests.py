@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from p2p_chicago.net.routes.options import RouteOptions
 from p2p_chicago.rules import STANDARD, Ruleset
-from p2p_chicago.session.config import PlayerKind
+from p2p_chicago.session.policy import PlayerKind
 from p2p_chicago.storage.friends import Friend
 
 

@@ -71,9 +71,7 @@ class ChatRoom:
                     kept.delivered(id)
 
     def _kept(self, key: str) -> KeptChat | None:
-        """Not for the computer, nor for another terminal of ours, which would share the file."""
-        config = self._config
-        return None if config.against_computer or key == config.identity.key else KeptChat(config.home, key)
+        return KeptChat(self._config.home, key) if self._config.is_friend(key) else None
 
     def _keep(self, text: str, kept: KeptChat) -> None:
         with self._despite_the_disk():

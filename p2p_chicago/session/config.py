@@ -1,17 +1,13 @@
 """What a session is told before it starts."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.rules import STANDARD, Ruleset
+from p2p_chicago.session.policy import PlayerKind, Policy, policy_for
 from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
-
-#: A `script` types a person's commands through a pipe: it must be asked nothing that it does not expect.
-PlayerKind = Literal["person", "script", "bot"]
 
 
 class SessionConfig(Struct, frozen=True):
@@ -26,6 +22,9 @@ class SessionConfig(Struct, frozen=True):
     copy: TranscriptCopy | None = None
 
     @property
-    def against_computer(self) -> bool:
-        """Or, in the computer's own process, against the player who started it."""
-        return self.resume_info.command == "play"
+    def policy(self) -> Policy:
+        return policy_for(self.player_kind, against_computer=self.resume_info.command == "play")
+
+    def is_friend(self, key: str) -> bool:
+        """Neither the computer, nor another terminal of ours, which shares our files."""
+        return self.policy.remote and key != self.identity.key

@@ -1,5 +1,6 @@
 """All that passes between a session and its player, who is a person at a screen or a bot."""
 
+from enum import Enum, auto
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -15,6 +16,26 @@ LONGEST_CHAT = 300
 
 
 # Events: what the player is told.
+
+
+class SessionState(Enum):
+    """`states.py` has the steps between them."""
+
+    #: No link, and no game on the board.
+    WAITING = auto()
+    NEGOTIATING = auto()
+    PLAYING = auto()
+    #: A game is on the board, and the opponent is not connected.
+    AWAY = auto()
+    #: Nothing is left to play, whether or not the opponent is connected.
+    RESULT = auto()
+    LEAVING = auto()
+
+
+class StateChanged(Struct, frozen=True):
+    """It comes just before the event that caused it."""
+
+    state: SessionState
 
 
 class OfferedRoute(Struct, frozen=True):
@@ -139,7 +160,8 @@ class Cheated(Struct, frozen=True):
 
 
 Event = (
-    Listening
+    StateChanged
+    | Listening
     | Notice
     | Met
     | RouteChanged

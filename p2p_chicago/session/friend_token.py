@@ -16,11 +16,11 @@ from p2p_chicago.text import Text
 
 
 class TokenExchange:
-    """A fault of the disk is told, and does not stop the game."""
+    """On one link. A fault of the disk is told, and does not stop the game."""
 
-    def __init__(self, config: SessionConfig, notify: Callable[[Text, bool], None]) -> None:
-        self._config, self._notify = config, notify
-        self._taken_on: MessageChannel | None = None
+    def __init__(self, config: SessionConfig, warn: Callable[[Text], None]) -> None:
+        self._config, self._warn = config, warn
+        self._taken = False
 
     def offer(self, channel: MessageChannel) -> None:
         """For the host, once the guest is admitted. The token is on our disk before it is sent."""
@@ -30,22 +30,21 @@ class TokenExchange:
                 token = before.token if before else secrets.token_hex(32)
                 self._save(channel, token)
             except StorageError as error:
-                self._notify(error.text, True)
+                self._warn(error.text)
             else:
                 channel.send(FriendToken(token))
 
     def receive(self, message: FriendToken, channel: MessageChannel) -> None:
         """Only the host's first on a link counts, so that a peer cannot keep our disk busy."""
-        if self._applies(channel) and not self._config.listening and channel is not self._taken_on:
-            self._taken_on = channel
+        if self._applies(channel) and not self._config.listening and not self._taken:
+            self._taken = True
             try:
                 self._save(channel, message.token)
             except StorageError as error:
-                self._notify(error.text, True)
+                self._warn(error.text)
 
     def _applies(self, channel: MessageChannel) -> bool:
-        practice = channel.peer.key == self._config.identity.key
-        return channel.peer_reads(FriendToken) and not (practice or self._config.against_computer)
+        return channel.peer_reads(FriendToken) and self._config.is_friend(channel.peer.key)
 
     def _save(self, channel: MessageChannel, token: str) -> None:
         meeting = LastMeeting(token=token, resume_info=self._config.resume_info)

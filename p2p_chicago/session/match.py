@@ -18,7 +18,7 @@ from p2p_chicago.rules import Move, parse_move
 from p2p_chicago.session.match_states import BEHIND, OPEN, SIGNING, STEPS, State, Step
 from p2p_chicago.session.messages import Head, Message
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.game_meta import ChosenMove, ResumeInfo, summarise
+from p2p_chicago.storage.game_meta import KeptMove, ResumeInfo, summarise
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
 from p2p_chicago.text import Text
@@ -53,7 +53,7 @@ class Match:
         self.opponent = referee.table.offer.party(OTHER[self.seat])
         self.state = State.CATCHING_UP if resumed else State.PLAYING
         self._has_secret = not resumed or signer.has_secret()
-        self._chosen = journal.readable_meta().chosen
+        self._kept = journal.readable_meta().chosen
         self._events: list[MatchEvent] = []
         self._send: Callable[[Message], None] | None = None
         #: What the opponent's head on this link counts. Until it has come, records are not sent.
@@ -108,17 +108,14 @@ class Match:
     def must_decide(self) -> bool:
         """While catching up a move can be chosen, and is signed later."""
         return (
-            self.state in OPEN
-            and self.signer.must_decide()
-            and not self.secret_lost
-            and not self.chosen_move()
+            self.state in OPEN and self.signer.must_decide() and not self.secret_lost and not self.kept_move()
         )
 
-    def chosen_move(self) -> Move | None:
+    def kept_move(self) -> Move | None:
         """The move that waits to be signed, if the game is still where it was chosen."""
-        if self._chosen and self._chosen.number == len(self.referee.entries) and self.signer.must_decide():
+        if self._kept and self._kept.number == len(self.referee.entries) and self.signer.must_decide():
             with suppress(BadInput):  # the file can be edited, and the secret lost
-                move = parse_move(self._chosen.move)
+                move = parse_move(self._kept.move)
                 self.signer.view().check(move)
                 return None if self.secret_lost else move
         return None
@@ -156,9 +153,9 @@ class Match:
     def move(self, move: Move) -> list[MatchEvent]:
         if self.must_decide():  # a resignation may have come in meanwhile
             self.signer.view().check(move)
-            self._chosen = ChosenMove(len(self.referee.entries), str(move))
+            self._kept = KeptMove(len(self.referee.entries), str(move))
             if self.state is State.CATCHING_UP:
-                self.journal.update_meta(chosen=self._chosen)
+                self.journal.update_meta(chosen=self._kept)
         return self._advance()
 
     def resign(self) -> list[MatchEvent]:
@@ -251,7 +248,7 @@ class Match:
                 return events
 
     def _next_entry(self) -> Entry | None:
-        move = self.chosen_move()
+        move = self.kept_move()
         return self.signer.decide(move) if move else self.signer.routine()
 
     def _is_due(self, step: Step) -> bool:

@@ -8,26 +8,33 @@ from p2p_chicago.fairplay.outcome import Outcome, outcome_of
 from p2p_chicago.fairplay.records import Note
 from p2p_chicago.rules import Son
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import Began, Cheated, Decided, Ended, MoveKept, Notice, Player, Updated
+from p2p_chicago.session.events import (
+    Began,
+    Cheated,
+    Decided,
+    Ended,
+    MoveKept,
+    Notice,
+    Player,
+    SessionResult,
+    Updated,
+)
 from p2p_chicago.session.match import Entered, Match, MatchEvent, Stored
 from p2p_chicago.session.match_states import BOTH_CLOSED, OPEN, State
+from p2p_chicago.session.rematch import RematchOffers
 from p2p_chicago.storage.history import Score, past_games, score
 from p2p_chicago.text import Text, printable
-
-#: How long a result waits for the entries that should follow. The session goes on fetching them afterwards.
-PERSON_PATIENCE = 3
-BOT_PATIENCE = 45
 
 
 class PlayerDriver:
     def __init__(self, config: SessionConfig, match: Match, player: Player, nursery: trio.Nursery) -> None:
-        self.match = match
+        self.match, self.rematch = match, RematchOffers(match, player)
         self._config, self._player, self._nursery = config, player, nursery
         self._question: trio.CancelScope | None = None
         #: What the player has been told so far: how many entries, and which result.
         self._shown = 0
         self._result: Outcome | Ended | Cheated | None = None
-        if match.secret_lost and config.player_kind == "bot":
+        if match.secret_lost and not config.policy.plays_alone:
             raise ChicagoError(
                 Text("The secret of this game is lost. Resume it without --bot: you can then only resign.")
             )
@@ -53,12 +60,34 @@ class PlayerDriver:
                     self.tell_result()
                 case Entered(State.CLOSING | State.CATCHING_UP_TO_CLOSE) | Stored(Note()):
                     self._nursery.start_soon(self._tell_result_later)
-        # A bot gains nothing by choosing before its move can be signed.
-        if not self.match.must_decide() or (self._is_bot and self.match.state is not State.PLAYING):
+        may_choose = self._config.policy.plays_alone or self.match.state is State.PLAYING
+        if not (may_choose and self.match.must_decide()):
             self.stop_asking()
         elif self._question is None:
             self._question = trio.CancelScope()
             self._nursery.start_soon(self._ask, self._question)
+
+    def resign(self, *, linked: bool) -> None:
+        self.handle(self.match.resign())
+        if not linked:
+            self.tell_result()
+
+    def disconnect(self, *, left: bool) -> None:
+        self.handle(self.match.disconnect())
+        # After a mere drop the closing entries may yet come, and `_tell_result_later` waits for those.
+        if left or self.match.state in OPEN:
+            self.tell_result()
+
+    def conclude(self) -> SessionResult:
+        """The player is leaving: tell what is still untold."""
+        match = self.match
+        if match.state is State.CHEATED:
+            return SessionResult("cheated", match.game)
+        self.tell_result()
+        match.stop_waiting_for_confirmation()
+        if match.table.ended:
+            return SessionResult("finished", match.game)
+        return SessionResult("unfinished", match.game, resigned=bool(match.referee.notes))
 
     def stop_asking(self) -> None:
         if self._question:
@@ -83,10 +112,6 @@ class PlayerDriver:
         self.stop_asking()
         self.match.close()
 
-    @property
-    def _is_bot(self) -> bool:
-        return self._config.player_kind == "bot"
-
     def _show(self) -> None:
         match, table = self.match, self.match.table
         entries = len(match.referee.entries)
@@ -104,7 +129,7 @@ class PlayerDriver:
         if self.match.secret_lost:
             text = Text("The secret of this game is lost, and your cards with it. You can only resign.")
             self._player.notify(Notice(text, warning=True))
-        if move := self.match.chosen_move():
+        if move := self.match.kept_move():
             self._player.notify(MoveKept(move))
         if self.match.state in OPEN and self.match.referee.notes:
             self.tell_result()
@@ -170,11 +195,11 @@ class PlayerDriver:
             if not scope.cancel_called:
                 self._question = None
                 self.handle(self.match.move(move))
-                if self.match.chosen_move():
+                if self.match.kept_move():
                     self._player.notify(MoveKept(move))
 
     async def _tell_result_later(self) -> None:
-        await trio.sleep(BOT_PATIENCE if self._is_bot else PERSON_PATIENCE)
+        await trio.sleep(self._config.policy.patience)
         self.tell_result()
 
 

@@ -1,38 +1,36 @@
-"""Reconnecting: one link after another, for as long as the session lasts."""
+"""Reconnecting: one link after another, for as long as the session lasts.
 
-from collections.abc import Awaitable, Callable
+The listening side takes a newly proved link in place of the one before, which may be half open. The
+dialling side calls again once its link has ended, and `dialling.py` says after what pause, or never.
+"""
 
-import trio
-
+from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.link import Connector, Link
+from p2p_chicago.session.context import SessionContext
+from p2p_chicago.session.conversation import Conversation
+from p2p_chicago.session.dialling import Dialling
+from p2p_chicago.session.listening import Listening
 
 
-async def keep_connected(
-    connector: Connector,
-    serve: Callable[[Link], Awaitable[None]],
-    hang_up: Callable[[], None],
-    nursery: trio.Nursery,
-    *,
-    listening: bool,
-) -> None:
-    """Each link is served in `nursery`, so that it outlives this loop and can carry a goodbye.
+async def keep_connected(session: SessionContext, connector: Connector) -> None:
+    conversation: Conversation | None = None
+    with session.player.until_leaving():
+        while link := await _next_link(session, connector):
+            if conversation:
+                conversation.channel.hang_up()
+                await conversation.over.wait()
+            side = Listening if session.config.listening else Dialling
+            conversation = side(session, session.config, connector, link)
+            # In the session's nursery, so that it outlives this loop and can carry a goodbye.
+            session.nursery.start_soon(conversation.run)
+            await conversation.wait_for_next_link()
 
-    At the listening side a newly proved link replaces the one before, which may be half open. The other
-    side dials again once `serve` has returned.
-    """
 
-    async def serve_one(link: Link, served: trio.Event, task_status: trio.TaskStatus[None]) -> None:
-        task_status.started()
-        await serve(link)
-        served.set()
-
-    served: trio.Event | None = None
-    while True:
-        link = await connector.next_link()
-        if served is not None:
-            hang_up()
-            await served.wait()
-        served = trio.Event()
-        await nursery.start(serve_one, link, served)
-        if not listening:
-            await served.wait()
+async def _next_link(session: SessionContext, connector: Connector) -> Link | None:
+    try:
+        return await connector.next_link()
+    except ChicagoError as error:
+        if not session.stays_at_the_board:
+            raise
+        session.warn(error.text)
+        return None

@@ -10,8 +10,8 @@ from p2p_chicago.storage.game_meta import Who
 
 
 class RematchOffers:
-    def __init__(self, match: Match, player: Player, *, listening: bool) -> None:
-        self._match, self._player, self._listening = match, player, listening
+    def __init__(self, match: Match, player: Player) -> None:
+        self._match, self._player = match, player
         self._wanted_by: set[Who] = set()
         self._asked_on: MessageChannel | None = None
 
@@ -30,14 +30,12 @@ class RematchOffers:
             self._asked_on = channel
             channel.send(Again(self._match.game))
 
-    def receive(self, again: Again, channel: MessageChannel) -> bool:
-        """Return whether to propose the new game now."""
+    def receive(self, again: Again) -> bool:
+        """Return whether both players now want it."""
         if again.game != self._match.game or self._match.state not in BOTH_CLOSED:
             return False
         self._note("opponent")
-        if "you" in self._wanted_by and not self._listening:  # so offers that cross make one game
-            channel.send(Again(self._match.game))
-        return "you" in self._wanted_by and self._listening
+        return "you" in self._wanted_by
 
     def _note(self, who: Who) -> None:
         if who not in self._wanted_by:

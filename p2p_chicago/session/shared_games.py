@@ -26,6 +26,10 @@ class SharedGames:
         self._turned_down: set[str] = set()
         self._told: set[Text] = set()
 
+    def meet_again(self, config: SessionConfig, peer: Peer) -> None:
+        self._config, self.peer = config, peer
+        self.look_again()
+
     def look_again(self) -> None:
         self._games = None
 
@@ -71,7 +75,7 @@ class SharedGames:
 
         `offered` are the games that the opponent has come to carry on.
         """
-        if self._config.against_computer or self.peer.key == self._config.identity.key:
+        if not self._config.is_friend(self.peer.key):
             return ()
         warnings = tuple(filter(None, (self._past_offence(), self._walk_outs(offered), self._changed_name())))
         for warning in warnings:

@@ -51,7 +51,7 @@ class Summary(Struct, frozen=True):
     closed: bool = True
 
 
-class ChosenMove(Struct, frozen=True):
+class KeptMove(Struct, frozen=True):
     """A move that waits until it is safe to sign it as entry `number`."""
 
     number: int
@@ -77,7 +77,7 @@ class GameMeta(Document, frozen=True):
     summary: Summary | None = None
     #: Seconds since 1970. Version 1 had only the transcript's own date, which copying changes.
     last_played: float | None = None
-    chosen: ChosenMove | None = None
+    chosen: KeptMove | None = None
     #: Put away by `games --drop`.
     dropped: bool = False
 

@@ -22,6 +22,8 @@ from p2p_chicago.session.events import (
     RematchOffered,
     RouteChanged,
     Said,
+    SessionState,
+    StateChanged,
     Updated,
 )
 from p2p_chicago.text import LONGEST_NAME
@@ -48,6 +50,9 @@ class SessionView:
         #: The game, its number of moves, and when that was first seen.
         self._last_move = ("", 0), now()
         self.perspective = Perspective("tony", {"tony": "Tony", "tino": "Tino"})
+        self.state = SessionState.WAITING
+        #: The game on the board, while something is left to play. It outlasts the session.
+        self.unfinished: str | None = None
         self.opponent = ""
         self.link = "online"
         self.via: str | None = None
@@ -65,11 +70,12 @@ class SessionView:
 
     @property
     def playing(self) -> bool:
-        return self.began is not None and self.ended is None and self.cheated is None
+        return self.state in (SessionState.PLAYING, SessionState.AWAY)
 
     @property
-    def unfinished(self) -> str | None:
-        return self.began.game if self.began and self.playing else None
+    def resigned(self) -> bool:
+        """Whether a resignation has decided the game, though the two have not closed it."""
+        return self.decided is not None and self.decided.outcome.by == "resignation"
 
     @property
     def thinking_seconds(self) -> float:
@@ -92,6 +98,11 @@ class SessionView:
 
     def follow(self, event: Event) -> list[Sentence]:
         match event:
+            case StateChanged(state):
+                self.state = state
+                if state is SessionState.RESULT:
+                    self.unfinished = None
+                return []
             case Listening():
                 again, self.listening = self.listening is not None, event
                 return plainly(*(tell_code(event) if again else tell_listening(event)))
@@ -159,7 +170,8 @@ class SessionView:
     def _begin(self, began: Began) -> list[Sentence]:
         self.began, self.perspective = began, Perspective.of(began.you, began.names, self._longest_name)
         self.view, self.ended, self.decided, self.offers = None, None, None, set()
-        if began.resumed and not self.opponent:
+        self.unfinished = began.game
+        if began.resumed and self.state is SessionState.AWAY:
             self.link = "away"
         self.opponent = self.opponent or self.perspective.names[self.perspective.far]
         names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}

@@ -3,7 +3,8 @@
 import pytest
 
 from p2p_chicago.fairplay.refusals import Damaged
-from p2p_chicago.session import match, match_states, session
+from p2p_chicago.session import match, match_states
+from p2p_chicago.session.conversation import Conversation
 from p2p_chicago.session.match_states import State, Step
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.storage import game_meta
@@ -16,7 +17,7 @@ def test_the_honest_player_never_crashes_is_never_blamed_and_keeps_each_outcome(
 
 
 def exits_on_nonsense(patch):
-    patch.setattr(session._Session, "_on_protocol_error", lambda self, _, why: self._fail(Damaged(why.text)))
+    patch.setattr(Conversation, "_on_protocol_error", lambda self, why: self.session.leave(Damaged(why.text)))
 
 
 def reopens_a_closed_game(patch):

@@ -89,7 +89,7 @@ def test_the_files_that_came_after_release_1_open_whole(tmp_path):
     assert {game.when for game in (waiting, won, dropped)} == {1798200000} and dropped.dropped
     assert won.summary.outcome == OwnOutcome("you", "resignation")
     match = Match.resume(waiting.journal, Pair().identities["host"])
-    assert match.chosen_move() == match.signer.view().legal_moves()[0]
+    assert match.kept_move() == match.signer.view().legal_moves()[0]
     chat = KeptChat(home, match.opponent.key).read()
     assert (chat.unsent, chat.shown) == ((("ab" * 16, "à demain"),), ("cd" * 16,))
 

@@ -10,6 +10,7 @@ import trio
 
 from p2p_chicago.rules import RIVAL, STANDARD, Discard, Game
 from p2p_chicago.session.events import Began, Ended, Leave, Met, Said, Say, SessionResult, Updated
+from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 
@@ -48,6 +49,7 @@ class FakeSession:
         raise AssertionError("no game has such a moment")
 
     async def __call__(self, player):
+        player = player if isinstance(player, TrackedPlayer) else TrackedPlayer(player)
         player.notify(Met(self.names[RIVAL[self.you]], "ab12 cd34", Text("directly")))
         player.notify(Began("5eed" * 16, self.you, self.names, False, Score(1, 1)))
         async with trio.open_nursery() as nursery:

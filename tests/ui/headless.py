@@ -6,6 +6,7 @@ from functools import partial
 import trio
 import trio.testing
 
+from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.frontend import ScreenFrontend
 from p2p_chicago.ui.screen.toolkit.canvas import Look
@@ -78,8 +79,8 @@ def in_session(run_session, home, *, hints=False, **options):
 
     async def show(screen):
         def keep_player(player):
-            screen.player = player
-            return run_session(player)
+            screen.player = TrackedPlayer(player)
+            return run_session(screen.player)
 
         screen.result = await screen.frontend.run(
             keep_player, Preferences(home), hints=hints, adjustable=True

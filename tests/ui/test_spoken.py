@@ -13,6 +13,7 @@ from p2p_chicago.bots.advice import Analysis, Judgement
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.rules import PRESETS, RIVAL, STANDARD, Allow, Discard, Place
 from p2p_chicago.session.events import AcceptRules, Began, Decided, Ended, Updated
+from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.analysis.review import analysis_in_words
 from p2p_chicago.ui.commands import spelt
@@ -174,6 +175,7 @@ async def test_the_setting_is_mentioned_once_and_kept(home):
 
 def session_that_stops(fake, *events):
     async def run(player):
+        player = TrackedPlayer(player)
         player.notify(Began("5eed" * 16, fake.you, NAMES, False, Score()))
         for event in (Updated(fake.game.view(fake.you)), *events):
             player.notify(event)

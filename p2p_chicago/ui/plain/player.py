@@ -83,7 +83,7 @@ class PlainPlayer:
         self._question: Future[bool] | None = None
         #: The line that has been offered as chat.
         self._unsent: str | None = None
-        self._wants_rematch = self._resigned = False
+        self._wants_rematch = False
         self._changed = trio.Event()
         #: That of the game which has just ended, once it has been asked for.
         self._analysis: Analysis | None = None
@@ -113,7 +113,7 @@ class PlainPlayer:
     def notify(self, event: Event) -> None:
         self._printer.notify(event)
         if isinstance(event, Ended):
-            self._wants_rematch, self._resigned, self._analysis = False, False, None
+            self._wants_rematch, self._analysis = False, None
             if level := self._after.level_offered(event):
                 self._write(_("Ready for level {number}? Type next.", number=level))
             self._write(_("Type rematch, replay, analyse, share or quit."))
@@ -173,7 +173,7 @@ class PlainPlayer:
     def _needs_a_line(self) -> bool:
         if self._session_view.ended:
             return not self._wants_rematch or self._session_view.link == "left"
-        return bool(self._question or (self._turn and not self._resigned))
+        return bool(self._question or self._turn)
 
     def _is_time_for(self, command: str | None) -> bool:
         return (
@@ -356,7 +356,7 @@ class PlainPlayer:
     async def _resign(self) -> None:
         self._write(_("{question} Type yes or no.", question=_("Resign this game?")))
         if self._command(await self._keyboard.line() or "")[0] == "yes":
-            self._resigned = True
+            self._turn = None  # at once, so that a script's next line waits for the result
             self._intents.make(Resign())
         else:
             self._write(_("You did not resign."))

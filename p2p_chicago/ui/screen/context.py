@@ -58,16 +58,6 @@ class ScreenContext:
         if resuming and isinstance(event, Updated):  # the game's past is no news
             self.fresh = 0
 
-    @property
-    def playing(self) -> bool:
-        return self.session_view.playing and not self.resigned
-
-    @property
-    def resigned(self) -> bool:
-        """Whether a resignation has decided the game, though the two have not closed it."""
-        decided = self.session_view.decided
-        return decided is not None and decided.outcome.by == "resignation"
-
     def chat(self, last: int = _KEPT) -> list[Sentence]:
         """Sons are looked up late: there are none before the deal, and a rematch swaps them."""
         perspective, sentences = self.session_view.perspective, []

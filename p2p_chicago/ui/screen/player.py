@@ -61,7 +61,7 @@ class ScreenPlayer:
         try:
             result = await context.intents.run(run_session, self, self._session_view)
         except ChicagoError as error:
-            if self._session_view.playing:
+            if self._session_view.unfinished:
                 await self._tell([tr(error.text)])
             raise
         else:
@@ -121,7 +121,7 @@ class ScreenPlayer:
                 context.alert(_("Game over"))
             case Decided():
                 self.exit_lines = [tell_decided(event)]
-                if context.resigned:
+                if self._session_view.resigned:
                     self._page.ignore_enter()  # it would now leave
                     context.alert(_("Game over"))
             case RematchOffered(mine=False):
@@ -136,7 +136,7 @@ class ScreenPlayer:
         try:
             return await self._game_page.choose(view)
         finally:
-            if self._context.playing:
+            if self._session_view.playing:
                 self._stack.cue = ""
 
     async def confirm(self, question: Question) -> bool:

@@ -74,7 +74,7 @@ def draw_decision(
     picks = decision.composer.picks if decision and not (typed or decision.reacting) else ()
     cursor = decision.option_named(page.editor.text) if decision and page.typing else page.cursor
     kept = None if isinstance(session_view.kept_move, Allow | Raid) else session_view.kept_move
-    move = None if page.context.resigned else position.pending or typed or kept
+    move = None if page.session_view.resigned else position.pending or typed or kept
     if decision and not move:
         move = decision.composer.move or decision.composer.would_make(cursor)
     marks = Marks(
@@ -87,7 +87,7 @@ def draw_decision(
     shown = foresee(position, move) if move else position
     panels.district(shown, marks)
     draw_hand(page, panels.hand, view.hand, next(iter(picks), None))
-    if page.context.resigned:
+    if page.session_view.resigned:
         _draw_resignation(page, panels)
         return
     _draw_next_corners(panels.hand, shown if isinstance(move, Trick) else position)

@@ -171,7 +171,7 @@ class BoardPage(Page):
             "resign": (_("Resign"), _("you are asked to confirm")),
             "quit": (
                 _("Leave"),
-                _("the game is saved, and can be resumed") if self.context.playing else "",
+                _("the game is saved, and can be resumed") if self.session_view.playing else "",
             ),
         }
         choices = [Choice(command, *label) for command, label in labels.items() if command in self.actions()]
@@ -216,7 +216,7 @@ class BoardPage(Page):
 
     def draw_top(self, canvas: Canvas, position: Position | None) -> None:
         session_view, parts = self.session_view, []
-        if position and position.rackets and self.context.playing:
+        if position and position.rackets and self.session_view.playing:
             parts.append(_("{money} at stake", money=money(sum(position.rackets.values()))))
         game = session_view.ended or session_view.began
         if game and (game.score.won or game.score.lost or game.score.drawn):
@@ -248,7 +248,7 @@ class BoardPage(Page):
         draw_keys(canvas, 0, self.keys())
 
     def placeholder(self) -> str:
-        return _("type a move, or: say hello") if self.context.playing else _("to chat: say hello")
+        return _("type a move, or: say hello") if self.session_view.playing else _("to chat: say hello")
 
     def keys(self) -> list[tuple[str, str, str]]:
         keys = [("tab", _("Tab"), _("piles")), ("?", "?", _("rules")), ("escape", _("Esc"), _("menu"))]

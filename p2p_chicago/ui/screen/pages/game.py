@@ -63,7 +63,7 @@ class GamePage(BoardPage):
     def options(self) -> Sequence[Hashable]:
         if self.decision:
             return self.decision.options()
-        return [LEAVE] if self.context.resigned else ()
+        return [LEAVE] if self.session_view.resigned else ()
 
     def pick(self, option: Hashable) -> None:
         if option == LEAVE:
@@ -159,7 +159,7 @@ class GamePage(BoardPage):
 
     def actions(self) -> dict[str, Handler]:
         actions = super().actions()
-        if self.context.playing:
+        if self.session_view.playing:
             actions["resign"] = self._ask_to_resign
         if self.session_view.listening and self.session_view.link != "online":
             actions["invite"] = lambda: self.stack.open(InvitePage(self.context))

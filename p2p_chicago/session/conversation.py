@@ -1,0 +1,185 @@
+"""One link, from first to last: what the listening and the dialling side do alike."""
+
+from abc import ABC, abstractmethod
+
+import trio
+
+from p2p_chicago.errors import ChicagoError, first_error
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.fairplay.records import Entry, Note
+from p2p_chicago.fairplay.refusals import Damaged, Refusal
+from p2p_chicago.log import log
+from p2p_chicago.net.link import Connector, Link
+from p2p_chicago.net.tasks import background
+from p2p_chicago.session.channel import DEAD_SECONDS, MessageChannel, sleep_while_awake
+from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.context import SessionContext
+from p2p_chicago.session.events import LinkChanged, Met, RouteChanged
+from p2p_chicago.session.friend_token import TokenExchange
+from p2p_chicago.session.match import Entered, FalseHead, Match
+from p2p_chicago.session.match_states import BEHIND, State
+from p2p_chicago.session.messages import Head, Message
+from p2p_chicago.session.negotiation import Declined, Negotiation
+from p2p_chicago.session.player_driver import PlayerDriver
+from p2p_chicago.session.shared_games import SharedGames
+from p2p_chicago.text import Text, printable
+
+#: An honest opponent who cannot hear us has dropped the link by then.
+CATCH_UP_SECONDS = DEAD_SECONDS + 8
+CATCH_UP_WARNING_SECONDS = 10
+
+_FALSE_HEAD = Text("It claimed moves that it did not send.")
+
+
+class Conversation(ABC):
+    def __init__(
+        self, session: SessionContext, config: SessionConfig, connector: Connector, link: Link
+    ) -> None:
+        self.session, self.config, self.connector, self.link = session, config, connector, link
+        self.player, self.peer, self.name = session.player, link.peer, printable(link.peer.name)
+        self.tokens = TokenExchange(config, session.warn)
+        self.channel: MessageChannel = MessageChannel(
+            link,
+            on_chat=lambda message: session.chat.receive(message, self.channel),
+            on_token=lambda message: self.tokens.receive(message, self.channel),
+            on_state=lambda state: self.player.notify(LinkChanged(state)),
+            can_die=session.policy.remote,
+        )
+        session.channel = self.channel
+        self.shared = self._meet()
+        self.negotiation = Negotiation(config, self.channel, self.shared)
+        #: Why we dropped the link, if we did.
+        self.trouble: ChicagoError | None = None
+        self.over = trio.Event()
+
+    @abstractmethod
+    async def agree_on_a_game(self) -> Match:
+        """Return a match that is running over this link, or raise `Declined`."""
+
+    @abstractmethod
+    async def next_game(self, message: Message, driver: PlayerDriver) -> Match | None:
+        """Take a message that is not the match's own. Return the next match, if it led to one."""
+
+    @abstractmethod
+    def on_declined(self, declined: ChicagoError) -> None: ...
+
+    @abstractmethod
+    def on_lost_before_a_game(self) -> None: ...
+
+    @abstractmethod
+    async def wait_for_next_link(self) -> None:
+        """Return when the connector is to be asked for another."""
+
+    async def run(self) -> None:
+        try:
+            async with background() as nursery:
+                nursery.start_soon(self._converse_then_drain, nursery)
+                nursery.start_soon(self._follow_route)
+                await self.channel.run()
+        except* (Refusal, Declined) as errors:  # in a group, when the session ends at the same moment
+            error = first_error(errors)
+            assert isinstance(error, ChicagoError)
+            self.trouble = error
+            (self._on_protocol_error if isinstance(error, Refusal) else self.on_declined)(error)
+        self.session.channel = None
+        log("session", "the opponent left" if self.channel.left else "disconnected")
+        if not self.session.leaving:
+            self.player.notify(LinkChanged("left" if self.channel.left else "offline"))
+            if self.session.driver:
+                self.session.driver.disconnect(left=self.channel.left)
+            else:
+                self.on_lost_before_a_game()
+        self.over.set()
+
+    def _meet(self) -> SharedGames:
+        session, peer, link = self.session, self.peer, self.link
+        log("session", "connected; features:", *sorted(peer.features))
+        if session.shared is None or session.shared.peer.key != peer.key:
+            session.shared = SharedGames(self.config, peer, self.player)
+            if self.config.is_friend(peer.key):
+                self.config.home.remember(peer.key, peer.name)
+            self.player.notify(Met(self.name, fingerprint(peer.key), link.route, link.via))
+            session.via = link.via
+        session.shared.meet_again(self.config, peer)
+        self.player.notify(LinkChanged("online"))
+        self._tell_route()
+        return session.shared
+
+    async def _follow_route(self) -> None:
+        await self.link.wait_moved()
+        self._tell_route()
+
+    def _tell_route(self) -> None:
+        if self.link.via and self.link.via != self.session.via:
+            self.session.via = self.link.via
+            self.player.notify(RouteChanged(self.link.route, self.link.via))
+
+    async def _converse_then_drain(self, nursery: trio.Nursery) -> None:
+        try:
+            with self.player.until_leaving():
+                if not self.session.leaving:
+                    await self._converse(nursery)
+        except Declined:
+            with trio.CancelScope(shield=True):  # their hanging up must not lose the reason
+                await self.channel.say_goodbye()
+            raise
+        await self.channel.drain()
+
+    async def _converse(self, nursery: trio.Nursery) -> None:
+        match = await self.agree_on_a_game()
+        while True:
+            driver = self.session.adopt(match)
+            driver.start()
+            if match.state is State.CHEATED:
+                self.session.leave()
+            elif match.state in BEHIND:
+                nursery.start_soon(self._wait_to_catch_up, driver)
+            match = await self._play(driver)
+
+    async def _play(self, driver: PlayerDriver) -> Match:
+        """Return the next match, once one is agreed."""
+        while True:
+            message = await self.channel.receive()
+            if isinstance(message, Head | Entry | Note):
+                events = driver.match.receive(message)
+                driver.handle(events)
+                if Entered(State.CHEATED) in events:
+                    self.session.leave()
+                elif FalseHead() in events:
+                    raise Damaged(_FALSE_HEAD)
+                driver.rematch.send_if_due(self.channel)
+            elif match := await self.next_game(message, driver):
+                return match
+
+    async def _wait_to_catch_up(self, driver: PlayerDriver) -> None:
+        await sleep_while_awake(CATCH_UP_WARNING_SECONDS)
+        if driver.match.state in BEHIND:
+            text = Text(
+                "{name} claims moves that have not arrived. Your own waits a few seconds more for them.",
+                name=driver.match.opponent.name,
+            )
+            self.session.warn(text)
+        await sleep_while_awake(CATCH_UP_SECONDS - CATCH_UP_WARNING_SECONDS)
+        if driver.match.state in BEHIND and not self.session.leaving:
+            driver.handle(driver.match.stop_catching_up())
+            raise Damaged(_FALSE_HEAD)
+
+    def _on_protocol_error(self, refusal: ChicagoError) -> None:
+        """Nothing signed shows who is at fault, so it costs the link and nothing else."""
+        log("session", "protocol error:", refusal.text.template)
+        text = Text(
+            "The program of {name} sent something that makes no sense, and the connection was dropped. {why}",
+            name=self.peer.name,
+            why=refusal.text,
+        )
+        session, driver = self.session, self.session.driver
+        session.protocol_errors += 1
+        if driver and driver.match.table.ended:
+            session.warn(text)
+            driver.tell_result()
+        elif session.protocol_errors >= session.policy.most_protocol_errors and (
+            driver or not self.config.listening  # with a free seat, somebody else may come
+        ):
+            session.leave(Damaged(text))
+        else:
+            session.warn(text)

@@ -1,0 +1,110 @@
+"""The side that dials: it answers the other's offers, and decides when to call again or give up."""
+
+import trio
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.fairplay.records import Entry, Offer, Party
+from p2p_chicago.fairplay.refusals import Damaged
+from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.session.conversation import Conversation
+from p2p_chicago.session.events import AcceptRules
+from p2p_chicago.session.match import Match
+from p2p_chicago.session.match_states import BOTH_CLOSED
+from p2p_chicago.session.messages import Again, Answer, Greeting, Message, Proposal, Resume
+from p2p_chicago.session.negotiation import Declined, new_nonce, out_of_place
+from p2p_chicago.session.player_driver import PlayerDriver
+from p2p_chicago.text import Text
+
+#: Before dialling again a host who sent nonsense, or who wants another game.
+PAUSE_SECONDS = 2
+DECLINED_PAUSE_SECONDS = 20
+
+
+class Dialling(Conversation):
+    async def agree_on_a_game(self) -> Match:
+        current, negotiation = self.session.match, self.negotiation
+        playing = self.shared.held(current) if current else None
+        self.session.chat.send_kept(self.channel)
+        self.channel.send(Greeting(playing, self.shared.unfinished()))
+        while isinstance(wish := await negotiation.expect(Resume, Proposal), Resume):
+            if current and wish.held == playing:
+                self._answer(yes=True)
+                return negotiation.carry_on(current)
+            if (not current or current.state in BOTH_CLOSED) and (
+                match := await self.shared.take_up(wish.held)
+            ):
+                self._answer(yes=True)
+                if await negotiation.is_left_to_play(match):
+                    return match
+                self.channel.send(Greeting(None, ()))
+                continue
+            self._answer(yes=False)
+            if wish.insists:
+                raise Declined(
+                    Text(
+                        "{name} is resuming game {game}. Resume it too, or ask them to host a new game.",
+                        name=self.name,
+                        game=wish.held.game[:8],
+                    )
+                )
+        assert isinstance(wish, Proposal)
+        return await self._consider(wish)
+
+    async def next_game(self, message: Message, driver: PlayerDriver) -> Match | None:
+        if isinstance(message, Again):
+            # Only the other side proposes, so offers that cross make one game.
+            if driver.rematch.receive(message):
+                self.channel.send(message)
+            return None
+        if isinstance(message, Proposal) and driver.match.table.ended:
+            return await self._consider(message)
+        raise out_of_place()
+
+    def on_declined(self, declined: ChicagoError) -> None:
+        if self.session.stays_at_the_board:
+            self.session.warn(declined.text)
+        else:
+            self.session.leave(declined)
+
+    def on_lost_before_a_game(self) -> None:
+        if self.channel.left:
+            self.session.leave(ChicagoError(Text("{name} left before the game began.", name=self.peer.name)))
+
+    async def wait_for_next_link(self) -> None:
+        await self.over.wait()
+        match = self.session.match
+        if self.channel.left and match and match.state in BOTH_CLOSED:
+            await trio.sleep_forever()  # if they host again, it is for whoever gets the new invite
+        if self.trouble:
+            await trio.sleep(DECLINED_PAUSE_SECONDS if isinstance(self.trouble, Declined) else PAUSE_SECONDS)
+
+    async def _consider(self, proposal: Proposal) -> Match:
+        config, peer, driver, current = self.config, self.peer, self.session.driver, self.session.match
+        if current and not current.table.ended:
+            self._answer(yes=False)
+            raise Declined(
+                Text(
+                    "{name} is hosting a new game instead of this one. Ask them for the line to join it.",
+                    name=self.name,
+                )
+            )
+        agreed = driver.rematch.agreed_ruleset if driver else None
+        if proposal.ruleset != agreed and not await self.player.confirm(
+            AcceptRules(self.name, proposal.ruleset, self.shared.warn())
+        ):
+            self._answer(yes=False)
+            raise Declined(Text("You declined the game."))
+        me = Party(config.identity.key, config.name, self._answer(yes=True))
+        first = await self.negotiation.expect(Entry)
+        match first.body.actions:
+            case [Offer() as offer] if (
+                (offer.ruleset, offer.guest, offer.host.key, offer.host.name)
+                == (proposal.ruleset, me, peer.key, peer.name)
+            ) and offer.previous_game in (None, current and current.game):
+                return self.negotiation.begin("guest", first, Secret.generate())
+        raise Damaged(Text("The game that was signed is not the one that you accepted."))
+
+    def _answer(self, *, yes: bool) -> str:
+        nonce = new_nonce()
+        self.channel.send(Answer(yes, nonce))
+        return nonce

@@ -1,0 +1,33 @@
+"""How a session treats each kind of player."""
+
+import math
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+PlayerKind = Literal["person", "script", "bot"]
+
+
+class Policy(Struct, frozen=True, kw_only=True):
+    #: Somebody watches: they decide who takes the seat, and keep their board when connecting fails.
+    attended: bool
+    #: The opponent is on another machine: they are remembered, can be away, and can fall silent.
+    remote: bool = True
+    #: A resumed game is shown, and a move can be kept or the game resigned, before the opponent is back.
+    plays_alone: bool = True
+    #: Seconds for which a result waits for the closing entries. The session goes on fetching them afterwards.
+    patience: float = 3
+    #: Links lost to nonsense before the session gives up.
+    most_protocol_errors: float = math.inf
+
+
+PERSON = Policy(attended=True)
+#: It types a person's commands through a pipe, so it must be asked nothing that it does not expect.
+SCRIPT = Policy(attended=False)
+BOT = Policy(attended=False, plays_alone=False, patience=45, most_protocol_errors=3)
+
+
+def policy_for(kind: PlayerKind, *, against_computer: bool) -> Policy:
+    policy = {"person": PERSON, "script": SCRIPT, "bot": BOT}[kind]
+    return replace(policy, attended=False, remote=False) if against_computer else policy

@@ -1,0 +1,35 @@
+from p2p_chicago.session.events import Rematch, Resign, StateChanged
+from p2p_chicago.session.states import AWAY, LEAVING, NEGOTIATING, PLAYING, RESULT, WAITING
+from tests.session.harness import ScriptedPlayer, settle
+
+
+def states(player):
+    return [event.state for event in player.saw(StateChanged)]
+
+
+async def test_a_game_that_is_cut_off_and_then_played_again(harness, autojump_clock):
+    lea, tom = await harness.both(2)
+    harness.network.cable.cut()
+    await settle()
+    lea.asks(Resign())
+    await settle()
+    for player in (lea, tom):
+        player.asks(Rematch())
+    await settle()
+    await harness.leave(lea)
+    assert states(lea) == [NEGOTIATING, PLAYING, AWAY, PLAYING, RESULT, PLAYING, LEAVING]
+
+
+async def test_a_guest_who_declines_leaves_the_host_waiting(harness, autojump_clock):
+    lea = harness.seat("host")
+    harness.seat("guest", ScriptedPlayer(says=lambda question: False), player_kind="script")
+    await settle()
+    assert states(lea) == [NEGOTIATING, WAITING]
+
+
+async def test_resigning_alone_is_a_result(harness, autojump_clock):
+    await harness.leave(*await harness.both(2))
+    lea = harness.seat("host", ScriptedPlayer(0), resume=True)
+    lea.asks(Resign())
+    await settle()
+    assert states(lea) == [AWAY, RESULT]
