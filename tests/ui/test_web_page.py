@@ -1,4 +1,4 @@
-"""A game's web page: in a real browser, and read back as a transcript."""
+"""A game's web page as a file, and read back as a transcript."""
 
 import json
 import re
@@ -11,7 +11,6 @@ from unittest.mock import patch
 
 import pytest
 from msgspec.structs import replace
-from playwright.sync_api import sync_playwright
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots.advice import Analysis, Judgement
@@ -27,20 +26,10 @@ from p2p_chicago.ui.web.save import save_page
 from p2p_chicago.ui.wording.moves import card_name
 from tests.pair import Pair, entries
 from tests.stored import store
+from tests.ui.web_page import save
 
 PROTOCOL = Path(__file__).parents[2] / "protocol"
-
-
-def save(source, path):
-    replay = load_replay(Home.find(), str(source))
-    history = replay.recap.history
-    judged = [
-        Judgement(step, played.by, played.move, played.move, 0.2, Text("It is wiser."))
-        for step, played in enumerate(history)
-        if played.move.plays
-    ]
-    save_page(replay, Analysis((0.5,) * (len(history) + 1), tuple(judged)), str(path))
-    return replay
+RELEASED = Path(__file__).parent / "golden" / "page-1.1.0.html"
 
 
 @pytest.mark.parametrize("name", ["whole-game", "move-taken-back", "note-never-claimed", "resigned-by-note"])
@@ -152,39 +141,39 @@ def test_a_page_is_written_whole_or_not_at_all(tmp_path, earlier):
     assert carried_by_page(path.read_bytes()) == game.read_bytes()
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_it_steps_on_a_phone_offline_with_names_as_text(tmp_path):
-    source, path = tmp_path / "game.jsonl", tmp_path / "game.html"
-    source.write_bytes(
-        Pair(names={"host": "</script><img src=x>", "guest": "<!--<script>"}).play().transcript()
+def test_a_page_of_release_1_1_0_is_still_read_and_replaced(tmp_path):
+    path = shutil.copy(RELEASED, tmp_path)
+    assert (
+        carried_by_page(Path(path).read_bytes())
+        == (PROTOCOL / "vectors" / "resigned-in-turn.jsonl").read_bytes()
     )
-    total = len(save(source, path).recap.history)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 320, "height": 700}, has_touch=True, offline=True)
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(path.as_uri())
-        assert "</script><img src=x>" in page.inner_text("h1") and "<!--<script>" in page.inner_text("h1")
-        page.keyboard.press("ArrowRight")
-        page.click("#next")
-        assert page.text_content("#count") == f"MOVE 2/{total}"
-        for kind, x in ("touchstart", 250), ("touchend", 100):
-            touches = [{"identifier": 0, "clientX": x, "clientY": 200}]
-            page.dispatch_event("#board", kind, {"touches": touches, "changedTouches": touches})
-        assert page.text_content("#count") == f"MOVE 3/{total}"
-        page.click("#costly button")
-        assert "Better than move" in page.text_content("#count") and "It is wiser." in page.inner_text(
-            "#said"
-        )
-        page.keyboard.press("End")
-        assert page.locator("#board .tile").count() == 36
-        assert page.evaluate("document.documentElement.scrollWidth") == 320
-        assert (requests, errors) == ([path.as_uri()], [])
-        assert Audit([("saved again", page.content().encode())]).verdict == "finished"
-        page = browser.new_page(java_script_enabled=False)
-        page.goto(path.as_uri())
-        assert page.locator("#board .tile").count() == 36 and page.locator("#moves li").count() == total
-        assert "This is the last position" in page.inner_text("#game") and not page.is_visible("#next")
+    assert save(path, path).audit.verdict == "finished"
+
+
+def test_a_page_in_a_message_is_read_by_both_verifiers_and_never_replaced(tmp_path):
+    (path := tmp_path / "message.txt").write_bytes(b"Look:\n```html\n" + RELEASED.read_bytes() + b"```\n")
+    assert Audit([("page", path.read_bytes())]).verdict == "finished"
+    assert b'"verdict":"finished"' in subprocess.check_output(
+        ["node", PROTOCOL / "verifier" / "verify.mjs", path]
+    )
+    with pytest.raises(BadInput, match="holds something else"):
+        save(RELEASED, path)
+
+
+@pytest.mark.parametrize(
+    ("urls", "told"),
+    [
+        ("", "ask whoever sent you this page"),
+        ("Project-URL: Issues, https://example.org/issues\n", "ask whoever sent you this page"),
+        (
+            "Project-URL: Homepage, https://example.org/?a&b\n",
+            'its home: <a href="https://example.org/?a&amp;b"',
+        ),
+    ],
+)
+def test_the_page_says_where_the_program_comes_from(tmp_path, monkeypatch, urls, told):
+    (installed := tmp_path / "p2p_chicago-9.dist-info").mkdir()
+    (installed / "METADATA").write_text(f"Metadata-Version: 2.4\nName: p2p-chicago\nVersion: 9\n{urls}")
+    monkeypatch.syspath_prepend(tmp_path)
+    save(PROTOCOL / "vectors" / "resigned-in-turn.jsonl", path := tmp_path / "game.html")
+    assert told in path.read_text(encoding="utf-8")

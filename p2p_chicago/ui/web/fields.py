@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from p2p_chicago.language.i18n import _
-from p2p_chicago.rules import CORNERS, STREETS, Position, Recap, Son
+from p2p_chicago.language.i18n import _, in_context
+from p2p_chicago.rules import CORNERS, STREETS, Move, Position, Recap, Son
 from p2p_chicago.rules.pieces import FACE_UP, HAND_SIZE
-from p2p_chicago.ui.wording.moves import Perspective, card_name, money, short_money, touched
+from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, money, short_money, touched
 
 
 class Field(NamedTuple):
@@ -22,12 +22,13 @@ def side_of(perspective: Perspective, son: Son | None) -> str:
 def fields_at(perspective: Perspective, recap: Recap, step: int) -> dict[str, Field]:
     """By the id of the element that shows each."""
     position = recap.position(step)
-    fields = board_fields(
-        perspective, position, touched(recap.history[step - 1].move) if step else frozenset()
-    )
+    if step:
+        played = recap.history[step - 1]
+        fields = fields_after(perspective, played.before, played.move)
+    else:
+        fields = _board_fields(perspective, position, set())
     for son in perspective.sons:
         side, hand, tiles = side_of(perspective, son), recap.hand(son, step), position.sides[son].face_up
-        fields[f"money-{side}"] = Field("money", money(position.money[son]))
         for slot in range(HAND_SIZE):
             fields[f"card-{side}-{slot}"] = (
                 Field("card" if hand[slot] else "card unknown", card_name(hand[slot]))
@@ -41,8 +42,17 @@ def fields_at(perspective: Perspective, recap: Recap, step: int) -> dict[str, Fi
     return fields
 
 
-def board_fields(perspective: Perspective, position: Position, marked: frozenset[str]) -> dict[str, Field]:
+def fields_after(perspective: Perspective, before: Position, move: Move) -> dict[str, Field]:
+    """A card shows its effect at once, as its words do. A Raid then takes the effect back."""
+    after = foresee(before, move)
+    marked = {*touched(before.pending or move), *(after.settled.keys() - before.settled.keys())}
+    return _board_fields(perspective, after, marked)
+
+
+def _board_fields(perspective: Perspective, position: Position, marked: set[str]) -> dict[str, Field]:
     fields, lowest = {}, position.lowest_corners()
+    for son, amount in position.money.items():
+        fields[f"money-{side_of(perspective, son)}"] = Field("money", money(amount))
     for corner in CORNERS:
         if tile := position.board.get(corner):
             field = _tile(perspective, tile.owner, tile.value)
@@ -56,12 +66,13 @@ def board_fields(perspective: Perspective, position: Position, marked: frozenset
             racket = short_money(result.racket)
             winner = perspective.names[result.winner] if result.winner else _("tied")
             field = Field(f"racket {side_of(perspective, result.winner)}", racket, f"{racket}, {winner}")
+            # Not the sums: its tiles may move later, and would no longer add up to them.
+            sums = in_context("street", "paid") if result.winner else in_context("street", "tied")
         else:
+            sums = perspective.sums(position.sums(street))
             field = Field("racket", short_money(position.rackets[street]))
         fields[f"racket-{street}"] = field._replace(style=field.style + " marked" * (street in marked))
-        fields[f"sums-{street}"] = Field(
-            "sums", perspective.sums(result.sums if result else position.sums(street))
-        )
+        fields[f"sums-{street}"] = Field("sums", sums)
     return fields
 
 

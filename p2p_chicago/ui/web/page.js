@@ -19,11 +19,18 @@ function show(wanted, preview = {}) {
     }
   }
   byId("slider").value = step;
-  byId("cursor").setAttribute("transform", `translate(${(400 * step) / (last || 1)})`);
+  for (const end of ["x1", "x2"]) byId("cursor").setAttribute(end, `${(100 * step) / (last || 1)}%`);
   const list = byId("moves");
   [...list.children].forEach((item, index) => item.setAttribute("aria-current", index + 1 === step));
   list.scrollTop = step ? list.children[step - 1].offsetTop - list.clientHeight / 2 : 0;
+  try {
+    history.replaceState(null, "", `#${step}`); // for a reload
+  } catch {
+    // Previews forbid it, and Safari limits how often.
+  }
 }
+
+const bringIntoView = () => byId("game").scrollIntoView({ block: "nearest" });
 
 const go = {
   first: () => show(0),
@@ -35,26 +42,33 @@ for (const [id, action] of Object.entries(go)) byId(id).addEventListener("click"
 byId("slider").addEventListener("input", (event) => show(Number(event.target.value)));
 
 const KEYS = { Home: go.first, ArrowLeft: go.previous, ArrowRight: go.next, End: go.last };
+const LIST_KEYS = { ...KEYS, ArrowUp: go.previous, ArrowDown: go.next };
 document.addEventListener("keydown", (event) => {
-  if (!KEYS[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+  const inList = event.target === byId("moves");
+  const action = (inList ? LIST_KEYS : KEYS)[event.key];
+  if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  KEYS[event.key]();
+  action();
+  if (!inList) bringIntoView();
 });
 
 document.addEventListener("click", (event) => {
   const chosen = event.target.closest("[data-step], [data-better]")?.dataset;
   if (chosen) {
     show(Number(chosen.step ?? chosen.better), better[chosen.better]);
-    byId("game").scrollIntoView({ block: "nearest" });
+    bringIntoView();
   } else if (event.target.closest("#chart")) {
-    const point = new DOMPoint(event.clientX, event.clientY);
-    show(Math.round((point.matrixTransform(byId("chart").getScreenCTM().inverse()).x / 400) * last));
+    const { left, width } = byId("chart").getBoundingClientRect();
+    show(Math.round(((event.clientX - left) / width) * last));
+    bringIntoView();
   }
 });
 
+// Where part of the board is out of sight, a drag is for reaching it.
+const pans = () => visualViewport.scale > 1.05 || byId("district").scrollWidth > byId("district").clientWidth;
 let touched = null;
 byId("board").addEventListener("touchstart", (event) => {
-  touched = event.touches.length === 1 ? event.touches[0] : null;
+  touched = event.touches.length === 1 && !pans() ? event.touches[0] : null;
 }, { passive: true });
 byId("board").addEventListener("touchend", ({ changedTouches: [end] }) => {
   if (!touched) return;
@@ -62,5 +76,13 @@ byId("board").addEventListener("touchend", ({ changedTouches: [end] }) => {
   if (Math.abs(across) > Math.max(SWIPE, Math.abs(end.clientY - touched.clientY))) show(step - Math.sign(across));
 });
 
+const fromAddress = () => show(parseInt(location.hash.slice(1), 10) || 0);
+addEventListener("hashchange", fromAddress);
+addEventListener("beforeprint", () => (byId("legend").open = true));
+
 document.body.classList.add("scripted");
-show(0);
+for (const control of document.querySelectorAll(".control")) control.hidden = false;
+byId("no-script").hidden = true;
+byId("legend").open = false;
+byId("moves").tabIndex = 0;
+fromAddress();
