@@ -1,21 +1,31 @@
-"""The real program on CPython for Windows. Run by scripts/check-windows, which sets Wine up."""
+"""The zip for Windows, played from its launcher. Run by scripts/check-windows, which sets Wine up."""
 
 import json
 import os
 import re
+import shutil
+import signal
+import ssl
 import subprocess
 import sys
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
+import trustme
 
-from tests.net.parts import LOOPBACK, mailbox_server, transit_relay
+from tests.net.parts import LOOPBACK, Service, transit_relay
 from tests.net.processes import PATIENCE, Terminals
 from tests.ui.terminal import Terminal
 
-ROOT = Path(__file__).parents[2]
-WINDOWS_PYTHON = str(ROOT / "tests" / "long" / "wine" / "python")
-PYTHONS = {"windows": WINDOWS_PYTHON, "linux": sys.executable}
+WINE = str(Path(__file__).parent / "wine" / "run")
+UNPACKED = Path(os.environ["UNPACKED"])
+(ZIP,) = Path(__file__).parents[2].glob("dist/*-windows.zip")
+COMMANDS = {"windows": (WINE, "chicago.cmd"), "linux": (sys.executable, "-m", "p2p_chicago")}
+PYTHON = "program/python.exe"
+#: For the checks that press Ctrl-C: Wine's console makes a signal of that key, which ends the launcher.
+WITHOUT_LAUNCHER = (PYTHON, "-m", "p2p_chicago")
 HOST = ("host", "--bind", LOOPBACK, "--port", 0)
 
 #: The part that CI runs.
@@ -25,11 +35,12 @@ quick = pytest.mark.quick
 class Console(Terminal):
     """A Windows console of 80 by 24, which Wine draws on a pseudo-terminal."""
 
-    interpreter = WINDOWS_PYTHON
+    interpreter = WINE
 
-    def __init__(self, *arguments, **options):
-        environment = {"CHICAGO_WINE": os.environ["CHICAGO_WINE"]}
-        super().__init__(*arguments, home=os.environ["CHICAGO_HOME"], env=environment, **options)
+    def __init__(self, *arguments, program=("chicago.cmd",), folder=UNPACKED):
+        environment = {name: os.environ.get(name, "") for name in ("WINEPREFIX", "CHICAGO_HOME")}
+        environment["UNPACKED"] = str(folder)
+        super().__init__(*arguments, home=None, env=environment, python=program)
 
     def enter(self, line):
         """Enter comes once the line is shown: on Windows, a line that arrives with it is a paste."""
@@ -48,13 +59,28 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def start(tmp_path):
+    def start(system, *arguments):
+        program, *launcher = COMMANDS[system]
+        players.append(terminals(*arguments, prefix=["setsid"], python=program, launcher=launcher))
+        return players[-1]
+
+    players = []
     with Terminals(tmp_path) as terminals:
-        yield lambda system, *arguments: terminals(*arguments, python=PYTHONS[system])
+        yield start
+        for player in players:
+            kill(player)
+
+
+def kill(player):
+    """The launcher and the Python under it, as closing their window would."""
+    with suppress(ProcessLookupError):
+        os.killpg(player.process.pid, signal.SIGKILL)
+    player.process.wait()
 
 
 def run(*arguments, typed="", system="windows", stdout=subprocess.PIPE):
     return subprocess.run(
-        [PYTHONS[system], "-m", "p2p_chicago", *map(str, arguments)],
+        [*COMMANDS[system], *map(str, arguments)],
         input=typed,
         stdout=stdout,
         stderr=subprocess.PIPE,
@@ -78,12 +104,83 @@ def assert_finish_together(*players):
 
 
 @quick
+def test_the_zip_holds_nothing_that_makes_up_for_wine():
+    with ZipFile(ZIP) as archive:
+        names = {Path(name).name for name in archive.namelist()}
+    assert names & {"sitecustomize.py", "bcryptprimitives.dll", "ucrtbase.dll"} == set()
+
+
+#: What every Windows 10 has. Wine also has Visual C++'s libraries, and would hide that one is missing.
+PART_OF_WINDOWS = (
+    "api-ms-win-.*|advapi32|bcrypt|bcryptprimitives|crypt32|iphlpapi|kernel32|msvcrt|ntdll|ole32|oleaut32|"
+    "propsys|rpcrt4|user32|version|winmm|ws2_32"
+)
+
+
+@quick
+def test_each_dll_that_is_needed_is_in_the_zip_or_part_of_windows():
+    with ZipFile(ZIP) as archive:
+        binaries = [UNPACKED / name for name in archive.namelist() if name.endswith((".exe", ".dll", ".pyd"))]
+    headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", *binaries], errors="replace")
+    needed = set(re.findall(r"dll name: (.*)\.dll", headers.lower()))
+    assert "vcruntime140" in needed
+    missing = needed - {path.stem.lower() for path in binaries}
+    assert [name for name in missing if not re.fullmatch(PART_OF_WINDOWS, name)] == []
+
+
+@quick
+def test_a_double_click_opens_the_menu_and_a_newer_zip_finds_the_player(monkeypatch, tmp_path):
+    monkeypatch.delenv("CHICAGO_HOME")
+    with Console() as console:
+        console.expect("your name")
+        console.enter("Zoé")
+        console.expect("new to you")
+        console.press("down", "enter")
+        console.expect("(?i)join")
+    monkeypatch.setenv("UNPACKED", str(shutil.copytree(UNPACKED, tmp_path / "newer", copy_function=os.link)))
+    player = output_of("whoami")
+    assert "Zoé" in player
+    assert r"\AppData\Local\p2p-chicago" in player
+
+
+@quick
+def test_after_a_double_click_an_error_waits_for_a_key(home):
+    home.mkdir()
+    (home / "settings.json").write_text("{")
+    with Console() as console:
+        console.expect("(?s)settings.json.*any key")
+        console.press("enter")
+        assert console.wait() != 0
+
+
+@quick
+def test_a_launcher_that_is_opened_inside_the_zip_says_to_unpack_it(tmp_path):
+    with ZipFile(ZIP) as archive:
+        archive.extract("chicago.cmd", tmp_path)  # all that Windows takes out
+    with Console(folder=tmp_path) as console:
+        console.expect("(?s)Extract All.*Extraire tout.*any key")
+
+
+@quick
+def test_another_python_on_the_machine_changes_nothing(monkeypatch, tmp_path):
+    (tmp_path / "argparse.py").write_text("raise SystemExit('the wrong one')")
+    monkeypatch.setenv("PYTHONPATH", f"Z:{tmp_path}")
+    monkeypatch.setenv("PYTHONHOME", f"Z:{tmp_path}")
+    assert output_of("--version").startswith("p2p-chicago ")
+
+
+def test_the_libraries_of_the_extras_load():
+    done = subprocess.run([WINE, PYTHON, "-c", "import miniupnpc, zeroconf"], input=b"", capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+@quick
 def test_demo_and_verify(tmp_path):
     transcript = tmp_path / "été.jsonl"
     assert "FINISHED" in output_of("demo", "--bot", "random", "--transcript", transcript)
     assert b"\r" not in transcript.read_bytes()
     on_windows, on_linux = (
-        json.loads(output_of("verify", "--json", transcript, system=system)) for system in PYTHONS
+        json.loads(output_of("verify", "--json", transcript, system=system)) for system in COMMANDS
     )
     assert on_windows["verdict"] == "finished"
     assert on_windows | {"files": None} == on_linux | {"files": None}
@@ -98,7 +195,7 @@ def test_the_boss_moves(start):
 
 @quick
 def test_accents_and_a_hint_line_by_line(home):
-    with Console("play", "random", "--plain", "--lang", "fr") as console:
+    with Console("play", "random", "--plain", "--lang", "fr", program=WITHOUT_LAUNCHER) as console:
         console.expect("nom")
         console.enter("Zoé")
         console.expect("À vous|Votre réponse")
@@ -107,7 +204,8 @@ def test_accents_and_a_hint_line_by_line(home):
         console.enter("conseil")
         console.expect("Conseil : ")
         console.press("ctrl-c")
-        assert console.wait() == 3 and "chicago resume" in console.text
+        assert console.wait() == 3
+        assert "chicago resume" in console.text
     assert json.loads((home / "settings.json").read_bytes())["name"] == "Zoé"
 
 
@@ -126,7 +224,7 @@ def test_analyse(tmp_path):
 
 @quick
 def test_the_full_screen_at_80_by_24():
-    with Console("play", "random", "--name", "Zoé", "--lang", "fr") as console:
+    with Console("play", "random", "--name", "Zoé", "--lang", "fr", program=WITHOUT_LAUNCHER) as console:
         console.expect("À VOUS|RÉPONDEZ")
         console.expect("Échap menu")
         console.enter("dire ça va ?")
@@ -136,7 +234,8 @@ def test_the_full_screen_at_80_by_24():
         console.press("escape")
         console.expect("› un coup")
         console.press("ctrl-c")
-        assert console.wait() == 3 and "chicago resume" in console.text
+        assert console.wait() == 3
+        assert "chicago resume" in console.text
 
 
 def test_a_first_run_leads_to_the_lessons():
@@ -162,7 +261,7 @@ _io_windows.WSAIoctls = _windows_cffi.WSAIoctls
 from p2p_chicago.__main__ import launch
 launch()
 """
-    with Console("play", "random", "--name", "Zoé", python=("-c", program)) as console:
+    with Console("play", "random", "--name", "Zoé", program=(PYTHON, "-c", program)) as console:
         assert console.wait() == 1
         assert "VPN" in console.text and "Traceback" not in console.text
 
@@ -172,7 +271,7 @@ def test_a_windows_host_is_killed_and_resumes_against_a_linux_guest(start):
     host = start("windows", "Léa", *HOST, "--delay", 0.1)
     guest = start("linux", "Tom", "join", host.wait_for("listening")["invite"], "--delay", 0.1)
     guest.moves(5)
-    host.kill()
+    kill(host)
     host = start("windows", "Léa", "resume")
     assert host.wait_for("started")["resumed"]
     assert_finish_together(host, guest)
@@ -182,17 +281,62 @@ def test_a_windows_guest_is_killed_and_resumes_against_a_linux_host(start):
     host = start("linux", "Léa", *HOST, "--delay", 0.1)
     guest = start("windows", "Tom", "join", f"localhost:{host.wait_for('listening')['port']}")
     guest.moves(5)
-    guest.kill()
+    kill(guest)
     assert_finish_together(host, start("windows", "Tom", "resume"))
 
 
-@pytest.mark.parametrize("via, flags", [("relay", ["--no-direct"]), ("direct", ["--port", 0])])
-@pytest.mark.parametrize("hosts, joins", [("windows", "linux"), ("linux", "windows")])
-def test_a_game_by_code(start, tmp_path, hosts, joins, via, flags):
-    with mailbox_server(tmp_path) as mailbox, transit_relay() as relay:
-        own = ("--mailbox", mailbox.url)
-        host = start(hosts, "Léa", "host", "--internet", *flags, "--relay", relay.address, *own)
-        guest = start(joins, "Tom", "join", host.wait_for("listening")["code"], *own)
+TRUSTING = """
+import ctypes, sys
+from ctypes import c_void_p as pointer
+crypt32, certificate, added = ctypes.WinDLL("crypt32"), bytes.fromhex(sys.argv[1]), pointer()
+crypt32.CertOpenStore.restype = pointer
+SYSTEM_STORE, LOCAL_MACHINE, X509, ALWAYS = 10, 2 << 16, 1, 4
+store = pointer(crypt32.CertOpenStore(pointer(SYSTEM_STORE), 0, None, LOCAL_MACHINE, "Root"))
+assert crypt32.CertAddEncodedCertificateToStore(store, X509, certificate, len(certificate), ALWAYS, None)
+assert crypt32.CertCloseStore(store, 0)
+"""
+
+
+@pytest.fixture(scope="module")
+def authority():
+    """A new authority, among the roots of Windows' own certificate store."""
+    authority = trustme.CA()
+    certificate = ssl.PEM_cert_to_DER_cert(authority.cert_pem.bytes().decode()).hex()
+    subprocess.run([WINE, PYTHON, "-c", TRUSTING, certificate], input=b"", capture_output=True, check=True)
+    return authority
+
+
+@contextmanager
+def servers(authority, folder):
+    """The real mailbox and relay, behind TLS. Yields the flags that name each."""
+    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(key := folder / "key.pem")
+    endpoint, twist = f"ssl:{{port}}:interface={LOOPBACK}:privateKey={key}", (sys.executable, "-m", "twisted")
+    with (
+        Service(*twist, "wormhole-mailbox", f"--port={endpoint}", f"--channel-db={folder / 'db'}") as mailbox,
+        transit_relay() as relay,
+    ):
+        yield (
+            ("--mailbox", f"wss://localhost:{mailbox.port}/v1"),
+            ("--relay", relay.address),
+        )
+
+
+@pytest.mark.parametrize(
+    "hosts, joins, via",
+    [
+        pytest.param("linux", "windows", "relay", marks=quick),
+        ("windows", "linux", "relay"),
+        ("linux", "windows", "direct"),
+        ("windows", "linux", "direct"),
+    ],
+)
+def test_a_game_by_code_through_wss(start, authority, monkeypatch, tmp_path, hosts, joins, via):
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))  # for Linux alone
+    flags = ("--no-direct",) if via == "relay" else ("--port", 0)
+    with servers(authority, tmp_path) as (mailbox, relay):
+        host = start(hosts, "Léa", "host", "--internet", *flags, *relay, *mailbox)
+        guest = start(joins, "Tom", "join", host.wait_for("listening")["code"], *mailbox)
         assert guest.wait_for("connected")["via"] == via
         assert_finish_together(host, guest)
 
@@ -225,7 +369,7 @@ sys.exit(main(["whoami", "--name", "Zoé"]))
 
 @pytest.mark.parametrize("seconds, name, complaint", [(0.2, "Zoé", ""), (3600, "Léa", "another program")])
 def test_a_file_that_is_held_open_is_waited_for_briefly(home, seconds, name, complaint):
-    command = [WINDOWS_PYTHON, "-c", HOLDING_THE_SETTINGS, str(seconds)]
+    command = [WINE, PYTHON, "-c", HOLDING_THE_SETTINGS, str(seconds)]
     done = subprocess.run(command, input="", capture_output=True, encoding="cp1252", timeout=PATIENCE)
     assert done.returncode == bool(complaint) and complaint in done.stderr
     assert json.loads((home / "settings.json").read_bytes())["name"] == name
