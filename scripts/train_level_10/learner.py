@@ -4,7 +4,7 @@ import numpy as np
 
 from p2p_chicago.bots.neural.batch import Array, Batch
 from p2p_chicago.bots.neural.deep_network import DeepNetwork, inputs_of
-from scripts.train_boss import Weights
+from scripts.train_boss.model import Weights
 from scripts.train_level_10.model import gradients
 
 

@@ -5,7 +5,8 @@ import numpy as np
 from p2p_chicago.bots.neural.batch import Array, Batch
 from p2p_chicago.bots.neural.deep_network import BLOCKS, DeepNetwork, inputs_of
 from p2p_chicago.bots.neural.network import POOLING
-from scripts.train_boss import Weights, deal
+from scripts.train_boss.model import Weights
+from scripts.train_boss.self_play import deal
 
 STREET_WEIGHT = 0.04
 STREET, STREET_HIDDEN, CORNER, GAME_WIDTH, GAME_HIDDEN, VERDICT = 48, 64, 32, 96, 128, 64

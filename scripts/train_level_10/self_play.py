@@ -10,7 +10,8 @@ from p2p_chicago.bots.neural.deep_policy import DeepPolicy
 from p2p_chicago.bots.neural.network import trained
 from p2p_chicago.bots.neural.policy import Policy, best_of, draw
 from p2p_chicago.bots.neural.shortlist import GAME
-from scripts.train_boss import Weights, deal
+from scripts.train_boss.model import Weights
+from scripts.train_boss.self_play import deal
 
 LAMBDA = 0.5
 EXPLORATION = 0.012

@@ -10,7 +10,7 @@ from p2p_chicago.bots.neural import deep_network, endgame, network
 from p2p_chicago.bots.neural.batch import Batch
 from p2p_chicago.bots.neural.deep_network import DeepNetwork, inputs_of
 from p2p_chicago.bots.neural.policy import Policy, draw
-from scripts.train_boss import deal
+from scripts.train_boss.self_play import deal
 from scripts.train_level_10.model import STREET_WEIGHT, gradients, untrained
 from scripts.train_level_10.self_play import LAMBDA, self_play, with_returns
 

@@ -1,4 +1,4 @@
-"""Level 10's evaluation, whose weights come from `scripts/train_level_10.py`.
+"""Level 10's evaluation, whose weights come from `scripts/train_level_10/`.
 
 It starts from the boss's opinion and corrects it. The boss's network looks at each street alone; here the
 streets hear from each other through their corners, so that one tile or one swap can count in several.

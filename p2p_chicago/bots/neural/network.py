@@ -1,4 +1,4 @@
-"""The evaluation: a small network whose weights come from `scripts/train_boss.py`.
+"""The evaluation: a small network whose weights come from `scripts/train_boss/`.
 
 Two layers look at each street alone and guess who will take it. Two more weigh up the whole game.
 """
