@@ -1,123 +1,221 @@
-"""What can be typed besides a move, and the completion of both."""
+"""Every command of a game, in one table. Each client's keys, menus, help and completion come from it."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
 
-from p2p_chicago.bots.advice import Hint
-from p2p_chicago.errors import BadInput
+from msgspec import Struct
+
 from p2p_chicago.language.i18n import _
-from p2p_chicago.language.typed_moves import (
-    NothingLikeAMove,
-    moves_meant,
-    parse_typed_move,
-    read_targets,
-    spell_move,
-)
-from p2p_chicago.language.words import Vocabulary, Word, fold
-from p2p_chicago.rules import Move, UnreadableMove, View
-from p2p_chicago.session.events import LONGEST_CHAT, Say
-from p2p_chicago.text import Text, excerpt
-
-COMMANDS = Vocabulary(
-    Word("typed command", "say"),
-    Word("typed command", "help, ?"),
-    Word("typed command", "rules"),
-    Word("typed command", "hint"),
-    Word("typed command", "piles"),
-    Word("typed command", "log"),
-    Word("typed command", "bell"),
-    Word("typed command", "resign"),
-    Word("typed command", "quit, leave, exit"),
-    Word("typed command", "rematch"),
-    Word("typed command", "replay"),
-    Word("typed command", "analyse, analyze"),
-    Word("typed command", "share"),
-    Word("typed command", "board"),
-    Word("typed command", "street"),
-    Word("typed command", "streets"),
-    Word("typed command", "corner"),
-    Word("typed command", "hand"),
-    Word("typed command", "tiles"),
-    Word("typed command", "score"),
-    Word("typed command", "next"),
-    Word("typed command", "last"),
-    Word("typed command", "spoken"),
-    Word("typed command", "moves"),
-    Word("typed command", "try"),
-    Word("typed command", "practise, practice"),
-    Word("typed command", "undo"),
-    Word("typed command", "yes, y"),
-    Word("typed command", "no, n"),
-)
-_TAKE_WORDS = ("say", "street", "corner", "moves", "try", "practise")
+from p2p_chicago.language.words import Vocabulary, Word
+from p2p_chicago.text import Text
+from p2p_chicago.ui.session_view import SessionView
 
 
-class MaybeChat(BadInput):
-    """The line is neither a move nor a command, and may have been meant for the opponent."""
+class Situation(Struct, frozen=True, kw_only=True):
+    """All that decides whether a command applies."""
+
+    session: SessionView
+    #: A lesson, a puzzle or practice, with nobody at the other end.
+    exercise: bool = False
+    #: A move is asked for.
+    turn: bool = False
+    #: A yes or a no is asked for.
+    question: bool = False
+    hints: bool = False
+    can_undo: bool = False
+    next_level: bool = False
 
 
-def split_command(line: str) -> tuple[str | None, str]:
-    """The command that a line starts with, if any, and the rest of the line."""
-    word, rest, *_nothing = *line.strip().split(maxsplit=1), "", ""
-    return COMMANDS.read(word.removeprefix("/")), rest
+def _on_a_board(now: Situation) -> object:
+    return now.session.view
 
 
-def read_command(line: str) -> tuple[str | None, str]:
-    """As `split_command`, but words left over make it no command: "leave me that corner!"."""
-    command, rest = split_command(line)
-    return (command, rest) if command in _TAKE_WORDS or (command and not fold(rest)) else (None, line)
+def _after_a_game(now: Situation) -> object:
+    return now.session.ended and now.session.ended.recap
 
 
-def read_move(line: str, view: View | None = None) -> Move:
-    """The move that a line spells, legal or not. With a `view`, part of a move will do if only one fits."""
-    try:
-        return parse_typed_move(line)
-    except UnreadableMove as error:
-        if view and len(meant := partly_typed(line, view)) == 1:
-            return meant[0]
-        command, rest = split_command(line)
-        if command and rest:
-            word = line.split()[0]
-            raise MaybeChat(Text('Nothing was done: "{word}" is typed on its own.', word=word)) from None
-        if isinstance(error, NothingLikeAMove) and not read_targets(line):
-            text = Text(
-                '"{text}" is not a move. Type help to see them; or, to chat: say hello', text=excerpt(line)
-            )
-            raise MaybeChat(text) from None
-        raise
+class Command(Struct, frozen=True):
+    #: None for one that is only in the menu.
+    word: Word | None
+    #: For `help` in the line clients.
+    help: Text | None = None
+    applies: Callable[[Situation], object] = lambda _now: True
+    #: For the full screen's menu, with what is shown beside it.
+    label: Text | None = None
+    detail: Text | None = None
+    #: Keys of the full screen that stand for it while nothing is typed.
+    keys: tuple[str, ...] = ()
+    #: Whether more words follow it.
+    takes_words: bool = False
+    in_exercises: bool = True
 
 
-def partly_typed(line: str, view: View) -> list[Move]:
-    """The legal moves that a line may stand for. A card is never played unless it is named."""
-    return moves_meant(line, view.legal_moves(), need_word=view.position.phase == "card")
+#: In the order of the help and of the menu.
+COMMANDS = {
+    "invite": Command(
+        None,
+        applies=lambda now: now.session.listening and now.session.link != "online",
+        label=Text("Line to send"),
+        detail=Text("if your friend needs it to come back"),
+    ),
+    "hand": Command(Word("typed command", "hand"), Text("Your cards, and what they do."), _on_a_board),
+    "tiles": Command(Word("typed command", "tiles"), Text("The tiles that are face up."), _on_a_board),
+    "score": Command(
+        Word("typed command", "score"),
+        Text("The money won so far, and what each player still needs."),
+        _on_a_board,
+    ),
+    "next": Command(Word("typed command", "next"), Text("Where the next tile goes."), _on_a_board),
+    "last": Command(
+        Word("typed command", "last"),
+        Text("The last turn, and how long your opponent has been thinking."),
+        _on_a_board,
+    ),
+    "streets": Command(
+        Word("typed command", "streets"), Text("The open streets, richest first."), _on_a_board
+    ),
+    "street": Command(
+        Word("typed command", "street"),
+        Text("A street in words, as in: street c. Alone, all twelve."),
+        _on_a_board,
+        takes_words=True,
+    ),
+    "corner": Command(
+        Word("typed command", "corner"),
+        Text("A corner and its two streets, as in: corner a3."),
+        _on_a_board,
+        takes_words=True,
+    ),
+    "board": Command(
+        Word("typed command", "board"), Text("The district, the tiles and your cards."), _on_a_board
+    ),
+    "moves": Command(
+        Word("typed command", "moves"),
+        Text("The legal moves; for one card, as in: moves trade."),
+        lambda now: now.turn,
+        takes_words=True,
+    ),
+    "try": Command(
+        Word("typed command", "try"), Text("What a move would do, as in: try place 2 c4."), takes_words=True
+    ),
+    "say": Command(
+        Word("typed command", "say"),
+        Text("Chat, as in: say good luck."),
+        label=Text("Chat"),
+        detail=Text("or just type: say hello"),
+        takes_words=True,
+        in_exercises=False,
+    ),
+    "hint": Command(
+        Word("typed command", "hint"),
+        Text("A hint, against the computer."),
+        lambda now: now.hints and now.turn,
+        label=Text("Hint"),
+        detail=Text("a good move, and why"),
+        keys=("*",),
+    ),
+    "undo": Command(
+        Word("typed command", "undo"),
+        Text("In practice, take back your last choice."),
+        lambda now: now.can_undo,
+        label=Text("Undo"),
+        detail=Text("take back your last choice"),
+        keys=("c-z",),
+    ),
+    "help": Command(Word("typed command", "help, ?"), keys=("?",)),
+    "rules": Command(
+        Word("typed command", "rules"),
+        Text("The rules, with an example."),
+        label=Text("How to play"),
+        detail=Text("the rules, the keys and the signs"),
+    ),
+    "piles": Command(
+        Word("typed command", "piles"),
+        Text("The hidden tiles, and the cards seen."),
+        _on_a_board,
+        label=Text("Piles"),
+        detail=Text("the hidden tiles, and the cards seen"),
+        keys=("tab",),
+    ),
+    "log": Command(
+        Word("typed command", "log"),
+        label=Text("Log"),
+        detail=Text("every move and message"),
+        keys=("pageup", "wheel-up"),
+    ),
+    "bell": Command(
+        Word("typed command", "bell"),
+        Text("Turn the bell off or on."),
+        label=Text("Bell"),
+        detail=Text("mute it, or let it ring"),
+        in_exercises=False,
+    ),
+    "spoken": Command(
+        Word("typed command", "spoken"),
+        Text("Turn the words for screen readers on or off, for later games too."),
+    ),
+    # Typed as `next`, which it outranks: once the game is won, no tile is next.
+    "level": Command(Word("typed command", "next"), applies=lambda now: now.next_level),
+    "rematch": Command(
+        Word("typed command", "rematch"), applies=lambda now: now.session.ended and now.session.link != "left"
+    ),
+    "replay": Command(Word("typed command", "replay"), applies=_after_a_game),
+    "analyse": Command(Word("typed command", "analyse, analyze"), applies=_after_a_game),
+    "practise": Command(
+        Word("typed command", "practise, practice"),
+        Text("After a game, play on from one of its moves, as in: practise 12."),
+        _after_a_game,
+        takes_words=True,
+        in_exercises=False,
+    ),
+    "share": Command(
+        Word("typed command", "share"),
+        Text("After a game, save it as a web page to show a friend."),
+        _after_a_game,
+        keys=("+",),
+        in_exercises=False,
+    ),
+    "resign": Command(
+        Word("typed command", "resign"),
+        Text("Give up this game."),
+        lambda now: now.session.playing,
+        label=Text("Resign"),
+        detail=Text("you are asked to confirm"),
+        in_exercises=False,
+    ),
+    "quit": Command(
+        Word("typed command", "quit, leave, exit"),
+        Text("Leave. A real game is saved for later."),
+        label=Text("Leave"),
+        detail=Text("an unfinished game is saved"),
+    ),
+    "yes": Command(Word("typed command", "yes, y"), applies=lambda now: now.question),
+    "no": Command(Word("typed command", "no, n"), applies=lambda now: now.question),
+}
+WORDS = Vocabulary(*(command.word for command in COMMANDS.values() if command.word))
+KEYS = {key: name for name, command in COMMANDS.items() for key in command.keys}
 
 
-def chat(text: str) -> Say:
-    if not text:
-        raise BadInput(Text("Type your message after the word, as in: say good luck"))
-    if len(text) > LONGEST_CHAT:
-        raise BadInput(Text("A message holds at most {most} characters. Shorten it.", most=LONGEST_CHAT))
-    return Say(text)
+def applicable(names: Iterable[str], now: Situation) -> list[str]:
+    """Those of a client's commands that can be given now, in the table's order."""
+    return [
+        name
+        for name, command in COMMANDS.items()
+        if name in names and command.applies(now) and (command.in_exercises or not now.exercise)
+    ]
 
 
-def spelt(typed: Move | str) -> str:
-    """A move or a command, as this player would type it."""
-    return COMMANDS.spell(typed) if isinstance(typed, str) and typed in COMMANDS.words else spell_move(typed)
+def meant(typed: str, now: Situation) -> str:
+    return "level" if typed == "next" and now.next_level else typed
 
 
-def tell_hint(hint: Hint) -> str:
-    return _("Hint: {move}. {reason}", move=spelt(hint.move), reason=hint.reason)
+def spellings(names: Iterable[str]) -> list[str]:
+    """As this player would type them."""
+    return [word.spellings()[0] for name in names if (word := COMMANDS[name].word)]
 
 
-def completions(line: str, choices: Iterable[str]) -> list[str]:
-    """The words that could finish the last word of `line`, on the way to one of `choices`."""
-    *whole, last = (fold(word) for word in " ".join(f"{line}.".split()).split(" "))
-    found: dict[str, None] = {}
-    for words in map(str.split, choices):
-        folded = [_folded(word) for word in words]
-        if len(words) > len(whole) and folded[: len(whole)] == whole and folded[len(whole)].startswith(last):
-            found[words[len(whole)]] = None
-    return list(found)
-
-
-_folded = cache(fold)
+def tell_not_now(name: str, now: Situation) -> str:
+    if name == "hint":
+        return _("Hints are given on your turn, and only against the computer.")
+    if name == "rematch" and now.session.ended:
+        return now.session.tell_link()
+    return _("That cannot be done now. Type help for the commands.")

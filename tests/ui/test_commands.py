@@ -3,7 +3,9 @@
 import pytest
 
 from p2p_chicago.rules import Place, UnreadableMove
-from p2p_chicago.ui.commands import MaybeChat, read_command, read_move
+from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, spellings
+from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.typed_line import MaybeChat, read_command, read_move
 from tests.ui.fake_session import FakeSession
 
 
@@ -50,3 +52,13 @@ def test_a_card_is_never_played_or_discarded_by_a_bare_answer():
     for line in ("trade", f"{corner} {view.position.numbers[corner] % 10 + 1}"):
         with pytest.raises(UnreadableMove):
             read_move(line, view)
+
+
+def test_every_command_that_can_be_typed_is_read_back():
+    typed = [name for name, command in COMMANDS.items() if command.word and name != "level"]
+    assert [read_command(word)[0] for word in spellings(typed)] == typed
+
+
+def test_an_exercise_has_no_command_that_needs_an_opponent():
+    now = Situation(session=SessionView(), exercise=True, turn=True, hints=True)
+    assert {"hint", "say", "resign"}.intersection(applicable(COMMANDS, now)) == {"hint"}

@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Raid, Trade
-from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.screen.composer import CardPick, Composer
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, neighbour
+from p2p_chicago.ui.typed_line import spelt
 from tests.ui.fake_session import FakeSession, some_move
 from tests.ui.headless import in_session
 

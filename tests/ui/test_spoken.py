@@ -16,11 +16,11 @@ from p2p_chicago.session.events import AcceptRules, Began, Decided, Ended, Updat
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.analysis.review import analysis_in_words
-from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.plain.player import PlainPlayer
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.questions import tell_question
 from tests.ui.fake_session import NAMES, FakeSession, some_move

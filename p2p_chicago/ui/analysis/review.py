@@ -6,8 +6,8 @@ from p2p_chicago.bots.advice import Analysis, Judgement
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import SONS, Recap, Son
 from p2p_chicago.ui.analysis.chart import chart
-from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective
 
 _LISTED = 3

@@ -4,8 +4,8 @@ from p2p_chicago.bots.advice import Analysis
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Position, Recap, Street, View
 from p2p_chicago.ui.analysis import analysis_lines
-from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.measure import text_width
+from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import (
     Perspective,

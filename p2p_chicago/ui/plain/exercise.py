@@ -1,11 +1,14 @@
 """A lesson, a puzzle or practice, line by line."""
 
+from msgspec.structs import replace
+
 from p2p_chicago.bots.advice import Hint
-from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.language.i18n import tr
 from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, MoveRefused, Posed
 from p2p_chicago.rules import View
 from p2p_chicago.session.events import Event
 from p2p_chicago.text import LONGEST_NAME, Text
+from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.plain.keyboard import Keyboard
 from p2p_chicago.ui.plain.player import PlainPlayer
 from p2p_chicago.ui.plain.style import style_for
@@ -16,8 +19,6 @@ from p2p_chicago.ui.wording.exercises import perspective_of, tell_completed, tel
 
 
 class PlainExercisePlayer(PlainPlayer):
-    _is_exercise = True
-
     def __init__(
         self, keyboard: Keyboard, printer: Printer, preferences: Preferences, attempt: Attempt
     ) -> None:
@@ -59,6 +60,9 @@ class PlainExercisePlayer(PlainPlayer):
     async def go_on(self, question: Text) -> bool:
         return await self._yes_or_no(tr(question))
 
+    def _situation(self) -> Situation:
+        return replace(super()._situation(), exercise=True, can_undo=self._attempt.can_undo)
+
     def _is_time_for(self, command: str | None) -> bool:
         """Even a script's `quit` waits, since its last move has yet to be judged."""
         return self._needs_a_line()
@@ -67,12 +71,10 @@ class PlainExercisePlayer(PlainPlayer):
         return await self._attempt.hint(view)
 
     async def _obey(self, command: str, rest: str) -> None:
-        if command == "undo" and self._attempt.can_undo:
+        if command == "undo":
             self._turn = self._question = None  # at once, so that a script's next line waits
             self._attempt.undo()
-        elif command == "say":
-            self._write(_("That cannot be done now. Type help for the commands."))
         else:
-            if command in ("yes", "no") and self._question:
+            if command in ("yes", "no"):
                 self._intents.leaving = True  # either answer ends the attempt: the next line is not ours
             await super()._obey(command, rest)

@@ -25,8 +25,16 @@ from p2p_chicago.session.events import (
     SessionResult,
 )
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import (
-    COMMANDS,
+from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, meant, spellings, tell_not_now
+from p2p_chicago.ui.frontend import AfterGame
+from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
+from p2p_chicago.ui.plain import answers
+from p2p_chicago.ui.plain.keyboard import Keyboard
+from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_step
+from p2p_chicago.ui.plain.style import style_for
+from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.typed_line import (
     MaybeChat,
     chat,
     completions,
@@ -37,19 +45,13 @@ from p2p_chicago.ui.commands import (
     split_command,
     tell_hint,
 )
-from p2p_chicago.ui.frontend import AfterGame
-from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
-from p2p_chicago.ui.plain import answers
-from p2p_chicago.ui.plain.help import help_passages
-from p2p_chicago.ui.plain.keyboard import Keyboard
-from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_step
-from p2p_chicago.ui.plain.style import style_for
-from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question
+
+#: What has been printed is the log, and holds the invite.
+_COMMANDS = COMMANDS.keys() - {"log", "invite"}
 
 
 @dataclass
@@ -65,8 +67,6 @@ class _NotNow(BadInput):
 
 
 class PlainPlayer:
-    _is_exercise = False
-
     def __init__(
         self,
         keyboard: Keyboard,
@@ -167,8 +167,18 @@ class PlainPlayer:
         turn = self._turn
         moves = [spelt(move) for move in turn.view.legal_moves()] if turn else []
         tries = [f"{spelt('try')} {move}" for move in moves]
-        commands = ("yes", "no") if self._question else COMMANDS.words.keys() - {"yes", "no", "log"}
-        return completions(line, [*moves, *sorted(map(spelt, commands)), *tries])
+        commands = ("yes", "no") if self._question else applicable(_COMMANDS, self._situation())
+        return completions(line, [*moves, *sorted(spellings(commands)), *tries])
+
+    def _situation(self) -> Situation:
+        ended = self._session_view.ended
+        return Situation(
+            session=self._session_view,
+            turn=self._turn is not None,
+            question=self._question is not None,
+            hints=self._hints,
+            next_level=bool(ended and self._after.level_offered(ended)),
+        )
 
     def _needs_a_line(self) -> bool:
         if self._session_view.ended:
@@ -204,7 +214,7 @@ class PlainPlayer:
             if self._keyboard.scripted:
                 await self._until(partial(self._is_time_for, command))
             try:
-                await (self._obey(command, rest) if command else self._play(line))
+                await (self._give(command, rest) if command else self._play(line))
             except ChicagoError as error:
                 await self._refuse(line, error)
             if self._intents.leaving:  # the next lines are the menu's
@@ -236,7 +246,7 @@ class PlainPlayer:
 
     async def _play(self, line: str) -> None:
         if self._session_view.ended and line.isdecimal() and not self._literal:
-            await self._obey("practise", line)
+            await self._give("practise", line)
             return
         if (turn := self._turn) and not self._literal:
             if read_targets(line) and partly_typed(f"{turn.begun} {line}", turn.view):
@@ -257,6 +267,13 @@ class PlainPlayer:
         if await self._keyboard.drain():
             self._write(_("Several lines came at once; only the first was used."))
 
+    async def _give(self, typed: str, rest: str) -> None:
+        now = self._situation()
+        if (command := meant(typed, now)) in applicable(_COMMANDS, now):
+            await self._obey(command, rest)
+        else:
+            self._write(tell_not_now(command, now))
+
     async def _obey(self, command: str, rest: str) -> None:
         session_view = self._session_view
         match command:
@@ -273,14 +290,12 @@ class PlainPlayer:
             case "spoken":
                 self._printer.spoken = not self._printer.spoken
                 self._write(self._preferences.keep_spoken(self._printer.spoken))
-            case "resign" if session_view.playing:
+            case "resign":
                 await self._resign()
-            case "rematch" if session_view.ended:
-                if session_view.link == "left":
-                    self._write(session_view.tell_link())
+            case "rematch":
                 self._wants_rematch = True
                 self._intents.make(Rematch())
-            case "next" if session_view.ended and self._after.level_offered(session_view.ended):
+            case "level":
                 self._after.wants_next_level = True
                 self._intents.leave()
             case "practise" if session_view.ended and not self._wants_rematch:
@@ -295,7 +310,7 @@ class PlainPlayer:
         recap = session_view.ended.recap if session_view.ended else None
         match command:
             case "help":
-                return style.printed(help_passages(exercise=self._is_exercise))
+                return style.printed(_help(self._situation()))
             case "rules":
                 return style.rules()
             case "replay" if recap:
@@ -329,10 +344,8 @@ class PlainPlayer:
             case "try":
                 turn, move = self._legal(rest)
                 return [style.preview(perspective, turn.view.position, move)]
-            case "hint" if self._hints and self._turn:
+            case "hint" if self._turn:
                 return [tell_hint(await self._advise(self._turn.view))]
-            case "hint":
-                return [_("Hints are given on your turn, and only against the computer.")]
         return [_("That cannot be done now. Type help for the commands.")]
 
     async def _analyse(self, recap: Recap) -> Analysis:
@@ -360,6 +373,18 @@ class PlainPlayer:
             self._intents.make(Resign())
         else:
             self._write(_("You did not resign."))
+
+
+def _help(now: Situation) -> list[guide.Passage]:
+    return [
+        *guide.typing(),
+        guide.heading(_("Commands")),
+        *(
+            guide.passage(tr(command.help), spelt(name).ljust(11))
+            for name, command in COMMANDS.items()
+            if command.help and (command.in_exercises or not now.exercise)
+        ),
+    ]
 
 
 def _which(placements: list[Place]) -> str:

@@ -7,8 +7,8 @@ from p2p_chicago.bots.advice import Analysis
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import CARDS, COLUMNS, ROWS, Move, Position, Recap, Street, View
 from p2p_chicago.ui.analysis.review import analysis_in_words
-from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.plain import answers
+from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import Perspective, one_of
 from p2p_chicago.ui.wording.results import tell_ending

@@ -4,7 +4,7 @@ from p2p_chicago.bots.levels import opponent_name
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Exercise, MoveRefused
 from p2p_chicago.rules import RIVAL, Recap
-from p2p_chicago.ui.commands import spelt
+from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.results import tell_ending
 

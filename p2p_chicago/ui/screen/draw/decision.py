@@ -7,7 +7,6 @@ from msgspec import Struct
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import CORNERS, Allow, Move, Overtime, Position, Raid, Trick, View
-from p2p_chicago.ui.commands import read_command, spelt
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.composer import CardPick, Composer, ValuePick
@@ -17,6 +16,7 @@ from p2p_chicago.ui.screen.draw.panels import LABELLED, Panels, recent
 from p2p_chicago.ui.screen.pages.board_page import BoardPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.typed_line import read_command, spelt
 from p2p_chicago.ui.wording.guide import TILE_NAMES, tip
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, tell_preview, touched
 from p2p_chicago.ui.wording.needs import tell_out_of_reach

@@ -6,22 +6,22 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import Position, UnreadableMove
+from p2p_chicago.session.events import Resign
 from p2p_chicago.text import Text, excerpt
-from p2p_chicago.ui.commands import COMMANDS, MaybeChat, chat, completions, read_command, spelt
+from p2p_chicago.ui.commands import COMMANDS, KEYS, Situation, applicable, meant, spellings, tell_not_now
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, log_rows, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
+from p2p_chicago.ui.screen.pages.waiting import InvitePage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, draw_bar
+from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, YesOrNo, draw_bar
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, Page, draw_keys
 from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.typed_line import MaybeChat, chat, completions, read_command, spelt
 from p2p_chicago.ui.wording.moves import money
 
 Handler = Callable[[], None]
-
-#: Keys that stand for a command while the line is empty.
-_SHORTCUTS = {"?": "help", "tab": "piles", "pageup": "log", "wheel-up": "log", "*": "hint"}
 
 
 def _is_wordy(line: str) -> bool:
@@ -42,8 +42,15 @@ class BoardPage(Page):
         #: The refused line that one more Enter would send as chat.
         self._offered_as_chat = ""
 
-    def actions(self) -> dict[str, Handler]:
-        """By the command that is typed for each."""
+    def situation(self) -> Situation:
+        return Situation(session=self.session_view)
+
+    def actions(self) -> list[str]:
+        """The commands that can be given now."""
+        return applicable(self.handlers(), self.situation())
+
+    def handlers(self) -> dict[str, Handler]:
+        """How this page carries out each command. The table of commands says when."""
         return {
             "say": lambda: self.editor.set(f"{spelt('say')} "),
             "help": lambda: how_to_play(self.stack).open(),
@@ -51,6 +58,8 @@ class BoardPage(Page):
             "piles": self._toggle_piles,
             "log": self._open_log,
             "bell": lambda: self.note(self.context.preferences.toggle_bell()),
+            "invite": lambda: self.stack.open(InvitePage(self.context)),
+            "resign": self._ask_to_resign,
             "quit": self.context.intents.leave,
         }
 
@@ -87,12 +96,15 @@ class BoardPage(Page):
             return
         self.note("")
         self.context.unread, self.context.unread_warnings = "", []
-        if key == "c-z":
-            self.note(_("Ctrl-Z would freeze the connection. Ctrl-C leaves, and the game is saved."))
+        if key == "c-z" and "undo" in self.actions():
+            self.run_command("undo")
+        elif key == "c-z":
+            if not self.situation().exercise:
+                self.note(_("Ctrl-Z would freeze the connection. Ctrl-C leaves, and the game is saved."))
         elif self.typing:
             self._edit(key)
-        elif command := _SHORTCUTS.get(key):
-            self._run(command)
+        elif (command := KEYS.get(key)) and (command in self.handlers() or command == "hint"):
+            self.run_command(command)
         elif key in (*ARROWS, "enter", "escape"):
             super().press(key)
         elif not key.isspace():
@@ -113,11 +125,12 @@ class BoardPage(Page):
     def _enter(self, line: str) -> None:
         """A line that is refused stays, to be mended."""
         command, rest = read_command(line)
+        command = command and meant(command, self.situation())
         try:
             if command == "say" and command in self.actions():
                 self.context.intents.make(chat(rest))
-            elif command in (*self.actions(), "hint"):
-                self._run(command)
+            elif command and command in (*self.actions(), "hint"):
+                self.run_command(command)
             elif command not in (None, "yes", "no") and not rest:
                 raise BadInput(Text("That cannot be done now. Type help for the commands."))
             else:
@@ -142,41 +155,34 @@ class BoardPage(Page):
         self.note(f"{reason}\n" + _("Enter sends it as chat; Esc clears it."), "warning")
         self._offered_as_chat = line
 
-    def _run(self, command: str) -> None:
-        if action := self.actions().get(command):
-            action()
+    def run_command(self, command: str) -> None:
+        if command in self.actions():
+            self.handlers()[command]()
         else:
-            self.note(_("Hints are given on your turn, and only against the computer."))
+            self.note(tell_not_now(command, self.situation()))
 
     def next_words(self, line: str) -> list[str]:
         if read_command(line)[0] == "say" and " " in line:
             return []
-        return completions(
-            line, (*self.spellings(), *(spelt(name) for name in self.actions() if name in COMMANDS.words))
-        )
+        return completions(line, (*self.spellings(), *spellings(self.actions())))
 
     def back(self) -> None:
         if self._showing_piles:
             self._toggle_piles()
             return
-        labels = {
-            "invite": (_("Line to send"), _("if your friend needs it to come back")),
-            "say": (_("Chat"), _("or just type: say hello")),
-            "hint": (_("Hint"), _("a good move, and why")),
-            "undo": (_("Undo"), _("take back your last choice")),
-            "rules": (_("How to play"), _("the rules, the keys and the signs")),
-            "piles": (_("Piles"), _("the hidden tiles, and the cards seen")),
-            "log": (_("Log"), _("every move and message")),
-            "bell": (_("Mute the bell") if self.context.preferences.bell else _("Ring the bell"), ""),
-            "resign": (_("Resign"), _("you are asked to confirm")),
-            "quit": (
-                _("Leave"),
-                _("the game is saved, and can be resumed") if self.session_view.playing else "",
-            ),
-        }
-        choices = [Choice(command, *label) for command, label in labels.items() if command in self.actions()]
+        choices = [
+            Choice(name, tr(command.label), tr(command.detail) if command.detail else "")
+            for name in self.actions()
+            if (command := COMMANDS[name]).label
+        ]
         MenuPage(self.stack, _("Menu"), [Choice("", _("Back to the table")), *choices]).open(
-            lambda command: self._run(command) if command else None
+            lambda command: self.run_command(command) if command else None
+        )
+
+    def _ask_to_resign(self) -> None:
+        warning = Sentence(_("Resigning loses this game for good. To finish it later, leave instead."))
+        YesOrNo(self.stack, _("Resign"), [warning], _("Resign this game?"), default=False).open(
+            lambda yes: self.context.intents.make(Resign()) if yes else None
         )
 
     def _toggle_piles(self) -> None:

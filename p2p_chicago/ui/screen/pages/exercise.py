@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from p2p_chicago.bots.advice import Hint
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
@@ -10,6 +12,7 @@ from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, Mov
 from p2p_chicago.rules import Position, View
 from p2p_chicago.session.events import Event, Intent
 from p2p_chicago.text import Text
+from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
@@ -81,15 +84,13 @@ class ExercisePage(GamePage):
     async def advise(self, view: View) -> Hint:
         return await self._attempt.hint(view)
 
-    def actions(self) -> dict[str, Handler]:
-        actions = {
-            name: act for name, act in super().actions().items() if name not in ("say", "resign", "bell")
-        }
-        if self._attempt.can_undo:
-            actions["undo"] = self._attempt.undo
-        if self._question:
-            actions |= {word: partial(self._question[1].give, word == "yes") for word in ("yes", "no")}
-        return actions
+    def situation(self) -> Situation:
+        question, can_undo = self._question is not None, self._attempt.can_undo
+        return replace(super().situation(), exercise=True, question=question, can_undo=can_undo)
+
+    def handlers(self) -> dict[str, Handler]:
+        answers = {word: partial(self.pick, word) for word in ("yes", "no")}
+        return super().handlers() | answers | {"undo": self._attempt.undo}
 
     def options(self) -> Sequence[Hashable]:
         return ("yes", "no") if self._question else super().options()
@@ -105,13 +106,6 @@ class ExercisePage(GamePage):
             self.pick(option)
         else:
             super().click(option)
-
-    def press(self, key: str) -> None:
-        if key != "c-z":
-            super().press(key)
-        elif self._attempt.can_undo:
-            self.note("")
-            self._attempt.undo()
 
     def submit(self, line: str) -> None:
         if self._question:

@@ -1,4 +1,4 @@
-"""A game in progress: what is asked, and the three ways to answer."""
+"""A board on which moves are chosen: what is asked, and the three ways to answer."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
@@ -8,20 +8,17 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import PILE, Allow, Move, Place, Raid, UnreadableMove, View
-from p2p_chicago.session.events import Resign
 from p2p_chicago.text import Text, excerpt
-from p2p_chicago.ui.commands import MaybeChat, read_command, read_move, spelt, tell_hint
+from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.help import draw_legend
-from p2p_chicago.ui.screen.pages.waiting import InvitePage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
-from p2p_chicago.ui.screen.toolkit.dialogs import YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import KeyButton
-from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.typed_line import MaybeChat, read_command, read_move, spelt, tell_hint
 from p2p_chicago.ui.wording import guide
 
 #: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
@@ -157,24 +154,17 @@ class GamePage(BoardPage):
         if not self.decision.reacting:
             self.decision.composer.propose(move)
 
-    def actions(self) -> dict[str, Handler]:
-        actions = super().actions()
-        if self.session_view.playing:
-            actions["resign"] = self._ask_to_resign
-        if self.session_view.listening and self.session_view.link != "online":
-            actions["invite"] = lambda: self.stack.open(InvitePage(self.context))
-        if self.context.against_computer and self.decision:
-            actions["hint"] = partial(self._ask_for_hint, self.decision)
-        return actions
-
-    def _ask_to_resign(self) -> None:
-        warning = Sentence(_("Resigning loses this game for good. To finish it later, leave instead."))
-        YesOrNo(self.stack, _("Resign"), [warning], _("Resign this game?"), default=False).open(
-            lambda yes: self.context.intents.make(Resign()) if yes else None
+    def situation(self) -> Situation:
+        return Situation(
+            session=self.session_view, turn=self.decision is not None, hints=self.context.against_computer
         )
 
-    def _ask_for_hint(self, decision: Decision) -> None:
-        thinking = _("The computer is thinking...")
+    def handlers(self) -> dict[str, Handler]:
+        return super().handlers() | {"hint": self._ask_for_hint}
+
+    def _ask_for_hint(self) -> None:
+        decision, thinking = self.decision, _("The computer is thinking...")
+        assert decision is not None
         if decision.hint != thinking:
             decision.hint, decision.hinted = thinking, None
             self.stack.start(partial(self._give_hint, decision))

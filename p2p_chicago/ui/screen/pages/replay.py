@@ -8,7 +8,6 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Place, Recap
 from p2p_chicago.ui.analysis import analysis_lines
 from p2p_chicago.ui.analysis.review import lettered_moves, tell_better
-from p2p_chicago.ui.commands import spelt
 from p2p_chicago.ui.frontend import PlayOn
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log
@@ -18,6 +17,7 @@ from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, TextPage, draw_bar, en
 from p2p_chicago.ui.screen.toolkit.page import Page, draw_keys
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, touched
 from p2p_chicago.ui.wording.results import tell_ending
 

@@ -8,7 +8,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import STREETS, Position, UnreadableMove
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import MaybeChat, read_move
+from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.measure import abridge, fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
@@ -16,11 +16,11 @@ from p2p_chicago.ui.screen.pages.analysing import SharePage
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
+from p2p_chicago.ui.typed_line import MaybeChat, read_move
 from p2p_chicago.ui.wording.moves import short_money
 from p2p_chicago.ui.wording.results import tell_verified, tell_winner
 
-#: Not a letter, since a letter starts a typed line.
-_SHARE_KEY = "+"
+_BUTTONS = ("level", "rematch", "replay", "analyse", "share", "quit")
 
 
 class ResultPage(BoardPage):
@@ -33,16 +33,16 @@ class ResultPage(BoardPage):
             else None
         )
 
-    def actions(self) -> dict[str, Handler]:
-        actions = super().actions()
-        if self.session_view.link != "left":
-            actions["rematch"] = self._offer
-        if self.context.after.level_offered(self._ended):
-            actions["next"] = self._go_up
+    def situation(self) -> Situation:
+        return Situation(
+            session=self.session_view, next_level=bool(self.context.after.level_offered(self._ended))
+        )
+
+    def handlers(self) -> dict[str, Handler]:
+        handlers = super().handlers() | {"rematch": self._offer, "level": self._go_up, "share": self._share}
         if self._replay:
-            actions |= {"replay": self._replay.open, "analyse": self._replay.review.open}
-            actions["share"] = self._share
-        return actions
+            handlers |= {"replay": self._replay.open, "analyse": self._replay.review.open}
+        return handlers
 
     def _share(self) -> None:
         assert self._replay is not None
@@ -57,24 +57,17 @@ class ResultPage(BoardPage):
             self.context.intents.make(Rematch())
 
     def options(self) -> Sequence[Hashable]:
-        return [
-            name
-            for name in ("next", "rematch", "replay", "analyse", "share", "quit")
-            if name in self.actions()
-        ]
+        return [name for name in self.actions() if name in _BUTTONS]
 
     def pick(self, option: Hashable) -> None:
-        self.actions()[str(option)]()
+        self.run_command(str(option))
 
     def press(self, key: str) -> None:
         self.stack.cue = ""
-        if key == _SHARE_KEY and self._replay and not self.typing:
-            self._share()
-        else:
-            super().press(key)
+        super().press(key)
 
     def keys(self) -> list[tuple[str, str, str]]:
-        return [(_SHARE_KEY, _SHARE_KEY, _("share"))] * bool(self._replay) + super().keys()
+        return [("+", "+", _("share"))] * ("share" in self.actions()) + super().keys()
 
     def submit(self, line: str) -> None:
         try:
@@ -108,7 +101,7 @@ class ResultPage(BoardPage):
         }
         x = 0
         if level := self.context.after.level_offered(ended):
-            x = self.button(panels.advice, x, 2, "next", _("Level {number}", number=level))
+            x = self.button(panels.advice, x, 2, "level", _("Level {number}", number=level))
         for name, label in labels.items():
             x = self.button(panels.advice, x, 2, name, label)
 

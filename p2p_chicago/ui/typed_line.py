@@ -1,0 +1,91 @@
+"""Reading a typed line as a command, a move or chat, and completing it."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from p2p_chicago.bots.advice import Hint
+from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _
+from p2p_chicago.language.typed_moves import (
+    NothingLikeAMove,
+    moves_meant,
+    parse_typed_move,
+    read_targets,
+    spell_move,
+)
+from p2p_chicago.language.words import fold
+from p2p_chicago.rules import Move, UnreadableMove, View
+from p2p_chicago.session.events import LONGEST_CHAT, Say
+from p2p_chicago.text import Text, excerpt
+from p2p_chicago.ui.commands import COMMANDS, WORDS
+
+
+class MaybeChat(BadInput):
+    """The line is neither a move nor a command, and may have been meant for the opponent."""
+
+
+def split_command(line: str) -> tuple[str | None, str]:
+    """The command that a line starts with, if any, and the rest of the line."""
+    word, rest, *_nothing = *line.strip().split(maxsplit=1), "", ""
+    return WORDS.read(word.removeprefix("/")), rest
+
+
+def read_command(line: str) -> tuple[str | None, str]:
+    """As `split_command`, but words left over make it no command: "leave me that corner!"."""
+    command, rest = split_command(line)
+    return (command, rest) if command and (COMMANDS[command].takes_words or not fold(rest)) else (None, line)
+
+
+def read_move(line: str, view: View | None = None) -> Move:
+    """The move that a line spells, legal or not. With a `view`, part of a move will do if only one fits."""
+    try:
+        return parse_typed_move(line)
+    except UnreadableMove as error:
+        if view and len(meant := partly_typed(line, view)) == 1:
+            return meant[0]
+        command, rest = split_command(line)
+        if command and rest:
+            word = line.split()[0]
+            raise MaybeChat(Text('Nothing was done: "{word}" is typed on its own.', word=word)) from None
+        if isinstance(error, NothingLikeAMove) and not read_targets(line):
+            text = Text(
+                '"{text}" is not a move. Type help to see them; or, to chat: say hello', text=excerpt(line)
+            )
+            raise MaybeChat(text) from None
+        raise
+
+
+def partly_typed(line: str, view: View) -> list[Move]:
+    """The legal moves that a line may stand for. A card is never played unless it is named."""
+    return moves_meant(line, view.legal_moves(), need_word=view.position.phase == "card")
+
+
+def chat(text: str) -> Say:
+    if not text:
+        raise BadInput(Text("Type your message after the word, as in: say good luck"))
+    if len(text) > LONGEST_CHAT:
+        raise BadInput(Text("A message holds at most {most} characters. Shorten it.", most=LONGEST_CHAT))
+    return Say(text)
+
+
+def spelt(typed: Move | str) -> str:
+    """A move or a command, as this player would type it."""
+    return WORDS.spell(typed) if isinstance(typed, str) and typed in WORDS.words else spell_move(typed)
+
+
+def tell_hint(hint: Hint) -> str:
+    return _("Hint: {move}. {reason}", move=spelt(hint.move), reason=hint.reason)
+
+
+def completions(line: str, choices: Iterable[str]) -> list[str]:
+    """The words that could finish the last word of `line`, on the way to one of `choices`."""
+    *whole, last = (fold(word) for word in " ".join(f"{line}.".split()).split(" "))
+    found: dict[str, None] = {}
+    for words in map(str.split, choices):
+        folded = [_folded(word) for word in words]
+        if len(words) > len(whole) and folded[: len(whole)] == whole and folded[len(whole)].startswith(last):
+            found[words[len(whole)]] = None
+    return list(found)
+
+
+_folded = cache(fold)
