@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from p2p_chicago import __version__
 from p2p_chicago.cli import arguments
 from p2p_chicago.storage.settings import Settings
 
@@ -34,3 +35,8 @@ def test_the_python_example_runs(monkeypatch):
 def test_every_command_and_setting_is_listed():
     assert [name for name in arguments._commands() if f"`chicago {name}" not in COMMANDS] == []
     assert [name for name in Settings.__struct_encode_fields__ if f"`{name}`" not in COMMANDS] == []
+
+
+def test_the_wheel_is_named_with_this_version():
+    page = (ROOT / "docs" / "installing.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"p2p_chicago-(.*?)-py3", page)) == {__version__}

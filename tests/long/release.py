@@ -1,4 +1,4 @@
-"""The release against the working tree, by the command line alone. Run by scripts/check-release."""
+"""Each earlier release against the working tree, by the command line alone. Run by scripts/check-release."""
 
 import json
 import os
@@ -8,13 +8,20 @@ from pathlib import Path
 
 import pytest
 
-from tests.net.parts import closed_port, transit_relay
+from tests.net.parts import closed_port, mailbox_server, transit_relay
 from tests.net.processes import PATIENCE, Terminals, with_operators
 
-# Without -I the release would import the working tree from the current folder.
-PYTHONS = {"old": (os.environ["RELEASE_PYTHON"], "-I"), "new": (sys.executable,)}
+RELEASES = Path(os.environ["RELEASES"])
+PYTHONS = {"new": (sys.executable,)}
 HOST = ("host", "--bind", "127.0.0.1", "--port", 0)
 UNHURRIED = ("--delay", 0.1)
+
+
+@pytest.fixture(autouse=True, params=sorted(folder.name for folder in RELEASES.iterdir()))
+def release(request, monkeypatch):
+    # Without -I the release would import the working tree from the current folder.
+    monkeypatch.setitem(PYTHONS, "old", (str(RELEASES / request.param / "bin" / "python"), "-I"))
+    return request.param
 
 
 @pytest.fixture
@@ -54,11 +61,13 @@ def assert_both_versions_verify(host, guest, home):
     return old
 
 
-def test_the_two_versions_are_different_installations():
-    where = ("-c", "import p2p_chicago; print(p2p_chicago.__file__)")
-    old, new = (Path(subprocess.check_output([*python, *where], text=True)) for python in PYTHONS.values())
-    assert old.is_relative_to(Path(PYTHONS["old"][0]).parents[1])
-    assert new.parents[1] == Path(__file__).parents[2]
+def test_the_two_versions_are_different_installations(release):
+    def look_up(version, name):
+        program = f"import p2p_chicago; print(p2p_chicago.{name}, end='')"
+        return subprocess.check_output([*PYTHONS[version], "-c", program], text=True)
+
+    assert look_up("old", "__version__") == release
+    assert Path(look_up("new", "__file__")).parents[1] == Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("by", ["invite", "address"])
@@ -70,6 +79,19 @@ def test_a_whole_game(start, tmp_path, hosts, joins, by):
         joins, "Tom", "join", listening["invite"] if by == "invite" else f"127.0.0.1:{listening['port']}"
     )
     assert_both_versions_verify(host, guest, tmp_path)
+
+
+@pytest.mark.parametrize("hosts, joins", [("old", "new"), ("new", "old")])
+def test_a_game_by_code_and_another_by_meeting_again(start, tmp_path, release, hosts, joins):
+    if release == "1.0.0":
+        pytest.skip("it has no codes")
+    with mailbox_server(tmp_path) as mailbox, transit_relay() as relay:
+        own = ("--mailbox", mailbox.url, "--no-direct")
+        host = start(hosts, "Léa", "host", "--relay", relay.address, *own)
+        guest = start(joins, "Tom", "join", host.wait_for("listening")["code"], *own)
+        assert_both_versions_verify(host, guest, tmp_path)
+        host, guest = start(hosts, "Léa", "meet", "Tom"), start(joins, "Tom", "meet", "Léa")
+        assert_both_versions_verify(host, guest, tmp_path)
 
 
 def test_the_release_joins_by_an_invite_with_two_relays_of_which_the_first_is_down(start, tmp_path):
