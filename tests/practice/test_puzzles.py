@@ -1,4 +1,4 @@
-"""Every shipped puzzle is proved again."""
+"""The shipped puzzles. A few are proved again here, and all of them by `tests/long/puzzles.py`."""
 
 from collections import Counter
 from copy import copy
@@ -7,13 +7,11 @@ from hashlib import sha256
 import pytest
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.practice.exercise import defend
 from p2p_chicago.practice.puzzles import load_puzzle, next_puzzle, puzzle_numbers, read_puzzle_number
-from p2p_chicago.practice.solver import Solver, Take, Win, prove
-from p2p_chicago.rules import CARDS, RIVAL, parse_move
+from p2p_chicago.practice.solver import Take, Win
+from p2p_chicago.rules import CARDS
 from scripts import make_puzzles
-
-PARTS = 10
+from tests.practice.proof import assert_proved
 
 
 def every_way_to_take(game, amount):
@@ -35,33 +33,14 @@ def every_way_to_take(game, amount):
     return found
 
 
-@pytest.mark.parametrize("part", range(PARTS))
-def test_each_puzzle_has_its_solutions_and_no_other(part):
-    for number in puzzle_numbers()[part::PARTS]:
-        puzzle = load_puzzle(number)
-        game = puzzle.game()
-        view = game.view()
-        first_turns = [tuple(map(str, line)) for line in prove(Solver(view, puzzle.goal), view)]
-        assert first_turns, number
-        assert first_turns == [line[: len(first_turns[0])] for line in puzzle.solutions], number
-        for line in puzzle.solutions:
-            end = played(game, line)
-            if isinstance(puzzle.goal, Take):
-                assert end.money[view.you] - view.position.money[view.you] >= puzzle.goal.amount, number
-            else:
-                assert end.money[view.you] > end.money[RIVAL[view.you]] + sum(end.rackets.values()), number
-                assert view.position.sides[view.you].tiles_left == puzzle.goal.turns, number
+@pytest.mark.parametrize("number", range(1, 301, 25))
+def test_a_puzzle_has_its_solutions_and_no_other(number):
+    assert_proved(number)
 
 
-def played(game, line):
-    game, you = copy(game), game.position.actor
-    for move in line:
-        while game.position.actor != you:
-            game.play(defend(game.view()))
-        game.play(parse_move(move))
-    while not game.over and game.position.actor != you:
-        game.play(defend(game.view()))
-    return game.position
+def test_the_puzzles_are_those_that_were_all_proved():
+    digest = sha256(make_puzzles.FILE.read_text(encoding="utf-8").encode()).hexdigest()[:16]
+    assert digest == "92cf7f398c4cdb6b", "run `pytest tests/long/puzzles.py`, then put the new digest here"
 
 
 def test_plain_enumeration_agrees():
