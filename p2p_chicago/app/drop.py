@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from p2p_chicago.errors import BadInput
+from p2p_chicago.storage.game_meta import OwnOutcome
 from p2p_chicago.storage.history import PastGame, find_game, named_game, one_seat_each
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
@@ -15,6 +16,12 @@ def game_to_drop(home: Home, start: str) -> PastGame:
             Text("Game {game} is over, or dropped already: there is nothing to drop.", game=seats[0].id[:8])
         )
     return one_seat_each(seats)[0]
+
+
+def holds_our_resignation(home: Home, game: PastGame) -> bool:
+    """Dropping such a game would keep the result from the friend for good."""
+    resigned = game.summary.outcome == OwnOutcome("opponent", "resignation")
+    return resigned and game.summary.opponent_key in home.known_players()
 
 
 def drop_game(home: Home, game: str) -> PastGame:

@@ -1,16 +1,12 @@
 """Meeting a friend again, with no code. The two programs then agree on an unfinished game, or a new one."""
 
-from contextlib import suppress
-
 from p2p_chicago.app.requests import MeetRequest, ResumeRequest
 from p2p_chicago.app.resume import resume
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.app.stored_routes import listen_or_dial, stored_routes
 from p2p_chicago.errors import BadInput
-from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.events import Notice, Player, SessionResult
-from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.friends import Friend
+from p2p_chicago.storage.history import last_rules
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.last_meeting import load_meeting
 from p2p_chicago.text import Text
@@ -31,7 +27,7 @@ async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResul
             )
         )
     options = stored_routes(meeting.resume_info, request, home)
-    setup = SessionSetup(request.player, home, player, _last_rules(friend), friend=friend)
+    setup = SessionSetup(request.player, home, player, last_rules(friend.games), friend=friend)
     text = Text(
         "Waiting for {name}, who must also run chicago meet, or pick you in the menu.", name=friend.name
     )
@@ -43,10 +39,3 @@ async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResul
         )
         player.notify(Notice(text))
     return await listen_or_dial(setup, options)
-
-
-def _last_rules(friend: Friend) -> Ruleset:
-    for game in friend.games:
-        with suppress(StorageError):
-            return game.journal.replay().table.offer.ruleset
-    return STANDARD

@@ -59,7 +59,7 @@ class SessionSetup:
             friend_token=self._friend_token(expected) if expected else None,
             by_invite=self.friend is None or any(game.resumable for game in self.friend.games),
             confirm=confirm,
-            notify=lambda text, warning: self.player.notify(Notice(text, warning)),
+            notify=lambda text, warning: self.player.notify(Notice(text, warning, until_linked=True)),
         )
 
     def _friend_token(self, key: str) -> bytes | None:

@@ -3,13 +3,13 @@
 import sys
 from argparse import Namespace
 
-from p2p_chicago.app.drop import drop_game, game_to_drop
+from p2p_chicago.app.drop import drop_game, game_to_drop, holds_our_resignation
 from p2p_chicago.cli import exits
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.history import one_seat_each, past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.text import Text
+from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.reports import games
 from p2p_chicago.ui.reports.json_lines import write_json
 
@@ -31,6 +31,13 @@ def _drop(home: Home, args: Namespace) -> int:
     from p2p_chicago.cli.confirm import confirm
 
     game = game_to_drop(home, args.drop)
+    if holds_our_resignation(home, game):
+        if args.json:
+            write_json(games.as_json(game))
+        else:
+            name = printable(game.summary.opponent)
+            print(_("You resigned this game, so it is over. {name} is told when you next meet.", name=name))
+        return 0
     if not args.yes and not sys.stdin.isatty():
         raise BadInput(Text("A dropped game can never be played on. To drop it with no terminal, add --yes."))
     warning = _("It can never be played on. Its transcript and its outcome, if it has one, are kept.")

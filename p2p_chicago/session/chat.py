@@ -25,6 +25,8 @@ class ChatRoom:
         self._config, self._player = config, player
         self._sent, self._shown = Rate(MOST_SENT, WINDOW_SECONDS), Rate(MOST_SHOWN, WINDOW_SECONDS)
         self._warned = Rate(1, WINDOW_SECONDS)
+        #: The ids of our kept lines that the player has seen in this session.
+        self._echoed: set[str] = set()
 
     def say(self, text: str, channel: MessageChannel | None, opponent_key: str | None) -> None:
         text = printable(text).strip()
@@ -49,6 +51,8 @@ class ChatRoom:
         if kept := self._kept(channel.peer.key):
             with self._despite_the_disk():
                 for id, text in kept.read().unsent:
+                    if self._config.policy.plays_alone:
+                        self._echo(id, text)
                     if channel.peer_reads(KeptLine):
                         channel.send(KeptLine(id, text))
                     else:
@@ -78,9 +82,14 @@ class ChatRoom:
             if len(kept.read().unsent) >= MOST_KEPT:
                 self._warn(Text("Not kept: {most} lines already wait for your opponent.", most=MOST_KEPT))
                 return
-            kept.keep(secrets.token_hex(16), text)
-            self._player.notify(Said(printable(self._config.name), text, mine=True))
+            kept.keep(id := secrets.token_hex(16), text)
+            self._echo(id, text)
             self._player.notify(Notice(Text("Your message is kept, and goes when your opponent is back.")))
+
+    def _echo(self, id: str, text: str) -> None:
+        if id not in self._echoed:
+            self._echoed.add(id)
+            self._player.notify(Said(printable(self._config.name), printable(text), mine=True))
 
     def _show(self, name: str, text: str) -> bool:
         if self._shown.admits():

@@ -1,6 +1,9 @@
 """What a session is told before it starts."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.rules import STANDARD, Ruleset
@@ -20,6 +23,12 @@ class SessionConfig(Struct, frozen=True):
     ruleset: Ruleset = STANDARD
     player_kind: PlayerKind = "person"
     copy: TranscriptCopy | None = None
+    #: For a connector that has two ways to the opponent: how its latest link was made.
+    latest_way: Callable[[], ResumeInfo] | None = None
+
+    def for_latest_link(self) -> "SessionConfig":
+        info = self.latest_way() if self.latest_way else None
+        return replace(self, resume_info=info, listening=info.command != "join") if info else self
 
     @property
     def policy(self) -> Policy:

@@ -1,6 +1,7 @@
 """One link, from first to last: what the listening and the dialling side do alike."""
 
 from abc import ABC, abstractmethod
+from typing import Literal
 
 import trio
 
@@ -42,7 +43,7 @@ class Conversation(ABC):
             link,
             on_chat=lambda message: session.chat.receive(message, self.channel),
             on_token=lambda message: self.tokens.receive(message, self.channel),
-            on_state=lambda state: self.player.notify(LinkChanged(state)),
+            on_state=self._on_state,
             can_die=session.policy.remote,
         )
         session.channel = self.channel
@@ -104,6 +105,11 @@ class Conversation(ABC):
         self.player.notify(LinkChanged("online"))
         self._tell_route()
         return session.shared
+
+    def _on_state(self, state: Literal["online", "quiet"]) -> None:
+        self.player.notify(LinkChanged(state))
+        if state == "online":
+            self.session.chat.send_kept(self.channel)
 
     async def _follow_route(self) -> None:
         await self.link.wait_moved()

@@ -6,8 +6,9 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.records import Entry, Offer, Party
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.conversation import Conversation
-from p2p_chicago.session.events import AcceptRules
+from p2p_chicago.session.events import AcceptRules, NewGame, Question
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.match_states import BOTH_CLOSED
 from p2p_chicago.session.messages import Again, Answer, Greeting, Message, Proposal, Resume
@@ -30,13 +31,13 @@ class Dialling(Conversation):
             if current and wish.held == playing:
                 self._answer(yes=True)
                 return negotiation.carry_on(current)
-            if (not current or current.state in BOTH_CLOSED) and (
-                match := await self.shared.take_up(wish.held)
-            ):
+            may_swap = not current or current.state in BOTH_CLOSED or self.session.policy.attended
+            if may_swap and (match := await self.shared.take_up(wish.held)):
                 self._answer(yes=True)
                 if await negotiation.is_left_to_play(match):
                     return match
-                self.channel.send(Greeting(None, ()))
+                self.shared.look_again()
+                self.channel.send(Greeting(playing, self.shared.unfinished()))
                 continue
             self._answer(yes=False)
             if wish.insists:
@@ -67,8 +68,14 @@ class Dialling(Conversation):
             self.session.leave(declined)
 
     def on_lost_before_a_game(self) -> None:
-        if self.channel.left:
-            self.session.leave(ChicagoError(Text("{name} left before the game began.", name=self.peer.name)))
+        if not self.channel.left:
+            return
+        # A host sends the friend token as soon as their player has let us in.
+        if self.tokens.applies(self.channel) and not self.tokens.taken:
+            text = Text("{name} did not let you in. Ask them for their code or invite.", name=self.peer.name)
+        else:
+            text = Text("{name} left before the game began, or declined it.", name=self.peer.name)
+        self.session.leave(ChicagoError(text))
 
     async def wait_for_next_link(self) -> None:
         await self.over.wait()
@@ -79,8 +86,8 @@ class Dialling(Conversation):
             await trio.sleep(DECLINED_PAUSE_SECONDS if isinstance(self.trouble, Declined) else PAUSE_SECONDS)
 
     async def _consider(self, proposal: Proposal) -> Match:
-        config, peer, driver, current = self.config, self.peer, self.session.driver, self.session.match
-        if current and not current.table.ended:
+        config, peer, current = self.config, self.peer, self.session.match
+        if current and not (current.table.ended or self.session.policy.attended):
             self._answer(yes=False)
             raise Declined(
                 Text(
@@ -88,10 +95,8 @@ class Dialling(Conversation):
                     name=self.name,
                 )
             )
-        agreed = driver.rematch.agreed_ruleset if driver else None
-        if proposal.ruleset != agreed and not await self.player.confirm(
-            AcceptRules(self.name, proposal.ruleset, self.shared.warn())
-        ):
+        question = self._question_before(proposal.ruleset)
+        if question and not await self.shared.confirm_new_game(question, redialled=current is not None):
             self._answer(yes=False)
             raise Declined(Text("You declined the game."))
         me = Party(config.identity.key, config.name, self._answer(yes=True))
@@ -103,6 +108,17 @@ class Dialling(Conversation):
             ) and offer.previous_game in (None, current and current.game):
                 return self.negotiation.begin("guest", first, Secret.generate())
         raise Damaged(Text("The game that was signed is not the one that you accepted."))
+
+    def _question_before(self, ruleset: Ruleset) -> Question | None:
+        driver = self.session.driver
+        if driver and ruleset == driver.rematch.agreed_ruleset:
+            return None
+        warnings = self.shared.warn()
+        if not self.session.policy.attended or ruleset not in (STANDARD, self.shared.last_rules()):
+            return AcceptRules(self.name, ruleset, warnings)
+        if driver or warnings:
+            return NewGame(self.name, instead=bool(driver and not driver.match.over), warnings=warnings)
+        return None
 
     def _answer(self, *, yes: bool) -> str:
         nonce = new_nonce()

@@ -62,6 +62,8 @@ class Notice(Struct, frozen=True):
 
     text: Text
     warning: bool = False
+    #: It is about reaching the opponent, and no longer holds once they are connected.
+    until_linked: bool = False
 
 
 class Met(Struct, frozen=True):
@@ -138,9 +140,9 @@ class Decided(Struct, frozen=True):
 
 
 class MoveKept(Struct, frozen=True):
-    """The player's move is saved, and is signed once the opponent is back."""
+    """The player's move is saved, and is signed once the opponent is back. None: it was taken back."""
 
-    move: Move
+    move: Move | None
 
 
 class RematchOffered(Struct, frozen=True):
@@ -191,7 +193,7 @@ class CheckPhrase(Struct, frozen=True):
 
 
 class AcceptRules(Struct, frozen=True):
-    """Asked of the guest."""
+    """Asked of the guest. A person is asked only about rules that are new to them."""
 
     name: str
     ruleset: Ruleset
@@ -216,7 +218,17 @@ class CarryOn(Struct, frozen=True):
     moves: int
 
 
-Question = CheckPhrase | AcceptRules | AdmitKnown | CarryOn
+class NewGame(Struct, frozen=True):
+    """Asked of a person before a deal with the usual rules, if they may not want one."""
+
+    name: str
+    #: The game on the board is unfinished, and the opponent does not carry it on. It is kept.
+    instead: bool = False
+    #: As in `AcceptRules`.
+    warnings: tuple[Text, ...] = ()
+
+
+Question = CheckPhrase | AcceptRules | AdmitKnown | CarryOn | NewGame
 
 
 # Intents: what the player may do at any time.
@@ -230,6 +242,10 @@ class Resign(Struct, frozen=True):
     pass
 
 
+class TakeBack(Struct, frozen=True):
+    """Withdraw the kept move, unless it has been signed."""
+
+
 class Rematch(Struct, frozen=True):
     """Offer one, or accept theirs. It counts only after `Ended`."""
 
@@ -238,7 +254,7 @@ class Leave(Struct, frozen=True):
     """End the session. An unfinished game is kept for `resume`."""
 
 
-Intent = Say | Resign | Rematch | Leave
+Intent = Say | Resign | TakeBack | Rematch | Leave
 
 
 class Player(Protocol):

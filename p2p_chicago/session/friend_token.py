@@ -20,11 +20,11 @@ class TokenExchange:
 
     def __init__(self, config: SessionConfig, warn: Callable[[Text], None]) -> None:
         self._config, self._warn = config, warn
-        self._taken = False
+        self.taken = False
 
     def offer(self, channel: MessageChannel) -> None:
         """For the host, once the guest is admitted. The token is on our disk before it is sent."""
-        if self._applies(channel):
+        if self.applies(channel):
             try:
                 before = load_meeting(self._config.home, channel.peer.key)
                 token = before.token if before else secrets.token_hex(32)
@@ -36,14 +36,14 @@ class TokenExchange:
 
     def receive(self, message: FriendToken, channel: MessageChannel) -> None:
         """Only the host's first on a link counts, so that a peer cannot keep our disk busy."""
-        if self._applies(channel) and not self._config.listening and not self._taken:
-            self._taken = True
+        if self.applies(channel) and not self._config.listening and not self.taken:
+            self.taken = True
             try:
                 self._save(channel, message.token)
             except StorageError as error:
                 self._warn(error.text)
 
-    def _applies(self, channel: MessageChannel) -> bool:
+    def applies(self, channel: MessageChannel) -> bool:
         return channel.peer_reads(FriendToken) and self._config.is_friend(channel.peer.key)
 
     def _save(self, channel: MessageChannel, token: str) -> None:

@@ -7,7 +7,7 @@ from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import offer_entry
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.conversation import Conversation
-from p2p_chicago.session.events import AdmitKnown
+from p2p_chicago.session.events import AdmitKnown, NewGame
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.match_states import BOTH_CLOSED
 from p2p_chicago.session.messages import Again, Answer, Greeting, Message, Proposal, Resume
@@ -35,7 +35,7 @@ class Listening(Conversation):
             agreed = driver.rematch.receive(message)
             return await self._propose(match.table.offer.ruleset, match.game) if agreed else None
         if isinstance(message, Greeting) and match.state in BOTH_CLOSED:
-            return await self._propose(match.table.offer.ruleset)
+            return await self._offer_another_game(message, match)
         raise out_of_place()
 
     def on_declined(self, declined: ChicagoError) -> None:
@@ -57,19 +57,37 @@ class Listening(Conversation):
             self._refuse_if_turned_away()
 
     def _refuse_if_turned_away(self) -> None:
-        if self.session.admitted.get(self.peer.key) is False:
+        if self.link.by_known_key and self.session.admitted.get(self.peer.key) is False:
             raise Declined(Text("{name} was turned away. The seat is still free.", name=self.peer.name))
 
     async def _offer_game_in_hand(self, greeting: Greeting, current: Match) -> Match:
         held, void = self.shared.held(current), len(current.referee.entries) == 1
         if held in (greeting.playing, *greeting.unfinished) or not (void or current.state in BOTH_CLOSED):
-            if await self._answer_to(Resume(held, insists=True)):
+            insists = not self.session.policy.attended
+            if await self._answer_to(Resume(held, insists)):
                 return self.negotiation.carry_on(current)
-            raise Declined(Text("{name} does not carry on this game.", name=self.name))
-        match = await self._propose(current.table.offer.ruleset)
-        if void:  # no game exists before the guest's acceptance; but until now they could still claim it
+            if insists:
+                raise self._does_not_carry_on()
+        elif void:  # no game exists before the guest's acceptance; but until now they could still claim it
+            match = await self._propose(current.table.offer.ruleset)
             current.journal.discard()
-        return match
+            return match
+        return await self._offer_another_game(greeting, current)
+
+    async def _offer_another_game(self, greeting: Greeting, current: Match) -> Match:
+        """The guest has not come for the game on our board, which a person does not lose unasked."""
+        if self.session.policy.attended:
+            self.shared.turn_down(current.game)
+            self.shared.look_again()
+            if match := await self._offer_old_game(greeting):
+                return match
+            question = NewGame(self.name, not current.over, self.shared.warn(greeting.unfinished))
+            if not await self.shared.confirm_new_game(question, redialled=greeting.playing is not None):
+                raise Declined(Text("You declined the game.")) if current.over else self._does_not_carry_on()
+        return await self._propose(current.table.offer.ruleset)
+
+    def _does_not_carry_on(self) -> Declined:
+        return Declined(Text("{name} does not carry on this game.", name=self.name))
 
     async def _offer_old_game(self, greeting: Greeting) -> Match | None:
         held = self.shared.likeliest(greeting)

@@ -97,6 +97,11 @@ class Match:
         return self.referee.table
 
     @property
+    def over(self) -> bool:
+        """Whether nothing is left to play, though entries may be left to exchange."""
+        return self.table.ended or bool(self.referee.notes)
+
+    @property
     def secret_lost(self) -> bool:
         return self.state in OPEN and not self._has_secret
 
@@ -157,6 +162,10 @@ class Match:
             if self.state is State.CATCHING_UP:
                 self.journal.update_meta(chosen=self._kept)
         return self._advance()
+
+    def take_back(self) -> None:
+        self._kept = None
+        self.journal.update_meta(chosen=None)
 
     def resign(self) -> list[MatchEvent]:
         """A note first, even in turn: it takes no number, so it is safe while the link is down.

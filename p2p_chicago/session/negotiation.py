@@ -36,7 +36,7 @@ class Negotiation:
         """Of a game that is over or resigned, only swap the last entries: the player knows its result."""
         with match.closed_on_error():
             self.carry_on(match)
-            if not (match.table.ended or match.referee.notes):
+            if not match.over:
                 return True
             with in_time():
                 while match.state not in (State.FINISHED, State.CHEATED):

@@ -67,6 +67,12 @@ class PlayerDriver:
             self._question = trio.CancelScope()
             self._nursery.start_soon(self._ask, self._question)
 
+    def take_back(self) -> None:
+        if self.match.kept_move():
+            self.match.take_back()
+            self._player.notify(MoveKept(None))
+            self.handle([])
+
     def resign(self, *, linked: bool) -> None:
         self.handle(self.match.resign())
         if not linked:
@@ -74,6 +80,8 @@ class PlayerDriver:
 
     def disconnect(self, *, left: bool) -> None:
         self.handle(self.match.disconnect())
+        if left:  # each offer lapses
+            self.rematch = RematchOffers(self.match, self._player)
         # After a mere drop the closing entries may yet come, and `_tell_result_later` waits for those.
         if left or self.match.state in OPEN:
             self.tell_result()

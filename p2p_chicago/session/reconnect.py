@@ -19,8 +19,8 @@ async def keep_connected(session: SessionContext, connector: Connector) -> None:
             if conversation:
                 conversation.channel.hang_up()
                 await conversation.over.wait()
-            side = Listening if session.config.listening else Dialling
-            conversation = side(session, session.config, connector, link)
+            config = session.config.for_latest_link()
+            conversation = (Listening if config.listening else Dialling)(session, config, connector, link)
             # In the session's nursery, so that it outlives this loop and can carry a goodbye.
             session.nursery.start_soon(conversation.run)
             await conversation.wait_for_next_link()

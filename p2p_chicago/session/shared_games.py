@@ -5,13 +5,14 @@ from collections.abc import Collection
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import OTHER
 from p2p_chicago.net.link import Peer
+from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import CarryOn, Notice, Player
+from p2p_chicago.session.events import CarryOn, Notice, Player, Question
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import MOST_LISTED, Greeting, Held
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import OwnOutcome
-from p2p_chicago.storage.history import PastGame, past_games
+from p2p_chicago.storage.history import PastGame, last_rules, past_games
 from p2p_chicago.storage.journal import SeatTaken
 from p2p_chicago.text import Text, printable
 
@@ -25,6 +26,7 @@ class SharedGames:
         self._games: list[PastGame] | None = None
         self._turned_down: set[str] = set()
         self._told: set[Text] = set()
+        self._new_game_refused = False
 
     def meet_again(self, config: SessionConfig, peer: Peer) -> None:
         self._config, self.peer = config, peer
@@ -54,15 +56,29 @@ class SharedGames:
         ]
         return next((held for held in (*theirs, *unclosed) if held in ours), None)
 
+    def turn_down(self, game: str) -> None:
+        """It is not offered again in this session, nor counted as left unfinished."""
+        self._turned_down.add(game)
+
+    async def confirm_new_game(self, question: Question, *, redialled: bool) -> bool:
+        """A side with a game on its board dials again after a no, and the player is not asked each time."""
+        if redialled and self._new_game_refused:
+            return False
+        self._new_game_refused = not await self._player.confirm(question)
+        return not self._new_game_refused
+
+    def last_rules(self) -> Ruleset:
+        return last_rules(self._all())
+
     async def take_up(self, held: Held) -> Match | None:
         """Open that game, if we have it and the player wants it. One that is over needs no asking."""
         past = self._playable().get(held)
-        if past is None or past.id in self._turned_down:
+        if past is None:
             return None
         summary, question = past.summary, CarryOn(printable(self.peer.name), past.id, past.summary.moves)
         resigned = summary.outcome is not None and summary.outcome.by == "resignation"
         if summary.result == "unfinished" and not resigned and not await self._player.confirm(question):
-            self._turned_down.add(past.id)
+            self.turn_down(past.id)
             return None
         try:
             return Match.resume(past.journal, self._config.identity)
@@ -97,7 +113,7 @@ class SharedGames:
         return None
 
     def _walk_outs(self, offered: Collection[Held]) -> Text | None:
-        """Nothing shows who left. But these are games that we would carry on, and the opponent does not."""
+        """Leaving bad deals would be a way to pick a good hand. But nothing shows who left, or why."""
         left = [
             past
             for past in self._all()
@@ -107,11 +123,10 @@ class SharedGames:
             and past.id not in self._turned_down
             and self.held(past) not in offered
         ]
-        if not left:
+        if len(left) < 2:
             return None
         return Text(
-            "Games that {name} was dealt with you and has not finished: {count}. "
-            "Walking out of bad deals is a way to pick a good hand.",
+            "You and {name} have {count} games that were dealt and not finished.",
             name=self.peer.name,
             count=len(left),
         )
@@ -128,7 +143,7 @@ class SharedGames:
         return {
             self.held(past): past
             for past in self._all()
-            if not past.dropped and past.summary.result != "cheated"
+            if not past.dropped and past.summary.result != "cheated" and past.id not in self._turned_down
         }
 
     def _all(self) -> list[PastGame]:

@@ -26,7 +26,7 @@ class Friend(Struct, frozen=True):
     @property
     def waiting(self) -> PastGame | None:
         """The latest game that is still to be played."""
-        return next((game for game in self.games if game.resumable and game.summary.turn), None)
+        return next((game for game in self.games if game.unfinished), None)
 
 
 def known_friends(home: Home) -> list[Friend]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
+from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.storage.disk import Stamp, StorageError, explained
 from p2p_chicago.storage.documents import Document, load, save
 from p2p_chicago.storage.game_meta import GameMeta, Summary, summarise
@@ -43,6 +44,11 @@ class PastGame(Struct, frozen=True):
     @property
     def id(self) -> str:
         return self.journal.game
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether moves are left to play. A resignation that has yet to be delivered leaves none."""
+        return self.resumable and self.summary.turn is not None
 
     @property
     def left_to_do(self) -> bool:
@@ -140,6 +146,14 @@ def named_game(home: Home, start: str) -> list[PastGame]:
 def score(games: Iterable[PastGame]) -> Score:
     winners = Counter(game.summary.outcome.winner for game in games if game.summary.outcome)
     return Score(winners["you"], winners["opponent"], winners[None])
+
+
+def last_rules(games: Iterable[PastGame]) -> Ruleset:
+    """Those of the first that can be read."""
+    for game in games:
+        with suppress(StorageError):
+            return game.journal.replay().table.offer.ruleset
+    return STANDARD
 
 
 def one_seat_each(games: list[PastGame]) -> list[PastGame]:

@@ -115,8 +115,8 @@ COMMANDS = {
     ),
     "undo": Command(
         Word("typed command", "undo"),
-        Text("In practice, take back your last choice."),
-        lambda now: now.can_undo,
+        Text("Take back a kept move or, in practice, your last choice."),
+        lambda now: now.can_undo or now.session.kept_move,
         label=Text("Undo"),
         detail=Text("take back your last choice"),
         keys=("c-z",),

@@ -26,7 +26,7 @@ from p2p_chicago.session.events import (
     StateChanged,
     Updated,
 )
-from p2p_chicago.text import LONGEST_NAME
+from p2p_chicago.text import LONGEST_NAME, Text
 from p2p_chicago.ui.wording.moves import Perspective, tell_played, tell_settlement
 from p2p_chicago.ui.wording.needs import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_winner
@@ -118,6 +118,8 @@ class SessionView:
                 return plainly(_("The connection now goes {route}.", route=route))
             case LinkChanged(state):
                 changed, self.link = state != self.link, state
+                if state == "left":
+                    self.offers.clear()
                 return (
                     [Sentence(self.tell_link(), "plain" if state == "online" else "warning")]
                     if changed
@@ -140,6 +142,8 @@ class SessionView:
                 return plainly(tell_decided(event))
             case MoveKept(move):
                 self.kept_move = move
+                if move is None:
+                    return plainly(_("Your move is taken back."))
                 return plainly(_("Your move is kept, and is played when {name} is back.", name=self.opponent))
             case RematchOffered(mine):
                 self.offers.add(mine)
@@ -148,6 +152,11 @@ class SessionView:
             case Cheated():
                 self.cheated = event
                 return [Sentence(line, "warning") for line in tell_cheating(event)]
+
+    def why_no_move(self) -> Text:
+        if self.kept_move:
+            return Text("Your move is kept. To change it, first type undo.")
+        return Text("The game is over.") if self.ended else Text("It is not your turn.")
 
     def tell_link(self) -> str:
         name = self.opponent

@@ -130,3 +130,11 @@ def test_a_game_against_the_computer_outlives_ctrl_z(tmp_path):
         terminal.expect("Resign this game")
         terminal.type("yes\r")
         terminal.expect("Transcript verified")
+
+
+def test_dropping_does_not_keep_a_resignation_from_the_friend():
+    home, pair = home_of("host"), waiting_for("host")
+    home.remember(pair.table.offer.guest.key, "Tom")
+    store(home, pair).append(pair.signers["host"].resign())
+    assert "Tom is told when you next meet" in chicago("games", "--drop", pair.table.game, "--yes").stdout
+    assert listed()[pair.table.game]["resumable"]

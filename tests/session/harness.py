@@ -97,7 +97,8 @@ class Harness:
             ResumeInfo("host" if hosting else "join", {}),
             hosting,
         )
-        match = Match.resume(self.games(who)[0].journal, IDENTITIES[who]) if resume else None
+        wanted = [game for game in self.games(who) if resume in (True, game.id)] if resume else []
+        match = Match.resume(wanted[0].journal, IDENTITIES[who]) if resume else None
         connector = self.connectors[who] = (Listener if hosting else Dialer)(self.network)
 
         async def run():

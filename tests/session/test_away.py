@@ -116,7 +116,8 @@ async def test_a_peer_without_the_feature_gets_plain_chat_once_and_may_not_use_i
         await tom.send(KeptLine("ab" * 16, "hello"))
         await settle()
         await harness.leave(lea)
-        assert not lea.saw(Said) and "not agreed" in notices(lea)
+        assert all(said.mine for said in lea.saw(Said))
+        assert "not agreed" in notices(lea)
 
 
 async def test_only_so_many_lines_are_kept(harness, pair, autojump_clock):

@@ -12,7 +12,15 @@ from p2p_chicago.fairplay.outcome import Outcome, outcome_of
 from p2p_chicago.fairplay.records import Close, Open, ResignAction
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.net.link import LinkLost
-from p2p_chicago.session.events import AcceptRules, AdmitKnown, Cheated, Decided, Ended, Notice, Resign
+from p2p_chicago.session.events import (
+    AdmitKnown,
+    Cheated,
+    Decided,
+    Ended,
+    NewGame,
+    Notice,
+    Resign,
+)
 from p2p_chicago.session.match import MOST_BROKEN_PROMISES
 from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Ping, Proposal
 from p2p_chicago.storage.game_meta import OwnOutcome
@@ -216,7 +224,7 @@ async def test_a_guest_is_warned_of_a_host_who_deals_again(harness, autojump_clo
     tom = harness.seat("guest", ScriptedPlayer(0))
     await settle()
     (question,) = tom.questions
-    assert isinstance(question, AcceptRules) and "has not finished: 2" in str(question.warnings[0])
+    assert "2 games that were dealt and not finished" in str(question.warnings[0])
     assert tom.saw(Notice) == [Notice(question.warnings[0], warning=True)]
 
 
@@ -251,9 +259,12 @@ async def test_a_pipe_or_a_bot_is_warned_and_not_asked(harness, autojump_clock, 
 
 async def test_a_person_stays_at_the_board_when_the_opponent_wants_another_game(harness, autojump_clock):
     harness.store(hosts_move(), "guest")
-    lea, tom = harness.seat("host"), harness.seat("guest", resume=True)
+    lea = harness.seat("host")
+    tom = harness.seat("guest", ScriptedPlayer(says=lambda question: False), resume=True)
     await settle(60)
-    assert tom.result is None and "hosting a new game" in notices(tom) and not lea.saw(Ended)
+    assert tom.questions == [NewGame("Léa", instead=True)]
+    assert tom.result is None
+    assert not lea.saw(Ended)
 
 
 async def test_a_friend_who_comes_back_for_a_game_is_not_said_to_have_left_it(harness, autojump_clock):

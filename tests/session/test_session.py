@@ -6,7 +6,7 @@ import pytest
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.session import events
-from p2p_chicago.session.events import AcceptRules, CarryOn, Ended, LinkChanged, SessionResult
+from p2p_chicago.session.events import CarryOn, Ended, LinkChanged, SessionResult
 from p2p_chicago.session.negotiation import Declined
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.history import Score
@@ -42,7 +42,7 @@ async def test_a_whole_game(harness, autojump_clock):
     (ended,) = lea.saw(Ended)
     assert (ended.winner, ended.recap) == (tom.saw(Ended)[0].winner, tom.saw(Ended)[0].recap)
     assert len(set(transcripts(harness))) == 1
-    assert tom.questions == [AcceptRules("Léa", PRESETS["default"])] and not lea.questions
+    assert lea.questions + tom.questions == []
     assert list(harness.homes["host"].known_players().values()) == ["Tom"]
     await harness.leave(lea, tom)
     assert lea.result == tom.result == SessionResult("finished", ended.game)
@@ -67,7 +67,7 @@ async def test_a_rematch_is_one_new_game_with_a_running_score(harness, autojump_
             player.asks(events.Rematch())
         await settle()
     first, second = lea.saw(Ended)
-    assert len(harness.games("host")) == len(harness.games("guest")) == 2 and len(tom.questions) == 1
+    assert len(harness.games("host")) == len(harness.games("guest")) == 2 and not tom.questions
     assert Audit([("", transcripts(harness)[0])]).referee.table.offer.previous_game == first.game
     assert second.score.won + second.score.lost + second.score.drawn == 2
     assert tom.saw(Ended)[1].score == Score(second.score.lost, second.score.won, second.score.drawn)

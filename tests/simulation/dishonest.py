@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from contextlib import suppress
 
 import trio
@@ -274,7 +275,7 @@ async def _meet(home, player, cheat, dice):
         try:
             result = await run_session(config, ours, player, match)
         except ChicagoError as error:  # with no game on the screen, a guest has nothing to stay for
-            parted = isinstance(error, Declined) or "left before the game began" in str(error)
+            parted = isinstance(error, Declined) or re.search("left before|not let you in", str(error))
             assert parted and not listening and match is None, f"the program ended: {error}"
         else:
             stayed = trio.current_time() - began >= MEETING_SECONDS

@@ -2,6 +2,7 @@
 
 import errno
 import random
+import re
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -138,7 +139,7 @@ class Machine:
         try:
             await self._run_session(resuming=False, plays=False)
         except ChicagoError as error:  # a friend who has only just learnt the result leaves on it
-            assert isinstance(error, Declined) or "left before the game began" in str(error)
+            assert isinstance(error, Declined) or re.search("left before|not let you in", str(error))
 
     async def _run_session(self, resuming, plays=True):
         hosting, identity = self.seat == "host", IDENTITIES[self.seat]

@@ -9,11 +9,14 @@ from p2p_chicago.session.events import (
     Began,
     Decided,
     Leave,
+    LinkChanged,
     Listening,
     Met,
     MoveKept,
     Notice,
+    RematchOffered,
     SessionResult,
+    TakeBack,
     Updated,
 )
 from p2p_chicago.storage.history import Score
@@ -106,3 +109,35 @@ async def test_a_host_sees_the_warnings_about_their_opponent_on_the_board(home):
         assert screen.lines[20] == " This key has cheated." and "stranger" not in screen.text
         await screen.press("right")
         assert "cheated" not in screen.text
+
+
+async def test_a_notice_about_reaching_the_friend_ends_when_they_come(home):
+    async with in_session(resumed(35), home) as screen:
+        await screen.notify(Notice(Text("Still trying."), warning=True, until_linked=True))
+        assert "Still trying." in screen.lines[20]
+        await screen.notify(MET)
+        assert "Still trying." not in "".join(screen.lines[19:])
+
+
+async def test_an_offer_of_a_rematch_ends_when_the_friend_leaves(home):
+    async with in_session(FakeSession(1, 999), home) as screen:
+        await screen.notify(RematchOffered(mine=True))
+        assert "Rematch offered" in screen.text
+        await screen.notify(LinkChanged("left"))
+        assert "Rematch offered" not in screen.text
+
+
+async def test_a_kept_move_says_how_to_change_it(home):
+    async with in_session(fake := FakeSession(30, 35), home) as screen:
+        await screen.notify(MoveKept(Place(1, "a5")))
+        await screen.press("c-z")
+        assert "Ctrl-Z undo" in screen.text
+        assert fake.intents == [TakeBack()]
+
+
+async def test_a_game_that_was_resigned_alone_is_not_one_to_carry_on(home):
+    async with in_session(resumed(38), home) as screen:
+        await screen.notify(Decided("5eed", "tony", NAMES, Outcome("tino", "resignation")))
+        await screen.press("enter")
+        assert screen.result is not None
+        assert screen.frontend.unfinished is None

@@ -9,6 +9,7 @@ from p2p_chicago.rules import PRESETS, Discard, Trade
 from p2p_chicago.session.events import (
     AcceptRules,
     Began,
+    CarryOn,
     Cheated,
     CheckPhrase,
     Leave,
@@ -106,7 +107,8 @@ async def test_a_waiting_host_can_ask_for_other_routes(home):
         (AcceptRules("Tom", PRESETS["default"]), "standard rules", ["down", "enter"], False),
         (CheckPhrase("Tom", "ab12", "lake owl", False), "lake owl", ["y"], True),
         (CheckPhrase("Tom", "ab12", "lake owl", False), "lake owl", ["enter"], False),
-        (CheckPhrase("Tom", "ab12", "lake owl", True), "by another key", ["escape"], False),
+        (CheckPhrase("Tom", "ab12", "lake owl", True), "by another key", ["n"], False),
+        (CarryOn("Tom", "5eed", 4), "Carry on with it?", ["escape", "enter"], True),
     ],
 )
 async def test_questions_ring_and_ignore_earlier_keys(home, question, shown, keys, answer):

@@ -23,6 +23,7 @@ from p2p_chicago.session.events import (
     RematchOffered,
     Resign,
     SessionResult,
+    TakeBack,
 )
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, meant, spellings, tell_not_now
@@ -190,6 +191,7 @@ class PlainPlayer:
             command == "quit"
             or self._needs_a_line()
             or (command in ("say", "resign") and self._session_view.playing)
+            or (command == "undo" and self._session_view.kept_move is not None)
         )
 
     async def _until(self, condition: Callable[[], object]) -> None:
@@ -238,9 +240,7 @@ class PlainPlayer:
         turn = self._turn
         move = read_move(line, turn.view if turn and not self._literal else None)
         if turn is None:
-            raise _NotNow(
-                Text("The game is over.") if self._session_view.ended else Text("It is not your turn.")
-            )
+            raise _NotNow(self._session_view.why_no_move())
         turn.view.check(move)
         return turn, move
 
@@ -285,6 +285,8 @@ class PlainPlayer:
                 self._intents.make(chat(rest))
             case "quit":
                 self._intents.leave()
+            case "undo":
+                self._intents.make(TakeBack())
             case "bell":
                 self._write(self._preferences.toggle_bell())
             case "spoken":

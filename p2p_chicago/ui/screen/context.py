@@ -1,7 +1,7 @@
 """What lasts through a session, whichever page is in front."""
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.session.events import Event, Listening, Notice, Said, Updated
+from p2p_chicago.session.events import Event, LinkChanged, Listening, Met, Notice, Said, Updated
 from p2p_chicago.ui.frontend import AfterGame
 from p2p_chicago.ui.intents import IntentQueue
 from p2p_chicago.ui.preferences import Preferences
@@ -40,6 +40,8 @@ class ScreenContext:
         self.unread = ""
         #: The last warnings, until a key is pressed.
         self.unread_warnings: list[str] = []
+        #: Those that end when the opponent is connected.
+        self._until_linked: set[str] = set()
 
     def record(self, event: Event) -> None:
         began = self.session_view.began
@@ -54,6 +56,12 @@ class ScreenContext:
                 return
             case Notice(warning=True) if told[0].text not in self.unread_warnings:
                 self.unread_warnings = [*self.unread_warnings[-2:], told[0].text]
+                if event.until_linked:
+                    self._until_linked.add(told[0].text)
+            case Met() | LinkChanged("online"):
+                self.unread_warnings = [
+                    each for each in self.unread_warnings if each not in self._until_linked
+                ]
         self.add(told)
         if resuming and isinstance(event, Updated):  # the game's past is no news
             self.fresh = 0

@@ -18,6 +18,7 @@ from p2p_chicago.session.events import (
     Intent,
     LinkChanged,
     Met,
+    NewGame,
     Question,
     RematchOffered,
     SessionResult,
@@ -32,6 +33,16 @@ from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result, tell_score
+
+
+class _SessionQuestion(YesOrNo):
+    """There is no page to go back to, and the friend would hear a no. So Esc answers nothing."""
+
+    def back(self) -> None:
+        self.stack.warning = _("Choose Yes or No.")
+
+    def escape_key(self) -> tuple[str, str, str]:
+        return "", "Ctrl-C", _("leave")
 
 
 class ScreenPlayer:
@@ -124,6 +135,8 @@ class ScreenPlayer:
                 if self._session_view.resigned:
                     self._page.ignore_enter()  # it would now leave
                     context.alert(_("Game over"))
+            case LinkChanged("left") if self._stack.cue == _("Rematch?"):
+                self._stack.cue = ""
             case RematchOffered(mine=False):
                 context.alert(_("Rematch?"))
         self._stack.refresh()
@@ -144,15 +157,15 @@ class ScreenPlayer:
         self._context.alert(_("A question"))
         try:
             # This page hides the log, where they were told.
-            warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown) else ()
+            warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown | NewGame) else ()
             text = [*(Sentence(tr(warning), "warning") for warning in warnings), *text]
             default = not (warnings or isinstance(question, CheckPhrase))
-            page = YesOrNo(self._stack, _("Before the game"), text, asked, default=default)
+            page = _SessionQuestion(self._stack, _("Before the game"), text, asked, default=default)
             page.chat = self._context.chat
             return bool(await page.ask())
         finally:
             self._stack.cue = ""
-            if isinstance(question, AcceptRules | AdmitKnown):
+            if isinstance(question, AcceptRules | AdmitKnown | NewGame):
                 self._context.unread_warnings = []
 
     async def next_intent(self) -> Intent:

@@ -2,7 +2,7 @@
 
 from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import PRESETS
-from p2p_chicago.session.events import AcceptRules, AdmitKnown, CarryOn, CheckPhrase, Question
+from p2p_chicago.session.events import AcceptRules, AdmitKnown, CarryOn, CheckPhrase, NewGame, Question
 from p2p_chicago.ui.session_view import Sentence, plainly
 from p2p_chicago.ui.wording.moves import tell_ruleset
 
@@ -42,6 +42,13 @@ def tell_question(question: Question, *, spoken: bool = False) -> tuple[list[Sen
                 ),
                 _("Their fingerprint is {fingerprint}.", fingerprint=fingerprint),
             ), _("Let {name} take the seat?", name=name)
+        case NewGame(name, instead):
+            news = (
+                _("{name} is here, and does not carry on your game. It is kept.", name=name)
+                if instead
+                else _("{name} is here.", name=name)
+            )
+            return plainly(news), _("Start a new game?")
         case CarryOn(name, _game, moves):
             return plainly(
                 plural(

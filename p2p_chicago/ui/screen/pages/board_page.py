@@ -258,4 +258,5 @@ class BoardPage(Page):
 
     def keys(self) -> list[tuple[str, str, str]]:
         keys = [("tab", _("Tab"), _("piles")), ("?", "?", _("rules")), ("escape", _("Esc"), _("menu"))]
-        return [("*", "*", _("hint"))] * ("hint" in self.actions()) + keys
+        now = [("c-z", "Ctrl-Z", _("undo")), ("*", "*", _("hint"))]
+        return [key for key in now if KEYS[key[0]] in self.actions()] + keys

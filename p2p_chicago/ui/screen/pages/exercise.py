@@ -112,9 +112,6 @@ class ExercisePage(GamePage):
             raise BadInput(Text("Type yes or no."))
         super().submit(line)
 
-    def keys(self) -> list[tuple[str, str, str]]:
-        return [("c-z", "Ctrl-Z", _("undo"))] * self._attempt.can_undo + super().keys()
-
     def placeholder(self) -> str:
         return _("type a move") if self.decision else ""
 

@@ -8,6 +8,7 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import PILE, Allow, Move, Place, Raid, UnreadableMove, View
+from p2p_chicago.session.events import TakeBack
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.intents import Future
@@ -111,7 +112,7 @@ class GamePage(BoardPage):
     def _read(self, line: str) -> Move:
         move = read_move(line, self.decision.view if self.decision else None)
         if self.decision is None:
-            raise BadInput(Text("It is not your turn."))
+            raise BadInput(self.session_view.why_no_move())
         self.decision.view.check(move)
         return move
 
@@ -160,7 +161,10 @@ class GamePage(BoardPage):
         )
 
     def handlers(self) -> dict[str, Handler]:
-        return super().handlers() | {"hint": self._ask_for_hint}
+        return super().handlers() | {
+            "hint": self._ask_for_hint,
+            "undo": lambda: self.context.intents.make(TakeBack()),
+        }
 
     def _ask_for_hint(self) -> None:
         decision, thinking = self.decision, _("The computer is thinking...")
