@@ -67,7 +67,18 @@ class World:
     @asynccontextmanager
     async def open_port(self, bind, mailboxes):
         port = Address(OUTSIDE[mailboxes[0]][bind.version], 50000)
-        yield OwnPort(port, port)
+        async with background() as nursery:
+            if bind.version == 4:
+                nursery.start_soon(self._hold_mailbox)
+            yield OwnPort(port, port)
+
+    async def _hold_mailbox(self):
+        """The real connection takes a moment to close too."""
+        try:
+            await trio.sleep_forever()
+        finally:
+            with trio.CancelScope(shield=True):
+                await trio.sleep(0.1)
 
     async def punch(self, source, target):
         self.dialled.append(target)
@@ -152,6 +163,21 @@ async def test_a_busy_link_moves_without_losing_a_frame_and_lets_the_relay_go(
         await host.aclose()
         with pytest.raises(LinkLost):
             await guest.receive()
+
+
+async def test_one_ip_version_may_fail_just_as_the_other_succeeds(autojump_clock, world, monkeypatch):
+    async def punch(source, target):
+        if source.ip.version == 6:
+            return await world.punch(source, target)
+        while not any(cable.writes >= 6 for cable in world.cables):  # noqa: ASYNC110
+            await trio.sleep(0.001)
+        raise LinkLost("the other side chose IPv6, and hung up")
+
+    monkeypatch.setattr(handover, "punch", punch)
+    async with background() as nursery:
+        links = world.links(nursery)
+        await assert_talk_for_long(links)
+    assert [link.via for link in links] == ["direct", "direct"]
 
 
 async def test_the_link_stays_on_the_relay_when_no_call_gets_through(autojump_clock, world):

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import trio
 
-from p2p_chicago.errors import ChicagoError
+from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.log import log
 from p2p_chicago.net import tls
 from p2p_chicago.net.address import IP, Address
@@ -132,8 +132,8 @@ class _Handover:
                 log("direct", version, "connected")
                 self._chosen = shake, theirs
                 attempt.cancel()
-        except (OSError, LinkLost, Refused, ChicagoError) as error:
-            log("direct", version, "failed:", type(error).__name__)
+        except* (OSError, LinkLost, Refused, ChicagoError) as errors:  # Grouped if cancelled meanwhile.
+            log("direct", version, "failed:", type(first_error(errors)).__name__)
 
     async def _offer(self, candidate: Candidate) -> None:
         # Half a frame would break a link that works. Closing the link still ends this.
