@@ -141,6 +141,13 @@ def test_a_page_is_written_whole_or_not_at_all(tmp_path, earlier):
     assert carried_by_page(path.read_bytes()) == game.read_bytes()
 
 
+@pytest.mark.parametrize("name", ["", "new/", "new/game.html"])
+def test_no_page_is_written_in_place_of_a_folder(tmp_path, name):
+    with pytest.raises(BadInput, match="Cannot write"):
+        save(RELEASED, f"{tmp_path}/{name}")
+    assert not (tmp_path / "new").exists()
+
+
 def test_a_page_of_release_1_1_0_is_still_read_and_replaced(tmp_path):
     path = shutil.copy(RELEASED, tmp_path)
     assert (

@@ -1,6 +1,6 @@
 """Writing a game's web page, and never over a file that is something else."""
 
-# ruff: noqa: PTH113  (os.path never raises, whatever was typed)
+# ruff: noqa: PTH110, PTH113, PTH119, PTH123  (os.path never raises, whatever was typed)
 
 import os
 from pathlib import Path
@@ -27,7 +27,7 @@ def save_page(replay: Replay, analysis: Analysis, path: str) -> str:
     check_replaceable(path)
     page = render(replay, analysis).encode()
     try:
-        _write_whole(Path(path), page)
+        _write_whole(path, page)
     except (OSError, ValueError) as error:
         why = getattr(error, "strerror", error)
         raise BadInput(
@@ -39,10 +39,11 @@ def save_page(replay: Replay, analysis: Analysis, path: str) -> str:
     )
 
 
-def _write_whole(path: Path, page: bytes) -> None:
+def _write_whole(path: str, page: bytes) -> None:
     """A full disk leaves what was there before."""
-    if path.exists() and not path.is_file():  # such as /dev/stdout
-        path.write_bytes(page)
+    if not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
+        with open(path, "wb") as file:  # /dev/stdout takes it; a folder says why not
+            file.write(page)
         return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".chicago-{token_hex(4)}.draft")
