@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from p2p_chicago.app.files import Unverified, not_a_transcript, read_file, readers_key, transcripts_named
 from p2p_chicago.errors import BadInput
@@ -41,6 +42,8 @@ def load_replay(home: Home, name: str | None) -> Replay:
         raise not_a_transcript(name, error) from None
     table = audit.referee.table if audit.referee else None
     if table and (recap := table.recap()):
+        if audit.outcome and (audit.outcome.by == "forfeit" or not table.ended):
+            recap = replace(recap, awarded=audit.outcome.winner)
         names = {son: printable(player) for son, player in table.names.items()}
         return Replay(recap, names, _you(home, table), audit, _with_own_cards(home, audit) or recap)
     if audit.problem:

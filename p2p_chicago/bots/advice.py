@@ -1,21 +1,19 @@
-"""What the computer would do: a hint during a game, and a review after it."""
+"""What the computer would do: a hint during a game, and an analysis after it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from p2p_chicago.bots import strategies
+from p2p_chicago.bots.analysis import Analysis, Finding, Swing, sum_up
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.bots.worker import cores, open_worker, share_out
-from p2p_chicago.rules import Move, Recap, Son, View
+from p2p_chicago.rules import Move, Recap, View
 from p2p_chicago.text import Text
 
 _MOST_WORKERS = 4
-_EFFORT = 320
-_GAMES_FOR_COST = 64
-_GAMES_FOR_CHANCES = 24
-_LEAST_COST = 0.005  # less is only the search's taste for a richer ending
 
 
 class Hint(Struct, frozen=True):
@@ -23,92 +21,64 @@ class Hint(Struct, frozen=True):
     reason: Text
 
 
-class Judgement(Struct, frozen=True):
-    """The move `recap.history[step]`, weighed on what its player could know."""
-
-    step: int
-    by: Son
-    move: Move
-    #: `move` itself when nothing was better.
-    better: Move
-    #: The winning chances thrown away, from 0 to 1.
-    cost: float
-    #: Why `better` is good, said to its player.
-    reason: Text
-
-
-class Analysis(Struct, frozen=True):
-    #: Tony's, a draw counting half, at each step from 0 to `len(recap.history)`.
-    chances: tuple[float, ...]
-    #: In the order played. A move with no alternative is not judged.
-    judgements: tuple[Judgement, ...]
-
-
 async def hint(view: View) -> Hint:
     async with open_worker() as worker:
         return await worker.call(advise, view)
 
 
-async def analyse(recap: Recap, progress: Callable[[int, int], None] | None = None) -> Analysis:
-    """`progress` is told how many steps are done, and out of how many."""
-    steps = range(len(recap.history) + 1)
-    found: dict[int, tuple[float, Judgement | None]] = {}
+async def analyse(
+    recap: Recap, progress: Callable[[int, int], None] = lambda _done, _total: None
+) -> Analysis:
+    """`progress` is told how many steps are done, and out of how many. The last stands for the swings."""
+    steps, workers = range(len(recap.history) + 1), min(cores(), _MOST_WORKERS)
+    found: dict[int, Finding] = {}
 
-    def record(result: tuple[int, float, Judgement | None]) -> None:
-        found[result[0]] = result[1:]
-        if progress:
+    def record(result: tuple[int, Finding]) -> None:
+        found.update([result])
+        if len(found) < len(steps):
             progress(len(found), len(steps))
 
-    await share_out(partial(_examine, recap), steps, min(cores(), _MOST_WORKERS), record)
-    return Analysis(
-        chances=tuple(found[step][0] for step in steps),
-        judgements=tuple(filter(None, (found[step][1] for step in steps))),
+    await share_out(partial(_examine, recap), steps, workers, record)
+    findings = [found[step] for step in steps]
+    analysis, swings = sum_up(recap, findings), list[Swing]()
+    await share_out(
+        partial(_explain, recap, analysis, findings), analysis.swing_steps(), workers, swings.append
     )
+    progress(len(steps), len(steps))
+    return _with_swings(analysis, swings)
 
 
-# The rest runs in a worker, and imports the search only there.
+def _with_swings(analysis: Analysis, swings: Iterable[Swing]) -> Analysis:
+    return replace(analysis, swings=(*sorted(swings, key=lambda swing: swing.step), *analysis.swings))
+
+
+# The rest blocks, and loads NumPy: the game runs it in a worker.
 
 
 def advise(view: View) -> Hint:
-    from p2p_chicago.bots.neural.search import Search
+    from p2p_chicago.bots.neural.adviser import Adviser
 
     if view.position.phase == "start":
-        move = strategies.decide("boss", view, 0)
+        move = strategies.decide("normal", view, 0)
         return Hint(move, reason_for(view, move))
-    search = Search(view, seed=0)
-    move = search.best()
-    return Hint(move, reason_for(view, move, search.corner_after(move)))
+    adviser = Adviser(view)
+    return Hint(adviser.moves[adviser.best], adviser.reason(adviser.best))
 
 
-def judge(recap: Recap, step: int) -> Judgement | None:
-    from p2p_chicago.bots.neural.search import Search
-
-    played = recap.history[step]
-    view = recap.view(played.by, step)
-    moves, whole_hand = view.legal_moves(), len(view.hand) == view.position.sides[played.by].hand_size
-    if view.position.phase == "start" or not whole_hand or len(moves) == 1:
-        return None
-    search = Search(view, seed=0)
-    better = search.best(_EFFORT)
-    cost = search.lead_over(better, played.move, _GAMES_FOR_COST) if better != played.move else 0
-    if cost < _LEAST_COST:
-        better, cost = played.move, 0
-    reason = reason_for(view, better, search.corner_after(better))
-    return Judgement(step, played.by, played.move, better, min(cost, 1), reason)
+def analyse_here(recap: Recap) -> Analysis:
+    """As `analyse`, in this process."""
+    findings = [_examine(recap, step)[1] for step in range(len(recap.history) + 1)]
+    analysis = sum_up(recap, findings)
+    return _with_swings(analysis, (_explain(recap, analysis, findings, s) for s in analysis.swing_steps()))
 
 
-def tonys_chances(recap: Recap, step: int) -> float:
-    from p2p_chicago.bots.neural import search
+def _examine(recap: Recap, step: int) -> tuple[int, Finding]:
+    from p2p_chicago.bots.neural import hindsight
 
-    position = recap.position(step)
-    if recap.resigned and step == len(recap.history):
-        return float(recap.resigned == "tino")
-    if position.phase == "over" and position.leader:
-        return float(position.leader == "tony")
-    if position.phase in ("start", "over"):
-        return 0.5
-    return search.tonys_chances(recap.view("tony", step), recap.view("tino", step).hand, _GAMES_FOR_CHANCES)
+    return step, hindsight.examine(recap, step)
 
 
-def _examine(recap: Recap, step: int) -> tuple[int, float, Judgement | None]:
-    return step, tonys_chances(recap, step), judge(recap, step) if step < len(recap.history) else None
+def _explain(recap: Recap, analysis: Analysis, findings: Sequence[Finding], step: int) -> Swing:
+    from p2p_chicago.bots.neural import hindsight
+
+    return hindsight.explain(recap, analysis, findings, step)

@@ -12,7 +12,7 @@ from msgspec import Struct
 from p2p_chicago.bots import strategies
 from p2p_chicago.bots.levels import check_level
 from p2p_chicago.bots.worker import share_out
-from p2p_chicago.rules import SONS, Game, Ruleset
+from p2p_chicago.rules import SONS, Game, Recap, Ruleset
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -50,6 +50,10 @@ class Standing(Struct, frozen=True):
 
 
 def play_bout(series: Series, number: int) -> Bout:
+    return play_game(series, number)[0]
+
+
+def play_game(series: Series, number: int) -> tuple[Bout, Recap]:
     deal, swapped = divmod(number, 2)
     game = Game.deal(series.ruleset, Random(f"deal {series.seed} {deal}").randrange)
     # The bots' own luck is not the deal's, and differs between the two games.
@@ -66,7 +70,7 @@ def play_bout(series: Series, number: int) -> Bout:
         moves[chair] += 1
         game.play(move)
     score = 0.5 if game.position.leader is None else float(game.position.leader == SONS[swapped])
-    return Bout(number, score, (seconds[0], seconds[1]), (moves[0], moves[1]))
+    return Bout(number, score, (seconds[0], seconds[1]), (moves[0], moves[1])), game.recap()
 
 
 async def play_series(series: Series, jobs: int, progress: Callable[[], None]) -> Standing:

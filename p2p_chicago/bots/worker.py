@@ -4,7 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar, TypeVarTuple, cast
 
@@ -81,7 +81,7 @@ async def open_worker() -> AsyncIterator[Worker]:
 
 
 async def share_out(
-    job: Callable[[int], Result], numbers: range, workers: int, deliver: Callable[[Result], None]
+    job: Callable[[int], Result], numbers: Sequence[int], workers: int, deliver: Callable[[Result], None]
 ) -> None:
     """Do `job` for each number, over several processes. Results are delivered as they come."""
 

@@ -6,15 +6,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from p2p_chicago.app.files import readers_key
 from p2p_chicago.app.replay import Replay, load_replay
-from p2p_chicago.cli import exits
 from p2p_chicago.cli.display import display_of
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.cli.past_game import analyse_with_progress, conclude
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.output import on_terminal
 from p2p_chicago.ui.reports.json_lines import write_json
-from p2p_chicago.ui.reports.verdicts import after_showing
 from p2p_chicago.ui.wording.moves import Perspective
 
 
@@ -41,16 +38,7 @@ def run(args: Namespace) -> int:
 
 
 def _write_page(replay: Replay, args: Namespace) -> str:
-    from p2p_chicago.cli.analyse import analyse_with_progress
     from p2p_chicago.ui.web.save import check_replaceable, save_page
 
     check_replaceable(args.html)  # before the wait
     return save_page(replay, analyse_with_progress(replay.recap, args), args.html)
-
-
-def conclude(audit: Audit) -> int:
-    """Say what the moves did not show. A bad file keeps its verdict's status, though it was shown."""
-    sys.stdout.flush()
-    for line in after_showing(audit, readers_key(Home.find())):
-        print(line, file=sys.stderr)
-    return exits.FOR_VERDICT[audit.verdict] if audit.problem else 0

@@ -14,9 +14,13 @@ from p2p_chicago.text import Text
 T = TypeVar("T")
 
 
+def is_over(recap: Recap) -> bool:
+    return recap.last.phase == "over" or recap.resigned is not None
+
+
 def check_can_play_on(recap: Recap, step: int) -> None:
     """Practice has hints and undo, which must not serve a game that is still being played."""
-    if recap.last.phase != "over" and not recap.resigned:
+    if not is_over(recap):
         raise BadInput(Text("This game is not over. Finish it, or resign, before you practise on it."))
     if recap.position(step).phase == "over":
         raise BadInput(Text("No move is left here. Go back to an earlier one."))

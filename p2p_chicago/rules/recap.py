@@ -19,6 +19,8 @@ class Recap(Struct, frozen=True):
     history: tuple[Played, ...]
     last: Position
     resigned: Son | None = None
+    #: The winner, where the moves do not show it: by a forfeit, say, or a resignation left unanswered.
+    awarded: Son | None = None
 
     def position(self, step: int) -> Position:
         return self.history[step].before if step < len(self.history) else self.last

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -43,6 +44,12 @@ def test_json_follows_the_game_to_its_result(chicago, transcript):
     for judged in analysis["moves"]:
         assert moves[judged["step"]] == {"by": judged["by"], "move": judged["move"]}
         assert judged["reason"].endswith(".")
+    costs = {move["step"]: move["cost"] * (1 if move["by"] == "tino" else -1) for move in analysis["moves"]}
+    changes = [after - before for before, after in pairwise(analysis["chances"])]
+    assert [luck + costs.get(step, 0) for step, luck in enumerate(analysis["luck"])] == pytest.approx(changes)
+    swings = [step for step, change in enumerate(changes) if round(abs(change), 3) >= 0.15]
+    assert [swing["step"] for swing in analysis["swings"]] == swings
+    assert "; luck " in analysis["summary"]
 
 
 def test_an_unfinished_game_is_charted_in_ascii(chicago, transcript, tmp_path):

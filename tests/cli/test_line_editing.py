@@ -111,5 +111,5 @@ def test_the_flag_and_the_setting_reach_rules_replay_and_analyse(tmp_path):
     Home.find().change_settings(spoken=True)
     assert "[1]" in shown("rules", "--no-spoken")
     assert shown("replay", WHOLE_GAME).startswith("Street 1, $")
-    assert shown("analyse", short).startswith("Chances for ")
+    assert "% at the deal" in shown("analyse", short)
     assert json.loads(shown("replay", WHOLE_GAME, "--json"))["moves"]

@@ -5,7 +5,7 @@ import re
 import pytest
 import trio
 
-from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.language.i18n import tr
 from p2p_chicago.practice import exercise
 from p2p_chicago.practice.lessons import LESSONS
@@ -13,6 +13,7 @@ from p2p_chicago.practice.puzzles import load_puzzle, puzzle_numbers
 from p2p_chicago.rules import CARD_NAMES, Allow, Bribe, Raid, parse_move
 from p2p_chicago.storage.progress import add_progress, has_progress, load_progress
 from p2p_chicago.text import Text
+from p2p_chicago.ui.analysis.story import TurningPoint
 from p2p_chicago.ui.menu import practice
 from p2p_chicago.ui.menu.learn import offer_lessons_once
 from p2p_chicago.ui.plain import frontend as plain
@@ -169,7 +170,12 @@ async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap
     monkeypatch.setattr(analysing, "analyse", analyse)
     async with running(show) as screen:
         await screen.press("enter")
-        assert f'Better by 25%: "{better}". It is wiser.' in screen.prose
+        assert "a mistake of 25 points. Can you find a better move?" in screen.prose
+        assert str(better) not in screen.prose
+        assert "═" not in screen.text
+        assert "Tom ? ? ?" in screen.prose
+        await screen.press("enter")
+        assert f'Better: "{better}". It is wiser.' in screen.prose
         assert f"MOVE {step}/" in screen.text and screen.text.count("═") == 4
         await screen.press("p", "enter")
         start = screen.text
@@ -191,11 +197,12 @@ async def test_a_better_answer_is_previewed_with_its_own_effect(recap, better):
 
     async def show(screen):
         page = ReplayPage(screen.stack, recap, Perspective("tony", NAMES))
-        page.show_better(Judgement(step, by, Allow(), better, 0.25, Text("It is wiser.")))
+        page.go_to(TurningPoint("A", step, Judgement(step, by, Allow(), better, 0.25, Text("Wiser.")), None))
         page.open()
         await trio.sleep_forever()
 
     async with running(show) as screen:
+        await screen.press("enter")
         (shown,) = re.findall(r"═ ?(\d+) ?═", screen.text)
     assert int(shown) == (before.numbers[bribe.corner] if better == Raid() else bribe.number)
 

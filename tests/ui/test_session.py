@@ -3,7 +3,8 @@
 import pytest
 import trio
 
-from p2p_chicago.bots.advice import Analysis, Hint, Judgement
+from p2p_chicago.bots.advice import Hint
+from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.rules import PRESETS, Discard, Trade
 from p2p_chicago.session.events import (
@@ -271,7 +272,7 @@ async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch
         await screen.press("a")
         assert "Analysis" in screen.lines[0] and "going over" not in screen.text
         await screen.press("escape", "right")
-        assert "Better by 25%: discard raid." in screen.text
+        assert "Better by 25 points: discard raid." in screen.text
         await screen.press("end", "right")
         assert "MOVE 66/66" in screen.text and "Léa is the new boss" in screen.text
 

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.session.events import Ended, Leave, SessionResult
 from p2p_chicago.storage.history import Score

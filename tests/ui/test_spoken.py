@@ -9,12 +9,13 @@ import trio
 import trio.testing
 from msgspec.structs import replace
 
-from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.rules import PRESETS, RIVAL, STANDARD, Allow, Discard, Place
 from p2p_chicago.session.events import AcceptRules, Began, Decided, Ended, Updated
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
+from p2p_chicago.text import Text
 from p2p_chicago.ui.analysis.review import analysis_in_words
 from p2p_chicago.ui.plain.player import PlainPlayer
 from p2p_chicago.ui.preferences import Preferences
@@ -218,7 +219,12 @@ async def test_nothing_is_at_stake_after_a_resignation(home):
 
 
 def test_the_analysis_gives_the_listeners_chances_in_words():
-    blunder = Judgement(step=2, by="tony", move=Discard("raid"), better=Allow(), cost=0.2, reason=None)
-    lines = analysis_in_words(Analysis((0.5, 0.6, 0.7, 0.2, 0.0), (blunder,)), Perspective("tino", NAMES))
-    assert lines[0].startswith("Chances for Tom: 50% at the deal, 40% after move 1, 30% after move 2,")
-    assert lines[1] == "No costly move by Tom." and lines[3].startswith("Move 3: discard raid cost 20%.")
+    blunder = Judgement(
+        step=2, by="tony", move=Discard("raid"), better=Allow(), cost=0.2, reason=Text("It pays.")
+    )
+    lines = analysis_in_words(
+        Analysis((0.5, 0.6, 0.7, 0.2, 0.0), (blunder,)), Perspective("tino", NAMES), with_better=True
+    )
+    assert lines[0].startswith("Tom gave away 0 points")
+    assert lines[1].startswith("Chances for Tom: 50% at the deal, 40% after move 1, 30% after move 2,")
+    assert lines[2].startswith('Move 3, Tom from 30% to 80%. Léa chose "discard raid", a mistake of 20')

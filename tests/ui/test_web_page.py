@@ -13,7 +13,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_chicago.app.replay import load_replay
-from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript, carried_by_page

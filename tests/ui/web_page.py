@@ -1,7 +1,7 @@
 """A game's web page, with a made-up analysis in which every card was a mistake."""
 
 from p2p_chicago.app.replay import load_replay
-from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.rules import Discard
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text

@@ -27,6 +27,11 @@ def draw(batch: Batch, luck: Array) -> Batch:
     return batch
 
 
+def spread_luck(rng: np.random.Generator, turns: int, games: int) -> Array:
+    """Spread evenly over the games, so that each card and tile comes up its fair share of times."""
+    return rng.permuted((np.arange(games) + rng.random((turns, 2, 2, 1))) / games, axis=-1)
+
+
 def allowed(batch: Batch, plays: Array) -> Batch:
     """Let the cards, already spent, take effect."""
     open_to_raid = _open_to_raid(plays)

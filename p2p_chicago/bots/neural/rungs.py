@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from p2p_chicago.bots import casual
-from p2p_chicago.bots.neural.deep_search import DeepSearch
+from p2p_chicago.bots.neural.deep_search import level_10_move
 from p2p_chicago.bots.neural.search import Search
 from p2p_chicago.bots.neural.starts import best_start
 from p2p_chicago.bots.neural.worlds import Worlds
@@ -52,7 +52,7 @@ def _level_10(view: View, rng: Random) -> Move:
         return moves[0]
     if len(view.position.numbers) == 1:  # the boss plays the last turn perfectly
         return _boss(view, rng)
-    return DeepSearch(view, rng.getrandbits(64)).race()
+    return level_10_move(view, rng.getrandbits(64))
 
 
 STRATEGIES: dict[str, Callable[[View, Random], Move]] = {

@@ -1,25 +1,23 @@
 """From a view to the games that it might be part of."""
 
-from collections import Counter
-
 import numpy as np
 
 from p2p_chicago.bots.neural import raids
 from p2p_chicago.bots.neural.batch import RAID, SEATS, Array, Batch, counts, play_of
-from p2p_chicago.rules import CARDS, RIVAL, Allow, Card, Raid, Son, View
+from p2p_chicago.rules import CARDS, RIVAL, Allow, Raid, Son, View
 
 
 class Worlds:
-    def __init__(self, view: View, rival_hand: tuple[Card, ...] = ()) -> None:
-        """`rival_hand` is for looking back on a game; a player never has it."""
+    def __init__(self, view: View, rival_view: View | None = None) -> None:
+        """`rival_view` is for looking back on a game; a player never has it."""
         position = view.position
         #: Before each move of the game so far, and now.
         self.raid_odds = _raid_odds(view)
         self._known = Batch.of([position])
         self._sides = []
         for side, son in enumerate((position.mover, RIVAL[position.mover])):
-            hand = view.hand if son == view.you else rival_hand
-            rest = view.own_deck() if son == view.you else position.unshown(son) - Counter(hand)
+            seen = view if son == view.you else rival_view
+            hand, rest = (seen.hand, seen.own_deck()) if seen else ((), position.unshown(son))
             self._known.hand[side, :, 0] = counts(hand, CARDS)
             self._known.raid_odds[side] = self.raid_odds[-1][son]
             cards = np.repeat(np.arange(len(CARDS)), [rest[card] for card in CARDS])

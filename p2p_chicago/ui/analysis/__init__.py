@@ -1,5 +1,1 @@
-"""Analyses and arena results, as lines of text."""
-
-from p2p_chicago.ui.analysis.review import analysis_lines
-
-__all__ = ["analysis_lines"]
+"""Analyses and arena results, in words."""

@@ -1,6 +1,7 @@
 """The winning chances through a game, drawn above and below an even line."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from p2p_chicago.ui.measure import shorten, width
 
@@ -10,10 +11,21 @@ _LONGEST_LABEL = 12
 _SIGNS = {False: "█▀▄│─┼", True: '#",|-+'}
 
 
+class Chart(NamedTuple):
+    above: list[str]
+    axis: str
+    below: list[str]
+    letters: str
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.above, self.axis, *self.below, self.letters]
+
+
 def chart(
-    chances: Sequence[float], sides: tuple[str, str], marks: dict[int, str], room: int, ascii: bool
-) -> list[str]:
-    """`chances` are those of `sides[0]`, who is on top. `marks` are letters to put under some steps."""
+    chances: Sequence[float], sides: tuple[str, str], marks: Sequence[tuple[int, str]], room: int, ascii: bool
+) -> Chart:
+    """`chances` are those of `sides[0]`, who is on top. `marks`, in order, go under some steps."""
     full, upper, lower, side, even, meeting = tuple(_SIGNS[ascii])
     top, bottom = (shorten(name, min(_LONGEST_LABEL, room // 4)) for name in sides)
     margin = max(width(top), width(bottom), len("50:50"))
@@ -31,11 +43,11 @@ def chart(
         return side + "".join((" ", half, full)[min(max(n * direction - 2 * row, 0), 2)] for n in levels)
 
     letters = [" "] * (columns + len(marks))
-    for step, letter in sorted(marks.items()):
+    for step, letter in marks:
         letters[letters.index(" ", step * columns // len(chances))] = letter
-    return [
-        *(line(top if row == _ROWS - 1 else "", band(row, 1, lower)) for row in reversed(range(_ROWS))),
+    return Chart(
+        [line(top if row == _ROWS - 1 else "", band(row, 1, lower)) for row in reversed(range(_ROWS))],
         line("50:50", meeting + even * columns),
-        *(line(bottom if row == _ROWS - 1 else "", band(row, -1, upper)) for row in range(_ROWS)),
+        [line(bottom if row == _ROWS - 1 else "", band(row, -1, upper)) for row in range(_ROWS)],
         line("", " " + "".join(letters[:columns])),
-    ]
+    )

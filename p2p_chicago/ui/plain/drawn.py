@@ -1,9 +1,9 @@
 """The line client for the eye: a grid, with ownership shown by brackets."""
 
-from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Position, Recap, Street, View
-from p2p_chicago.ui.analysis import analysis_lines
+from p2p_chicago.ui.analysis.review import analysis_lines
 from p2p_chicago.ui.measure import text_width
 from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording import guide
@@ -160,8 +160,8 @@ def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
     return [*lines, "", *_grid(perspective, recap.last), tell_ending(perspective, recap)]
 
 
-def review(perspective: Perspective, recap: Recap, analysis: Analysis, *, ascii: bool) -> list[str]:
-    return analysis_lines(analysis, recap, perspective.names, text_width(), ascii)
+def review(perspective: Perspective, analysis: Analysis, *, ascii: bool, with_better: bool) -> list[str]:
+    return analysis_lines(analysis, perspective, text_width(), ascii=ascii, with_better=with_better)
 
 
 def rules() -> list[str]:

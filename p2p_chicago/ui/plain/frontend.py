@@ -8,7 +8,8 @@ from typing import TypeVar
 
 import trio
 
-from p2p_chicago.bots.advice import Analysis, analyse
+from p2p_chicago.bots.advice import analyse
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.words import fold
@@ -20,7 +21,7 @@ from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.output import on_terminal
 from p2p_chicago.ui.plain.exercise import PlainExercisePlayer
 from p2p_chicago.ui.plain.keyboard import keyboard
-from p2p_chicago.ui.plain.past_move import read_step, tell_step
+from p2p_chicago.ui.plain.past_move import read_step, tell_analysis, tell_step
 from p2p_chicago.ui.plain.player import PlainPlayer
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
@@ -125,7 +126,8 @@ class PlainFrontend:
     async def analyse(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
         with self.busy(_("The computer is going over the game...")):
             analysis = await analyse(recap)
-        self._write(*style_for(self._printer).review(perspective, recap, analysis, ascii=self._printer.ascii))
+        can_pick = play_on is not None and on_terminal()
+        self._write(*tell_analysis(self._printer, perspective, recap, analysis, can_pick=can_pick))
         await self._revisit(recap, perspective, analysis, play_on)
 
     async def _revisit(

@@ -1,11 +1,12 @@
-"""One move of a past game, looked at again line by line."""
+"""A past game's analysis, and one of its moves, line by line."""
 
-from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.bots.analysis import MISTAKE, Analysis
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
+from p2p_chicago.practice.play_on import is_over
 from p2p_chicago.rules import Recap
 from p2p_chicago.text import Text
-from p2p_chicago.ui.analysis.review import tell_better
+from p2p_chicago.ui.analysis.story import tell_mistake
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.wording.moves import Perspective
@@ -13,6 +14,14 @@ from p2p_chicago.ui.wording.moves import Perspective
 
 def how_to_practise() -> str:
     return _("To see a move on the board and play on from it, give its number, as in: practise 12")
+
+
+def tell_analysis(
+    printer: Printer, perspective: Perspective, recap: Recap, analysis: Analysis, *, can_pick: bool
+) -> list[str]:
+    """The better moves are kept back from a player who can pick a mistake and look for them."""
+    with_better = not (can_pick and is_over(recap))
+    return style_for(printer).review(perspective, analysis, ascii=printer.ascii, with_better=with_better)
 
 
 def read_step(recap: Recap, typed: str) -> int:
@@ -26,7 +35,7 @@ def read_step(recap: Recap, typed: str) -> int:
 def tell_step(
     printer: Printer, perspective: Perspective, recap: Recap, step: int, analysis: Analysis | None
 ) -> list[str]:
-    """As its player saw it, with the better move if the analysis found one."""
+    """As its player saw it, and whether it was a mistake. The hint in practice is the better move."""
     style, view = style_for(printer), recap.view(recap.history[step].by, step)
     swapped = view.you != perspective.near
     perspective = Perspective(view.you, perspective.names)
@@ -34,9 +43,8 @@ def tell_step(
     if swapped:
         lines.insert(0, _("You take the side of {name}.", name=perspective.names[view.you]))
     for judged in analysis.judgements if analysis else ():
-        if judged.step == step and judged.better != judged.move:
-            lines += [
-                *tell_better(perspective, judged),
-                style.preview(perspective, view.position, judged.better),
-            ]
+        if judged.step == step and judged.cost >= MISTAKE:
+            lines.append(tell_mistake(perspective, judged))
+            if is_over(recap):
+                lines.append(_("Look for a better move, or type hint to be shown it."))
     return lines

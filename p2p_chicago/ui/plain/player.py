@@ -6,7 +6,8 @@ from functools import partial
 
 import trio
 
-from p2p_chicago.bots.advice import Analysis, Hint, analyse, hint
+from p2p_chicago.bots.advice import Hint, analyse, hint
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
@@ -31,7 +32,7 @@ from p2p_chicago.ui.frontend import AfterGame
 from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.plain.keyboard import Keyboard
-from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_step
+from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_analysis, tell_step
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
@@ -318,9 +319,9 @@ class PlainPlayer:
             case "replay" if recap:
                 return [*style.whole_game(perspective, recap), *self._how_to_practise()]
             case "analyse" if recap:
-                review = style.review(
-                    perspective, recap, await self._analyse(recap), ascii=self._printer.ascii
-                )
+                analysis = await self._analyse(recap)
+                can_pick = self._after.play_on is not None and not self._keyboard.scripted
+                review = tell_analysis(self._printer, perspective, recap, analysis, can_pick=can_pick)
                 return [*review, *self._how_to_practise()]
             case "share" if recap and session_view.ended:
                 return [share(session_view.ended.game, await self._analyse(recap))]

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
-from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import CARDS, COLUMNS, ROWS, Move, Position, Recap, Street, View
 from p2p_chicago.ui.analysis.review import analysis_in_words
@@ -130,8 +130,8 @@ def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
     return [*lines, tell_ending(perspective, recap)]
 
 
-def review(perspective: Perspective, recap: Recap, analysis: Analysis, *, ascii: bool) -> list[str]:
-    return analysis_in_words(analysis, perspective)
+def review(perspective: Perspective, analysis: Analysis, *, ascii: bool, with_better: bool) -> list[str]:
+    return analysis_in_words(analysis, perspective, with_better=with_better)
 
 
 def rules() -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.rules import Move, Position, Recap, Street, View
 from p2p_chicago.ui.plain import drawn, spoken
 from p2p_chicago.ui.printer import Printer
@@ -28,7 +28,7 @@ class Style(Protocol):
     def whole_game(self, perspective: Perspective, recap: Recap) -> list[str]: ...
 
     def review(
-        self, perspective: Perspective, recap: Recap, analysis: Analysis, *, ascii: bool
+        self, perspective: Perspective, analysis: Analysis, *, ascii: bool, with_better: bool
     ) -> list[str]: ...
 
     def rules(self) -> list[str]: ...

@@ -17,7 +17,7 @@ from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
 from p2p_chicago.ui.screen.pages.analysing import Analyser, SharePage
 from p2p_chicago.ui.screen.pages.exercise import ExercisePage
 from p2p_chicago.ui.screen.pages.help import how_to_play
-from p2p_chicago.ui.screen.pages.replay import AnalysisPage, ReplayPage
+from p2p_chicago.ui.screen.pages.replay import ReplayPage, analysis_page
 from p2p_chicago.ui.screen.player import ScreenPlayer
 from p2p_chicago.ui.screen.toolkit.dialogs import BusyPage, MenuPage, MessagePage, PromptPage
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
@@ -78,7 +78,7 @@ class ScreenFrontend:
 
     async def analyse(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
         shown = Perspective.of(perspective.near, perspective.names, LONGEST_SHOWN)
-        await AnalysisPage(self._stack, recap, shown, play_on).ask()
+        await analysis_page(self._stack, recap, shown, play_on).ask()
 
     async def attempt(self, attempt: Attempt, preferences: Preferences) -> None:
         await ExercisePage(ScreenContext(self._stack, preferences, against_computer=True), attempt).run()

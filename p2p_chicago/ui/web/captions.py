@@ -1,6 +1,6 @@
 """The web page's sentences about moves. A friend knows no notation, and may read any of them first."""
 
-from p2p_chicago.bots.advice import Judgement
+from p2p_chicago.bots.analysis import Judgement
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Allow, Discard, Move, Place, Played, Position, Raid, Recap, Start
 from p2p_chicago.ui.wording.moves import (

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from p2p_chicago.bots.advice import Judgement
+from p2p_chicago.bots.analysis import Judgement
 from p2p_chicago.ui.web.fields import side_of
 from p2p_chicago.ui.web.markup import html
 from p2p_chicago.ui.wording.moves import Perspective

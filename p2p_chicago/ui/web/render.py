@@ -7,12 +7,12 @@ from importlib.resources import files
 from string import Template
 
 from p2p_chicago.app.replay import Replay
-from p2p_chicago.bots.advice import Analysis, Judgement
+from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.fairplay.transcript import PAGE_TAG, dump
 from p2p_chicago.language.i18n import _, language, plural
 from p2p_chicago.rules import Recap
 from p2p_chicago.rules.pieces import COLUMNS, FACE_UP, HAND_SIZE, ROWS
-from p2p_chicago.ui.analysis.review import lettered_moves
+from p2p_chicago.ui.analysis.story import lettered_moves
 from p2p_chicago.ui.reports.verdicts import tell_unproved
 from p2p_chicago.ui.web.captions import tell_advice, tell_mistake, tell_step
 from p2p_chicago.ui.web.chart import chart

@@ -8,7 +8,7 @@ from secrets import token_hex
 
 from p2p_chicago.app.files import read_file
 from p2p_chicago.app.replay import Replay, load_replay
-from p2p_chicago.bots.advice import Analysis
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.transcript import carried_by_page
 from p2p_chicago.language.i18n import _

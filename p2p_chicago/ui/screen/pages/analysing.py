@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import trio
 
-from p2p_chicago.bots.advice import Analysis, analyse
+from p2p_chicago.bots.advice import analyse
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Recap

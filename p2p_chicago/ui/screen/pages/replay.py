@@ -1,100 +1,45 @@
-"""A past game, step by step with both hands shown, and its analysis."""
+"""A past game, step by step with both hands shown."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import partial
 
-from p2p_chicago.bots.advice import Judgement
+from p2p_chicago.bots.analysis import MISTAKE, Judgement
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Place, Recap
-from p2p_chicago.ui.analysis import analysis_lines
-from p2p_chicago.ui.analysis.review import lettered_moves, tell_better
+from p2p_chicago.ui.analysis.story import (
+    TurningPoint,
+    chances_of,
+    tell_better,
+    tell_luck,
+    tell_mistake,
+    turning_points,
+)
 from p2p_chicago.ui.frontend import PlayOn
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log
-from p2p_chicago.ui.screen.pages.analysing import Analyser
-from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, TextPage, draw_bar, enter_key
-from p2p_chicago.ui.screen.toolkit.page import Page, draw_keys
+from p2p_chicago.ui.screen.pages.analysis import AnalysisPage
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, draw_bar, enter_key
+from p2p_chicago.ui.screen.toolkit.page import draw_keys
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, touched
 from p2p_chicago.ui.wording.results import tell_ending
 
-#: Rows on each side of the chart's axis.
-_CHART = 4
 
+def analysis_page(
+    stack: PageStack, recap: Recap, perspective: Perspective, play_on: PlayOn | None
+) -> AnalysisPage:
+    """Picking a turning point there opens the replay at it."""
 
-class AnalysisPage(TextPage):
-    """The analysis, which is worked out when it is first looked at."""
+    def show(point: TurningPoint) -> None:
+        replay = ReplayPage(stack, recap, perspective, play_on, review)
+        replay.go_to(point)
+        replay.open()
 
-    def __init__(
-        self, stack: PageStack, recap: Recap, perspective: Perspective, play_on: PlayOn | None
-    ) -> None:
-        super().__init__(stack, _("Analysis"), self._text)
-        self._recap, self._perspective, self._play_on = recap, perspective, play_on
-        self.analyser = Analyser(stack, recap)
-
-    def appear(self) -> None:
-        self.analyser.start()
-
-    def vanish(self) -> None:
-        self.analyser.stop()
-
-    def _costly(self) -> dict[str, Judgement]:
-        analysis = self.analyser.analysis
-        return lettered_moves(analysis) if analysis else {}
-
-    def options(self) -> Sequence[Hashable]:
-        """The cursor starts on the reader's own costliest move."""
-        costly = self._costly()
-        return sorted(costly, key=lambda letter: costly[letter].by != self._perspective.near)
-
-    def pick(self, option: Hashable) -> None:
-        page = ReplayPage(self.stack, self._recap, self._perspective, self._play_on, self)
-        page.show_better(self._costly()[str(option)])
-        page.open()
-
-    def press(self, key: str) -> None:
-        if self.options() and key in ("up", "down", "enter"):
-            Page.press(self, key)
-            super().press("end")  # the list comes last, and may not all fit under the chart
-        else:
-            super().press(key)
-
-    def keys(self) -> list[tuple[str, str, str]]:
-        return (
-            [("down", "↑↓", _("move")), enter_key(_("see it on the board"))]
-            if self.options()
-            else super().keys()
-        )
-
-    def draw_row(self, canvas: Canvas, line: str, style: str) -> None:
-        super().draw_row(canvas, line, style)
-        for letter in self._costly():
-            if line.startswith(f" {letter}  "):
-                self.button(canvas, 0, 0, letter, letter)
-                canvas.hit_box(letter, 0, 0, canvas.width)
-
-    def _text(self, room: int) -> list[Span]:
-        if analysis := self.analyser.analysis:
-            lines = analysis_lines(
-                analysis, self._recap, self._perspective.names, room, self.stack.look.ascii
-            )
-            # The chart hangs on its axis: Tony's lead above it, Tino's below.
-            axis = next((row for row, line in enumerate(lines) if "50:50" in line), 0)
-            return [
-                (
-                    colour_of(self._perspective, "tony" if row < axis else "tino")
-                    if abs(row - axis) <= _CHART
-                    else "",
-                    line,
-                )
-                if row != axis
-                else ("dim", line)
-                for row, line in enumerate(lines)
-            ]
-        return self.analyser.progress_lines(room)
+    review = AnalysisPage(stack, recap, perspective, show)
+    return review
 
 
 class ReplayPage(Dialog[None]):
@@ -114,19 +59,32 @@ class ReplayPage(Dialog[None]):
             [Sentence(text, son or "plain") for son, text in tell_played(perspective, played)]
             for played in self._recap.history
         ]
-        self.review = review or AnalysisPage(stack, recap, perspective, play_on)
+        self.review = review or analysis_page(stack, recap, perspective, play_on)
         self._play_on = play_on
-        #: The move whose better one is previewed, whenever the replay stands just before it.
-        self._judged: Judgement | None = None
+        #: The mistake that is put to the player, whenever the replay stands just before it.
+        self._mistake: Judgement | None = None
+        self._better_shown = False
 
-    def show_better(self, judged: Judgement) -> None:
-        self._step, self._judged = judged.step, judged
+    def go_to(self, point: TurningPoint) -> None:
+        """To just before a mistake, or just after a stroke of luck."""
+        self._step, self._mistake = point.step + (point.mistake is None), point.mistake
+
+    def appear(self) -> None:
+        self.ignore_enter()
 
     @property
-    def _previewed(self) -> Judgement | None:
-        return self._judged if self._judged and self._judged.step == self._step else None
+    def _posed(self) -> Judgement | None:
+        return self._mistake if self._mistake and self._mistake.step == self._step else None
+
+    @property
+    def _looking(self) -> Judgement | None:
+        """The mistake, while the player looks for the better move with only what could be known then."""
+        return None if self._better_shown else self._posed
 
     def press(self, key: str) -> None:
+        if key == "enter" and self._looking:
+            self._better_shown = self.accepts_enter()
+            return
         history, step = self._recap.history, self._step
         turns = [
             0,
@@ -145,7 +103,7 @@ class ReplayPage(Dialog[None]):
         if key == "a" and self.review not in self.stack.pages:
             self.review.open()
         elif key == "p" and self._play_on:
-            you = self._previewed.by if self._previewed else self._perspective.near
+            you = self._posed.by if self._posed else self._perspective.near
             self.stack.start(partial(self._play_on, self._recap, self._step, you))
         elif key in ("escape", "q", "a"):
             self.back()
@@ -161,7 +119,8 @@ class ReplayPage(Dialog[None]):
         panels, position, total = Panels(canvas, perspective), recap.position(step), len(recap.history)
         latest = self._told[step - 1] if step else [Sentence(_("The deal."))]
         draw_bar(canvas, self.title, ("call", self.stack.cue))
-        if judged := self._previewed:
+        judged = self._posed
+        if judged and self._better_shown:
             marks = Marks(picked=touched(position.pending or judged.better), before=position)
             panels.district(foresee(position, judged.better), marks)
         else:
@@ -182,16 +141,19 @@ class ReplayPage(Dialog[None]):
             there = round(cell * total / (length - 1))
             panels.prompt.put(x + cell, 0, *(("━", "gold") if there <= step else ("─", "rule")))
             panels.prompt.hit_box(there, x + cell, 0, 1)
-        if judged:
+        keys = [("left", "←", _("previous")), ("right", "→", _("next")), ("down", "↑↓", _("whole turn"))]
+        if judged and self._better_shown:
             better, reason = tell_better(perspective, judged)
-            panels.advise(("gold", better), ("", reason))
+            panels.advise(("gold", f"{tell_mistake(perspective, judged)} {better}"), ("", reason))
+        elif judged:
+            panels.advise(("gold", tell_mistake(perspective, judged)), ("", _("Can you find a better move?")))
+            keys = [enter_key(_("show it"))]
         else:
             panels.advise(
                 ("", " ".join(sentence.text for sentence in latest)),
                 ("strong", tell_ending(perspective, recap) if step == total else ""),
                 ("gold", self._judgement()),
             )
-        keys = [("left", "←", _("previous")), ("right", "→", _("next")), ("down", "↑↓", _("whole turn"))]
         practise = _("play as them") if judged and judged.by != perspective.near else _("practise")
         draw_keys(
             panels.line,
@@ -209,16 +171,26 @@ class ReplayPage(Dialog[None]):
         canvas.rule(top, _("Hands"))
         for y, son in enumerate(perspective.sons, 2 * top + 1):
             canvas.put(0, y, perspective.names[son], f"{colour_of(perspective, son)} strong")
+            hidden = self._looking and self._looking.by != son
             for slot, card in enumerate(self._recap.hand(son, self._step)):
-                canvas.put(20 + 16 * slot, y, card_name(card))
+                canvas.put(20 + 16 * slot, y, "?" if hidden else card_name(card))
 
     def _judgement(self) -> str:
         analysis = self.review.analyser.analysis
         if analysis is None:
             return ""
-        chance = round(100 * analysis.chances[self._step])
-        told = _("Chances for {name}: {chance}%.", name=self._perspective.names["tony"], chance=chance)
+        perspective, step = self._perspective, self._step
+        chance = round(100 * chances_of(analysis, perspective.near)[step])
+        told = [_("Chances for {name}: {chance}%.", name=perspective.names[perspective.near], chance=chance)]
         for judged in analysis.judgements:
-            if judged.step == self._step - 1 and (cost := round(100 * judged.cost)):
-                told += " " + _("Better by {cost}%: {move}.", move=spelt(judged.better), cost=cost)
-        return told
+            if judged.step == step - 1 and judged.cost >= MISTAKE:
+                told.append(
+                    _(
+                        "Better by {cost} points: {move}.",
+                        move=spelt(judged.better),
+                        cost=round(100 * judged.cost),
+                    )
+                )
+        for point in turning_points(analysis):
+            told += tell_luck(perspective, analysis, point) if point.step == step - 1 else []
+        return " ".join(told)

@@ -1,0 +1,153 @@
+"""What the analysis of a game finds. Each change in the chances is a move's cost plus luck."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import log, tanh
+from typing import Literal
+
+from msgspec import Struct
+
+from p2p_chicago.rules import RIVAL, SONS, Card, Move, Recap, Son
+from p2p_chicago.text import Text
+
+#: A change in the chances of this much is explained. It is 15 points, with room for a float's error.
+SWING = 0.1499
+#: A smaller cost is too close to the error of its estimate to be called a mistake.
+MISTAKE = 0.05
+#: A cost or a piece of luck is a cause of a change when it makes this share of it.
+CAUSE = 1 / 3
+#: Chances and costs are kept to this many decimals, so that they add up as they are written.
+DIGITS = 3
+_HINDSIGHT = 0.7  # the share of an estimate's error that is carried back to the step before
+_PADDING = 0.02  # keeps the log-odds of a certain result finite
+
+SIGNS: dict[Son, int] = {"tony": 1, "tino": -1}
+
+
+class Judgement(Struct, frozen=True):
+    """The move `recap.history[step]`, weighed on what its player could know."""
+
+    step: int
+    by: Son
+    move: Move
+    #: What a hint would have given; or `move` itself, when that was no worse.
+    better: Move
+    #: The winning chances thrown away, from 0 to 1.
+    cost: float
+    #: Why `better` is good, said to its player.
+    reason: Text
+
+
+class Finding(Struct, frozen=True):
+    """One step, before the later ones are looked at. The chances are Tony's, with both hands seen."""
+
+    #: If the best move is played.
+    before: float
+    #: After the move that was played, and its draws.
+    after: float | None = None
+    judgement: Judgement | None = None
+    #: The search's own numbers for those two moves.
+    choices: tuple[int, int] | None = None
+
+
+class Drew(Struct, frozen=True):
+    son: Son
+    #: A card, or the value of a tile.
+    piece: Card | int
+
+
+class Held(Struct, frozen=True):
+    """What the player of a move could not see in the other's hand."""
+
+    son: Son
+    #: None when no one card accounts for it.
+    card: Card | None
+    #: False when it mattered that they had none.
+    held: bool = True
+
+
+#: "deal": the first henchmen and hands. "sealed": the hands are not known. "misjudged": no card or tile
+#: explains it, so the earlier estimate was off. "conceded": a resignation or a forfeit.
+Cause = Drew | Held | Literal["deal", "sealed", "misjudged", "conceded"]
+
+
+class Swing(Struct, frozen=True):
+    """A large change in the chances, at the move `recap.history[step]`."""
+
+    step: int
+    #: In Tony's favour.
+    change: float
+    #: At least one of these two is given.
+    mistake: Judgement | None
+    other_cause: Cause | None
+
+
+class Analysis(Struct, frozen=True):
+    #: Tony's, a draw counting half, at each step from 0 to `len(recap.history)`. They end at the outcome.
+    chances: tuple[float, ...]
+    #: In the order played. A move with no alternative is not judged.
+    judgements: tuple[Judgement, ...]
+    swings: tuple[Swing, ...] = ()
+    #: What a resignation or a forfeit added to the last of `chances`.
+    conceded: float = 0
+    #: Whether some cards were never opened, so that mistakes cannot be told from luck.
+    sealed: bool = False
+
+    @property
+    def luck(self) -> list[float]:
+        """For each move, the part of the change in Tony's chances that was not its cost."""
+        luck = [after - before for before, after in pairwise(self.chances)]
+        for judged in self.judgements:
+            luck[judged.step] += SIGNS[judged.by] * judged.cost
+        return luck
+
+    def given_away(self, son: Son) -> float:
+        """By moves, and by resigning or forfeiting."""
+        costs = sum(judged.cost for judged in self.judgements if judged.by == son)
+        return costs + max(0, -SIGNS[son] * self.conceded)
+
+    def luck_of(self, son: Son) -> float:
+        """Over the whole game, the deal included: with what each gave away, it makes the result."""
+        return SIGNS[son] * (self.chances[0] - 0.5 + sum(self.luck) - self.conceded)
+
+    def change(self, step: int) -> float:
+        """In Tony's chances, by that move alone."""
+        is_last = step == len(self.chances) - 2
+        return self.chances[step + 1] - self.chances[step] - self.conceded * is_last
+
+    def swing_steps(self) -> list[int]:
+        return [step for step in range(len(self.chances) - 1) if abs(self.change(step)) >= SWING]
+
+    def unpunished(self, judged: Judgement) -> bool:
+        """Whether luck made up for most of a move's cost."""
+        return -SIGNS[judged.by] * self.change(judged.step) < CAUSE * judged.cost
+
+
+def sum_up(recap: Recap, findings: Sequence[Finding]) -> Analysis:
+    """From a finding for each step. The swings that moves made are still to be explained."""
+    chances = [round(chance, DIGITS) for chance in _chances(findings)]
+    conceded, swings = 0.0, []
+    if winner := recap.awarded or (recap.resigned and RIVAL[recap.resigned]):
+        conceded, chances[-1] = (winner == "tony") - chances[-1], float(winner == "tony")
+    if conceded and recap.history and max(abs(conceded), abs(chances[-1] - chances[-2])) >= SWING:
+        swings.append(Swing(len(recap.history) - 1, conceded, None, "conceded"))
+    judgements = tuple(found.judgement for found in findings if found.judgement)
+    sealed = any(None in recap.cards[son] for son in SONS)
+    return Analysis(tuple(chances), judgements, tuple(swings), conceded, sealed)
+
+
+def _chances(findings: Sequence[Finding]) -> list[float]:
+    """A step's `after` and the next one's `before` estimate the same thing, and the later knows more.
+
+    Most of their gap is carried back, or the chart would jump wherever the search first sees a threat.
+    """
+    chances = [findings[-1].before]
+    for found in reversed(findings[:-1]):
+        error = 0 if found.after is None else _log_odds(chances[-1]) - _log_odds(found.after)
+        padded = (1 + tanh((_log_odds(found.before) + _HINDSIGHT * error) / 2)) / 2
+        chances.append(min(max(padded * (1 + 2 * _PADDING) - _PADDING, 0), 1) if error else found.before)
+    return chances[::-1]
+
+
+def _log_odds(chances: float) -> float:
+    return log((chances + _PADDING) / (1 + _PADDING - chances))

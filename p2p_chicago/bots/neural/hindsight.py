@@ -1,0 +1,172 @@
+"""One step of a past game, seen with both hands: the chances, the move's cost, and what its luck was."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from p2p_chicago.bots.analysis import (
+    CAUSE,
+    DIGITS,
+    MISTAKE,
+    SIGNS,
+    Analysis,
+    Cause,
+    Drew,
+    Finding,
+    Held,
+    Judgement,
+    Swing,
+)
+from p2p_chicago.bots.neural.adviser import Adviser
+from p2p_chicago.bots.neural.batch import Batch
+from p2p_chicago.bots.neural.choices import repeated
+from p2p_chicago.bots.neural.longlist import longlist
+from p2p_chicago.bots.neural.network import trained
+from p2p_chicago.bots.neural.policy import Policy, spread_luck
+from p2p_chicago.bots.neural.search import turns_ahead
+from p2p_chicago.bots.neural.shortlist import PLACEMENT, PLAY
+from p2p_chicago.bots.neural.worlds import Worlds
+from p2p_chicago.rules import CARDS, RIVAL, SONS, Recap, Son
+from p2p_chicago.rules.pieces import FACE_UP
+
+_ROUGH_GAMES = 48
+_LEAST_CAUSE = 0.2  # of the luck: a draw or a hand that does less is not named
+_CLOSER_LOOK = 2  # the effort for a swing's cause, against that for an estimate
+
+
+def examine(recap: Recap, step: int) -> Finding:
+    position = recap.position(step)
+    if position.phase == "over" and position.leader:
+        return Finding(float(position.leader == "tony"))
+    if position.phase in ("start", "over"):
+        return Finding(0.5)
+    son = position.actor
+    if step == len(recap.history) or None in recap.cards[son]:
+        return Finding(_rough_chances(recap, step))
+    adviser, worlds, move = Adviser(recap.view(son, step)), _both_hands(recap, step), recap.history[step].move
+    played = adviser.choice_of(move)
+    lead = adviser.lead_over(played)
+    better = adviser.best if lead > 0 else played
+    judgement = Judgement(
+        step, son, move, adviser.moves[better], round(max(lead, 0), DIGITS), adviser.reason(better)
+    )
+    expected = adviser.best_knowing(worlds, played if lead < 0 else adviser.best)
+    games = adviser.imagine(worlds)
+    drawn = _drawn_early(games, _draws(recap, step), position.mover)
+    before, after = (
+        _for_tony(son, float(row.mean())) for row in adviser.play((expected, games), (played, drawn))
+    )
+    return Finding(before, after, judgement if len(set(adviser.moves)) > 1 else None, (expected, played))
+
+
+def explain(recap: Recap, analysis: Analysis, findings: Sequence[Finding], step: int) -> Swing:
+    change, judged = analysis.change(step), findings[step].judgement
+    by_cost = -SIGNS[judged.by] * judged.cost if judged else 0
+    mistake = judged if judged and judged.cost >= MISTAKE and by_cost / change >= CAUSE else None
+    if mistake and by_cost / change > 1 - CAUSE:
+        return Swing(step, change, mistake, None)
+    cause = _source_of(change - by_cost, recap, step, findings[step])
+    return Swing(step, change, mistake, None if mistake and cause == "misjudged" else cause)
+
+
+def _source_of(luck: float, recap: Recap, step: int, found: Finding) -> Cause:
+    """What most of `luck`, which is in Tony's favour, came from: a draw, or the other's hand."""
+    position = recap.position(step)
+    if position.phase == "start":
+        return "deal"
+    son = position.actor
+    if found.choices is None or None in recap.cards[RIVAL[son]]:
+        return "sealed"
+    (expected, played), draws, luck = found.choices, _draws(recap, step), SIGNS[son] * luck
+    adviser = Adviser(recap.view(son, step))
+    games = adviser.imagine(_both_hands(recap, step), _CLOSER_LOOK)
+    trials = [(played, _drawn_early(games, [drew], position.mover)) for drew in draws]
+    before, undrawn, *drawn = adviser.play((expected, games), (played, games), *trials).mean(axis=1)
+    shares: dict[Cause, float] = {"misjudged": _LEAST_CAUSE}
+    shares |= {drew: (score - undrawn) / luck for drew, score in zip(draws, drawn, strict=True)}
+    by_hand = undrawn - before + (found.judgement.cost if found.judgement else 0)
+    if played == expected or not recap.hand(RIVAL[son], step) or by_hand / luck <= max(shares.values()):
+        return max(shares, key=shares.__getitem__)
+    # A card accounts for it if, with that card changed, the move played would have been less lucky.
+    suspects, side = _suspects(recap, step), int(RIVAL[son] != position.mover)
+    games = adviser.imagine(_both_hands(recap, step))
+    trials = [(choice, _otherwise(games, side, held)) for held in suspects for choice in (played, expected)]
+    gaps = np.subtract(*adviser.play(*trials).mean(axis=1).reshape(-1, 2).T)
+    shares = {Held(RIVAL[son], None): CAUSE}
+    shares |= {held: (undrawn - before - gap) / by_hand for held, gap in zip(suspects, gaps, strict=True)}
+    return max(shares, key=shares.__getitem__)
+
+
+def _draws(recap: Recap, step: int) -> list[Drew]:
+    """What came from the decks and the piles with that move."""
+    before, after = recap.position(step), recap.position(step + 1)
+    deck, draws = len(before.ruleset.deck.cards()), []
+    for son in SONS:
+        was, now = before.sides[son], after.sides[son]
+        cards = recap.cards[son][deck - was.deck_size : deck - now.deck_size]
+        draws += [Drew(son, card) for card in cards if card]
+        draws += [Drew(son, value) for value in Counter(was.pile) - Counter(now.pile)]
+    return draws
+
+
+def _drawn_early(games: Batch, draws: list[Drew], mover: Son) -> Batch:
+    """Those games, with those draws. A side that has a piece too many before the move draws none after it."""
+    games = games.copy()
+    for drew in draws:
+        if isinstance(drew.piece, int):
+            source, target, kind = games.pile, games.face_up, drew.piece
+        else:
+            source, target, kind = games.deck, games.hand, CARDS.index(drew.piece)
+        side = int(drew.son != mover)
+        there = source[side, kind] > 0
+        source[side, kind] -= there
+        target[side, kind] += there
+    return games
+
+
+def _suspects(recap: Recap, step: int) -> list[Held]:
+    """Each card in the other's hand, and the Raid that they could have held."""
+    position = recap.position(step)
+    rival = RIVAL[position.actor]
+    hand = recap.hand(rival, step)
+    lacks_raid = "raid" not in hand and position.unshown(rival)["raid"] > 0
+    return [
+        *(Held(rival, card) for card in CARDS if card in hand),
+        *[Held(rival, "raid", False)] * lacks_raid,
+    ]
+
+
+def _otherwise(games: Batch, side: int, held: Held) -> Batch:
+    """Those games without that card, which a draw replaces; or with it, if it was not held."""
+    assert held.card is not None
+    games, kind = games.copy(), CARDS.index(held.card)
+    games.hand[side, kind] = not held.held
+    return games
+
+
+def _both_hands(recap: Recap, step: int) -> Worlds:
+    son = recap.position(step).actor
+    return Worlds(recap.view(son, step), recap.view(RIVAL[son], step))
+
+
+def _for_tony(son: Son, score: float) -> float:
+    return score if son == "tony" else 1 - score
+
+
+def _rough_chances(recap: Recap, step: int) -> float:
+    """Tony's, where there is no move to search for: the actor's cards are sealed, or the game stops here."""
+    position, rng, policy = recap.position(step), np.random.default_rng(0), Policy(trained(), longlist)
+    batch = _both_hands(recap, step).imagine(_ROUGH_GAMES, rng)
+    if position.pending:
+        plays = repeated(position.pending, _ROUGH_GAMES)
+        turns = policy.place(batch.copy().allow(plays))
+        turns[PLAY] = plays
+        batch = policy.react(batch, turns, policy.place(batch))
+    else:
+        for luck in spread_luck(rng, FACE_UP, _ROUGH_GAMES):  # a game may stop before its tiles are turned up
+            batch.draw(luck)
+        in_card_phase = position.phase == "card"
+        batch = policy.take_turn(batch) if in_card_phase else batch.place(policy.place(batch)[PLACEMENT])
+    luck = spread_luck(rng, turns_ahead(recap.view("tony", step)), _ROUGH_GAMES)
+    return float(policy.play_on(batch, luck).mean())
