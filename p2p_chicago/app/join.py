@@ -1,14 +1,17 @@
 """Joining: by a code, an invite or an address, or by looking on the local network."""
 
+from contextlib import suppress
+
 import msgspec
 
-from p2p_chicago.app.requests import JoinRequest
+from p2p_chicago.app.requests import HostRequest, JoinRequest, Request
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.net.address import Address
 from p2p_chicago.net.dialer import DialOptions, DirectPolicy, check_dial_options, open_dialer
 from p2p_chicago.net.routes.code import complete_code
 from p2p_chicago.net.routes.lan import find_tables
-from p2p_chicago.net.target import read_address
+from p2p_chicago.net.target import parse_target, read_address
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
@@ -23,6 +26,19 @@ class NoTable(ChicagoError):
 
 async def join(request: JoinRequest, home: Home, player: Player) -> SessionResult:
     return await dial(SessionSetup(request.player, home, player), dial_options(request, home))
+
+
+def join_instead(request: Request, address: str) -> JoinRequest:
+    """For a player who was waiting by `request`. What hid their address still does."""
+    routes = request.routes if isinstance(request, HostRequest) else request
+    proxy, direct = getattr(routes, "proxy", None), getattr(routes, "direct", None)
+    return JoinRequest(
+        player=request.player,
+        address=address,
+        proxy=proxy,
+        mailbox=getattr(routes, "mailbox", None),
+        direct=False if direct is False else None,
+    )
 
 
 def dial_options(request: JoinRequest, home: Home) -> DialOptions:
@@ -43,6 +59,14 @@ async def dial(setup: SessionSetup, options: DialOptions) -> SessionResult:
 def address_in(pasted: str) -> str:
     """Raises `BadInput`, and sends nothing."""
     return read_address([pasted])
+
+
+def code_in(line: str) -> str | None:
+    """The code or the invite in a typed line, if it holds one. Nothing is sent."""
+    with suppress(BadInput):
+        if not isinstance(target := parse_target(line), Address):
+            return target.encode()
+    return None
 
 
 def complete_address(line: str) -> list[str]:

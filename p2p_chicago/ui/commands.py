@@ -23,6 +23,8 @@ class Situation(Struct, frozen=True, kw_only=True):
     hints: bool = False
     can_undo: bool = False
     next_level: bool = False
+    #: A person waits for their friend to come.
+    waiting: bool = False
 
 
 def _on_a_board(now: Situation) -> object:
@@ -56,6 +58,17 @@ COMMANDS = {
         applies=lambda now: now.session.listening and now.session.link != "online",
         label=Text("Line to send"),
         detail=Text("if your friend needs it to come back"),
+    ),
+    "code": Command(
+        None, applies=lambda now: now.waiting, label=Text("I have a code"), detail=Text("or just type it")
+    ),
+    "puzzles": Command(
+        Word("typed command", "puzzles, puzzle"),
+        Text("Solve puzzles while you wait for your friend."),
+        lambda now: now.waiting,
+        label=Text("Puzzles"),
+        detail=Text("the bell rings when your friend comes"),
+        in_exercises=False,
     ),
     "hand": Command(Word("typed command", "hand"), Text("Your cards, and what they do."), _on_a_board),
     "tiles": Command(Word("typed command", "tiles"), Text("The tiles that are face up."), _on_a_board),

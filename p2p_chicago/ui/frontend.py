@@ -36,6 +36,14 @@ class AfterGame(Struct):
         return self.next_level if ended.winner == ended.you else None
 
 
+class WhileWaiting(Struct):
+    """What a person can do until their friend comes."""
+
+    solve_puzzles: Callable[[], Awaitable[None]]
+    #: Set by the client, before it leaves the session to join that table instead.
+    code: str | None = None
+
+
 class Choice(Struct, Generic[T], frozen=True):
     value: T
     label: str
@@ -97,5 +105,6 @@ class Frontend(Protocol):
         hints: bool,
         adjustable: bool,
         after: AfterGame | None = None,
+        waiting: WhileWaiting | None = None,
     ) -> SessionResult | None:
         """None means that a waiting host wants other rules or routes, which only an `adjustable` one can."""

@@ -73,6 +73,11 @@ class SessionView:
         return self.state in (SessionState.PLAYING, SessionState.AWAY)
 
     @property
+    def alone(self) -> bool:
+        """Whether the friend is still to come, or to come back to a game."""
+        return self.state in (SessionState.WAITING, SessionState.AWAY)
+
+    @property
     def resigned(self) -> bool:
         """Whether a resignation has decided the game, though the two have not closed it."""
         return self.decided is not None and self.decided.outcome.by == "resignation"

@@ -3,6 +3,7 @@
 import pytest
 import trio
 
+from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.cli import arguments, host, run_game
 from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.home import Home
@@ -24,7 +25,11 @@ class Answers:
         return self.picks.pop(0) if self.picks else None
 
     async def run(self, session, *_, **__):
+        while not isinstance(session.args[0], HostRequest):
+            session = session.args[0]
         self.internet = session.args[0].routes.internet
+        if self.picks[:1] == ["adjust"]:
+            return self.picks.pop(0) and None
         return SessionResult("unfinished", None)
 
 
@@ -79,16 +84,16 @@ def test_a_flag_that_asks_for_a_code_gets_one_and_is_not_kept(monkeypatch, flags
 
 async def test_the_menu_asks_once_and_lets_the_answer_be_changed():
     home = Home.find()
-    client = Answers("host", True, "open")
+    client = Answers("friend", "invite", True)
     await main.MainMenu(client, home).run()
     assert client.internet and home.settings().internet
-    client = Answers("host", "internet", False, "open")
+    client = Answers("friend", "invite", "adjust", "internet", False, "open")
     await main.MainMenu(client, home).run()
     assert client.internet is home.settings().internet is False
 
 
 @pytest.mark.parametrize(("scripted", "bind"), [(True, None), (False, "localhost")])
 async def test_a_menu_in_a_pipe_or_with_bind_asks_nothing(scripted, bind):
-    client = Answers("host", "open", scripted=scripted)
+    client = Answers(*(("host", "open") if scripted else ("friend", "invite")), scripted=scripted)
     await main.MainMenu(client, Home.find(), bind=bind).run()
     assert "Where is your friend?" not in client.asked and client.internet is False

@@ -5,11 +5,12 @@ from textwrap import wrap
 import pytest
 
 from p2p_chicago.app.play import computer_home
-from p2p_chicago.app.requests import PlayRequest
+from p2p_chicago.app.requests import PlayRequest, ResumeRequest
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.practice import exercise
 from p2p_chicago.rules import PRESETS, Allow, play
 from p2p_chicago.storage.documents import save
+from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import IdentityFile
 from p2p_chicago.ui.menu import main, start_game
 from p2p_chicago.ui.menu.levels import ask_level
@@ -168,3 +169,11 @@ async def test_practice_from_the_end_of_a_game_line_by_line(
     await start_game.start_game(lines(monkeypatch, "practise 0", typed, "1", "quit", "next"), home, FIRST)
     output = capsys.readouterr().out
     assert "from 1 to " in output and "Practice from move 1" in output and played == [FIRST, SECOND]
+
+
+async def test_the_next_level_after_a_resumed_game_keeps_its_house_rules(home, played, monkeypatch):
+    store(home, Pair(ruleset=PRESETS["short"]).play())
+    monkeypatch.setattr(start_game, "computer_level", lambda request, home: getattr(request, "level", "4"))
+    monkeypatch.setattr(start_game, "find_game", lambda home, game: past_games(home))
+    await start_game.start_game(lines(monkeypatch, "next", "quit"), home, ResumeRequest())
+    assert played[1] == SECOND

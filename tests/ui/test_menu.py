@@ -8,8 +8,11 @@ from p2p_chicago.cli import arguments
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.routes.options import ROUTE_OPTIONS, RouteOptions
 from p2p_chicago.session.events import Listening, SessionResult
+from p2p_chicago.storage.friends import Friend
+from p2p_chicago.storage.history import past_games
 from p2p_chicago.text import Text
 from p2p_chicago.ui.menu import hosting, joining, main, start_game
+from p2p_chicago.ui.menu.friends import friend_choices
 from p2p_chicago.ui.menu.hosting import HostingMenu
 from tests.pair import Pair, entries
 from tests.stored import store
@@ -49,9 +52,9 @@ def hosting_menu(home):
 
 async def test_the_computer_comes_first_and_the_network_is_searched_only_when_asked(home, requests):
     async with menu(home) as screen:
-        await screen.press("enter", "down", "enter", "down", "down", "enter")
+        await screen.press("enter", "down", "enter", "down", "enter")
         assert requests == [PlayRequest(level="2")]
-        await screen.press("down", "enter", "down", "enter")
+        await screen.press("up", "enter", "down", "enter")
         assert requests[1:] == ["looked", JoinRequest(address="127.0.0.1:2")]
 
 
@@ -61,13 +64,13 @@ async def test_an_error_is_shown_and_leads_back_to_the_menu(home, requests):
         await screen.press("down", "enter", "enter")
         assert "  Port 7420 is taken.\n  Choose another." in screen.text
         await screen.press("enter")
-        assert "▸ Host a game" in screen.text
+        assert "▸ Play a friend" in screen.text
 
 
 async def test_the_language_is_switched_and_kept(home):
     async with menu(home) as screen:
         await screen.press("up", "up", "enter")
-        assert "Héberger une partie" in screen.text and home.settings().language == "fr"
+        assert "Jouer avec un ami" in screen.text and home.settings().language == "fr"
 
 
 def test_each_route_option_is_a_flag_and_a_row_of_the_menu():
@@ -128,11 +131,35 @@ async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_aga
     assert offered == [3, 4, 5]
 
 
-async def test_the_last_friend_is_one_key_away_and_the_menu_still_fits(home, requests):
-    pair = Pair().play(entries(6))
+async def test_friends_come_first_with_the_score_the_day_and_the_turn(home, requests):
+    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
     store(home, pair, "host")
     home.remember(pair.identities["guest"].key, "Tom")
     async with menu(home) as screen:
-        assert "▸ Play Tom again" in screen.text and "Quit" in screen.text
+        assert "▸ Play a friend ◂ your turn against Tom" in screen.prose
+        assert "Quit" in screen.text
+        await screen.press("enter")
+        assert "▸ Tom ◂ games 0-0, today, your turn Invite somebody" in screen.prose
         await screen.press("enter")
         assert requests[0].friend.key == pair.identities["guest"].key
+
+
+def test_a_fingerprint_is_shown_only_to_tell_alike_names_apart(home):
+    store(home, Pair().play(entries(6)), "host")
+    games = tuple(past_games(home))
+    friends = [
+        Friend(digit * 64, name, games) for digit, name in zip("123", ("Léa", "lea", "Tom"), strict=True)
+    ]
+    first, second = (friend.fingerprint[:8] for friend in friends[:2])
+    assert [choice.label for choice in friend_choices(friends)] == [
+        f"Léa ({first})",
+        f"lea ({second})",
+        "Tom",
+    ]
+
+
+async def test_a_game_that_was_resigned_alone_is_not_listed_as_unfinished(home):
+    pair = Pair().play(entries(12))
+    store(home, pair, "host").append(pair.signers["host"].resign())
+    async with menu(home) as screen:
+        assert "no unfinished game" in screen.text

@@ -1,37 +1,63 @@
-"""The menu's way to play a friend again."""
+"""*Play a friend*: those whom you have played, and the ways to somebody new."""
 
 from contextlib import suppress
+from datetime import date
 
 from p2p_chicago.language.i18n import _
+from p2p_chicago.language.words import fold
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.friends import Friend, known_friends
+from p2p_chicago.storage.history import score
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
-from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.frontend import Choice
+from p2p_chicago.ui.measure import shorten
+
+_NAME_ROOM = 16
 
 
-def meet_choices(home: Home) -> list[Choice[str]]:
-    """The main menu's entry, once a friend has been played."""
-    with suppress(StorageError):  # hosting or joining says what is wrong
-        if friends := _played(home):
-            detail = _("or another friend") if len(friends) > 1 else _detail(friends[0])
-            return [Choice("meet", _("Play {name} again", name=printable(friends[0].name)), detail)]
+def played_friends(home: Home) -> list[Friend]:
+    with suppress(StorageError):  # inviting or joining says what is wrong
+        return [friend for friend in known_friends(home) if friend.games]
     return []
 
 
-async def ask_friend(frontend: Frontend, home: Home) -> Friend | None:
-    friends = _played(home)
-    if len(friends) == 1:
-        return friends[0]
-    choices = [
-        Choice(each, printable(each.name), f"{each.fingerprint[:8]}  {_detail(each)}") for each in friends
+def friend_choices(friends: list[Friend]) -> list[Choice[Friend | str]]:
+    names = [shorten(printable(friend.name), _NAME_ROOM) for friend in friends]
+    folded = [fold(name) for name in names]
+    return [
+        Choice(
+            friend,
+            f"{name} ({friend.fingerprint[:8]})" if folded.count(fold(name)) > 1 else name,
+            _standing(friend),
+        )
+        for friend, name in zip(friends, names, strict=True)
     ]
-    return await frontend.choose(_("Play a friend again"), choices)
 
 
-def _played(home: Home) -> list[Friend]:
-    return [friend for friend in known_friends(home) if friend.games]
+def ways_to_somebody_new() -> list[Choice[Friend | str]]:
+    return [
+        Choice("invite", _("Invite somebody"), _("get a code to give to them")),
+        Choice("code", _("I have a code"), _("or a long invite")),
+        Choice("look", _("Look nearby"), _("for a table announced on this network")),
+    ]
 
 
-def _detail(friend: Friend) -> str:
-    return _("a game is waiting") if friend.waiting else _("with no code")
+def tell_whose_turn(friends: list[Friend]) -> str:
+    """Beside the main menu's entry."""
+    for friend in friends:
+        if friend.waiting and friend.waiting.summary.turn == "you":
+            return _("your turn against {name}", name=shorten(printable(friend.name), _NAME_ROOM))
+    return _("in the same house, or far away")
+
+
+def _standing(friend: Friend) -> str:
+    games, day = score(friend.games), date.fromtimestamp(friend.games[0].when)
+    recent = {0: _("today"), 1: _("yesterday")}
+    parts = [
+        _("games {won}-{lost}", won=games.won, lost=games.lost),
+        recent.get((date.today() - day).days, day.isoformat()),
+    ]
+    if friend.waiting:
+        parts.append(_("your turn") if friend.waiting.summary.turn == "you" else _("their turn"))
+    return ", ".join(parts)

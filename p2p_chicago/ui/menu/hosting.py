@@ -26,19 +26,21 @@ class HostingMenu:
 
     async def run(self, *, again: bool) -> bool:
         """Let the host change any option. Return whether they then opened the table."""
-        intro = [Sentence(_("Most players just open the table. Your choices are kept."))]
+        intro = [Sentence(_("Most players change nothing here. Your choices are kept."))]
         if again:
             intro.append(
                 Sentence(_("The last line no longer works: you will get a new one to send."), "warning")
             )
         name: str | None = None
-        while name := await self._frontend.choose(_("Host a game"), _choices(self._options()), intro, name):
+        while name := await self._frontend.choose(
+            _("Rules and routes"), _choices(self._options()), intro, name
+        ):
             if name == "open":
                 return True
             try:
                 await self._edit(name)
             except ChicagoError as error:
-                await self._frontend.tell(_("Host a game"), tr(error.text))
+                await self._frontend.tell(_("Rules and routes"), tr(error.text))
         return False
 
     async def ask_where_once(self) -> bool:
@@ -103,7 +105,7 @@ class HostingMenu:
         }
         shown = "" if value is None or value in PRESETS else str(value)
         await frontend.ask(
-            _("Host a game"),
+            _("Rules and routes"),
             questions[name],
             lambda typed: change(name, _read(name, typed)),
             shown,

@@ -18,15 +18,21 @@ async def ask_address(frontend: Frontend, home: Home) -> str | None:
         case "paste":
             return await ask_code(frontend)
         case "look":
-            with frontend.busy(_("Looking for tables on the local network...")):
-                tables = await look_for_tables(home)
-            return await choose_table(frontend, tables)
+            return await look_nearby(frontend, home)
     return None
+
+
+async def look_nearby(frontend: Frontend, home: Home) -> str | None:
+    with frontend.busy(_("Looking for tables on the local network...")):
+        tables = await look_for_tables(home)
+    return await choose_table(frontend, tables)
 
 
 async def ask_code(frontend: Frontend) -> str | None:
     text = _("Type your friend's code (Tab completes its words), or paste their invite or address:")
-    typed = await frontend.ask(_("Join a game"), text, address_in, complete=complete_address)
+    if not frontend.scripted:
+        text += "\n\n" + _('If they have none, one of you must go back and choose "Invite somebody".')
+    typed = await frontend.ask(_("I have a code"), text, address_in, complete=complete_address)
     return typed and address_in(typed)
 
 

@@ -19,13 +19,14 @@ from p2p_chicago.app.requests import (
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _, plural, tr
+from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import PastGame, one_seat_each, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice, Frontend
-from p2p_chicago.ui.menu.friends import ask_friend, meet_choices
+from p2p_chicago.ui.menu.friends import friend_choices, played_friends, tell_whose_turn, ways_to_somebody_new
 from p2p_chicago.ui.menu.hosting import HostingMenu
-from p2p_chicago.ui.menu.joining import ask_address
+from p2p_chicago.ui.menu.joining import ask_address, ask_code, look_nearby
 from p2p_chicago.ui.menu.learn import learn_then_play
 from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.menu.name import ask_name
@@ -46,10 +47,11 @@ class MainMenu:
 
     async def run(self) -> None:
         pages: dict[str, Callable[[], Awaitable[object]]] = {
-            "meet": self._meet,
+            "friend": self._friend,
+            "meet": self._meet_again,
             "play": self._play,
             "host": self._host,
-            "join": self._join,
+            "join": lambda: self._join(ask_address(self._frontend, self._home)),
             "resume": self._resume,
             "past": self._past,
             "learn": lambda: learn_then_play(self._frontend, self._home),
@@ -84,11 +86,16 @@ class MainMenu:
             Choice("language", i18n.language_name(i18n.next_language())),
             Choice("quit", _("Quit")),
         ]
-        again, practice = meet_choices(self._home), practice_choices(self._home)
-        if self._frontend.scripted:  # It was written for the numbers that the others have without these.
+        friends, practice = played_friends(self._home), practice_choices(self._home)
+        if self._frontend.scripted:  # It was written for these numbers.
+            again = [
+                Choice("meet", _("Play {name} again", name=printable(each.name))) for each in friends[:1]
+            ]
             return [*choices, *practice, *again]
-        at = [choice.value for choice in choices].index("rules")
-        return [*again, *choices[:at], *practice, *choices[at:]]
+        computer, _host, _join, *others = choices
+        games = [computer, Choice("friend", _("Play a friend"), tell_whose_turn(friends))]
+        at = [choice.value for choice in others].index("rules")
+        return [*(reversed(games) if friends else games), *others[:at], *practice, *others[at:]]
 
     async def _switch_language(self) -> None:
         i18n.set_language(i18n.next_language())
@@ -110,21 +117,44 @@ class MainMenu:
             routes = replace(routes, internet=False)
         request = HostRequest(player=self._player, routes=routes, bind=self._bind, rules_name=settings.rules)
         menu = HostingMenu(self._frontend, self._home, request)
-        if await menu.ask_where_once() and await menu.run(again=False):
+        if await menu.ask_where_once() and (not self._frontend.scripted or await menu.run(again=False)):
             await self._start(replace(menu.request, ruleset=load_ruleset(menu.request.rules_name)))
 
-    async def _join(self) -> None:
-        if address := await ask_address(self._frontend, self._home):
+    async def _friend(self) -> None:
+        frontend, home = self._frontend, self._home
+        choices = [*friend_choices(played_friends(home)), *ways_to_somebody_new()]
+        match await frontend.choose(_("Play a friend"), choices):
+            case "invite":
+                await self._host()
+            case "code":
+                await self._join(ask_code(frontend))
+            case "look":
+                await self._join(look_nearby(frontend, home))
+            case Friend() as friend:
+                await self._meet(friend)
+
+    async def _join(self, asking: Awaitable[str | None]) -> None:
+        if address := await asking:
             await self._start(JoinRequest(player=self._player, address=address))
 
-    async def _meet(self) -> None:
-        if friend := await ask_friend(self._frontend, self._home):
-            await self._start(
-                MeetRequest(player=self._player, friend=friend, bind=self._bind, port=self._port)
-            )
+    async def _meet_again(self) -> None:
+        """A script is not asked which, if it has one friend."""
+        choices = friend_choices(played_friends(self._home))
+        friend = await self._frontend.choose(_("Play a friend"), choices) if choices[1:] else choices[0].value
+        if isinstance(friend, Friend):
+            await self._meet(friend)
+
+    async def _meet(self, friend: Friend) -> None:
+        await self._start(MeetRequest(player=self._player, friend=friend, bind=self._bind, port=self._port))
 
     def _unfinished(self) -> list[PastGame]:
-        return one_seat_each([game for game in past_games(self._home) if game.resumable])
+        return one_seat_each(
+            [
+                game
+                for game in past_games(self._home)
+                if (game.resumable if self._frontend.scripted else game.unfinished)
+            ]
+        )
 
     async def _pick(self, title: str, games: list[PastGame], at: PastGame | None = None) -> PastGame | None:
         if not games:

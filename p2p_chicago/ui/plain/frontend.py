@@ -16,7 +16,7 @@ from p2p_chicago.language.words import fold
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn
+from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn, WhileWaiting
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.output import on_terminal
 from p2p_chicago.ui.plain.exercise import PlainExercisePlayer
@@ -160,9 +160,12 @@ class PlainFrontend:
         hints: bool,
         adjustable: bool,
         after: AfterGame | None = None,
+        waiting: WhileWaiting | None = None,
     ) -> SessionResult | None:
         printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
-        player = self._player = PlainPlayer(self._keyboard, printer, preferences, hints=hints, after=after)
+        player = self._player = PlainPlayer(
+            self._keyboard, printer, preferences, hints=hints, after=after, waiting=waiting
+        )
         try:
             return await player.run(run_session)
         finally:

@@ -6,6 +6,7 @@ from functools import partial
 
 import trio
 
+from p2p_chicago.app.join import code_in
 from p2p_chicago.bots.advice import Hint, analyse, hint
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
@@ -18,6 +19,7 @@ from p2p_chicago.session.events import (
     Ended,
     Event,
     Intent,
+    LinkChanged,
     Met,
     Question,
     Rematch,
@@ -28,7 +30,7 @@ from p2p_chicago.session.events import (
 )
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, meant, spellings, tell_not_now
-from p2p_chicago.ui.frontend import AfterGame
+from p2p_chicago.ui.frontend import AfterGame, WhileWaiting
 from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.plain.keyboard import Keyboard
@@ -52,8 +54,8 @@ from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question
 
-#: What has been printed is the log, and holds the invite.
-_COMMANDS = COMMANDS.keys() - {"log", "invite"}
+#: What has been printed is the log, and holds the invite. A code is just typed.
+_COMMANDS = COMMANDS.keys() - {"log", "invite", "code"}
 
 
 @dataclass
@@ -77,10 +79,12 @@ class PlainPlayer:
         *,
         hints: bool,
         after: AfterGame | None = None,
+        waiting: WhileWaiting | None = None,
     ) -> None:
         self._keyboard, self._printer, self._preferences, self._hints = keyboard, printer, preferences, hints
         self._session_view, self._write = printer.session_view, printer.write
         self._intents, self._after = IntentQueue(), after or AfterGame()
+        self._waiting, self._solving = waiting, False
         self._turn: _MoveWanted | None = None
         self._question: Future[bool] | None = None
         #: The line that has been offered as chat.
@@ -121,6 +125,8 @@ class PlainPlayer:
             self._write(_("Type rematch, replay, analyse, share or quit."))
         if isinstance(event, Began) and self._preferences.newcomer:
             self._write(*style_for(self._printer).printed([guide.passage(guide.goal())]))
+        if self._solving and event == LinkChanged("online"):
+            self._write(_("{name} is here. Type quit to go to the table.", name=self._session_view.opponent))
         if isinstance(event, Met) or event == RematchOffered(mine=False):
             self._ring()
         self._changed.set()
@@ -179,6 +185,7 @@ class PlainPlayer:
             turn=self._turn is not None,
             question=self._question is not None,
             hints=self._hints,
+            waiting=self._waiting is not None and self._session_view.alone,
             next_level=bool(ended and self._after.level_offered(ended)),
         )
 
@@ -246,6 +253,10 @@ class PlainPlayer:
         return turn, move
 
     async def _play(self, line: str) -> None:
+        if self._waiting and self._session_view.alone and (code := code_in(line)):
+            self._waiting.code = code
+            self._intents.leave()
+            return
         if self._session_view.ended and line.isdecimal() and not self._literal:
             await self._give("practise", line)
             return
@@ -288,6 +299,8 @@ class PlainPlayer:
                 self._intents.leave()
             case "undo":
                 self._intents.make(TakeBack())
+            case "puzzles" if self._waiting:
+                await self._solve_puzzles(self._waiting)
             case "bell":
                 self._write(self._preferences.toggle_bell())
             case "spoken":
@@ -368,6 +381,14 @@ class PlainPlayer:
         await self._after.play_on(recap, step, recap.history[step].by)
         self._keyboard.complete = self._complete
         self._write(_("Type rematch, replay, analyse, share or quit."))
+
+    async def _solve_puzzles(self, waiting: WhileWaiting) -> None:
+        self._solving = True
+        try:
+            await waiting.solve_puzzles()
+        finally:
+            self._solving, self._keyboard.complete = False, self._complete
+        self._write(*(self._decision(self._turn.view) if self._turn else [_("Back to the table")]))
 
     async def _resign(self) -> None:
         self._write(_("{question} Type yes or no.", question=_("Resign this game?")))

@@ -1,8 +1,11 @@
 """What lasts through a session, whichever page is in front."""
 
-from p2p_chicago.language.i18n import _
+from functools import partial
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Event, LinkChanged, Listening, Met, Notice, Said, Updated
-from p2p_chicago.ui.frontend import AfterGame
+from p2p_chicago.ui.frontend import AfterGame, WhileWaiting
 from p2p_chicago.ui.intents import IntentQueue
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
@@ -23,10 +26,13 @@ class ScreenContext:
         *,
         against_computer: bool,
         after: AfterGame | None = None,
+        waiting: WhileWaiting | None = None,
     ) -> None:
         self.stack, self.preferences = stack, preferences
         self.against_computer = against_computer
-        self.after = after or AfterGame()
+        self.after, self._waiting = after or AfterGame(), waiting
+        #: Whether puzzles are open over the session's own page.
+        self.solving = False
         self.session_view, self.intents, self.editor = (
             SessionView(LONGEST_SHOWN, stack.now),
             IntentQueue(),
@@ -65,6 +71,28 @@ class ScreenContext:
         self.add(told)
         if resuming and isinstance(event, Updated):  # the game's past is no news
             self.fresh = 0
+
+    @property
+    def waiting(self) -> bool:
+        return self._waiting is not None and self.session_view.alone
+
+    def take_code(self, code: str) -> None:
+        if self._waiting:
+            self._waiting.code = code
+            self.intents.leave()
+
+    def open_puzzles(self) -> None:
+        if self._waiting and not self.solving:
+            self.solving = True
+            self.stack.start(partial(self._solve_puzzles, self._waiting))
+
+    async def _solve_puzzles(self, waiting: WhileWaiting) -> None:
+        try:
+            await waiting.solve_puzzles()
+        except ChicagoError as error:
+            self.stack.warning = tr(error.text)
+        self.solving, self.stack.call_back = False, None
+        self.stack.refresh()
 
     def chat(self, last: int = _KEPT) -> list[Sentence]:
         """Sons are looked up late: there are none before the deal, and a rematch swaps them."""

@@ -10,7 +10,7 @@ from prompt_toolkit.history import InMemoryHistory
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
 from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn
+from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn, WhileWaiting
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
@@ -91,8 +91,11 @@ class ScreenFrontend:
         hints: bool,
         adjustable: bool,
         after: AfterGame | None = None,
+        waiting: WhileWaiting | None = None,
     ) -> SessionResult | None:
-        context = ScreenContext(self._stack, preferences, against_computer=hints, after=after)
+        context = ScreenContext(
+            self._stack, preferences, against_computer=hints, after=after, waiting=waiting
+        )
         player = ScreenPlayer(context, adjustable=adjustable)
         try:
             result = await player.run(run_session)

@@ -82,7 +82,7 @@ class ScreenPlayer:
             return result
         finally:
             clock.cancel()
-            stack.on_interrupt, stack.cue = outer, ""
+            stack.on_interrupt, stack.cue, stack.call_back = outer, "", None
             stack.close(self._page)
 
     async def _repaint_each_minute(self, scope: trio.CancelScope) -> None:
@@ -102,9 +102,18 @@ class ScreenPlayer:
             await message.ask()
 
     def _switch_to(self, page: Page) -> None:
-        self._stack.close(self._page)
-        self._stack.open(page)
+        if self._context.solving:
+            self._stack.replace(self._page, page)
+        else:
+            self._stack.close(self._page)
+            self._stack.open(page)
         self._page = page
+
+    def _call_back_from_puzzles(self) -> None:
+        call = _("{name} is here. Esc goes to the table.", name=self._session_view.opponent)
+        asking = isinstance(self._stack.top, _SessionQuestion)  # Esc would close it, unanswered
+        wanted = self._context.solving and not (self._session_view.alone or asking)
+        self._stack.call_back = (self._page, call) if wanted else None
 
     def notify(self, event: Event) -> None:
         context = self._context
@@ -116,7 +125,9 @@ class ScreenPlayer:
             case Met(name) if self._page is self._waiting_page:
                 context.unread_warnings = []  # they were about others, or about reaching this one
                 context.alert(_("{name} is here", name=name))
-            case Met() | LinkChanged("online") if before in ("left", "away"):
+            case Met() | LinkChanged("online") if before in ("left", "away") or (
+                context.solving and before == "offline"
+            ):
                 context.alert(self._stack.cue)
                 if isinstance(self._stack.top, InvitePage):
                     self._stack.top.back()
@@ -139,6 +150,7 @@ class ScreenPlayer:
                 self._stack.cue = ""
             case RematchOffered(mine=False):
                 context.alert(_("Rematch?"))
+        self._call_back_from_puzzles()
         self._stack.refresh()
 
     async def choose(self, view: View) -> Move:
@@ -155,6 +167,7 @@ class ScreenPlayer:
     async def confirm(self, question: Question) -> bool:
         text, asked = tell_question(question)
         self._context.alert(_("A question"))
+        self._stack.call_back = None
         try:
             # This page hides the log, where they were told.
             warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown | NewGame) else ()
@@ -165,6 +178,7 @@ class ScreenPlayer:
             return bool(await page.ask())
         finally:
             self._stack.cue = ""
+            self._call_back_from_puzzles()
             if isinstance(question, AcceptRules | AdmitKnown | NewGame):
                 self._context.unread_warnings = []
 

@@ -109,10 +109,16 @@ def draw_decision(
         ("far", page.context.unread),
         optional=[
             ("strong", news(session_view.perspective, view) if page.context.fresh and not picked else ""),
-            ("dim", _("The line to send is in the menu, behind Esc.") if "invite" in page.actions() else ""),
+            ("dim", _while_waiting(page.actions())),
             (LABELLED, tip(_topic(view, decision), page.context.preferences.turns_played)),
         ],
     )
+
+
+def _while_waiting(actions: list[str]) -> str:
+    if "puzzles" in actions:
+        return _("Meanwhile, there are puzzles in the menu, behind Esc.")
+    return _("The line to send is in the menu, behind Esc.") if "invite" in actions else ""
 
 
 def _draw_resignation(page: BoardPage, panels: Panels) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from p2p_chicago.app.join import code_in
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
@@ -13,7 +14,7 @@ from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, log_rows, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
-from p2p_chicago.ui.screen.pages.waiting import InvitePage
+from p2p_chicago.ui.screen.pages.waiting import InvitePage, ask_for_code
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, YesOrNo, draw_bar
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, Page, draw_keys
@@ -59,6 +60,8 @@ class BoardPage(Page):
             "log": self._open_log,
             "bell": lambda: self.note(self.context.preferences.toggle_bell()),
             "invite": lambda: self.stack.open(InvitePage(self.context)),
+            "code": lambda: ask_for_code(self.context),
+            "puzzles": self.context.open_puzzles,
             "resign": self._ask_to_resign,
             "quit": self.context.intents.leave,
         }
@@ -133,6 +136,8 @@ class BoardPage(Page):
                 self.run_command(command)
             elif command not in (None, "yes", "no") and not rest:
                 raise BadInput(Text("That cannot be done now. Type help for the commands."))
+            elif self.context.waiting and (code := code_in(line)):
+                self.context.take_code(code)
             else:
                 self.submit(line)
         except MaybeChat:

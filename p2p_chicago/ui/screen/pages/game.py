@@ -157,7 +157,10 @@ class GamePage(BoardPage):
 
     def situation(self) -> Situation:
         return Situation(
-            session=self.session_view, turn=self.decision is not None, hints=self.context.against_computer
+            session=self.session_view,
+            turn=self.decision is not None,
+            hints=self.context.against_computer,
+            waiting=self.context.waiting,
         )
 
     def handlers(self) -> dict[str, Handler]:

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Hashable, Sequence
 
+from p2p_chicago.app.join import address_in, complete_address
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Listening
 from p2p_chicago.ui.measure import width
@@ -12,7 +13,8 @@ from p2p_chicago.ui.screen.draw.panels import sentence_lines
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_skyline
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
-from p2p_chicago.ui.screen.toolkit.dialogs import TextPage, draw_bar
+from p2p_chicago.ui.screen.toolkit.dialogs import PromptPage, TextPage, draw_bar
+from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.session_view import Sentence, join_line
 
@@ -25,6 +27,13 @@ def _rows(line: str, columns: int) -> list[str]:
     count = math.ceil(len(invite) / (columns - len(command) - 5))
     first, *others = textwrap.wrap(invite, math.ceil(len(invite) / count))
     return [f"  {command} {first}", *(f"  {' ' * len(command)} {piece}" for piece in others)]
+
+
+def ask_for_code(context: ScreenContext, begun: str = "") -> None:
+    text = _("Type your friend's code (Tab completes its words), or paste their invite or address:")
+    prompt = PromptPage(context.stack, _("I have a code"), text, address_in, LineEditor(), complete_address)
+    prompt.open(lambda typed: context.take_code(address_in(typed)))
+    prompt.paste(begun)
 
 
 class WaitingPage(Page):
@@ -49,6 +58,8 @@ class WaitingPage(Page):
         labels = {"copy": _("Copy")} if self.listening else {}
         if self.listening and self.listening.code:
             labels["other"] = _("Code") if self._wants_invite else _("Long invite")
+        if self._context.waiting:
+            labels |= {"code": _("I have a code"), "puzzles": _("Puzzles")}
         labels["help"] = _("How to play")
         if self.listening and self._adjust:
             labels["adjust"] = _("Rules and routes")
@@ -62,6 +73,10 @@ class WaitingPage(Page):
             self.stack.clipboard = self._copied = self._line(self.listening)
         elif option == "other":
             self._wants_invite = not self._wants_invite
+        elif option == "code":
+            ask_for_code(self._context)
+        elif option == "puzzles":
+            self._context.open_puzzles()
         elif option == "help":
             how_to_play(self.stack).open()
         elif option == "adjust" and self._adjust:
@@ -71,6 +86,12 @@ class WaitingPage(Page):
 
     def back(self) -> None:
         self.cursor = "quit"
+
+    def paste(self, text: str) -> None:
+        if self._context.waiting and text.strip():
+            ask_for_code(self._context, text)
+        else:
+            super().paste(text)
 
     def press(self, key: str) -> None:
         if key == "?":
@@ -89,7 +110,7 @@ class WaitingPage(Page):
 
     def _news(self) -> list[Sentence]:
         listening, log = self.listening, self._log()
-        if listening is None:
+        if listening is None or (listening.code and not self._wants_invite):  # a code needs no addresses
             return log
         room = max((width(route.address) for route in listening.routes), default=0)
         routes = [Sentence(f"{route.address.ljust(room)}  {tr(route.reach)}") for route in listening.routes]
@@ -99,7 +120,7 @@ class WaitingPage(Page):
     def draw(self, canvas: Canvas) -> None:
         draw_bar(
             canvas,
-            _("Waiting for your friend") if self.listening else _("Setting the table..."),
+            _("Waiting for your friend") if self._context.session_view.alone else _("Setting the table..."),
             ("call", self.stack.cue),
         )
         body, y = canvas.area(2, 0, min(canvas.width - 4, 100)), 2
@@ -107,9 +128,11 @@ class WaitingPage(Page):
             y = self._draw_line(canvas, body, self.listening)
         x = 0
         for option, label in self._labels().items():
+            if x + width(label) + 2 > body.width:
+                x, y = 0, y + 1
             x = self.button(body, x, y, option, label)
         y += 2
-        if self.listening:
+        if self.listening and (self._wants_invite or not self.listening.code):
             body.rule(y, _("Who can reach you"))
             y += 1
         lines, room = (

@@ -217,7 +217,7 @@ class PromptPage(Dialog[str]):
 
     def draw(self, canvas: Canvas) -> None:
         body = self.frame(canvas, enter_key(_("confirm")), self.escape_key())
-        y = body.paragraph(0, self._text) + 1
+        y = draw_sentences(body, 0, [Sentence(self._text)]) + 1
         self._editor.draw(body.area(0, y, height=3).box("rule"), self._complete)
         draw_sentences(body, y + 4, [Sentence(self._error, "warning")])
 

@@ -25,6 +25,8 @@ class PageStack:
         self.ringing = False
         #: Shown over the last row of any page, until the next key.
         self.warning = ""
+        #: A page underneath that wants the player back, and what to say over the bar. Esc goes there.
+        self.call_back: tuple[Page, str] | None = None
         #: Text on its way to the terminal's clipboard.
         self.clipboard = ""
         self.interrupted = False
@@ -56,6 +58,12 @@ class PageStack:
             self.top.appear()
             self.refresh()
 
+    def replace(self, old: Page, new: Page) -> None:
+        """Whatever was opened over `old` stays open."""
+        self.pages[self.pages.index(old)] = new
+        old.vanish()
+        self.refresh()
+
     @contextmanager
     def showing(self, page: Page) -> Iterator[None]:
         self.open(page)
@@ -86,6 +94,8 @@ class PageStack:
             canvas = Canvas(max(width, SMALLEST[0]) if self._fits else width, height, self.look)
             if self._fits:
                 self.top.draw(canvas)
+                if self.call_back and self.call_back[0] is not self.top:
+                    canvas.put(0, 0, f" {self.call_back[1]}".ljust(canvas.width), "call")
                 if self.warning:
                     canvas.put(0, canvas.height - 1, f" {self.warning}".ljust(canvas.width), "warning")
             else:
@@ -108,7 +118,10 @@ class PageStack:
     def press(self, key: str) -> None:
         if self._fits:
             self.warning = ""
-            self.top.press(key)
+            if key == "escape" and self.call_back and self.call_back[0] in self.pages[:-1]:
+                self.close(self.pages[self.pages.index(self.call_back[0]) + 1])
+            else:
+                self.top.press(key)
             self.refresh()
 
     def paste(self, text: str) -> None:
