@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots import casual
 from p2p_chicago.bots.advice import advise, analyse, analyse_here
-from p2p_chicago.bots.analysis import Finding, sum_up
-from p2p_chicago.bots.neural.hindsight import examine
+from p2p_chicago.bots.analysis import Drew, Finding, Held, sum_up
+from p2p_chicago.bots.neural.hindsight import examine, explain
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Game, Place, Raid, play
 from p2p_chicago.storage.home import Home
@@ -83,6 +83,16 @@ def test_a_card_is_not_blamed_for_the_tile_that_follows_it():
     findings = [examine(recap, step) for step in (44, 45, 46)]
     assert [round(found.judgement.cost, 2) for found in findings[:2]] == [0, 0.5]
     assert [round(found.before, 2) for found in findings] == [0, 0, 0.5]
+
+
+def test_a_swing_names_the_card_that_was_held_or_drawn():
+    recap = finished(28, player=casual.normal).recap()
+    ending = [str(played.move) for played in recap.history[61:]]
+    assert ending == ["bribe a3 1", "raid", "place 1 f2", "launder a 3", "place 0 a3"]
+    findings = [Finding(0.5)] * 61 + [examine(recap, step) for step in range(61, 67)]
+    bribe, raid = (explain(recap, sum_up(recap, findings), findings, step) for step in (61, 62))
+    assert (bribe.mistake, bribe.other_cause) == (None, Held("tino", "raid"))
+    assert (raid.mistake, raid.other_cause) == (None, Drew("tino", "launder"))
 
 
 def test_a_move_is_judged_without_the_opponents_hand_but_the_chart_sees_it():

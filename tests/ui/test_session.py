@@ -272,7 +272,7 @@ async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch
         await screen.press("a")
         assert "Analysis" in screen.lines[0] and "going over" not in screen.text
         await screen.press("escape", "right")
-        assert "Better by 25 points: discard raid." in screen.text
+        assert '"discard raid" was better: a mistake of 25 points.' in screen.prose
         await screen.press("end", "right")
         assert "MOVE 66/66" in screen.text and "Léa is the new boss" in screen.text
 

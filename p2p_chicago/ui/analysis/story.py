@@ -105,8 +105,10 @@ def tell_mistake(perspective: Perspective, judged: Judgement) -> str:
 def tell_luck(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> list[str]:
     """What follows the mistake, if there was one: whether it went unpunished, and the swing's other cause."""
     told = [_("It went unpunished.")] if point.mistake and analysis.unpunished(point.mistake) else []
-    if point.swing and point.swing.other_cause:
-        told.append(_tell_cause(perspective, point.swing.other_cause, point.swing.change))
+    if point.swing and (cause := point.swing.other_cause):
+        told.append(_tell_cause(perspective, cause, point.swing.change))
+        if isinstance(cause, Drew) and SIGNS[cause.son] * point.swing.change < 0:
+            told.append(_("It was a poor draw just then."))
     return told
 
 

@@ -71,6 +71,12 @@ def test_every_swing_and_the_three_costliest_moves_are_told_in_order():
     ]
 
 
+def test_a_draw_that_hurt_its_own_side_is_called_poor():
+    analysis = Analysis((0.5, 0.2), (), (Swing(0, -0.3, None, Drew("tony", 0)),))
+    (point,) = turning_points(analysis)
+    assert tell_point(LEA, analysis, point).endswith("Lea turned up a 0. It was a poor draw just then.")
+
+
 def test_the_better_moves_can_be_kept_back():
     assert "a1 c3" not in "".join(lines(with_better=False))
 

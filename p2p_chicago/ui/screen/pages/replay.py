@@ -182,15 +182,10 @@ class ReplayPage(Dialog[None]):
         perspective, step = self._perspective, self._step
         chance = round(100 * chances_of(analysis, perspective.near)[step])
         told = [_("Chances for {name}: {chance}%.", name=perspective.names[perspective.near], chance=chance)]
-        for judged in analysis.judgements:
-            if judged.step == step - 1 and judged.cost >= MISTAKE:
-                told.append(
-                    _(
-                        "Better by {cost} points: {move}.",
-                        move=spelt(judged.better),
-                        cost=round(100 * judged.cost),
-                    )
-                )
+        mistake = next((j for j in analysis.judgements if j.step == step - 1 and j.cost >= MISTAKE), None)
+        if mistake:
+            cost, move = round(100 * mistake.cost), spelt(mistake.better)
+            told.append(_('"{move}" was better: a mistake of {cost} points.', move=move, cost=cost))
         for point in turning_points(analysis):
             told += tell_luck(perspective, analysis, point) if point.step == step - 1 else []
         return " ".join(told)
