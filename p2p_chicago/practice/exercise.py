@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from copy import copy
 from functools import partial
-from itertools import count
 from typing import Protocol, TypeVar
 
 import trio
@@ -15,7 +14,7 @@ from p2p_chicago.bots.advice import Hint, hint
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.errors import sole_error
-from p2p_chicago.practice.solver import Goal, Solver, Take
+from p2p_chicago.practice.solver import Goal, Solver, Take, Win
 from p2p_chicago.rules import (
     Game,
     Move,
@@ -39,26 +38,30 @@ class Exercise(Struct, frozen=True, kw_only=True):
     you: Son
     #: Asked at the end.
     question: Text
-    #: With a goal, a move that gives it up is refused. Without one, the game is played out.
+    #: With a goal, a move that gives it up is played out and taken back. Without one, the game is played out.
     goal: Goal | None = None
     #: The opponent, where there is no goal.
     level: str = "normal"
-    #: The word that the first move must start with.
-    first_word: str | None = None
-    #: Said after a wrong move.
+    #: What to do first, in a lesson. It is the hint, and is said after a wrong first move.
     advice: Text | None = None
     #: Said once the goal is reached.
     praise: Text | None = None
+    #: The signs that are new in a lesson.
+    legend: tuple[Text, ...] = ()
+
+    @property
+    def is_lesson(self) -> bool:
+        return self.advice is not None
 
 
 class Posed(Struct, frozen=True):
-    """The game stands here: at the start, or after an undo."""
+    """The game stands here: at the start, or after a move is taken back."""
 
     view: View
 
 
 class MoveRefused(Struct, frozen=True):
-    """The move was not made, and the player is asked again."""
+    """The move gives up the goal. It is now played out, then taken back."""
 
     move: Move
     why: tuple[Text, ...]
@@ -74,11 +77,14 @@ ExerciseEvent = Posed | MoveRefused | Completed
 
 
 class ExercisePlayer(Protocol):
-    """A `Player` who is told a little more, and asked one other question."""
+    """A `Player` who is told a little more, and asked two other things."""
 
     def notify(self, event: Event | ExerciseEvent) -> None: ...
 
     async def choose(self, view: View) -> Move: ...
+
+    async def try_again(self) -> None:
+        """Return once the player has seen how their refused move fails."""
 
     async def go_on(self, question: Text) -> bool: ...
 
@@ -105,7 +111,7 @@ class Attempt:
 
     @property
     def can_undo(self) -> bool:
-        """Against a goal there is no need, since no wrong move is made."""
+        """Against a goal there is no need, since no wrong move stands."""
         return self._solver is None and bool(self._earlier)
 
     def undo(self) -> None:
@@ -116,7 +122,9 @@ class Attempt:
     async def hint(self, view: View) -> Hint:
         if (solver := self._solver) is None:
             return await hint(view)
-        move = await _think(lambda: next(m for m in solver.ways(view) if self._is_asked_for(view, m)))
+        move = await _think(lambda: next(solver.ways(view)))
+        if advice := self._advice(view):
+            return Hint(move, *advice)
         if not isinstance(move, Trick):
             return Hint(move, reason_for(view, move))
         tile, *_others = await _think(partial(solver.tiles_after, view, move))
@@ -163,8 +171,11 @@ class Attempt:
                 move = await opponent(view)
             else:
                 move = await player.choose(view)
-                if why := await _think(partial(self._objections, view, move)):
-                    player.notify(MoveRefused(move, why))
+                if views := await _think(partial(self._refutation, view, move)):
+                    player.notify(MoveRefused(move, (*self._failure(views[-1]), *self._advice(view))))
+                    await self._play_out(player, views, pause)
+                    await player.try_again()
+                    player.notify(Posed(view))
                     continue
                 if len(view.legal_moves()) > 1 or not self._earlier:
                     self._earlier.append(copy(game))
@@ -173,22 +184,35 @@ class Attempt:
         self._on_completed()
         player.notify(Completed(game.recap()))
 
-    def _is_asked_for(self, view: View, move: Move) -> bool:
-        return view != self._start or self.exercise.first_word in (None, move.word)
+    async def _play_out(self, player: ExercisePlayer, views: list[View], pause: float) -> None:
+        for step, view in enumerate(views):
+            await trio.sleep(pause if step else 0)
+            player.notify(Updated(view))
 
-    def _objections(self, view: View, move: Move) -> tuple[Text, ...]:
-        goal, advice = self.exercise.goal, (self.exercise.advice,) if self.exercise.advice else ()
-        if not self._is_asked_for(view, move):
-            return advice
+    def _advice(self, view: View) -> tuple[Text, ...]:
+        return (self.exercise.advice,) if self.exercise.advice and view == self._start else ()
+
+    def _refutation(self, view: View, move: Move) -> list[View]:
         if self._solver is None or self._solver.works(view, move):
-            return ()
-        if not isinstance(goal, Take):
-            return (Text("After that, you can no longer be sure to win."),)
-        amounts = count(RACKET_VALUES[0], RACKET_VALUES[0])
-        too_much = next(n for n in amounts if not Solver(self._start, Take(n)).works(view, move))
-        if most := too_much - RACKET_VALUES[0]:
-            return Text("That way, you take {money} at most.", money=dollars(most)), *advice
-        return Text("That way, you take nothing."), *advice
+            return []
+        return self._solver.refutation(view, move, self._best_try)
+
+    def _best_try(self, view: View) -> Move:
+        """The player's move, once the goal is lost."""
+        if not isinstance(goal := self.exercise.goal, Take):
+            return defend(view)
+        amounts = reversed(range(0, goal.amount, RACKET_VALUES[0]))
+        return next(move for amount in amounts for move in Solver(self._start, Take(amount)).ways(view))
+
+    def _failure(self, end: View) -> tuple[Text, ...]:
+        match self.exercise.goal:
+            case Take() if taken := end.position.money[end.you] - self._start.position.money[end.you]:
+                return (Text("That way, you take only {money}.", money=dollars(taken)),)
+            case Take():
+                return (Text("That way, you take nothing."),)
+            case Win():
+                return (Text("That way, this can follow, and you do not win."),)
+        return ()
 
 
 async def _think(work: Callable[[], T]) -> T:

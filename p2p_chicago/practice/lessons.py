@@ -1,198 +1,186 @@
-"""The lessons. They share one district, so that a newcomer has only one board to read.
-
-    a    b    c    d    e    f
-1   .   you   .    .    .    .
-2   .   them  .    .   you   .
-3  you  them you   .   them them    street 3: $30,000, 2 against 3, with d3 free
-4   .   you   .    .    .    .
-5   .    .    .    .   them  .
-6   .   you   .   them  .    .      street b: $10,000, 3 against 2, with b5 free
-"""
-
-from collections import Counter
-from itertools import cycle
+"""The lessons. Each is the end of a small game, with only the streets and cards that it is about."""
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from p2p_chicago.practice.exercise import Exercise
-from p2p_chicago.practice.solver import Take
-from p2p_chicago.rules import CORNERS, PILE, STANDARD, STREETS, Card, Corner, Game, Layout, Son, parse_move
+from p2p_chicago.practice.solver import Goal, Lead, Win
+from p2p_chicago.rules import (
+    CARDS,
+    CORNERS,
+    CORNERS_OF,
+    SONS,
+    STANDARD,
+    Card,
+    Corner,
+    Game,
+    Layout,
+    Position,
+    Son,
+    Street,
+    Tile,
+    parse_move,
+)
+from p2p_chicago.rules.engine import settle_if_full
+from p2p_chicago.rules.pieces import UNNUMBERED
+from p2p_chicago.rules.position import Side
+from p2p_chicago.rules.ruleset import Deck
 from p2p_chicago.text import Text
 
-_STARTS: dict[Son, tuple[Corner, ...]] = {
-    "tony": ("b1", "e2", "a3", "c3", "b4", "b6"),
-    "tino": ("b2", "b3", "e3", "f3", "e5", "d6"),
-}
-_RACKETS = dict(zip(STREETS, (n * 10_000 for n in (2, 1, 3, 1, 2, 5, 1, 2, 3, 1, 3, 2)), strict=True))
-#: Nobody raids a newcomer's card before the Raid is explained.
-_NO_RAIDS = replace(STANDARD, deck=replace(STANDARD.deck, raid=0))
+_OWNERS: dict[str, Son] = {"[": "tony", "(": "tino"}
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
-    #: As it is kept in the player's progress.
+    #: As it is kept in the player's progress, so it never changes.
     name: str
     title: Text
     task: Text
     advice: Text
     praise: Text
-    #: The corners whose numbers matter. The others bear 3 and more.
-    numbers: dict[Corner, int]
-    hand: tuple[Card, ...] = ("trade", "launder", "detour")
-    #: The first tiles of the player's pile.
-    tiles: tuple[int, ...]
-    #: The moves that lead to the lesson's position.
-    opening: tuple[str, ...] = ()
-    first_word: str | None = None
-    take: int = 0
+    legend: tuple[Text, ...] = ()
+    #: Each street's money, and its corners as the board shows them. A dot is free, and has no number yet.
+    streets: dict[Street, tuple[int, str]]
+    goal: Goal
+    #: Each of these three is the player's, then the opponent's.
+    tiles: tuple[tuple[int, ...], tuple[int, ...]]
+    hands: tuple[tuple[Card, ...], tuple[Card, ...]] = ((), ())
+    money: tuple[int, int] = (0, 0)
+    #: The opponent's card, if the lesson starts with the answer to it.
+    opening: str | None = None
 
 
 LESSONS = (
     Lesson(
         name="place",
-        title=Text("Place a tile"),
-        task=Text(
-            "Each row and each column is a street with money on it. You take turns to place a tile on a"
-            " free corner. Place one of your two tiles on c5."
-        ),
-        advice=Text("Place a tile on c5."),
-        praise=Text("A tile counts for both of its streets: this one for column c and for row 5."),
-        numbers={"c5": 1},
-        tiles=(1, 2),
-        opening=("discard trade",),
+        title=Text("Win a street"),
+        task=Text("A full street pays its money to the higher sum of tiles. Fill d3, and take the $30,000."),
+        advice=Text("Your sum must be higher than theirs: place your 2."),
+        praise=Text("At the end, the richer player wins."),
+        legend=(Text("[1] your tile, (1) theirs."), Text("2:3 your sum, then theirs.")),
+        streets={"3": (30_000, "[1] (1) [1] . (1) (1)")},
+        tiles=((1, 2), ()),
+        goal=Lead(30_000),
     ),
     Lesson(
         name="street",
-        title=Text("Win a street"),
-        task=Text(
-            "When a street is full, the higher sum takes its money. On row 3 you have 2 against 3, and only"
-            " d3 is free. Take its $30,000."
-        ),
-        advice=Text("Your sum must be higher than theirs: place your 2."),
-        praise=Text("When the board is full, the richer player wins."),
-        numbers={"d3": 1},
-        tiles=(1, 2),
-        opening=("discard trade",),
-        take=30_000,
+        title=Text("A tie"),
+        task=Text("You cannot win column c. But a tie pays nobody: keep its $50,000 from them."),
+        advice=Text("You are 2 behind there: place your 2."),
+        praise=Text("You filled row 5 too: a tile counts for its row and for its column."),
+        streets={"c": (50_000, "(2) [1] (1) [1] . (1)"), "5": (10_000, "[1] [1] . (1) [1] (0)")},
+        tiles=((1, 2), ()),
+        goal=Lead(10_000),
     ),
     Lesson(
         name="lowest",
         title=Text("The lowest number"),
         task=Text(
-            "A turn is a card, then a tile. Discard any card. Your tile must then go on the lowest number:"
-            " two corners bear a 1. Pick the one that wins a street."
+            "You take turns, and a tile must go on the lowest number. Take one 1, and they must take the"
+            " other. Win both streets."
         ),
-        advice=Text("Discard a card, then fill column b on b5."),
-        praise=Text("Row 3 was richer, but d3 bears a 7. Cards can change that."),
-        numbers={"e1": 1, "b5": 1, "d3": 7},
-        tiles=(0, 2),
-        first_word="discard",
-        take=10_000,
+        advice=Text("Row 2 is yours whoever fills it. Play on b5, and they must spend their 2 on b2."),
+        praise=Text("Your tile decides where they must play."),
+        legend=(Text("A bare 4 is a free corner."),),
+        streets={"2": (30_000, "[2] 1 [1] (1) [1] (0)"), "5": (20_000, "[1] 1 (1) (1) 4 [1]")},
+        tiles=((1, 1), (2,)),
+        goal=Lead(50_000),
     ),
     Lesson(
         name="bribe",
         title=Text("Bribe"),
         task=Text(
-            "A Bribe gives a free corner a new number. Your 2 would win row 3, but d3 bears a 7. Make it"
-            " the lowest, and take the $30,000."
+            "Before your tile, you play a card or discard one. Bribe your way to e4, and take $50,000."
         ),
-        advice=Text("Bribe d3 down to 1, then place your 2 there."),
-        praise=Text("A Bribe can also raise a number, to keep them off a corner."),
-        numbers={"e1": 2, "d3": 7},
-        hand=("bribe", "trade", "launder"),
-        tiles=(0, 2),
-        first_word="bribe",
-        take=30_000,
+        advice=Text("Give e4 a number lower than the 2 on b1."),
+        praise=Text("In a game you hold three cards, and draw one each turn."),
+        streets={"1": (10_000, "[1] 2 (1) [1] (1) (0)"), "4": (50_000, "(1) [2] (1) [0] 7 [0]")},
+        tiles=((1,), (1,)),
+        hands=(("bribe",), ()),
+        goal=Lead(40_000),
     ),
     Lesson(
         name="detour",
         title=Text("Detour"),
         task=Text(
-            "A Detour swaps the numbers of two free corners. The 1 is on e1, but you want to play on d3."
-            " Take row 3 again."
+            "After your tile on f2, they must play on b3, and win column b. Use Detour to send them to d5"
+            " instead."
         ),
-        advice=Text("Play Detour on e1 and d3, then place your 2 on d3."),
-        praise=Text("Bribe and Detour choose where the next tile goes."),
-        numbers={"e1": 1, "d3": 7},
-        hand=("detour", "trade", "launder"),
-        tiles=(0, 2),
-        first_word="detour",
-        take=30_000,
+        advice=Text("Swap the numbers of b3 and d5."),
+        praise=Text("Always look at the next lowest number: it is theirs."),
+        streets={
+            "b": (30_000, "[1] (1) 2 [1] (1) [0]"),
+            "d": (10_000, "(2) (1) [1] (1) 6 [1]"),
+            "f": (20_000, "(1) 1 [1] (1) (0) [1]"),
+        },
+        tiles=((1, 1), (1,)),
+        hands=(("detour",), ()),
+        goal=Lead(40_000),
     ),
     Lesson(
         name="trade",
         title=Text("Trade"),
         task=Text(
-            "A Trade swaps a tile of yours with one of theirs of the same value. You have only 0s to place"
-            " on d3. Trade your way into row 3, and take it."
+            "You trail on row 6, with only a 0 to place. Row 4 is settled, so its tiles are spare: Trade."
         ),
-        advice=Text("Trade a 1 of yours from another row, such as e2, for their 1 on e3."),
-        praise=Text("One Trade raised your sum and lowered theirs."),
-        numbers={"d3": 1},
-        tiles=(0, 0),
-        first_word="trade",
-        take=30_000,
+        advice=Text("Trade your 1 on a4 for their 1 on b6."),
+        praise=Text("Your sum rose and theirs fell. Money that was won stays won."),
+        streets={"4": (10_000, "[1] (2) [3] (0) [1] (2)"), "6": (30_000, "[2] (1) 3 (1) [0] (1)")},
+        tiles=((0,), ()),
+        hands=(("trade",), ()),
+        goal=Lead(40_000),
     ),
     Lesson(
         name="tipoff",
-        title=Text("Tip-off"),
-        task=Text(
-            "A Tip-off swaps an informant of yours, a 0, with any tile. Yours is on c5. Use it to push one"
-            " of their tiles out of row 3, and take the row."
-        ),
-        advice=Text("Play Tip-off from c5 to their 1 on e3, then place on d3."),
-        praise=Text("An informant is worth 0, but can push out even their 3."),
-        numbers={"c5": 1, "e1": 1, "d3": 2},
-        hand=("trade", "tipoff", "launder", "detour"),
-        tiles=(0, 1, 1),
-        opening=("discard trade", "place 0 c5", "discard bribe", "place 2 e1"),
-        first_word="tipoff",
-        take=30_000,
+        title=Text("Defend a street"),
+        task=Text("They are about to fill column e, and win its $50,000. Defend it with your Tip-off."),
+        advice=Text("Swap your 0 on b2 with their 3 on e1."),
+        praise=Text("You lost a poor street, and saved a rich one."),
+        streets={"b": (10_000, "(1) [0] [1] (1) 1 [1]"), "e": (50_000, "(3) [1] [1] 5 [1] (0)")},
+        tiles=((1,), (1,)),
+        hands=(("tipoff",), ()),
+        goal=Lead(40_000),
     ),
     Lesson(
         name="launder",
-        title=Text("Launder"),
+        title=Text("What you need to win"),
         task=Text(
-            "Launder swaps the money of two open streets. You are about to win column b on b5, for only"
-            " $10,000. Make it $50,000."
+            "With $50,000 more, you cannot be caught. You are about to take row 1, for too little: use"
+            " Launder."
         ),
-        advice=Text("The $50,000 is on column f: play Launder on b and f."),
-        praise=Text("Until a street is full, its money can still move."),
-        numbers={"b5": 1},
-        hand=("launder", "trade", "detour"),
-        tiles=(0, 1),
-        first_word="launder",
-        take=50_000,
+        advice=Text("Swap the money of rows 1 and 5."),
+        praise=Text("Each game tells you what you still need to win, and what they need."),
+        streets={
+            "1": (10_000, "[1] (1) [2] 1 (1) [1]"),
+            "3": (30_000, "(2) 4 (1) [1] (1) [0]"),
+            "5": (50_000, "(1) [1] (3) [1] 6 (0)"),
+        },
+        tiles=((1,), (1, 1)),
+        hands=(("launder",), ()),
+        money=(90_000, 80_000),
+        goal=Win(1),
     ),
     Lesson(
         name="overtime",
         title=Text("Overtime"),
-        task=Text(
-            "Overtime gives you a second turn at once. Take column b on b5, then row 3 on d3, before they"
-            " can play. On the second turn, just discard."
-        ),
-        advice=Text("Play Overtime and place a 0 on b5. Then discard, and place your 2 on d3."),
+        task=Text("Overtime gives you a second turn at once. Take both streets before they can play."),
+        advice=Text("Start with Overtime. Your Bribe can be discarded on the second turn."),
         praise=Text("Each player has only one Overtime: save it for two good corners."),
-        numbers={"b5": 1, "d3": 2},
-        hand=("overtime", "bribe", "detour", "bribe"),
-        tiles=(0, 2, 0),
-        first_word="overtime",
-        take=40_000,
+        streets={"a": (20_000, "[1] (1) [1] [1] 1 (1)"), "2": (30_000, "(1) [1] (2) [1] 2 [1]")},
+        tiles=((0, 1), (1,)),
+        hands=(("overtime", "bribe"), ()),
+        goal=Lead(50_000),
     ),
     Lesson(
         name="raid",
         title=Text("Raid"),
-        task=Text(
-            "When they play a card, you allow it or cancel it with a Raid. They bribe d3 down to 1, to take"
-            " row 3. Stop them!"
-        ),
-        advice=Text("They would then fill row 3 and take its $30,000. Play your Raid."),
+        task=Text("They play Launder, to move your $50,000 to their column. Cancel it with your Raid."),
+        advice=Text("Play your Raid."),
         praise=Text("They have three Raids too, so any card but Overtime may fail. You know all the rules!"),
-        numbers={"c5": 1, "e1": 2, "d3": 7},
-        hand=("trade", "raid", "launder", "detour"),
-        tiles=(1, 2),
-        opening=("discard trade", "place 1 c5", "bribe d3 1"),
-        first_word="raid",
+        streets={"c": (50_000, "[2] [1] (1) 3 [1] (0)"), "f": (10_000, "(1) 1 (2) [1] (1) [0]")},
+        tiles=((1,), (1,)),
+        hands=(("raid",), ("launder",)),
+        opening="launder c f",
+        goal=Lead(40_000),
     ),
 )
 
@@ -207,27 +195,46 @@ def lesson_exercise(index: int) -> Exercise:
         game=_game(lesson),
         you="tony",
         question=Text("Play a first game?") if last else Text("Next lesson?"),
-        goal=Take(lesson.take),
-        first_word=lesson.first_word,
+        goal=lesson.goal,
         advice=lesson.advice,
         praise=lesson.praise,
+        legend=lesson.legend,
     )
 
 
 def _game(lesson: Lesson) -> Game:
-    ruleset = STANDARD if "raid" in lesson.hand else _NO_RAIDS
-    free = [corner for corner in CORNERS if not any(corner in corners for corners in _STARTS.values())]
-    numbers = dict(zip(free, cycle((5, 8, 3, 6, 9, 4, 7)), strict=False)) | lesson.numbers
-    deck = ruleset.deck.cards()
+    position = _position(lesson)
     game = Game(
-        ruleset,
-        Layout(numbers, _STARTS, _RACKETS),
-        {"tony": (*lesson.hand, *(Counter(deck) - Counter(lesson.hand)).elements()), "tino": deck},
-        {
-            "tony": (*lesson.tiles, *(Counter(PILE[::-1]) - Counter(lesson.tiles)).elements()),
-            "tino": PILE[1:] + PILE[:1],
-        },
+        position.ruleset,
+        Layout(position.numbers, {}, position.rackets),
+        cards=dict(zip(SONS, lesson.hands, strict=True)),
+        tiles=dict(zip(SONS, lesson.tiles, strict=True)),
+        start=position,
     )
-    for move in lesson.opening:
-        game.play(parse_move(move))
+    if lesson.opening:
+        game.play(parse_move(lesson.opening))
     return game
+
+
+def _position(lesson: Lesson) -> Position:
+    faces: dict[Corner, str] = {}
+    for street, (_racket, corners) in lesson.streets.items():
+        faces.update(zip(CORNERS_OF[street], corners.split(), strict=True))
+    free = [corner for corner in CORNERS if corner in faces and faces[corner][0] not in _OWNERS]
+    held = [card for hand in lesson.hands for card in hand]
+    position = Position(
+        ruleset=replace(STANDARD, deck=Deck(**{card: held.count(card) for card in CARDS})),
+        numbers={corner: UNNUMBERED if faces[corner] == "." else int(faces[corner]) for corner in free},
+        board={at: Tile(_OWNERS[face[0]], int(face[1])) for at, face in faces.items() if at not in free},
+        rackets={street: racket for street, (racket, _corners) in lesson.streets.items()},
+        settled={},
+        sides={
+            son: Side(face_up=tiles, pile=(), hand_size=len(hand), deck_size=0, money=money)
+            for son, tiles, hand, money in zip(SONS, lesson.tiles, lesson.hands, lesson.money, strict=True)
+        },
+        mover="tino" if lesson.opening else "tony",
+        phase="card" if held else "place",
+    )
+    for street in lesson.streets:
+        position = settle_if_full(position, street)
+    return position

@@ -8,7 +8,7 @@ import msgspec
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.practice.exercise import Exercise
-from p2p_chicago.practice.solver import Goal, Take, Win
+from p2p_chicago.practice.solver import Take, Win
 from p2p_chicago.rules import RIVAL, STANDARD, Card, Game, Layout, Son, parse_move
 from p2p_chicago.text import Text, dollars
 
@@ -16,7 +16,7 @@ from p2p_chicago.text import Text, dollars
 class Puzzle(msgspec.Struct, frozen=True):
     """A game of the standard rules, stopped where somebody has a goal to reach."""
 
-    goal: Goal
+    goal: Take | Win
     #: The player's moves to the goal, against the defence that the puzzle puts up.
     solutions: tuple[tuple[str, ...], ...]
     layout: Layout
@@ -45,6 +45,16 @@ def read_puzzle_number(text: str) -> int:
     if text.strip().lstrip("0") not in map(str, puzzle_numbers()):
         raise BadInput(Text("Give a puzzle's number, from 1 to {last}.", last=len(_lines())))
     return int(text.strip().lstrip("0"))
+
+
+def puzzle_kinds() -> dict[range, Text]:
+    return {
+        range(1, 31): Text("Take a sum with a tile"),
+        range(31, 236): Text("Take a sum with a card and a tile"),
+        range(236, 261): Text("Win in your last turn"),
+        range(261, 291): Text("Win in your last two turns"),
+        range(291, 301): Text("Win in your last three turns"),
+    }
 
 
 def next_puzzle(solved: Collection[int], after: int = 0) -> int:
@@ -85,7 +95,7 @@ def puzzle_exercise(number: int) -> Exercise:
     )
 
 
-def _task(goal: Goal) -> Text:
+def _task(goal: Take | Win) -> Text:
     match goal:
         case Take(amount):
             return Text("Take {money} this turn.", money=dollars(amount))

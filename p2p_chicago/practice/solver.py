@@ -4,12 +4,13 @@ It knows one player's view and nothing else. The opponent may play any card that
 and every draw and every tile is the worst one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from p2p_chicago.rules import (
+    RIVAL,
     SONS,
     Card,
     Discard,
@@ -39,7 +40,13 @@ class Win(Struct, frozen=True, tag_field="kind", tag="win"):
     turns: int
 
 
-Goal = Take | Win
+class Lead(Struct, frozen=True, tag_field="kind", tag="lead"):
+    """End the game this far ahead."""
+
+    amount: int
+
+
+Goal = Take | Win | Lead
 #: One player's moves, in order.
 Line = tuple[Move, ...]
 
@@ -70,6 +77,9 @@ class Solver:
             if position.mover == self._you and position.phase != "over":
                 return None
             return position.sides[self._you].money - self._money >= self._goal.amount
+        if isinstance(self._goal, Lead):
+            lead = position.money[self._you] - position.money[RIVAL[self._you]]
+            return lead >= self._goal.amount if position.phase == "over" else None
         needed = position.needed(self._you)
         return False if needed is None else True if needed == 0 else None
 
@@ -80,6 +90,31 @@ class Solver:
     def ways(self, view: View) -> Iterator[Move]:
         """The moves that work. A discard comes before a card that adds nothing."""
         return (move for move in reversed(view.legal_moves()) if self.works(view, move))
+
+    def refutation(self, view: View, move: Move, best_try: Callable[[View], Move]) -> list[View]:
+        """How a move that does not work can fail: the game after it, and after each move that follows.
+
+        The cards and tiles that come are among those that could, and need not be the ones that would.
+        """
+        known, views = self._known(view), []
+        while True:
+            played, known = play(known.position, move)[1], self._after(known, move)
+            while outcomes := self._chance(known):
+                known = next(outcome for outcome in outcomes if not self._forced(outcome))
+            view = View(self._you, known.position, known.hand, (*view.history, played))
+            views.append(view)
+            if self.verdict(known.position) is not None:
+                return views
+            move = best_try(view) if known.position.actor == self._you else self._defence(known)
+
+    def _defence(self, known: _Known) -> Move:
+        """The first move is a discard, or allows a card: if that is enough, it is the plainest."""
+        first, *others = self._moves(known)
+        moves = (first, *self._likeliest_first(others))
+        return next(move for move in moves if not self._forced(self._after(known, move)))
+
+    def _likeliest_first(self, moves: list[Move]) -> list[Move]:
+        return sorted(moves, key=lambda move: -self._settled_at.get(move, 0))
 
     def first_turns(self, view: View) -> Iterator[tuple[Line, bool]]:
         """Each way to begin that works: a card and a tile, or else a tile or a reaction alone.
@@ -117,7 +152,7 @@ class Solver:
         if outcomes := self._chance(known):
             return all(map(self._forced, outcomes))
         mine = position.actor == self._you
-        for move in sorted(self._moves(known), key=lambda move: -self._settled_at.get(move, 0)):
+        for move in self._likeliest_first(self._moves(known)):
             if self._forced(self._after(known, move)) == mine:
                 self._settled_at[move] = self.steps
                 return mine

@@ -155,12 +155,12 @@ def _place(position: Position, value: int, corner: Corner) -> Position:
         sides={**position.sides, mover: replace(side, face_up=without(side.face_up, value))},
     )
     for street in corner:
-        position = _settle_if_full(position, street)
+        position = settle_if_full(position, street)
     return _begin_turn(position, mover if position.overtime else RIVAL[mover])
 
 
-def _settle_if_full(position: Position, street: Street) -> Position:
-    if not position.numbers.keys().isdisjoint(CORNERS_OF[street]):
+def settle_if_full(position: Position, street: Street) -> Position:
+    if street not in position.rackets or not position.numbers.keys().isdisjoint(CORNERS_OF[street]):
         return position
     rackets, sums = position.rackets.copy(), position.sums(street)
     result = Settlement(street, rackets.pop(street), sums, ahead(sums))
@@ -173,7 +173,7 @@ def _settle_if_full(position: Position, street: Street) -> Position:
 
 def _first_turn(position: Position) -> Position:
     for street in STREETS:
-        position = _settle_if_full(position, street)
+        position = settle_if_full(position, street)
     return _begin_turn(position, "tony")
 
 

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 from p2p_chicago.rules.engine import play, set_up, turn_up
 from p2p_chicago.rules.moves import Move
 from p2p_chicago.rules.pieces import CORNERS, NUMBERS, PILE, SONS, STARTERS, STREETS, Card, Son
-from p2p_chicago.rules.position import Layout, Played
+from p2p_chicago.rules.position import Layout, Played, Position
 from p2p_chicago.rules.recap import Recap
 from p2p_chicago.rules.ruleset import Ruleset
 from p2p_chicago.rules.view import View
@@ -49,10 +49,12 @@ class Game:
         layout: Layout,
         cards: dict[Son, Sequence[Card]],
         tiles: dict[Son, Sequence[int]],
+        start: Position | None = None,
     ) -> None:
+        """`start` is a position that no deal gives, such as a lesson's."""
         self._layout, self._cards, self._tiles = layout, cards, tiles
         self.history: tuple[Played, ...] = ()
-        self.position = set_up(ruleset, layout)
+        self.position = start or set_up(ruleset, layout)
         self._turn_up()
 
     @classmethod

@@ -126,8 +126,10 @@ def _against_detour(position: Position, move: Detour) -> Text | None:
 
 def _against_launder(position: Position, move: Launder) -> Text | None:
     for street in (move.first, move.second):
-        if street not in position.rackets:
+        if street in position.settled:
             return Text("Street {street} is already settled.", street=street)
+        if street not in position.rackets:
+            return Text("Street {street} is not in this lesson.", street=street)
     if position.rackets[move.first] == position.rackets[move.second]:
         return Text("Launder needs two streets with different rackets.")
     return None

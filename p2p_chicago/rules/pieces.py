@@ -36,6 +36,8 @@ CORNERS_OF = {street: tuple(corner for corner in CORNERS if street in corner) fo
 
 NUMBERS = (1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 6, 7, 7, 8, 8, 9, 10)
 BRIBES = range(1, 11)
+#: The number of a free corner in the lessons that come before numbers are taught. It is never shown.
+UNNUMBERED = 0
 
 INFORMANT = 0
 HENCHMAN = 1

@@ -12,6 +12,7 @@ from p2p_chicago.rules.pieces import (
     FACE_UP,
     RIVAL,
     SONS,
+    STREETS,
     Card,
     Corner,
     Son,
@@ -82,6 +83,16 @@ class Position(Struct, frozen=True):
     def actor(self) -> Son:
         """Who must decide next."""
         return RIVAL[self.mover] if self.phase == "reaction" else self.mover
+
+    @property
+    def streets(self) -> list[Street]:
+        """All twelve, except in a lesson."""
+        return [street for street in STREETS if street in self.rackets or street in self.settled]
+
+    @property
+    def corners(self) -> list[Corner]:
+        streets = set(self.streets)
+        return [corner for corner in CORNERS if not streets.isdisjoint(corner)]
 
     @property
     def money(self) -> dict[Son, int]:

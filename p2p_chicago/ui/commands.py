@@ -49,6 +49,13 @@ class Command(Struct, frozen=True):
     #: Whether more words follow it.
     takes_words: bool = False
     in_exercises: bool = True
+    against_computer: bool = True
+
+    def belongs(self, now: Situation) -> bool:
+        """Whether it has a use at some time in this kind of game."""
+        if now.exercise and not self.in_exercises:
+            return False
+        return self.against_computer or not now.session.against_computer
 
 
 #: In the order of the help and of the menu.
@@ -117,6 +124,7 @@ COMMANDS = {
         detail=Text("or just type: say hello"),
         takes_words=True,
         in_exercises=False,
+        against_computer=False,
     ),
     "hint": Command(
         Word("typed command", "hint"),
@@ -152,7 +160,7 @@ COMMANDS = {
     "log": Command(
         Word("typed command", "log"),
         label=Text("Log"),
-        detail=Text("every move and message"),
+        detail=Text("all that has happened"),
         keys=("pageup", "wheel-up"),
     ),
     "bell": Command(
@@ -161,7 +169,10 @@ COMMANDS = {
         label=Text("Bell"),
         detail=Text("mute it, or let it ring"),
         in_exercises=False,
+        against_computer=False,
     ),
+    # Not typed: whoever types "confirm" means the button.
+    "confirm": Command(None, label=Text("Confirm each move")),
     "spoken": Command(
         Word("typed command", "spoken"),
         Text("Turn the words for screen readers on or off, for later games too."),
@@ -213,7 +224,7 @@ def applicable(names: Iterable[str], now: Situation) -> list[str]:
     return [
         name
         for name, command in COMMANDS.items()
-        if name in names and command.applies(now) and (command.in_exercises or not now.exercise)
+        if name in names and command.applies(now) and command.belongs(now)
     ]
 
 

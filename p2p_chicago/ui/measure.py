@@ -55,11 +55,6 @@ def shorten(text: str, room: int) -> str:
     return text if width(text) <= room else _split(text, room - 1)[0] + "…"
 
 
-def abridge(name: str, room: int) -> str:
-    """A first name reads better than a name cut short."""
-    return name if width(name) <= room else shorten(name.partition(" ")[0], room)
-
-
 @lru_cache(maxsize=512)
 def wrap(text: str, room: int) -> tuple[str, ...]:
     """Break at spaces, and within a word only when it is longer than a line."""

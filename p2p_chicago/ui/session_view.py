@@ -54,6 +54,8 @@ class SessionView:
         #: The game on the board, while something is left to play. It outlasts the session.
         self.unfinished: str | None = None
         self.opponent = ""
+        #: If so, nothing is said of the connection, and there is no chat.
+        self.against_computer = False
         self.link = "online"
         self.via: str | None = None
         self.listening: Listening | None = None
@@ -102,6 +104,10 @@ class SessionView:
         )
 
     def follow(self, event: Event) -> list[Sentence]:
+        told = self._follow(event)
+        return [] if self.against_computer and isinstance(event, Met | LinkChanged | RematchOffered) else told
+
+    def _follow(self, event: Event) -> list[Sentence]:
         match event:
             case StateChanged(state):
                 self.state = state

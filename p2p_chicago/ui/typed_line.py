@@ -48,9 +48,7 @@ def read_move(line: str, view: View | None = None) -> Move:
             word = line.split()[0]
             raise MaybeChat(Text('Nothing was done: "{word}" is typed on its own.', word=word)) from None
         if isinstance(error, NothingLikeAMove) and not read_targets(line):
-            text = Text(
-                '"{text}" is not a move. Type help to see them; or, to chat: say hello', text=excerpt(line)
-            )
+            text = Text('"{text}" is not a move. Type help to see them.', text=excerpt(line))
             raise MaybeChat(text) from None
         raise
 

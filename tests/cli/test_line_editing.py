@@ -37,26 +37,22 @@ def test_editing_keys_work_as_in_a_shell_and_sign_nothing(tmp_path):
         terminal.type("say one moment\x1b\r\x1b[13;3u\x1b[1;9Z\x0f\x1a please\x1b\x7f")
         typing(terminal, "> say one moment")
         terminal.type("\x19\r")
-        terminal.expect("Zoé says: one moment please")
+        terminal.expect(
+            "> say one moment please\nThat cannot be done now"
+        )  # there is no chat with the computer
         terminal.press("up")
         typing(terminal, "> say one moment please")
 
         terminal.type("\x15dire\u00a0")
         terminal.paste("salut\u202f!\nça va ?\n")
         terminal.press("enter")
-        terminal.expect(r"Zoé says: salut ! ça va \?")
+        terminal.expect(r"> dire salut ! ça va \?\nThat cannot")
 
         terminal.type("plase 2 c4\r")
         terminal.expect("is not a move")
         typing(terminal, "> plase 2 c4")
         terminal.type("\x15sco\t")
         typing(terminal, "> score")
-
-        terminal.type("\x15leave me that corner!\r")
-        terminal.expect("press Enter")
-        typing(terminal, "> leave me that corner!")
-        terminal.type("\rsay half a sent")
-        terminal.expect("Zoé says: leave me that corner!\n> say half a sent\n")
 
         terminal.press("ctrl-c")
         assert terminal.wait() == 3 and terminal.restored() and entries(tmp_path) == before

@@ -12,7 +12,7 @@ from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS
 from tests.ui.terminal import Terminal
 
 ASKED = re.compile(r"YOUR TURN|REACT|À VOUS|RÉPONDEZ")
-OVER = re.compile(r"Street by street|Rue par rue")
+OVER = re.compile(r"is verified and saved|vérifié et enregistré")
 
 
 def play(terminal, answer):
@@ -68,7 +68,6 @@ def test_a_game_against_the_computer_by_arrows_alone_and_its_replay(tmp_path):
         terminal.press("left", "enter")
         assert terminal.wait() == 0 and terminal.restored()
         left = terminal.after_screen()
-    assert len(re.findall(r"takes street|is tied", left)) == 12
     game = verified(re.search(r"signed entries: (.*)", left)[1])
     assert game["verdict"] == "finished"
     with Terminal("replay", game["game"][:8], home=tmp_path) as terminal:
@@ -84,8 +83,6 @@ def test_mouse_against_french_typing_then_a_rematch(tmp_path):
     with Terminal("host", "--bind", "127.0.0.1", "--port", 0, "--name", "Léa", home=tmp_path / "a") as host:
         invite = host.expect(r"chicago join (\S+)\n[\s\S]*Leave")[1]
         with Terminal("join", invite, "--name", "Tom & 王", "--lang", "fr", home=tmp_path / "b") as guest:
-            guest.expect("Jouer avec ces règles")
-            guest.press("down", "up", "enter")
             with ThreadPoolExecutor() as pool:
                 list(pool.map(play, (host, guest), (by_mouse, by_typing)))
             guest.type("dire bien joué <3\r")

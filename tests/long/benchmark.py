@@ -320,7 +320,7 @@ def window(home, size):
         time.sleep(20)
         idle = (cpu_seconds() - before) / 20
         # Enter alone plays a game; keys are timed only while the boss has the move.
-        while len(delays) < 200 and "Street by street" not in terminal.text:
+        while len(delays) < 200 and "verified" not in terminal.text:
             if " WAIT " in terminal.text:
                 delays += map(key_to_paint, "x\x7f")
             else:

@@ -2,6 +2,12 @@ import pytest
 
 from p2p_chicago.language import i18n
 from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.screen.pages import game
+
+
+@pytest.fixture(autouse=True)
+def _only_move_at_once(monkeypatch):
+    monkeypatch.setattr(game, "_ONLY_MOVE_SECONDS", 0)
 
 
 @pytest.fixture

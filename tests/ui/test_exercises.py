@@ -14,6 +14,7 @@ from p2p_chicago.rules import CARD_NAMES, Allow, Bribe, Raid, parse_move
 from p2p_chicago.storage.progress import add_progress, has_progress, load_progress
 from p2p_chicago.text import Text
 from p2p_chicago.ui.analysis.story import TurningPoint
+from p2p_chicago.ui.commands import COMMANDS
 from p2p_chicago.ui.menu import practice
 from p2p_chicago.ui.menu.learn import offer_lessons_once
 from p2p_chicago.ui.plain import frontend as plain
@@ -21,24 +22,23 @@ from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import exercise as exercise_page
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.typed_line import spelt
-from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import Perspective
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import running
 from tests.ui.test_plain import Script
 
-#: For each lesson a wrong first move, then the moves that its advice gives.
+#: For each lesson a wrong first move, then every move that solves it.
 MOVES = {
-    "place": (None, "place 1 c5"),
-    "street": ("place 1 d3", "place 2 d3"),
-    "lowest": ("launder b f", "discard trade", "place 0 b5"),
-    "bribe": ("bribe d3 3", "bribe d3 1", "place 2 d3"),
-    "detour": ("detour a1 e1", "detour e1 d3", "place 2 d3"),
-    "trade": ("trade a3 e3", "trade e2 e3", "place 0 d3"),
-    "tipoff": ("tipoff c5 a3", "tipoff c5 e3", "place 1 d3"),
-    "launder": ("launder b c", "launder b f", "place 0 b5"),
-    "overtime": ("discard bribe", "overtime", "place 0 b5", "discard bribe", "place 2 d3"),
-    "raid": ("allow", "raid"),
+    "place": ("place 1 d3", "place 2 d3"),
+    "street": ("place 1 c5", "place 2 c5"),
+    "lowest": ("place 1 b2", "place 1 b5", "place 1 e5"),
+    "bribe": ("bribe e4 3", "bribe e4 1", "place 1 e4"),
+    "detour": ("detour f2 b3", "detour b3 d5", "place 1 f2", "place 1 b3"),
+    "trade": ("discard trade", "trade a4 b6", "place 0 c6"),
+    "tipoff": ("tipoff b2 e6", "tipoff b2 e1", "place 1 b5"),
+    "launder": ("launder 1 3", "launder 1 5", "place 1 d1"),
+    "overtime": ("discard bribe", "overtime", "place 0 a5", "discard bribe", "place 1 e2"),
+    "raid": ("allow", "raid", "place 1 c4"),
 }
 
 
@@ -73,18 +73,20 @@ def beside_the_board(screen):
     return words(" ".join(line[49:] for line in screen.lines[6:15]))
 
 
-async def test_each_lesson_on_the_screen_explains_a_wrong_move_and_takes_the_right_one(home, language):
+async def test_each_lesson_on_the_screen_plays_out_a_wrong_move_and_takes_the_right_one(home, language):
     async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
         for done, lesson in enumerate(LESSONS):
             wrong, *right = MOVES[lesson.name]
-            assert words(" ".join([tr(lesson.task), *guide.legend()[:2]])) in beside_the_board(screen)
-            if wrong:
-                await screen.enter(spelt(parse_move(wrong)))
-                assert words(tr(lesson.advice)) in screen.prose
-                assert words(tr(lesson.task)) in beside_the_board(screen)
+            start = screen.text
+            assert beside_the_board(screen) == words(" ".join(map(tr, [lesson.task, *lesson.legend])))
+            await screen.enter(spelt(parse_move(wrong)))
+            assert words(tr(lesson.advice)) in screen.prose
+            await screen.press("enter")
+            assert screen.text == start
+            assert len(load_progress(home).lessons) == done
             for move in right:
-                assert len(load_progress(home).lessons) == done
-                await screen.enter(spelt(parse_move(move)))
+                if screen.stack.top.decision:
+                    await screen.enter(spelt(parse_move(move)))
             assert words(tr(lesson.praise)) in screen.prose
             await screen.press("enter")
     assert len(load_progress(home).lessons) == len(LESSONS)
@@ -94,9 +96,37 @@ async def test_hints_alone_get_through_the_lessons(home):
     async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
         for lesson in LESSONS:
             for _move in MOVES[lesson.name][1:]:
-                await screen.press("*", "enter")
+                if screen.stack.top.decision:
+                    await screen.press("*", "enter")
             assert "WELL DONE" in screen.text
             await screen.press("enter")
+
+
+async def test_a_lesson_shows_only_what_has_been_taught(home):
+    shown = []
+    for done in range(len(LESSONS)):
+        add_progress(home, lessons=[lesson.name for lesson in LESSONS[:done]])
+        async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
+            shown.append(screen.text)
+
+    def first_with(sign):
+        return next(LESSONS[index].name for index, text in enumerate(shown) if sign in text)
+
+    assert [*map(first_with, ("Next tile", "card", "need to win:"))] == ["lowest", "bribe", "launder"]
+    assert "$30k  2:3" in shown[0]  # as the legend says, and not after a preview
+    assert len(re.findall(r"[a-zA-Z]{2,}", shown[0])) <= 60
+    assert len(re.findall(r"\d[\d,]*", shown[0])) <= 25
+
+
+@pytest.mark.parametrize("spoken", [False, True])
+@pytest.mark.parametrize("done", [0, 4])
+async def test_every_question_can_be_put_in_a_lesson(home, lines, capsys, done, spoken):
+    add_progress(home, lessons=[lesson.name for lesson in LESSONS[:done]])
+    asked = [name for name, command in COMMANDS.items() if command.word and name not in ("quit", "spoken")]
+    await practice.learn(lines(*asked, "corner d3", "corner a1", "street a", spoken=spoken), home)
+    output = capsys.readouterr().out
+    assert output.count("Street a is not in this lesson.") == 2
+    assert "number 0" not in output
 
 
 @pytest.mark.parametrize("spoken", [False, True])
@@ -128,8 +158,11 @@ async def test_a_puzzle_refuses_a_wrong_move_and_leads_to_the_next_unsolved(home
         assert "Take $50,000 this turn." in screen.text
         await screen.enter(str(wrong))
         assert f'Not "{wrong}". That way, you take' in screen.prose and load_progress(home).puzzles == (2,)
-        await screen.enter(puzzle.solutions[0][0])
-        await screen.press("enter")
+        assert f"places [{wrong.value}] on {wrong.corner}." in beside_the_board(screen)
+        screen.burst(puzzle.solutions[0][0][0])  # typing takes the wrong move back too
+        await screen.settle()
+        await screen.enter(puzzle.solutions[0][0][1:])
+        await screen.press("enter", "enter")
         assert "Puzzle 3 of" in screen.text and load_progress(home).puzzles == (1, 2)
 
 
@@ -207,12 +240,12 @@ async def test_a_better_answer_is_previewed_with_its_own_effect(recap, better):
     assert int(shown) == (before.numbers[bribe.corner] if better == Raid() else bribe.number)
 
 
-async def test_a_refusal_goes_once_the_raid_is_played_by_its_key(home):
+async def test_a_raid_is_played_by_its_key_after_a_refusal(home):
     add_progress(home, lessons=[lesson.name for lesson in LESSONS[:-1]])
     async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
         await screen.press("enter")
         assert "Try again" in screen.prose
-        await screen.press("!")
+        await screen.press("enter", "!")
         assert "Try again" not in screen.prose and "You know all the rules!" in screen.prose
 
 
@@ -223,9 +256,10 @@ async def test_help_in_a_lesson_lists_only_what_works_there(home, lines, capsys)
 
 
 async def test_a_cards_hint_says_what_the_card_does(home, lines, capsys):
-    add_progress(home, lessons=[lesson.name for lesson in LESSONS[:3]])
-    await practice.learn(lines("hint"), home)
-    assert "It lets you place on d3 this turn and win street 3 ($30,000)." in capsys.readouterr().out
+    number = next(n for n in puzzle_numbers() if load_puzzle(n).solutions[0][0].startswith("bribe"))
+    await practice.solve_puzzles(lines("hint"), home, number)
+    corner = load_puzzle(number).solutions[0][1].split()[-1]
+    assert f"It lets you place on {corner} this turn and win street" in capsys.readouterr().out
 
 
 async def test_practice_line_by_line_can_be_undone_from_its_end(home, lines, recap, capsys):
@@ -247,3 +281,25 @@ async def test_a_card_that_waits_for_an_answer_is_told(home, lines, capsys, spok
     await practice.solve_puzzles(lines(spoken=spoken), home, number)
     card = CARD_NAMES[load_puzzle(number).game().position.pending.plays]
     assert re.search(f"(?m)^(\\w+ plays )?{card}: ", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    ("keys", "number"),
+    [
+        (["enter"], 32),
+        (["up", "enter"], 1),
+        (["down", "enter"], 236),
+        ([*["up"] * 2, "enter", *"42", "enter"], 42),
+    ],
+)
+async def test_a_puzzle_is_picked_by_its_kind_or_its_number(home, keys, number):
+    add_progress(home, puzzles=range(1, 32))
+    async with running(lambda screen: practice.pick_puzzle(screen.frontend, home)) as screen:
+        assert "a card and a tile ◂ 1 of 205 solved" in screen.prose
+        await screen.press(*keys)
+        assert f"Puzzle {number} of 300" in screen.text
+
+
+async def test_a_script_is_not_asked_which_puzzle(home, lines):
+    await practice.pick_puzzle(lines(*load_puzzle(1).solutions[0], "no"), home)
+    assert load_progress(home).puzzles == (1,)

@@ -15,8 +15,7 @@ from wcwidth import wcswidth, wcwidth
 
 from p2p_chicago.bots.advice import Hint
 from p2p_chicago.rules import CORNERS_OF, Place, Tile, Trade, effect, play
-from p2p_chicago.session.events import Ended, LinkChanged, Said
-from p2p_chicago.storage.history import Score
+from p2p_chicago.session.events import LinkChanged, Said
 from p2p_chicago.text import Text
 from p2p_chicago.ui.measure import cells, width, wrap
 from p2p_chicago.ui.screen.composer import CardPick
@@ -137,21 +136,6 @@ async def test_where_the_next_tile_goes_stays_in_sight(home):
 async def test_only_a_person_is_online(home, computer):
     async with in_session(FakeSession(30, 38), home, hints=computer) as screen:
         assert screen.lines[0].endswith("  Tom" if computer else "Tom: online")
-
-
-@pytest.mark.parametrize(
-    ("folder", "ascii", "shown"),
-    [("/été/", False, "/été/"), ("/été/", True, ".../"), ("/long" * 20 + "/", False, ".../")],
-)
-async def test_after_a_resignation_no_street_is_open_and_no_path_is_wrong(home, folder, ascii, shown):
-    fake, file = FakeSession(30, 38), f"{'5eed' * 16}.host.jsonl"
-    recap = replace(fake.game.recap(), resigned="tino")
-    async with in_session(fake, home, look=Look(ascii=ascii)) as screen:
-        await screen.notify(
-            Ended("5eed", "tony", fake.names, "tony", "tino", recap, folder + file, 9, Score())
-        )
-        assert screen.text.count("void") == 10 and "open" not in screen.text
-        assert f"entries: {shown}\n {file}\n" in screen.text
 
 
 async def test_tips_stop_after_the_first_turns(home):

@@ -163,3 +163,15 @@ async def test_a_game_that_was_resigned_alone_is_not_listed_as_unfinished(home):
     store(home, pair, "host").append(pair.signers["host"].resign())
     async with menu(home) as screen:
         assert "no unfinished game" in screen.text
+
+
+@pytest.mark.parametrize(("played", "said"), [(False, "Play a game first"), (True, "no unfinished game.")])
+async def test_with_nothing_to_resume_only_a_newcomer_is_told_to_play_first(home, played, said):
+    if played:
+        pair = Pair().play(entries(12))
+        store(home, pair, "host").append(pair.signers["host"].resign())
+    async with menu(home) as screen:
+        while "▸ Resume" not in screen.text:
+            await screen.press("down")
+        await screen.press("enter")
+        assert said in screen.text

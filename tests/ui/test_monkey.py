@@ -80,4 +80,4 @@ async def test_a_resignation_before_the_deal(home, language):
 
     async with in_session(run_session, home) as screen:
         await screen.press("tab")
-        assert "/games/5eed.jsonl" in screen.text and "Léa" in screen.lines[19]
+        assert "Léa" in screen.lines[16]

@@ -5,7 +5,7 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Raid, Trade
+from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Raid, Trade, play
 from p2p_chicago.ui.screen.composer import CardPick, Composer
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, neighbour
 from p2p_chicago.ui.typed_line import spelt
@@ -86,7 +86,8 @@ async def test_every_kind_of_move_can_be_made(home, make, size):
             view = fake.game.view()
             wanted.append(some_move(view, chance) if len(wanted) != 9 else view.legal_moves()[-1])
             await make(screen, view, wanted[-1])
-            assert fake.moves == wanted
+            assert fake.moves[len(wanted) - 1] == wanted[-1]
+            wanted[:] = fake.moves  # with those that were not asked for
     assert len({move.word for move in wanted}) >= 9
 
 
@@ -103,16 +104,20 @@ async def test_a_preview_shows_the_swap_and_the_sums_and_esc_backs_out(home):
 
 
 async def test_a_preview_names_the_street_that_would_settle_and_for_whom(home):
-    fake = FakeSession.at(lambda view: view.position.phase == "place" and len(view.position.numbers) == 1)
+    def settles_two(view):
+        moves = view.legal_moves()
+        return len(moves) > 1 and len(play(view.position, moves[0])[1].settled) == 2
+
+    fake = FakeSession.at(settles_two)
     move = fake.game.view().legal_moves()[0]
     async with in_session(fake, home) as screen:
         screen.burst(*str(move))
         advice = " ".join(" ".join(screen.lines[20:23]).split())
         await screen.press("enter")
-    for result in fake.game.history[-1].settled:
+    (played,) = (played for played in fake.game.history if played.move == move)
+    for result in played.settled:
         told = f"{fake.names[result.winner]} takes street" if result.winner else "Street"
         assert f"{told} {result.street}" in advice
-    assert len(fake.game.history[-1].settled) == 2
 
 
 async def test_hovering_previews_and_an_illegal_target_does_nothing(home):
@@ -257,16 +262,11 @@ async def test_a_small_window_says_what_it_needs_and_keeps_the_choice(home, lang
         assert (screen.text, fake.moves) == (before, [])
 
 
-async def test_a_double_click_on_confirm_signs_one_move(home):
-    def forced(view):
-        position = view.position
-        tiles = set(position.sides["tony"].face_up)
-        return position.phase == "card" and len(tiles) == len(position.lowest_corners()) == 1
-
-    fake = FakeSession.at(forced)
+async def test_a_click_meant_for_the_last_question_signs_nothing(home):
+    fake = reacting(raid=True)
     async with in_session(fake, home) as screen:
-        await screen.click(CardPick(0, discard=True))
-        await screen.click("confirm")
         screen.time -= 0.85
-        await screen.click("confirm")
-    assert len(fake.moves) == 1
+        await screen.click(Allow())
+        assert fake.moves == []
+        await screen.click(Allow())
+    assert fake.moves == [Allow()]

@@ -230,13 +230,9 @@ async def test_hints_are_for_games_against_the_computer(home, monkeypatch, allow
     assert fake.moves == [Trade("d1", "b1")] * allowed
 
 
-async def test_the_end_shows_each_street_and_offers_a_rematch_on_one_key(home):
+async def test_the_end_offers_a_rematch_on_one_key(home):
     fake = FakeSession(30, 99)
     async with in_session(fake, home) as screen:
-        for street, result in fake.game.position.settled.items():
-            sums, taker = result.sums, NAMES.get(result.winner, "tied")
-            assert f"{street} ${result.racket // 1000}k {sums['tony']}:{sums['tino']} {taker}" in screen.text
-        assert "Transcript verified" in screen.text and "games 2-1" in screen.text
         screen.stack.ringing = False
         await screen.notify(RematchOffered(mine=False))
         assert screen.stack.ringing and "▸Accept the rematch◂" in screen.text
@@ -248,11 +244,6 @@ async def test_the_end_shows_each_street_and_offers_a_rematch_on_one_key(home):
         await screen.press("left", "enter")
         assert screen.frontend.exit_lines[0] == "Léa is the new boss, $150,000 to $80,000."
         assert screen.frontend.exit_lines[-1].endswith(".host.jsonl") and screen.frontend.unfinished is None
-
-
-async def test_the_end_falls_back_on_first_names(home):
-    async with in_session(FakeSession(30, 99, names={"tony": "Léa", "tino": "Tom Pouce"}), home) as screen:
-        assert "a $20k 2:5 Tom  " in screen.text
 
 
 async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch):

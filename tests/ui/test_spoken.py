@@ -28,6 +28,7 @@ from tests.ui.fake_session import NAMES, FakeSession, some_move
 
 #: Brackets round a tile, sums as 2:0, money as 30k, a grid's padding, a chart, a fraction, an empty line.
 DRAWN = re.compile(r"[\[\]|#×\u2500-\u259f]|\(\d+k?\)|\d:\d|\dk\b|\d/\d|  |^$", re.MULTILINE)
+OWN_TILE = re.compile("You (place|post)|Vous (posez|postez)")
 
 
 class Typist:
@@ -71,7 +72,8 @@ async def test_a_turn_is_told_in_four_lines_and_nothing_is_drawn(home, language,
         home.change_settings(turns_played=0)  # with the tips
         fake = FakeSession(seed, ruleset=ruleset, you=("tony", "tino")[seed % 2])
         opening, *turns, ending, _nothing = (await play(home, fake, whole_game(fake))).heard
-        assert len(turns) == len(fake.moves) - 1 and max(map(len, turns)) <= 4
+        # A tile that has only one place to go is not asked for, and is told in a line of its own.
+        assert max(len([line for line in lines if not OWN_TILE.match(line)]) for lines in turns[1:]) <= 4
         assert len(opening[3:]) <= 4  # after the connection, the names and the aim
         told = "\n".join(line for lines in (opening, *turns, ending) for line in lines)
         assert not DRAWN.search(told)

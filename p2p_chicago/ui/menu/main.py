@@ -30,7 +30,7 @@ from p2p_chicago.ui.menu.joining import ask_address, ask_code, look_nearby
 from p2p_chicago.ui.menu.learn import learn_then_play
 from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.menu.name import ask_name
-from p2p_chicago.ui.menu.practice import play_on, practice_choices, solve_puzzles
+from p2p_chicago.ui.menu.practice import pick_puzzle, play_on, practice_choices
 from p2p_chicago.ui.menu.start_game import start_game
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.session_view import Sentence
@@ -55,7 +55,7 @@ class MainMenu:
             "resume": self._resume,
             "past": self._past,
             "learn": lambda: learn_then_play(self._frontend, self._home),
-            "puzzle": lambda: solve_puzzles(self._frontend, self._home),
+            "puzzle": lambda: pick_puzzle(self._frontend, self._home),
             "rules": self._frontend.explain,
             "name": lambda: ask_name(self._frontend, self._home),
             "language": self._switch_language,
@@ -158,7 +158,11 @@ class MainMenu:
 
     async def _pick(self, title: str, games: list[PastGame], at: PastGame | None = None) -> PastGame | None:
         if not games:
-            await self._frontend.tell(title, _("Nothing here yet. Play a game first."))
+            played = past_games(self._home)
+            await self._frontend.tell(
+                title,
+                _("You have no unfinished game.") if played else _("Nothing here yet. Play a game first."),
+            )
             return None
         return await self._frontend.choose(title, [Choice(game, describe(game)) for game in games], at=at)
 

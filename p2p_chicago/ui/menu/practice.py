@@ -10,7 +10,13 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Attempt, Exercise
 from p2p_chicago.practice.lessons import LESSONS, lesson_exercise
 from p2p_chicago.practice.play_on import check_can_play_on, play_on_exercise
-from p2p_chicago.practice.puzzles import next_puzzle, puzzle_exercise, puzzle_numbers
+from p2p_chicago.practice.puzzles import (
+    next_puzzle,
+    puzzle_exercise,
+    puzzle_kinds,
+    puzzle_numbers,
+    read_puzzle_number,
+)
 from p2p_chicago.rules import Recap, Son
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.home import Home
@@ -47,6 +53,29 @@ async def learn(frontend: Frontend, home: Home) -> bool:
         if not await _attempt(frontend, home, lesson_exercise(index), keep):
             return False
     return True
+
+
+async def pick_puzzle(frontend: Frontend, home: Home) -> None:
+    """Each kind opens its first puzzle that is not solved. A script is not asked."""
+    if frontend.scripted:
+        await solve_puzzles(frontend, home)
+        return
+    solved, title = set(load_progress(home).puzzles), _("Puzzles")
+    choices = [
+        Choice(
+            min(set(numbers) - solved, default=numbers[0]),
+            tr(kind),
+            _("{done} of {all} solved", done=len(solved.intersection(numbers)), all=len(numbers)),
+        )
+        for numbers, kind in puzzle_kinds().items()
+    ]
+    number = await frontend.choose(title, [*choices, Choice(0, _("By its number"))], at=next_puzzle(solved))
+    if number == 0:
+        question = _("Give a puzzle's number, from 1 to {last}.", last=puzzle_numbers()[-1])
+        typed = await frontend.ask(title, question, read_puzzle_number)
+        number = read_puzzle_number(typed) if typed else None
+    if number:
+        await solve_puzzles(frontend, home, number)
 
 
 async def solve_puzzles(frontend: Frontend, home: Home, first: int | None = None) -> None:

@@ -1,11 +1,14 @@
 """The commands that each answer one question about a game, the same way in both line clients."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
 from p2p_chicago.language.typed_moves import read_targets
-from p2p_chicago.rules import CORNERS, Position, View
+from p2p_chicago.rules import CORNERS, Position, Street, View
+from p2p_chicago.rules.pieces import UNNUMBERED
 from p2p_chicago.text import Text
 from p2p_chicago.ui.wording.guide import card_effect
 from p2p_chicago.ui.wording.moves import Perspective, money, one_of, tell_next_tile
@@ -45,7 +48,9 @@ def next_corners(_perspective: Perspective, view: View) -> list[str]:
     numbers = sorted({*position.numbers.values()})
     if not numbers:
         return [_("The game is over.")]
-    told = [tell_next_tile(position), _("The lowest number is {number}.", number=numbers[0])]
+    told = [tell_next_tile(position)]
+    if numbers[0] != UNNUMBERED:
+        told.append(_("The lowest number is {number}.", number=numbers[0]))
     for number in numbers[1:2]:
         corners = all_of(corner for corner in position.numbers if position.numbers[corner] == number)
         told.append(_("Then comes {number}, on {corners}.", number=number, corners=corners))
@@ -66,8 +71,15 @@ def corner(perspective: Perspective, position: Position, typed: str) -> list[str
     name = "".join(read_targets(typed))
     if name not in CORNERS:
         raise BadInput(Text("Name a corner from a1 to f6, as in: corner a3"))
-    narrator = Narrator(perspective)
-    return [f"{narrator.corner(position, name)}.", *(narrator.street(position, street) for street in name)]
+    narrator, streets = Narrator(perspective), in_play(position, name)
+    return [f"{narrator.corner(position, name)}.", *(narrator.street(position, street) for street in streets)]
+
+
+def in_play(position: Position, streets: Sequence[Street]) -> list[Street]:
+    """A lesson has only some streets."""
+    if not (found := [street for street in streets if street in position.streets]):
+        raise BadInput(Text("Street {street} is not in this lesson.", street=streets[0]))
+    return found
 
 
 def with_nothing_left(view: View) -> View:

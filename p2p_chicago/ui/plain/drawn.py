@@ -2,7 +2,7 @@
 
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Position, Recap, Street, View
+from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Position, Recap, Son, Street, View
 from p2p_chicago.ui.analysis.review import analysis_lines
 from p2p_chicago.ui.measure import text_width
 from p2p_chicago.ui.typed_line import spelt
@@ -24,17 +24,22 @@ from p2p_chicago.ui.wording.results import tell_ending
 
 
 def _grid(perspective: Perspective, position: Position) -> list[str]:
+    streets, corners = position.streets, position.corners
+
     def corner(name: str) -> str:
         tile = position.board.get(name)
-        return perspective.tile(tile) if tile else f"{position.numbers.get(name, '.'):>2} "
+        free = f"{position.numbers.get(name) or '.':>2} " if name in corners else ""
+        return perspective.tile(tile) if tile else free
 
     def racket(street: Street) -> str:
         result = position.settled.get(street)
         if result is None:
-            return short_money(position.rackets[street])
+            return short_money(position.rackets[street]) if street in streets else ""
         return perspective.settled(result)
 
     def sums(street: Street) -> str:
+        if street not in streets:
+            return ""
         return perspective.sums(
             position.settled[street].sums if street in position.settled else position.sums(street)
         )
@@ -45,20 +50,23 @@ def _grid(perspective: Perspective, position: Position) -> list[str]:
         ["", *map(racket, COLUMNS)],
         ["", *map(sums, COLUMNS)],
     ]
-    return [(first.ljust(3) + "".join(cell.ljust(6) for cell in rest)).rstrip() for first, *rest in rows]
+    return [
+        (first.ljust(3) + "".join(cell.ljust(6) for cell in rest)).rstrip()
+        for first, *rest in rows
+        if any(rest)
+    ]
 
 
 def _crews(perspective: Perspective, position: Position) -> list[str]:
-    return [
-        _(
-            "{name}: {money}; face up: {tiles}; cards in hand: {cards}.",
-            name=perspective.names[son],
-            money=money(position.sides[son].money),
-            tiles=" ".join(perspective.owned(son, value) for value in position.sides[son].face_up) or "-",
-            cards=position.sides[son].hand_size,
-        )
-        for son in perspective.sons
-    ]
+    def crew(son: Son) -> str:
+        side = position.sides[son]
+        tiles = " ".join(perspective.owned(son, value) for value in side.face_up) or "-"
+        facts = {"name": perspective.names[son], "money": money(side.money), "tiles": tiles}
+        if not position.ruleset.deck.cards():
+            return _("{name}: {money}; face up: {tiles}.", **facts)
+        return _("{name}: {money}; face up: {tiles}; cards in hand: {cards}.", cards=side.hand_size, **facts)
+
+    return [*map(crew, perspective.sons)]
 
 
 def board(perspective: Perspective, view: View) -> list[str]:
@@ -92,7 +100,7 @@ def street(perspective: Perspective, position: Position, name: Street) -> str:
                 name=perspective.names[tile.owner],
                 value=tile.value,
             )
-        if corner in position.numbers:
+        if position.numbers.get(corner):
             return _("{corner} free, number {number}", corner=corner, number=position.numbers[corner])
         return _("{corner} free", corner=corner)
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from p2p_chicago.bots.advice import Hint
-from p2p_chicago.language.i18n import tr
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, MoveRefused, Posed
 from p2p_chicago.rules import View
 from p2p_chicago.session.events import Event
@@ -27,6 +27,8 @@ class PlainExercisePlayer(PlainPlayer):
         self._session_view.perspective = perspective_of(self._exercise, preferences.name, LONGEST_NAME)
         #: What to say before the next question, in place of all that a new turn brings.
         self._before_asking: list[str] | None = None
+        #: The wrong move that is being played out.
+        self._refused: MoveRefused | None = None
 
     async def attempt(self) -> None:
         self._write("", tr(self._exercise.title))
@@ -35,15 +37,18 @@ class PlainExercisePlayer(PlainPlayer):
     def notify(self, event: Event | ExerciseEvent) -> None:
         style, perspective = style_for(self._printer), self._session_view.perspective
         match event:
+            case Posed(view) if self._refused:
+                self._printer.start_from(view)
+                self._before_asking, self._refused = [tell_refused(self._refused), _("Try again.")], None
             case Posed(view):
                 self._printer.start_from(view)
                 self._write(*style.posed(perspective, view))
-                if self._exercise.advice and not self._printer.spoken:  # a lesson
-                    self._write(" ".join(guide.legend()))
+                if not self._printer.spoken:
+                    self._write(*map(tr, self._exercise.legend))
                 self._paragraph(tr(self._exercise.task))
                 self._before_asking = [] if view.position.actor == view.you else None
             case MoveRefused():
-                self._before_asking = [tell_refused(event)]
+                self._refused = event
             case Completed(recap):
                 self._printer.tell_the_rest()
                 self._paragraph(tell_completed(self._exercise, perspective, recap))
@@ -56,6 +61,10 @@ class PlainExercisePlayer(PlainPlayer):
     def _decision(self, view: View) -> list[str]:
         lines, self._before_asking = self._before_asking, None
         return super()._decision(view) if lines is None else [*lines, super()._decision(view)[-1]]
+
+    async def try_again(self) -> None:
+        """What is printed stays, so nothing is asked."""
+        self._printer.tell_the_rest()
 
     async def go_on(self, question: Text) -> bool:
         return await self._yes_or_no(tr(question))

@@ -32,6 +32,7 @@ from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, meant, spellings, tell_not_now
 from p2p_chicago.ui.frontend import AfterGame, WhileWaiting
 from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
+from p2p_chicago.ui.only_move import only_move
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.plain.keyboard import Keyboard
 from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_analysis, tell_step
@@ -54,8 +55,8 @@ from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question
 
-#: What has been printed is the log, and holds the invite. A code is just typed.
-_COMMANDS = COMMANDS.keys() - {"log", "invite", "code"}
+#: What has been printed is the log, and holds the invite. A code is just typed, and so is a move.
+_COMMANDS = COMMANDS.keys() - {"log", "invite", "code", "confirm"}
 
 
 @dataclass
@@ -83,6 +84,7 @@ class PlainPlayer:
     ) -> None:
         self._keyboard, self._printer, self._preferences, self._hints = keyboard, printer, preferences, hints
         self._session_view, self._write = printer.session_view, printer.write
+        self._session_view.against_computer = hints and not keyboard.scripted  # a script may count on all
         self._intents, self._after = IntentQueue(), after or AfterGame()
         self._waiting, self._solving = waiting, False
         self._turn: _MoveWanted | None = None
@@ -132,6 +134,16 @@ class PlainPlayer:
         self._changed.set()
 
     async def choose(self, view: View) -> Move:
+        if not self._keyboard.scripted and (move := only_move(view, against_computer=self._hints)):
+            if view.position.phase == "card":  # the board comes with this question
+                self._write(*self._decision(view)[:-1])
+        else:
+            move = await self._ask_for_move(view)
+        if isinstance(move, Place):
+            self._preferences.count_turn()
+        return move
+
+    async def _ask_for_move(self, view: View) -> Move:
         turn = self._turn = _MoveWanted(view)
         self._ask(*self._decision(view))
         try:
@@ -234,7 +246,8 @@ class PlainPlayer:
 
     async def _refuse(self, line: str, error: ChicagoError) -> None:
         self._write(tr(error.text))
-        if isinstance(error, MaybeChat) and self._session_view.opponent and not self._keyboard.scripted:
+        can_chat = self._session_view.opponent and not self._session_view.against_computer
+        if isinstance(error, MaybeChat) and can_chat and not self._keyboard.scripted:
             await self._ignore_the_rest()  # Enter pressed twice is no answer
             self._unsent = line
             self._write(_("To send that line as chat, press Enter."))
@@ -272,8 +285,6 @@ class PlainPlayer:
         self._turn = None
         await self._ignore_the_rest()
         turn.answer.give(move)
-        if isinstance(move, Place):
-            self._preferences.count_turn()
 
     async def _ignore_the_rest(self) -> None:
         if await self._keyboard.drain():
@@ -343,7 +354,8 @@ class PlainPlayer:
             case "street" if rest and fold(rest) not in STREETS:
                 raise BadInput(Text("The streets are a to f, and 1 to 6."))
             case "street" if view:
-                return [style.street(perspective, view.position, name) for name in fold(rest) or STREETS]
+                streets = answers.in_play(view.position, fold(rest) or STREETS)
+                return [style.street(perspective, view.position, name) for name in streets]
             case "corner" if view:
                 return answers.corner(perspective, view.position, rest)
             case "last" if view:
@@ -406,7 +418,7 @@ def _help(now: Situation) -> list[guide.Passage]:
         *(
             guide.passage(tr(command.help), spelt(name).ljust(11))
             for name, command in COMMANDS.items()
-            if command.help and (command.in_exercises or not now.exercise)
+            if command.help and command.belongs(now)
         ),
     ]
 

@@ -65,10 +65,12 @@ def posed(perspective: Perspective, view: View) -> list[str]:
 
 
 def _district(narrator: Narrator, position: Position) -> list[str]:
-    """The rows hold every corner, so the columns do not say them again."""
+    """Where the rows hold every corner, the columns do not say them again."""
+    rows = [street for street in position.streets if street in ROWS]
+    tell_column = narrator.street if len(rows) == len(ROWS) else narrator.street_with_corners
     return [
-        *(narrator.street_with_corners(position, row) for row in ROWS),
-        *(narrator.street(position, column) for column in COLUMNS),
+        *(narrator.street_with_corners(position, row) for row in rows),
+        *(tell_column(position, column) for column in position.streets if column in COLUMNS),
     ]
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.session.events import Event, LinkChanged, Listening, Met, Notice, Said, Updated
+from p2p_chicago.session.events import Ended, Event, LinkChanged, Listening, Met, Notice, Said, Updated
 from p2p_chicago.ui.frontend import AfterGame, WhileWaiting
 from p2p_chicago.ui.intents import IntentQueue
 from p2p_chicago.ui.preferences import Preferences
@@ -38,6 +38,7 @@ class ScreenContext:
             IntentQueue(),
             LineEditor(),
         )
+        self.session_view.against_computer = against_computer
         self.log: list[Sentence] = []
         #: How much of the log is newer than the last tile that the player placed.
         self.fresh = 0
@@ -58,7 +59,7 @@ class ScreenContext:
                 self._said = [*self._said[-_KEPT:], event]
                 self.unread = "" if event.mine else self.chat(1)[0].text
                 return
-            case Listening():  # it has a page of its own
+            case Listening() | Ended():  # each has a page of its own
                 return
             case Notice(warning=True) if told[0].text not in self.unread_warnings:
                 self.unread_warnings = [*self.unread_warnings[-2:], told[0].text]

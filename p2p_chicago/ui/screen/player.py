@@ -24,6 +24,7 @@ from p2p_chicago.session.events import (
     SessionResult,
 )
 from p2p_chicago.ui.intents import SessionRunner
+from p2p_chicago.ui.only_move import only_move
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.pages.game import GamePage
 from p2p_chicago.ui.screen.pages.result import ResultPage
@@ -32,7 +33,7 @@ from p2p_chicago.ui.screen.toolkit.dialogs import MessagePage, YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.questions import tell_question
-from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result, tell_score
+from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result
 
 
 class _SessionQuestion(YesOrNo):
@@ -136,9 +137,7 @@ class ScreenPlayer:
                 self._switch_to(self._game_page)
                 self._stack.cue = ""
             case Ended():
-                self.exit_lines = tell_result(event)
-                perspective = self._session_view.perspective
-                context.add([Sentence(tell_score(perspective.names[perspective.far], event.score))])
+                self.exit_lines = tell_result(event, streets=False)
                 self._switch_to(ResultPage(context, event))
                 context.alert(_("Game over"))
             case Decided():
@@ -157,7 +156,8 @@ class ScreenPlayer:
         follows_own_move = (
             bool(view.history) and view.history[-1].by == view.you and view.position.phase == "place"
         )
-        self._context.alert(_("Your turn"), ring=not follows_own_move)
+        if not only_move(view, against_computer=self._context.against_computer):
+            self._context.alert(_("Your turn"), ring=not follows_own_move)
         try:
             return await self._game_page.choose(view)
         finally:

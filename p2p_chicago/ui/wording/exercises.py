@@ -1,8 +1,11 @@
 """Lessons, puzzles and practice, told in words."""
 
+from msgspec.structs import replace
+
 from p2p_chicago.bots.levels import opponent_name
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Exercise, MoveRefused
+from p2p_chicago.practice.solver import Lead
 from p2p_chicago.rules import RIVAL, Recap
 from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective
@@ -13,11 +16,12 @@ def perspective_of(exercise: Exercise, name: str | None, longest: int) -> Perspe
     """`name` is the player's, if they have given one."""
     you, rival = exercise.you, RIVAL[exercise.you]
     opponent = rival.title() if exercise.goal else tr(opponent_name(exercise.level))
-    return Perspective.of(you, {you: name or you.title(), rival: opponent}, longest)
+    perspective = Perspective.of(you, {you: name or you.title(), rival: opponent}, longest)
+    return replace(perspective, knows_needs=not isinstance(exercise.goal, Lead))
 
 
 def tell_refused(refused: MoveRefused) -> str:
-    return _('Not "{move}". {why} Try again.', move=spelt(refused.move), why=" ".join(map(tr, refused.why)))
+    return " ".join([_('Not "{move}".', move=spelt(refused.move)), *map(tr, refused.why)])
 
 
 def tell_completed(exercise: Exercise, perspective: Perspective, recap: Recap) -> str:

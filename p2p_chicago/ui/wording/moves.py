@@ -43,6 +43,8 @@ class Perspective(Struct, frozen=True):
 
     near: Son
     names: dict[Son, str]
+    #: Whether the reader has been taught what "need to win" is.
+    knows_needs: bool = True
 
     @classmethod
     def of(cls, near: Son, names: dict[Son, str], longest: int = 2 * LONGEST_NAME) -> "Perspective":

@@ -7,7 +7,7 @@ from p2p_chicago.ui.wording.moves import Perspective, money
 
 def tell_needs(perspective: Perspective, position: Position) -> str:
     """Nothing once the game is over."""
-    if position.phase == "over" or position.out_of_reach:
+    if position.phase == "over" or position.out_of_reach or not perspective.knows_needs:
         return tell_out_of_reach(perspective, position)
     ours, theirs = map(position.needed, perspective.sons)
     return " ".join(
@@ -20,7 +20,7 @@ def tell_needs(perspective: Perspective, position: Position) -> str:
 
 def short_needs(perspective: Perspective, position: Position) -> str:
     """As `tell_needs`, in 26 cells."""
-    if position.phase == "over":
+    if position.phase == "over" or not perspective.knows_needs:
         return ""
     if position.out_of_reach:
         return (
@@ -33,7 +33,9 @@ def short_needs(perspective: Perspective, position: Position) -> str:
 
 def tell_out_of_reach(perspective: Perspective, position: Position, before: Position | None = None) -> str:
     """Given the position `before`, only if that is news."""
-    if position.phase == "over" or not position.out_of_reach or (before and before.out_of_reach):
+    if position.phase == "over" or not position.out_of_reach or not perspective.knows_needs:
+        return ""
+    if before and before.out_of_reach:
         return ""
     assert position.leader is not None
     return _(

@@ -51,13 +51,13 @@ def tell_verified(entries: int, path: str) -> str:
     return _("Transcript verified, {entries} signed entries: {path}", entries=entries, path=path)
 
 
-def tell_result(ended: Ended) -> list[str]:
+def tell_result(ended: Ended, *, streets: bool = True) -> list[str]:
     """What stays on the terminal after a game."""
     perspective = Perspective.of(ended.you, ended.names)
-    streets = tell_streets(perspective, ended.recap.last) if ended.recap else []
+    settled = tell_streets(perspective, ended.recap.last) if ended.recap and streets else []
     return [
         tell_winner(ended, perspective),
-        *(f"  {line}" for line in streets),
+        *(f"  {line}" for line in settled),
         tell_score(perspective.names[perspective.far], ended.score),
         tell_verified(ended.entries, ended.transcript),
     ]

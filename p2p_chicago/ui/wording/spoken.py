@@ -65,7 +65,7 @@ class Narrator:
     def corner(self, position: Position, corner: Corner) -> str:
         if tile := position.board.get(corner):
             return f"{corner}, {self.tile(tile)}"
-        if corner in position.numbers:
+        if position.numbers.get(corner):
             return _("{corner} free, number {number}", corner=corner, number=position.numbers[corner])
         return _("{corner} free", corner=corner)
 

@@ -69,12 +69,14 @@ class District:
         self._lowest = position.lowest_corners()
 
     def draw(self) -> None:
+        streets, corners = self._position.streets, self._position.corners
         self._blocks()
-        for street in STREETS:
-            self._road(street)
+        for street in {street for corner in corners for street in corner}:
             self._label(street)
+        for street in streets:
+            self._road(street)
         # The cursor comes last, since neighbours can share the cell for a mark.
-        for name in sorted((*CORNERS, *STREETS), key=lambda name: name == self._marks.cursor):
+        for name in sorted((*corners, *streets), key=lambda name: name == self._marks.cursor):
             if name in STREETS:
                 self._racket(name)
             else:
@@ -122,7 +124,7 @@ class District:
     def _face(self, corner: Corner) -> tuple[str, str, str]:
         """A corner's text, its style, and the style of its upper and lower edges."""
         marks, tile = self._marks, self._position.board.get(corner)
-        text = self._perspective.tile(tile) if tile else f"{self._position.numbers.get(corner, '·'):>2} "
+        text = self._perspective.tile(tile) if tile else f"{self._position.numbers.get(corner) or '·':>2} "
         if corner == marks.cursor and not (tile and marks.before and self._scale.tall):
             return text, "cursor", "cursor-edge"
         if tile:

@@ -33,6 +33,8 @@ class Decision(Struct):
     spellings: list[str]
     hint: str = ""
     hinted: Move | None = None
+    #: Whether the option under the cursor is previewed before the player has done anything.
+    previews_at_once: bool = True
 
     @property
     def reacting(self) -> bool:
@@ -67,15 +69,28 @@ class Decision(Struct):
 
 
 def draw_decision(
-    page: BoardPage, panels: Panels, view: View, decision: Decision | None, typed: Move | None
+    page: BoardPage,
+    panels: Panels,
+    view: View,
+    decision: Decision | None,
+    typed: Move | None,
+    only_move: Move | None,
 ) -> None:
-    """`decision` is None while the player waits. `typed` is the legal move that their line spells."""
+    """`decision` is None while the player waits. `typed` is the legal move that their line spells.
+
+    `only_move` is about to be made without a question.
+    """
     position, session_view = view.position, page.session_view
     picks = decision.composer.picks if decision and not (typed or decision.reacting) else ()
     cursor = decision.option_named(page.editor.text) if decision and page.typing else page.cursor
-    kept = None if isinstance(session_view.kept_move, Allow | Raid) else session_view.kept_move
+    kept = only_move or session_view.kept_move
+    kept = None if isinstance(kept, Allow | Raid) else kept
     move = None if page.session_view.resigned else position.pending or typed or kept
-    if decision and not move:
+    if (
+        decision
+        and not move
+        and (decision.previews_at_once or decision.composer.can_go_back or page.cursor_moved)
+    ):
         move = decision.composer.move or decision.composer.would_make(cursor)
     marks = Marks(
         recent=frozenset() if position.pending else recent(view.history, view.you),
@@ -86,12 +101,15 @@ def draw_decision(
     )
     shown = foresee(position, move) if move else position
     panels.district(shown, marks)
-    draw_hand(page, panels.hand, view.hand, next(iter(picks), None))
+    draw_hand(page, panels.hand, view, next(iter(picks), None))
     if page.session_view.resigned:
         _draw_resignation(page, panels)
         return
     _draw_next_corners(panels.hand, shown if isinstance(move, Trick) else position)
-    if decision is None:
+    if only_move:
+        why = _("You hold no Raid.") if position.pending else _("You have only one move.")
+        panels.headline(("dim", _("WAIT")), why)
+    elif decision is None:
         panels.headline(("dim", _("WAIT")), _awaited(session_view, view))
     elif typed:
         panels.headline(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
@@ -136,6 +154,8 @@ def _draw_resignation(page: BoardPage, panels: Panels) -> None:
 
 
 def _absence(session_view: SessionView, decision: Decision | None) -> str:
+    if session_view.against_computer:
+        return ""
     if session_view.link == "online" or (session_view.link == "away" and decision is None):
         return ""  # with no move to choose, the headline says it
     return session_view.tell_link()
@@ -157,6 +177,8 @@ def _topic(view: View, decision: Decision | None) -> str:
     """What a tip would be about."""
     if decision is None:
         return "" if view.position.mover == view.you else "wait"
+    if decision.reacting and Raid() in decision.options():  # the tip is about holding none
+        return ""
     return "" if view.position.phase == "card" and decision.composer.picks else view.position.phase
 
 
@@ -172,7 +194,7 @@ def news(perspective: Perspective, view: View) -> str:
 
 def _draw_next_corners(canvas: Canvas, position: Position) -> None:
     """On the row above the cards, where no advice can crowd it out."""
-    if position.phase in ("card", "reaction", "place"):
+    if position.phase in ("card", "reaction", "place") and any(position.numbers.values()):
         text = _("Next tile: {corners}", corners=", ".join(position.lowest_corners()))
         canvas.area(0, 0, canvas.width - 1).right(0, f" {shorten(text, 46)} ", "gold")
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import Card
+from p2p_chicago.rules import Card, View
 from p2p_chicago.rules.pieces import HAND_SIZE
 from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.composer import CardPick
@@ -29,7 +29,10 @@ def _picture(card: Card) -> list[Span]:
     return pictures[card]
 
 
-def draw_hand(page: Page, canvas: Canvas, hand: tuple[Card, ...], picked: Hashable) -> None:
+def draw_hand(page: Page, canvas: Canvas, view: View, picked: Hashable) -> None:
+    if not view.position.ruleset.deck.cards():
+        return
+    hand = view.hand
     if canvas.height > 1 + HAND_SIZE and hand:
         size = (canvas.width + 1) // HAND_SIZE
         for slot, card in enumerate(hand):

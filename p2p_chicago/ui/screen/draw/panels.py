@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import Allow, Place, Played, Position, Raid, Son, Start
-from p2p_chicago.ui.measure import abridge, fitted, width, wrap
+from p2p_chicago.ui.measure import fitted, width, wrap
 from p2p_chicago.ui.screen.composer import ValuePick
 from p2p_chicago.ui.screen.draw.board import SCALES, District, Marks, colour_of
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
@@ -67,18 +67,20 @@ class Panels:
                 x = canvas.put(x, y + 1, perspective.owned(son, value), f"{who}-tile") + 1
             if theirs.pile:
                 canvas.put(x, y + 1, _("+{n} hidden", n=len(theirs.pile)), "dim")
-            canvas.right(y + 1, plural("{n} card", "{n} cards", theirs.hand_size), "dim")
+            if position.ruleset.deck.cards():
+                canvas.right(y + 1, plural("{n} card", "{n} cards", theirs.hand_size), "dim")
         canvas.rule(canvas.height - self._log.height - 1, short_needs(perspective, position))
         return self._log
 
     def piles(self, position: Position) -> None:
         """In place of the players and the log."""
-        canvas = self.side.area(0, int(self._scale.tall), 44)
+        canvas, perspective = self.side.area(0, int(self._scale.tall), 44), self._perspective
         room = min(11, (canvas.width - 17) // 2)
-        for y, (is_heading, label, *counts) in enumerate(pile_rows(self._perspective, position)):
+        for y, (is_heading, label, *counts) in enumerate(pile_rows(perspective, position)):
             canvas.put(0, y, label, "gold strong" if is_heading else "")
-            for column, (count, who) in enumerate(zip(counts, ("near", "far"), strict=True)):
-                text = abridge(count, room - 1)
+            if max(map(width, counts)) >= room:  # the players' brackets, rather than part of a name
+                counts = [perspective.owned(son, " ") for son in perspective.sons]
+            for column, (text, who) in enumerate(zip(counts, ("near", "far"), strict=True)):
                 canvas.put(canvas.width - (1 - column) * room - width(text), y, text, who)
 
     def headline(self, label: Span, text: str) -> int:

@@ -102,7 +102,7 @@ class BoardPage(Page):
         if key == "c-z" and "undo" in self.actions():
             self.run_command("undo")
         elif key == "c-z":
-            if not self.situation().exercise:
+            if not self.context.against_computer:
                 self.note(_("Ctrl-Z would freeze the connection. Ctrl-C leaves, and the game is saved."))
         elif self.typing:
             self._edit(key)
@@ -126,7 +126,7 @@ class BoardPage(Page):
         self.ignore_enter()  # if the line has gone, an Enter meant for it must not answer the question
 
     def _enter(self, line: str) -> None:
-        """A line that is refused stays, to be mended."""
+        """A line that is refused stays, to be mended or typed over."""
         command, rest = read_command(line)
         command = command and meant(command, self.situation())
         try:
@@ -151,6 +151,7 @@ class BoardPage(Page):
                 self.note(tr(error.text), "warning")
         else:
             self.editor.clear()
+        self.editor.select()
         self.ignore_enter()
 
     def _offer_as_chat(self, line: str, reason: str) -> None:
@@ -175,8 +176,14 @@ class BoardPage(Page):
         if self._showing_piles:
             self._toggle_piles()
             return
+        confirm = self.context.preferences.confirm
+        states = {
+            "confirm": _("on; turn it off to play with fewer keys")
+            if confirm
+            else _("off; your last pick plays the move")
+        }
         choices = [
-            Choice(name, tr(command.label), tr(command.detail) if command.detail else "")
+            Choice(name, tr(command.label), tr(command.detail) if command.detail else states.get(name, ""))
             for name in self.actions()
             if (command := COMMANDS[name]).label
         ]
@@ -229,7 +236,7 @@ class BoardPage(Page):
         session_view, parts = self.session_view, []
         if position and position.rackets and self.session_view.playing:
             parts.append(_("{money} at stake", money=money(sum(position.rackets.values()))))
-        game = session_view.ended or session_view.began
+        game = None if session_view.ended else session_view.began  # the end has its own line for the score
         if game and (game.score.won or game.score.lost or game.score.drawn):
             parts.append(_("games {won}-{lost}", won=game.score.won, lost=game.score.lost))
         ways = {"direct": _("direct link"), "relay": _("via a relay"), "proxy": _("via your proxy")}
@@ -242,10 +249,10 @@ class BoardPage(Page):
         }
         name = session_view.perspective.names[session_view.perspective.far]
         status = _("{name}: {state}", name=name, state=states[session_view.link])
-        if session_view.link != "online":
-            shown = "alarm", f"! {status}"
+        if self.context.against_computer:
+            shown = "", name
         else:
-            shown = "", name if self.context.against_computer else f"● {status}"
+            shown = ("", f"● {status}") if session_view.link == "online" else ("alarm", f"! {status}")
         draw_bar(canvas, "   ".join(parts), shown)
 
     def _draw_line(self, canvas: Canvas) -> None:
@@ -259,6 +266,8 @@ class BoardPage(Page):
         draw_keys(canvas, 0, self.keys())
 
     def placeholder(self) -> str:
+        if self.context.against_computer:
+            return _("type a move") if self.session_view.playing else ""
         return _("type a move, or: say hello") if self.session_view.playing else _("to chat: say hello")
 
     def keys(self) -> list[tuple[str, str, str]]:

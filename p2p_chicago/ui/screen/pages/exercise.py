@@ -16,9 +16,8 @@ from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
-from p2p_chicago.ui.screen.draw.decision import news
 from p2p_chicago.ui.screen.draw.hand import draw_hand
-from p2p_chicago.ui.screen.draw.panels import recent
+from p2p_chicago.ui.screen.draw.panels import Panels, recent
 from p2p_chicago.ui.screen.pages.board_page import Handler
 from p2p_chicago.ui.screen.pages.game import GamePage
 from p2p_chicago.ui.screen.pages.help import draw_legend
@@ -43,6 +42,9 @@ class ExercisePage(GamePage):
         self._task_area: Canvas | None = None
         #: The question at the end, while it is asked.
         self._question: tuple[str, Future[bool]] | None = None
+        #: The wrong move that is being played out; then the wait for the player to have seen it.
+        self._refused: MoveRefused | None = None
+        self._seen: Future[None] | None = None
 
     async def run(self) -> None:
         with self.stack.showing(self):
@@ -54,7 +56,7 @@ class ExercisePage(GamePage):
     def notify(self, event: Event | ExerciseEvent) -> None:
         match event:
             case Posed(view):
-                self.session_view.view = view
+                self.session_view.view, self._refused = view, None
                 self.context.log = [
                     Sentence(text, son or "plain")
                     for played in view.history
@@ -62,12 +64,26 @@ class ExercisePage(GamePage):
                 ]
                 self.context.fresh = 0
             case MoveRefused():
-                self.note(tell_refused(event), "warning")
+                self._refused, self.context.fresh = event, 0
             case Completed(recap):
                 self._conclusion = tell_completed(self._exercise, self.session_view.perspective, recap)
             case _:
                 self.context.record(event)
         self.stack.refresh()
+
+    def appear(self) -> None:
+        super().appear()
+        if self.decision and self._exercise.is_lesson:  # the board is first seen as the task tells it
+            self.decision.previews_at_once = False
+
+    async def try_again(self) -> None:
+        self._seen = Future()
+        self.appear()
+        self.stack.refresh()
+        try:
+            await self._seen.wait()
+        finally:
+            self._seen = None
 
     async def go_on(self, question: Text) -> bool:
         self._question = _asked, answer = tr(question), Future[bool]()
@@ -93,16 +109,20 @@ class ExercisePage(GamePage):
         return super().handlers() | answers | {"undo": self._attempt.undo}
 
     def options(self) -> Sequence[Hashable]:
+        if self._seen:
+            return ("again",)
         return ("yes", "no") if self._question else super().options()
 
     def pick(self, option: Hashable) -> None:
-        if self._question:
+        if self._seen:
+            self._seen.give(None)
+        elif self._question:
             self._question[1].give(option == "yes")
         else:
             super().pick(option)
 
     def click(self, option: Hashable) -> None:
-        if self._question and option in self.options():
+        if not self.decision and option in self.options():
             self.pick(option)
         else:
             super().click(option)
@@ -112,6 +132,17 @@ class ExercisePage(GamePage):
             raise BadInput(Text("Type yes or no."))
         super().submit(line)
 
+    def press(self, key: str) -> None:
+        if self._seen and len(key) == 1 and key.isalnum():  # the next try is being typed
+            self._seen.give(None)
+        super().press(key)
+
+    def keys(self) -> list[tuple[str, str, str]]:
+        keys = super().keys()
+        if self._exercise.is_lesson:  # which has no piles
+            keys = [key for key in keys if key[0] != "tab"]
+        return keys
+
     def placeholder(self) -> str:
         return _("type a move") if self.decision else ""
 
@@ -119,7 +150,7 @@ class ExercisePage(GamePage):
         draw_bar(canvas, tr(self._exercise.title), ("", "" if self._exercise.goal else _("not counted")))
 
     def draw_side(self, canvas: Canvas) -> None:
-        if self._exercise.goal is None:
+        if self._exercise.goal is None or self._refused or self._question:
             super().draw_side(canvas)
         else:
             self._task_area = canvas
@@ -127,8 +158,8 @@ class ExercisePage(GamePage):
     def _draw_task(self, canvas: Canvas) -> None:
         canvas.fill("")
         below = canvas.area(0, canvas.paragraph(0, tr(self._exercise.task), "gold") + 1)
-        if self._exercise.advice:  # a lesson
-            draw_legend(below)
+        if self._exercise.is_lesson:
+            draw_legend(below, [*map(tr, self._exercise.legend)])
         elif below.height > 2:
             super().draw_side(below)
 
@@ -136,18 +167,31 @@ class ExercisePage(GamePage):
         view = self.session_view.view
         if view and self._question:
             self._draw_question(canvas, view, self._question[0])
+        elif view and self._refused:
+            self._draw_refusal(canvas, view, self._refused)
         else:
             super().draw(canvas)
         if self._task_area:  # last, since a long preview spills over there
             self._draw_task(self._task_area)
             self._task_area = None
 
-    def _draw_question(self, canvas: Canvas, view: View, question: str) -> None:
+    def _draw_board(self, canvas: Canvas, view: View) -> Panels:
         panels = self.draw_common(canvas, view.position)
         panels.district(view.position, Marks(recent=recent(view.history, view.you)))
-        draw_hand(self, panels.hand, view.hand, None)
+        if view.hand:
+            draw_hand(self, panels.hand, view, None)
+        return panels
+
+    def _draw_refusal(self, canvas: Canvas, view: View, refused: MoveRefused) -> None:
+        panels = self._draw_board(canvas, view)
+        x = panels.headline(("button", _("NOT THAT")), "")
+        if self._seen:
+            self.button(panels.prompt, x, 0, "again", _("Try again"))
+            panels.advise(self.remark, ("warning", tell_refused(refused)))
+
+    def _draw_question(self, canvas: Canvas, view: View, question: str) -> None:
+        panels = self._draw_board(canvas, view)
         x = panels.headline(("call", _("WELL DONE") if self._exercise.goal else _("OVER")), question)
         for option, label in (("yes", _("Yes")), ("no", _("No"))):
             x = self.button(panels.prompt, x, 0, option, label)
-        last = ("strong", news(self.session_view.perspective, view))
-        panels.advise(self.remark, last, ("good", self._conclusion))
+        panels.advise(self.remark, ("good", self._conclusion))

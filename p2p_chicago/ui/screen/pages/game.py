@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 
+import trio
+
 from p2p_chicago.bots.advice import Hint, hint
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
@@ -12,18 +14,21 @@ from p2p_chicago.session.events import TakeBack
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.intents import Future
+from p2p_chicago.ui.only_move import only_move
 from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
-from p2p_chicago.ui.screen.toolkit.page import KeyButton
+from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS, KeyButton
 from p2p_chicago.ui.typed_line import MaybeChat, read_command, read_move, spelt, tell_hint
 from p2p_chicago.ui.wording import guide
 
 #: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
 _PREVIEW_SECONDS = 0.08
+#: Seconds for which a move that is not asked for is shown, so that the eye can follow.
+_ONLY_MOVE_SECONDS = 0.8
 
 
 def _is_first_turn(view: View) -> bool:
@@ -34,10 +39,27 @@ class GamePage(BoardPage):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self.decision: Decision | None = None
+        #: The move that is about to be made for the player, who has no other.
+        self._only_move: Move | None = None
         #: Whether the goal and the legend stand in place of the log, until a key is pressed.
         self._welcoming = context.preferences.newcomer
 
     async def choose(self, view: View) -> Move:
+        self._only_move = only_move(view, against_computer=self.context.against_computer)
+        try:
+            if move := self._only_move:
+                self.stack.refresh()
+                await trio.sleep(_ONLY_MOVE_SECONDS)
+            else:
+                move = await self._ask(view)
+        finally:
+            self._only_move = None
+        if isinstance(move, Place):
+            self.context.fresh = 0
+            self.context.preferences.count_turn()
+        return move
+
+    async def _ask(self, view: View) -> Move:
         composer = Composer(view)
         moves = view.legal_moves() if view.position.pending else composer.spellings()
         decision = self.decision = Decision(view, composer, Future(), [spelt(move) for move in moves])
@@ -54,9 +76,6 @@ class GamePage(BoardPage):
         assert self.decision is not None
         self.decision.answer.give(move)
         self.decision = None  # at once, so that the keys behind this one find no question
-        if isinstance(move, Place):
-            self.context.fresh = 0
-            self.context.preferences.count_turn()
 
     def options(self) -> Sequence[Hashable]:
         if self.decision:
@@ -77,7 +96,15 @@ class GamePage(BoardPage):
             self.back()
         elif composer.pick(option):
             self.cursor = None
+            self._after_pick(composer)
+
+    def _after_pick(self, composer: Composer) -> None:
+        if self.context.preferences.confirm:
             self.ignore_enter(_PREVIEW_SECONDS if composer.move else 0)
+        elif composer.move and self.accepts_enter():
+            self._sign(composer.move)
+        else:  # The second half of a double press must not make the last pick.
+            self.ignore_enter(UNREAD_SECONDS if composer.move or composer.would_make(self.cursor) else 0)
 
     def click(self, option: Hashable) -> None:
         self.note("")
@@ -86,7 +113,8 @@ class GamePage(BoardPage):
             super().click(option)
         elif self.decision and not self.decision.reacting:
             self.pick(option)
-            self.accept_enter()
+            if self.context.preferences.confirm:
+                self.accept_enter()
 
     def back(self) -> None:
         if self.decision and self.decision.composer.can_go_back:
@@ -133,6 +161,8 @@ class GamePage(BoardPage):
             if option in (CONFIRM, Allow()) and (self.stale or len(line.strip()) == 1):
                 self.cursor = option
             else:
+                if not self.stale:
+                    self.accept_enter()
                 self.pick(option)
             return
         try:
@@ -167,6 +197,7 @@ class GamePage(BoardPage):
         return super().handlers() | {
             "hint": self._ask_for_hint,
             "undo": lambda: self.context.intents.make(TakeBack()),
+            "confirm": lambda: self.note(self.context.preferences.toggle_confirm()),
         }
 
     def _ask_for_hint(self) -> None:
@@ -197,7 +228,7 @@ class GamePage(BoardPage):
 
     def draw_side(self, canvas: Canvas) -> None:
         if self._shows_welcome():
-            draw_legend(canvas.area(0, canvas.paragraph(0, guide.goal(), "gold") + 1))
+            draw_legend(canvas.area(0, canvas.paragraph(0, guide.goal(), "gold") + 1), guide.legend())
             canvas.put(0, canvas.height - 1, _("Any key hides this."), "dim")
         else:
             super().draw_side(canvas)
@@ -206,4 +237,4 @@ class GamePage(BoardPage):
         view = self.session_view.view
         panels = self.draw_common(canvas, view.position if view else None)
         if view:
-            draw_decision(self, panels, view, self.decision, self.typed_move())
+            draw_decision(self, panels, view, self.decision, self.typed_move(), self._only_move)

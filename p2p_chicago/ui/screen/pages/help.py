@@ -12,11 +12,11 @@ def how_to_play(stack: PageStack) -> TextPage:
     keys = [
         (_("Arrows"), _("Move among the legal choices. The mouse does the same.")),
         (_("Enter"), _("Choose. The board shows the effect before you confirm.")),
-        (_("Esc"), _("Back out of a choice, or open the menu: chat, resign, leave.")),
+        (_("Esc"), _("Back out of a choice, or open the menu.")),
         ("!", _("Raid, when you are asked about a card. Enter allows it.")),
         (_("Tab"), _("Show the hidden tiles and the cards seen, or complete a word.")),
         ("*", _("A hint, against the computer.")),
-        (_("PgUp"), _("Read the whole log and chat.")),
+        (_("PgUp"), _("Read the whole log.")),
         ("Ctrl-P", _("The line that you typed before. Editing keys work as in a shell.")),
         ("Ctrl-C", _("Leave. The game is saved, and can be resumed.")),
     ]
@@ -40,7 +40,7 @@ def how_to_play(stack: PageStack) -> TextPage:
     return TextPage.of(stack, _("How to play"), passages)
 
 
-def draw_legend(canvas: Canvas) -> None:
+def draw_legend(canvas: Canvas, legend: list[str]) -> None:
     """As much of it as fits."""
-    for y, line in enumerate(guide.legend()):
+    for y, line in enumerate(legend):
         canvas.put(0, y, line)

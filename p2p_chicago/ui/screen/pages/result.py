@@ -1,24 +1,22 @@
-"""After a game: the result street by street, the transcript, and the rematch."""
+"""After a game: the result, the score, and what to do next."""
 
-import os
 from collections.abc import Hashable, Sequence
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
-from p2p_chicago.rules import STREETS, Position, UnreadableMove
+from p2p_chicago.rules import UnreadableMove
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import Situation
-from p2p_chicago.ui.measure import abridge, fitted, width
+from p2p_chicago.ui.measure import fitted
 from p2p_chicago.ui.screen.context import ScreenContext
-from p2p_chicago.ui.screen.draw.board import Marks, colour_of
+from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.pages.analysing import SharePage
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.typed_line import MaybeChat, read_move
-from p2p_chicago.ui.wording.moves import short_money
-from p2p_chicago.ui.wording.results import tell_verified, tell_winner
+from p2p_chicago.ui.wording.results import tell_score, tell_winner
 
 _BUTTONS = ("level", "rematch", "replay", "analyse", "share", "quit")
 
@@ -66,17 +64,12 @@ class ResultPage(BoardPage):
         self.stack.cue = ""
         super().press(key)
 
-    def keys(self) -> list[tuple[str, str, str]]:
-        return [("+", "+", _("share"))] * ("share" in self.actions()) + super().keys()
-
     def submit(self, line: str) -> None:
         try:
             read_move(line)
         except UnreadableMove as error:
             raise MaybeChat(error.text) from None
-        raise BadInput(
-            Text("The game is over. Type rematch, replay, analyse, share or quit; or, to chat: say hello")
-        )
+        raise BadInput(Text("The game is over. Type rematch, replay, analyse, share or quit."))
 
     def draw(self, canvas: Canvas) -> None:
         ended, session_view = self._ended, self.session_view
@@ -84,13 +77,9 @@ class ResultPage(BoardPage):
         panels = self.draw_common(canvas, position)
         if position:
             panels.district(position, Marks())
-            self._draw_streets(panels.hand, position)
-        verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
-        panels.headline(
-            verdicts.get(ended.winner, ("button", _("YOU LOSE"))),
-            tell_winner(ended, session_view.perspective),
-        )
-        self._draw_remark(panels.advice.area(0, 0, height=2))
+        self._draw_result(panels.hand)
+        for y, line in enumerate(fitted(self.remark[1], panels.advice.width, 2), 1):
+            panels.advice.put(0, y, line, self.remark[0])
         rematch = _("Accept the rematch") if False in session_view.offers else _("Rematch")
         labels = {
             "rematch": _("Rematch offered...") if True in session_view.offers else rematch,
@@ -101,52 +90,17 @@ class ResultPage(BoardPage):
         }
         x = 0
         if level := self.context.after.level_offered(ended):
-            x = self.button(panels.advice, x, 2, "level", _("Level {number}", number=level))
+            x = self.button(panels.advice, x, 0, "level", _("Level {number}", number=level))
         for name, label in labels.items():
-            x = self.button(panels.advice, x, 2, name, label)
+            x = self.button(panels.advice, x, 0, name, label)
 
-    def _draw_remark(self, canvas: Canvas) -> None:
-        style, text = self.remark
-        if not text:
-            style, text = "good", self._tell_verified(canvas)
-        for y, line in enumerate(fitted(text, canvas.width, canvas.height)):
-            canvas.put(0, y, line, style)
-
-    def _tell_verified(self, canvas: Canvas) -> str:
-        """A path that cannot be shown as it is loses its folder. The whole is printed on leaving."""
-        entries, path = self._ended.entries, _from_home(self._ended.transcript)
-        folder, slash, file = path.rpartition(os.sep)
-        if path.isascii() or not canvas.look.ascii:
-            if width(whole := tell_verified(entries, path)) <= canvas.width:
-                return whole
-            if width(start := tell_verified(entries, folder + slash)) <= canvas.width:
-                return f"{start}\n{file}"
-        return f"{tell_verified(entries, f'...{slash}')}\n{file}"
-
-    def _draw_streets(self, canvas: Canvas, position: Position) -> None:
-        perspective, size = self.session_view.perspective, canvas.width // 4
-        top = int(canvas.height > 4)
-        canvas.rule(top, _("Street by street"))
-        for index, street in enumerate(STREETS):
-            cell, result = (
-                canvas.area(index // 3 * size, 2 * top + 1 + index % 3, size - 1, 1),
-                position.settled.get(street),
-            )
-            racket = short_money(result.racket if result else position.rackets[street])
-            sums = perspective.sums(result.sums if result else position.sums(street))
-            x = cell.spans(0, 0, [("strong", street), ("", f" {racket} "), ("dim", f"{sums} ")])
-            if result and result.winner:
-                cell.put(
-                    x,
-                    0,
-                    abridge(perspective.names[result.winner], cell.width - x),
-                    f"{colour_of(perspective, result.winner)} strong",
-                )
-            else:
-                cell.put(x, 0, abridge(_("tied") if result else _("void"), cell.width - x), "dim")
-
-
-def _from_home(path: str) -> str:
-    """Shorter, so that it has a chance to fit on one line."""
-    home = os.path.expanduser("~") + os.sep  # noqa: PTH111  (never raises)
-    return f"~{os.sep}{path.removeprefix(home)}" if path.startswith(home) else path
+    def _draw_result(self, canvas: Canvas) -> None:
+        ended, perspective = self._ended, self.session_view.perspective
+        verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
+        style, verdict = verdicts.get(ended.winner, ("button", _("YOU LOSE")))
+        top = canvas.height // 4 - 1
+        canvas.rule(top)
+        x = canvas.put(0, top + 1, f" {verdict} ", style) + 1
+        canvas.put(x, top + 1, tell_winner(ended, perspective), "strong")
+        canvas.put(x, top + 2, tell_score(perspective.names[perspective.far], ended.score))
+        canvas.put(x, top + 3, _("The transcript is verified and saved."), "good")

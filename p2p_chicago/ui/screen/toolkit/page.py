@@ -69,6 +69,10 @@ class Page:
     def cursor(self, option: Hashable) -> None:
         self._cursor = option
 
+    @property
+    def cursor_moved(self) -> bool:
+        return self._cursor is not None
+
     def ignore_enter(self, seconds: float = UNREAD_SECONDS) -> None:
         self._ignore_enter_until = self.stack.now() + seconds
 

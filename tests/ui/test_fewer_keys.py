@@ -1,0 +1,164 @@
+"""What is not asked or said: questions with one answer, Confirm once it is off, and the computer's link."""
+
+from functools import partial
+from statistics import mean
+
+import pytest
+from msgspec.structs import replace
+
+from p2p_chicago.bots.strategies import decide
+from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Trade
+from p2p_chicago.rules.ruleset import Deck
+from p2p_chicago.session.events import LinkChanged, Say
+from p2p_chicago.ui.only_move import only_move
+from p2p_chicago.ui.plain.player import PlainPlayer
+from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.screen.composer import CardPick, ValuePick
+from tests.ui.fake_session import FakeSession
+from tests.ui.headless import in_session
+from tests.ui.test_moves import reacting, trading
+from tests.ui.test_plain import Script
+from tests.ui.test_spoken import Typist
+
+
+def with_one_move(phase):
+    if phase == "card":  # a Raid can only be discarded
+        return FakeSession(ruleset=replace(STANDARD, deck=Deck(0, 0, 0, 0, 0, 0, raid=18)))
+    return FakeSession.at(lambda view: view.position.phase == phase and len(view.legal_moves()) == 1)
+
+
+@pytest.mark.parametrize("computer", [True, False])
+@pytest.mark.parametrize("phase", ["card", "reaction", "place"])
+async def test_one_answer_is_asked_for_only_where_it_hides_a_hand(home, phase, computer):
+    fake = with_one_move(phase)
+    (move,) = fake.game.view().legal_moves()
+    async with in_session(fake, home, hints=computer):
+        assert fake.moves[:1] == ([move] if computer or phase == "place" else [])
+
+
+def test_a_raid_in_hand_is_always_asked_about():
+    assert only_move(reacting(raid=True).game.view(), against_computer=True) is None
+
+
+@pytest.mark.parametrize("scripted", [True, False])
+async def test_line_by_line_a_person_is_spared_and_a_script_is_asked_as_ever(home, capsys, scripted):
+    fake, keyboard = reacting(raid=False), Script()
+    keyboard.scripted = scripted
+    await PlainPlayer(keyboard, Printer(ascii=False), Preferences(home), hints=True).run(fake)
+    assert fake.moves[:1] == ([] if scripted else [Allow()])
+    assert ("Connected" in capsys.readouterr().out) == scripted
+
+
+async def test_without_confirm_a_game_takes_under_60_presses_on_average(home):
+    home.change_settings(confirm=False)
+    presses = []
+    for fake in map(FakeSession, range(5)):
+        fake.play_for_actor = partial(play_level_1, fake)
+        async with in_session(fake, home, hints=True) as screen:
+            for count in range(100):
+                if fake.game.over:
+                    presses.append(count)
+                    break
+                await screen.press("enter")
+    assert len(presses) == 5
+    assert mean(presses) < 60
+
+
+def play_level_1(fake):
+    fake.game.play(decide("easy", fake.game.view(), seed=0))
+
+
+async def test_confirm_is_turned_off_in_the_games_menu_and_stays_off(home):
+    fake = trading()
+    async with in_session(fake, home) as screen:
+        await screen.press("escape")
+        while "▸ Confirm each move" not in screen.text:
+            await screen.press("down")
+        await screen.press("enter")
+        await screen.click(CardPick(0, discard=True))
+    assert fake.moves == [Discard("raid")]
+    assert not home.settings().confirm
+
+
+@pytest.mark.parametrize("gap", [0.03, 0.2])
+async def test_without_confirm_a_held_or_doubled_enter_never_makes_the_last_pick(home, gap):
+    home.change_settings(confirm=False)
+    fake = trading()
+    async with in_session(fake, home) as screen:
+        for _press in range(30):
+            screen.burst("enter")
+            screen.time += gap
+        await screen.settle()
+        assert fake.moves == []
+        screen.burst("enter", "enter", "enter")
+        await screen.settle()
+    assert fake.moves == [Trade("d1", "b1")]
+
+
+async def test_without_confirm_a_click_too_soon_waits_for_confirm(home):
+    home.change_settings(confirm=False)
+    fake = trading()
+    async with in_session(fake, home) as screen:
+        await screen.enter("discard raid")
+        screen.stack.top.click(ValuePick(1))
+        screen.stack.top.click("f5")
+        screen.stack.refresh()
+        await screen.settle()
+        assert "Confirm" in screen.text
+        await screen.press("enter")
+    assert fake.moves[1] == Place(1, "f5")
+
+
+async def test_without_confirm_the_last_bare_answer_signs(home):
+    home.change_settings(confirm=False)
+    fake = trading()
+    async with in_session(fake, home) as screen:
+        for line in ("discard raid", "1", "f5"):
+            await screen.enter(line)
+    assert fake.moves[1] == Place(1, "f5")
+
+
+@pytest.mark.parametrize("moves", [38, 99])
+async def test_against_the_computer_nothing_is_said_of_connections_or_chat(home, moves):
+    fake, seen = FakeSession(30, moves), ""
+    async with in_session(fake, home, hints=True) as screen:
+        await screen.notify(LinkChanged("quiet"))
+        for keys in (
+            [],
+            ["escape"],
+            ["escape", "pageup", "home"],
+            ["escape", "c-z"],
+            [*"say hi", "enter", "enter"],
+        ):
+            await screen.press(*keys)
+            seen += screen.text.lower()
+    assert [word for word in ("connect", "chat", "say hello", "silent", "bell") if word in seen] == []
+    assert fake.intents == []
+
+
+async def test_the_end_screen_says_each_thing_once(home):
+    async with in_session(FakeSession(30, 99), home) as screen:
+        counts = [screen.prose.count(words) for words in ("the new boss", "won 2", "verified", "2-1", "5eed")]
+    assert counts == [1, 1, 1, 0, 0]
+
+
+async def test_a_name_too_long_for_the_piles_is_not_cut(home):
+    fake = FakeSession(30, 38, names={"tony": "Léa", "tino": "Level 10 bot"})
+    async with in_session(fake, home) as screen:
+        await screen.press("tab")
+        assert "Hidden tiles [ ] ( )" in screen.prose
+
+
+async def test_typing_afresh_replaces_a_refused_line(home):
+    async with in_session(trading(), home) as screen:
+        await screen.enter("d3")
+        await screen.enter("aide")
+        assert "How to play" in screen.lines[0]
+
+
+@pytest.mark.parametrize("computer", [True, False])
+async def test_line_by_line_stray_words_are_offered_as_chat_only_to_a_person(home, computer):
+    fake, typist = trading(), Typist(["leave me that corner!", ""])
+    await PlainPlayer(typist, Printer(False, False, typist.show), Preferences(home), hints=computer).run(fake)
+    assert fake.intents == ([] if computer else [Say("leave me that corner!")])
