@@ -4,103 +4,107 @@ import time
 
 import pytest
 
-from tests.long.two_homes.machines import RELAY, run, wait_until
+from tests.long.two_homes.internet import wait_until
+from tests.long.two_homes.servers import OWN_RELAY
 from tests.net.processes import assert_finish_together
 
 
-def is_forwarded():
-    return "192.168.1.20" in run("router1", "nft", "list", "chain", "inet", "filter", "prerouting_miniupnpd")
+@pytest.fixture
+def upnp(net):
+    """The first and the third home's routers offer it."""
+    for home in 1, 3:
+        settings = net.folder / f"upnp{home}.conf"
+        settings.write_text(
+            "ext_ifname=wan\nlistening_ip=lan\nhttp_port=5000\nsecure_mode=yes\nenable_natpmp=no\n"
+            f"uuid=00000000-0000-0000-0000-00000000000{home}\n"
+            f"allow 1024-65535 192.168.{home}.0/24 1024-65535\n"
+        )
+        net.routers[home].start("miniupnpd", "-d", "-f", settings, "-P", f"{settings}.pid", ports=[5000])
 
 
-def invite_of(host):
-    return host.wait_for("listening")["invite"]
+def is_forwarded(net):
+    return net.lea.address in net.lea.router.run("nft", "list chain inet filter prerouting_miniupnpd")
 
 
-def test_a_direct_join_from_another_home_fails_helpfully_and_works_within_the_home(chicago):
-    host = chicago("lea", "host")
-    invite = invite_of(host)
+def test_a_direct_join_from_another_home_fails_helpfully_and_works_within_the_home(chicago, net):
+    host = chicago(net.lea, "host")
+    invite = host.invite()
     assert len(f"chicago join {invite}") < 80
-    by_invite, by_address = chicago("tom", "join", invite), chicago("max", "join", "11.0.0.10")
+    by_invite, by_address = chicago(net.tom, "join", invite), chicago(net.max, "join", "11.0.0.10")
     private, public = by_invite.failure(), by_address.failure()
     print(private, public, sep="\n")
     assert "192.168.1.20:7420" in private and "private address" in private
     assert "11.0.0.10:7420 did not answer in time" in public and "behind a home router" in public
     assert all("--internet" in message and "swap who hosts" in message for message in (private, public))
-    assert_finish_together(host, chicago("zoe", "join", invite))
+    assert_finish_together(host, chicago(net.zoe, "join", invite))
 
 
 @pytest.mark.parametrize(
-    ("guest", "route"), [("tom", f"through the relay {RELAY}"), ("zoe", "directly to 192.168.1.20:7420")]
+    ("guest", "route"), [("tom", f"through the relay {OWN_RELAY}"), ("zoe", "directly to 192.168.1.20:7420")]
 )
-def test_one_invite_takes_each_friend_by_their_best_route(chicago, relay, guest, route):
-    host = chicago("lea", "host", "--relay", RELAY)
-    guest = chicago(guest, "join", invite_of(host))
+def test_one_invite_takes_each_friend_by_their_best_route(chicago, net, guest, route):
+    host = chicago(net.lea, "host", "--relay", OWN_RELAY)
+    guest = chicago(getattr(net, guest), "join", host.invite())
     assert guest.wait_for("connected")["route"] == route
     assert_finish_together(host, guest)
 
 
-def test_a_game_outlives_packets_that_vanish(chicago, relay):
-    host = chicago("lea", "host", "--relay", RELAY, "--delay", 0.05)
-    guest = chicago("tom", "join", invite_of(host), "--delay", 0.05)
+def test_a_game_outlives_packets_that_vanish(chicago, net):
+    host = chicago(net.lea, "host", "--relay", OWN_RELAY, "--delay", 0.05)
+    guest = chicago(net.tom, "join", host.invite(), "--delay", 0.05)
     guest.moves(4)
-    run(
-        "router1",
-        "nft",
-        "add table ip hole { chain swallow { type filter hook forward priority -1; policy drop; }; }",
-    )
-    try:
-        for player in host, guest:
-            player.wait_for("link", state="offline")
-    finally:
-        run("router1", "nft", "delete table ip hole")
+    net.lea.router.add("passing", "drop")
+    for player in host, guest:
+        player.wait_for("link", state="offline")
+    net.lea.router.clear("passing")
     assert_finish_together(host, guest)
 
 
-def test_upnp_opens_the_port_and_closes_it_after_the_game(chicago):
-    host = chicago("lea", "host", "--upnp")
-    invite = invite_of(host)
-    assert is_forwarded()
-    guest = chicago("tom", "join", invite)
+def test_upnp_opens_the_port_and_closes_it_after_the_game(chicago, net, upnp):
+    host = chicago(net.lea, "host", "--upnp")
+    invite = host.invite()
+    assert is_forwarded(net)
+    guest = chicago(net.tom, "join", invite)
     assert guest.wait_for("connected")["route"] == "directly to 11.0.0.10:7420"
     assert_finish_together(host, guest)
-    assert not is_forwarded()
+    assert not is_forwarded(net)
 
 
-def test_a_lease_is_renewed_and_runs_out_once_the_host_is_killed(chicago):
+def test_a_lease_is_renewed_and_runs_out_once_the_host_is_killed(chicago, net, upnp):
     lease = 6
     launch = (
         f"import runpy, p2p_chicago.net.routes.upnp as upnp; upnp.LEASE_SECONDS = {lease}; "
         "runpy.run_module('p2p_chicago', run_name='__main__')"
     )
-    host = chicago("lea", "host", "--upnp", launcher=("-c", launch))
-    invite_of(host)
+    host = chicago(net.lea, "host", "--upnp", launcher=("-c", launch))
+    host.invite()
     for _ in range(2 * lease):
         time.sleep(1)
-        assert is_forwarded()
+        assert is_forwarded(net)
     host.kill()
-    wait_until(lambda: not is_forwarded())
+    wait_until(lambda: not is_forwarded(net))
 
 
-def test_a_game_by_upnp_is_resumed_after_the_host_was_killed(chicago):
-    host = chicago("lea", "host", "--upnp", "--delay", 0.05)
-    guest = chicago("tom", "join", invite_of(host), "--delay", 0.05)
+def test_a_game_by_upnp_is_resumed_after_the_host_was_killed(chicago, net, upnp):
+    host = chicago(net.lea, "host", "--upnp", "--delay", 0.05)
+    guest = chicago(net.tom, "join", host.invite(), "--delay", 0.05)
     guest.moves(4)
     host.kill()
-    assert_finish_together(chicago("lea", "resume"), guest)
-    assert not is_forwarded()
+    assert_finish_together(chicago(net.lea, "resume"), guest)
+    assert not is_forwarded(net)
 
 
 @pytest.mark.parametrize(("player", "words"), [("tom", "No router answered"), ("max", "is not public")])
-def test_upnp_says_why_it_cannot_help(chicago, player, words):
-    notice = chicago(player, "host", "--upnp").wait_for("notice", warning=True)["text"]
+def test_upnp_says_why_it_cannot_help(chicago, net, upnp, player, words):
+    notice = chicago(getattr(net, player), "host", "--upnp").wait_for("notice", warning=True)["text"]
     print(notice)
     assert words in notice
 
 
-def test_a_table_is_found_within_its_home_alone(chicago):
-    host = chicago("lea", "host", "--lan")
-    invite_of(host)
-    assert "No table was found" in chicago("tom", "join").failure()
-    guest = chicago("zoe", "join")
+def test_a_table_is_found_within_its_home_alone(chicago, net):
+    host = chicago(net.lea, "host", "--lan")
+    host.invite()
+    assert "No table was found" in chicago(net.tom, "join").failure()
+    guest = chicago(net.zoe, "join")
     assert guest.wait_for("connected")["route"] == "directly to 192.168.1.20:7420"
     assert_finish_together(host, guest)
