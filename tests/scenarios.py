@@ -679,8 +679,48 @@ def lead_out_of_reach():
 
 @scenario
 def lead_within_reach():
-    """Ahead by exactly the rackets left: a draw is still possible."""
+    """Ahead by exactly the rackets left, which is no lead. But the last placement is forced."""
     return honest("unfinished", first_pair(lambda pair: gap_less_rackets(pair) == 0, ruleset=NO_CARDS))
+
+
+def lead_with_cards(son):
+    """Two corners or more are free, so that no placement is forced."""
+
+    def leads(pair):
+        position = pair.table.position
+        return gap_less_rackets(pair) > 0 and position.leader == son and len(position.numbers) > 1
+
+    return first_pair(leads, ruleset=replace(NO_CARDS, deck=replace(NO_CARDS.deck, launder=3)))
+
+
+@scenario
+def lead_for_tony():
+    """Tony is out of reach, after rackets were laundered."""
+    return honest("unfinished", lead_with_cards("tony"))
+
+
+@scenario
+def lead_for_tino_in_a_torn_file():
+    """Damage takes no lead away."""
+    pair = lead_with_cards("tino")
+    return damage([*pair.entries, encode(pair.next_entry())[:40]], "cannot be read", len(pair.entries) + 1)
+
+
+@scenario
+def lead_beside_two_notes():
+    """Two notes cancel out, and the lead counts."""
+    pair = first_pair(lambda pair: gap_less_rackets(pair) > 0, ruleset=NO_CARDS)
+    return honest("unfinished", pair, *(signer.resign() for signer in pair.signers.values()))
+
+
+@scenario
+def lead_one_short():
+    """Ahead by exactly the rackets left, with two corners or more to play: no outcome."""
+
+    def level(pair):
+        return gap_less_rackets(pair) == 0 and len(pair.table.position.numbers) > 1
+
+    return honest("unfinished", first_pair(level, ruleset=NO_CARDS))
 
 
 @scenario
@@ -709,6 +749,80 @@ def offence_on_an_offer():
     """The host cheats a guest who has signed nothing: there is no game to win."""
     pair = Pair()
     return cheat(pair, pair.signers["host"].sign([ResignAction()]), "out of turn")
+
+
+def forced_result(pair):
+    """For the player who must place the last tile: 1 if it wins, 0 if it draws, -1 if it loses.
+
+    None at any other moment, or when a lead has decided the game.
+    """
+    position = pair.table.position
+    if not position or (position.phase, len(position.numbers)) != ("place", 1) or position.out_of_reach:
+        return None
+    (corner,), (value,) = position.numbers, position.sides[position.mover].face_up
+    leader = rules.play(position, rules.Place(value, corner))[0].leader
+    return 0 if leader is None else 1 if leader == position.mover else -1
+
+
+def before_last_tile(result):
+    return first_pair(lambda pair: forced_result(pair) == result, ruleset=NO_CARDS)
+
+
+@scenario
+def losing_tile_withheld():
+    """The only move left is a placement that loses, and it counts."""
+    return honest("unfinished", before_last_tile(-1))
+
+
+@scenario
+def drawing_tile_withheld():
+    """The only move left is a placement that draws."""
+    return honest("unfinished", before_last_tile(0))
+
+
+@scenario
+def last_card_withheld():
+    """One corner is free, but a card comes first: nothing is forced."""
+
+    def last_card(pair):
+        return phase("card")(pair) and len(pair.table.position.numbers) == 1 and gap_less_rackets(pair) <= 0
+
+    return honest("unfinished", first_pair(last_card))
+
+
+@scenario
+def note_before_a_winning_tile():
+    """A note outranks a forced placement."""
+    pair = before_last_tile(1)
+    return honest("unfinished", pair, pair.author.resign())
+
+
+@scenario
+def last_tile_after_a_note():
+    """One copy ends with a note, and the other with its signer's last tile. That draw outranks the note."""
+    pair = before_last_tile(0)
+    resigned = dump([*pair.entries, pair.author.resign()])
+    return Case("finished", [resigned, pair.play(ended).transcript()])
+
+
+def accepted_twice(reverse):
+    """Which copy comes first decides whether the coin is tossed."""
+    pairs = (Pair(seed).play(entries(3)) for seed in count())
+    pair = next(pair for pair in pairs if pair.table.sons["host"] == "tino")
+    copies = [pair.transcript(), dump([pair.entries[0], altered(pair.entries[1], ext={})])]
+    return Case("cheated", copies[::-1] if reverse else copies, "second, different entry", 2, ("guest", 1))
+
+
+@scenario
+def accepted_twice_coin_first():
+    """The guest signs entry 1 twice. The host wins, as Tino."""
+    return accepted_twice(reverse=False)
+
+
+@scenario
+def accepted_twice_coin_last():
+    """The same copies in the other order, so the chain has no reveal. The same seat wins, as Tony."""
+    return accepted_twice(reverse=True)
 
 
 # Games in a message

@@ -17,6 +17,7 @@ from p2p_chicago.text import Text
 class OutcomeReport(TypedDict):
     winner: Son | None
     by: DecidedBy
+    seat: Seat | None
 
 
 class PlayerReport(TypedDict):
@@ -103,7 +104,7 @@ def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
         "closed": table.turn is None,
         "signed_by_both": len(referee.entries) if table.turn is None else signed_by_both(referee),
         "next": table.sons[table.turn[0]] if table.turn and audit.verdict == "unfinished" else None,
-        "notes": [] if table.ended else [table.sons[seat] for seat in SEATS if seat in referee.notes],
+        "notes": [table.sons[seat] for seat in SEATS if seat in referee.notes and seat != table.resigned],
         "cheat": {"by": table.sons[offence.entry.body.seat], "entry": offence.at} if offence else None,
     }
     return report

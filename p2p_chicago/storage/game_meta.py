@@ -1,14 +1,14 @@
 """`games/ID.SEAT.json`: what is known of a game besides its transcript."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from p2p_chicago.fairplay.outcome import DecidedBy, outcome_of
-from p2p_chicago.fairplay.records import OTHER, Seat
+from p2p_chicago.fairplay.outcome import DecidedBy, assured_outcome
+from p2p_chicago.fairplay.records import OTHER, Bytes32, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.rules import RIVAL
-from p2p_chicago.storage.documents import Document, Fields
+from p2p_chicago.storage.documents import Document, Fields, only_adds_fields
 from p2p_chicago.text import Text
 
 Result = Literal["won", "lost", "drawn", "cheated", "unfinished", "damaged"]
@@ -58,6 +58,13 @@ class KeptMove(Struct, frozen=True):
     move: str
 
 
+class LastSigned(Struct, frozen=True):
+    """Our latest entry. A transcript that lacks it would have us sign again for a number."""
+
+    number: Annotated[int, Meta(ge=0)]
+    hash: Bytes32
+
+
 def _name_the_outcome(fields: Fields) -> Fields:
     fields["resume_info"] = fields.pop("way", None)
     match fields.get("summary"):
@@ -72,7 +79,7 @@ class GameMeta(Document, frozen=True):
 
     remedy = Text("Delete it: the game is kept, and is offered when you next host or join each other.")
     secret = True
-    migrations = (_name_the_outcome,)
+    migrations = (_name_the_outcome, only_adds_fields)
     resume_info: ResumeInfo | None = None
     summary: Summary | None = None
     #: Seconds since 1970. Version 1 had only the transcript's own date, which copying changes.
@@ -80,10 +87,27 @@ class GameMeta(Document, frozen=True):
     chosen: KeptMove | None = None
     #: Put away by `games --drop`.
     dropped: bool = False
+    last_signed: LastSigned | None = None
+
+    def is_reached_by(self, referee: Referee) -> bool:
+        """Whether that transcript goes as far as this game is known to have gone.
+
+        Versions 1 and 2 have no `last_signed`, so the summary and the chosen move are asked as well.
+        """
+        table, signed, summary = referee.table, self.last_signed, self.summary
+        if signed and signed.hash not in referee.hashes[signed.number : signed.number + 1]:
+            return False
+        if self.chosen and self.chosen.number > len(referee.entries):
+            return False
+        if summary is None:
+            return True
+        if summary.result == "cheated":
+            return referee.offence is not None
+        return table.turn is None if summary.closed else len(table.history) >= summary.moves
 
 
 def summarise(referee: Referee, seat: Seat) -> Summary:
-    table, outcome = referee.table, outcome_of(referee)
+    table, outcome = referee.table, assured_outcome(referee, seat)
     me, them, you = table.offer.party(seat), table.offer.party(OTHER[seat]), table.sons[seat]
     result: Result = "unfinished"
     if referee.offence:

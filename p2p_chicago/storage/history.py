@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.storage.disk import Stamp, StorageError, explained
-from p2p_chicago.storage.documents import Document, load, save
+from p2p_chicago.storage.documents import Document, Fields, load, save
 from p2p_chicago.storage.game_meta import GameMeta, Summary, summarise
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
@@ -67,10 +68,21 @@ class _Row(Struct, frozen=True, array_like=True):
     dropped: bool
 
 
+def _judge_open_games_again(fields: Fields) -> Fields:
+    """Version 1 counted no forced last placement. No file has this stamp; the row keeps its date."""
+    rows = fields.get("rows")
+    for row in rows.values() if isinstance(rows, dict) else ():
+        match row:
+            case [_, _, _, {"result": "unfinished"}, *_]:
+                row[1] = (-1, 0)
+    return fields
+
+
 class Index(Document, frozen=True):
     """`index.json` spares each listing from verifying each game again. Nothing is lost with it."""
 
     remedy = Text("Delete it.")
+    migrations = (_judge_open_games_again,)
     rows: dict[str, _Row]
 
 
@@ -112,6 +124,9 @@ def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _
             summary = summarise(journal.replay(), journal.seat)
         except StorageError:
             summary, meta_stamp = summary or _DAMAGED, None
+    elif summary.result == "unfinished":  # dropped, perhaps by a release that judged it otherwise
+        with suppress(StorageError):
+            summary = replace(summary, outcome=summarise(journal.replay(), journal.seat).outcome)
     # Copying a folder changes the date of each file, but not its size.
     file_date = before.when if before and before.journal[0] == stamp[0] else stamp[1]
     resumable = meta.summary is None and summary.result not in ("cheated", "damaged")

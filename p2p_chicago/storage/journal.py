@@ -8,12 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.records import Bytes32, Record, Seat
+from p2p_chicago.fairplay.encoding import entry_hash
+from p2p_chicago.fairplay.records import Bytes32, Entry, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.transcript import NotATranscript, dump
 from p2p_chicago.storage.disk import DamagedJournal, StorageError, explained
 from p2p_chicago.storage.documents import DamagedFile, Document, load, save
-from p2p_chicago.storage.game_meta import GameMeta, ResumeInfo, Summary
+from p2p_chicago.storage.game_meta import GameMeta, LastSigned, ResumeInfo, Summary
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
@@ -77,7 +78,11 @@ class Journal:
             return self._disk.read(self.path)
 
     def replay(self) -> Referee:
-        """Read it as `chicago verify` would, less a torn last line, which was never sent."""
+        """Read it as `chicago verify` would, less a torn last line, which was never sent.
+
+        It is refused unless it holds all that we have signed: it may be the opponent's copy, cut short.
+        """
+        meta = self.readable_meta()  # first, because another process writes it last
         data = self.data() or b""
         try:
             audit = Audit([("", data)])
@@ -89,6 +94,12 @@ class Journal:
             raise self._damaged(audit.problem.text)
         if audit.referee is None or audit.referee.table.game != self.game:
             raise self._damaged(Text("It holds another game."))
+        if not meta.is_reached_by(audit.referee):
+            raise self._damaged(Text("It stops before the last move that you signed or saw."))
+        if meta == GameMeta() and audit.referee.table.turn and not audit.referee.offence:
+            with explained(self._secret):
+                if self._disk.read(self._secret) is None:  # as after a close, so this may be any part of it
+                    raise self._damaged(Text("It has no end, and the game's other files are gone."))
         return audit.referee
 
     def recover(self, referee: Referee) -> None:
@@ -100,6 +111,8 @@ class Journal:
             self._disk.sync(self.path)
             self._disk.sync_folder(self.path.parent)
         self._written = data
+        if ours := [entry for entry in referee.entries[1:] if entry.body.seat == self.seat]:
+            self._mark(ours[-1])
 
     def append(self, record: Record) -> None:
         self.restore()
@@ -109,6 +122,8 @@ class Journal:
             self._disk.sync(self.path)
         if self._written is not None:
             self._written += line
+        if isinstance(record, Entry) and record.body.seat == self.seat:
+            self._mark(record)
 
     def rewrite(self, records: Iterable[Record]) -> None:
         data = dump(records)
@@ -166,6 +181,12 @@ class Journal:
                 self._disk.remove(path)
             self._disk.sync_folder(self.path.parent)
 
+    def _mark(self, ours: Entry) -> None:
+        """Before the entry is sent; but after it is synced, or a crash could leave a mark beyond it."""
+        meta, signed = self.readable_meta(), LastSigned(ours.body.number, entry_hash(ours.body).hex())
+        if meta.summary is None and meta.last_signed != signed:
+            self._save(self._meta, replace(meta, last_signed=signed))
+
     def _save(self, path: Path, document: Document) -> None:
         save(self._disk, path, document)
         self._documents[path] = document
@@ -174,7 +195,7 @@ class Journal:
         return DamagedJournal(
             Text(
                 "{path} is damaged, and was left as it is. {why} Restore it, "
-                "or put your opponent's copy in its place.",
+                "or put your opponent's whole copy in its place.",
                 path=self.path,
                 why=why,
             )

@@ -197,3 +197,12 @@ export function outOfReach(table) {
   const left = [...table.rackets.values()].reduce((sum, racket) => sum + racket, 0);
   return Math.abs(table.tony.money - table.tino.money) > left ? richer(table) : null;
 }
+
+/** The table at the end, if the next move puts the last tile on the last corner; otherwise null. */
+export function afterForcedPlacement(table) {
+  const free = CORNERS.filter((name) => isFree(table.board.get(name)));
+  if (table.phase !== "place" || free.length !== 1) return null;
+  const last = structuredClone(table);
+  place(last, `place ${table[table.mover].faceUp[0]} ${free[0]}`);
+  return last;
+}

@@ -1,7 +1,7 @@
 // Section 8: from the records of some files to one verdict for each game.
 import { enc, hash, isSigned, isSound, utf8 } from "./bytes.mjs";
 import { advance, begin, isResignation, other } from "./referee.mjs";
-import { outOfReach } from "./rules.mjs";
+import { afterForcedPlacement, outOfReach, richer } from "./rules.mjs";
 import { isRecord } from "./schema.mjs";
 
 const NO_GAME = {
@@ -94,13 +94,16 @@ class Chain {
 
   outcome() {
     const { table, players, over, winner, resigned } = this.state;
-    const lostBy = (seat, by) => ({ winner: players[other(seat)], by });
+    const wonBy = (player, by) => ({ winner: player, by, seat: player && (players.host === player ? "host" : "guest") });
+    const lostBy = (seat, by) => wonBy(players[other(seat)], by);
     if (this.hashes.length === 1 && this.offence?.seat !== "guest") return null;
     if (this.offence) return lostBy(this.offence.seat, "forfeit");
-    if (over) return { winner, by: resigned ? "resignation" : "play" };
+    if (over) return wonBy(winner, resigned ? "resignation" : "play");
     if (this.notes.size === 1) return lostBy([...this.notes][0], "resignation");
     const leader = table && outOfReach(table);
-    return leader ? { winner: leader, by: "lead" } : null;
+    if (leader) return wonBy(leader, "lead");
+    const last = table && afterForcedPlacement(table);
+    return last ? wonBy(richer(last), "play") : null;
   }
 
   result() {

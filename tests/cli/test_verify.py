@@ -94,7 +94,7 @@ def test_json_keeps_the_outcome_of_a_bad_game_and_mentions_text_around_it():
     done = chicago("verify", "--json", "-", input=data)
     report = json.loads(done.stdout)
     assert (done.returncode, report["winner"]) == (4, None) and "passed over" in done.stderr
-    assert report["outcome"] == {"winner": "tony", "by": "forfeit"}
+    assert report["outcome"] == {"winner": "tony", "by": "forfeit", "seat": report["players"]["tony"]["seat"]}
 
 
 def test_in_french():

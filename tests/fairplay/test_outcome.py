@@ -1,21 +1,31 @@
 """A loser cannot take a win away, nor make one up."""
 
+import copy
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit, game_of
 from p2p_chicago.fairplay.encoding import sign_note
-from p2p_chicago.fairplay.outcome import Outcome
+from p2p_chicago.fairplay.outcome import assured_outcome, outcome_of
 from p2p_chicago.fairplay.records import OTHER, SEATS, Claim, Close, Entry, Evidence, ResignAction
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import PRESETS
 from tests.pair import IDENTITIES, Pair, ended, entries
-from tests.scenarios import NO_CARDS, SCENARIOS, altered, gap_less_rackets, spoil
+from tests.scenarios import (
+    NO_CARDS,
+    SCENARIOS,
+    altered,
+    before_last_tile,
+    forced_result,
+    gap_less_rackets,
+    spoil,
+)
 
 LATER_FORMAT = SCENARIOS["later-format"]().copies[0]
 
@@ -25,30 +35,37 @@ def audit(*copies):
 
 
 def by_seat(found):
-    """The winner's seat and the way. Which son a seat is depends on how far the chain goes."""
-    outcome = found.outcome
-    return outcome and (outcome.winner and found.referee.table.seat_of(outcome.winner), outcome.by)
+    return found.outcome and (found.outcome.seat, found.outcome.by)
+
+
+def by_son(found):
+    return found.outcome and (found.outcome.winner, found.outcome.by)
 
 
 @pytest.mark.parametrize(
     "name, outcome",
     [
-        ("whole-game", Outcome("tony", "play")),
-        ("drawn-game", Outcome(None, "play")),
-        ("resigned-before-the-coin", Outcome("tino", "resignation")),
-        ("false-seed", Outcome("tino", "forfeit")),
-        ("seal-of-the-wrong-size", Outcome("tony", "forfeit")),
+        ("whole-game", ("tony", "play")),
+        ("drawn-game", (None, "play")),
+        ("resigned-before-the-coin", ("tino", "resignation")),
+        ("false-seed", ("tino", "forfeit")),
+        ("seal-of-the-wrong-size", ("tony", "forfeit")),
         ("offer-alone", None),
         ("note-on-an-offer", None),
         ("offence-on-an-offer", None),
         ("forged-note", None),
         ("two-notes", None),
-        ("lead-within-reach", None),
+        ("lead-for-tony", ("tony", "lead")),
+        ("lead-for-tino-in-a-torn-file", ("tino", "lead")),
+        ("lead-one-short", None),
+        ("last-card-withheld", None),
+        ("drawing-tile-withheld", (None, "play")),
+        ("last-tile-after-a-note", (None, "play")),
         ("later-format", None),
     ],
 )
 def test_the_outcome_of_a_scenario(name, outcome):
-    assert audit(*SCENARIOS[name]().copies).outcome == outcome
+    assert by_son(audit(*SCENARIOS[name]().copies)) == outcome
 
 
 @pytest.mark.parametrize(
@@ -59,12 +76,13 @@ def test_the_outcome_of_a_scenario(name, outcome):
         ("loser-spoils-a-copy", "play"),
         ("note-after-the-ending", "play"),
         ("lead-out-of-reach", "lead"),
+        ("lead-beside-two-notes", "lead"),
     ],
 )
 def test_the_richer_player_keeps_the_win(name, by):
     copies = SCENARIOS[name]().copies
     for found in (audit(*copies), audit(*copies[::-1])):
-        assert found.outcome == Outcome(found.referee.table.position.leader, by)
+        assert by_son(found) == (found.referee.table.position.leader, by)
 
 
 def test_a_second_ending_is_a_forfeit_whichever_copy_comes_first():
@@ -76,7 +94,71 @@ def test_a_second_ending_is_a_forfeit_whichever_copy_comes_first():
 def test_a_copy_that_claims_a_later_format_takes_nothing_away():
     whole = SCENARIOS["whole-game"]().copies[0]
     for copies in ([LATER_FORMAT + whole, whole], [whole, LATER_FORMAT + whole]):
-        assert audit(*copies).outcome == Outcome("tony", "play")
+        assert by_son(audit(*copies)) == ("tony", "play")
+
+
+def test_the_winning_seat_does_not_depend_on_the_order_of_the_copies():
+    first, last = (
+        audit(*SCENARIOS[f"accepted-twice-coin-{at}"]().copies).outcome for at in ("first", "last")
+    )
+    assert (first.winner, last.winner) == ("tino", "tony")
+    assert (first.seat, last.seat) == ("host", "host")
+
+
+@pytest.mark.parametrize("result", [-1, 0, 1])
+def test_a_withheld_last_tile_gives_the_outcome_that_placing_it_gives(result):
+    pair = before_last_tile(result)
+    withheld = audit(pair.transcript())
+    assert withheld.verdict == "unfinished"
+    assert withheld.outcome == audit(pair.play().transcript()).outcome
+
+
+def alone(pair, seat):
+    """The results that this seat can reach with no entry of the other's, if it plays no card."""
+    signer, results = pair.signers[seat], set()
+    for move in signer.view().legal_moves() if signer.must_decide() else ():
+        if move.plays is None:
+            branch = copy.copy(pair)
+            referee = copy.copy(pair.referees[seat])
+            referee.entries, referee.hashes = [*referee.entries], [*referee.hashes]
+            referee._numbers = dict(referee._numbers)
+            referee.take(signer.decide(move))
+            branch.referees = {seat: referee}
+            branch.signers = {seat: Signer(IDENTITIES[seat], seat, pair.secrets[seat], referee)}
+            results |= {outcome_of(referee).seat} if referee.table.ended else alone(branch, seat)
+    return results
+
+
+@pytest.mark.parametrize(
+    "deck", [NO_CARDS.deck, replace(NO_CARDS.deck, overtime=13), PRESETS["default"].deck]
+)
+def test_a_note_is_shown_as_a_win_unless_its_signer_can_finish_alone(deck):
+    seen = Counter()
+    for seed in range(6):
+        pair = Pair(seed, replace(NO_CARDS, deck=deck))
+        pair.play(lambda pair: pair.table.position and len(pair.table.position.numbers) <= 4)
+        while not ended(pair):
+            for seat in SEATS:
+                referee, other = pair.referees[OTHER[seat]], OTHER[seat]
+                results, without = alone(pair, seat), outcome_of(referee)
+                referee.take(pair.signers[seat].resign())
+                shown = assured_outcome(referee, other)
+                referee.notes.clear()
+                won = shown is not None and shown.seat == other
+                assert won == (not results or (without is not None and without.seat == other))
+                assert not won or results <= {other}
+                seen[won] += 1
+            pair.send(pair.next_entry())
+    assert seen.keys() == {True, False}
+
+
+def test_no_win_is_shown_to_a_player_whose_own_note_can_be_claimed():
+    pair = before_last_tile(-1)
+    winner = OTHER[pair.author.seat]
+    for signer in pair.signers.values():
+        pair.send(signer.resign())
+    assert outcome_of(pair.referees[winner]).seat == winner
+    assert assured_outcome(pair.referees[winner], winner) is None
 
 
 def test_a_note_outranks_a_lead():
@@ -116,6 +198,9 @@ class Cheat:
         self._note_earned(pair.table)
 
     def _note_earned(self, table):
+        forced = forced_result(SimpleNamespace(table=table))
+        if forced and (forced > 0) == (table.position.mover == table.sons[self.seat]):
+            self.earned.add("play")
         if table.position and table.position.leader == table.sons[self.seat]:
             if table.position.phase == "over":
                 self.earned.add("play")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from p2p_chicago.fairplay.encoding import sign_entry
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.outcome import Outcome, outcome_of
+from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import Close, Open, ResignAction
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.net.link import LinkLost
@@ -114,7 +114,7 @@ async def test_one_junk_frame_neither_ends_the_program_nor_hides_the_result(
     harness, autojump_clock, instead_of, kind
 ):
     def decided(pair):
-        return guests_turn(pair) and outcome_of(pair.referees["host"])
+        return guests_turn(pair) and pair.table.position.out_of_reach
 
     pair = won_by_host(last_tile if instead_of == "the last tile" else ended, decided)
     lea, tom = await resumed(harness, pair, player_kind=kind)
@@ -122,7 +122,7 @@ async def test_one_junk_frame_neither_ends_the_program_nor_hides_the_result(
     await settle(1)
     you = pair.table.sons["host"]
     if instead_of == "the last tile":
-        assert lea.saw(Decided)[0].outcome == Outcome(you, "lead")
+        assert lea.saw(Decided)[0].outcome == Outcome(you, "lead", "host")
     else:
         assert lea.saw(Ended)[0].winner == you
     assert (
@@ -190,7 +190,9 @@ async def test_a_resignation_on_their_own_turn_is_told(harness, autojump_clock, 
     await settle(4)
     lea.asks(Resign())  # too late to throw the win away
     await harness.leave(lea)
-    assert [told.outcome for told in lea.saw(Decided)] == [Outcome(pair.table.sons["host"], "resignation")]
+    assert [told.outcome for told in lea.saw(Decided)] == [
+        Outcome(pair.table.sons["host"], "resignation", "host")
+    ]
     assert stored(harness).summary.outcome == OwnOutcome("you", "resignation") and lea.result.resigned
 
 

@@ -27,8 +27,10 @@ def reopens_a_closed_game(patch):
 
 
 def scores_nothing_after_an_offence(patch):
-    real = game_meta.outcome_of
-    patch.setattr(game_meta, "outcome_of", lambda referee: None if referee.offence else real(referee))
+    real = game_meta.assured_outcome
+    patch.setattr(
+        game_meta, "assured_outcome", lambda referee, seat: None if referee.offence else real(referee, seat)
+    )
 
 
 def tells_only_an_ending(patch):

@@ -68,7 +68,7 @@ async def test_a_kept_move_is_previewed(home, language):
 @pytest.mark.parametrize(("winner", "shown"), [("tony", "YOU WIN"), ("tino", "YOU LOSE")])
 async def test_after_a_resignation_one_can_only_leave(home, winner, shown):
     async with in_session(resumed(38), home) as screen:
-        await screen.notify(Decided("5eed", "tony", NAMES, Outcome(winner, "resignation")))
+        await screen.notify(Decided("5eed", "tony", NAMES, Outcome(winner, "resignation", "host")))
         assert shown in screen.text and "resigned" in screen.lines[20]
         assert "WAIT" not in screen.text and "Next tile" not in screen.text
         await screen.press("escape")
@@ -79,7 +79,7 @@ async def test_after_a_resignation_one_can_only_leave(home, winner, shown):
 
 async def test_a_winning_lead_stays_in_sight_while_play_goes_on(home):
     async with in_session(resumed(38, ask=True), home) as screen:
-        await screen.notify(Decided("5eed", "tony", NAMES, Outcome("tony", "lead")))
+        await screen.notify(Decided("5eed", "tony", NAMES, Outcome("tony", "lead", "host")))
         await screen.notify(MET)
         await screen.press("right")
         assert "YOUR TURN" in screen.text and "You win, even if" in "".join(screen.lines[20:23])

@@ -204,7 +204,9 @@ async def test_last_tells_how_long_the_opponent_has_thought(home, mock_clock, mo
 
 @pytest.mark.parametrize("spoken", [True, False])
 async def test_a_resignation_is_news_and_a_lead_is_not_told_twice(home, spoken):
-    events = [Decided("5eed" * 16, "tony", NAMES, Outcome("tony", by)) for by in ("lead", "resignation")]
+    events = [
+        Decided("5eed" * 16, "tony", NAMES, Outcome("tony", by, "host")) for by in ("lead", "resignation")
+    ]
     heard = (await play(home, session_that_stops(FakeSession(3), *events), ["quit"], spoken=spoken)).heard[0]
     assert heard[-1] == "Tom has resigned: you win." and "never comes back" not in heard[-2]
 

@@ -51,7 +51,7 @@ def test_a_page_with_crlf_gets_its_transcripts_verdict_from_both_verifiers(tmp_p
     [
         ("move-taken-back", "Tom (guest) won by forfeit. According to the transcript, Léa (host) cheated."),
         ("line-repeated", "The sender's copy was damaged, which blames nobody."),
-        ("lead-within-reach", "Tom The game stops here, unfinished."),
+        ("lead-one-short", "Tom The game stops here, unfinished."),
         ("lead-out-of-reach", "the rackets left cannot close the gap. The game stops here, unfinished."),
     ],
 )

@@ -7,8 +7,8 @@ from msgspec import to_builtins
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import score
-from p2p_chicago.text import printable
 from p2p_chicago.ui.reports import games
+from p2p_chicago.ui.wording.names import marks
 from p2p_chicago.ui.wording.results import tell_score
 
 
@@ -25,14 +25,15 @@ def as_json(friend: Friend) -> dict[str, object]:
 def listing(friends: list[Friend]) -> list[str]:
     if not friends:
         return [_("You have played no friend yet. Start with chicago host or join.")]
-    return [line for friend in friends for line in ("", *_describe(friend))][1:]
+    mark = marks({friend.key: friend.name for friend in friends})
+    return [line for friend in friends for line in ("", *_describe(friend, mark[friend.key]))][1:]
 
 
-def _describe(friend: Friend) -> list[str]:
+def _describe(friend: Friend, mark: str) -> list[str]:
     details = [
         _("Fingerprint: {fingerprint}", fingerprint=friend.fingerprint),
         _("Last game: {when}", when=f"{datetime.fromtimestamp(friend.games[0].when):%Y-%m-%d %H:%M}"),
     ]
     if waiting := friend.waiting:
         details.append(_("A game is waiting: chicago resume {game}", game=waiting.id[:8]))
-    return [tell_score(printable(friend.name), score(friend.games)), *(f"  {line}" for line in details)]
+    return [tell_score(friend.name, score(friend.games), mark), *(f"  {line}" for line in details)]

@@ -8,8 +8,9 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.game_meta import Who
 from p2p_chicago.storage.history import PastGame, score
-from p2p_chicago.text import Text, dollars, printable
+from p2p_chicago.text import Text, dollars
 from p2p_chicago.ui.measure import shorten, width
+from p2p_chicago.ui.wording.names import marks, quoted
 from p2p_chicago.ui.wording.results import tell_score
 
 _NAME_ROOM = 19
@@ -42,18 +43,17 @@ def listing(games: list[PastGame]) -> list[str]:
     for game in games:
         if game.summary.opponent_key and not game.summary.practice:
             opponents.setdefault(game.summary.opponent_key, []).append(game)
-    names = [played[0].summary.opponent for played in opponents.values()]
-    scores = [
-        tell_score(name if names.count(name) == 1 else f"{name} ({fingerprint(key)[:8]})", score(played))
-        for name, (key, played) in zip(names, opponents.items(), strict=True)
-    ]
+    names = {key: played[0].summary.opponent for key, played in opponents.items()}
+    mark = marks(names)
+    scores = [tell_score(names[key], score(played), mark[key]) for key, played in opponents.items()]
+    rows = [f"{game.id[:8]}  {describe(game, mark.get(game.summary.opponent_key, ''))}" for game in games]
     advice = _("An id works with chicago replay, analyse, verify and resume.")
-    return [*(f"{game.id[:8]}  {describe(game)}" for game in games), "", *scores, advice]
+    return [*rows, "", *scores, advice]
 
 
-def describe(game: PastGame) -> str:
+def describe(game: PastGame, mark: str = "") -> str:
     summary = game.summary
-    name = shorten(printable(summary.opponent), _NAME_ROOM)
+    name = shorten(quoted(summary.opponent), _NAME_ROOM - len(mark)) + mark if summary.opponent_key else "?"
     result = _tell_result(game)
     if summary.practice:
         name = shorten(_("(practice)"), _NAME_ROOM)
@@ -76,7 +76,9 @@ def _tell_result(game: PastGame) -> str:
             return _("won: they cheated") if outcome.winner == "you" else _("lost by forfeit")
         if outcome.by == "resignation":
             return _("{result} by resignation", result=result)
-        if outcome.by == "lead":
+        if summary.result == "unfinished":
+            if outcome.by == "play":  # the money does not count the last tile yet
+                return _("{result}, last tile unplayed", result=result)
             result = Text("{result} early", result=result)
     ours, theirs = map(dollars, summary.money)
     return _("{result}, {ours} to {theirs}", result=result, ours=ours, theirs=theirs)

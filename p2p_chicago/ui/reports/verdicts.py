@@ -1,12 +1,12 @@
 """What `chicago verify` says of a game."""
 
 import textwrap
-import unicodedata
 from collections import Counter
 
 from p2p_chicago.fairplay.audit import Audit, Problem, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.records import OTHER, Seat
+from p2p_chicago.fairplay.outcome import Outcome, after_forced_placement, assured_outcome
+from p2p_chicago.fairplay.records import OTHER, SEATS, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.fairplay.table import Table
@@ -14,6 +14,7 @@ from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, SONS, STANDARD, Son
 from p2p_chicago.text import Text, dollars
 from p2p_chicago.ui.wording.moves import Perspective, tell_ruleset, tell_streets
+from p2p_chicago.ui.wording.names import outline
 
 _VERDICTS: dict[Verdict, Text] = {
     "finished": Text("FINISHED"),
@@ -81,7 +82,7 @@ def tell_unproved(audit: Audit) -> list[str]:
         )
     elif audit.problem:
         lines.append(_("The sender's copy was damaged, which blames nobody. This page holds its valid part."))
-    if outcome and outcome.by == "lead":
+    if outcome and outcome.by in ("lead", "play") and audit.referee and not audit.referee.table.ended:
         lines.append(_("The game stops here, unfinished."))
     return lines
 
@@ -96,8 +97,25 @@ def totals(tally: Counter[Verdict]) -> str:
 def _outcome(audit: Audit) -> str | None:
     if audit.referee is None or (outcome := audit.outcome) is None:
         return None
-    table = audit.referee.table
-    money = table.position.money if table.position else dict.fromkeys(SONS, 0)
+    told = [_tell_outcome(audit.referee.table, outcome)]
+    if outcome.by == "play" and not audit.referee.table.ended:
+        told.append(_("That counts the last tile, which has one place to go."))
+    told += [
+        _(
+            "That is not final: {name} can still sign another ending.",
+            name=_name(audit.referee.table, OTHER[seat]),
+        )
+        for seat in SEATS
+        if assured_outcome(audit.referee, seat) != outcome
+    ]
+    return " ".join(told)
+
+
+def _tell_outcome(table: Table, outcome: Outcome) -> str:
+    position = table.position
+    if position and outcome.by == "play":
+        position = after_forced_placement(position) or position
+    money = position.money if position else dict.fromkeys(SONS, 0)
     if outcome.winner is None:
         return _("A draw, at {money} each.", money=dollars(money["tony"]))
     seat = table.seat_of(outcome.winner)
@@ -136,12 +154,9 @@ def _names(table: Table) -> dict[Son, str]:
 
 
 def _name(table: Table, seat: Seat) -> str:
-    """With the seat, unless the two names plainly differ: a Cyrillic letter can pass for a Latin one."""
-    tony, tino = (
-        "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
-        for name in table.names.values()
-    )
-    differ = tony != tino and (tony + tino).isascii()
+    """With the seat, unless the two names plainly differ."""
+    tony, tino = map(outline, table.names.values())
+    differ = tony != tino and None not in (tony, tino)
     return table.offer.party(seat).name if differ else _with_seat(table, seat)
 
 
@@ -235,11 +250,14 @@ def _caveats(audit: Audit, referee: Referee) -> list[str]:
                 name=_name(table, referee.entries[-1].body.seat),
             )
         )
+    lines += [
+        _("{name} also signed a resignation. The ending outranks it.", name=_name(table, seat))
+        if table.ended
+        else _("{name} signed a resignation that no entry has taken up yet.", name=_name(table, seat))
+        for seat in referee.notes
+        if seat != table.resigned
+    ]
     if audit.verdict == "unfinished":
-        lines += [
-            _("{name} signed a resignation that no entry has taken up yet.", name=_name(table, seat))
-            for seat in referee.notes
-        ]
         lines.append(
             _("Anybody can cut a file short: ask the other player for their copy, and verify both together.")
         )

@@ -6,6 +6,7 @@ from p2p_chicago.session.events import Cheated, Decided, Ended
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import dollars
 from p2p_chicago.ui.wording.moves import Perspective, tell_streets
+from p2p_chicago.ui.wording.names import quoted
 
 
 def tell_winner(ended: Ended, perspective: Perspective) -> str:
@@ -37,10 +38,10 @@ def tell_ending(perspective: Perspective, recap: Recap) -> str:
     )
 
 
-def tell_score(name: str, score: Score) -> str:
+def tell_score(name: str, score: Score, mark: str = "") -> str:
     return _(
         "Against {name}: won {won}, lost {lost}, drawn {drawn}.",
-        name=name,
+        name=quoted(name) + mark,
         won=score.won,
         lost=score.lost,
         drawn=score.drawn,
@@ -72,6 +73,8 @@ def tell_decided(decided: Decided) -> str:
             if winner == decided.you
             else _("You have resigned: {name} wins.", name=name)
         )
+    if winner is None:
+        return _("It is a draw, even if the last tile is never placed.")
     # The lead itself was told with the move that made it: see `tell_out_of_reach`.
     if winner == decided.you:
         return _("You win, even if {name} never comes back.", name=name)

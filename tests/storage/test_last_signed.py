@@ -1,0 +1,123 @@
+"""A journal may be replaced by the opponent's copy. It is taken only if it holds all that we signed."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.session.match import Match
+from p2p_chicago.storage.disk import DamagedJournal
+from p2p_chicago.storage.documents import load, save
+from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo, summarise
+from p2p_chicago.storage.history import Index, past_games
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.journal import Journal
+from tests.pair import IDENTITIES, Pair, entries
+from tests.scenarios import altered, before_last_tile
+from tests.stored import store
+
+GOLDEN = Path(__file__).with_name("golden")
+
+
+def written(home, pair):
+    journal = Journal(home, pair.table.game, "host")
+    journal.create(pair.entries[0], pair.secrets["host"].raw, ResumeInfo("host", {}))
+    for entry in pair.entries[1:]:
+        journal.append(entry)
+    return Journal(home, pair.table.game, "host")
+
+
+def lengths_taken(journal):
+    """How far a copy may be cut and still be resumed."""
+    lines, taken = journal.data().splitlines(keepends=True), []
+    for length in range(1, len(lines) + 1):
+        journal.path.write_bytes(copy := b"".join(lines[:length]))
+        try:
+            journal.replay()
+            taken.append(length)
+        except DamagedJournal:
+            assert journal.data() == copy
+    return taken
+
+
+def after_the_guest(count):
+    return Pair().play(lambda pair: len(pair.entries) >= count and pair.entries[-1].body.seat == "guest")
+
+
+def test_a_copy_must_reach_our_last_entry(tmp_path):
+    pair = after_the_guest(10)
+    last = max(entry.body.number for entry in pair.entries if entry.body.seat == "host")
+    assert lengths_taken(written(Home(tmp_path), pair)) == list(range(last + 1, len(pair.entries) + 1))
+
+
+def test_a_copy_as_long_as_ours_on_another_branch_is_refused(tmp_path):
+    pair = Pair().play(entries(3))
+    journal = written(Home(tmp_path), pair)
+    other = Pair()
+    other.send(altered(pair.entries[1], ext={}))
+    journal.path.write_bytes(other.play(entries(6)).transcript())
+    with pytest.raises(DamagedJournal, match="stops before the last move"):
+        Match.resume(journal, IDENTITIES["host"])
+
+
+def test_a_copy_cut_short_is_listed_as_damaged_until_a_whole_one_comes(tmp_path):
+    home, pair = Home(tmp_path), after_the_guest(10)
+    journal = written(home, pair)
+    journal.path.write_bytes(dump(pair.entries[:5]))
+    assert past_games(home)[0].summary.result == "damaged"
+    journal.path.write_bytes(pair.transcript())
+    assert past_games(home)[0].resumable
+
+
+def test_an_open_game_of_an_earlier_release_is_protected_once_resumed(tmp_path):
+    home = Home(shutil.copytree(GOLDEN / "1", tmp_path / "home"))
+    for game in filter(lambda game: game.resumable, past_games(home)):
+        Match.resume(game.journal, home.identity()).close()
+        assert lengths_taken(game.journal)[0] == game.journal.meta().last_signed.number + 1
+
+
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_a_closed_game_of_an_earlier_release_takes_only_a_closed_copy(tmp_path, version):
+    home = Home(shutil.copytree(GOLDEN / version, tmp_path / "home"))
+    (closed,) = (game.journal for game in past_games(home) if game.summary.closed)
+    whole = closed.data().count(b"\n")
+    assert lengths_taken(closed) == [whole]
+
+
+def test_a_chosen_move_of_version_2_shows_how_far_the_game_went(tmp_path):
+    home = Home(shutil.copytree(GOLDEN / "2", tmp_path / "home"))
+    (waiting,) = (game.journal for game in past_games(home) if game.resumable)
+    assert lengths_taken(waiting) == [waiting.meta().chosen.number]
+
+
+def test_version_3_opens_whole(tmp_path):
+    home = Home(shutil.copytree(GOLDEN / "3", tmp_path / "home"))
+    journal = Journal(home, Pair().table.game, "host")
+    assert len(load(home.disk, home.folder / "index.json", Index).rows) == 1
+    assert lengths_taken(journal) == [6, 7]
+
+
+def test_with_no_other_file_only_a_closed_copy_is_taken(tmp_path):
+    pair = Pair().play(entries(5))
+    pair.send(pair.author.resign())
+    journal = written(Home(tmp_path), pair.play())
+    journal.forget_secret()
+    journal.path.with_suffix(".json").unlink()
+    assert lengths_taken(journal) == [len(pair.entries)]
+
+
+@pytest.mark.parametrize("dropped", [False, True])
+def test_a_withheld_tile_counts_in_a_game_that_an_earlier_release_listed(tmp_path, dropped):
+    home, pair = Home(tmp_path), before_last_tile(-1)
+    seat = "host" if pair.author.seat == "guest" else "guest"
+    journal, path = store(home, pair, seat), tmp_path / "index.json"
+    open_game = replace(summarise(pair.referees[seat], seat), outcome=None)
+    if dropped:
+        journal.finish(open_game, dropped=True)
+    past_games(home)
+    rows = load(home.disk, path, Index).rows
+    save(home.disk, path, Index(rows={name: replace(row, summary=open_game) for name, row in rows.items()}))
+    path.write_text(path.read_text().replace('"version": 2', '"version": 1'))
+    assert past_games(home)[0].summary.outcome == OwnOutcome("you", "play")

@@ -1,0 +1,99 @@
+"""What `games`, `friends` and `verify` say of a result, and of whose it is."""
+
+import pytest
+
+from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.keys import Identity, fingerprint
+from p2p_chicago.fairplay.records import OTHER
+from p2p_chicago.storage.friends import known_friends
+from p2p_chicago.storage.history import past_games
+from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.reports import friends, games, verdicts
+from tests.pair import IDENTITIES, Pair, derived, entries
+from tests.scenarios import NO_CARDS, SCENARIOS, before_last_tile, first_pair, gap_less_rackets
+from tests.stored import store
+
+
+def listings(home):
+    return games.listing(past_games(home)), friends.listing(known_friends(home))
+
+
+def against(tmp_path, *names):
+    """The score lines of both lists, and the start of each opponent's fingerprint."""
+    home, marks = Home(tmp_path), []
+    for seed, name in enumerate(names):
+        guest = Identity(derived("opponent", seed))
+        pair = Pair(seed, names={"host": "Léa", "guest": name}, identities=IDENTITIES | {"guest": guest})
+        store(home, pair.play(entries(5)))
+        home.remember(guest.key, name)
+        marks.append(fingerprint(guest.key)[:8])
+    first, second = ({line for line in lines if line.startswith("Against")} for lines in listings(home))
+    assert first == second
+    return {line.removesuffix(": won 0, lost 0, drawn 0.") for line in first}, marks
+
+
+def test_ordinary_names_are_shown_as_they_are(tmp_path):
+    names = ("Zoé", "Jean-François", "D’Artagnan", "Level 3 bot")
+    assert against(tmp_path, *names)[0] == {f"Against {name}" for name in names}
+
+
+@pytest.mark.parametrize(
+    "name, shown",
+    [
+        ("Mal: won 0, lost 9, drawn 0. Bob", '"Mal: won 0, lost 9, drawn 0. Bob"'),
+        ('Bob": won 9', r'"Bob\": won 9"'),
+        ("Bob (1234abcd)", '"Bob (1234abcd)"'),
+        ("B\N{CYRILLIC SMALL LETTER O}b", '"B\N{CYRILLIC SMALL LETTER O}b"'),
+    ],
+)
+def test_any_other_name_is_quoted_and_followed_by_its_key(tmp_path, name, shown):
+    lines, marks = against(tmp_path, "Bob", name)
+    assert lines == {"Against Bob", f"Against {shown} ({marks[1]})"}
+    assert sum(marks[1] in row for row in listings(Home(tmp_path))[0][:2]) == 1
+
+
+@pytest.mark.parametrize("name", ["Bill", "BiII", "Bíll ", "B-ill"])
+def test_names_that_look_alike_are_told_apart(tmp_path, name):
+    lines, marks = against(tmp_path, "Bill", name)
+    assert lines == {f"Against Bill ({marks[0]})", f"Against {name} ({marks[1]})"}
+
+
+@pytest.mark.parametrize("how", ["won early", "won, last tile unplayed"])
+def test_a_game_that_is_won_is_not_waiting(tmp_path, how):
+    home = Home(tmp_path)
+    if how == "won early":
+        pair = first_pair(lambda pair: gap_less_rackets(pair) > 0, ruleset=NO_CARDS)
+        seat = pair.table.seat_of(pair.table.position.leader)
+    else:
+        pair = before_last_tile(-1)
+        seat = OTHER[pair.author.seat]
+    store(home, pair, seat)
+    home.remember(IDENTITIES[OTHER[seat]].key, "Mal")
+    in_games, in_friends = map("\n".join, listings(home))
+    assert how in in_games
+    assert "won 1, lost 0" in in_friends
+    assert "waiting" not in in_friends
+
+
+def verified(name):
+    return " ".join(" ".join(verdicts.in_full(Audit(("f", c) for c in SCENARIOS[name]().copies))).split())
+
+
+def test_verify_gives_the_money_after_a_withheld_tile():
+    money = before_last_tile(-1).play().table.position.money.values()
+    assert f"won, ${max(money):,} to ${min(money):,}. That counts the last tile" in verified(
+        "losing-tile-withheld"
+    )
+
+
+@pytest.mark.parametrize(
+    "name, words, said",
+    [
+        ("last-tile-after-a-note", "also signed a resignation", True),
+        ("resigned-by-note", "signed a resignation", False),
+        ("note-before-a-winning-tile", "not final", True),
+        ("note-never-claimed", "not final", False),
+    ],
+)
+def test_verify_tells_of_a_note_that_an_ending_outranks(name, words, said):
+    assert (words in verified(name)) == said
