@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.fairplay.records import OTHER, Entry, Evidence, MoveAction, Note, Record, Seat
+from p2p_chicago.fairplay.outcome import Outcome, assured_outcome
+from p2p_chicago.fairplay.records import OTHER, Entry, Evidence, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Repeated
 from p2p_chicago.fairplay.secret import Secret
@@ -102,6 +103,15 @@ class Match:
         return self.table.ended or bool(self.referee.notes)
 
     @property
+    def outcome(self) -> Outcome | None:
+        return assured_outcome(self.referee, self.seat)
+
+    @property
+    def won(self) -> bool:
+        outcome = self.outcome
+        return outcome is not None and outcome.seat == self.seat
+
+    @property
     def secret_lost(self) -> bool:
         return self.state in OPEN and not self._has_secret
 
@@ -172,7 +182,7 @@ class Match:
 
         A note names no position either, so none is signed once the game is won.
         """
-        if self.state in OPEN and not self.referee.notes:
+        if self.state in OPEN and not (self.referee.notes or self.won):
             self._write(self.signer.resign())
         return self._advance()
 
@@ -181,7 +191,6 @@ class Match:
         if isinstance(message, Head):
             return self._compare(message)
         if self.state in (OPEN if isinstance(message, Note) else BEHIND | SIGNING):
-            self._refuse_last_tile_after_resigning(message)
             try:
                 with suppress(Repeated):
                     self._store(message)
@@ -232,18 +241,14 @@ class Match:
                 self._tell(note)
         return self.stop_catching_up() if head.entries > MOST_ENTRIES else self._advance()
 
-    def _refuse_last_tile_after_resigning(self, record: Entry | Note) -> None:
-        """An ending outranks a note, so this one entry could take back a resignation that we hold."""
-        position = self.table.position
-        if (
-            isinstance(record, Entry)
-            and OTHER[self.seat] in self.referee.notes
-            and record.body.number == len(self.referee.entries)
-            and position
-            and (position.phase, len(position.numbers)) == ("place", 1)
-            and any(isinstance(action, MoveAction) for action in record.body.actions)
-        ):
-            raise Damaged(Text("It played on after resigning."))
+    def _drop_void_notes(self) -> None:
+        """Both players must end with the same bytes. But a note whose signer played on is kept, as proof."""
+        table, notes = self.table, self.referee.notes
+        placed_last = None if table.resigned else table.seat_of(table.history[-1].by)
+        if void := notes.keys() - {placed_last}:
+            for seat in void:
+                del notes[seat]
+            self.journal.rewrite(self.referee.records())
 
     def _advance(self) -> list[MatchEvent]:
         """Take each step that is due, and sign each entry that is."""
@@ -281,10 +286,8 @@ class Match:
         self.state = STEPS[self.state][step]
         log("match", step.name, "->", self.state.name, f"at entry {len(self.referee.entries)}")
         self._events.append(Entered(self.state))
-        if step is Step.ENDING and self.referee.notes:
-            # Notes are void now, and both players must end with the same bytes.
-            self.referee.notes.clear()
-            self.journal.rewrite(self.referee.entries)
+        if step is Step.ENDING:
+            self._drop_void_notes()
         if self.state in (State.CLOSED, State.CHEATED):
             self.journal.forget_secret()
         if self.state in (State.FINISHED, State.CHEATED):

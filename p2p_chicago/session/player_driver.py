@@ -4,8 +4,8 @@ import trio
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.outcome import Outcome, outcome_of
-from p2p_chicago.fairplay.records import Note
+from p2p_chicago.fairplay.outcome import Outcome
+from p2p_chicago.fairplay.records import OTHER, Note
 from p2p_chicago.rules import Son
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import (
@@ -34,6 +34,7 @@ class PlayerDriver:
         #: What the player has been told so far: how many entries, and which result.
         self._shown = 0
         self._result: Outcome | Ended | Cheated | None = None
+        self._told_of_note = False
         if match.secret_lost and not config.policy.plays_alone:
             raise ChicagoError(
                 Text("The secret of this game is lost. Resume it without --bot: you can then only resign.")
@@ -74,6 +75,10 @@ class PlayerDriver:
             self.handle([])
 
     def resign(self, *, linked: bool) -> None:
+        if self.match.state in OPEN and self.match.won:
+            text = Text("You have already won, so you cannot resign. You can leave: the win is kept.")
+            self._player.notify(Notice(text))
+            self.stop_asking()  # so that the move is asked for afresh
         self.handle(self.match.resign())
         if not linked:
             self.tell_result()
@@ -109,7 +114,16 @@ class PlayerDriver:
             return
         if match.state not in OPEN:
             self._tell_ending()
-        elif (outcome := outcome_of(match.referee)) and outcome != self._result:
+            return
+        outcome = match.outcome
+        if match.referee.notes.keys() == {OTHER[match.seat]} and not (match.won or self._told_of_note):
+            self._told_of_note = True
+            text = Text(
+                "{name} has resigned, but can still finish the game alone. So it is not a win yet.",
+                name=match.opponent.name,
+            )
+            self._player.notify(Notice(text, warning=True))
+        if outcome and outcome != self._result:
             self._result = outcome
             self._show()
             self._player.notify(Decided(match.game, match.table.sons[match.seat], self._names(), outcome))
@@ -134,7 +148,9 @@ class PlayerDriver:
             self._player.notify(Updated(match.signer.view()))
 
     def _tell_what_waits(self) -> None:
-        if self.match.secret_lost:
+        if self.match.secret_lost and self.match.won:
+            self.tell_result()
+        elif self.match.secret_lost:
             text = Text("The secret of this game is lost, and your cards with it. You can only resign.")
             self._player.notify(Notice(text, warning=True))
         if move := self.match.kept_move():

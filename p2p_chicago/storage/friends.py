@@ -25,8 +25,8 @@ class Friend(Struct, frozen=True):
 
     @property
     def waiting(self) -> PastGame | None:
-        """The latest game that is still to be played."""
-        return next((game for game in self.games if game.unfinished), None)
+        """The latest game that is still to be won."""
+        return next((game for game in self.games if game.unfinished and not game.summary.outcome), None)
 
 
 def known_friends(home: Home) -> list[Friend]:

@@ -97,7 +97,7 @@ class GameMeta(Document, frozen=True):
         table, signed, summary = referee.table, self.last_signed, self.summary
         if signed and signed.hash not in referee.hashes[signed.number : signed.number + 1]:
             return False
-        if self.chosen and self.chosen.number > len(referee.entries):
+        if not signed and self.chosen and self.chosen.number > len(referee.entries):
             return False
         if summary is None:
             return True

@@ -196,15 +196,6 @@ async def test_a_resignation_on_their_own_turn_is_told(harness, autojump_clock, 
     assert stored(harness).summary.outcome == OwnOutcome("you", "resignation") and lea.result.resigned
 
 
-async def test_a_resignation_is_not_taken_back_by_a_last_tile(harness, autojump_clock):
-    pair = next(pair for seed in range(20) if guests_turn(pair := Pair(seed).play(last_tile)))
-    _, tom = await resumed(harness, pair)
-    tile = pair.next_entry()
-    await tom.send(pair.signers["guest"].resign(), tile)
-    await settle()
-    assert stored(harness).summary.outcome == OwnOutcome("you", "resignation")
-
-
 @pytest.mark.parametrize("name", ["Léa", "Lе́a", "Léa "])
 async def test_an_accusation_is_clear_whatever_the_cheat_is_called(harness, autojump_clock, name):
     pair = Pair(names={"host": "Léa", "guest": name}).play(entries(3))

@@ -9,6 +9,7 @@ from p2p_chicago.session import events
 from p2p_chicago.session.events import CarryOn, Ended, LinkChanged, SessionResult
 from p2p_chicago.session.negotiation import Declined
 from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import Score
 from tests.session.harness import ScriptedPlayer, notices, settle
 
@@ -17,8 +18,19 @@ def transcripts(harness):
     return [harness.games(who)[0].journal.data() for who in ("host", "guest")]
 
 
-def forget_meta(harness, who, journal):
-    harness.homes[who].disk.remove(journal.path.with_suffix(".json"))
+def go_back(journal, entries, secret):
+    """To a backup of all the game's files."""
+    journal.create(entries[0], secret, ResumeInfo("host", {}))
+    journal.rewrite(entries)
+
+
+async def closed_game(harness, who):
+    """That player's journal once both have closed, and the secret that it had."""
+    players = await harness.both(0)
+    secret = harness.games(who)[0].journal.secret()
+    await play_on(*players)
+    await harness.leave(*players)
+    return harness.games(who)[0].journal, secret
 
 
 def states(player):
@@ -167,7 +179,7 @@ async def test_resuming_against_somebody_who_wants_a_new_game_says_so(harness, a
 async def test_an_old_backup_gets_its_own_entries_back_before_it_signs(harness, autojump_clock):
     await interrupted(harness, 6)
     journal = harness.games("guest")[0].journal
-    journal.rewrite(journal.replay().entries[:6])
+    go_back(journal, journal.replay().entries[:6], journal.secret())
     lea, tom = await harness.both(resume=True)
     assert lea.saw(Ended) and tom.saw(Ended) and len(set(transcripts(harness))) == 1
 
@@ -218,11 +230,9 @@ async def test_chat_stays_text_and_has_limits(harness, autojump_clock):
 @pytest.mark.parametrize("lacking", ["host", "guest"])
 @pytest.mark.parametrize("missing", [0, 1, 2])
 async def test_meeting_again_closes_an_ended_game_quietly(harness, autojump_clock, lacking, missing):
-    await harness.leave(*await harness.both())
-    journal = harness.games(lacking)[0].journal
+    journal, secret = await closed_game(harness, lacking)
     whole = journal.data()
-    journal.rewrite(journal.replay().entries[: whole.count(b"\n") - missing])
-    forget_meta(harness, lacking, journal)
+    go_back(journal, journal.replay().entries[: whole.count(b"\n") - missing], secret)
     players = await harness.both()
     assert [[ended.game == journal.game for ended in player.saw(Ended)] for player in players] == [
         [False]
@@ -232,10 +242,8 @@ async def test_meeting_again_closes_an_ended_game_quietly(harness, autojump_cloc
 
 @pytest.mark.parametrize("lacking", ["host", "guest"])
 async def test_whoever_lacks_the_ending_is_told_it_and_a_new_game_follows(harness, autojump_clock, lacking):
-    await harness.leave(*await harness.both())
-    journal = harness.games(lacking)[0].journal
-    journal.rewrite(journal.replay().entries[:-3])
-    forget_meta(harness, lacking, journal)
+    journal, secret = await closed_game(harness, lacking)
+    go_back(journal, journal.replay().entries[:-3], secret)
     players = dict(zip(("host", "guest"), await harness.both(), strict=True))
     assert [len(player.saw(Ended)) for player in (players.pop(lacking), *players.values())] == [2, 1]
 
