@@ -1,10 +1,8 @@
 """The ways to start or carry on a game. The command line and the menu both make these."""
 
-from typing import Any
-
 from msgspec import Struct
 
-from p2p_chicago.net.routes.options import RouteOptions
+from p2p_chicago.net.routes.options import Routes as Routes
 from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.policy import PlayerKind
 from p2p_chicago.storage.friends import Friend
@@ -26,8 +24,8 @@ class PlayerOptions(Struct, frozen=True, kw_only=True):
 
 class HostRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
-    routes: RouteOptions = RouteOptions()
-    bind: str | None = None
+    #: Already chosen, since the menu shows them. In the other requests they are only the flags.
+    routes: Routes = Routes()
     ruleset: Ruleset = STANDARD
     #: The preset or file that `ruleset` came from, for the menu to show.
     rules_name: str | None = None
@@ -35,14 +33,7 @@ class HostRequest(Struct, frozen=True, kw_only=True):
 
 class JoinRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
-    #: As `read_address` spells it.
-    address: str
-    #: None takes the settings', and an empty one is no proxy.
-    proxy: str | None = None
-    #: Likewise.
-    mailbox: str | None = None
-    #: None takes the settings'.
-    direct: bool | None = None
+    routes: Routes
 
 
 class PlayRequest(Struct, frozen=True, kw_only=True):
@@ -51,28 +42,16 @@ class PlayRequest(Struct, frozen=True, kw_only=True):
     ruleset: Ruleset = STANDARD
 
 
-class RouteChanges(Struct, frozen=True, kw_only=True):
-    """A field that is None stays as it was when the two last played."""
-
-    address: str | None = None
-    bind: str | None = None
-    port: int | None = None
-    proxy: str | None = None
-    direct: bool | None = None
-
-    def route_changes(self) -> dict[str, Any]:
-        """Without the fields that a subclass adds."""
-        return {name: getattr(self, name) for name in RouteChanges.__struct_fields__}
-
-
-class ResumeRequest(RouteChanges, frozen=True, kw_only=True):
+class ResumeRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
+    routes: Routes = Routes()
     #: The start of an id; None is the latest unfinished game.
     game: str | None = None
 
 
-class MeetRequest(RouteChanges, frozen=True, kw_only=True):
+class MeetRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
+    routes: Routes = Routes()
     friend: Friend
 
 

@@ -1,9 +1,10 @@
 """Resuming: which seat of which game, and by which route."""
 
+from p2p_chicago.app.connect import connect
 from p2p_chicago.app.play import play_computer
 from p2p_chicago.app.requests import ResumeRequest
+from p2p_chicago.app.routes import choose_routes, from_store
 from p2p_chicago.app.setup import SessionSetup
-from p2p_chicago.app.stored_routes import listen_or_dial, stored_routes
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.session.events import Notice, Player, SessionResult
@@ -25,9 +26,9 @@ async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionR
             "Resuming your game with {name}, who must also run: chicago resume", name=match.opponent.name
         )
         player.notify(Notice(text))
-        if info is None and request.address is None and match.seat == "guest":
+        if info is None and request.routes.address is None and match.seat == "guest":
             raise BadInput(Text("The host's address is not saved with this game. Give it with --address."))
-        return await listen_or_dial(setup, stored_routes(info, request, home))
+        return await connect(setup, choose_routes(request.routes, home.settings(), from_store(info)))
     finally:
         match.close()
 
@@ -51,7 +52,7 @@ def _journals(request: ResumeRequest, home: Home) -> list[Journal]:
     if not left:
         raise BadInput(Text("There is no unfinished game. Start one with chicago play, host or join."))
     latest = min(left, key=_how_little_is_left)
-    wanted = "join" if request.address else "host"
+    wanted = "join" if request.routes.address else "host"
     journals = [game.journal for game in left if game.id == latest.id]
     return sorted(journals, key=lambda journal: _command(journal) != wanted)
 

@@ -269,6 +269,7 @@ def _meet(parser: argparse.ArgumentParser) -> None:
 def _route_changes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--address", metavar=_("ADDRESS"), help=_("the host's new address or invite"))
     _listening(parser)
+    _mailbox(parser)
     _direct(parser)
     _remote_seat(parser)
 

@@ -6,10 +6,11 @@ from functools import partial
 
 import trio
 
-from p2p_chicago.app.join import NoTable, address_in, dial_options, look_for_tables
+from p2p_chicago.app.join import NoTable, look_for_tables, routes_to_join
 from p2p_chicago.app.requests import JoinRequest
 from p2p_chicago.cli import exits
 from p2p_chicago.cli.display import display_of
+from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.cli.run_game import player_options, run_game
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
@@ -19,14 +20,14 @@ from p2p_chicago.ui.output import on_terminal
 
 
 def run(args: Namespace) -> int:
-    address = address_in(" ".join(args.address)) if args.address else None
+    routes = route_flags(args, " ".join(args.address) if args.address else None)
     player = player_options(args)
-    if not (address := address or _find_table(args)):
-        return exits.FAILED
-    request = JoinRequest(
-        player=player, address=address, proxy=args.proxy, mailbox=args.mailbox, direct=args.direct
-    )
-    dial_options(request, Home.find())  # Refused before a screen opens.
+    if routes.address is None:
+        if not (found := _find_table(args)):
+            return exits.FAILED
+        routes = route_flags(args, found)
+    request = JoinRequest(player=player, routes=routes)
+    routes_to_join(request, Home.find())  # Refused before a screen opens.
     return run_game(args, request)
 
 

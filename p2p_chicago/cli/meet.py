@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from p2p_chicago.app.requests import MeetRequest
-from p2p_chicago.cli.resume import route_changes
+from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.cli.run_game import player_options, run_game
 from p2p_chicago.storage.friends import find_friend, known_friends
 from p2p_chicago.storage.home import Home
@@ -11,4 +11,5 @@ from p2p_chicago.storage.home import Home
 
 def run(args: Namespace) -> int:
     friend = find_friend(known_friends(Home.find()), " ".join(args.friend))
-    return run_game(args, MeetRequest(friend=friend, **route_changes(args), player=player_options(args)))
+    routes = route_flags(args, args.address)
+    return run_game(args, MeetRequest(friend=friend, routes=routes, player=player_options(args)))

@@ -3,10 +3,9 @@
 import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Literal
 
 import trio
-from msgspec import Struct, structs
+from msgspec import structs
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
@@ -22,62 +21,52 @@ from p2p_chicago.net.race import GaveUp, NoRoute, PatientRace, Race, SeatRefused
 from p2p_chicago.net.routes import operators, relay
 from p2p_chicago.net.routes.code import Code, server_of
 from p2p_chicago.net.routes.mailbox import MailboxServer, mailbox_servers
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.tcp_dial import parse_proxy, timed_out
-from p2p_chicago.net.target import parse_target
+from p2p_chicago.net.target import Target, parse_target
 from p2p_chicago.net.tasks import LONGEST_SERVER_PAUSE, back_off, background, closed_on_error
 from p2p_chicago.text import Text
 
 #: A loss that mends this soon needs no explanation.
 QUIET_SECONDS = 2
 
-#: When a guest may connect to the host without a relay, which shows the host the guest's address.
-DirectPolicy = Literal["always", "if no relay", "never"]
+
+def relays_to_dial(routes: Routes) -> list[Address]:
+    target = _target_of(routes)
+    return [each.address for each in target.routes if each.relayed] if isinstance(target, Invite) else []
 
 
-class DialOptions(Struct, frozen=True):
-    """How to reach the host. It is stored for `resume`, and an invite in it is a secret."""
-
-    address: str
-    proxy: str | None = None
-    #: The player's own mailbox server. With one, no public server is contacted.
-    mailbox: str | None = None
-    #: The invite came by a code.
-    internet: bool = False
-    direct: DirectPolicy = "always"
-
-    @property
-    def relays(self) -> list[Address]:
-        target = parse_target(self.address)
-        return [each.address for each in target.routes if each.relayed] if isinstance(target, Invite) else []
-
-    @property
-    def mailboxes(self) -> list[MailboxServer]:
-        """The servers that may tell us our outside address."""
-        public = any(map(operators.is_public, self.relays))
-        return mailbox_servers(self.mailbox) if self.mailbox or self.internet or public else []
+def _target_of(routes: Routes) -> Target:
+    return parse_target(routes.address or "")
 
 
-def check_dial_options(options: DialOptions) -> None:
-    """Raise `BadInput` for options that are misspelt or at odds, without sending anything."""
-    mailbox_servers(options.mailbox)
-    if isinstance(target := parse_target(options.address), Code):
-        server_of(target, options.mailbox)
+def _mailboxes(routes: Routes) -> list[MailboxServer]:
+    """The servers that may tell us our outside address."""
+    public = any(map(operators.is_public, relays_to_dial(routes)))
+    return mailbox_servers(routes.mailbox) if routes.mailbox or routes.internet or public else []
+
+
+def check_dialling(routes: Routes) -> None:
+    """Raise `BadInput` for routes that are misspelt or at odds, without sending anything."""
+    mailbox_servers(routes.mailbox)
+    if isinstance(target := _target_of(routes), Code):
+        server_of(target, routes.mailbox)
     else:
-        _allowed(target, options)
+        _allowed(target, routes)
 
 
 def _is_public_relay(route: Route) -> bool:
     return route.relayed and operators.is_public(route.address)
 
 
-def _allowed(target: Invite | Address, options: DialOptions) -> Invite | Address:
-    if options.mailbox and isinstance(target, Invite):
+def _allowed(target: Invite | Address, routes: Routes) -> Invite | Address:
+    if routes.mailbox and isinstance(target, Invite):
         target = _without_public_relays(target)
-    if options.direct == "always":
+    if not routes.relay_only:
         return target
     if isinstance(target, Invite) and (relays := tuple(route for route in target.routes if route.relayed)):
         return structs.replace(target, routes=relays)
-    if options.direct == "never":
+    if not routes.direct_if_no_relay:
         raise BadInput(
             Text(
                 "--no-direct needs a relay, and this table has none. The host must add --internet or --relay."
@@ -100,16 +89,16 @@ def _without_public_relays(target: Invite) -> Invite:
 
 class Dialer:
     def __init__(
-        self, local: LocalPeer, options: DialOptions, on_link: Callable[[Link], None] = lambda _: None
+        self, local: LocalPeer, routes: Routes, on_link: Callable[[Link], None] = lambda _: None
     ) -> None:
-        target = parse_target(options.address)
+        target = _target_of(routes)
         assert not isinstance(target, Code), "open_dialer trades a code for its invite"
         #: With the invite in place of a code, which works only once.
-        self.options = options
-        self._local = local.without("direct") if options.proxy or options.direct != "always" else local
+        self.routes = routes
+        self._local = local.without("direct") if routes.proxy or routes.relay_only else local
         self._on_link = on_link
-        self._target = _allowed(target, options)
-        self._proxy = parse_proxy(options.proxy) if options.proxy else None
+        self._target = _allowed(target, routes)
+        self._proxy = parse_proxy(routes.proxy) if routes.proxy else None
         self._terminal = secrets.token_hex(16)
         self._link: Link | None = None
         self._linked_at = 0.0
@@ -234,18 +223,18 @@ class Dialer:
 
 
 @asynccontextmanager
-async def open_dialer(local: LocalPeer, options: DialOptions) -> AsyncIterator[Dialer]:
+async def open_dialer(local: LocalPeer, routes: Routes) -> AsyncIterator[Dialer]:
     """A code is traded for its invite at once. Nothing else is sent before the first `next_link`.
 
     Each link is its taker's to close.
     """
-    if isinstance(code := parse_target(options.address), Code):
+    if isinstance(code := _target_of(routes), Code):
         from p2p_chicago.net.routes.code_guest import fetch_invite  # Slow to import.
 
-        server = server_of(code, options.mailbox)
-        proxy = parse_proxy(options.proxy) if options.proxy else None
+        server = server_of(code, routes.mailbox)
+        proxy = parse_proxy(routes.proxy) if routes.proxy else None
         local.notify(Text("Looking for the table of this code..."), False)
         invite = await fetch_invite(code, server, proxy, local.notify)
-        options = structs.replace(options, address=invite.encode(), internet=True)
+        routes = structs.replace(routes, address=invite.encode(), internet=True)
     async with background() as nursery:
-        yield Dialer(local, options, LinkMover(nursery, local, "guest", options.mailboxes).watch)
+        yield Dialer(local, routes, LinkMover(nursery, local, "guest", _mailboxes(routes)).watch)

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import trio
 from msgspec import structs
@@ -18,34 +18,32 @@ from p2p_chicago.net.invite import MOST_ROUTES, TOKEN_BYTES, Invite, Route
 from p2p_chicago.net.link import Link
 from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.routes import lan, operators, relay, upnp
-from p2p_chicago.net.routes.mailbox import MailboxServer, mailbox_servers
-from p2p_chicago.net.routes.options import RouteOptions
+from p2p_chicago.net.routes.mailbox import MailboxServer, mailbox_servers, parse_mailbox
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.reach import Reach, classify_public, interfaces, worth_offering
 from p2p_chicago.net.routes.tcp_dial import parse_proxy
-from p2p_chicago.net.routes.tcp_listen import accept_for_ever, listen, local_address, resolve_bind
+from p2p_chicago.net.routes.tcp_listen import (
+    PortUnusable,
+    accept_for_ever,
+    listen,
+    local_address,
+    resolve_bind,
+)
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
 SLOW_CODE_SECONDS = 3
 
 
-class ListenOptions(RouteOptions, frozen=True, kw_only=True):
-    """How to be reached this time. It is stored for `resume`, and its token is a secret."""
+def relays_of(routes: Routes) -> list[Address]:
+    if routes.relay:
+        return [parse_address(routes.relay, relay.RELAY_PORT)]
+    return [each.relay for each in operators.OPERATORS] if routes.internet and not routes.mailbox else []
 
-    bind: str | None = None
-    #: None makes a fresh one.
-    token: str | None = None
 
-    @property
-    def mailboxes(self) -> list[MailboxServer]:
-        """The servers that may give us a code, and tell us our outside address."""
-        return mailbox_servers(self.mailbox) if self.internet else []
-
-    @property
-    def relays(self) -> list[Address]:
-        if self.relay:
-            return [parse_address(self.relay, relay.RELAY_PORT)]
-        return [each.relay for each in operators.OPERATORS] if self.internet and not self.mailbox else []
+def _mailboxes(routes: Routes) -> list[MailboxServer]:
+    """The servers that may give us a code, and tell us our outside address."""
+    return mailbox_servers(routes.mailbox) if routes.internet else []
 
 
 class Listener:
@@ -55,23 +53,24 @@ class Listener:
         self,
         admission: Admission,
         mover: LinkMover,
-        options: ListenOptions,
+        routes: Routes,
         invite: Invite,
         reach: dict[Route, Reach],
     ) -> None:
         self._admission, self._mover = admission, mover
         #: With the real port and token, so that hosting with it again keeps the invite good.
-        self.options = options
+        self.routes = routes
         #: 0 when only a relay is offered.
-        self.port = options.local_port if options.direct else 0
+        self.port = 0 if routes.relay_only else routes.local_port
         self.invite = invite.encode()
         #: None unless one was asked for, and works just now.
         self.code: str | None = None
+        self.own_mailbox = parse_mailbox(routes.mailbox).url if routes.mailbox else None
         #: Called when the code is replaced or withdrawn while the seat is free.
         self.on_new_code: Callable[[], None] = lambda: None
-        self.routes = tuple((str(route.address), _label(route, reach[route])) for route in invite.routes)
-        self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()), options)
-        self._proxy = parse_proxy(options.proxy) if options.proxy else None
+        self.offered = tuple((str(route.address), _label(route, reach[route])) for route in invite.routes)
+        self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()), routes)
+        self._proxy = parse_proxy(routes.proxy) if routes.proxy else None
         self._link: Link | None = None
         self._linked, self._seat_freed = trio.Event(), trio.Event()
 
@@ -119,7 +118,7 @@ class Listener:
 
         while True:
             await self._until_linked(
-                CodeOffer(self.invite, self.options.mailboxes, self._proxy, show, notify).run
+                CodeOffer(self.invite, _mailboxes(self.routes), self._proxy, show, notify).run
             )
             await self._seat_freed.wait()
             show(None)
@@ -131,41 +130,41 @@ class Listener:
                 await self._linked.wait()
 
 
-def check_listen_options(options: ListenOptions) -> None:
-    """Raise `BadInput` for options that are misspelt or at odds, without opening anything."""
-    if not 0 <= options.local_port <= LAST_PORT:
+def check_listening(routes: Routes) -> None:
+    """Raise `BadInput` for routes that are misspelt or at odds, without opening anything."""
+    if not 0 <= routes.local_port <= LAST_PORT:
         raise BadInput(Text("--port takes a number from 1 to 65535, or 0 for any free port."))
-    for address in (options.advertise, options.relay):
+    for address in (routes.advertise, routes.relay):
         if address:
             parse_address(address)
-    if options.mailbox:
-        mailbox_servers(options.mailbox)
-    if options.proxy:
-        parse_proxy(options.proxy)
-        if options.lan or options.upnp:
+    if routes.mailbox:
+        mailbox_servers(routes.mailbox)
+    if routes.proxy:
+        parse_proxy(routes.proxy)
+        if routes.lan or routes.upnp:
             raise BadInput(
                 Text("--lan and --upnp would go round the proxy. Leave out either those or --proxy.")
             )
-    if not options.direct and not options.relays:
+    if routes.relay_only and not relays_of(routes):
         raise BadInput(Text("--no-direct leaves no way in: add --relay HOST:PORT or --internet."))
-    if not options.direct and (options.lan or options.upnp or options.advertise):
+    if routes.relay_only and (routes.lan or routes.upnp or routes.advertise):
         raise BadInput(Text("--no-direct offers the relay alone: leave out --lan, --upnp and --advertise."))
-    if options.token is not None and not re.fullmatch("[0-9a-f]{2}" * TOKEN_BYTES, options.token):
+    if routes.token is not None and not re.fullmatch("[0-9a-f]{2}" * TOKEN_BYTES, routes.token):
         raise BadInput(Text("The stored invite of this game is damaged. Meet again with 'chicago host'."))
-    if options.upnp:
+    if routes.upnp:
         upnp.check_installed()
 
 
 @asynccontextmanager
-async def open_listener(local: LocalPeer, options: ListenOptions) -> AsyncIterator[Listener]:
+async def open_listener(local: LocalPeer, routes: Routes) -> AsyncIterator[Listener]:
     """Listen until the block ends. Each link is its taker's to close."""
-    check_listen_options(options)
-    token = bytes.fromhex(options.token) if options.token else secrets.token_bytes(TOKEN_BYTES)
-    if options.proxy or not options.direct:
+    check_listening(routes)
+    token = bytes.fromhex(routes.token) if routes.token else secrets.token_bytes(TOKEN_BYTES)
+    if routes.proxy or routes.relay_only:
         local = local.without("direct")
     admission = Admission(local, token)
     async with AsyncExitStack() as stack:
-        listeners = [await stack.enter_async_context(each) for each in await _listeners(options)]
+        listeners = [await stack.enter_async_context(each) for each in await _listeners(routes)]
         nursery = await stack.enter_async_context(background())
 
         def answer(stream: trio.abc.Stream, source: str) -> None:
@@ -177,18 +176,18 @@ async def open_listener(local: LocalPeer, options: ListenOptions) -> AsyncIterat
 
         for each in listeners:
             nursery.start_soon(accept_for_ever, each, answer)
-        port = local_address(listeners[0]).port if listeners else options.local_port
-        options = structs.replace(options, port=port, token=token.hex())
+        port = local_address(listeners[0]).port if listeners else routes.local_port
+        routes = structs.replace(routes, port=port, token=token.hex())
         own = worth_offering(map(local_address, listeners), interfaces())
-        reach = await _routes(nursery, local, options, own)
+        reach = await _offered(nursery, local, routes, own)
         invite = Invite(fingerprint(local.identity.key), token, tuple(reach))
         for route in reach:
             log("route", "relay" if route.relayed else "direct", route.address, "offered")
         bound = [local_address(each).host for each in listeners]
-        mover = LinkMover(nursery, local, "host", options.mailboxes, bound)
-        listener = Listener(admission, mover, options, invite, reach)
+        mover = LinkMover(nursery, local, "host", _mailboxes(routes), bound)
+        listener = Listener(admission, mover, routes, invite, reach)
         nursery.start_soon(listener.wait_at_relays, local, invite, answer_relayed)
-        if options.internet and not local.expected:  # An opponent who is expected already has the invite.
+        if routes.internet and not local.expected:  # An opponent who is expected already has the invite.
             answered = trio.Event()
             nursery.start_soon(listener.offer_codes, local.notify, answered)
             with trio.move_on_after(SLOW_CODE_SECONDS):
@@ -199,31 +198,36 @@ async def open_listener(local: LocalPeer, options: ListenOptions) -> AsyncIterat
         yield listener
 
 
-async def _listeners(options: ListenOptions) -> list[trio.SocketListener]:
-    if not options.direct:
+async def _listeners(routes: Routes) -> list[trio.SocketListener]:
+    if routes.relay_only:
         return []
     # Somebody behind a proxy does not want their own addresses open, or written in the invite.
-    bind = options.bind if options.bind is not None or not options.proxy else "localhost"
-    return listen(await resolve_bind(bind), options.local_port)
+    bind = routes.bind if routes.bind is not None or not routes.proxy else "localhost"
+    hosts = await resolve_bind(bind)
+    if routes.port is None and not routes.advertise:
+        with suppress(PortUnusable):
+            return listen(hosts, routes.local_port)
+        return listen(hosts, 0)
+    return listen(hosts, routes.local_port)
 
 
-async def _routes(
-    nursery: trio.Nursery, local: LocalPeer, options: ListenOptions, own: dict[Address, Reach]
+async def _offered(
+    nursery: trio.Nursery, local: LocalPeer, routes: Routes, own: dict[Address, Reach]
 ) -> dict[Route, Reach]:
     """Start what `--lan` and `--upnp` ask for, and list every route in the order in which to try them."""
-    if (options.lan or options.upnp) and options.bind and set(own.values()) == {Reach.MACHINE}:
+    if (routes.lan or routes.upnp) and routes.bind and set(own.values()) == {Reach.MACHINE}:
         raise BadInput(Text("--lan and --upnp need more than this machine's own address: leave --bind out."))
     public: list[Address] = []
-    if options.advertise:
-        public.append(parse_address(options.advertise, options.local_port))
-    if options.lan:
+    if routes.advertise:
+        public.append(parse_address(routes.advertise, routes.local_port))
+    if routes.lan:
         nursery.start_soon(lan.announce, local.name, list(own), local.notify)
-    if options.upnp and (
-        mapped := await nursery.start(upnp.keep_mapped, list(own), options.local_port, local.notify)
+    if routes.upnp and (
+        mapped := await nursery.start(upnp.keep_mapped, list(own), routes.local_port, local.notify)
     ):
         public.append(mapped)
     direct = {address: classify_public(address) for address in public} | own
-    relays = {Route(address, relayed=True): classify_public(address) for address in options.relays}
+    relays = {Route(address, relayed=True): classify_public(address) for address in relays_of(routes)}
     room = MOST_ROUTES - max(len(relays), 1)
     return {Route(address): direct[address] for address in list(direct)[:room]} | relays
 
@@ -232,8 +236,8 @@ def _label(route: Route, reach: Reach) -> Text:
     return Text("relay: {reach}", reach=reach.label) if route.relayed else reach.label
 
 
-def _advice(reaches: set[Reach], options: ListenOptions) -> Text:
-    if options.internet:
+def _advice(reaches: set[Reach], routes: Routes) -> Text:
+    if routes.internet:
         return Text("A friend elsewhere also needs a relay that they can reach: add --relay HOST:PORT.")
     if reaches == {Reach.MACHINE}:
         return Text(

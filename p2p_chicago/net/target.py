@@ -8,6 +8,8 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.net.address import Address, parse_address
 from p2p_chicago.net.invite import PREFIX, Invite, parse_invite
 from p2p_chicago.net.routes.code import Code, find_code, refuse_mistyped_code
+from p2p_chicago.net.routes.mailbox import parse_mailbox
+from p2p_chicago.net.routes.options import Routes
 
 Target = Invite | Code | Address
 
@@ -16,6 +18,8 @@ _WRAPPING = "\"'`‘’‚“”„«»‹›<>()*.,;!?…"
 _COMMAND = re.compile(r"(?is).*chicago(?:\.exe)?\s+join(?:\s|\Z)")
 #: The prefix and the first letters that the version's byte gives.
 _INVITE_START = re.compile(PREFIX + "a(?:[a-h]|\\Z)")
+#: Chat programs turn two hyphens into a dash.
+_MAILBOX = re.compile(r"(?i)(?:--|[–—])mailbox[\s=]+(\S+)")
 _MOST_PIECES = 20
 
 
@@ -37,10 +41,12 @@ def parse_target(pasted: str) -> Target:
     return parse_address(re.sub(" ?: ?", ":", text))
 
 
-def read_address(words: list[str]) -> str:
-    """The invite, the code or the address in what the player pasted, spelt cleanly."""
-    target = parse_target(" ".join(words))
-    return str(target) if isinstance(target, Address) else target.encode()
+def read_line(pasted: str) -> Routes:
+    """The invite, the code or the address, spelt cleanly; and the host's own server, if the line names it."""
+    named = _MAILBOX.search(pasted)
+    mailbox = named and parse_mailbox(named[1].strip(_WRAPPING)).url
+    target = parse_target(_MAILBOX.sub(" ", pasted))
+    return Routes(address=str(target) if isinstance(target, Address) else target.encode(), mailbox=mailbox)
 
 
 def _find_invite(text: str) -> Invite | None:

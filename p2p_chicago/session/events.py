@@ -55,6 +55,8 @@ class Listening(Struct, frozen=True):
     advice: Text | None = None
     #: A short code that stands for the invite.
     code: str | None = None
+    #: The host's own server, without which the code is of no use.
+    mailbox: str | None = None
 
 
 class Notice(Struct, frozen=True):

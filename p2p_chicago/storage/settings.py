@@ -4,12 +4,12 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from p2p_chicago.net.routes.options import RouteOptions
+from p2p_chicago.net.routes.options import ROUTE_SETTINGS, Port, Routes
 from p2p_chicago.storage.documents import Document, only_adds_fields
 from p2p_chicago.text import LONGEST_NAME, Text
 
 
-class Settings(RouteOptions, Document, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Settings(Document, frozen=True, kw_only=True, forbid_unknown_fields=True):
     remedy = Text("Mend it, or delete it to go back to the default settings.")
     migrations = (only_adds_fields, only_adds_fields)
     name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)] | None = None
@@ -23,5 +23,16 @@ class Settings(RouteOptions, Document, frozen=True, kw_only=True, forbid_unknown
     turns_played: int = field(default=0, name="lessons")
     rules: str | None = None
 
-    def routes(self) -> RouteOptions:
-        return RouteOptions(**self.route_values())
+    port: Port | None = None
+    advertise: str | None = None
+    relay: str | None = None
+    lan: bool = False
+    upnp: bool = False
+    direct: bool = True
+    proxy: str | None = None
+    #: Whether a host's friend is elsewhere. None until they are asked.
+    internet: bool | None = None
+    mailbox: str | None = None
+
+    def routes(self) -> Routes:
+        return Routes(**{name: getattr(self, name) for name in ROUTE_SETTINGS})

@@ -1,5 +1,6 @@
 """A session's events, as the sentences that tell them."""
 
+import re
 import time
 from collections.abc import Callable
 from typing import Literal
@@ -225,14 +226,19 @@ def plainly(*lines: str) -> list[Sentence]:
     return [Sentence(line) for line in lines]
 
 
-def join_line(code_or_invite: str) -> str:
-    return f"chicago join {code_or_invite}"
+def join_line(code_or_invite: str, mailbox: str | None = None) -> str:
+    if mailbox is None:
+        return f"chicago join {code_or_invite}"
+    # Double quotes are the ones that bash, zsh, cmd and PowerShell all understand.
+    quote = "" if re.fullmatch(r"[\w:/.-]+", mailbox) else '"'
+    return f"chicago join {code_or_invite} --mailbox {quote}{mailbox}{quote}"
 
 
 def tell_code(listening: Listening) -> list[str]:
     if not listening.code:
         return []
-    return [_("Read this code to your friend, who types:"), "", f"    {join_line(listening.code)}", ""]
+    line = join_line(listening.code, listening.mailbox)
+    return [_("Read this code to your friend, who types:"), "", f"    {line}", ""]
 
 
 def tell_listening(listening: Listening) -> list[str]:

@@ -11,7 +11,7 @@ import trio
 from p2p_chicago.app.host import host
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.app.requests import HostRequest
-from p2p_chicago.net.routes.options import RouteOptions
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.storage.disk import Disk, StorageError
 from p2p_chicago.storage.home import Home
 from tests.cli.command import chicago, home_of
@@ -100,7 +100,7 @@ def test_a_host_on_a_read_only_folder_fails_before_any_invite():
         def append(self, path, data):
             raise OSError(errno.EROFS, "Read-only file system")
 
-    player, request = ScriptedPlayer(), HostRequest(bind="127.0.0.1", routes=RouteOptions(port=0))
+    player, request = ScriptedPlayer(), HostRequest(routes=Routes(port=0, bind="127.0.0.1"))
     with pytest.raises(StorageError, match="read-only"):
         trio.run(host, request, Home(home_of("host").folder, ReadOnly()), player)
     assert not player.events

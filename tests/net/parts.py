@@ -15,11 +15,12 @@ from msgspec import structs
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.net import tls
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.dialer import Dialer, DialOptions, open_dialer
+from p2p_chicago.net.dialer import Dialer, open_dialer
 from p2p_chicago.net.handshake import GuestHandshake
 from p2p_chicago.net.invite import Route, parse_invite
-from p2p_chicago.net.listener import ListenOptions, open_listener
+from p2p_chicago.net.listener import open_listener
 from p2p_chicago.net.local_peer import LocalPeer
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.tasks import background
 
 LOOPBACK = "127.0.0.1"
@@ -44,15 +45,15 @@ class Person:
         )
 
     def host(self, **options):
-        return open_listener(self.local, ListenOptions(**{"bind": LOOPBACK, "port": 0} | options))
+        return open_listener(self.local, Routes(**{"bind": LOOPBACK, "port": 0} | options))
 
     async def join_by_code(self, code, **options):
         with trio.fail_after(PATIENCE):
-            async with open_dialer(self.local, DialOptions(code, **options)) as dialer:
+            async with open_dialer(self.local, Routes(address=code, **options)) as dialer:
                 return await dialer.next_link()
 
     def connector(self, address, proxy=None):
-        return Dialer(self.local, DialOptions(address, proxy))
+        return Dialer(self.local, Routes(address=address, proxy=proxy))
 
     async def join(self, address, proxy=None):
         with trio.fail_after(PATIENCE):

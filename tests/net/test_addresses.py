@@ -16,7 +16,7 @@ from p2p_chicago.net.invite import Invite, Route, parse_invite
 from p2p_chicago.net.routes.lan import Announcement, parse_table
 from p2p_chicago.net.routes.reach import Reach, classify, classify_public, worth_offering
 from p2p_chicago.net.routes.tcp_dial import Proxy, parse_proxy
-from p2p_chicago.net.target import parse_target, read_address
+from p2p_chicago.net.target import parse_target, read_line
 
 quick = settings(derandomize=True, max_examples=200, deadline=None)
 
@@ -52,7 +52,7 @@ INVITE = invite_to(Route(Address("192.168.1.20", 7420))).encode()
     ],
 )
 def test_an_address_is_accepted(typed, meant):
-    assert read_address([typed]) == meant
+    assert read_line(typed).address == meant
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_an_address_is_accepted(typed, meant):
 )
 def test_a_wrong_address_gets_one_sentence_and_an_example(typed):
     with pytest.raises(BadInput) as refusal:
-        read_address([typed])
+        read_line(typed)
     sentence = str(refusal.value.text)
     assert sentence.isprintable()
     assert ":7420" in sentence
@@ -94,7 +94,7 @@ def test_a_wrong_address_gets_one_sentence_and_an_example(typed):
     ],
 )
 def test_a_pasted_invite_is_accepted(words):
-    assert read_address(words) == INVITE
+    assert read_line(" ".join(words)).address == INVITE
 
 
 def test_every_wrong_missing_or_swapped_character_is_a_typo():
@@ -105,7 +105,7 @@ def test_every_wrong_missing_or_swapped_character_is_a_typo():
         damaged |= {before + after, before + after[:1] + INVITE[at] + after[1:], INVITE[: max(at, 20)]}
     for word in damaged - {INVITE}:
         with pytest.raises(BadInput, match="typo"):
-            read_address([word])
+            read_line(word)
 
 
 @pytest.mark.parametrize(
@@ -117,13 +117,13 @@ def test_every_wrong_missing_or_swapped_character_is_a_typo():
 )
 def test_a_mangled_invite_is_never_taken_for_a_name(typed):
     with pytest.raises(BadInput, match="typo"):
-        read_address([typed])
+        read_line(typed)
 
 
 def test_an_invite_from_a_newer_version_says_so():
     word = invites._spell(b"\2 laid out in some other way")
     with pytest.raises(BadInput, match="upgrade"):
-        read_address([f"try {word} now"])
+        read_line(f"try {word} now")
 
 
 def test_the_line_for_two_addresses_fits_80_columns():
@@ -176,8 +176,8 @@ def test_any_routes_under_a_good_checksum_give_an_invite_or_our_error(tail):
 @given(st.text() | st.text("[]:%./@0179afxé- ").map("socks5://".__add__) | st.text("[]:%./0179afxé- "))
 def test_any_text_gives_a_target_or_our_error(text):
     with suppress(BadInput):
-        cleaned = read_address([text])
-        assert read_address([cleaned]) == cleaned
+        cleaned = read_line(text).address
+        assert read_line(cleaned).address == cleaned
     with suppress(BadInput):
         parse_proxy(text)
 

@@ -9,7 +9,7 @@ from p2p_chicago.net.address import Address
 from p2p_chicago.net.phrase import WORDS
 from p2p_chicago.net.routes.code import EXAMPLE, OWN_SERVER, Code, complete_code, server_of
 from p2p_chicago.net.routes.operators import OPERATORS
-from p2p_chicago.net.target import parse_target, read_address
+from p2p_chicago.net.target import parse_target, read_line
 
 KIWI = ("kiwi", "piano", "zoo")
 codes = st.builds(Code, st.integers(0, 2), st.integers(1, 999_999), st.tuples(*[st.sampled_from(WORDS)] * 3))
@@ -35,7 +35,7 @@ def refusal(typed):
     ],
 )
 def test_a_code_is_accepted(typed):
-    assert read_address([typed]) == read_address(typed.split()) == EXAMPLE
+    assert read_line(typed).address == read_line(" ".join(typed.split())).address == EXAMPLE
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

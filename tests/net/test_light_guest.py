@@ -7,9 +7,10 @@ import trio.testing
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net import race
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.dialer import Dialer, DialOptions
+from p2p_chicago.net.dialer import Dialer
 from p2p_chicago.net.invite import parse_invite
 from p2p_chicago.net.routes import operators, relay, wormhole
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.tcp_dial import timed_out
 from p2p_chicago.net.tasks import background
 from tests.net.parts import Person, assert_joined, splice
@@ -184,10 +185,10 @@ async def test_a_host_contacts_only_the_servers_asked_for(servers, autojump_cloc
 async def test_a_guest_with_their_own_server_contacts_no_public_relay(servers, autojump_clock):
     lea, tom = pair()
     with pytest.raises(BadInput, match="only to public relays"):
-        Dialer(tom.local, DialOptions(await invite_of(lea, internet=True), mailbox="ws://own.invalid"))
+        Dialer(tom.local, Routes(address=await invite_of(lea, internet=True), mailbox="ws://own.invalid"))
     async with lea.host(internet=True) as listener:
         pass
     servers.dialled.clear()
     with trio.move_on_after(60):
-        await Dialer(tom.local, DialOptions(listener.invite, mailbox="ws://own.invalid")).next_link()
+        await Dialer(tom.local, Routes(address=listener.invite, mailbox="ws://own.invalid")).next_link()
     assert {address for _, address in servers.dialled} == {parse_invite(listener.invite).routes[0].address}

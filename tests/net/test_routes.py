@@ -9,7 +9,7 @@ import trio
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net import race
 from p2p_chicago.net.invite import parse_invite
-from p2p_chicago.net.routes import relay
+from p2p_chicago.net.routes import options, relay
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
     LOOPBACK,
@@ -74,6 +74,15 @@ async def test_a_taken_port_is_named_with_the_way_out():
                 pass
 
 
+@pytest.mark.parametrize("wanted", ["the usual one", "last time's"])
+async def test_a_busy_port_that_nobody_named_gives_way(monkeypatch, wanted):
+    async with Person("Léa").host() as first:
+        monkeypatch.setattr(options, "DEFAULT_PORT", first.port)
+        last_port = first.port if wanted == "last time's" else None
+        async with Person("Tom").host(port=None, last_port=last_port) as second:
+            await assert_joined(second, await Person("Max").join(second.invite))
+
+
 async def test_a_forbidden_port_is_named_with_the_way_out(monkeypatch):
     def forbid(*_, **__):
         raise PermissionError(errno.EACCES, "Permission denied")
@@ -105,7 +114,7 @@ async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("routes", "words"),
     [
         ({"port": 70000}, "--port"),
         ({"bind": "no such thing"}, "--bind"),
@@ -118,9 +127,9 @@ async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
         ({"token": "xyz"}, "damaged"),
     ],
 )
-async def test_options_at_odds_are_refused(options, words):
+async def test_options_at_odds_are_refused(routes, words):
     with pytest.raises(BadInput, match=words):
-        async with Person("Léa").host(**options):
+        async with Person("Léa").host(**routes):
             pass
 
 
@@ -132,12 +141,12 @@ async def test_an_error_of_the_callers_comes_out_unwrapped():
 
 async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
     async with Person("Léa").host() as connector:
-        assert [(address, str(reach)) for address, reach in connector.routes] == [
+        assert [(address, str(reach)) for address, reach in connector.offered] == [
             (bare(connector), "this machine")
         ]
         assert "--internet" in str(connector.advice)
     async with Person("Léa").host(advertise="example.org:9000") as connector:
-        assert (connector.routes[0][0], str(connector.routes[0][1])) == ("example.org:9000", "the internet")
+        assert (connector.offered[0][0], str(connector.offered[0][1])) == ("example.org:9000", "the internet")
         assert connector.advice is None
 
 
@@ -150,7 +159,7 @@ async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
 )
 async def test_a_private_or_carrier_grade_address_comes_with_the_ways_round(ip, label, advice):
     async with Person("Léa").host(advertise=ip) as connector:
-        assert str(connector.routes[0][1]) == label
+        assert str(connector.offered[0][1]) == label
         assert advice in str(connector.advice)
 
 
@@ -248,7 +257,7 @@ async def test_the_relay_carries_the_link_and_never_sees_the_token(real_relay):
     assert str(guest.route) == str(host.route) == f"through the relay {LOOPBACK}:{port}"
     assert connector.port == 0
     assert b"please relay" in seen
-    assert connector.options.token.encode() not in seen and bytes.fromhex(connector.options.token) not in seen
+    assert connector.routes.token.encode() not in seen and bytes.fromhex(connector.routes.token) not in seen
 
 
 async def test_a_direct_route_beats_the_relay(real_relay, monkeypatch):
@@ -302,7 +311,7 @@ async def test_with_a_proxy_not_even_a_name_look_up_goes_round_it(real_relay, mo
 
 async def test_a_host_behind_a_proxy_listens_on_this_machine_alone():
     async with Person("Léa").host(bind=None, proxy=f"socks5://{LOOPBACK}:1") as connector:
-        assert [address for address, _ in connector.routes] == [bare(connector)]
+        assert [address for address, _ in connector.offered] == [bare(connector)]
 
 
 async def test_a_broken_proxy_is_blamed_and_not_bypassed():

@@ -8,8 +8,9 @@ import pytest
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.listener import ListenOptions, check_listen_options
+from p2p_chicago.net.listener import check_listening
 from p2p_chicago.net.routes import upnp
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.reach import Reach
 from p2p_chicago.net.tasks import background
 from tests.net.parts import Person, until
@@ -108,7 +109,7 @@ async def test_a_router_that_cannot_help_is_a_warning_with_a_next_step(router, t
 async def test_the_routers_address_leads_the_invite(router, monkeypatch):
     monkeypatch.setattr("p2p_chicago.net.listener.worth_offering", lambda bound, _: home(next(bound).port))
     async with Person("Léa").host(upnp=True) as connector:
-        assert [(address, str(reach)) for address, reach in connector.routes] == [
+        assert [(address, str(reach)) for address, reach in connector.offered] == [
             (f"11.0.0.10:{connector.port}", "the internet"),
             (f"{OWN.host}:{connector.port}", "this network"),
         ]
@@ -139,4 +140,4 @@ def test_the_missing_package_is_named_with_a_command_that_works_there(monkeypatc
     monkeypatch.setitem(sys.modules, "pip", pip)
     monkeypatch.setattr(sys, "executable", "/my env/python")
     with pytest.raises(BadInput, match=f"C compiler.*{command}"):
-        check_listen_options(ListenOptions(upnp=True))
+        check_listening(Routes(upnp=True))

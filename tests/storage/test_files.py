@@ -4,13 +4,11 @@ import stat
 import sys
 from pathlib import Path
 
-import msgspec
 import pytest
 
+from p2p_chicago.app.routes import from_store
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.net.dialer import DialOptions
-from p2p_chicago.net.listener import ListenOptions
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.disk import DamagedJournal, StorageError
@@ -65,12 +63,11 @@ def test_format_1_opens_whole(golden):
     for game in games.values():
         match = Match.resume(game.journal, golden.identity())
         assert game.resumable and not match.secret_lost and len(match.signer.view().hand) == 3
-    options = {command: game.journal.meta().resume_info.options for command, game in games.items()}
-    assert msgspec.convert(options["host"], ListenOptions) == ListenOptions(
-        bind="127.0.0.1", port=7421, token="00112233445566778899"
-    )
-    assert msgspec.convert(options["join"], DialOptions).address == "localhost:7421"
-    assert options["play"] == {"level": "easy"}
+    stored = {command: game.journal.meta().resume_info for command, game in games.items()}
+    host = from_store(stored["host"])
+    assert (host.bind, host.last_port, host.token) == ("127.0.0.1", 7421, "00112233445566778899")
+    assert from_store(stored["join"]).address == "localhost:7421"
+    assert stored["play"].options == {"level": "easy"}
 
 
 def test_version_3_of_the_settings_opens_whole(tmp_path):

@@ -2,11 +2,12 @@
 
 import pytest
 import trio
+from msgspec.structs import replace
 
 from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayRequest
 from p2p_chicago.cli import arguments
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.routes.options import ROUTE_OPTIONS, RouteOptions
+from p2p_chicago.net.routes.options import ROUTE_SETTINGS, Routes
 from p2p_chicago.session.events import Listening, SessionResult
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import past_games
@@ -44,7 +45,9 @@ def menu(home):
 
 def hosting_menu(home):
     def show(screen):
-        screen.menu = HostingMenu(screen.frontend, home, HostRequest(routes=RouteOptions(port=5000)))
+        screen.menu = HostingMenu(
+            screen.frontend, home, HostRequest(routes=replace(home.settings().routes(), port=5000))
+        )
         return screen.menu.run(again=False)
 
     return running(show)
@@ -55,7 +58,7 @@ async def test_the_computer_comes_first_and_the_network_is_searched_only_when_as
         await screen.press("enter", "down", "enter", "down", "enter")
         assert requests == [PlayRequest(level="2")]
         await screen.press("up", "enter", "down", "enter")
-        assert requests[1:] == ["looked", JoinRequest(address="127.0.0.1:2")]
+        assert requests[1:] == ["looked", JoinRequest(routes=Routes(address="127.0.0.1:2"))]
 
 
 async def test_an_error_is_shown_and_leads_back_to_the_menu(home, requests):
@@ -74,8 +77,8 @@ async def test_the_language_is_switched_and_kept(home):
 
 
 def test_each_route_option_is_a_flag_and_a_row_of_the_menu():
-    rows = {choice.value for choice in hosting._choices({"rules": None, **RouteOptions().route_values()})}
-    assert set(ROUTE_OPTIONS) <= rows & set(vars(arguments.parse(["host"])))
+    rows = {choice.value for choice in hosting._choices({"rules": None, **dict.fromkeys(ROUTE_SETTINGS)})}
+    assert set(ROUTE_SETTINGS) <= rows & set(vars(arguments.parse(["host"])))
 
 
 async def test_routes_are_checked_kept_and_taken_into_use(home):
@@ -120,7 +123,7 @@ async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_aga
         return SessionResult("unfinished", None)
 
     monkeypatch.setattr(start_game, "run_request", wait_for_a_guest)
-    request = HostRequest(routes=RouteOptions(internet=False))
+    request = HostRequest(routes=Routes(internet=False))
     async with running(lambda screen: start_game.start_game(screen.frontend, home, request)) as screen:
         for copies in (4, 5):
             path.write_text(f"[deck]\ntrade = {copies}")

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest
-from p2p_chicago.net.routes.options import RouteOptions
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.session.events import Began, Leave, LinkChanged, Listening, Met, SessionResult, Updated
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.friends import Friend
@@ -26,7 +26,7 @@ def board(resumed):
 
 SCREENS = {
     "hosting": (
-        HostRequest(routes=RouteOptions(internet=True)),
+        HostRequest(routes=Routes(internet=True)),
         [Listening(7420, "chi", (), code="8-a-b-c")],
     ),
     "meeting": (MEETING, []),
@@ -68,7 +68,7 @@ async def test_a_code_can_be_typed(waiting, typed):
     async with waiting as screen:
         await screen.enter(typed)
         assert [type(request) for request in screen.requests[1:]] == [JoinRequest]
-        assert screen.requests[1].address == CODE
+        assert screen.requests[1].routes.address == CODE
 
 
 async def test_after_a_while_it_says_what_the_friend_should_do(waiting, mock_clock):

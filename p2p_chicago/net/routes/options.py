@@ -1,33 +1,52 @@
-"""The route options, declared once. Each is also a setting, a flag and a row of the hosting menu."""
+"""How to reach a friend or be reached: one type, whether it comes from flags, the settings or a past game."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 DEFAULT_PORT = 7420
 
+Port = Annotated[int, Meta(ge=0, le=65535)]
 
-class RouteOptions(Struct, frozen=True, kw_only=True):
-    """An empty string, like None, switches a route off."""
+#: The fields that are also a setting, a flag of `host` and a row of the hosting menu.
+ROUTE_SETTINGS = ("port", "advertise", "relay", "lan", "upnp", "direct", "proxy", "internet", "mailbox")
 
-    port: Annotated[int, Meta(ge=0, le=65535)] | None = None
+
+class Routes(Struct, frozen=True, kw_only=True):
+    """None leaves a choice open, and an empty string switches a route off. `app.routes` combines them."""
+
+    #: Whom to dial: a code, an invite or an address. With none, we listen.
+    address: str | None = None
+    proxy: str | None = None
+    #: Whether the servers for codes may be used.
+    internet: bool | None = None
+    #: The player's own server for codes. With one, no public server is contacted.
+    mailbox: str | None = None
+    #: False keeps to a relay, and so keeps our address from the opponent.
+    direct: bool | None = None
+    #: Whether a table that has no relay is dialled all the same.
+    direct_if_no_relay: bool = False
+
+    bind: str | None = None
+    #: A port that the player named. Any other gives way to a free one when it is busy.
+    port: Port | None = None
+    #: The port in the invite that the opponent already has.
+    last_port: Port | None = None
     advertise: str | None = None
     relay: str | None = None
-    lan: bool = False
-    upnp: bool = False
-    direct: bool = True
-    proxy: str | None = None
-    #: Whether to get a code. None means that the host has yet to say where their friend is.
-    internet: bool | None = None
-    mailbox: str | None = None
+    lan: bool | None = None
+    upnp: bool | None = None
+    #: The invite's. None makes a fresh one.
+    token: str | None = None
+
+    @property
+    def relay_only(self) -> bool:
+        return self.direct is False
 
     @property
     def local_port(self) -> int:
-        return DEFAULT_PORT if self.port is None else self.port
+        return next(port for port in (self.port, self.last_port, DEFAULT_PORT) if port is not None)
 
-    def route_values(self) -> dict[str, Any]:
-        """Without the fields that a subclass adds."""
-        return {name: getattr(self, name) for name in ROUTE_OPTIONS}
-
-
-ROUTE_OPTIONS = RouteOptions.__struct_fields__
+    def __repr__(self) -> str:
+        """A token, an invite, a code and a proxy's password are secrets."""
+        return "Routes(<secret>)"

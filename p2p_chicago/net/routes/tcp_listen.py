@@ -16,6 +16,10 @@ _FAMILY_SWITCHED_OFF = (errno.EAFNOSUPPORT, errno.EPROTONOSUPPORT, errno.EADDRNO
 _TRIES_FOR_ANY_PORT = 10
 
 
+class PortUnusable(ChicagoError):
+    """It is taken, or forbidden."""
+
+
 async def resolve_bind(bind: str | None) -> list[str]:
     """The IP addresses that `--bind` stands for."""
     if bind is None:
@@ -114,4 +118,4 @@ def _cannot_listen(port: int, error: OSError) -> ChicagoError:
         why = Text(
             "Cannot listen on port {port} ({reason}).", port=port, reason=os.strerror(error.errno or 0)
         )
-    return ChicagoError(Text("{why} Choose another with --port, or --port 0 for any free one.", why=why))
+    return PortUnusable(Text("{why} Choose another with --port, or --port 0 for any free one.", why=why))

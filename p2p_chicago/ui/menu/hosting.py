@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from p2p_chicago.app.host import check_routes
 from p2p_chicago.app.house_rules import load_ruleset
@@ -68,7 +68,7 @@ class HostingMenu:
 
     def _options(self) -> dict[str, Any]:
         """By the names that they have in the settings."""
-        return {"rules": self.request.rules_name, **self.request.routes.route_values()}
+        return {"rules": self.request.rules_name, **asdict(self.request.routes)}
 
     def _change(self, name: str, value: Any) -> None:
         """Raise a `ChicagoError`, and change nothing, for a value that will not do."""
@@ -85,7 +85,7 @@ class HostingMenu:
         if name == "internet":
             await self._ask_where()
             return
-        if isinstance(value, bool):
+        if name in ("lan", "upnp", "direct"):
             change(name, not value)
             return
         if name == "rules":

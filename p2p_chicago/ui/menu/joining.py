@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from p2p_chicago.app.join import address_in, complete_address, look_for_tables
+from p2p_chicago.app.join import complete_address, look_for_tables, routes_in
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
@@ -32,8 +32,7 @@ async def ask_code(frontend: Frontend) -> str | None:
     text = _("Type your friend's code (Tab completes its words), or paste their invite or address:")
     if not frontend.scripted:
         text += "\n\n" + _('If they have none, one of you must go back and choose "Invite somebody".')
-    typed = await frontend.ask(_("I have a code"), text, address_in, complete=complete_address)
-    return typed and address_in(typed)
+    return await frontend.ask(_("I have a code"), text, routes_in, complete=complete_address)
 
 
 async def choose_table(frontend: Frontend, tables: Sequence[tuple[str, str]]) -> str | None:

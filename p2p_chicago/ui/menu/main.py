@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from p2p_chicago.app.house_rules import load_ruleset
+from p2p_chicago.app.join import routes_in
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.app.requests import (
     HostRequest,
@@ -15,7 +16,9 @@ from p2p_chicago.app.requests import (
     PlayRequest,
     Request,
     ResumeRequest,
+    Routes,
 )
+from p2p_chicago.app.routes import choose_routes
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _, plural, tr
@@ -42,7 +45,7 @@ class MainMenu:
         self, frontend: Frontend, home: Home, *, bind: str | None = None, port: int | None = None
     ) -> None:
         """`bind` and `port` are where to listen, if the command line said."""
-        self._frontend, self._home, self._bind, self._port = frontend, home, bind, port
+        self._frontend, self._home, self._flags = frontend, home, Routes(bind=bind, port=port)
         self._player = PlayerOptions(kind="script" if frontend.scripted else "person")
 
     async def run(self) -> None:
@@ -110,12 +113,8 @@ class MainMenu:
 
     async def _host(self) -> None:
         settings = self._home.settings()
-        routes = settings.routes() if self._port is None else replace(settings.routes(), port=self._port)
-        if (
-            self._frontend.scripted or self._bind is not None
-        ):  # Nothing new is asked, nobody new is contacted.
-            routes = replace(routes, internet=False)
-        request = HostRequest(player=self._player, routes=routes, bind=self._bind, rules_name=settings.rules)
+        routes = choose_routes(self._flags, settings, can_ask=not self._frontend.scripted)
+        request = HostRequest(player=self._player, routes=routes, rules_name=settings.rules)
         menu = HostingMenu(self._frontend, self._home, request)
         if await menu.ask_where_once() and (not self._frontend.scripted or await menu.run(again=False)):
             await self._start(replace(menu.request, ruleset=load_ruleset(menu.request.rules_name)))
@@ -135,7 +134,7 @@ class MainMenu:
 
     async def _join(self, asking: Awaitable[str | None]) -> None:
         if address := await asking:
-            await self._start(JoinRequest(player=self._player, address=address))
+            await self._start(JoinRequest(player=self._player, routes=routes_in(address)))
 
     async def _meet_again(self) -> None:
         """A script is not asked which, if it has one friend."""
@@ -145,7 +144,7 @@ class MainMenu:
             await self._meet(friend)
 
     async def _meet(self, friend: Friend) -> None:
-        await self._start(MeetRequest(player=self._player, friend=friend, bind=self._bind, port=self._port))
+        await self._start(MeetRequest(player=self._player, friend=friend, routes=self._flags))
 
     def _unfinished(self) -> list[PastGame]:
         return one_seat_each(
@@ -168,9 +167,7 @@ class MainMenu:
 
     async def _resume(self) -> None:
         if game := await self._pick(_("Resume"), self._unfinished()):
-            await self._start(
-                ResumeRequest(player=self._player, game=game.id, bind=self._bind, port=self._port)
-            )
+            await self._start(ResumeRequest(player=self._player, game=game.id, routes=self._flags))
 
     async def _past(self) -> None:
         frontend, title = self._frontend, _("Past games")

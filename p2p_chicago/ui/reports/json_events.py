@@ -27,7 +27,14 @@ class JsonEvents:
         match event:
             case Listening():
                 routes = [{"address": route.address, "reach": tr(route.reach)} for route in event.routes]
-                _write("listening", port=event.port, invite=event.invite, routes=routes, code=event.code)
+                _write(
+                    "listening",
+                    port=event.port,
+                    invite=event.invite,
+                    routes=routes,
+                    code=event.code,
+                    mailbox=event.mailbox,
+                )
             case Notice():
                 _write("notice", text=tr(event.text), warning=event.warning)
             case Met():

@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Hashable, Sequence
 
-from p2p_chicago.app.join import address_in, complete_address
+from p2p_chicago.app.join import complete_address, routes_in
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Listening
 from p2p_chicago.ui.measure import width
@@ -31,8 +31,8 @@ def _rows(line: str, columns: int) -> list[str]:
 
 def ask_for_code(context: ScreenContext, begun: str = "") -> None:
     text = _("Type your friend's code (Tab completes its words), or paste their invite or address:")
-    prompt = PromptPage(context.stack, _("I have a code"), text, address_in, LineEditor(), complete_address)
-    prompt.open(lambda typed: context.take_code(address_in(typed)))
+    prompt = PromptPage(context.stack, _("I have a code"), text, routes_in, LineEditor(), complete_address)
+    prompt.open(context.take_code)
     prompt.paste(begun)
 
 
@@ -52,7 +52,9 @@ class WaitingPage(Page):
         return self._context.session_view.listening
 
     def _line(self, listening: Listening) -> str:
-        return join_line(listening.invite if self._wants_invite else listening.code or listening.invite)
+        if listening.code and not self._wants_invite:
+            return join_line(listening.code, listening.mailbox)
+        return join_line(listening.invite)
 
     def _labels(self) -> dict[str, str]:
         labels = {"copy": _("Copy")} if self.listening else {}

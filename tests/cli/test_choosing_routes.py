@@ -1,0 +1,94 @@
+"""What outranks what among the flags, the settings and the routes of an earlier meeting."""
+
+import shlex
+
+import pytest
+
+from p2p_chicago.app.join import routes_in
+from p2p_chicago.app.routes import choose_routes, from_store, to_store
+from p2p_chicago.cli import arguments
+from p2p_chicago.cli.route_flags import route_flags
+from p2p_chicago.errors import BadInput
+from p2p_chicago.net.listener import check_listening, relays_of
+from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.settings import Settings
+from p2p_chicago.ui.session_view import join_line
+
+PROXY, OWN, CODE = "socks5://localhost:1080", "ws://localhost:4000/v1", "74-kiwi-piano-zoo"
+#: As 1.1.0 stored them after `host --internet --lan --upnp`, and after `join CODE`.
+HOSTED = ResumeInfo(
+    "host",
+    {"port": 7420, "advertise": None, "relay": None, "lan": True, "upnp": True, "direct": True}
+    | {"proxy": None, "internet": True, "mailbox": None, "bind": None, "token": "ab" * 10},
+)
+JOINED = ResumeInfo(
+    "join",
+    {"address": "localhost:7420", "proxy": None, "mailbox": None, "internet": True, "direct": "always"},
+)
+COMMANDS = {
+    "host": (Routes(internet=True), None),
+    "join": (Routes(address=CODE), None),
+    "again as the host": (Routes(), from_store(HOSTED)),
+    "again as the guest": (Routes(), from_store(JOINED)),
+    "again at a new address": (Routes(address="localhost:1"), from_store(HOSTED)),
+    "again with nothing stored": (Routes(), from_store(None)),
+}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(("name", "value"), [("proxy", PROXY), ("mailbox", OWN), ("direct", False)])
+def test_a_privacy_setting_holds_on_every_command(command, name, value):
+    flags, stored = COMMANDS[command]
+    assert getattr(choose_routes(flags, Settings(**{name: value}), stored), name) == value
+
+
+@pytest.mark.parametrize("setting", [{"proxy": PROXY}, {"direct": False}])
+def test_stored_routes_that_would_go_round_a_new_setting_are_dropped(setting):
+    routes = choose_routes(Routes(), Settings(**setting), from_store(HOSTED))
+    check_listening(routes)
+    assert (routes.lan, routes.upnp) == (False, False)
+
+
+def test_a_server_of_ones_own_that_is_set_later_ends_the_use_of_the_public_relays():
+    assert relays_of(choose_routes(Routes(), Settings(), from_store(HOSTED)))
+    assert not relays_of(choose_routes(Routes(), Settings(mailbox=OWN), from_store(HOSTED)))
+
+
+@pytest.mark.parametrize("command", ["resume", "meet Tom", f"join {CODE}"])
+def test_a_flag_outranks_a_privacy_setting(command):
+    flags = route_flags(arguments.parse([*command.split(), "--proxy=", "--mailbox=", "--direct"]))
+    routes = choose_routes(flags, Settings(proxy=PROXY, mailbox=OWN, direct=False), from_store(JOINED))
+    assert (routes.proxy, routes.mailbox, routes.direct) == ("", "", True)
+
+
+def test_other_settings_do_not_move_a_table_that_the_opponent_must_find_again():
+    routes = choose_routes(Routes(), Settings(relay="localhost", port=1), from_store(HOSTED))
+    assert (routes.relay, routes.local_port) == (None, 7420)
+
+
+@pytest.mark.parametrize("info", [HOSTED, JOINED], ids=lambda info: info.command)
+def test_routes_are_stored_as_earlier_releases_stored_them(info):
+    assert to_store(choose_routes(Routes(), Settings(), from_store(info))) == info
+
+
+def test_only_the_flag_no_direct_is_kept_with_a_guests_game():
+    by_flag = choose_routes(Routes(address=CODE, direct=False), Settings())
+    by_setting = choose_routes(Routes(address=CODE), Settings(direct=False))
+    assert from_store(to_store(by_flag)).relay_only
+    assert not from_store(to_store(by_setting)).relay_only
+
+
+def test_damaged_routes_are_named_without_their_secrets():
+    with pytest.raises(BadInput, match="damaged"):
+        from_store(ResumeInfo("host", {"port": "abab"}))
+    assert "abab" not in repr(from_store(HOSTED))
+
+
+@pytest.mark.parametrize("mailbox", [OWN, "wss://[::1]:443/v1"])
+def test_the_line_of_a_host_with_their_own_server_works_in_a_shell_and_in_the_menu(mailbox):
+    line, wanted = join_line(CODE, mailbox), Routes(address=CODE, mailbox=mailbox)
+    args = arguments.parse(shlex.split(line)[1:])
+    assert route_flags(args, " ".join(args.address)) == wanted
+    assert routes_in(line) == wanted
+    assert routes_in(f"« {line.replace('--', '—')}. »") == wanted
