@@ -136,7 +136,9 @@ def test_a_double_click_opens_the_menu_and_a_newer_zip_finds_the_player(monkeypa
         console.enter("Zoé")
         console.expect("new to you")
         console.press("down", "enter")
-        console.expect("(?i)join")
+        console.expect("(?s)Zoé.*Quit")
+        console.press("escape")
+        assert console.wait() == 0
     monkeypatch.setenv("UNPACKED", str(shutil.copytree(UNPACKED, tmp_path / "newer", copy_function=os.link)))
     player = output_of("whoami")
     assert "Zoé" in player
