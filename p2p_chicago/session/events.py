@@ -130,6 +130,7 @@ class Ended(Struct, frozen=True):
     entries: int
     #: This game included.
     score: Score
+    hinted: bool = False
 
 
 class Decided(Struct, frozen=True):
@@ -248,6 +249,10 @@ class TakeBack(Struct, frozen=True):
     """Withdraw the kept move, unless it has been signed."""
 
 
+class TookHint(Struct, frozen=True):
+    """Mark the game, so that a win does not count as beating the computer."""
+
+
 class Rematch(Struct, frozen=True):
     """Offer one, or accept theirs. It counts only after `Ended`."""
 
@@ -256,7 +261,7 @@ class Leave(Struct, frozen=True):
     """End the session. An unfinished game is kept for `resume`."""
 
 
-Intent = Say | Resign | TakeBack | Rematch | Leave
+Intent = Say | Resign | TakeBack | TookHint | Rematch | Leave
 
 
 class Player(Protocol):

@@ -174,6 +174,7 @@ class PlayerDriver:
             transcript=str(match.journal.path),
             entries=len(match.referee.entries),
             score=self._score(),
+            hinted=match.journal.readable_meta().hinted,
         )
         self._player.notify(self._result)
         if table.resigned == match.seat and match.state not in BOTH_CLOSED:

@@ -5,7 +5,7 @@ from p2p_chicago.net.link import Connector
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.context import SessionContext
-from p2p_chicago.session.events import Leave, Player, Rematch, Resign, Say, SessionResult, TakeBack
+from p2p_chicago.session.events import Leave, Player, Rematch, Resign, Say, SessionResult, TakeBack, TookHint
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.reconnect import keep_connected
 
@@ -51,6 +51,8 @@ async def _serve_intents(session: SessionContext) -> None:
                 driver.resign(linked=channel is not None)
             case TakeBack() if driver and not session.leaving:
                 driver.take_back()
+            case TookHint() if driver:
+                driver.match.journal.update_meta(hinted=True)
             case Rematch() if driver:
                 driver.rematch.offer()
                 if channel and driver.match.connected:

@@ -88,6 +88,8 @@ class GameMeta(Document, frozen=True):
     #: Put away by `games --drop`.
     dropped: bool = False
     last_signed: LastSigned | None = None
+    #: Whether we took a hint.
+    hinted: bool = False
 
     def is_reached_by(self, referee: Referee) -> bool:
         """Whether that transcript goes as far as this game is known to have gone.

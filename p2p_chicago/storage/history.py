@@ -29,6 +29,8 @@ class Score(Struct, frozen=True):
     won: int = 0
     lost: int = 0
     drawn: int = 0
+    #: Not counted in `won`.
+    won_with_hints: int = 0
 
 
 class PastGame(Struct, frozen=True):
@@ -41,6 +43,7 @@ class PastGame(Struct, frozen=True):
     #: Whether something is left to do: moves, or only the exchange of the closing entries.
     resumable: bool
     dropped: bool
+    hinted: bool = False
 
     @property
     def id(self) -> str:
@@ -66,6 +69,7 @@ class _Row(Struct, frozen=True, array_like=True):
     summary: Summary
     resumable: bool
     dropped: bool
+    hinted: bool = False
 
 
 def _judge_open_games_again(fields: Fields) -> Fields:
@@ -105,7 +109,7 @@ def past_games(home: Home) -> list[PastGame]:
         ):
             _forget_leftover_secret(home, journal)
         rows[name] = row
-        games.append(PastGame(journal, row.when, row.summary, row.resumable, row.dropped))
+        games.append(PastGame(journal, row.when, row.summary, row.resumable, row.dropped, row.hinted))
     if rows != known:
         with suppress(StorageError):  # a read-only folder can still be listed
             save(home.disk, path, Index(rows=rows))
@@ -130,7 +134,9 @@ def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _
     # Copying a folder changes the date of each file, but not its size.
     file_date = before.when if before and before.journal[0] == stamp[0] else stamp[1]
     resumable = meta.summary is None and summary.result not in ("cheated", "damaged")
-    return _Row(stamp, meta_stamp, meta.last_played or file_date, summary, resumable, meta.dropped)
+    return _Row(
+        stamp, meta_stamp, meta.last_played or file_date, summary, resumable, meta.dropped, meta.hinted
+    )
 
 
 def _forget_leftover_secret(home: Home, journal: Journal) -> None:
@@ -159,8 +165,12 @@ def named_game(home: Home, start: str) -> list[PastGame]:
 
 
 def score(games: Iterable[PastGame]) -> Score:
-    winners = Counter(game.summary.outcome.winner for game in games if game.summary.outcome)
-    return Score(winners["you"], winners["opponent"], winners[None])
+    winners = Counter(
+        "hints" if game.hinted and outcome.winner == "you" else outcome.winner
+        for game in games
+        if (outcome := game.summary.outcome)
+    )
+    return Score(winners["you"], winners["opponent"], winners[None], winners["hints"])
 
 
 def last_rules(games: Iterable[PastGame]) -> Ruleset:

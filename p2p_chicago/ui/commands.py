@@ -128,7 +128,7 @@ COMMANDS = {
     ),
     "hint": Command(
         Word("typed command", "hint"),
-        Text("A hint, against the computer."),
+        Text("A hint, against the computer. A win then does not count."),
         lambda now: now.hints and now.turn,
         label=Text("Hint"),
         detail=Text("a good move, and why"),

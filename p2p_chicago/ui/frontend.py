@@ -27,13 +27,13 @@ class AfterGame(Struct):
     """What the end of a game offers besides a rematch."""
 
     play_on: PlayOn | None = None
-    #: The number of the level above the opponent, which is offered after a win.
+    #: The number of the level above the opponent, which is offered after a win without hints.
     next_level: int | None = None
     #: Set by the client, before it leaves the session.
     wants_next_level: bool = False
 
     def level_offered(self, ended: Ended) -> int | None:
-        return self.next_level if ended.winner == ended.you else None
+        return self.next_level if ended.winner == ended.you and not ended.hinted else None
 
 
 class WhileWaiting(Struct):

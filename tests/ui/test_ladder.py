@@ -3,19 +3,25 @@
 from textwrap import wrap
 
 import pytest
+from msgspec.structs import replace
 
 from p2p_chicago.app.play import computer_home
 from p2p_chicago.app.requests import PlayRequest, ResumeRequest
+from p2p_chicago.bots.advice import Hint
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.practice import exercise
 from p2p_chicago.rules import PRESETS, Allow, play
+from p2p_chicago.session.events import TookHint
 from p2p_chicago.storage.documents import save
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import IdentityFile
+from p2p_chicago.text import Text
 from p2p_chicago.ui.menu import main, start_game
 from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.plain import frontend as plain
+from p2p_chicago.ui.plain import player
 from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.wording import guide
 from tests.cli.command import home_of
 from tests.pair import IDENTITIES, Pair
@@ -32,15 +38,30 @@ def lines(monkeypatch, *typed, spoken=False):
     return plain.PlainFrontend(ascii=False, spoken=spoken)
 
 
-async def test_the_record_is_that_against_the_levels_own_key():
+@pytest.mark.parametrize(
+    ("hinted", "shown"),
+    [
+        (False, "Level 3 won 1, lost 0, drawn 0 ▸ Level 4 ◂"),
+        (
+            True,
+            "Level 3 won 0, lost 0, drawn 0, won with hints 1 Level 4 Level 5",
+        ),
+    ],
+)
+async def test_the_record_is_that_against_the_levels_own_key(hinted, shown):
     home, pair, guest = home_of("host"), Pair(), IDENTITIES["guest"]
     pair.play()
     store(home, pair)
+    journal = past_games(home)[0].journal
+    side_file = journal.path.with_suffix(".json")
+    save(home.disk, side_file, replace(journal.meta(), hinted=hinted))
+    assert describe(past_games(home)[0]).endswith("(hints)") == hinted
     folder = computer_home(home, "3").folder
     folder.mkdir(parents=True)
     save(home.disk, folder / "identity.json", IdentityFile(private=guest.seed().hex(), public=guest.key))
     async with running(lambda screen: ask_level(screen.frontend, home, "Play")) as screen:
-        assert "Level 3 won 1, lost 0, drawn 0 ▸ Level 4 ◂" in screen.prose and screen.text.count("won") == 1
+        assert shown in screen.prose
+        assert screen.text.count("lost") == 1
 
 
 async def test_a_script_finds_the_numbers_that_it_knew(home, monkeypatch, capsys):
@@ -91,6 +112,16 @@ async def test_the_end_screen_offers_the_next_level_after_a_win(home, played):
 async def test_the_next_level_line_by_line(home, played, monkeypatch, capsys):
     await start_game.start_game(lines(monkeypatch, "next", "next"), home, FIRST)
     assert played == [FIRST, SECOND] and capsys.readouterr().out.count("Type next.") == 1
+
+
+async def test_a_typed_hint_marks_the_game(home, monkeypatch):
+    async def hint(view):
+        return Hint(view.legal_moves()[0], Text("Because."))
+
+    monkeypatch.setattr(player, "hint", hint)
+    fake = FakeSession(30, 38)
+    await lines(monkeypatch, "hint").run(fake, Preferences(home), hints=True, adjustable=False)
+    assert TookHint() in fake.intents
 
 
 async def test_a_first_game_shows_the_goal_until_a_key_is_pressed(home, language):

@@ -25,6 +25,7 @@ from p2p_chicago.session.events import (
     RouteChanged,
     Said,
     SessionResult,
+    TookHint,
     Updated,
 )
 from p2p_chicago.storage.history import Score
@@ -228,6 +229,7 @@ async def test_hints_are_for_games_against_the_computer(home, monkeypatch, allow
         assert ("Hint: trade d1 b1. Because." if allowed else "only against the computer") in screen.text
         await screen.press("enter")
     assert fake.moves == [Trade("d1", "b1")] * allowed
+    assert (TookHint() in fake.intents) == allowed
 
 
 async def test_the_end_offers_a_rematch_on_one_key(home):

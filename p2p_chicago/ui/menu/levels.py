@@ -6,6 +6,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.history import Score
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.wording.results import tell_record
 
 
 async def ask_level(frontend: Frontend, home: Home, title: str) -> str | None:
@@ -20,15 +21,10 @@ async def ask_level(frontend: Frontend, home: Home, title: str) -> str | None:
     def choice(level: str) -> Choice[str]:
         label = _("Level {number}", number=rung(level))
         name, detail = named.get(level, ("", ""))
-        return Choice(level, f"{label}, {name}" if name else label, _tell_record(record[level]) or detail)
+        detail = detail if record[level] == Score() else tell_record(record[level])
+        return Choice(level, f"{label}, {name}" if name else label, detail)
 
     # A script was written for a menu of three.
     levels = sorted(LADDER, key=lambda level: level not in named) if frontend.scripted else LADDER
     beaten = max((number for number, level in enumerate(LADDER, 1) if record[level].won), default=0)
     return await frontend.choose(title, [*map(choice, levels)], at=LADDER[min(beaten, len(LADDER) - 1)])
-
-
-def _tell_record(score: Score) -> str:
-    if score == Score():
-        return ""
-    return _("won {won}, lost {lost}, drawn {drawn}", won=score.won, lost=score.lost, drawn=score.drawn)

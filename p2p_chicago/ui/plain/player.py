@@ -27,6 +27,7 @@ from p2p_chicago.session.events import (
     Resign,
     SessionResult,
     TakeBack,
+    TookHint,
 )
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, meant, spellings, tell_not_now
@@ -373,7 +374,9 @@ class PlainPlayer:
                 turn, move = self._legal(rest)
                 return [style.preview(perspective, turn.view.position, move)]
             case "hint" if self._turn:
-                return [tell_hint(await self._advise(self._turn.view))]
+                advice = await self._advise(self._turn.view)
+                self._intents.make(TookHint())
+                return [tell_hint(advice)]
         return [_("That cannot be done now. Type help for the commands.")]
 
     async def _analyse(self, recap: Recap) -> Analysis:

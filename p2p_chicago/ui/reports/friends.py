@@ -2,8 +2,6 @@
 
 from datetime import datetime
 
-from msgspec import to_builtins
-
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import score
@@ -13,10 +11,11 @@ from p2p_chicago.ui.wording.results import tell_score
 
 
 def as_json(friend: Friend) -> dict[str, object]:
+    record = score(friend.games)
     return {
         "name": friend.name,
         "fingerprint": friend.fingerprint,
-        "score": to_builtins(score(friend.games)),
+        "score": {"won": record.won, "lost": record.lost, "drawn": record.drawn},
         "last_game": games.as_json(friend.games[0]) if friend.games else None,
         "waiting": games.as_json(friend.waiting) if friend.waiting else None,
     }

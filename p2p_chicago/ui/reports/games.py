@@ -32,6 +32,7 @@ def as_json(game: PastGame) -> dict[str, object]:
         "outcome": to_builtins(summary.outcome),
         "turn": summary.turn,
         "dropped": game.dropped,
+        "hinted": game.hinted,
         "transcript": str(game.journal.path),
     }
 
@@ -54,7 +55,7 @@ def listing(games: list[PastGame]) -> list[str]:
 def describe(game: PastGame, mark: str = "") -> str:
     summary = game.summary
     name = shorten(quoted(summary.opponent), _NAME_ROOM - len(mark)) + mark if summary.opponent_key else "?"
-    result = _tell_result(game)
+    result = _("{result} (hints)", result=_tell_result(game)) if game.hinted else _tell_result(game)
     if summary.practice:
         name = shorten(_("(practice)"), _NAME_ROOM)
     padding = " " * (_NAME_ROOM - width(name))

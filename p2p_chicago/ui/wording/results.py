@@ -39,13 +39,14 @@ def tell_ending(perspective: Perspective, recap: Recap) -> str:
 
 
 def tell_score(name: str, score: Score, mark: str = "") -> str:
-    return _(
-        "Against {name}: won {won}, lost {lost}, drawn {drawn}.",
-        name=quoted(name) + mark,
-        won=score.won,
-        lost=score.lost,
-        drawn=score.drawn,
-    )
+    return _("Against {name}: {record}.", name=quoted(name) + mark, record=tell_record(score))
+
+
+def tell_record(score: Score) -> str:
+    record = _("won {won}, lost {lost}, drawn {drawn}", won=score.won, lost=score.lost, drawn=score.drawn)
+    if not score.won_with_hints:
+        return record
+    return _("{record}, won with hints {won}", record=record, won=score.won_with_hints)
 
 
 def tell_verified(entries: int, path: str) -> str:

@@ -10,7 +10,7 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import PILE, Allow, Move, Place, Raid, UnreadableMove, View
-from p2p_chicago.session.events import TakeBack
+from p2p_chicago.session.events import TakeBack, TookHint
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.intents import Future
@@ -217,6 +217,7 @@ class GamePage(BoardPage):
             decision.hint = tr(error.text)
         else:
             if self.decision is decision:
+                self.context.intents.make(TookHint())
                 decision.hint, decision.hinted = tell_hint(advice), advice.move
                 self._propose(advice.move)
                 self.ignore_enter()

@@ -15,7 +15,7 @@ def how_to_play(stack: PageStack) -> TextPage:
         (_("Esc"), _("Back out of a choice, or open the menu.")),
         ("!", _("Raid, when you are asked about a card. Enter allows it.")),
         (_("Tab"), _("Show the hidden tiles and the cards seen, or complete a word.")),
-        ("*", _("A hint, against the computer.")),
+        ("*", _("A hint, against the computer. A win then does not count.")),
         (_("PgUp"), _("Read the whole log.")),
         ("Ctrl-P", _("The line that you typed before. Editing keys work as in a shell.")),
         ("Ctrl-C", _("Leave. The game is saved, and can be resumed.")),
