@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 #: A seed, and how many moves have been played.
 MOMENT = (30, 38)
 WIDE, HIGH, MARGIN = 12, 24, 14
-DARK, LIGHT = ("#d8d8d8", "#101014"), ("#202020", "#ffffff")
+DARK, LIGHT = ("#d8d8d8", "#1c1c1c"), ("#202020", "#ffffff")
 NAMED = {
     **{"brown": "#c4a000", "brightbrown": "#fce94f", "white": "#d3d7cf", "brightblack": "#555753"},
     **{"blue": "#3465a4", "red": "#cc0000", "cyan": "#06989a", "green": "#4e9a06"},

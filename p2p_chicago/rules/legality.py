@@ -18,7 +18,7 @@ from p2p_chicago.rules.moves import (
     Tipoff,
     Trade,
 )
-from p2p_chicago.rules.pieces import BRIBES, CARDS, CORNERS, INFORMANT, RIVAL, Card, Corner, Tile
+from p2p_chicago.rules.pieces import BRIBES, CARDS, CORNERS, CORNERS_OF, INFORMANT, RIVAL, Card, Corner, Tile
 from p2p_chicago.rules.position import Phase, Position
 from p2p_chicago.text import Text
 
@@ -126,7 +126,7 @@ def _against_detour(position: Position, move: Detour) -> Text | None:
 
 def _against_launder(position: Position, move: Launder) -> Text | None:
     for street in (move.first, move.second):
-        if street in position.settled:
+        if all(corner in position.board for corner in CORNERS_OF[street]):
             return Text("Street {street} is already settled.", street=street)
         if street not in position.rackets:
             return Text("Street {street} is not in this lesson.", street=street)

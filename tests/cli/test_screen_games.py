@@ -108,7 +108,7 @@ def test_mouse_against_french_typing_then_a_rematch(tmp_path):
 def test_rules_changed_while_waiting_are_the_ones_offered(tmp_path):
     with Terminal("host", "--bind", "127.0.0.1", "--port", 0, "--name", "Léa", home=tmp_path / "a") as host:
         first = host.expect(r"chicago join (\S+)\n[\s\S]*Leave")[1]
-        host.press("right", "right", "enter")
+        host.press("left", "left", "enter")
         host.expect("The last line no longer works")
         host.press("down", "enter")
         host.expect("from a file")
