@@ -1,18 +1,74 @@
-"""Running a session over the chosen routes: by listening, or by dialling."""
+"""Running a session over the chosen routes: by listening, by dialling, or both."""
 
-from p2p_chicago.app.routes import to_store
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from msgspec.structs import replace
+
+from p2p_chicago.app.either_way import EitherWay, Way
+from p2p_chicago.app.routes import choose_routes, from_store, to_store
 from p2p_chicago.app.setup import SessionSetup
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.log import log
 from p2p_chicago.net.dialer import open_dialer
 from p2p_chicago.net.listener import open_listener, relays_of
 from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.tasks import background
 from p2p_chicago.session.events import Listening, OfferedRoute, SessionResult
+from p2p_chicago.storage.game_meta import ResumeInfo
 
 
-async def connect(setup: SessionSetup, routes: Routes) -> SessionResult:
-    return await (_listen if routes.address is None else _dial)(setup, routes)
+async def connect(setup: SessionSetup, *choices: Routes) -> SessionResult:
+    """By each of the `choices` that can be opened, of which there must be one."""
+    ways: list[Way] = []
+    errors: list[ChicagoError] = []
+    async with AsyncExitStack() as stack:
+        for routes in choices:
+            first_listener = all(way.dials for way in ways)
+            opening = (
+                _listen(setup, routes, first_listener) if routes.address is None else _dial(setup, routes)
+            )
+            try:
+                ways.append(await stack.enter_async_context(opening))
+            except ChicagoError as error:
+                log("route", "not opened:", error.text.template)
+                errors.append(error)
+        if not ways:
+            raise errors[0]
+        if len(ways) == 1:
+            return await setup.run(ways[0].connector, ways[0].info)
+        either = EitherWay(ways, await stack.enter_async_context(background()))
+        return await setup.run(either, ways[0].info, either.latest_way)
 
 
-async def _listen(setup: SessionSetup, routes: Routes) -> SessionResult:
+async def connect_again(setup: SessionSetup, flags: Routes, *stored: ResumeInfo | None) -> SessionResult:
+    """`stored` are the ways of the last meeting and of the game to resume, as far as there are any.
+
+    Both friends hold the first, with opposite roles. One whose release is 1.1.0 resumes by the second alone.
+    """
+    before = _readable([info for info in stored if info]) or [Routes()]
+    if flags.address:
+        del before[:-1]
+    # What hid our address on one way hides it on the other.
+    if flags.proxy is None and len({routes.proxy for routes in before}) > 1:
+        flags = replace(flags, proxy=next((routes.proxy for routes in before if routes.proxy), None))
+    if flags.direct is None and any(routes.relay_only for routes in before):
+        flags = replace(flags, direct=False)
+    settings = setup.home.settings()
+    return await connect(setup, *dict.fromkeys(choose_routes(flags, settings, routes) for routes in before))
+
+
+def _readable(stored: list[ResumeInfo]) -> list[Routes]:
+    """A damaged one is an error only if there is no other."""
+    readable = []
+    for info in stored:
+        with suppress(BadInput):
+            readable.append(from_store(info))
+    return readable or [from_store(info) for info in stored]
+
+
+@asynccontextmanager
+async def _listen(setup: SessionSetup, routes: Routes, announced: bool) -> AsyncIterator[Way]:
     async with open_listener(setup.local_peer(), routes) as listener:
         offered = tuple(OfferedRoute(address, reach) for address, reach in listener.offered)
 
@@ -23,12 +79,13 @@ async def _listen(setup: SessionSetup, routes: Routes) -> SessionResult:
             setup.player.notify(event)
 
         # A friend finds us at the relay by the token that we share, so there is no invite to send.
-        if not (setup.friend and relays_of(routes)):
+        if announced and not (setup.friend and relays_of(routes)):
             announce()
         listener.on_new_code = announce
-        return await setup.run(listener, to_store(listener.routes))
+        yield Way(listener, to_store(listener.routes))
 
 
-async def _dial(setup: SessionSetup, routes: Routes) -> SessionResult:
+@asynccontextmanager
+async def _dial(setup: SessionSetup, routes: Routes) -> AsyncIterator[Way]:
     async with open_dialer(setup.local_peer(), routes) as dialer:
-        return await setup.run(dialer, to_store(dialer.routes))
+        yield Way(dialer, to_store(dialer.routes))

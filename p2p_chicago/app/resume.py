@@ -1,9 +1,8 @@
 """Resuming: which seat of which game, and by which route."""
 
-from p2p_chicago.app.connect import connect
+from p2p_chicago.app.connect import connect_again
 from p2p_chicago.app.play import play_computer
 from p2p_chicago.app.requests import ResumeRequest
-from p2p_chicago.app.routes import choose_routes, from_store
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
@@ -22,15 +21,18 @@ async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionR
         info = match.journal.meta().resume_info
         if info and info.command == "play":
             return await play_computer(setup, str(info.options.get("level")))
-        text = Text(
-            "Resuming your game with {name}, who must also run: chicago resume", name=match.opponent.name
-        )
-        player.notify(Notice(text))
-        if info is None and request.routes.address is None and match.seat == "guest":
+        tell_waiting(player, match.opponent.name)
+        met = meeting.resume_info if (meeting := setup.last_meeting()) else None
+        if not (info or met) and request.routes.address is None and match.seat == "guest":
             raise BadInput(Text("The host's address is not saved with this game. Give it with --address."))
-        return await connect(setup, choose_routes(request.routes, home.settings(), from_store(info)))
+        return await connect_again(setup, request.routes, met, info)
     finally:
         match.close()
+
+
+def tell_waiting(player: Player, name: str) -> None:
+    text = Text("Waiting for {name}, who picks you in the menu, or runs chicago meet or resume.", name=name)
+    player.notify(Notice(text))
 
 
 def resumed_level(request: ResumeRequest, home: Home) -> str | None:

@@ -1,5 +1,6 @@
 """What every request needs before its session can run."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.last_meeting import load_meeting
+from p2p_chicago.storage.last_meeting import LastMeeting, load_meeting
 from p2p_chicago.text import printable
 
 
@@ -39,6 +40,7 @@ class SessionSetup:
         """`match` is a game to resume, and `friend` somebody to meet again."""
         self.options, self.home, self._ruleset, self._match = options, home, ruleset, match
         self.friend = friend
+        self._expected = match.opponent.key if match else friend.key if friend else None
         self.player = AutoConfirm(player) if options.yes else player
         self.identity, self.name = home.identity(), player_name(home, options.name)
         home.check_writable()
@@ -49,26 +51,30 @@ class SessionSetup:
             name, key = printable(contact.peer.name), fingerprint(contact.peer.key)
             return await self.player.confirm(CheckPhrase(name, key, contact.phrase, contact.new_key))
 
-        expected = self._match.opponent.key if self._match else self.friend.key if self.friend else None
+        meeting = self.last_meeting()
         return LocalPeer(
             identity=self.identity,
             name=self.name,
             rules_version=RULES_VERSION,
             known=self.home.known_players(),
-            expected=expected,
-            friend_token=self._friend_token(expected) if expected else None,
+            expected=self._expected,
+            friend_token=bytes.fromhex(meeting.token) if meeting else None,
             by_invite=self.friend is None or any(game.resumable for game in self.friend.games),
             confirm=confirm,
             notify=lambda text, warning: self.player.notify(Notice(text, warning, until_linked=True)),
         )
 
-    def _friend_token(self, key: str) -> bytes | None:
+    def last_meeting(self) -> LastMeeting | None:
         with suppress(StorageError):  # a game resumes without it, and its next link says what is wrong
-            if meeting := load_meeting(self.home, key):
-                return bytes.fromhex(meeting.token)
+            return load_meeting(self.home, self._expected) if self._expected else None
         return None
 
-    async def run(self, connector: Connector, resume_info: ResumeInfo) -> SessionResult:
+    async def run(
+        self,
+        connector: Connector,
+        resume_info: ResumeInfo,
+        latest_way: Callable[[], ResumeInfo] | None = None,
+    ) -> SessionResult:
         config = SessionConfig(
             self.home,
             self.identity,
@@ -78,5 +84,6 @@ class SessionSetup:
             ruleset=self._ruleset,
             player_kind=self.options.kind,
             copy=self._copy,
+            latest_way=latest_way,
         )
         return await run_session(config, connector, self.player, self._match)
