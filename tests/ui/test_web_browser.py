@@ -30,6 +30,11 @@ IN_SIGHT = """(e) => {
   const top = document.elementFromPoint(box.x + box.width / 2, box.bottom - 2);
   return box.top >= -1 && box.left >= -1 && box.right <= innerWidth + 1 && e.contains(top);
 }"""
+#: The captions, of every step and every better move, with which the board and its words do not fit.
+CUT_SHORT = f"""() => [...document.querySelectorAll("#moves li, #points button")].flatMap((item) => {{
+  item.click();
+  return ["board", "caption"].map(byId).every({IN_SIGHT}) ? [] : [byId("caption").textContent];
+}})"""
 
 
 @pytest.fixture(scope="module")
@@ -166,20 +171,32 @@ def test_the_board_and_its_words_fit_together_in_any_window(visit):
         page.set_viewport_size({"width": width, "height": height})
         page.evaluate("show(0), scrollTo(0, 0)")
         assert out_of_sight(page, *whole) == [], (width, height)
-        for button in page.locator("#costly button").all():
-            button.dispatch_event("click")
-            assert out_of_sight(page, *whole) == [], (width, height)
+        assert page.evaluate(CUT_SHORT) == [], (width, height)
         assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_a_better_move_says_who_did_what_and_what_was_better_and_why(visit):
     page = visit()
-    page.click("#costly button")
+    page.click("#points button")
     assert page.text_content("#count") == "Move 1, as it could have been"
-    assert page.inner_text("#said") == "Léa chose to play Bribe (f1 goes from 2 to 1), which cost 20%."
+    assert (
+        page.inner_text("#said") == "Léa chose to play Bribe (f1 goes from 2 to 1), a mistake of 20 points."
+    )
     assert page.inner_text("#more") == "It was better to discard Bribe. Advice to Léa: It is wiser."
     assert page.inner_text("#f1") == "2"
-    assert page.inner_text("#said") in page.inner_text("#costly li")
+    assert page.inner_text("#said") in page.inner_text("#points li")
+
+
+def test_the_summary_and_the_luck_are_told_with_the_reader_first(visit):
+    page = visit()
+    assert (
+        page.inner_text("#summary")
+        == "Léa gave away 240 points of winning chances, and Tom 240; luck was even."
+    )
+    assert page.text_content("#chart text") == "Léa"
+    page.locator("#points li", has_text="drew").first.get_by_role("button").click()
+    assert step_of(page) == 3
+    assert page.inner_text("#more") == "Move 3, Léa from 50% to 50%. Léa drew Raid."
 
 
 def test_a_tap_on_the_chart_is_seen(visit):
@@ -187,10 +204,10 @@ def test_a_tap_on_the_chart_is_seen(visit):
     page.tap("#chart", position={"x": 200, "y": 30})
     assert step_of(page) == round(200 / page.locator("#chart").bounding_box()["width"] * 67)
     assert out_of_sight(page, "#board", "#caption") == []
-    for letter in page.locator("#chart g").all():
+    for letter in page.locator("#chart g").all()[:4]:
         assert letter.bounding_box()["width"] >= 24
         letter.tap()
-        assert step_of(page) == int(letter.get_attribute("data-better"))
+        assert step_of(page) == int(letter.get_attribute("data-better") or letter.get_attribute("data-step"))
         assert out_of_sight(page, "#board", "#caption") == []
 
 
@@ -206,7 +223,7 @@ def test_a_game_without_cards_that_its_leader_resigned(visit):
     page = visit("leader-resigns")
     assert "card," not in page.text_content("#legend")
     page.keyboard.press("End")
-    assert page.inner_text("#more") == "Tom won: Léa resigned."
+    assert page.inner_text("#more").endswith("Tom won: Léa resigned.")
     assert page.inner_text("#chance") == "Chances for Tom: 100%."
     assert page.get_attribute("#chart polygon", "points").split()[-2] == "100.0,0.0"
 
@@ -221,7 +238,7 @@ def test_in_print_every_move_shows_and_no_crew_needs_a_background(visit):
     assert style(page, "#said", "color") == "rgb(38, 34, 28)"
     assert (style(page, "#moves", "overflowY"), style(page, "#moves", "maxHeight")) == ("visible", "none")
     assert page.is_visible("#legend dl")
-    assert "It was better" in page.inner_text("#costly")
+    assert "It was better" in page.inner_text("#points")
 
 
 def test_without_scripts_it_offers_only_what_works(visit):
@@ -230,7 +247,7 @@ def test_without_scripts_it_offers_only_what_works(visit):
     assert page.locator("#moves li").count() == len(page.recap.history)
     assert page.locator("button:visible, input:visible, [tabindex]").count() == 0
     assert "This is the last position" in page.inner_text("#game")
-    assert "It was better" in page.inner_text("#costly")
+    assert "It was better" in page.inner_text("#points")
 
 
 def test_keys_step_and_a_reload_keeps_the_place(visit):

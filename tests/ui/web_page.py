@@ -1,8 +1,11 @@
-"""A game's web page, with a made-up analysis in which every card was a mistake."""
+"""A game's web page, with a made-up analysis: every card was a mistake, and every fifth tile brought luck."""
+
+from msgspec.structs import replace
 
 from p2p_chicago.app.replay import load_replay
-from p2p_chicago.bots.analysis import Analysis, Judgement
-from p2p_chicago.rules import Discard
+from p2p_chicago.bots.advice import sum_up
+from p2p_chicago.bots.analysis import Drew, Finding, Judgement, Swing
+from p2p_chicago.rules import Discard, Place
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.web.save import save_page
@@ -10,11 +13,14 @@ from p2p_chicago.ui.web.save import save_page
 
 def save(source, path):
     replay = load_replay(Home.find(), str(source))
-    history = replay.recap.history
+    history = list(enumerate(replay.recap.history))
     judged = [
         Judgement(step, played.by, played.move, Discard(played.move.plays), 0.2, Text("It is wiser."))
-        for step, played in enumerate(history)
+        for step, played in history
         if played.move.plays and not played.before.pending
     ]
-    save_page(replay, Analysis((0.5,) * (len(history) + 1), tuple(judged)), str(path))
+    tiles = [(step, played.by) for step, played in history if isinstance(played.move, Place)]
+    luck = [Swing(step, 0.2, None, Drew(son, "raid")) for step, son in tiles[::5]]
+    even = sum_up(replay.recap, [Finding(0.5, 0.5)] * (len(history) + 1))
+    save_page(replay, replace(even, judgements=tuple(judged), swings=(*luck, *even.swings)), str(path))
     return replay

@@ -38,11 +38,6 @@ def turning_points(analysis: Analysis) -> list[TurningPoint]:
     return [TurningPoint(letters[index % len(letters)], *point) for index, point in enumerate(points)]
 
 
-def lettered_moves(analysis: Analysis) -> dict[str, Judgement]:
-    """The mistakes among the turning points."""
-    return {point.letter: point.mistake for point in turning_points(analysis) if point.mistake}
-
-
 def chances_of(analysis: Analysis, son: Son) -> list[float]:
     return [tony if son == "tony" else 1 - tony for tony in analysis.chances]
 

@@ -1,8 +1,9 @@
 """The web page's sentences about moves. A friend knows no notation, and may read any of them first."""
 
-from p2p_chicago.bots.analysis import Judgement
+from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Allow, Discard, Move, Place, Played, Position, Raid, Recap, Start
+from p2p_chicago.ui.analysis.story import TurningPoint, tell_change, tell_luck
 from p2p_chicago.ui.wording.moves import (
     Perspective,
     card_name,
@@ -32,9 +33,17 @@ def _tell(perspective: Perspective, played: Played) -> str:
     return _("{name} lets {rival}'s {card} stand.", name=name, rival=rival, card=card_name(trick.plays))
 
 
+def tell_point(perspective: Perspective, recap: Recap, analysis: Analysis, point: TurningPoint) -> str:
+    """As the screen tells it, but for the move's notation."""
+    mistake = [tell_mistake(perspective, recap, point.mistake)] if point.mistake else []
+    return " ".join(
+        [tell_change(perspective, analysis, point), *mistake, *tell_luck(perspective, analysis, point)]
+    )
+
+
 def tell_mistake(perspective: Perspective, recap: Recap, judged: Judgement) -> str:
     return _(
-        "{name} chose to {move}, which cost {cost}%.",
+        "{name} chose to {move}, a mistake of {cost} points.",
         name=perspective.names[judged.by],
         move=_choice(perspective, recap.position(judged.step), judged.move),
         cost=round(100 * judged.cost),

@@ -9,13 +9,14 @@ from string import Template
 from p2p_chicago.app.replay import Replay
 from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.fairplay.transcript import PAGE_TAG, dump
-from p2p_chicago.language.i18n import _, language, plural
+from p2p_chicago.language.i18n import _, language
 from p2p_chicago.rules import Recap
 from p2p_chicago.rules.pieces import COLUMNS, FACE_UP, HAND_SIZE, ROWS
-from p2p_chicago.ui.analysis.story import lettered_moves
+from p2p_chicago.ui.analysis.review import chart_title
+from p2p_chicago.ui.analysis.story import TurningPoint, chances_of, tell_summary, turning_points
 from p2p_chicago.ui.reports.verdicts import tell_unproved
-from p2p_chicago.ui.web.captions import tell_advice, tell_mistake, tell_step
-from p2p_chicago.ui.web.chart import chart
+from p2p_chicago.ui.web.captions import tell_advice, tell_mistake, tell_point, tell_step
+from p2p_chicago.ui.web.chart import chart, side_at, target
 from p2p_chicago.ui.web.fields import Field, fields_after, fields_at, side_of
 from p2p_chicago.ui.web.legend import how_to_get_it, legend
 from p2p_chicago.ui.web.markup import html, unbroken
@@ -26,20 +27,23 @@ from p2p_chicago.ui.wording.moves import Perspective
 def render(replay: Replay, analysis: Analysis) -> str:
     recap, perspective = replay.recap, Perspective.of(replay.you, replay.names)
     assert replay.audit.referee is not None
-    total, letters = len(recap.history), lettered_moves(analysis)
+    total, points = len(recap.history), turning_points(analysis)
     outcome, *flaws = tell_unproved(replay.audit)
-    chances = _chances(replay, analysis)
+    chances = chances_of(analysis, perspective.near)
     steps = [
         fields_at(perspective, recap, step) | _caption(perspective, recap, step, chance)
         for step, chance in enumerate(chances)
     ]
-    steps[-1]["more"] = Field(text=outcome)
+    for point in points:
+        steps[point.step + 1]["more"] = Field(text=tell_point(perspective, recap, analysis, point))
+    steps[-1]["more"] = Field(text=f"{steps[-1]['more'].text if total else ''} {outcome}".strip())
     shown = {name: _span(name, field) for name, field in steps[-1].items()}
     data = {
         "steps": list(map(_changes, [{}, *steps], steps)),
         "better": {
             judged.step: _changes(steps[judged.step], _better(perspective, recap, judged))
-            for judged in letters.values()
+            for point in points
+            if (judged := point.mistake)
         },
     }
     style, script = _asset("page.css"), _asset("page.js")
@@ -55,7 +59,8 @@ def render(replay: Replay, analysis: Analysis) -> str:
         "last": _("Last move"),
         "slider": _("Move number"),
         "no_script": _("This is the last position. Open the file in a web browser to step through the game."),
-        "chart_name": plural("Winning chances over {n} move", "Winning chances over {n} moves", total),
+        "chart_name": chart_title(analysis),
+        "summary": tell_summary(perspective, analysis),
         "moves_name": _("All the moves"),
         "legend_name": _("How to read the board"),
         "check_name": _("Did it really go like this?"),
@@ -80,8 +85,8 @@ def render(replay: Replay, analysis: Analysis) -> str:
         board=_board(shown),
         legend=legend(perspective, recap.last.ruleset),
         players=_player("near", near, shown) + _player("far", far, shown),
-        chart=chart(perspective, chances, letters),
-        costly=_costly(perspective, recap, letters),
+        chart=chart(perspective, chances, points),
+        points=_turning_points(perspective, recap, analysis),
         moves=_moves(perspective, recap),
         get_it=how_to_get_it(),
         steps=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
@@ -95,14 +100,6 @@ def _asset(name: str) -> str:
 
 def _hash(source: str) -> str:
     return b64encode(sha256(source.encode()).digest()).decode()
-
-
-def _chances(replay: Replay, analysis: Analysis) -> list[float]:
-    """The reader's. They end at the outcome, which a resignation or a forfeit decides off the board."""
-    chances = [tony if replay.you == "tony" else 1 - tony for tony in analysis.chances]
-    if outcome := replay.audit.outcome:
-        chances[-1] = float(outcome.winner == replay.you) if outcome.winner else 0.5
-    return chances
 
 
 def _caption(perspective: Perspective, recap: Recap, step: int, chance: float) -> dict[str, Field]:
@@ -166,21 +163,21 @@ def _player(side: str, name: str, shown: dict[str, str]) -> str:
     )
 
 
-def _costly(perspective: Perspective, recap: Recap, letters: dict[str, Judgement]) -> str:
-    heading, button = _("The costliest moves"), _("What if?")
+def _turning_points(perspective: Perspective, recap: Recap, analysis: Analysis) -> str:
+    heading, what_if, show = _("The turning points"), _("What if?"), _("Show")
 
-    def item(letter: str, judged: Judgement) -> str:
-        mistake, advice = tell_mistake(perspective, recap, judged), tell_advice(perspective, recap, judged)
+    def item(point: TurningPoint) -> str:
+        told = html(tell_point(perspective, recap, analysis, point))
+        label = what_if if point.mistake else show
+        if point.mistake:
+            told += f' <span class="in-full">{html(tell_advice(perspective, recap, point.mistake))}</span>'
         return (
-            f'<li class="{side_of(perspective, judged.by)}"><b>{letter}</b> '
-            f'<span>{judged.step + 1}. {html(mistake)} <span class="in-full">{html(advice)}</span></span> '
-            f'<button class="control" hidden data-better="{judged.step}">{html(button)}</button></li>'
+            f'<li class="{side_at(perspective, point)}"><b>{point.letter}</b> <span>{told}</span> '
+            f'<button class="control" hidden {target(point)}>{html(label)}</button></li>'
         )
 
-    if not letters:
-        return ""
-    items = "".join(item(*move) for move in sorted(letters.items()))
-    return f'<h2>{html(heading)}</h2><ul id="costly">{items}</ul>'
+    items = "".join(map(item, turning_points(analysis)))
+    return f'<h2>{html(heading)}</h2><ul id="points">{items}</ul>' if items else ""
 
 
 def _moves(perspective: Perspective, recap: Recap) -> str:
