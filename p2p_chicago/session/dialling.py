@@ -21,7 +21,7 @@ PAUSE_SECONDS = 2
 DECLINED_PAUSE_SECONDS = 20
 
 
-class Dialling(Conversation):
+class DiallingSide(Conversation):
     async def agree_on_a_game(self) -> Match:
         current, negotiation = self.session.match, self.negotiation
         playing = self.shared.held(current) if current else None

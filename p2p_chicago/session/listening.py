@@ -16,7 +16,7 @@ from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.text import Text
 
 
-class Listening(Conversation):
+class ListeningSide(Conversation):
     async def agree_on_a_game(self) -> Match:
         self._refuse_if_turned_away()
         with in_time():

@@ -8,8 +8,8 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.link import Connector, Link
 from p2p_chicago.session.context import SessionContext
 from p2p_chicago.session.conversation import Conversation
-from p2p_chicago.session.dialling import Dialling
-from p2p_chicago.session.listening import Listening
+from p2p_chicago.session.dialling import DiallingSide
+from p2p_chicago.session.listening import ListeningSide
 
 
 async def keep_connected(session: SessionContext, connector: Connector) -> None:
@@ -20,7 +20,9 @@ async def keep_connected(session: SessionContext, connector: Connector) -> None:
                 conversation.channel.hang_up()
                 await conversation.over.wait()
             config = session.config.for_latest_link()
-            conversation = (Listening if config.listening else Dialling)(session, config, connector, link)
+            conversation = (ListeningSide if config.listening else DiallingSide)(
+                session, config, connector, link
+            )
             # In the session's nursery, so that it outlives this loop and can carry a goodbye.
             session.nursery.start_soon(conversation.run)
             await conversation.wait_for_next_link()
