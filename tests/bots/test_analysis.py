@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots import casual
 from p2p_chicago.bots.advice import advise, analyse, analyse_here
-from p2p_chicago.bots.analysis import Drew, Finding, Held, sum_up
+from p2p_chicago.bots.analysis import Analysis, Drew, Finding, Held, sum_up
 from p2p_chicago.bots.neural.hindsight import examine, explain
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Game, Place, Raid, play
 from p2p_chicago.storage.home import Home
-from tests.bots.games import deck_of, finished, moments
+from tests.bots.games import RULESETS, deck_of, finished, moments
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
 
@@ -41,6 +41,18 @@ async def test_a_whole_game_is_analysed():
         assert str(judged.reason).endswith(".")
     assert [swing.step for swing in analysis.swings] == analysis.swing_steps() != []
     assert all(swing.mistake or swing.other_cause for swing in analysis.swings)
+
+
+@pytest.mark.parametrize("rules", ["no cards", "one card", "all overtime", "many raids"])
+def test_the_end_of_a_game_is_explained_under_any_rules(rules):
+    recap = finished(2, RULESETS[rules]).recap()
+    steps = range(len(recap.history) + 1)
+    findings = [examine(recap, step) if step in steps[-6:] else Finding(0.5) for step in steps]
+    # Made-up swings, so that each step's luck is traced.
+    analysis = Analysis(tuple(step % 2 for step in steps), ())
+    for step in steps[-6:-1]:
+        swing = explain(recap, analysis, findings, step)
+        assert swing.mistake or swing.other_cause
 
 
 def test_a_hinted_move_costs_nothing_and_the_better_move_is_the_hint():
