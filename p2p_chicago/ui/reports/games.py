@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from msgspec import to_builtins
 
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.language.i18n import _
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.storage.game_meta import Who
 from p2p_chicago.storage.history import PastGame, score
 from p2p_chicago.text import Text, dollars
@@ -81,5 +81,7 @@ def _tell_result(game: PastGame) -> str:
             if outcome.by == "play":  # the money does not count the last tile yet
                 return _("{result}, last tile unplayed", result=result)
             result = Text("{result} early", result=result)
+    if game.hinted:  # its mark takes the money's room
+        return tr(result)
     ours, theirs = map(dollars, summary.money)
     return _("{result}, {ours} to {theirs}", result=result, ours=ours, theirs=theirs)
