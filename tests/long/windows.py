@@ -201,8 +201,7 @@ def test_accents_and_a_hint_line_by_line(home):
         console.expect("nom")
         console.enter("Zoé")
         console.expect("À vous|Votre réponse")
-        console.enter("dire ça va ? défausser à côté")
-        console.expect("Zoé dit : ça va \\? défausser à côté")
+        console.expect("Zoé : 0")
         console.enter("conseil")
         console.expect("Conseil : ")
         console.press("ctrl-c")
@@ -229,10 +228,8 @@ def test_the_full_screen_at_80_by_24():
     with Console("play", "random", "--name", "Zoé", "--lang", "fr", program=WITHOUT_LAUNCHER) as console:
         console.expect("À VOUS|RÉPONDEZ")
         console.expect("Échap menu")
-        console.enter("dire ça va ?")
-        console.expect("Zoé.*ça va \\?")
-        console.type("brouillon")
-        console.expect("› brouillon")
+        console.enter("ça va à côté")
+        console.expect("« ça va à côté »")  # quoted in the refusal
         console.press("escape")
         console.expect("› un coup")
         console.press("ctrl-c")
