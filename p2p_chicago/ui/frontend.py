@@ -40,6 +40,8 @@ class WhileWaiting(Struct):
     """What a person can do until their friend comes."""
 
     solve_puzzles: Callable[[], Awaitable[None]]
+    #: Whom they have picked by name. Already safe to print.
+    friend: str | None = None
     #: Set by the client, before it leaves the session to join that table instead.
     code: str | None = None
 

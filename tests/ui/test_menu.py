@@ -1,5 +1,7 @@
 """The menu and the host's options, on the full screen."""
 
+import socket
+
 import pytest
 import trio
 from msgspec.structs import replace
@@ -178,3 +180,16 @@ async def test_with_nothing_to_resume_only_a_newcomer_is_told_to_play_first(home
             await screen.press("down")
         await screen.press("enter")
         assert said in screen.text
+
+
+async def test_a_busy_port_that_was_kept_leads_to_the_options_and_cites_no_flag(home):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        home.change_settings(internet=False, port=taken.getsockname()[1])
+        async with running(
+            lambda screen: main.MainMenu(screen.frontend, home, bind="127.0.0.1").run()
+        ) as screen:
+            await screen.press("down", "enter", "enter")
+            assert "The port that you chose cannot be used" in screen.prose
+            assert "--" not in screen.text
+            await screen.press("enter")
+            assert "▸ Open the table" in screen.text

@@ -14,6 +14,8 @@ from p2p_chicago.ui.menu import start_game
 from p2p_chicago.ui.menu.waiting import A_WHILE_SECONDS
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import running
+from tests.ui.test_ladder import lines
+from tests.ui.test_plain import Script
 
 CODE = "74-kiwi-piano-zoo"
 MEETING = MeetRequest(friend=Friend("ab" * 32, "Tom", ()))
@@ -108,3 +110,26 @@ async def test_ctrl_c_in_a_puzzle_ends_the_wait_too(waiting):
         await screen.settle()
         await trio.testing.wait_all_tasks_blocked()
         assert len(screen.stack.pages) == 1
+
+
+@pytest.mark.parametrize("waiting", ["meeting"], indirect=True)
+async def test_a_friend_picked_by_name_is_sent_no_invite_unless_it_is_asked_for(waiting):
+    async with waiting as screen:
+        await screen.notify(Listening(7420, "chiaaaa", ()))
+        assert "chiaaaa" not in screen.text
+        await screen.click("other")
+        assert "chicago join chiaaaa" in screen.text
+
+
+async def test_a_code_can_be_typed_line_by_line(home, monkeypatch):
+    requests = []
+
+    async def wait(request, home, player):
+        requests.append(request)
+        await player.next_intent()
+        return SessionResult("unfinished", None)
+
+    monkeypatch.setattr(start_game, "run_request", wait)
+    monkeypatch.setattr(Script, "scripted", False)
+    await start_game.start_game(lines(monkeypatch, CODE, "quit"), home, MEETING)
+    assert requests[1].routes.address == CODE

@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from p2p_chicago.app.host import PortUnusable
 from p2p_chicago.app.house_rules import load_ruleset
 from p2p_chicago.app.join import routes_in
 from p2p_chicago.app.replay import load_replay
@@ -19,7 +20,7 @@ from p2p_chicago.app.requests import (
     Routes,
 )
 from p2p_chicago.app.routes import choose_routes
-from p2p_chicago.errors import ChicagoError
+from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.storage.friends import Friend
@@ -111,13 +112,32 @@ class MainMenu:
     async def _start(self, request: Request) -> None:
         await start_game(self._frontend, self._home, request)
 
-    async def _host(self) -> None:
+    def _hosting_menu(self) -> HostingMenu:
         settings = self._home.settings()
         routes = choose_routes(self._flags, settings, can_ask=not self._frontend.scripted)
         request = HostRequest(player=self._player, routes=routes, rules_name=settings.rules)
-        menu = HostingMenu(self._frontend, self._home, request)
-        if await menu.ask_where_once() and (not self._frontend.scripted or await menu.run(again=False)):
-            await self._start(replace(menu.request, ruleset=load_ruleset(menu.request.rules_name)))
+        return HostingMenu(self._frontend, self._home, request)
+
+    async def _host(self) -> None:
+        menu = self._hosting_menu()
+        if not await menu.ask_where_once():
+            return
+        show_options = self._frontend.scripted
+        while not show_options or await menu.run(again=False):
+            try:
+                await self._start(replace(menu.request, ruleset=load_ruleset(menu.request.rules_name)))
+                return
+            except (
+                BadInput,
+                PortUnusable,
+            ) as error:  # a kept choice, which must not bar the way to change it
+                if self._frontend.scripted or self._frontend.interrupted:
+                    raise
+                busy = _("The port that you chose cannot be used. Choose another, or none.")
+                await self._frontend.tell(
+                    _("That did not work"), tr(error.text) if isinstance(error, BadInput) else busy
+                )
+            menu, show_options = self._hosting_menu(), True
 
     async def _friend(self) -> None:
         frontend, home = self._frontend, self._home

@@ -5,12 +5,13 @@ from functools import partial
 from msgspec.structs import replace
 
 from p2p_chicago.app.join import join_instead
-from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayRequest, Request
+from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, PlayRequest, Request
 from p2p_chicago.app.run import computer_level, run_request
 from p2p_chicago.bots.levels import next_rung, rung
 from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.history import find_game, last_rules
 from p2p_chicago.storage.home import Home
+from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import AfterGame, Frontend, WhileWaiting
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.menu.hosting import HostingMenu
@@ -50,7 +51,8 @@ async def _run(
         session: SessionRunner = partial(run_request, request, home)
         waiting, adjustable = None, isinstance(request, HostRequest)
         if not (hints or frontend.scripted):
-            waiting = WhileWaiting(partial(solve_puzzles, frontend, home))
+            friend = printable(request.friend.name) if isinstance(request, MeetRequest) else None
+            waiting = WhileWaiting(partial(solve_puzzles, frontend, home), friend)
             if not isinstance(request, JoinRequest):
                 session = partial(run_with_advice, session, advice_for(request))
         result = await frontend.run(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from p2p_chicago.app.join import complete_address, routes_in
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Listening
+from p2p_chicago.text import Text
 from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import sentence_lines
@@ -49,7 +50,10 @@ class WaitingPage(Page):
 
     @property
     def listening(self) -> Listening | None:
-        return self._context.session_view.listening
+        """A friend who was picked by name needs the invite only if our address has changed."""
+        return (
+            None if self._context.friend and not self._wants_invite else self._context.session_view.listening
+        )
 
     def _line(self, listening: Listening) -> str:
         if listening.code and not self._wants_invite:
@@ -60,6 +64,8 @@ class WaitingPage(Page):
         labels = {"copy": _("Copy")} if self.listening else {}
         if self.listening and self.listening.code:
             labels["other"] = _("Code") if self._wants_invite else _("Long invite")
+        elif self._context.session_view.listening and not self.listening:
+            labels["other"] = _("Long invite")
         if self._context.waiting:
             labels |= {"code": _("I have a code"), "puzzles": _("Puzzles")}
         labels["help"] = _("How to play")
@@ -116,7 +122,13 @@ class WaitingPage(Page):
             return log
         room = max((width(route.address) for route in listening.routes), default=0)
         routes = [Sentence(f"{route.address.ljust(room)}  {tr(route.reach)}") for route in listening.routes]
-        advice = [Sentence(""), Sentence(tr(listening.advice))] if listening.advice else []
+        # The advice names flags, and here the same is a choice on the next page.
+        in_the_menu = Text('If your friend is not on this network, say so under "Rules and routes".')
+        advice = (
+            [Sentence(""), Sentence(tr(in_the_menu if self._adjust else listening.advice))]
+            if listening.advice
+            else []
+        )
         return [*routes, *advice, *([Sentence(""), *log] if log else [])]
 
     def draw(self, canvas: Canvas) -> None:
@@ -176,6 +188,7 @@ class InvitePage(WaitingPage):
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context, None)
+        self._wants_invite = context.friend is not None
 
     def _labels(self) -> dict[str, str]:
         return {**super()._labels(), "quit": _("Back to the table")}
