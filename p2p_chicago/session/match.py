@@ -242,13 +242,12 @@ class Match:
         return self.stop_catching_up() if head.entries > MOST_ENTRIES else self._advance()
 
     def _drop_void_notes(self) -> None:
-        """Both players must end with the same bytes. But a note whose signer played on is kept, as proof."""
+        """Honest players end with the same bytes. A note whose signer played on is kept, and goes last."""
         table, notes = self.table, self.referee.notes
         placed_last = None if table.resigned else table.seat_of(table.history[-1].by)
-        if void := notes.keys() - {placed_last}:
-            for seat in void:
-                del notes[seat]
-            self.journal.rewrite(self.referee.records())
+        for seat in notes.keys() - {placed_last}:
+            del notes[seat]
+        self.journal.rewrite(self.referee.records())
 
     def _advance(self) -> list[MatchEvent]:
         """Take each step that is due, and sign each entry that is."""
@@ -286,7 +285,7 @@ class Match:
         self.state = STEPS[self.state][step]
         log("match", step.name, "->", self.state.name, f"at entry {len(self.referee.entries)}")
         self._events.append(Entered(self.state))
-        if step is Step.ENDING:
+        if step in (Step.ENDING, Step.BOTH_CLOSED) and self.referee.notes:
             self._drop_void_notes()
         if self.state in (State.CLOSED, State.CHEATED):
             self.journal.forget_secret()

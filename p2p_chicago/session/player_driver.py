@@ -31,6 +31,7 @@ class PlayerDriver:
         self.match, self.rematch = match, RematchOffers(match, player)
         self._config, self._player, self._nursery = config, player, nursery
         self._question: trio.CancelScope | None = None
+        self._asking = trio.Lock()
         #: What the player has been told so far: how many entries, and which result.
         self._shown = 0
         self._result: Outcome | Ended | Cheated | None = None
@@ -216,7 +217,8 @@ class PlayerDriver:
 
     async def _ask(self, scope: trio.CancelScope) -> None:
         with scope:
-            move = await self._player.choose(self.match.signer.view())
+            async with self._asking:  # a cancelled question must finish tidying up before the next begins
+                move = await self._player.choose(self.match.signer.view())
             if not scope.cancel_called:
                 self._question = None
                 self.handle(self.match.move(move))

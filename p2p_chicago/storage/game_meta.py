@@ -88,16 +88,20 @@ class GameMeta(Document, frozen=True):
     #: Put away by `games --drop`.
     dropped: bool = False
     last_signed: LastSigned | None = None
+    #: Whether we have signed a note, which the opponent can claim even if our transcript has lost it.
+    resigned: bool = False
     #: Whether we took a hint.
     hinted: bool = False
 
-    def is_reached_by(self, referee: Referee) -> bool:
+    def is_reached_by(self, referee: Referee, seat: Seat) -> bool:
         """Whether that transcript goes as far as this game is known to have gone.
 
         Versions 1 and 2 have no `last_signed`, so the summary and the chosen move are asked as well.
         """
         table, signed, summary = referee.table, self.last_signed, self.summary
         if signed and signed.hash not in referee.hashes[signed.number : signed.number + 1]:
+            return False
+        if self.resigned and not (table.ended or seat in referee.notes):
             return False
         if not signed and self.chosen and self.chosen.number > len(referee.entries):
             return False

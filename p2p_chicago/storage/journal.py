@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import entry_hash
-from p2p_chicago.fairplay.records import Bytes32, Entry, Record, Seat
+from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.transcript import NotATranscript, dump
 from p2p_chicago.storage.disk import DamagedJournal, StorageError, explained
@@ -94,7 +94,7 @@ class Journal:
             raise self._damaged(audit.problem.text)
         if audit.referee is None or audit.referee.table.game != self.game:
             raise self._damaged(Text("It holds another game."))
-        if not meta.is_reached_by(audit.referee):
+        if not meta.is_reached_by(audit.referee, self.seat):
             raise self._damaged(Text("It stops before the last move that you signed or saw."))
         if meta == GameMeta() and audit.referee.table.turn and not audit.referee.offence:
             with explained(self._secret):
@@ -113,6 +113,8 @@ class Journal:
         self._written = data
         if ours := [entry for entry in referee.entries[1:] if entry.body.seat == self.seat]:
             self._mark(ours[-1])
+        if note := referee.notes.get(self.seat):
+            self._mark(note)
 
     def append(self, record: Record) -> None:
         self.restore()
@@ -122,8 +124,7 @@ class Journal:
             self._disk.sync(self.path)
         if self._written is not None:
             self._written += line
-        if isinstance(record, Entry) and record.body.seat == self.seat:
-            self._mark(record)
+        self._mark(record)
 
     def rewrite(self, records: Iterable[Record]) -> None:
         data = dump(records)
@@ -181,11 +182,19 @@ class Journal:
                 self._disk.remove(path)
             self._disk.sync_folder(self.path.parent)
 
-    def _mark(self, ours: Entry) -> None:
-        """Before the entry is sent; but after it is synced, or a crash could leave a mark beyond it."""
-        meta, signed = self.readable_meta(), LastSigned(ours.body.number, entry_hash(ours.body).hex())
-        if meta.summary is None and meta.last_signed != signed:
-            self._save(self._meta, replace(meta, last_signed=signed))
+    def _mark(self, record: Record) -> None:
+        """Before our record is sent; but after it is synced, or a crash could leave a mark beyond it."""
+        change: dict[str, object]
+        match record:
+            case Entry(body) if body.seat == self.seat:
+                change = {"last_signed": LastSigned(body.number, entry_hash(body).hex())}
+            case Note(seat=self.seat):
+                change = {"resigned": True}
+            case _:
+                return
+        meta = self.readable_meta()
+        if meta.summary is None and (marked := replace(meta, **change)) != meta:
+            self._save(self._meta, marked)
 
     def _save(self, path: Path, document: Document) -> None:
         save(self._disk, path, document)

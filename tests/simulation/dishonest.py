@@ -16,8 +16,9 @@ from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
+from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.net.link import LinkLost
-from p2p_chicago.rules import PRESETS, RIVAL, Deck
+from p2p_chicago.rules import PRESETS, RIVAL, Deck, legal_moves, play
 from p2p_chicago.session import messages
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import Began, Cheated, Decided, Ended, Leave, Resign, Updated
@@ -25,6 +26,7 @@ from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal, Resume
 from p2p_chicago.session.negotiation import Declined
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.disk import DamagedJournal
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
@@ -52,6 +54,11 @@ class Game:
         self.referee, self.seat = Referee(first), seat
         self.id = self.referee.table.game
         self.signer = None
+        self.withholds_last_tile = False
+        #: The length of the copy that was handed over, if the cheat is to say that the game stops there.
+        self.pretends = None
+        #: Each entry that the honest player has sent, by its game and number.
+        self.theirs = {}
 
     def head(self):
         return Head(self.id, len(self.referee.entries), self.referee.hashes[-1])
@@ -65,8 +72,11 @@ class Cheat:
         self._early, self._late = dice.choice([0, 0.05, 0.15, 0.3]), dice.choice([0, 0.2, 0.5])
         tricks = [name for name in vars(Cheat) if name.startswith("_trick_")]
         self._tricks = dice.sample(tricks, dice.randint(1, len(tricks)))
+        #: The chance that, between meetings, the cheat's copy takes the place of a damaged journal.
+        self.copies = dice.choice([0, 0.5])
         if only:
-            self._early, self._late, self._tricks = 0, 0.3, [f"_trick_{name}" for name in only]
+            self._early, self._late, self.copies = 0, 0.3, "cut_copy" in only
+            self._tricks = [f"_trick_{name}" for name in only if name != "cut_copy"]
         self._peer = self._game = self._offered = None
 
     async def attend(self, connector, listening):
@@ -120,6 +130,9 @@ class Cheat:
             case Entry(body) if body.number == 0 and entry_hash(body).hex() not in self.games:
                 self._begin(message, "guest", Secret.generate())
             case Entry() | Note() if self._game:
+                if isinstance(message, Entry) and message.body.seat != self._game.seat:
+                    first = self._game.theirs.setdefault((message.body.game, message.body.number), message)
+                    assert first == message, "the honest player signed twice"
                 with suppress(Refusal):  # after a trick, their chain may differ from ours
                     self._game.referee.take(message)
             case Head(entries=count) if self._game:
@@ -132,6 +145,10 @@ class Cheat:
 
     async def _carry_on(self, game):
         self._game = game
+        if length := game.pretends:
+            game.pretends = None
+            await self._send(Head(game.id, length, game.referee.hashes[length - 1]))
+            await self._trick_resign_and_think()
         if self.dice.random() < 0.5:
             await getattr(self, self.dice.choice(self._tricks))()
         await self._send(game.head())
@@ -139,6 +156,8 @@ class Cheat:
     def _next_entry(self):
         signer = self._game.signer
         if signer.must_decide():
+            if self._game.withholds_last_tile and _is_last_tile(signer.view().position):
+                return None
             return signer.decide(self.dice.choice(signer.view().legal_moves()))
         return signer.routine()
 
@@ -188,6 +207,32 @@ class Cheat:
         await self._send(self._game.signer.resign())
         await trio.sleep(MEETING_SECONDS)
 
+    async def _trick_resign_and_think(self):
+        """Long enough for the resignation to be shown."""
+        await self._send(self._game.signer.resign())
+        await trio.sleep(4)
+
+    async def _trick_resign_back(self):
+        """Play on past their resignation and resign too, before claiming theirs."""
+        game = self._game
+        await trio.sleep(0.1)
+        if game.referee.notes and game.referee.table.turn == (game.seat, "decide"):
+            entry = game.signer.decide(self.dice.choice(game.signer.view().legal_moves()))
+            game.referee.take(entry)
+            await self._send(entry)
+            await self._trick_resign_and_think()
+
+    async def _trick_withhold_last_tile(self):
+        self._game.withholds_last_tile = True
+        await trio.sleep(0.1)
+
+    def cut_copy(self, game):
+        game = self.games[game]
+        count = len(game.referee.entries)
+        length = self.dice.choice([self.dice.randint(1, count), max(1, count - self.dice.randint(0, 3))])
+        game.pretends = self.dice.choice([length, None])
+        return dump([*game.referee.entries[:length], *self.dice.choice([[], [game.signer.resign()]])])
+
     async def _trick_walk_out(self):
         raise WalkOut
 
@@ -197,9 +242,19 @@ class Cheat:
             await self._send(messages.Ping())
 
 
+def _is_last_tile(position):
+    return (position.phase, len(position.numbers)) == ("place", 1)
+
+
 def _cannot_be_caught(view):
-    money = view.position.money
-    return money[view.you] - money[RIVAL[view.you]] > sum(view.position.rackets.values())
+    position = view.position
+    if _is_last_tile(position):
+        position, _ = play(position, *legal_moves(position, ()))
+    return position.money[view.you] - position.money[RIVAL[view.you]] > sum(position.rackets.values())
+
+
+def _one_corner_is_left(view):
+    return len(view.position.numbers) == 1
 
 
 class HonestPlayer:
@@ -210,32 +265,52 @@ class HonestPlayer:
         self.outcomes, self._closed, self.told = {}, {}, set()
         self.intents, self._intents = trio.open_memory_channel(math.inf)
         self._resigns_after = dice.choice([3, 12, *[math.inf] * 6])
+        self._resigns_when = dice.choice([_cannot_be_caught, _one_corner_is_left, None, None])
+        #: The games whose journal is a copy: refused, and taken.
+        self.refused, self._copied = set(), set()
 
     def notify(self, event):
         assert not (isinstance(event, Cheated) and event.by_you), "the honest player was blamed"
         if isinstance(event, Began):
             self._game = event.game
-        elif isinstance(event, Updated) and _cannot_be_caught(event.view) and not self._resigned:
-            self.outcomes[self._game] = "you"  # seen on the board, whatever the files will say
+        elif isinstance(event, Updated):
+            self._see(event.view)
         elif isinstance(event, Cheated | Decided | Ended):
             self.told.add(event.transcript if isinstance(event, Cheated) else event.game)
             self.look()
-        elif isinstance(event, Updated) and len(event.view.history) >= self._resigns_after:
-            self._resigns_after, self._resigned = math.inf, True
+
+    def _see(self, view):
+        if _cannot_be_caught(view) and not self._resigned:
+            self.outcomes[self._game] = "you"  # seen on the board, whatever the files will say
+        if len(view.history) >= self._resigns_after or (self._resigns_when and self._resigns_when(view)):
+            self._resigns_after, self._resigns_when, self._resigned = math.inf, None, True
             self.intents.send_nowait(Resign())
+
+    def take_copy(self, game, copy):
+        """As the message about a damaged journal advises."""
+        self._home.disk.put(game.journal.path, copy)
+        try:
+            game.journal.replay()
+        except DamagedJournal:
+            self.refused.add(game.id)
+        else:  # what only the lost journal proved is lost with it
+            self.outcomes.pop(game.id, None)
+            self._closed.pop(game.id, None)
+            self._copied.add(game.id)
 
     def look(self):
         # Having no outcome is better than having lost: two resignations cancel out.
         worth = {"opponent": 0, "open": 1, None: 2, "you": 3}
-        games = past_games(self._home)
+        games = [game for game in past_games(self._home) if game.id not in self.refused]
         for game in games:
             now = game.summary.outcome.winner if game.summary.outcome else "open"
-            if self.outcomes.get(game.id, "open") != "open":
-                assert worth[now] >= worth[self.outcomes[game.id]], "an outcome got worse"
+            before = self.outcomes.get(game.id, "open")
+            if before != "open" and not (before is None and self._resigned):  # a draw can be given away
+                assert worth[now] >= worth[before], "an outcome got worse"
             self.outcomes[game.id] = now
             assert game.summary.result != "damaged", "the journal was damaged"
             if game.summary.closed or game.id in self._closed:
-                held = game.summary, game.journal.data()
+                held = game.summary, game.id in self._copied or game.journal.data()
                 assert self._closed.setdefault(game.id, held) == held, "a closed game was changed"
         return games
 
@@ -278,7 +353,7 @@ async def _meet(home, player, cheat, dice):
             parted = isinstance(error, Declined) or re.search("left before|not let you in", str(error))
             assert parted and not listening and match is None, f"the program ended: {error}"
         else:
-            stayed = trio.current_time() - began >= MEETING_SECONDS
+            stayed = trio.current_time() >= began + MEETING_SECONDS
             assert stayed or result.verdict == "cheated", "the program ended"
             for game in player.look():
                 if game.id == result.game and game.summary.outcome:
@@ -290,7 +365,15 @@ async def _run(seed, only):
     dice, home = random.Random(seed), Home(FOLDER, ForgetfulDisk(DiskContents()))
     player, cheat = HonestPlayer(dice, home), Cheat(dice, only)
     for _ in range(dice.randint(2, 3)):
+        lost = [game for game in player.look() if game.id in cheat.games and dice.random() < cheat.copies]
+        whole = {game.id: game.journal.data() for game in lost}
+        for game in lost:
+            player.take_copy(game, cheat.cut_copy(game.id))
         await _meet(home, player, cheat, dice)
+        for game in lost:
+            if game.id in player.refused:  # they find a backup
+                home.disk.put(game.journal.path, whole[game.id])
+        player.refused.clear()
     return player, cheat
 
 

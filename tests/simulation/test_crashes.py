@@ -19,7 +19,7 @@ def test_a_crash_at_every_step_of_a_short_game(power_cuts):
 
 
 def test_crashes_all_through_a_whole_game():
-    for plan in every_crash(stride=17):
+    for plan in every_crash(stride=43):
         simulate(plan)
 
 

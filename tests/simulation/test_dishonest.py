@@ -8,12 +8,21 @@ from p2p_chicago.session.conversation import Conversation
 from p2p_chicago.session.match_states import State, Step
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.storage import game_meta
+from tests.simulation import guards
 from tests.simulation.dishonest import simulate_cheat
 
 
 def test_the_honest_player_never_crashes_is_never_blamed_and_keeps_each_outcome():
     games = [summary for seed in range(40) for summary in simulate_cheat(seed)]
     assert {game.outcome and game.outcome.by for game in games} >= {None, "forfeit", "play", "resignation"}
+
+
+def what_fails(seed, tricks):
+    try:
+        simulate_cheat(seed, only=tricks)
+    except (AssertionError, BaseExceptionGroup) as error:
+        return repr(error)
+    return ""
 
 
 def exits_on_nonsense(patch):
@@ -45,11 +54,12 @@ def tells_only_an_ending(patch):
         (reopens_a_closed_game, "fork", "closed game was changed"),
         (scores_nothing_after_an_offence, "false_close", "got worse"),
         (tells_only_an_ending, "resign_and_leave", "not told"),
+        (guards.without_mark, "cut_copy resign_and_leave", "signed twice"),
+        (guards.without_forced_tile, "withhold_last_tile", "got worse"),
+        (guards.without_keep_win, "stall", "got worse"),
+        (guards.without_open_note, "resign_and_think", "got worse"),
     ],
 )
-def test_it_fails_on_what_release_1_did(behaviour, trick, failure, monkeypatch):
+def test_it_fails_on_what_earlier_releases_did(behaviour, trick, failure, monkeypatch):
     behaviour(monkeypatch)
-    with pytest.raises((AssertionError, BaseExceptionGroup)) as caught:
-        for seed in range(40):
-            simulate_cheat(seed, only=[trick])
-    assert failure in repr(caught.value)
+    assert any(failure in what_fails(seed, trick.split()) for seed in range(40))

@@ -1,6 +1,7 @@
 """Two real sessions on virtual time, with crashes, drops, stalls and resignations that follow from a seed."""
 
 import errno
+import json
 import random
 import re
 import secrets
@@ -61,7 +62,7 @@ class Plan:
         resigners = dice.choice(
             [(), ("host",), ("guest",), SEATS] if last_move == 75 else [SEATS[:1], SEATS[1:], SEATS]
         )
-        steps = range(45 + 4 * last_move)
+        steps = range(80 + 6 * last_move)
         return cls(
             seed,
             dice.choice(list(PRESETS.values())),
@@ -189,6 +190,9 @@ class Machine:
             assert journals, "an entry was sent before it was safe on the disk"
             secret = self.contents.surviving(journals[0].with_suffix(".secret"))
             assert secret or b'"close"' in self.contents.surviving(journals[0]), "the secret was not safe"
+            if record.body.seat == self.seat and record.body.number:
+                mark = json.loads(self.contents.surviving(journals[0].with_suffix(".json")))["last_signed"]
+                assert mark and mark["number"] >= record.body.number, "the mark was not safe"
 
 
 async def _mishaps(plan, network, dice):

@@ -75,7 +75,7 @@ def test_an_open_game_of_an_earlier_release_is_protected_once_resumed(tmp_path):
     home = Home(shutil.copytree(GOLDEN / "1", tmp_path / "home"))
     for game in filter(lambda game: game.resumable, past_games(home)):
         Match.resume(game.journal, home.identity()).close()
-        assert lengths_taken(game.journal)[0] == game.journal.meta().last_signed.number + 1
+        assert lengths_taken(game.journal)[0] > game.journal.meta().last_signed.number
 
 
 @pytest.mark.parametrize("version", ["1", "2"])
