@@ -6,7 +6,11 @@ from contextlib import contextmanager
 from p2p_chicago.text import Text
 
 
-class ChicagoError(Exception):
+class Foreseen(Exception):
+    """A failure that some caller handles, unlike a bug."""
+
+
+class ChicagoError(Foreseen):
     """Something went wrong. `text` names the cause and the next step."""
 
     def __init__(self, text: Text) -> None:
@@ -19,15 +23,27 @@ class BadInput(ChicagoError):
 
 
 @contextmanager
-def sole_error() -> Iterator[None]:
-    """Take our own error out of the groups that nurseries wrap it in. Anything else stays as it is."""
+def sole_error(*beside: type[BaseException]) -> Iterator[None]:
+    """Take the error out of the groups that nurseries wrap it in, so that a plain `except` sees it.
+
+    Of several foreseen errors the first is kept. Those of the kinds `beside` it are dropped.
+    """
     try:
         yield
     except BaseExceptionGroup as group:
-        if group.split(ChicagoError)[1]:
+        errors = [error for error in _leaves(group) if not isinstance(error, beside)]
+        if not errors or (len(errors) > 1 and not all(isinstance(error, Foreseen) for error in errors)):
             raise
-        raise first_error(group) from None
+    else:
+        return
+    raise errors[0]  # Outside the handler, so that it keeps its own cause.
 
 
 def first_error(error: BaseException) -> BaseException:
-    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+    return _leaves(error)[0]
+
+
+def _leaves(error: BaseException) -> list[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        return [leaf for each in error.exceptions for leaf in _leaves(each)]
+    return [error]

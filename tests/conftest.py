@@ -10,9 +10,11 @@ from p2p_chicago.language import i18n
 
 @pytest.fixture(autouse=True)
 def _at_home_in_english(tmp_path, monkeypatch):
-    """No test touches the player's own files, or depends on their locale."""
+    """No test touches the player's own files, or depends on their locale or proxy."""
     monkeypatch.setenv("CHICAGO_HOME", str(tmp_path / "default-home"))
     monkeypatch.setenv("LANGUAGE", "en")
+    for name in "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY":
+        monkeypatch.delenv(name, raising=False)
     i18n.set_language("en")
     yield
     i18n.set_language("en")

@@ -18,7 +18,7 @@ from p2p_chicago.net.link import LARGEST_FRAME
 from p2p_chicago.net.routes.code import complete_code
 from p2p_chicago.net.routes.code_guest import parse_invitation
 from p2p_chicago.net.routes.mailbox import Greeted, parse_mailbox, parse_reply, public_address
-from p2p_chicago.net.routes.tcp_dial import parse_proxy
+from p2p_chicago.net.routes.proxy import parse_proxy
 from p2p_chicago.net.target import parse_target
 from p2p_chicago.rules import parse_move
 from p2p_chicago.session.messages import Chat, Greeting, Head, Held, read_message

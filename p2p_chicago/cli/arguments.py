@@ -183,7 +183,7 @@ def _seat(parser: argparse.ArgumentParser) -> None:
 
 def _remote_seat(parser: argparse.ArgumentParser) -> None:
     _seat(parser)
-    parser.add_argument("--proxy", metavar=_("socks5://HOST:PORT"), help=_("connect through this proxy only"))
+    parser.add_argument("--proxy", metavar="URL", help=_("connect through this socks5:// or http:// proxy only"))
 
 
 def _direct(parser: argparse._ActionsContainer) -> None:
@@ -233,7 +233,7 @@ def _host(parser: argparse.ArgumentParser) -> None:
         "--advertise", metavar=_("HOST:PORT"), help=_("put this public address in the invite")
     )
     routes.add_argument(
-        "--relay", metavar=_("HOST:PORT"), help=_("wait at this transit relay, and at no other")
+        "--relay", metavar=_("HOST:PORT"), help=_("wait at this relay alone; a wss:// address will do")
     )
     routes.add_argument("--lan", action=switch, help=_("announce the table on the local network"))
     routes.add_argument("--upnp", action=switch, help=_("ask the router to forward the port"))

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 
 import trio
 
+from p2p_chicago.errors import Foreseen
 from p2p_chicago.log import log
 from p2p_chicago.net import tls
 from p2p_chicago.net.frames import Garbled
@@ -16,7 +17,7 @@ from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
 from p2p_chicago.net.notices import Notices
 from p2p_chicago.net.pending import PendingConnections
 from p2p_chicago.net.rate import Rate
-from p2p_chicago.net.tasks import background, closed_on_error
+from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
 FIRST_CONTACTS_A_MINUTE = 6
@@ -24,7 +25,7 @@ FIRST_CONTACTS_A_MINUTE = 6
 PROBE_SECONDS = 7
 
 
-class TurnedAway(Exception):
+class TurnedAway(Foreseen):
     def __init__(self, reason: Reason) -> None:
         super().__init__(reason)
         self.reason: Reason = reason
@@ -57,6 +58,10 @@ class Admission:
 
     async def answer(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
         """Deal with one connection. Nothing that it sends can make this raise."""
+        with contained("a caller"):
+            await self._answer(stream, source, route, via)
+
+    async def _answer(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
         try:
             async with closed_on_error(stream):
                 await self._meet(stream, source, route, via)
@@ -68,7 +73,8 @@ class Admission:
             self.notify(Text("Turned away {source}: it could not prove its key.", source=source), True)
         except (Garbled, trio.TooSlowError):
             log("route", route, "failed: not a player")
-            self.notify(Text("Ignored a connection from {source}: not a player.", source=source), False)
+            if via != "relay":  # There it is a connection that the guest left behind on another network.
+                self.notify(Text("Ignored a connection from {source}: not a player.", source=source), False)
         except (LinkLost, Refused, TurnedAway) as error:
             # Already told, or not worth telling: a guest drops every route but the fastest.
             log("route", route, "ended:", error)

@@ -1,7 +1,8 @@
 """Joining a table, and calling back whenever the link is lost."""
 
+import math
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import trio
@@ -17,14 +18,18 @@ from p2p_chicago.net.handshake_messages import Compare, Confirm, Refuse, Refused
 from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.link import Link, LinkLost, Peer, Via
 from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
-from p2p_chicago.net.race import GaveUp, NoRoute, PatientRace, Race, SeatRefused, broken
+from p2p_chicago.net.no_route import GaveUp, NoRoute, SeatRefused, broken
+from p2p_chicago.net.race import Race, Reached
+from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff
 from p2p_chicago.net.routes import operators, relay
 from p2p_chicago.net.routes.code import Code, server_of
-from p2p_chicago.net.routes.mailbox import MailboxServer, mailbox_servers
+from p2p_chicago.net.routes.mailbox import mailbox_servers
 from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.routes.tcp_dial import parse_proxy, timed_out
+from p2p_chicago.net.routes.proxy import parse_proxy
+from p2p_chicago.net.routes.unreachable import timed_out
+from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.target import Target, parse_target
-from p2p_chicago.net.tasks import LONGEST_SERVER_PAUSE, back_off, background, closed_on_error
+from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
 #: A loss that mends this soon needs no explanation.
@@ -40,7 +45,7 @@ def _target_of(routes: Routes) -> Target:
     return parse_target(routes.address or "")
 
 
-def _mailboxes(routes: Routes) -> list[MailboxServer]:
+def _mailboxes(routes: Routes) -> list[WebServer]:
     """The servers that may tell us our outside address."""
     public = any(map(operators.is_public, relays_to_dial(routes)))
     return mailbox_servers(routes.mailbox) if routes.mailbox or routes.internet or public else []
@@ -88,41 +93,69 @@ def _without_public_relays(target: Invite) -> Invite:
 
 
 class Dialer:
-    def __init__(
-        self, local: LocalPeer, routes: Routes, on_link: Callable[[Link], None] = lambda _: None
-    ) -> None:
+    def __init__(self, local: LocalPeer, routes: Routes, nursery: trio.Nursery) -> None:
         target = _target_of(routes)
         assert not isinstance(target, Code), "open_dialer trades a code for its invite"
-        #: With the invite in place of a code, which works only once.
+        #: With the invite in place of a code, which works only until somebody is seated.
         self.routes = routes
         self._local = local.without("direct") if routes.proxy or routes.relay_only else local
-        self._on_link = on_link
+        self._nursery = nursery
+        self._mover = LinkMover(nursery, local, "guest", _mailboxes(routes))
         self._target = _allowed(target, routes)
         self._proxy = parse_proxy(routes.proxy) if routes.proxy else None
+        self._race = Race(self._local, self._target, self._proxy, self._judge)
         self._terminal = secrets.token_hex(16)
         self._link: Link | None = None
         self._linked_at = 0.0
-        self._pauses = back_off()
+        self._back_off = BackOff()
+        #: The host, reached again while the last link was silent.
+        self._spare: Reached | None = None
 
     async def next_link(self) -> Link:
         if self._link:
             await self._link.wait_closed()
             # Links that break as soon as they are made must not turn into a busy loop.
             if trio.current_time() - self._linked_at > HANDSHAKE_SECONDS:
-                self._pauses = back_off()
-            await trio.sleep(next(self._pauses))
+                self._back_off.reset()
+            await self._back_off.pause()
         # A first contact is never retried: each try would give a go-between another guess.
-        self._link = await (self._keep_calling() if self._local.expected else self._call(self._race()))
-        self._linked_at = trio.current_time()
-        self._local = structs.replace(self._local, expected=self._link.peer.key)
-        self._on_link(self._link)
-        return self._link
+        link = (
+            await self._keep_calling() if self._local.expected else await self._sit(await self._race.once())
+        )
+        self._link, self._linked_at = link, trio.current_time()
+        self._local = structs.replace(self._local, expected=link.peer.key)
+        self._mover.watch(link)
+        self._nursery.start_soon(self._replace_if_dead, link)
+        return link
 
     def free_seat(self) -> None:
         """A guest has no seat to give: it only ever calls back the same host."""
 
-    def _race(self) -> Race:
-        return Race(self._local, self._target, self._proxy, self._judge)
+    async def _replace_if_dead(self, link: Link) -> None:
+        """Call while the link is silent, and close it only once the host answers: it may be merely slow."""
+
+        async def stop_when_heard(scope: trio.CancelScope) -> None:
+            await link.is_alive(math.inf)
+            scope.cancel()
+
+        spare = None
+        try:
+            with contained("calling during a silence"), suppress(GaveUp):
+                while not spare:
+                    await link.wait_silent()
+                    if link.closed:
+                        return
+                    async with background() as nursery:
+                        nursery.start_soon(stop_when_heard, nursery.cancel_scope)
+                        spare = self._spare = await self._race.until_reached(
+                            lambda _: None, trio.current_time()
+                        )
+                await link.aclose()
+                await trio.sleep(HANDSHAKE_SECONDS)
+        finally:
+            if spare and spare is self._spare:
+                self._spare = None
+                await trio.aclose_forcefully(spare.shake.stream)
 
     async def _keep_calling(self) -> Link:
         told: set[str] = set()
@@ -139,25 +172,24 @@ class Dialer:
                     why if isinstance(failure, GaveUp) else Text("{why} Still trying.", why=why), True
                 )
 
-        pauses = back_off(LONGEST_SERVER_PAUSE)
+        back_off = BackOff(LONGEST_SERVER_PAUSE)
         while True:
+            spare, self._spare = self._spare, None
             try:
-                return await self._call(
-                    PatientRace(self._local, self._target, self._proxy, self._judge, report, since)
-                )
+                return await self._sit(spare or await self._race.until_reached(report, since))
             except GaveUp:
                 raise
             except ChicagoError as failure:
                 report(failure)
-            await trio.sleep(next(pauses))
+            await back_off.pause()
 
     def _is_final(self, failure: ChicagoError) -> bool:
         if isinstance(failure, VersionMismatch):
             return self._link is None  # Versions come before any proof: a stranger's must not end a game.
         return isinstance(failure, SeatRefused) and failure.reason == "phrase"
 
-    async def _call(self, race: Race) -> Link:
-        shake, route = await race.run()
+    async def _sit(self, reached: Reached) -> Link:
+        shake, route = reached.shake, reached.route
         try:
             async with closed_on_error(shake.stream):
                 await self._ask_for_seat(shake)
@@ -237,4 +269,4 @@ async def open_dialer(local: LocalPeer, routes: Routes) -> AsyncIterator[Dialer]
         invite = await fetch_invite(code, server, proxy, local.notify)
         routes = structs.replace(routes, address=invite.encode(), internet=True)
     async with background() as nursery:
-        yield Dialer(local, routes, LinkMover(nursery, local, "guest", _mailboxes(routes)).watch)
+        yield Dialer(local, routes, nursery)

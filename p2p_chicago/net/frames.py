@@ -2,10 +2,12 @@
 
 import trio
 
+from p2p_chicago.errors import Foreseen
+
 HEADER_BYTES = 4
 
 
-class LinkLost(Exception):
+class LinkLost(Foreseen):
     """The connection ended or broke."""
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from p2p_chicago.errors import Foreseen
 from p2p_chicago.net.features import LONGEST_FEATURE, MOST_FEATURES
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.text import LONGEST_NAME
@@ -87,7 +88,7 @@ _DECODER = msgspec.json.Decoder(
 M = TypeVar("M", bound=HandshakeMessage)
 
 
-class Refused(Exception):
+class Refused(Foreseen):
     """The other end sent `Refuse`, or we are about to."""
 
     def __init__(self, reason: Reason) -> None:

@@ -4,6 +4,8 @@ import base64
 import binascii
 import io
 import ipaddress
+import re
+from itertools import chain
 
 from msgspec import Struct
 
@@ -11,22 +13,28 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
 from p2p_chicago.net.address import Address, clean_host
 from p2p_chicago.net.routes.options import DEFAULT_PORT
+from p2p_chicago.net.routes.websocket import WebServer, parse_url
 from p2p_chicago.text import Text
 
 PREFIX = "chi"
 VERSION = 1
 TOKEN_BYTES = 10
 MOST_ROUTES = 8
+#: A WebSocket's, which must fit in one label of a name.
+LONGEST_PATH = 39
 
 _CHECKSUM_BYTES = 2
 # A route's first byte: the kind of host, plus flags.
 _IPV4, _IPV6, _NAME = 1, 2, 3
 _HAS_PORT, _RELAYED = 4, 8
+_WEBSOCKET = re.compile(r"(?:(?P<path>[a-z2-7]+)\.)?(?P<scheme>wss?)\.invalid")
 
 
 class Route(Struct, frozen=True):
     address: Address
     relayed: bool = False
+    #: Set for a relay that is reached as a WebSocket.
+    websocket: WebServer | None = None
 
 
 class Invite(Struct, frozen=True):
@@ -42,18 +50,26 @@ class Invite(Struct, frozen=True):
         # The token leads, so that two invites from one host differ at a glance.
         body = bytes([VERSION]) + self.token + bytes.fromhex(self.fingerprint)
         port = DEFAULT_PORT
-        for route in self.routes:
+        for route in chain.from_iterable(map(entries_for, self.routes)):
             body += _pack_route(route, port)
             port = route.address.port
         return _spell(body)
 
 
+def entries_for(route: Route) -> list[Route]:
+    """Version 1 has no field for a WebSocket. So such a relay is followed by a second one, whose name says
+    how to reach the first, and which older programs fail to look up: `.invalid` never exists."""
+    if not (server := route.websocket):
+        return [route]
+    labels = (_base32(server.path.encode()), "wss" if server.secure else "ws", "invalid")
+    return [route, Route(Address(".".join(filter(None, labels)), route.address.port), relayed=True)]
+
+
 def parse_invite(word: str) -> Invite:
     """Read an invite that is already free of spaces and quotes."""
     word = word.lower()
-    letters = word[len(PREFIX) :].upper()
     try:
-        body = base64.b32decode(letters + "=" * (-len(letters) % 8))[:-_CHECKSUM_BYTES]
+        body = _from_base32(word[len(PREFIX) :])[:-_CHECKSUM_BYTES]
         if not body or _spell(body) != word:
             raise ValueError("wrong checksum")
         if body[0] > VERSION:
@@ -71,7 +87,15 @@ def parse_invite(word: str) -> Invite:
 def _spell(body: bytes) -> str:
     # Unlike a cut-down hash, a CRC catches every wrong letter and every swap of neighbours.
     checksum = binascii.crc_hqx(body, 0xFFFF).to_bytes(_CHECKSUM_BYTES)
-    return PREFIX + base64.b32encode(body + checksum).decode("ascii").rstrip("=").lower()
+    return PREFIX + _base32(body + checksum)
+
+
+def _base32(data: bytes) -> str:
+    return base64.b32encode(data).decode("ascii").rstrip("=").lower()
+
+
+def _from_base32(letters: str) -> bytes:
+    return base64.b32decode(letters.upper() + "=" * (-len(letters) % 8))
 
 
 def _pack_route(route: Route, last_port: int) -> bytes:
@@ -105,4 +129,15 @@ def _unpack(body: io.BytesIO, size: int) -> Invite:
         if clean_host(host) != host or not port or len(routes) == MOST_ROUTES:
             raise ValueError("not a route")
         routes.append(Route(Address(host, port), relayed=bool(flags & _RELAYED)))
-    return Invite(fingerprint, token, tuple(routes))
+    return Invite(fingerprint, token, _with_websockets(routes))
+
+
+def _with_websockets(entries: list[Route]) -> tuple[Route, ...]:
+    routes: list[Route] = []
+    for entry in entries:
+        if routes and routes[-1].relayed and (name := _WEBSOCKET.fullmatch(entry.address.host)):
+            address, path = routes[-1].address, _from_base32(name["path"] or "").decode("ascii")
+            routes[-1] = Route(address, True, parse_url(f"{name['scheme']}://{address}{path}"))
+        else:
+            routes.append(entry)
+    return tuple(routes)

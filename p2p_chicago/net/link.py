@@ -1,5 +1,6 @@
 """What the rest of the program sees of the network: a connector, and the links that come through it."""
 
+import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
@@ -9,6 +10,7 @@ from msgspec import Struct
 
 from p2p_chicago.net.features import Feature
 from p2p_chicago.net.frames import Frames, LinkLost
+from p2p_chicago.net.routes.websocket import WebSocket
 from p2p_chicago.net.via import Via
 from p2p_chicago.text import Text
 
@@ -16,6 +18,8 @@ __all__ = ["CONTROL", "LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer", 
 
 LARGEST_FRAME = 32 * 1024
 LINGER_SECONDS = 0.5
+#: Each side sends a frame at least every five seconds.
+SILENT_SECONDS = 6
 #: The first byte of a frame that is about the link itself. No message of the game starts with it.
 CONTROL = b"\0"
 
@@ -53,6 +57,8 @@ class Link:
         self._under_way: set[trio.CancelScope] = set()
         self._closed = trio.Event()
         self._news = trio.Event()
+        #: When `receive` began to wait. A peer that we are not reading is not silent.
+        self._waiting_since = math.inf
 
     @property
     def closed(self) -> bool:
@@ -68,8 +74,12 @@ class Link:
         """Wait for the next frame. Cancelling loses nothing."""
         with self._until_closed():
             async with self._receiving:
-                while (frame := await self._incoming.receive()).startswith(CONTROL) and self.on_control:
-                    self.on_control(frame)
+                self._waiting_since = trio.current_time()
+                try:
+                    while (frame := await self._incoming.receive()).startswith(CONTROL) and self.on_control:
+                        self.on_control(frame)
+                finally:
+                    self._waiting_since = math.inf
         self._news.set()
         return frame
 
@@ -88,6 +98,12 @@ class Link:
 
     async def wait_closed(self) -> None:
         await self._closed.wait()
+
+    async def wait_silent(self) -> None:
+        """Return once the link is closed, or may be dead: a slow one is heard from again."""
+        while not self.closed and trio.current_time() < (due := self._waiting_since + SILENT_SECONDS):
+            with trio.move_on_at(min(due, trio.current_time() + SILENT_SECONDS)):
+                await self._closed.wait()
 
     async def is_alive(self, seconds: float) -> bool:
         """Whether a frame is received within `seconds`. A closed link answers at once."""
@@ -155,7 +171,7 @@ async def _close_gently(streams: Collection[trio.abc.Stream]) -> None:
 
 async def _drain(stream: trio.abc.Stream) -> None:
     socket = stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
-    if isinstance(socket, trio.SocketStream):
+    if isinstance(socket, trio.SocketStream | WebSocket):
         # Busy: an adopted stream on which the handshake's last message is still going out.
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError, trio.BusyResourceError):
             await socket.send_eof()

@@ -1,8 +1,9 @@
 """Opening a table: every route that the player asked for, behind one connector and one invite."""
 
+import math
 import re
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import trio
@@ -14,14 +15,15 @@ from p2p_chicago.log import log
 from p2p_chicago.net.address import LAST_PORT, Address, parse_address
 from p2p_chicago.net.admission import Admission
 from p2p_chicago.net.direct.handover import LinkMover
-from p2p_chicago.net.invite import MOST_ROUTES, TOKEN_BYTES, Invite, Route
+from p2p_chicago.net.invite import MOST_ROUTES, TOKEN_BYTES, Invite, Route, entries_for
 from p2p_chicago.net.link import Link
 from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.routes import lan, operators, relay, upnp
-from p2p_chicago.net.routes.mailbox import MailboxServer, mailbox_servers, parse_mailbox
+from p2p_chicago.net.routes.mailbox import mailbox_servers, parse_mailbox
 from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.routes.proxy import parse_proxy
 from p2p_chicago.net.routes.reach import Reach, classify_public, interfaces, worth_offering
-from p2p_chicago.net.routes.tcp_dial import parse_proxy
+from p2p_chicago.net.routes.relay_waiter import RelayWaiter
 from p2p_chicago.net.routes.tcp_listen import (
     PortUnusable,
     accept_for_ever,
@@ -29,19 +31,21 @@ from p2p_chicago.net.routes.tcp_listen import (
     local_address,
     resolve_bind,
 )
-from p2p_chicago.net.tasks import background
+from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.tasks import background, contained
 from p2p_chicago.text import Text
 
 SLOW_CODE_SECONDS = 3
 
 
-def relays_of(routes: Routes) -> list[Address]:
+def relays_of(routes: Routes) -> list[Route]:
     if routes.relay:
-        return [parse_address(routes.relay, relay.RELAY_PORT)]
-    return [each.relay for each in operators.OPERATORS] if routes.internet and not routes.mailbox else []
+        return [relay.parse_relay(routes.relay)]
+    public = operators.OPERATORS if routes.internet and not routes.mailbox else []
+    return [Route(each.relay, relayed=True) for each in public]
 
 
-def _mailboxes(routes: Routes) -> list[MailboxServer]:
+def _mailboxes(routes: Routes) -> list[WebServer]:
     """The servers that may give us a code, and tell us our outside address."""
     return mailbox_servers(routes.mailbox) if routes.internet else []
 
@@ -52,6 +56,7 @@ class Listener:
     def __init__(
         self,
         admission: Admission,
+        notify: Callable[[Text, bool], None],
         mover: LinkMover,
         routes: Routes,
         invite: Invite,
@@ -71,12 +76,15 @@ class Listener:
         self.offered = tuple((str(route.address), _label(route, reach[route])) for route in invite.routes)
         self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()), routes)
         self._proxy = parse_proxy(routes.proxy) if routes.proxy else None
+        self._tell = notify
+        self._last_notice: Text | None = None
         self._link: Link | None = None
         self._linked, self._seat_freed = trio.Event(), trio.Event()
 
     async def next_link(self) -> Link:
         self._link = await self._admission.next_link()
         self._mover.watch(self._link)
+        self._last_notice = None
         self._linked.set()
         self._linked = trio.Event()
         if self._seat_freed.is_set():
@@ -91,52 +99,71 @@ class Listener:
     async def wait_at_relays(
         self, local: LocalPeer, invite: Invite, answer: Callable[[trio.abc.Stream, Address], None]
     ) -> None:
-        """Whenever there is no link, and only then."""
+        """Whenever there is no link or it is silent, and only then."""
+        relays = [relay.Relay(route, self._proxy) for route in invite.routes if route.relayed]
 
         async def wait() -> None:
             async with trio.open_nursery() as nursery:
                 for index, each in enumerate(local.relay_invites(invite)):
                     # The relays are the same for each token: their troubles are told once.
-                    notify = self._admission.notify if index == 0 else lambda _text, _warning: None
-                    nursery.start_soon(relay.RelayWaiter(each, self._proxy, answer, notify).run)
+                    notify = self._notify if index == 0 else lambda _text, _warning: None
+                    nursery.start_soon(RelayWaiter(relays, relay.request(each, "host"), answer, notify).run)
 
-        while True:
-            await self._until_linked(wait)
+        async def stop_when_heard(link: Link, scope: trio.CancelScope) -> None:
+            if await link.is_alive(math.inf):
+                scope.cancel()
+
+        while relays:
+            async with background() as nursery:
+                if self._link:
+                    nursery.start_soon(stop_when_heard, self._link, nursery.cancel_scope)
+                nursery.start_soon(wait)
+                await self._linked.wait()
             local = structs.replace(local, by_invite=True)  # There may now be a game to resume.
-            while self._link and not self._link.closed:
-                await self._link.wait_closed()
+            link = None
+            while self._link and link is not self._link:
+                link = self._link
+                await link.wait_silent()
 
-    async def offer_codes(self, notify: Callable[[Text, bool], None], answered: trio.Event) -> None:
+    async def offer_codes(self, answered: trio.Event) -> None:
         """Whenever the seat is free. `answered` is set once there is a first code, or word of none."""
         from p2p_chicago.net.routes.code_host import CodeOffer  # Slow to import.
 
         def show(code: str | None) -> None:
             answered.set()
+            if code:
+                self._last_notice = None
             if code != self.code:
                 self.code = code
                 self.on_new_code()
 
+        async def offer() -> None:
+            with contained("offering a code"):
+                await CodeOffer(self.invite, _mailboxes(self.routes), self._proxy, show, self._notify).run()
+            show(None)
+
         while True:
-            await self._until_linked(
-                CodeOffer(self.invite, _mailboxes(self.routes), self._proxy, show, notify).run
-            )
+            if self._link is None or self._link.closed:
+                async with background() as nursery:
+                    nursery.start_soon(offer)
+                    await self._linked.wait()
             await self._seat_freed.wait()
             show(None)
 
-    async def _until_linked(self, work: Callable[[], Awaitable[None]]) -> None:
-        if self._link is None or self._link.closed:
-            async with background() as nursery:
-                nursery.start_soon(work)
-                await self._linked.wait()
+    def _notify(self, text: Text, warning: bool) -> None:
+        """The code and the relays fail for the same reason when the fault is our own network's."""
+        if text != self._last_notice:
+            self._last_notice = text
+            self._tell(text, warning)
 
 
 def check_listening(routes: Routes) -> None:
     """Raise `BadInput` for routes that are misspelt or at odds, without opening anything."""
     if not 0 <= routes.local_port <= LAST_PORT:
         raise BadInput(Text("--port takes a number from 1 to 65535, or 0 for any free port."))
-    for address in (routes.advertise, routes.relay):
-        if address:
-            parse_address(address)
+    if routes.advertise:
+        parse_address(routes.advertise)
+    relays_of(routes)
     if routes.mailbox:
         mailbox_servers(routes.mailbox)
     if routes.proxy:
@@ -185,11 +212,11 @@ async def open_listener(local: LocalPeer, routes: Routes) -> AsyncIterator[Liste
             log("route", "relay" if route.relayed else "direct", route.address, "offered")
         bound = [local_address(each).host for each in listeners]
         mover = LinkMover(nursery, local, "host", _mailboxes(routes), bound)
-        listener = Listener(admission, mover, routes, invite, reach)
+        listener = Listener(admission, local.notify, mover, routes, invite, reach)
         nursery.start_soon(listener.wait_at_relays, local, invite, answer_relayed)
         if routes.internet and not local.expected:  # An opponent who is expected already has the invite.
             answered = trio.Event()
-            nursery.start_soon(listener.offer_codes, local.notify, answered)
+            nursery.start_soon(listener.offer_codes, answered)
             with trio.move_on_after(SLOW_CODE_SECONDS):
                 await answered.wait()
             if not answered.is_set():
@@ -227,8 +254,8 @@ async def _offered(
     ):
         public.append(mapped)
     direct = {address: classify_public(address) for address in public} | own
-    relays = {Route(address, relayed=True): classify_public(address) for address in relays_of(routes)}
-    room = MOST_ROUTES - max(len(relays), 1)
+    relays = {route: classify_public(route.address) for route in relays_of(routes)}
+    room = MOST_ROUTES - max(sum(len(entries_for(route)) for route in relays), 1)
     return {Route(address): direct[address] for address in list(direct)[:room]} | relays
 
 

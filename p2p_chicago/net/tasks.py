@@ -1,29 +1,43 @@
-"""Small habits of trio that the routes share."""
+"""Ways of running tasks that the routes share."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+import traceback
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import TypeVar
 
 import trio
 
-LONGEST_PAUSE = 3.0
-#: A relay or a mailbox server may be a volunteer's.
-LONGEST_SERVER_PAUSE = 30.0
+from p2p_chicago.errors import Foreseen, first_error, sole_error
+from p2p_chicago.log import log
+
+T = TypeVar("T")
+#: How long to leave the attempt before this one on its own, and what to try.
+Attempt = tuple[float, Callable[[], Awaitable[T]]]
 
 
 @asynccontextmanager
 async def background() -> AsyncIterator[trio.Nursery]:
-    """A nursery whose tasks are cancelled when the block ends, and which leaves a lone error unwrapped."""
-    try:
+    """A nursery whose tasks are cancelled when the block ends, and whose error comes out unwrapped."""
+    with sole_error(trio.Cancelled):
         async with trio.open_nursery() as nursery:
             yield nursery
             nursery.cancel_scope.cancel()
-    except BaseExceptionGroup as group:
-        if len(group.exceptions) > 1:
-            raise
-        [error] = group.exceptions
-    else:
-        return
-    raise error
+
+
+@contextmanager
+def contained(what: str) -> Iterator[None]:
+    """Run something that a game can do without. Even a bug in it is only logged."""
+    try:
+        yield
+    except* Exception as errors:
+        _log_fault(what, first_error(errors))
+
+
+def _log_fault(what: str, error: BaseException) -> None:
+    """Without the error's own words, which may quote a secret."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    log("fault", what, type(error).__name__, f"at {Path(place.filename).name}:{place.lineno}")
 
 
 @asynccontextmanager
@@ -35,8 +49,45 @@ async def closed_on_error(resource: trio.abc.AsyncResource) -> AsyncIterator[Non
         raise
 
 
-def back_off(longest: float = LONGEST_PAUSE, pause: float = 0.1) -> Iterator[float]:
-    """The pauses between attempts, for ever."""
-    while True:
-        yield pause
-        pause = min(2 * pause, longest)
+async def first_success(
+    attempts: Sequence[Attempt[T]],
+    discard: Callable[[T], Awaitable[None]],
+    explain: Callable[[list[Foreseen]], Foreseen] = lambda failures: failures[0],
+) -> T:
+    """Start each attempt after its delay, or as soon as the one before has failed; stop at the first result.
+
+    Any other result is discarded. If all fail, raise what `explain` makes of their failures, in order.
+    A bug in one attempt is raised only if there is nothing else to tell.
+    """
+    results: list[T] = []
+    errors: dict[int, BaseException] = {}
+
+    async def run(index: int, failed: trio.Event) -> None:
+        try:
+            results.append(await attempts[index][1]())
+            nursery.cancel_scope.cancel()
+        except* Exception as group:
+            errors[index] = first_error(group)
+            if not isinstance(errors[index], Foreseen):
+                _log_fault("a route", errors[index])
+            failed.set()
+
+    try:
+        with sole_error():
+            async with trio.open_nursery() as nursery:
+                failed = None
+                for index, (delay, _) in enumerate(attempts):
+                    if failed is not None:
+                        with trio.move_on_after(delay):
+                            await failed.wait()
+                    failed = trio.Event()
+                    nursery.start_soon(run, index, failed)
+        await trio.lowlevel.checkpoint_if_cancelled()
+        if results:
+            return results.pop(0)
+    finally:
+        with trio.CancelScope(shield=True):
+            for result in results:
+                await discard(result)
+    failures = [error for _, error in sorted(errors.items()) if isinstance(error, Foreseen)]
+    raise explain(failures) if failures else errors[0]

@@ -47,8 +47,9 @@ def hosting(monkeypatch, flags, *picks, terminal=True):
 @pytest.mark.parametrize("elsewhere", [True, False])
 def test_a_person_is_asked_once(monkeypatch, elsewhere):
     first = hosting(monkeypatch, [], elsewhere)
-    whose, what = first.asked["Where is your friend?"]
+    whose, what, terms = first.asked["Where is your friend?"]
     assert "Magic Wormhole and Least Authority" in whose and "IP addresses" in what
+    assert "https://winden.app/terms" in terms
     again = hosting(monkeypatch, ["--port", "0"])
     assert not again.asked
     assert first.internet is again.internet is Home.find().settings().internet is elsewhere

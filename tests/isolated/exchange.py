@@ -4,7 +4,7 @@ import json
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 
 import pytest
 import trio
@@ -14,8 +14,8 @@ from p2p_chicago.net.address import Address
 from p2p_chicago.net.phrase import WORDS
 from p2p_chicago.net.routes import code_guest, code_host, operators, wormhole
 from p2p_chicago.net.routes.code import OWN_SERVER, Code
-from p2p_chicago.net.routes.mailbox import open_mailbox, parse_mailbox
-from p2p_chicago.net.routes.wormhole import APP_ID, Wormhole, claim_mailbox
+from p2p_chicago.net.routes.mailbox import connect_mailbox, parse_mailbox
+from p2p_chicago.net.routes.wormhole import APP_ID, Mailbox, Wormhole
 from p2p_chicago.net.target import parse_target
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
@@ -65,6 +65,14 @@ def mailbox(tmp_path_factory):
 def rows(mailbox, table):
     with closing(sqlite3.connect(mailbox.database)) as database:
         return database.execute(f"SELECT * FROM {table}").fetchall()
+
+
+@asynccontextmanager
+async def claim_mailbox(*where):
+    held = Mailbox(*where)
+    await held.open()
+    async with held.listening():
+        yield held
 
 
 def host(person, url):
@@ -123,14 +131,14 @@ async def test_each_wrong_guess_brings_a_new_code_but_only_a_few_times(mailbox):
             tried.append(listener.code)
             assert "not the host's" in await failure(wrong(listener.code), mailbox.url)
             await until(lambda: listener.code != tried[-1])
-        assert len(tried) == code_host.MOST_CODES
+        assert len(tried) == code_host.MOST_GUESSES
         assert ["wrong code" in warning for warning in lea.warnings] == [True, True, True, False]
         assert "No more codes" in lea.warnings[-1]
         await assert_joined(listener, await Person("Tom").join(listener.invite))
 
 
 async def test_a_guest_who_goes_quiet_spends_the_code_too(mailbox, monkeypatch):
-    monkeypatch.setattr(code_host, "ARRIVAL_SECONDS", 0.1)
+    monkeypatch.setattr(code_host, "PROOF_SECONDS", 0.1)
     lea = Person("Léa")
     async with host(lea, mailbox.url) as listener:
         code = listener.code
@@ -159,13 +167,13 @@ async def test_a_code_lapses_when_nobody_comes(mailbox, monkeypatch):
         await until(lambda: rows(mailbox, "nameplates") == before)
 
 
-async def test_a_killed_host_and_a_third_comer_are_told_apart(mailbox, monkeypatch):
-    monkeypatch.setattr(code_guest, "EXCHANGE_SECONDS", 1.5)
+async def test_a_host_who_does_not_answer_is_waited_for_and_then_named(mailbox, monkeypatch):
+    monkeypatch.setattr(code_guest, "HOST_SECONDS", 1.5)
     code = Code(OWN_SERVER, 600, KIWI)
     async with claim_mailbox(parse_mailbox(mailbox.url), None, code.nameplate) as held:
         await Wormhole(held, code.password).start()
         assert "does not answer" in await failure(code.encode(), mailbox.url)
-        assert "No table has this code" in await failure(code.encode(), mailbox.url)
+        assert "does not answer" in await failure(code.encode(), mailbox.url)
 
 
 @pytest.mark.parametrize("message", [b"\xff", b'{"invite":"chi"}', b'{"offer":{}}'])
@@ -214,7 +222,6 @@ async def test_a_code_survives_a_server_that_restarts_in_mid_exchange_and_forget
         await agree(self)
 
     monkeypatch.setattr(Wormhole, "agree", restart_then_agree)
-    monkeypatch.setattr(code_guest, "EXCHANGE_SECONDS", PATIENCE)
     lea = Person("Léa")
     with mailbox_server(tmp_path) as own:
         async with host(lea, own.url) as listener:
@@ -261,5 +268,5 @@ async def test_the_second_operator_is_left_alone_until_the_first_stays_away(mail
 async def test_the_greeting_tells_the_port_that_we_came_from(mailbox):
     stream = await trio.open_tcp_stream(LOOPBACK, mailbox.port)
     port = stream.socket.getsockname()[1]
-    async with open_mailbox(parse_mailbox(mailbox.url), stream) as connection:
+    async with await connect_mailbox(parse_mailbox(mailbox.url), stream) as connection:
         assert (await connection.greeting()).your_address == {"ipv4": LOOPBACK, "port": port}

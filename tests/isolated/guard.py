@@ -17,7 +17,8 @@ from contextlib import suppress
 import trio
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes.tcp_dial import Proxy, dial
+from p2p_chicago.net.routes.proxy import Proxy
+from p2p_chicago.net.routes.tcp_dial import dial
 
 def test_dials():
     with suppress(ChicagoError):

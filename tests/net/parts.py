@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import asynccontextmanager, contextmanager, suppress
+from types import SimpleNamespace
 
 import pytest
 import trio
@@ -52,8 +53,10 @@ class Person:
             async with open_dialer(self.local, Routes(address=code, **options)) as dialer:
                 return await dialer.next_link()
 
-    def connector(self, address, proxy=None):
-        return Dialer(self.local, Routes(address=address, proxy=proxy))
+    def connector(self, address, proxy=None, **routes):
+        """Without the tasks that would move a link off its relay, or replace a silent one."""
+        no_tasks = SimpleNamespace(start_soon=lambda *_: None)
+        return Dialer(self.local, Routes(address=address, proxy=proxy, **routes), no_tasks)
 
     async def join(self, address, proxy=None):
         with trio.fail_after(PATIENCE):
@@ -194,9 +197,13 @@ class Service:
 
 
 def transit_relay():
-    return Service(
-        sys.executable, "-m", "twisted", "transitrelay", f"--port=tcp:{{port}}:interface={LOOPBACK}"
-    )
+    with closed_port() as web:
+        relay = Service(
+            *(sys.executable, "-m", "twisted", "transitrelay", f"--port=tcp:{{port}}:interface={LOOPBACK}"),
+            f"--websocket=tcp:{web}:interface={LOOPBACK}",
+        )
+    relay.url = f"ws://{LOOPBACK}:{web}"
+    return relay
 
 
 def mailbox_server(folder, *options):

@@ -14,8 +14,8 @@ from p2p_chicago.net import invite as invites
 from p2p_chicago.net.address import Address, parse_address
 from p2p_chicago.net.invite import Invite, Route, parse_invite
 from p2p_chicago.net.routes.lan import Announcement, parse_table
+from p2p_chicago.net.routes.proxy import Proxy, parse_proxy
 from p2p_chicago.net.routes.reach import Reach, classify, classify_public, worth_offering
-from p2p_chicago.net.routes.tcp_dial import Proxy, parse_proxy
 from p2p_chicago.net.target import parse_target, read_line
 
 quick = settings(derandomize=True, max_examples=200, deadline=None)
@@ -194,8 +194,8 @@ def test_a_proxy_is_accepted(typed, proxy):
     assert parse_proxy(typed) == proxy
 
 
-@pytest.mark.parametrize("typed", ["", "localhost:1080", "http://localhost", "socks5://", "socks5://é:é@a"])
-def test_anything_but_socks5_is_refused(typed):
+@pytest.mark.parametrize("typed", ["", "localhost:1080", "ftp://localhost", "socks5://", "socks5://é:é@a"])
+def test_anything_but_socks5_or_http_is_refused(typed):
     with pytest.raises(BadInput, match="socks5://"):
         parse_proxy(typed)
 
@@ -233,7 +233,8 @@ def test_an_advertised_address_is_labelled_too(typed, reach):
     assert classify_public(parse_address(typed)) == reach
 
 
-def test_the_invite_holds_only_addresses_that_add_something():
+def test_the_invite_holds_only_addresses_that_add_something(monkeypatch):
+    monkeypatch.setattr("p2p_chicago.net.routes.reach.outgoing_ipv6", lambda: ip_address("2a01::3"))
     own = [
         *[("127.0.0.1", "lo"), ("::1", "lo"), ("172.17.0.1", "docker0"), ("fe80::1", "eth0")],
         *[("2a01::2", "eth0"), ("2a01::3", "eth0"), ("fd00::2", "eth0"), ("192.168.1.20", "eth0")],
@@ -241,8 +242,14 @@ def test_the_invite_holds_only_addresses_that_add_something():
     ]
     own = [(ip_address(ip), interface) for ip, interface in own]
     everywhere = [Address("0.0.0.0", 7420), Address("::", 7420)]
-    assert [a.host for a in worth_offering(everywhere, own)] == ["192.168.1.20", "100.101.102.103", "2a01::2"]
+    assert [a.host for a in worth_offering(everywhere, own)] == ["192.168.1.20", "100.101.102.103", "2a01::3"]
     assert [a.host for a in worth_offering(everywhere, own[:4])] == ["127.0.0.1"]
+
+
+def test_the_home_address_that_a_vpn_hides_is_not_offered(monkeypatch):
+    own = [(ip_address("2a01::2"), "eth0"), (ip_address("2a02::7"), "wg0")]
+    monkeypatch.setattr("p2p_chicago.net.routes.reach.outgoing_ipv6", lambda: own[1][0])
+    assert [a.host for a in worth_offering([Address("::", 7420)], own)] == ["2a02::7"]
 
 
 def test_an_announcement_stays_text():

@@ -103,7 +103,7 @@ async def test_hosting_again_with_what_was_stored_gives_the_same_invite():
     lea = Person("Léa")
     async with lea.host() as first:
         await assert_joined(first, await Person("Tom").join(first.invite))
-    async with lea.host(port=first.options.port, token=first.options.token) as second:
+    async with lea.host(port=first.routes.port, token=first.routes.token) as second:
         assert second.invite == first.invite
 
 

@@ -7,11 +7,9 @@ import trio.testing
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net import race
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.dialer import Dialer
 from p2p_chicago.net.invite import parse_invite
-from p2p_chicago.net.routes import operators, relay, wormhole
-from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.routes.tcp_dial import timed_out
+from p2p_chicago.net.routes import operators, reach, relay, tcp_dial
+from p2p_chicago.net.routes.unreachable import timed_out
 from p2p_chicago.net.tasks import background
 from tests.net.parts import Person, assert_joined, splice
 
@@ -62,8 +60,9 @@ async def servers(nursery, monkeypatch):
     stand_ins = Servers(nursery)
     public = [operators.Operator(f"ws://mailbox{n}.invalid/v1", each) for n, each in enumerate((ONE, TWO))]
     monkeypatch.setattr(operators, "OPERATORS", public)
-    for module in race, relay, wormhole:
+    for module in race, tcp_dial:
         monkeypatch.setattr(module, "dial", stand_ins.dial)
+    monkeypatch.setattr(reach, "interfaces", list)
     return stand_ins
 
 
@@ -92,7 +91,7 @@ async def test_when_every_server_is_silent_the_host_is_told_within_15_seconds(se
 
 async def test_a_guest_is_not_told_to_mend_a_public_relay(servers, autojump_clock):
     invite, servers.down = await invite_of(pair()[0], internet=True), {ONE, TWO}
-    with pytest.raises(ChicagoError, match="public relays are down"):
+    with pytest.raises(ChicagoError, match="blocks the public relays, or they are down"):
         await Person("Tom").join(invite)
     servers.down = {TWO}
     with pytest.raises(ChicagoError, match="still waiting"):
@@ -185,10 +184,10 @@ async def test_a_host_contacts_only_the_servers_asked_for(servers, autojump_cloc
 async def test_a_guest_with_their_own_server_contacts_no_public_relay(servers, autojump_clock):
     lea, tom = pair()
     with pytest.raises(BadInput, match="only to public relays"):
-        Dialer(tom.local, Routes(address=await invite_of(lea, internet=True), mailbox="ws://own.invalid"))
+        tom.connector(await invite_of(lea, internet=True), mailbox="ws://own.invalid")
     async with lea.host(internet=True) as listener:
         pass
     servers.dialled.clear()
     with trio.move_on_after(60):
-        await Dialer(tom.local, Routes(address=listener.invite, mailbox="ws://own.invalid")).next_link()
+        await tom.connector(listener.invite, mailbox="ws://own.invalid").next_link()
     assert {address for _, address in servers.dialled} == {parse_invite(listener.invite).routes[0].address}

@@ -53,7 +53,7 @@ async def replying(*replies, visits=None, tls=None):
 async def failure(url):
     with pytest.raises(ChicagoError) as error:
         await Person("Tom").join_by_code(CODE, mailbox=url)
-    assert str(error.value.text).isprintable()
+    assert all(line.isprintable() for line in str(error.value.text).split("\n"))
     return str(error.value.text)
 
 
@@ -162,8 +162,8 @@ async def test_a_proxy_that_is_down_is_blamed_and_not_bypassed():
     with closed_port() as dead:
         proxy = f"socks5://{LOOPBACK}:{dead}"
         async with replying(WELCOME, visits=visits) as url, lea.host(internet=True, mailbox=url, proxy=proxy):
-            await lea.accepts_enter("SOCKS5 proxy")
-            with pytest.raises(ChicagoError, match="SOCKS5 proxy"):
+            await lea.accepts_enter("Your proxy at")
+            with pytest.raises(ChicagoError, match="Your proxy at"):
                 await Person("Tom").join_by_code(CODE, mailbox=url, proxy=proxy)
     assert not visits
 

@@ -2,6 +2,7 @@
 
 import errno
 import socket
+from ipaddress import ip_address
 
 import pytest
 import trio
@@ -9,7 +10,7 @@ import trio
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net import race
 from p2p_chicago.net.invite import parse_invite
-from p2p_chicago.net.routes import options, relay
+from p2p_chicago.net.routes import options, reach, relay, tcp_dial
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
     LOOPBACK,
@@ -204,10 +205,11 @@ async def test_of_routes_that_finish_together_only_one_is_seated(monkeypatch):
 
 async def test_a_refusal_an_unknown_name_and_a_time_out_each_get_their_own_advice(hasty, monkeypatch):
     NoNames()
+    monkeypatch.setattr(reach, "interfaces", lambda: [(ip_address("192.168.1.20"), "eth0")])
     with closed_port() as dead:
         refusal = await failure(f"{LOOPBACK}:{dead}")
     unknown = await failure("nobody.invalid")
-    monkeypatch.setattr(trio, "open_tcp_stream", lambda *_: stay_silent(None))
+    monkeypatch.setattr(tcp_dial, "_call", lambda *_: stay_silent(None))
     time_out = await failure(f"{LOOPBACK}:{dead}")
     assert f"{dead} refused" in refusal and "still waiting" in refusal
     assert "nobody.invalid is unknown" in unknown and "spelling" in unknown
@@ -278,7 +280,9 @@ async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_r
     async with background() as nursery:
         async with await trio.open_tcp_stream(LOOPBACK, real_relay.port) as stale:
             nursery.start_soon(join)
-            await relay.pair(stale, None, relay.request(parse_invite(connector.invite), "host"))
+            await relay.Relay(parse_invite(connector.invite).routes[0], None).pair(
+                stale, relay.request(parse_invite(connector.invite), "host")
+            )
         async with lea.host(**options) as connector:
             await until(lambda: links)
             await assert_joined(connector, links[0])
@@ -287,17 +291,17 @@ async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_r
 async def test_an_absent_host_and_a_dead_relay_are_told_apart(real_relay, hasty):
     async with Person("Léa").host(direct=False, relay=real_relay.address) as connector:
         pass
-    assert "host is not waiting at the relay" in await failure(connector.invite)
+    assert "friend is not at the relay" in await failure(connector.invite)
     lea = Person("Léa")
     with closed_port() as dead:
         async with lea.host(direct=False, relay=f"{LOOPBACK}:{dead}") as connector:
             assert "relay is running" in await failure(connector.invite)
-            await lea.accepts_enter("relay does not work")
+            await lea.accepts_enter("relay cannot be reached")
 
 
 async def test_with_a_proxy_not_even_a_name_look_up_goes_round_it(real_relay, monkeypatch):
     names = NoNames()
-    monkeypatch.setattr(trio, "open_tcp_stream", None)
+    monkeypatch.setattr(tcp_dial, "_call", None)
     with microsocks("-u", "lea", "-P", "secret") as socks:
         proxy = f"socks5://lea:secret@{socks.address}"
         async with Person("Léa").host(

@@ -13,7 +13,7 @@ from msgspec import structs
 from trio.testing import memory_stream_pair
 
 from p2p_chicago.fairplay.keys import Identity, fingerprint
-from p2p_chicago.net import admission, handshake, link, pending, tasks
+from p2p_chicago.net import admission, handshake, link, pending, retry
 from p2p_chicago.net import handshake_messages as messages
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.direct import candidates, handover, punch
@@ -153,13 +153,17 @@ def test_the_section_on_codes_agrees_with_the_program():
     section = PAGE.partition("## The code")[2].partition("\n## ")[0]
     assert [int(number) for number in re.findall(r"\| (\d+)[a-z ]* \|$", section, re.MULTILINE)] == [
         mailbox.LARGEST_REPLY,
-        code_host.ASKING_SECONDS,
-        code_guest.EXCHANGE_SECONDS,
+        wormhole.OPENING_SECONDS,
         code_guest.EMPTY_SECONDS,
+        code_guest.HOST_SECONDS,
+        code_host.PROOF_SECONDS,
         code_host.ARRIVAL_SECONDS,
+        wormhole.PING_SECONDS,
+        wormhole.RECLAIM_SECONDS,
         wormhole.OUTAGE_SECONDS,
-        code_host.MOST_CODES,
-        tasks.LONGEST_SERVER_PAUSE,
+        wormhole.OWN_OUTAGE_SECONDS,
+        code_host.MOST_GUESSES,
+        retry.LONGEST_SERVER_PAUSE,
         operators.PATIENCE_MINUTES,
     ]
     for number, operator in enumerate(operators.OPERATORS):
@@ -182,7 +186,8 @@ def test_the_limits_are_the_codes():
         admission.FIRST_CONTACTS_A_MINUTE,
         admission.PROBE_SECONDS,
         relay.WAIT_SECONDS,
-        tasks.LONGEST_PAUSE,
+        link.SILENT_SECONDS,
+        retry.LONGEST_PAUSE,
         lan.MOST_TABLES,
     ]
     assert f"`{lan.SERVICE}`" in PAGE

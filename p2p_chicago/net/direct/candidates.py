@@ -11,8 +11,11 @@ from msgspec import Struct
 from p2p_chicago.log import log
 from p2p_chicago.net.address import IP, Address
 from p2p_chicago.net.direct.punch import dial_from, reserve_port
-from p2p_chicago.net.routes.mailbox import MailboxDown, MailboxError, MailboxServer, outside_address
+from p2p_chicago.net.routes.mailbox import MailboxError, outside_address
 from p2p_chicago.net.routes.reach import Reach, interfaces, worth_offering
+from p2p_chicago.net.routes.tcp_dial import uses_environment
+from p2p_chicago.net.routes.unreachable import Unreachable
+from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.tasks import background
 
 MAILBOX_SECONDS = 4
@@ -32,7 +35,7 @@ class OwnPort(Struct, frozen=True):
 
 
 @asynccontextmanager
-async def open_port(bind: IP, mailboxes: list[MailboxServer]) -> AsyncIterator[OwnPort | None]:
+async def open_port(bind: IP, mailboxes: list[WebServer]) -> AsyncIterator[OwnPort | None]:
     """A port within `bind`, or None if nothing tells what it is called from outside.
 
     A server that refuses us is taken out of `mailboxes`.
@@ -52,10 +55,11 @@ async def open_port(bind: IP, mailboxes: list[MailboxServer]) -> AsyncIterator[O
 
 
 async def _ask_mailboxes(
-    port: Address, mailboxes: list[MailboxServer], task_status: trio.TaskStatus[Address | None]
+    port: Address, mailboxes: list[WebServer], task_status: trio.TaskStatus[Address | None]
 ) -> None:
     """Stay connected to the first that tells, so that the router keeps the same outside port for us."""
-    for server in list(mailboxes):
+    # Through HTTPS_PROXY, a server would tell us the proxy's address.
+    for server in [server for server in mailboxes if not uses_environment(server.address)]:
         outside = None
         try:
             with trio.move_on_after(MAILBOX_SECONDS) as patience:
@@ -64,7 +68,7 @@ async def _ask_mailboxes(
                         patience.deadline = math.inf
                         task_status.started(outside)
                         await trio.sleep_forever()
-        except (OSError, MailboxDown):
+        except (OSError, Unreachable):
             pass
         except MailboxError:
             if server in mailboxes:

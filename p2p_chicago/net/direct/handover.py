@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import trio
 
-from p2p_chicago.errors import ChicagoError, first_error
+from p2p_chicago.errors import Foreseen
 from p2p_chicago.log import log
 from p2p_chicago.net import tls
 from p2p_chicago.net.address import IP, Address
@@ -16,12 +16,11 @@ from p2p_chicago.net.direct.messages import Candidate, Moved, encode, parse_cont
 from p2p_chicago.net.direct.punch import punch
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.net.handshake import GuestHandshake, Handshake, HostHandshake, Role, Unproved
-from p2p_chicago.net.handshake_messages import Refused
 from p2p_chicago.net.link import Link, LinkLost
 from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.rate import Rate
-from p2p_chicago.net.routes.mailbox import MailboxServer
-from p2p_chicago.net.tasks import background, closed_on_error
+from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
 ATTEMPT_SECONDS = 20
@@ -37,7 +36,7 @@ class LinkMover:
         nursery: trio.Nursery,
         local: LocalPeer,
         role: Role,
-        mailboxes: list[MailboxServer],
+        mailboxes: list[WebServer],
         bind: Sequence[str] = ("0.0.0.0", "::"),
     ) -> None:
         self._nursery, self._local, self._role, self._mailboxes = nursery, local, role, mailboxes
@@ -83,12 +82,13 @@ class _Handover:
             case _:
                 raise Garbled("moved to a connection that we do not hold")
 
-    async def run(self, bind: Sequence[IP], mailboxes: list[MailboxServer]) -> None:
-        async with background() as nursery:
-            nursery.start_soon(self._move, bind, mailboxes)
-            await self._link.wait_closed()
+    async def run(self, bind: Sequence[IP], mailboxes: list[WebServer]) -> None:
+        with contained("going direct"):
+            async with background() as nursery:
+                nursery.start_soon(self._move, bind, mailboxes)
+                await self._link.wait_closed()
 
-    async def _move(self, bind: Sequence[IP], mailboxes: list[MailboxServer]) -> None:
+    async def _move(self, bind: Sequence[IP], mailboxes: list[WebServer]) -> None:
         with trio.move_on_after(ATTEMPT_SECONDS) as attempt:
             async with trio.open_nursery() as nursery:
                 for ip in bind:
@@ -107,7 +107,7 @@ class _Handover:
             log("direct", "moved off the relay")
             await self._link.finish_move(Text("directly to {address}", address=address))
 
-    async def _try(self, bind: IP, mailboxes: list[MailboxServer], attempt: trio.CancelScope) -> None:
+    async def _try(self, bind: IP, mailboxes: list[WebServer], attempt: trio.CancelScope) -> None:
         """One IP version. The first to end in a handshake stops the other."""
         version = f"IPv{bind.version}"
         try:
@@ -132,8 +132,8 @@ class _Handover:
                 log("direct", version, "connected")
                 self._chosen = shake, theirs
                 attempt.cancel()
-        except* (OSError, LinkLost, Refused, ChicagoError) as errors:  # Grouped if cancelled meanwhile.
-            log("direct", version, "failed:", type(first_error(errors)).__name__)
+        except (OSError, Foreseen) as error:
+            log("direct", version, "failed:", type(error).__name__)
 
     async def _offer(self, candidate: Candidate) -> None:
         # Half a frame would break a link that works. Closing the link still ends this.

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import trio
 
 from p2p_chicago.net.address import Address
+from p2p_chicago.net.routes.tcp_options import tune
 
 #: A router that resets a stray call spoils that one, unless the two sides' calls cross on the way.
 MOST_CALLS = 40
@@ -23,8 +24,9 @@ def reserve_port(host: str) -> Iterator[Address]:
 
 async def dial_from(source: Address, target: Address) -> trio.SocketStream:
     with ExitStack() as on_failure:
-        dialling = on_failure.enter_context(trio.socket.from_stdlib_socket(_bound(source)))
+        dialling = on_failure.enter_context(_bound(source))
         await dialling.connect((target.host, target.port))
+        tune(dialling)
         stream = trio.SocketStream(dialling)
         on_failure.pop_all()
     return stream
@@ -40,7 +42,7 @@ async def punch(source: Address, target: Address) -> trio.SocketStream:
     return await dial_from(source, target)
 
 
-def _bound(source: Address) -> socket.socket:
+def _bound(source: Address) -> trio.socket.SocketType:
     with ExitStack() as on_failure:
         bound = on_failure.enter_context(
             socket.socket(socket.AF_INET6 if ":" in source.host else socket.AF_INET)
@@ -48,6 +50,7 @@ def _bound(source: Address) -> socket.socket:
         bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         if hasattr(socket, "SO_REUSEPORT"):
             bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        tune(bound)
         bound.bind((source.host, source.port))
         on_failure.pop_all()
-    return bound
+    return trio.socket.from_stdlib_socket(bound)

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
+from p2p_chicago.language.words import Vocabulary, Word
 from p2p_chicago.net.phrase import WORDS
-from p2p_chicago.net.routes.mailbox import MailboxServer, mailbox_servers
+from p2p_chicago.net.routes.mailbox import mailbox_servers
+from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.text import Text, excerpt
 
 EXAMPLE = "74-kiwi-piano-zoo"
@@ -23,6 +25,10 @@ _MODULUS, _REMAINDER = 11, 8
 _SERVERS = 3
 _MOST_DIGITS = 8
 _ANY_WORD = "|".join(WORDS)
+#: What people say or type between the parts of a code.
+_BETWEEN = Vocabulary(
+    Word("typed between a code's words", "and,then,next,finally,plus,dash,hyphen,minus,comma,space,um,er,uh")
+)
 
 
 class Code(Struct, frozen=True):
@@ -45,12 +51,12 @@ class Code(Struct, frozen=True):
         return "-".join((str(self.nameplate), *self.words))
 
 
-def server_number(server: MailboxServer) -> int:
+def server_number(server: WebServer) -> int:
     public = mailbox_servers(None)
     return public.index(server) if server in public else OWN_SERVER
 
 
-def server_of(code: Code, own: str | None) -> MailboxServer:
+def server_of(code: Code, own: str | None) -> WebServer:
     """Raises `BadInput` rather than try a number at the wrong server, where it may be a stranger's."""
     for server in mailbox_servers(own):
         if server_number(server) == code.server:
@@ -116,8 +122,10 @@ def _plain(text: str) -> str:
 
 def _pieces(text: str) -> list[str]:
     """Numbers and words. Those that were run together are taken apart."""
-    pieces = []
+    pieces: list[str] = []
     for piece in re.findall("[a-z0-9]+", _plain(text)):
+        if pieces and _BETWEEN.read(piece):
+            continue
         parts = re.findall(f"^[0-9]+|{_ANY_WORD}", piece)
         pieces += parts if "".join(parts) == piece else [piece]
     return pieces

@@ -8,15 +8,25 @@ import trio
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.log import log
 from p2p_chicago.net.invite import Invite, parse_invite
+from p2p_chicago.net.retry import BackOff
 from p2p_chicago.net.routes.code import Code
-from p2p_chicago.net.routes.mailbox import Crowded, MailboxError, MailboxServer, says
-from p2p_chicago.net.routes.tcp_dial import Proxy, timed_out
-from p2p_chicago.net.routes.wormhole import Wormhole, WrongPassword, claim_mailbox
+from p2p_chicago.net.routes.mailbox import MailboxError, Occupied, says
+from p2p_chicago.net.routes.proxy import Proxy
+from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, Intercepted, OwnNetwork, Unreachable
+from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole, WrongPassword
+from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-EXCHANGE_SECONDS = 13
+#: For a host who is asleep or changing network, and for a guest who must sign in to the Wi-Fi.
+HOST_SECONDS, SIGN_IN_SECONDS = 60, 300
+#: A host who is there has answered by then.
+SLOW_SECONDS = 3
+FIRST_PAUSE, LONGEST_PAUSE = 1, 4
 #: A server that has just restarted may have forgotten the host, who is on their way back.
 EMPTY_SECONDS = 2
+
+_WAITING = Text("Waiting for your friend's computer. If their screen shows a new code, use that one.")
 
 
 class Invitation(msgspec.Struct):
@@ -34,11 +44,23 @@ def parse_invitation(plain: bytes) -> Invite:
         ) from None
 
 
+def guest_side(nameplate: int) -> str:
+    """A third side would spoil the mailbox for good, unseen by the host. So all guests are one side."""
+    return f"{nameplate:016x}"
+
+
 async def fetch_invite(
-    code: Code, server: MailboxServer, proxy: Proxy | None, notify: Callable[[Text, bool], None]
+    code: Code, server: WebServer, proxy: Proxy | None, notify: Callable[[Text, bool], None]
 ) -> Invite:
+    told: set[Text] = set()
+
+    def tell_once(text: Text, warning: bool) -> None:
+        if text not in told:
+            told.add(text)
+            notify(text, warning)
+
     try:
-        invite = await _exchange(code, server, proxy, notify)
+        invite = await _keep_asking(code, server, proxy, tell_once)
     except ChicagoError as error:
         log("route", "code", "failed:", error.text.template)
         raise
@@ -46,52 +68,70 @@ async def fetch_invite(
     return invite
 
 
-async def _exchange(
-    code: Code, server: MailboxServer, proxy: Proxy | None, notify: Callable[[Text, bool], None]
+async def _keep_asking(
+    code: Code, server: WebServer, proxy: Proxy | None, notify: Callable[[Text, bool], None]
 ) -> Invite:
-    too_slow = _unusable(timed_out(server.address).text)
-    try:
-        with trio.move_on_after(EXCHANGE_SECONDS):
-            async with claim_mailbox(server, proxy, code.nameplate) as mailbox:
-                if mailbox.motd:
-                    notify(says(server, mailbox.motd), False)
-                # The server lets anybody claim an unused number. Post nothing unless a host has.
-                with trio.move_on_after(EMPTY_SECONDS) as empty:
-                    await mailbox.receive("pake")
-                if empty.cancelled_caught:
-                    raise _no_table()
-                too_slow = _no_answer()
-                wormhole = Wormhole(mailbox, code.password)
-                await wormhole.start()
-                await wormhole.agree()
-                return parse_invitation(await wormhole.receive("0"))
-    except Crowded:
-        raise _no_table() from None
-    except MailboxError as error:
-        raise _unusable(error.text) from None
-    except WrongPassword:
-        raise ChicagoError(
-            Text("The words of this code are not the host's. Ask for the new code now on their screen.")
-        ) from None
-    raise too_slow
+    back_off, began = BackOff(LONGEST_PAUSE, FIRST_PAUSE), trio.current_time()
+    with trio.move_on_after(HOST_SECONDS) as waiting:
+        while True:
+            try:
+                return await _exchange(code, server, proxy, notify)
+            except Occupied:  # By a guest before us. The host offers the code again if they do not come.
+                notify(_WAITING, False)
+            except Unreachable as failure:
+                if not isinstance(failure, Intercepted) or trio.current_time() > began + SIGN_IN_SECONDS:
+                    raise _unusable(failure) from None
+                notify(failure.in_full, True)
+                waiting.relative_deadline = HOST_SECONDS
+            except MailboxError as error:
+                raise _unusable(error) from None
+            except WrongPassword:
+                raise ChicagoError(
+                    Text(
+                        "The words of this code are not the host's. Ask for the new code now on their screen."
+                    )
+                ) from None
+            await back_off.pause()
+    raise ChicagoError(
+        Text("Your friend's computer does not answer. Ask them to check its connection, and for their code.")
+    )
 
 
-def _unusable(why: Text) -> ChicagoError:
-    return ChicagoError(
-        Text(
+async def _exchange(
+    code: Code, server: WebServer, proxy: Proxy | None, notify: Callable[[Text, bool], None]
+) -> Invite:
+    async def say_if_slow() -> None:
+        await trio.sleep(SLOW_SECONDS)
+        notify(_WAITING, False)
+
+    mailbox = Mailbox(server, proxy, code.nameplate, guest_side(code.nameplate))
+    mailbox.releases = False  # If we leave before using the code, the next guest takes our place.
+    await mailbox.open()
+    async with mailbox.listening(), background() as nursery:
+        if mailbox.motd:
+            notify(says(server, mailbox.motd), False)
+        # The server lets anybody claim an unused number. Post nothing unless a host has.
+        with trio.move_on_after(EMPTY_SECONDS) as empty:
+            await mailbox.receive("pake")
+        mailbox.releases = True
+        if empty.cancelled_caught:
+            raise ChicagoError(
+                Text("No table has this code. Ask your friend for the one now on their screen.")
+            )
+        nursery.start_soon(say_if_slow)
+        wormhole = Wormhole(mailbox, code.password)
+        await wormhole.start()
+        await wormhole.agree()
+        plain = await wormhole.receive("0")
+    return parse_invitation(plain)
+
+
+def _unusable(failure: ChicagoError) -> ChicagoError:
+    if isinstance(failure, OwnNetwork):
+        why = failure.in_full
+    else:
+        why = Text(
             "The code's server cannot be used. {why} Try again, or ask your friend for the long invite.",
-            why=why,
+            why=failure.text,
         )
-    )
-
-
-def _no_table() -> ChicagoError:
-    return ChicagoError(
-        Text("No table has this code. A code works once: ask your friend for the one now on their screen.")
-    )
-
-
-def _no_answer() -> ChicagoError:
-    return ChicagoError(
-        Text("The host of this code does not answer. Ask your friend to host again, and for the new code.")
-    )
+    return ChicagoError(Text("{lines}\n{line}", lines=why, line=SEE_DOCTOR))

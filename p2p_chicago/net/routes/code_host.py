@@ -1,28 +1,41 @@
 """The host's half of a code: getting one, and giving the invite to whoever knows it."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import msgspec
 import trio
 
+from p2p_chicago.errors import ChicagoError
 from p2p_chicago.log import log
+from p2p_chicago.net.retry import BackOff, again_after_changes
 from p2p_chicago.net.routes import operators
 from p2p_chicago.net.routes.code import Code, random_words, server_number
 from p2p_chicago.net.routes.code_guest import Invitation
-from p2p_chicago.net.routes.mailbox import MailboxDown, MailboxError, MailboxServer, says
-from p2p_chicago.net.routes.tcp_dial import Proxy, timed_out
-from p2p_chicago.net.routes.wormhole import Wormhole, WrongPassword, claim_mailbox
-from p2p_chicago.net.tasks import back_off
+from p2p_chicago.net.routes.mailbox import MailboxError, Occupied, says
+from p2p_chicago.net.routes.proxy import Proxy
+from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, OwnNetwork, Unreachable
+from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole, WrongPassword
+from p2p_chicago.net.tasks import first_success
 from p2p_chicago.text import Text
 
-#: Each code gives a stranger one guess.
-MOST_CODES = 3
+#: Each spends a code.
+MOST_GUESSES = 3
 #: The head start of each server over the next.
 STAGGER_SECONDS = 1.5
-ASKING_SECONDS = 12
-#: From a guest's first message until they are seated.
-ARRIVAL_SECONDS = 30
+#: From a guest's first message until they have shown that they know the code.
+PROOF_SECONDS = 8
+#: A guest who has the invite is seated by then, or the code is offered again.
+ARRIVAL_SECONDS = 4
+#: The pauses in which that guest may let go of the code's number.
+RELEASE_PAUSES = (0, 1, 2, 3)
+#: A server picks among few numbers, so it may give the same again.
+TRIES_FOR_A_NEW_NUMBER = 10
 FIRST_PAUSE, LONGEST_PAUSE = 5, 120
+
+_NOT_REACHED = Text("Somebody tried the code, but did not reach the table. That code no longer works.")
 
 
 class CodeOffer:
@@ -31,7 +44,7 @@ class CodeOffer:
     def __init__(
         self,
         invite: str,
-        servers: list[MailboxServer],
+        servers: list[WebServer],
         proxy: Proxy | None,
         show: Callable[[str | None], None],
         notify: Callable[[Text, bool], None],
@@ -39,8 +52,9 @@ class CodeOffer:
         self._invitation = msgspec.json.encode(Invitation(invite))
         self._servers, self._proxy = servers, proxy
         self._show, self._notify = show, notify
-        self._failures: dict[MailboxServer, MailboxError] = {}
-        self._codes = 0
+        self._failures: dict[WebServer, ChicagoError] = {}
+        self._numbers: set[tuple[WebServer, int | None]] = set()
+        self._guesses = 0
 
     async def run(self) -> None:
         with trio.move_on_after(60 * operators.PATIENCE_MINUTES) as waiting:
@@ -49,97 +63,114 @@ class CodeOffer:
         if waiting.cancelled_caught:
             why = Text("Nobody has come in {minutes} minutes.", minutes=operators.PATIENCE_MINUTES)
             self._notify(Text("{why} For a new code, leave and host again.", why=why), True)
-        elif self._codes == MOST_CODES:
+        elif self._guesses == MOST_GUESSES:
             self._notify(Text("No more codes at this table. Send the long invite, or host again."), True)
 
     async def _offer_codes(self) -> None:
-        pauses, told = back_off(LONGEST_PAUSE, FIRST_PAUSE), False
-        while self._codes < MOST_CODES and (servers := self._worth_asking()):
-            before = self._codes
-            await self._offer_one(servers)
-            if self._codes > before:
-                told = False
-                continue
-            if not told:
-                told = True
-                self._show(None)
-                self._notify(self._why_no_code(), True)
-            if self._worth_asking():
-                await trio.sleep(next(pauses))
-
-    def _worth_asking(self) -> list[MailboxServer]:
-        """A server that refused us is left alone."""
-        return [
-            server
-            for server in self._servers
-            if server not in self._failures or isinstance(self._failures[server], MailboxDown)
-        ]
-
-    async def _offer_one(self, servers: list[MailboxServer]) -> None:
-        """Offer the code of the first server that gives one, until it is spent."""
-        attempts = [trio.CancelScope(relative_deadline=ASKING_SECONDS) for _ in servers]
-        winner: list[trio.CancelScope] = []
-
-        async def attempt(server: MailboxServer, scope: trio.CancelScope, over: trio.Event) -> None:
-            def wins() -> bool:
-                if not winner:
-                    winner.append(scope)
-                    scope.deadline = float("inf")
-                    for other in attempts:
-                        if other is not scope:
-                            other.cancel()
-                return scope in winner
-
-            with scope:
-                try:
-                    await self._offer_at(server, wins)
-                except MailboxError as error:
-                    self._failures[server] = error
-                    if scope in winner:
-                        self._notify(Text("The code no longer works. {why}", why=error.text), True)
-            if scope.cancelled_caught and not winner:
-                self._failures[server] = MailboxDown(timed_out(server.address).text)
-            over.set()
-
-        async with trio.open_nursery() as nursery:
-            for server, scope in zip(servers, attempts, strict=True):
-                if not winner:
-                    over = trio.Event()
-                    nursery.start_soon(attempt, server, scope, over)
-                    with trio.move_on_after(STAGGER_SECONDS):
-                        await over.wait()
-
-    async def _offer_at(self, server: MailboxServer, wins: Callable[[], bool]) -> None:
-        async with claim_mailbox(server, self._proxy) as mailbox:
-            assert mailbox.nameplate
-            code = Code(server_number(server), mailbox.nameplate, random_words())
-            wormhole = Wormhole(mailbox, code.password)
-            await wormhole.start()  # Before the code is shown: a guest takes an empty mailbox for no table.
-            if not wins():
-                return
-            self._codes += 1
-            self._show(code.encode())
-            if mailbox.motd:
-                self._notify(says(server, mailbox.motd), False)
-            await mailbox.receive("pake")
-            self._notify(await self._answer(wormhole), True)
-
-    async def _answer(self, wormhole: Wormhole) -> Text:
-        """Say why the code was spent in vain. A guest who takes the seat cancels this."""
-        with trio.move_on_after(ARRIVAL_SECONDS):
+        back_off = BackOff(LONGEST_PAUSE)
+        while self._guesses < MOST_GUESSES and (
+            mailbox := await again_after_changes(self._keep_asking, _close)
+        ):
             try:
+                why = await self._offer(mailbox)
+            except Occupied:
+                why = _NOT_REACHED
+            except (MailboxError, Unreachable) as error:
+                self._failures[mailbox.server] = error
+                why = Text("The code no longer works. {why}", why=error.text)
+            self._notify(why, True)
+            await back_off.pause()
+
+    async def _keep_asking(self) -> Mailbox | None:
+        """A new mailbox, at the first server to give one. None once they have all refused us."""
+        back_off, told = BackOff(LONGEST_PAUSE, FIRST_PAUSE), None
+        while servers := [
+            each for each in self._servers if not isinstance(self._failures.get(each), MailboxError)
+        ]:
+            with suppress(MailboxError, Unreachable):
+                return await first_success(
+                    [(STAGGER_SECONDS, partial(self._ask, each)) for each in servers], _close
+                )
+            self._show(None)
+            own = [failure for failure in self._failures.values() if isinstance(failure, OwnNetwork)]
+            ours = own[0] if len(own) == len(self._failures) else None
+            if told is not type(ours):
+                told = type(ours)
+                self._notify(ours.in_full if ours else self._why_no_code(), True)
+            if any(isinstance(failure, Unreachable) for failure in self._failures.values()):
+                await back_off.pause(ours)
+        return None
+
+    async def _ask(self, server: WebServer) -> Mailbox:
+        """Under another number than before, or a guest who mends their slip would spend this code too."""
+        for tries_left in reversed(range(TRIES_FOR_A_NEW_NUMBER)):
+            mailbox = Mailbox(server, self._proxy)
+            try:
+                await mailbox.open()
+            except (MailboxError, Unreachable) as error:
+                self._failures[server] = error
+                raise
+            if (server, mailbox.nameplate) not in self._numbers or not tries_left:
+                break
+            await mailbox.aclose()
+        return mailbox
+
+    async def _offer(self, mailbox: Mailbox) -> Text:
+        """Say why the code was spent in vain. A guest who takes the seat cancels this."""
+        assert mailbox.nameplate
+        self._numbers.add((mailbox.server, mailbox.nameplate))
+        code = Code(server_number(mailbox.server), mailbox.nameplate, random_words())
+        motd = mailbox.motd
+        while True:
+            async with mailbox.listening():
+                wormhole = Wormhole(mailbox, code.password)
+                await (
+                    wormhole.start()
+                )  # Before the code is shown: a guest takes an empty mailbox for no table.
+                self._show(code.encode())
+                if motd:
+                    self._notify(says(mailbox.server, motd), False)
+                    motd = None
+                await mailbox.receive("pake")
+                if why := await self._answer(wormhole):
+                    return why
+            # They knew the code, so offering it again gives a stranger no further guess.
+            mailbox = await self._open_again(mailbox)
+
+    async def _answer(self, wormhole: Wormhole) -> Text | None:
+        self._guesses += 1  # Before they can learn anything, however this ends.
+        try:
+            with trio.fail_after(PROOF_SECONDS):
                 await wormhole.agree()
-            except WrongPassword:
-                log("route", "code", "wrong guess")
-                return Text("Somebody tried a wrong code, and was not let in. That code no longer works.")
-            await wormhole.send("0", self._invitation)
-            log("route", "code", "gave the invite")
-            await trio.sleep_forever()
-        log("route", "code", "nobody came")
-        return Text("Somebody tried the code, but did not reach the table. That code no longer works.")
+        except WrongPassword:
+            log("route", "code", "wrong guess")
+            return Text("Somebody tried a wrong code, and was not let in. That code no longer works.")
+        except trio.TooSlowError:
+            log("route", "code", "nobody came")
+            return _NOT_REACHED
+        self._guesses -= 1
+        await wormhole.send("0", self._invitation)
+        log("route", "code", "gave the invite")
+        await trio.sleep(ARRIVAL_SECONDS)
+        return None
+
+    async def _open_again(self, last: Mailbox) -> Mailbox:
+        """As the same side, which the server refuses until the last guest has left, and without crowding."""
+        for pause in RELEASE_PAUSES:
+            await trio.sleep(pause)
+            mailbox = Mailbox(last.server, self._proxy, last.nameplate, last.side)
+            with suppress(Occupied):
+                await mailbox.open()
+                return mailbox
+        raise Occupied(_NOT_REACHED)
 
     def _why_no_code(self) -> Text:
         text = Text("No server could give a code. The long invite still works, by the routes that are up.")
-        for server in self._servers:
-            text = Text("{lines} {line}", lines=text, line=self._failures[server].text)
+        for line in (*(failure.text for failure in self._failures.values()), SEE_DOCTOR):
+            text = Text("{lines} {line}", lines=text, line=line)
         return text
+
+
+async def _close(mailbox: Mailbox | None) -> None:
+    if mailbox:
+        await mailbox.aclose()

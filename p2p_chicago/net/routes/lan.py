@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.address import LAST_PORT, Address, as_ip
+from p2p_chicago.net.tasks import contained
 from p2p_chicago.text import LONGEST_NAME, Text, printable
 
 if TYPE_CHECKING:
@@ -61,16 +62,17 @@ async def find_tables(seconds: float) -> list[Announcement]:
 
 
 async def _announce_at(name: str, address: Address, notify: Callable[[Text, bool], None]) -> None:
-    try:
-        responder = await trio.to_thread.run_sync(_register, name, address)
-    except ChicagoError as failure:
-        notify(failure.text, True)
-        return
-    try:
-        await trio.sleep_forever()
-    finally:
-        with trio.CancelScope(shield=True):
-            await trio.to_thread.run_sync(responder.close)
+    with contained("announcing"):
+        try:
+            responder = await trio.to_thread.run_sync(_register, name, address)
+        except ChicagoError as failure:
+            notify(failure.text, True)
+            return
+        try:
+            await trio.sleep_forever()
+        finally:
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(responder.close)
 
 
 def _open(address: Address | None) -> "Zeroconf":

@@ -1,67 +1,41 @@
 """One connection to a Magic Wormhole mailbox server: JSON over a WebSocket."""
 
-import logging
-import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
-from urllib.parse import urlsplit
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import trio
 from msgspec import Meta, Struct, field
 
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.address import LAST_PORT, Address, as_ip, parse_address
+from p2p_chicago.net.address import LAST_PORT, Address, as_ip
 from p2p_chicago.net.routes import operators
-from p2p_chicago.net.tasks import background
+from p2p_chicago.net.routes.unreachable import HungUp
+from p2p_chicago.net.routes.websocket import NotWebSocket, WebServer, WebSocket, open_websocket, parse_url
 from p2p_chicago.text import Text, excerpt
-
-if TYPE_CHECKING:
-    from websockets.trio.client import ClientConnection
 
 LARGEST_REPLY = 16 * 1024
 LONGEST_QUOTE = 300
-PING_SECONDS = 30
-CLOSING_SECONDS = 0.5
-
-# With no handler, the library's warnings would be printed over the screen.
-logging.getLogger("websockets").addHandler(logging.NullHandler())
 
 
-class MailboxServer(Struct, frozen=True):
-    url: str
-    address: Address
-
-    def __str__(self) -> str:
-        return str(self.address)
-
-
-def parse_mailbox(typed: str) -> MailboxServer:
-    with suppress(ValueError, BadInput):
-        parts = urlsplit(typed.strip())
-        path = parts.path.rstrip("/") or "/v1"
-        if parts.scheme in ("ws", "wss") and path.isascii() and path.isprintable() and " " not in path:
-            address = parse_address(parts.netloc, 443 if parts.scheme == "wss" else 80)
-            return MailboxServer(f"{parts.scheme}://{address}{path}", address)
+def parse_mailbox(typed: str) -> WebServer:
+    if server := parse_url(typed, "/v1"):
+        return server
     raise BadInput(Text("--mailbox takes a WebSocket address, such as ws://example.org:4000/v1."))
 
 
-def mailbox_servers(own: str | None) -> list[MailboxServer]:
+def mailbox_servers(own: str | None) -> list[WebServer]:
     """The player's own server if they name one, or else the public ones."""
     return [parse_mailbox(url) for url in ([own] if own else [each.mailbox for each in operators.OPERATORS])]
 
 
 class MailboxError(ChicagoError):
-    """This server cannot be used. Only after `MailboxDown` is it worth trying again."""
+    """This server refuses us, or is no mailbox server. One that is only down is `Unreachable`."""
 
 
-class MailboxDown(MailboxError):
-    """The server may be back in a moment."""
-
-
-class Crowded(MailboxError):
-    """Two others have had this number."""
+class Occupied(MailboxError):
+    """Others have had this number, and have not all let it go yet."""
 
 
 class Reply(Struct, frozen=True, tag=str.lower):
@@ -116,7 +90,7 @@ _REPLIES = {
 R = TypeVar("R", bound=Reply)
 
 
-def parse_reply(data: bytes, server: MailboxServer) -> Reply | None:
+def parse_reply(data: bytes, server: WebServer) -> Reply | None:
     """None for a kind that we have no use for, such as `ack`."""
     try:
         kind = _REPLIES.get(msgspec.json.decode(data, type=_AnyReply).type)
@@ -125,35 +99,31 @@ def parse_reply(data: bytes, server: MailboxServer) -> Reply | None:
         raise _not_a_mailbox(server) from None
 
 
-class MailboxConnection:
-    def __init__(self, server: MailboxServer, socket: "ClientConnection") -> None:
+class MailboxConnection(trio.abc.AsyncResource):
+    def __init__(self, server: WebServer, socket: WebSocket) -> None:
         self._server = server
         self._socket = socket
 
     async def send(self, kind: str, **fields: object) -> None:
-        from websockets import ConnectionClosed
-
         try:
-            await self._socket.send(msgspec.json.encode({"type": kind, **fields}))
-        except ConnectionClosed:
-            raise _hung_up(self._server) from None
+            await self._socket.send_all(msgspec.json.encode({"type": kind, **fields}))
+        except (trio.BrokenResourceError, trio.ClosedResourceError):
+            raise HungUp(self._server.address) from None
 
     async def receive(self, *kinds: type[R]) -> R:
         """The next reply of one of these kinds. Others are passed over, but for an error."""
-        from websockets import ConnectionClosed
+        with suppress(trio.BrokenResourceError):
+            while message := await self._socket.receive_some():
+                reply = parse_reply(message, self._server)
+                if isinstance(reply, Complaint):
+                    kind = Occupied if reply.error in ("crowded", "reclaimed") else MailboxError
+                    raise kind(says(self._server, reply.error))
+                if isinstance(reply, kinds):
+                    return reply
+        raise _not_a_mailbox(self._server) if self._socket.garbled else HungUp(self._server.address)
 
-        while True:
-            await trio.lowlevel.checkpoint()
-            try:
-                reply = parse_reply(await self._socket.recv(decode=False), self._server)
-            except ConnectionClosed as closed:
-                # If we closed first, and not for want of a pong (1011), it is the library refusing a frame.
-                refused = closed.sent and not closed.rcvd_then_sent and closed.sent.code != 1011
-                raise (_not_a_mailbox if refused else _hung_up)(self._server) from None
-            if isinstance(reply, Complaint):
-                raise (Crowded if reply.error == "crowded" else MailboxError)(says(self._server, reply.error))
-            if isinstance(reply, kinds):
-                return reply
+    async def aclose(self) -> None:
+        await self._socket.aclose()
 
     async def greeting(self) -> MailboxGreeting:
         """The server speaks first. An error there is how its operator tells us to stay away."""
@@ -163,50 +133,18 @@ class MailboxConnection:
         return greeting
 
 
-@asynccontextmanager
-async def open_mailbox(server: MailboxServer, stream: trio.abc.Stream) -> AsyncIterator[MailboxConnection]:
-    """Speak to `server` over a stream that the caller dialled, with no deadline, and close the stream.
-
-    The connection outlives a cancellation until the block ends, so that the block can still say goodbye.
-    """
-    finished, holding = trio.Event(), trio.CancelScope()
-
-    async def hold(task_status: trio.TaskStatus[MailboxConnection]) -> None:
-        from websockets import WebSocketException
-        from websockets.trio.client import connect
-
-        try:
-            with holding:
-                async with connect(
-                    server.url,
-                    stream=stream,
-                    ssl=_trusting_the_system() if server.url.startswith("wss:") else None,
-                    compression=None,
-                    user_agent_header="p2p-chicago",
-                    open_timeout=None,
-                    ping_interval=PING_SECONDS,
-                    max_size=LARGEST_REPLY,
-                ) as socket:
-                    holding.shield = True
-                    task_status.started(MailboxConnection(server, socket))
-                    await finished.wait()
-        except (WebSocketException, trio.BrokenResourceError, ValueError) as error:  # The last: a redirect.
-            raise _why_no_websocket(server, error) from None
-        finally:
-            await trio.aclose_forcefully(stream)
-
-    async with background() as nursery:
-        try:
-            yield await nursery.start(hold)
-        finally:
-            holding.relative_deadline = CLOSING_SECONDS
-            finished.set()
+async def connect_mailbox(server: WebServer, stream: trio.abc.Stream) -> MailboxConnection:
+    """Speak to `server` over a stream that the caller dialled, with no deadline."""
+    try:
+        return MailboxConnection(server, await open_websocket(server, stream, LARGEST_REPLY))
+    except NotWebSocket:
+        raise _not_a_mailbox(server) from None
 
 
 @asynccontextmanager
-async def outside_address(server: MailboxServer, stream: trio.abc.Stream) -> AsyncIterator[Address | None]:
+async def outside_address(server: WebServer, stream: trio.abc.Stream) -> AsyncIterator[Address | None]:
     """The public address and port from which `server` sees `stream` come, if it tells us of one."""
-    async with open_mailbox(server, stream) as connection:
+    async with await connect_mailbox(server, stream) as connection:
         yield public_address((await connection.greeting()).your_address)
 
 
@@ -219,38 +157,9 @@ def public_address(told: object) -> Address | None:
     return None
 
 
-def says(server: MailboxServer, words: str) -> Text:
+def says(server: WebServer, words: str) -> Text:
     return Text("The server {server} says: {words}", server=server, words=excerpt(words, LONGEST_QUOTE))
 
 
-def _trusting_the_system() -> ssl.SSLContext:
-    import truststore  # Python's own build for macOS has no root certificates.
-
-    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-
-
-def _why_no_websocket(server: MailboxServer, error: Exception) -> MailboxError:
-    from websockets import InvalidStatus
-
-    cause = error.__cause__
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        return MailboxError(
-            Text(
-                "The certificate of {server} cannot be trusted: your clock is wrong, this network "
-                "intercepts connections, or the server is badly set up.",
-                server=server,
-            )
-        )
-    if isinstance(error, InvalidStatus) and error.response.status_code >= 500:
-        return _hung_up(server)  # A web server in front of one that is restarting.
-    if isinstance(cause, EOFError | OSError | trio.BrokenResourceError) and type(cause) is not ssl.SSLError:
-        return _hung_up(server)
-    return _not_a_mailbox(server)
-
-
-def _hung_up(server: MailboxServer) -> MailboxDown:
-    return MailboxDown(Text("{server} hung up.", server=server))
-
-
-def _not_a_mailbox(server: MailboxServer) -> MailboxError:
+def _not_a_mailbox(server: WebServer) -> MailboxError:
     return MailboxError(Text("{server} does not answer as a mailbox server should.", server=server))

@@ -3,13 +3,17 @@
 import enum
 import ipaddress
 import re
+import socket
 from collections.abc import Iterable
+from contextlib import suppress
 
 from p2p_chicago.net.address import IP, Address
 from p2p_chicago.text import Text
 
 _CARRIER_GRADE = ipaddress.ip_network("100.64.0.0/10")
 _TAILSCALE_IPV6 = ipaddress.ip_network("fd7a:115c:a1e0::/48")
+#: Reserved for documentation, and routed like any public address.
+_NOWHERE = ("2001:db8::1", 9)
 _VPN = re.compile(r"(?i)\A(?:u?tun|tap|wg|zt|ham|nebula)|tailscale|wireguard|zerotier|hamachi|vpn")
 # Bridges to containers and virtual machines, where no friend sits.
 _BRIDGE = re.compile(r"(?i)\A(?:docker|br-|virbr|lx[cd]br|podman|cni|vboxnet|vmnet)")
@@ -72,6 +76,14 @@ def interfaces() -> list[tuple[IP, str]]:
     ]
 
 
+def outgoing_ipv6() -> IP | None:
+    """The address from which the system would call the IPv6 internet. No packet is sent."""
+    with suppress(OSError), socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as probe:
+        probe.connect(_NOWHERE)  # For UDP, this only consults the routing table.
+        return ipaddress.ip_address(probe.getsockname()[0])
+    return None
+
+
 def worth_offering(bound: Iterable[Address], own: list[tuple[IP, str]]) -> dict[Address, Reach]:
     """The addresses to give a friend, as few as will do: each one lengthens the invite."""
     found: dict[Address, Reach] = {}
@@ -92,4 +104,8 @@ def _covered(bound: IP, own: list[tuple[IP, str]]) -> list[tuple[IP, str]]:
     physical = [(ip, name) for ip, name in usable if not _HYPERVISOR.search(name)]
     if any(classify(ip, name) not in (Reach.MACHINE, Reach.VPN) for ip, name in physical):
         usable = physical
+    if bound.version == 6 and any(ip.is_global for ip, _ in usable if ip.version == 6):
+        # Another public one may be the home address that a VPN hides, or the one that never changes.
+        preferred = outgoing_ipv6()
+        usable = [(ip, name) for ip, name in usable if not ip.is_global or ip == preferred]
     return [(ip, name) for ip, name in usable if ip.version == bound.version]

@@ -1,26 +1,42 @@
 """Meeting at a magic-wormhole transit relay, which joins two connections that bring the same token."""
 
-from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import trio
 
+from p2p_chicago.errors import BadInput, Foreseen
 from p2p_chicago.fairplay.keys import digest
 from p2p_chicago.log import log
-from p2p_chicago.net.address import Address
+from p2p_chicago.net.address import Address, parse_address
 from p2p_chicago.net.handshake import Role
-from p2p_chicago.net.invite import Invite
+from p2p_chicago.net.invite import LONGEST_PATH, Invite, Route
 from p2p_chicago.net.routes import operators
-from p2p_chicago.net.routes.tcp_dial import Proxy, Unreachable, dial, timed_out
-from p2p_chicago.net.tasks import LONGEST_SERVER_PAUSE, back_off, background, closed_on_error
+from p2p_chicago.net.routes.proxy import Proxy
+from p2p_chicago.net.routes.tcp_dial import DIAL_SECONDS, dial_server
+from p2p_chicago.net.routes.unreachable import OwnNetwork, Unreachable, most_telling, timed_out
+from p2p_chicago.net.routes.websocket import WebServer, open_websocket, parse_url
+from p2p_chicago.net.tasks import first_success
 from p2p_chicago.text import Text
 
 RELAY_PORT = 4001
-#: A router forgets an idle connection without a word, so whoever waits takes a new one this often.
+#: A connection can die without a word, so whoever waits takes a new one this often.
 WAIT_SECONDS = 45
-DIAL_SECONDS = 6
-FAILURES_TO_WARN = 2
+#: The head start of a relay's own port over its WebSocket.
+PROMPT_SECONDS = 1
+#: The relay passes on what it reads in one go, which is less than this.
+LARGEST_MESSAGE = 256 * 1024
 
 _PAIRED = b"ok\n"
+
+
+def parse_relay(typed: str) -> Route:
+    if not typed.strip().lower().startswith(("ws:", "wss:")):
+        return Route(parse_address(typed, RELAY_PORT), relayed=True)
+    server = parse_url(typed)
+    if not server or len(server.path) > LONGEST_PATH:
+        raise BadInput(Text("--relay takes HOST:PORT, or a short address such as wss://example.org/relay."))
+    return Route(server.address, relayed=True, websocket=server)
 
 
 def request(invite: Invite, role: Role) -> bytes:
@@ -33,17 +49,6 @@ def request(invite: Invite, role: Role) -> bytes:
 
 def through(address: Address) -> Text:
     return Text("through the relay {address}", address=address)
-
-
-class HostAbsent(Unreachable):
-    def __init__(self, address: Address) -> None:
-        super().__init__(
-            Text("The host is not waiting at the relay {address}.", address=address),
-            Text(
-                "Check that your friend's 'chicago host' is still waiting, with the seat free, and that this "
-                "is their latest invite."
-            ),
-        )
 
 
 def patience(address: Address) -> float:
@@ -59,104 +64,67 @@ def gave_up() -> Text:
     )
 
 
-def relay_down(address: Address, failure: Unreachable) -> Unreachable:
-    return Unreachable(Text("The relay cannot be reached. {why}", why=failure.text), _check_relay(address))
+class Dropped(Unreachable):
+    """The relay took our connection, and ended it unpaired."""
 
 
-async def pair(stream: trio.abc.Stream, address: Address, line: bytes) -> None:
-    """Wait, with no deadline, until the relay has joined `stream` to the other player's."""
-    reply = b""
-    try:
-        await stream.send_all(line)
-        # Not one byte more: the other player's first bytes may follow at once.
-        while len(reply) < len(_PAIRED) and (chunk := await stream.receive_some(len(_PAIRED) - len(reply))):
-            reply += chunk
-    except trio.BrokenResourceError:
-        pass
-    if reply != _PAIRED:
-        raise Unreachable(
-            Text("{address} hung up, or is not a relay.", address=address), _check_relay(address)
-        )
+class Relay:
+    """One relay and its ports. Of those, the one that last worked is tried first."""
 
+    def __init__(self, route: Route, proxy: Proxy | None) -> None:
+        self.address, self._proxy = route.address, proxy
+        also = [
+            parse_url(each.relay_websocket or "")
+            for each in operators.OPERATORS
+            if each.relay == route.address
+        ]
+        self.ports: list[Address | WebServer] = [route.websocket or route.address, *filter(None, also)]
 
-class RelayWaiter:
-    """Keeps one connection of the host's waiting at each relay of an invite, and says when none works."""
+    async def dial(self) -> trio.abc.Stream:
+        async def discard(made: tuple[trio.abc.Stream, Address | WebServer]) -> None:
+            await trio.aclose_forcefully(made[0])
 
-    def __init__(
-        self,
-        invite: Invite,
-        proxy: Proxy | None,
-        answer: Callable[[trio.abc.Stream, Address], None],
-        notify: Callable[[Text, bool], None],
-    ) -> None:
-        self._request = request(invite, "host")
-        self._proxy = proxy
-        self._answer, self._notify = answer, notify
-        self._failures = {route.address: 0 for route in invite.routes if route.relayed}
+        attempts = [(PROMPT_SECONDS, partial(self._dial_port, port)) for port in self.ports]
+        stream, port = await first_success(attempts, discard, self._explain)
+        self.ports.sort(key=lambda each: each != port)
+        return stream
 
-    async def run(self) -> None:
-        """Return only if there is no relay left to wait at."""
-        async with trio.open_nursery() as nursery:
-            for address in self._failures:
-                nursery.start_soon(self._wait_at, address)
-        if self._failures:
-            self._notify(gave_up(), True)
+    async def pair(self, stream: trio.abc.Stream, line: bytes) -> None:
+        """Wait, with no deadline, until the relay has joined `stream` to the other player's."""
+        reply = b""
+        with suppress(trio.BrokenResourceError):
+            await stream.send_all(line)
+            # Not one byte more: the other player's first bytes may follow at once.
+            while len(reply) < len(_PAIRED) and (
+                chunk := await stream.receive_some(len(_PAIRED) - len(reply))
+            ):
+                reply += chunk
+        if reply != _PAIRED:
+            self.ports.reverse()  # Some firewalls take any call, and hang up on what is not the web.
+            raise Dropped(Text("{address} hung up, or is not a relay.", address=self.address), self._hint())
 
-    async def _wait_at(self, address: Address) -> None:
-        pauses = back_off(LONGEST_SERVER_PAUSE)
-        with trio.move_on_after(patience(address)):
-            while True:
-                began = trio.current_time()
-                try:
-                    await self._wait_once(address)
-                except Unreachable as failure:
-                    self._note_failure(address, failure)
-                # Only a connection that lasted starts the pauses afresh: pairing at once may be a fault too.
-                if trio.current_time() - began > DIAL_SECONDS and self._failures[address] <= 1:
-                    pauses = back_off(LONGEST_SERVER_PAUSE)
-                await trio.sleep(next(pauses))
-        log("route", "relay", address, "given up")
-
-    async def _wait_once(self, address: Address) -> None:
-        stream = await self._dial(address)
-        log("route", "relay", address, "waiting")
-        with trio.move_on_after(WAIT_SECONDS):
-            async with closed_on_error(stream), background() as nursery:
-                nursery.start_soon(self._note_if_kept_waiting, address)
-                await pair(stream, address, self._request)
-            self._note_working(address)
-            self._answer(stream, address)
-
-    async def _dial(self, address: Address) -> trio.SocketStream:
+    async def _dial_port(self, port: Address | WebServer) -> tuple[trio.abc.Stream, Address | WebServer]:
+        if isinstance(port, Address):
+            return await dial_server(port, self._proxy), port
+        log("route", "relay", port, "trying as a WebSocket")
+        stream = await dial_server(port.address, self._proxy)
         with trio.move_on_after(DIAL_SECONDS):
-            return await dial(address, self._proxy)
-        raise timed_out(address)
+            return await open_websocket(port, stream, LARGEST_MESSAGE), port
+        raise timed_out(port.address)
 
-    @property
-    def _all_down(self) -> bool:
-        # Once is normal: the relay drops the spare connections of a pair that has met.
-        return min(self._failures.values()) >= FAILURES_TO_WARN
+    def _explain(self, failures: list[Foreseen]) -> Foreseen:
+        failure = most_telling(failures)
+        return self.down(failure) if isinstance(failure, Unreachable) else failure
 
-    def _note_failure(self, address: Address, failure: Unreachable) -> None:
-        log("route", "relay", address, "failed:", failure.text)
-        told = self._all_down
-        self._failures[address] += 1
-        if self._all_down and not told:
-            self._notify(Text("The relay does not work; still trying. {why}", why=failure.text), True)
+    def down(self, failure: Unreachable) -> Unreachable:
+        if isinstance(failure, OwnNetwork):
+            return failure
+        return Unreachable(Text("The relay cannot be reached. {why}", why=failure.text), self._hint())
 
-    async def _note_if_kept_waiting(self, address: Address) -> None:
-        await trio.sleep(1)  # A relay says nothing to a good request, and hangs up on a bad one.
-        self._note_working(address)
-
-    def _note_working(self, address: Address) -> None:
-        if self._all_down:
-            self._notify(Text("The relay {address} works again.", address=address), False)
-        self._failures[address] = 0
-
-
-def _check_relay(address: Address) -> Text:
-    if operators.is_public(address):
-        return Text(
-            "The public relays are down, or your network blocks them. Try later, or from another one."
-        )
-    return Text("Check that the relay is running and that its port is open, or swap who hosts.")
+    def _hint(self) -> Text:
+        if operators.is_public(self.address):
+            return Text(
+                "Your network blocks the public relays, or they are down. Try from another, such as a "
+                "phone's hotspot."
+            )
+        return Text("Check that the relay is running and that its port is open, or swap who hosts.")

@@ -1,135 +1,99 @@
-"""Opening a TCP connection, directly or through a SOCKS5 proxy, and saying why it failed."""
+"""Opening a TCP connection. Each way of doing so raises `Unreachable` within `DIAL_SECONDS`."""
 
 import errno
-import re
 import socket
-import sys
-from urllib.parse import unquote
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
 
 import trio
-from msgspec import Struct
 
-from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.address import Address, parse_address
-from p2p_chicago.net.routes.reach import Reach, classify_public
-from p2p_chicago.text import Text
+from p2p_chicago.errors import Foreseen
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.routes import operators, reach
+from p2p_chicago.net.routes.proxy import Proxy, dial_through, proxy_in_environment
+from p2p_chicago.net.routes.tcp_options import tune
+from p2p_chicago.net.routes.unreachable import Offline, no_way, refused, timed_out, unknown_name
+from p2p_chicago.net.tasks import first_success
 
-SOCKS_PORT = 1080
-
-_PROXY = re.compile(r"(?i)socks5h?://(?:(?P<user>[^:@]+):(?P<password>.+)@)?(?P<address>[^@]+)")
-# Replies of RFC 1928.
-_SOCKS_REFUSED, _SOCKS_TIMED_OUT = 5, 6
-
-
-class Unreachable(ChicagoError):
-    """One route failed. `text` says how, and `hint` what to do about it."""
-
-    def __init__(self, text: Text, hint: Text) -> None:
-        super().__init__(text)
-        self.hint = hint
+#: Enough for three lost SYNs, or for a first name server that is dead.
+DIAL_SECONDS = 8
+#: The head start of each of a name's addresses over the next (RFC 8305).
+STAGGER_SECONDS = 0.25
+#: The head start of HTTPS_PROXY over a direct call.
+PROXY_SECONDS = 3
 
 
-class ProxyDown(Unreachable):
-    def __init__(self, proxy: Address) -> None:
-        super().__init__(
-            Text("The SOCKS5 proxy at {proxy} cannot be used.", proxy=proxy),
-            Text("Check that the proxy is running, and its port and password in --proxy."),
-        )
-
-
-class Proxy(Struct, frozen=True):
-    address: Address
-    user: str | None = None
-    password: str | None = None
-
-    def __repr__(self) -> str:
-        return f"Proxy({self.address})"
-
-
-def parse_proxy(typed: str) -> Proxy:
-    # The error quotes nothing, since there may be a password in it.
-    wrong = BadInput(Text("--proxy takes a SOCKS5 address, such as socks5://127.0.0.1:1080."))
-    parts = _PROXY.fullmatch(typed.strip())
-    if not parts:
-        raise wrong
-    try:
-        address = parse_address(parts["address"], SOCKS_PORT)
-    except BadInput:
-        raise wrong from None
-    if not parts["user"]:
-        return Proxy(address)
-    user, password = unquote(parts["user"]), unquote(parts["password"])
-    if not all(word.isascii() and len(word) < 256 for word in (user, password)):
-        raise wrong
-    return Proxy(address, user, password)
+class _CallFailed(Foreseen):
+    def __init__(self, number: int | None) -> None:
+        super().__init__(number)
+        self.number = number
 
 
 async def dial(address: Address, proxy: Proxy | None) -> trio.SocketStream:
-    """Connect, with no deadline. Given a proxy, even the name is left for it to look up."""
-    if proxy:
-        return await _dial_through(proxy, address)
+    looked_up = bool(proxy)
+    with trio.move_on_after(DIAL_SECONDS):
+        if proxy:
+            return await dial_through(proxy, address)
+        found = await look_up(address)
+        looked_up = True
+        attempts = [(STAGGER_SECONDS, partial(_call, family, place)) for family, place in found]
+        return await first_success(attempts, trio.aclose_forcefully, partial(_why_no_call, address))
+    raise timed_out(address) if looked_up else Offline()
+
+
+async def dial_server(server: Address, proxy: Proxy | None) -> trio.SocketStream:
+    """Without a proxy of the player's, follow HTTPS_PROXY. That one may be another network's, so if it
+    fails we go round it."""
+
+    if proxy or not uses_environment(server):
+        return await dial(server, proxy)
+    ways = partial(_dial_by_environment, server), partial(dial, server, None)
+    return await first_success([(PROXY_SECONDS, way) for way in ways], trio.aclose_forcefully)
+
+
+async def _dial_by_environment(server: Address) -> trio.SocketStream:
+    return await dial(server, proxy_in_environment(server))
+
+
+def uses_environment(server: Address) -> bool:
     try:
-        return await trio.open_tcp_stream(address.host, address.port)
-    except socket.gaierror:
-        raise Unreachable(
-            Text("The name {name} is unknown.", name=address.host),
-            Text("Check its spelling and your connection, or ask for the invite instead."),
-        ) from None
+        return proxy_in_environment(server) is not None
+    except Foreseen:
+        return True
+
+
+async def look_up(address: Address) -> list[tuple[int, Any]]:
+    """The family and socket address of each place that it stands for, with both families near the front."""
+    try:
+        found = await trio.socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM)
     except OSError as error:
-        # Trio gathers the failure of each of a name's addresses in a group.
-        cause = error.__cause__
-        failures = cause.exceptions if isinstance(cause, BaseExceptionGroup) else [cause or error]
-        if any(getattr(failure, "errno", None) == errno.ECONNREFUSED for failure in failures):
-            raise _refused(address) from None
-        raise _no_way(address) from None
+        # The public servers' names exist. Windows and macOS call any name unknown when they cannot ask.
+        asked_nobody = error.errno == socket.EAI_AGAIN or operators.is_public(address) or _has_no_network()
+        raise Offline() if asked_nobody else unknown_name(address) from None
+    places = [(int(family), place) for family, _, _, _, place in found]
+    return places[:1] + sorted(places[1:], key=lambda each: each[0] == places[0][0])
 
 
-def timed_out(address: Address) -> Unreachable:
-    return Unreachable(Text("{address} did not answer in time.", address=address), _behind_a_router(address))
-
-
-async def _dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
-    from python_socks import ProxyError, ProxyType
-    from python_socks.async_.trio import Proxy as Socks
-
-    socks = Socks(
-        ProxyType.SOCKS5, proxy.address.host, proxy.address.port, proxy.user, proxy.password, rdns=True
-    )
+async def _call(family: int, place: Any) -> trio.SocketStream:
     try:
-        sys.audit("p2p_chicago.proxy", address.host)  # Python's own events show only the proxy.
-        return trio.SocketStream(await socks.connect(address.host, address.port))
-    except (OSError, ProxyError) as error:
-        code = getattr(error, "error_code", None)
-        if code is None:
-            raise ProxyDown(proxy.address) from None
-        failure = {_SOCKS_REFUSED: _refused, _SOCKS_TIMED_OUT: timed_out}.get(code, _no_way)
-        raise failure(address) from None
+        with ExitStack() as on_failure:
+            tcp = on_failure.enter_context(trio.socket.socket(family))
+            tune(tcp)
+            await tcp.connect(place)
+            tune(tcp)
+            stream = trio.SocketStream(tcp)
+            on_failure.pop_all()
+    except OSError as error:
+        raise _CallFailed(error.errno) from None
+    return stream
 
 
-def _refused(address: Address) -> Unreachable:
-    return Unreachable(
-        Text("{address} refused the connection.", address=address),
-        Text(
-            "Nobody is hosting on that port, or a router is in the way. Check that your friend's "
-            "'chicago host' is still waiting. If it is, they can add --internet, "
-            "or you can swap who hosts."
-        ),
-    )
+def _why_no_call(address: Address, failures: list[Foreseen]) -> Foreseen:
+    if any(isinstance(each, _CallFailed) and each.number == errno.ECONNREFUSED for each in failures):
+        return refused(address)
+    return Offline() if _has_no_network() else no_way(address)
 
 
-def _no_way(address: Address) -> Unreachable:
-    return Unreachable(
-        Text("There is no way from here to {address}.", address=address), _behind_a_router(address)
-    )
-
-
-def _behind_a_router(address: Address) -> Text:
-    if classify_public(address) in (Reach.NETWORK, Reach.CARRIER):
-        cause = Text("That is a private address: it works only on the host's own network, firewall allowing.")
-    else:
-        cause = Text("The host is probably behind a home router or a firewall.")
-    return Text(
-        "{cause} They can host again with --internet, you can share a VPN such as "
-        "Tailscale, or you can swap who hosts.",
-        cause=cause,
-    )
+def _has_no_network() -> bool:
+    return all(ip.is_loopback or ip.is_link_local for ip, _ in reach.interfaces())

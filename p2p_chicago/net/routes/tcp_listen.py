@@ -10,6 +10,7 @@ import trio
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.address import Address, as_ip, clean_host
+from p2p_chicago.net.routes.tcp_options import tune
 from p2p_chicago.text import Text, excerpt
 
 _FAMILY_SWITCHED_OFF = (errno.EAFNOSUPPORT, errno.EPROTONOSUPPORT, errno.EADDRNOTAVAIL)
@@ -43,9 +44,7 @@ def listen(hosts: list[str], port: int) -> list[trio.SocketListener]:
     tries = 1 if port else _TRIES_FOR_ANY_PORT
     while True:
         try:
-            return [
-                trio.SocketListener(trio.socket.from_stdlib_socket(bound)) for bound in _bind(hosts, port)
-            ]
+            return [trio.SocketListener(bound) for bound in _bind(hosts, port)]
         except OSError as error:
             # The port that the system gave the first family may be taken in the second.
             tries -= 1
@@ -72,10 +71,11 @@ async def accept_for_ever(
         except OSError:
             await trio.aclose_forcefully(stream)
         else:
+            tune(stream.socket)
             answer(stream, source)
 
 
-def _bind(hosts: list[str], port: int) -> list[socket.socket]:
+def _bind(hosts: list[str], port: int) -> list[trio.socket.SocketType]:
     sockets = []
     with ExitStack() as on_failure:
         for host in hosts:
@@ -94,10 +94,12 @@ def _bind(hosts: list[str], port: int) -> list[socket.socket]:
     return sockets
 
 
-def _listening_socket(host: str, port: int) -> socket.socket:
+def _listening_socket(host: str, port: int) -> trio.socket.SocketType:
     [(family, _, _, _, address), *_] = socket.getaddrinfo(host, port, flags=socket.AI_NUMERICHOST)
     # This sets SO_REUSEADDR where that is safe, so hosting again at once works.
-    return socket.create_server(address, family=family, backlog=socket.SOMAXCONN)
+    listening = socket.create_server(address, family=family, backlog=socket.SOMAXCONN)
+    tune(listening)
+    return trio.socket.from_stdlib_socket(listening)
 
 
 def _not_ours(bind: str) -> BadInput:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ import trio
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.address import LAST_PORT, Address, as_ip
+from p2p_chicago.net.tasks import contained
 from p2p_chicago.text import Text, excerpt
 
 #: A host that is killed leaves its port open no longer than this, where the router allows.
@@ -40,14 +42,22 @@ def check_installed() -> None:
 
 
 class Mapping:
-    """One port of the router. Every method blocks, and miniupnpc's only error is a bare `Exception`."""
+    """One port of the router. Every method blocks, and miniupnpc's only error is a bare `Exception`.
 
-    def __init__(self, own: list[Address], port: int) -> None:
-        import miniupnpc
+    A call that we stop waiting for runs on in its thread. So `remove` waits for it, and then bars the rest.
+    """
 
+    def __init__(self, port: int) -> None:
         self._port = port
         #: 0 is for ever.
         self.lease_seconds = LEASE_SECONDS
+        self._outside_port: int | None = None
+        self._removed = False
+        self._calling = threading.Lock()
+
+    def open(self, own: list[Address]) -> Address:
+        import miniupnpc
+
         self._router: Any = miniupnpc.UPnP()
         self._router.discoverdelay = SEARCH_MILLISECONDS
         try:
@@ -67,16 +77,19 @@ class Mapping:
                     "perhaps your provider's. Use --relay, or let your friend host."
                 )
             )
-        if Address(self._router.lanaddr, port) not in own:
+        if Address(self._router.lanaddr, self._port) not in own:
             raise ChicagoError(Text("The router cannot reach the address in --bind: leave --bind out."))
-        self.address = Address(str(ip), self._first_free_port())
+        return Address(str(ip), self._first_free_port())
 
     def renew(self) -> None:
-        self._lease(self.address.port)
+        if self._outside_port:
+            self._lease(self._outside_port)
 
     def remove(self) -> None:
-        with suppress(Exception):  # Nobody is left to tell, and most leases run out.
-            self._router.deleteportmapping(self.address.port, "TCP")
+        self._removed = True
+        with self._calling, suppress(Exception):  # Nobody is left to tell, and most leases run out.
+            if self._outside_port:
+                self._router.deleteportmapping(self._outside_port, "TCP")
 
     def _first_free_port(self) -> int:
         # Always the same order, so that a resumed game gets the port that is in its invite.
@@ -89,7 +102,10 @@ class Mapping:
     def _lease(self, outside: int) -> int:
         router, seconds = self._router, self.lease_seconds
         try:
-            router.addportmapping(outside, "TCP", router.lanaddr, self._port, "chicago", "", seconds)
+            with self._calling:
+                if not self._removed:
+                    router.addportmapping(outside, "TCP", router.lanaddr, self._port, "chicago", "", seconds)
+                    self._outside_port = outside
         except Exception as error:
             if seconds and str(error) in _WANTS_PERMANENT:
                 self.lease_seconds = 0
@@ -112,19 +128,18 @@ async def keep_mapped(
 ) -> None:
     """Report the public address, or None; then renew its lease until cancelled, and remove it."""
     notify(Text("Asking your router to open a port..."), False)
-    mapping = await _ask(lambda: Mapping(own, port), notify)
-    if mapping and not mapping.lease_seconds:
-        warning = Text(
-            "Your router opens ports with no time limit. Port {port} is closed when you leave; "
-            "if this program is killed, it stays open until you remove it in the router's settings.",
-            port=mapping.address.port,
-        )
-        notify(warning, True)
-    task_status.started(mapping.address if mapping else None)
-    if not mapping:
-        return
+    mapping, address = Mapping(port), None
     try:
-        while True:
+        address = await _ask(lambda: mapping.open(own), notify)
+        if address and not mapping.lease_seconds:
+            warning = Text(
+                "Your router opens ports with no time limit. Port {port} is closed when you leave; "
+                "if this program is killed, it stays open until you remove it in the router's settings.",
+                port=address.port,
+            )
+            notify(warning, True)
+        task_status.started(address)
+        while address:
             await trio.sleep(LEASE_SECONDS / 3)
             await _ask(mapping.renew, notify)
     finally:
@@ -135,7 +150,7 @@ async def keep_mapped(
 async def _ask(question: Callable[[], T], notify: Callable[[Text, bool], None]) -> T | None:
     """A router that fails us is a warning: the other routes still work."""
     why = Text("The router did not answer in time.")
-    with trio.move_on_after(PATIENCE_SECONDS):
+    with trio.move_on_after(PATIENCE_SECONDS), contained("UPnP"):
         try:
             return await trio.to_thread.run_sync(question, abandon_on_cancel=True)
         except ChicagoError as failure:

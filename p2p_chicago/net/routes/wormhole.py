@@ -14,33 +14,46 @@ from nacl.exceptions import CryptoError
 from nacl.secret import SecretBox
 from spake2 import SPAKE2_Symmetric
 
+from p2p_chicago.errors import Foreseen
 from p2p_chicago.log import log
+from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff, again_after_changes
 from p2p_chicago.net.routes.mailbox import (
     Allocated,
     Claimed,
     Closed,
     MailboxConnection,
-    MailboxDown,
     MailboxError,
-    MailboxServer,
+    Occupied,
     Pong,
     Posted,
-    open_mailbox,
+    connect_mailbox,
+    says,
 )
-from p2p_chicago.net.routes.tcp_dial import Proxy, Unreachable, dial, timed_out
-from p2p_chicago.net.tasks import LONGEST_SERVER_PAUSE, back_off, background
+from p2p_chicago.net.routes.proxy import Proxy
+from p2p_chicago.net.routes.tcp_dial import dial_server
+from p2p_chicago.net.routes.unreachable import OwnNetwork, Unreachable, timed_out
+from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.tasks import background, closed_on_error
 
 APP_ID = "p2p-chicago/1/invite"
-OPENING_SECONDS = 10
+OPENING_SECONDS = 12
 #: A server that restarts is back sooner than this.
-OUTAGE_SECONDS = 30
+OUTAGE_SECONDS = 10
+#: No other server would do better while our own network is down.
+OWN_OUTAGE_SECONDS = 120
+#: A quiet connection is tested this often, and given half as long to answer.
+PING_SECONDS = 10
+#: Only a new claim shows that strangers have crowded the mailbox.
+RECLAIM_SECONDS = 60
 GOODBYE_SECONDS = 1
+#: So that a server which hangs up on everybody is not called in a loop.
+RECONNECT_SECONDS = 0.5
 
 Phase = Literal["pake", "version", "0"]
 _PHASES = ("pake", "version", "0")
 
 
-class WrongPassword(Exception):
+class WrongPassword(Foreseen):
     """The other side has another password, or its messages are not the protocol's."""
 
 
@@ -48,30 +61,58 @@ class _Pake(msgspec.Struct):
     pake_v1: str
 
 
-class Mailbox:
+class Mailbox(trio.abc.AsyncResource):
     """One side of one mailbox. After a lost connection it claims again, and posts what the server lacks."""
 
-    def __init__(self, server: MailboxServer, proxy: Proxy | None, nameplate: int | None) -> None:
+    def __init__(
+        self, server: WebServer, proxy: Proxy | None, nameplate: int | None = None, side: str | None = None
+    ) -> None:
         self.server = server
         #: None until the server has given one.
         self.nameplate = nameplate
-        self.side = secrets.token_hex(8)
+        self.side = side or secrets.token_hex(8)
         self.motd: str | None = None
         #: What the server is told at the end, for its operator's statistics.
         self.mood: Literal["lonely", "happy", "scary"] = "lonely"
+        #: Whether to give up our claim at the end. A side that has done so cannot come back.
+        self.releases = True
         self._proxy = proxy
         self._connection: MailboxConnection | None = None
+        self._is_open = self._greeted = False
         self._outbox: dict[str, bytes] = {}
         self._stored: set[str] = set()
         self._inbox: dict[str, Posted] = {}
         self._changed = trio.Event()
-        self._give_up_at = float("-inf")
+
+    async def open(self) -> None:
+        """Return once all that the mailbox holds has come. Close it if this fails.
+
+        Raise `Unreachable` if the server never greets us or stays away, and `MailboxError` if it refuses us.
+        """
+        async with closed_on_error(self):
+            await self._connect()
+
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[None]:
+        """Keep an open mailbox so, then close it. The errors of `open` may end the block at any time."""
+        async with self, background() as nursery:
+            nursery.start_soon(again_after_changes, self._stay_connected)
+            yield
+
+    async def aclose(self) -> None:
+        """Free the number and the mailbox, which the server would otherwise keep for a quarter of an hour."""
+        with trio.move_on_after(GOODBYE_SECONDS, shield=True), suppress(MailboxError, Unreachable):
+            if self._connection and self.nameplate and self.releases:
+                await self._connection.send("release", nameplate=str(self.nameplate))
+                await self._connection.send("close", mood=self.mood)
+                await self._connection.receive(Closed)
+        await self._disconnect()
 
     async def post(self, phase: Phase, body: bytes) -> None:
         """Return once the server holds it."""
         self._outbox[phase] = body
-        if self._connection:
-            with suppress(MailboxDown):
+        if self._connection and self._is_open:
+            with suppress(Unreachable):
                 await self._connection.send("add", phase=phase, body=body.hex())
         await self._until(lambda: phase in self._stored)
 
@@ -80,103 +121,91 @@ class Mailbox:
         await self._until(lambda: phase in self._inbox)
         return self._inbox[phase].side, bytes.fromhex(self._inbox[phase].body)
 
-    async def wait_open(self) -> None:
-        """Return once all that the mailbox already held has come."""
-        await self._until(lambda: self._connection is not None)
-
-    async def stay_connected(self) -> None:
-        """Raise `MailboxError` if the server never greets us, refuses us, or stays away."""
-        pauses = back_off(LONGEST_SERVER_PAUSE)
+    async def _stay_connected(self) -> None:
         while True:
-            began = trio.current_time()
-            try:
+            if not self._is_open:
                 await self._connect()
-            except MailboxError as error:
-                log("route", "mailbox", self.server, "failed:", error.text.template)
-                if not isinstance(error, MailboxDown) or trio.current_time() > self._give_up_at:
-                    raise
-            if trio.current_time() - began > OUTAGE_SECONDS:
-                pauses = back_off(LONGEST_SERVER_PAUSE)
-            await trio.sleep(next(pauses))
+            try:
+                with trio.move_on_after(RECLAIM_SECONDS), suppress(Unreachable):
+                    await self._listen()
+            finally:
+                self._is_open = False
+            await trio.sleep(RECONNECT_SECONDS)
 
     async def _connect(self) -> None:
-        with trio.move_on_after(OPENING_SECONDS) as opening:
+        back_off, began = BackOff(LONGEST_SERVER_PAUSE), trio.current_time()
+        while True:
+            await self._disconnect()
             try:
-                stream = await dial(self.server.address, self._proxy)
+                with trio.move_on_after(OPENING_SECONDS):
+                    return await self._claim()
+                raise timed_out(self.server.address)
             except Unreachable as failure:
-                raise MailboxDown(failure.text) from None
-            async with open_mailbox(self.server, stream) as connection:
-                self.motd = (await connection.greeting()).motd
-                if self._give_up_at < 0:
-                    self._give_up_at = trio.current_time() + OUTAGE_SECONDS
-                try:
-                    await self._open(connection)
-                    opening.deadline = float("inf")
-                    await self._listen(connection)
-                finally:
-                    # A server that was too slow to open is tried again, under the same number.
-                    if self.nameplate and not opening.cancel_called:
-                        await self._say_goodbye(connection)
-        raise MailboxDown(timed_out(self.server.address).text)
+                log("route", "mailbox", self.server, "failed:", failure.text.template)
+                patience = OWN_OUTAGE_SECONDS if isinstance(failure, OwnNetwork) else OUTAGE_SECONDS
+                if not self._greeted or trio.current_time() - began > patience:
+                    raise
+                await back_off.pause(failure)
+            except Occupied:
+                self.releases = True  # Even a claim that is refused holds the number.
+                raise
 
-    async def _open(self, connection: MailboxConnection) -> None:
+    async def _disconnect(self) -> None:
+        connection, self._connection, self._is_open = self._connection, None, False
+        if connection:
+            await trio.aclose_forcefully(connection)
+
+    async def _claim(self) -> None:
+        stream = await dial_server(self.server.address, self._proxy)
+        connection = self._connection = await connect_mailbox(self.server, stream)
+        self.motd, self._greeted = (await connection.greeting()).motd, True
         await connection.send("bind", appid=APP_ID, side=self.side)
         if self.nameplate is None:
             await connection.send("allocate")
             self.nameplate = int((await connection.receive(Allocated)).nameplate)
         await connection.send("claim", nameplate=str(self.nameplate))
         await connection.send("open", mailbox=(await connection.receive(Claimed)).mailbox)
-        await connection.send("ping", ping=0)
         self._stored = set()
+        await self._ping(connection)
+        log("route", "mailbox", self.server, "open")
+        self._is_open = True
+        for phase, body in list(self._outbox.items()):
+            if phase not in self._stored:
+                await connection.send("add", phase=phase, body=body.hex())
+
+    async def _listen(self) -> None:
+        """Return if the server stops answering."""
+        assert self._connection
+        while True:
+            with trio.move_on_after(PING_SECONDS):
+                self._take(await self._connection.receive(Posted))
+                continue
+            with trio.move_on_after(PING_SECONDS / 2):
+                await self._ping(self._connection)
+                continue
+            return
+
+    async def _ping(self, connection: MailboxConnection) -> None:
+        await connection.send("ping", ping=0)
         while isinstance(reply := await connection.receive(Posted, Pong), Posted):
             self._take(reply)
-        log("route", "mailbox", self.server, "open")
-
-    async def _listen(self, connection: MailboxConnection) -> None:
-        self._connection = connection
-        self._changed.set()
-        try:
-            for phase, body in list(self._outbox.items()):
-                if phase not in self._stored:
-                    await connection.send("add", phase=phase, body=body.hex())
-            while True:
-                self._take(await connection.receive(Posted))
-        finally:
-            self._connection = None
-            self._give_up_at = trio.current_time() + OUTAGE_SECONDS
 
     def _take(self, message: Posted) -> None:
-        if message.phase in _PHASES:
-            if message.side == self.side:
-                self._stored.add(message.phase)
-            else:
-                self._inbox.setdefault(message.phase, message)
-            self._changed.set()
-
-    async def _say_goodbye(self, connection: MailboxConnection) -> None:
-        """Free the number and the mailbox, which the server would otherwise keep for a quarter of an hour."""
-        with trio.move_on_after(GOODBYE_SECONDS, shield=True), suppress(MailboxError):
-            await connection.send("release", nameplate=str(self.nameplate))
-            await connection.send("close", mood=self.mood)
-            await connection.receive(Closed)
+        if message.phase not in _PHASES:
+            return
+        if message.side != self.side:
+            self._inbox.setdefault(message.phase, message)
+        elif bytes.fromhex(message.body) == self._outbox.get(message.phase):
+            self._stored.add(message.phase)
+        elif "pake" not in self._stored:  # Guests share a side, and the first to post has the host's ear.
+            raise Occupied(says(self.server, "crowded"))
+        self._changed.set()
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not condition():
             if self._changed.is_set():
                 self._changed = trio.Event()
             await self._changed.wait()
-
-
-@asynccontextmanager
-async def claim_mailbox(
-    server: MailboxServer, proxy: Proxy | None, nameplate: int | None = None
-) -> AsyncIterator[Mailbox]:
-    """Hold the mailbox of that number, or of a new one. A `MailboxError` may end the block at any time."""
-    mailbox = Mailbox(server, proxy, nameplate)
-    async with background() as nursery:
-        nursery.start_soon(mailbox.stay_connected)
-        await mailbox.wait_open()
-        yield mailbox
 
 
 class Wormhole:

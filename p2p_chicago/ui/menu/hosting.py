@@ -57,6 +57,8 @@ class HostingMenu:
             Sentence(helpers),
             Sentence(_("They see your IP addresses and when you play, but cannot read the game.")),
         ]
+        if not routes.mailbox:
+            text.append(Sentence(_("Least Authority's terms of use apply: https://winden.app/terms")))
         choices = [
             Choice(False, _("On this network"), _("the same Wi-Fi or VPN: no server is contacted")),
             Choice(True, _("Elsewhere"), _("you get a short code to read to them")),
@@ -99,8 +101,8 @@ class HostingMenu:
             "rules": _("The path of a TOML file of house rules:"),
             "port": _("The port to listen on; 0 for any, or nothing for the usual one:"),
             "advertise": _("HOST:PORT at which a tunnel or a router rule leads to you, or nothing:"),
-            "relay": _("HOST:PORT of a magic-wormhole transit relay, or nothing:"),
-            "proxy": _("socks5://HOST:PORT of a proxy to go through, or nothing:"),
+            "relay": _("HOST:PORT or wss://HOST of a magic-wormhole transit relay, or nothing:"),
+            "proxy": _("socks5://HOST:PORT or http://HOST:PORT of a proxy to go through, or nothing:"),
             "mailbox": _("ws://HOST:PORT/v1 of your own mailbox server, or nothing for the public ones:"),
         }
         shown = "" if value is None or value in PRESETS else str(value)

@@ -1,0 +1,78 @@
+"""When to try again: after a pause that grows, or at once when this computer's network has changed."""
+
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import trio
+
+from p2p_chicago.log import log
+from p2p_chicago.net.address import IP
+from p2p_chicago.net.routes import reach
+from p2p_chicago.net.routes.unreachable import OwnNetwork
+from p2p_chicago.net.tasks import background
+
+LONGEST_PAUSE = 3.0
+#: A relay or a mailbox server may be a volunteer's.
+LONGEST_SERVER_PAUSE = 30.0
+#: Calls that fail on our own network cost a server nothing. A wrong clock looks the same, hence a limit.
+QUICK_TRIES = 100
+
+LOOK_SECONDS = 1
+#: A gap this long between two looks means that the computer slept.
+SLEPT_SECONDS = 4
+
+#: Trio's own clock may stop during sleep.
+wall_clock = time.time
+
+T = TypeVar("T")
+
+
+class BackOff:
+    """Pauses that double."""
+
+    def __init__(self, longest: float = LONGEST_PAUSE, first: float = 0.1) -> None:
+        self._longest, self._first = longest, first
+        self.reset()
+
+    def reset(self) -> None:
+        self._pause, self._quick_tries = self._first, QUICK_TRIES
+
+    async def pause(self, failure: Exception | None = None) -> None:
+        pause = self._pause
+        if isinstance(failure, OwnNetwork) and self._quick_tries:
+            self._quick_tries -= 1
+            pause = min(pause, LONGEST_PAUSE)
+        self._pause = min(2 * pause, self._longest)
+        await trio.sleep(pause)
+
+
+async def again_after_changes(
+    work: Callable[[], Awaitable[T]], discard: Callable[[T], Awaitable[None]] | None = None
+) -> T:
+    """Begin `work` afresh whenever this computer has slept or its addresses change, since its connections
+    may then be dead without a word. A result that comes just as we are cancelled is discarded."""
+    results: list[T] = []
+    try:
+        while not results:
+            async with background() as nursery:
+                nursery.start_soon(_watch, _addresses(), nursery.cancel_scope)
+                results.append(await work())
+    except BaseException:
+        if results and discard:
+            await discard(results[0])
+        raise
+    return results[0]
+
+
+async def _watch(addresses: set[IP], scope: trio.CancelScope) -> None:
+    looked = wall_clock()
+    while (now := wall_clock()) - looked < SLEPT_SECONDS and _addresses() == addresses:
+        looked = now
+        await trio.sleep(LOOK_SECONDS)
+    log("network", "changed" if now - looked < SLEPT_SECONDS else "slept")
+    scope.cancel()
+
+
+def _addresses() -> set[IP]:
+    return {ip for ip, _ in reach.interfaces() if not ip.is_link_local}

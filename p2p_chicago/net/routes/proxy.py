@@ -1,0 +1,96 @@
+"""SOCKS5 and HTTP proxies: the one that the player names, and the one in the environment."""
+
+import ipaddress
+import os
+import re
+import sys
+from contextlib import suppress
+from urllib.parse import unquote
+
+import trio
+from msgspec import Struct
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.net.address import Address, parse_address
+from p2p_chicago.net.routes.tcp_options import tune
+from p2p_chicago.net.routes.unreachable import ProxyDown, Unreachable, no_way, refused, timed_out
+from p2p_chicago.text import Text
+
+#: For either kind, as in curl.
+PROXY_PORT = 1080
+
+_PROXY = re.compile(
+    r"(?i)(?P<kind>socks5h?|http)://(?:(?P<user>[^:@]+):(?P<password>.+)@)?(?P<address>[^@]+)"
+)
+#: By the replies of RFC 1928, and by HTTP's statuses.
+_FAILURES = {5: refused, 6: timed_out, 504: timed_out}
+_FORBIDDEN, _WANTS_PASSWORD = (2, 403, 405), (401, 407)
+
+
+class Proxy(Struct, frozen=True):
+    address: Address
+    user: str | None = None
+    password: str | None = None
+    http: bool = False
+
+    def __repr__(self) -> str:
+        return f"Proxy({self.address})"
+
+
+def parse_proxy(typed: str) -> Proxy:
+    # The error quotes nothing, since there may be a password in it.
+    wrong = BadInput(Text("--proxy takes an address such as socks5://127.0.0.1:1080 or http://proxy:3128."))
+    parts = _PROXY.fullmatch(typed.strip())
+    if not parts:
+        raise wrong
+    try:
+        address = parse_address(parts["address"], PROXY_PORT)
+    except BadInput:
+        raise wrong from None
+    user, password = (parts[name] and unquote(parts[name]) for name in ("user", "password"))
+    if user and not all(word.isascii() and len(word) < 256 for word in (user, password)):
+        raise wrong
+    return Proxy(address, user, password, http=parts["kind"].lower() == "http")
+
+
+def proxy_in_environment(server: Address) -> Proxy | None:
+    """What HTTPS_PROXY and NO_PROXY say of that server, read as curl does."""
+    named, exempt = (
+        os.environ.get(name) or os.environ.get(name.upper()) for name in ("https_proxy", "no_proxy")
+    )
+    if not named or any(_covers(entry, server) for entry in re.findall(r"[^,\s]+", (exempt or "").lower())):
+        return None
+    try:
+        return parse_proxy(named if "://" in named else f"http://{named}")
+    except BadInput:
+        raise ProxyDown("HTTPS_PROXY") from None
+
+
+def _covers(entry: str, server: Address) -> bool:
+    if ip := server.ip:
+        with suppress(ValueError):
+            return ip in ipaddress.ip_network(entry, strict=False)
+        return entry == "*"
+    return entry == "*" or f".{server.host}".endswith(f".{entry.strip('.')}")
+
+
+async def dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
+    """With no deadline. Even the name is left for the proxy to look up."""
+    from python_socks import ProxyError, ProxyType
+    from python_socks.async_.trio import Proxy as Client
+
+    kind = ProxyType.HTTP if proxy.http else ProxyType.SOCKS5
+    client = Client(kind, proxy.address.host, proxy.address.port, proxy.user, proxy.password, rdns=True)
+    try:
+        sys.audit("p2p_chicago.proxy", address.host)  # Python's own events show only the proxy.
+        tcp = await client.connect(address.host, address.port)
+    except (OSError, ProxyError) as error:
+        code = getattr(error, "error_code", None)
+        if code is None or code in _WANTS_PASSWORD:
+            raise ProxyDown(proxy.address) from None
+        if code in _FORBIDDEN:
+            why = Text("Your proxy does not allow {address}.", address=address)
+            raise Unreachable(why, Text("Try from another network, such as a phone's hotspot.")) from None
+        raise _FAILURES.get(code, no_way)(address) from None
+    tune(tcp)
+    return trio.SocketStream(tcp)

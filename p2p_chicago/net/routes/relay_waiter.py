@@ -1,0 +1,94 @@
+"""The host's side of a relay: waiting there for the guest."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+import trio
+
+from p2p_chicago.log import log
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff, again_after_changes
+from p2p_chicago.net.routes.relay import WAIT_SECONDS, Dropped, Relay, gave_up, patience
+from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, OwnNetwork, Unreachable
+from p2p_chicago.net.tasks import background, closed_on_error, contained
+from p2p_chicago.text import Text
+
+#: A connection that lasts this long shows that the relay works. It says nothing to a good request.
+KEPT_SECONDS = 1
+#: Once is normal: the relay drops the spare connections of a pair that has met.
+DROPS_TO_WARN = 2
+
+
+class RelayWaiter:
+    """Keeps one connection of the host's waiting at each relay, and says when none works."""
+
+    def __init__(
+        self,
+        relays: list[Relay],
+        request: bytes,
+        answer: Callable[[trio.abc.Stream, Address], None],
+        notify: Callable[[Text, bool], None],
+    ) -> None:
+        self._relays, self._request = relays, request
+        self._answer, self._notify = answer, notify
+        self._down: dict[Relay, Unreachable] = {}
+        self._drops = Counter[Relay]()
+
+    async def run(self) -> None:
+        """Return only if there is no relay left to wait at."""
+        async with trio.open_nursery() as nursery:
+            for relay in self._relays:
+                nursery.start_soon(self._wait_at, relay)
+        if self._relays:
+            self._notify(gave_up(), True)
+
+    async def _wait_at(self, relay: Relay) -> None:
+        with trio.move_on_after(patience(relay.address)), contained("waiting at a relay"):
+            await again_after_changes(partial(self._keep_waiting, relay))
+        log("route", "relay", relay.address, "given up")
+
+    async def _keep_waiting(self, relay: Relay) -> None:
+        back_off = BackOff(LONGEST_SERVER_PAUSE)
+        while True:
+            try:
+                await self._wait_once(relay, back_off)
+            except Unreachable as failure:
+                self._note_failure(relay, failure)
+            await back_off.pause(self._down.get(relay))
+
+    async def _wait_once(self, relay: Relay, back_off: BackOff) -> None:
+        async def note_if_kept() -> None:
+            await trio.sleep(KEPT_SECONDS)
+            self._note_working(relay)
+            back_off.reset()  # Not on a pairing, which may be a fault too if it keeps coming at once.
+
+        stream = await relay.dial()
+        log("route", "relay", relay.address, "waiting")
+        with trio.move_on_after(WAIT_SECONDS):
+            async with closed_on_error(stream), background() as nursery:
+                nursery.start_soon(note_if_kept)
+                await relay.pair(stream, self._request)
+            self._note_working(relay)
+            self._answer(stream, relay.address)
+
+    @property
+    def _all_down(self) -> bool:
+        return len(self._down) == len(self._relays)
+
+    def _note_failure(self, relay: Relay, failure: Unreachable) -> None:
+        log("route", "relay", relay.address, "failed:", failure.text)
+        self._drops[relay] += isinstance(failure, Dropped)
+        if isinstance(failure, Dropped) and self._drops[relay] < DROPS_TO_WARN:
+            return
+        told, self._down[relay] = self._all_down, failure
+        if self._all_down and not told:
+            own = [each for each in self._down.values() if isinstance(each, OwnNetwork)]
+            why = own[0].in_full if own else Text("{lines} {line}", lines=failure.in_full, line=SEE_DOCTOR)
+            self._notify(why, True)
+
+    def _note_working(self, relay: Relay) -> None:
+        if self._all_down:
+            self._notify(Text("The relay {address} works again.", address=relay.address), False)
+        self._down.pop(relay, None)
+        self._drops[relay] = 0

@@ -1,0 +1,102 @@
+"""The ways in which a connection fails, and whose side each is on."""
+
+from collections.abc import Sequence
+
+from p2p_chicago.errors import ChicagoError, Foreseen
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.routes.reach import Reach, classify_public
+from p2p_chicago.text import Text
+
+SEE_DOCTOR = Text("'chicago doctor --internet' finds out what this network allows.")
+
+
+class Unreachable(ChicagoError):
+    """One route failed. `text` says how, and `hint` what to do about it."""
+
+    def __init__(self, text: Text, hint: Text) -> None:
+        super().__init__(text)
+        self.hint = hint
+
+    @property
+    def in_full(self) -> Text:
+        return Text("{lines} {line}", lines=self.text, line=self.hint)
+
+
+class OwnNetwork(Unreachable):
+    """The fault is on this computer's side, so no other server would do better."""
+
+
+class Offline(OwnNetwork):
+    def __init__(self) -> None:
+        super().__init__(
+            Text("This computer has no working connection to the internet."),
+            Text("Check its Wi-Fi or its cable."),
+        )
+
+
+class Intercepted(OwnNetwork):
+    """Something other than a public server answers in its name."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            Text("This network does not let you reach the internet yet."),
+            Text("Sign in to the Wi-Fi in a browser. If the browser works, check this computer's clock."),
+        )
+
+
+class ProxyDown(OwnNetwork):
+    def __init__(self, proxy: Address | str) -> None:
+        super().__init__(
+            Text("Your proxy at {proxy} cannot be used.", proxy=proxy),
+            Text("Check that the proxy is running, and its port and password."),
+        )
+
+
+class HungUp(Unreachable):
+    def __init__(self, server: Address) -> None:
+        super().__init__(Text("{server} hung up.", server=server), Text("Try again."))
+
+
+def most_telling(failures: Sequence[Foreseen]) -> Foreseen:
+    """Of several ways to one server: a fault on our own side explains the others."""
+    return next((failure for failure in failures if isinstance(failure, OwnNetwork)), failures[0])
+
+
+def unknown_name(address: Address) -> Unreachable:
+    return Unreachable(
+        Text("The name {name} is unknown.", name=address.host),
+        Text("Check its spelling and your connection, or ask for the invite instead."),
+    )
+
+
+def timed_out(address: Address) -> Unreachable:
+    return Unreachable(Text("{address} did not answer in time.", address=address), _behind_a_router(address))
+
+
+def refused(address: Address) -> Unreachable:
+    return Unreachable(
+        Text("{address} refused the connection.", address=address),
+        Text(
+            "Nobody is hosting on that port, or a router is in the way. Check that your friend's "
+            "'chicago host' is still waiting. If it is, they can add --internet, "
+            "or you can swap who hosts."
+        ),
+    )
+
+
+def no_way(address: Address) -> Unreachable:
+    return Unreachable(
+        Text("There is no way from here to {address}.", address=address), _behind_a_router(address)
+    )
+
+
+def _behind_a_router(address: Address) -> Text:
+    if classify_public(address) in (Reach.NETWORK, Reach.CARRIER):
+        cause = Text("That is a private address: it works only on the host's own network, firewall allowing.")
+    else:
+        cause = Text("The host is probably behind a home router or a firewall.")
+    return Text(
+        "{cause} They can host again with --internet, you can share a VPN such as "
+        "Tailscale, or you can swap who hosts.",
+        cause=cause,
+    )

@@ -1,0 +1,183 @@
+"""Two players' real programs, from the request down, on a simulated internet with both operators on it."""
+
+import random
+from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import trio
+
+from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayerOptions
+from p2p_chicago.app.routes import choose_routes
+from p2p_chicago.app.run import run_request
+from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.routes.tcp_options import tune
+from p2p_chicago.session.events import Began, Ended, Leave, Listening, Notice, Resign, Updated
+from p2p_chicago.storage.home import Home
+from tests.simulation.disk import DiskContents, ForgetfulDisk
+from tests.simulation.internet import servers
+from tests.simulation.internet.computers import Laptop
+from tests.simulation.internet.sockets import Internet, here
+from tests.simulation.world import run_seeded
+
+
+class Person:
+    """Plays at random, and keeps each event with its time."""
+
+    def __init__(self, world, name, **network):
+        self.name, self.laptop, self._world = name, Laptop(world.internet, **network), world
+        self.home = Home(Path("/simulated"), ForgetfulDisk(DiskContents()))
+        self.events, self.thinks, self.resigns_after = [], 1, float("inf")
+        self._changed = trio.Event()
+        if self.laptop.outlet == "proxy":
+            self.laptop.proxy = world.proxy
+            self.laptop.environment = {"HTTPS_PROXY": f"http://{world.proxy.public[1]}:3128"}
+
+    async def host(self, **flags):
+        routes = choose_routes(Routes(internet=True, **flags), self.home.settings())
+        return await self.run(HostRequest(player=self.options, routes=routes))
+
+    async def join(self, code, **flags):
+        return await self.run(JoinRequest(player=self.options, routes=Routes(address=code, **flags)))
+
+    @property
+    def options(self):
+        return PlayerOptions(kind="bot", name=self.name)
+
+    async def run(self, request):
+        self._send_intent, self._intents = trio.open_memory_channel(8)
+        computer = here.set(self.laptop)
+        try:
+            return await run_request(request, self.home, self)
+        finally:
+            here.reset(computer)
+
+    def times(self, kind, **fields):
+        return [
+            when
+            for when, event in self.events
+            if isinstance(event, kind) and all(getattr(event, name) == fields[name] for name in fields)
+        ]
+
+    @property
+    def codes(self):
+        return [event.code for _, event in self.events if isinstance(event, Listening)]
+
+    @property
+    def notices(self):
+        return [str(event.text) for _, event in self.events if isinstance(event, Notice)]
+
+    async def until(self, condition):
+        while not condition():
+            if self._changed.is_set():
+                self._changed = trio.Event()
+            await self._changed.wait()
+
+    async def code_on_screen(self):
+        await self.until(lambda: self.codes and self.codes[-1])
+        return self.codes[-1]
+
+    async def began(self):
+        await self.until(lambda: self.times(Began))
+
+    def notify(self, event):
+        self.events.append((trio.current_time(), event))
+        self._changed.set()
+        if isinstance(event, Ended):
+            self._send_intent.send_nowait(Leave())
+        elif isinstance(event, Updated) and len(event.view.history) >= self.resigns_after:
+            self.resigns_after = float("inf")
+            self._send_intent.send_nowait(Resign())
+
+    async def choose(self, view):
+        await trio.sleep(self._world.dice.uniform(0, 2 * self.thinks))
+        return self._world.dice.choice(view.legal_moves())
+
+    async def confirm(self, question):
+        return True
+
+    async def next_intent(self):
+        return await self._intents.receive()
+
+
+@asynccontextmanager
+async def open_world(seed):
+    dice = random.Random(seed)
+    internet = Internet(dice)
+    trio.socket.set_custom_socket_factory(internet)
+    trio.socket.set_custom_hostname_resolver(internet)
+    async with trio.open_nursery() as nursery:
+        place = internet, nursery
+        yield SimpleNamespace(
+            dice=dice,
+            internet=internet,
+            nursery=nursery,
+            mailboxes=[
+                servers.Mailboxes(*place, "mailbox.one.invalid", tells_address=True),
+                servers.Mailboxes(*place, "mailbox.two.invalid", tells_address=False),
+            ],
+            relays=[
+                servers.Relay(*place, "relay.one.invalid", websocket=False),
+                servers.Relay(*place, "relay.two.invalid", websocket=True),
+            ],
+            proxy=servers.Server(*place, "proxy.invalid", _3128=servers.connect_to_443),
+            portal=servers.Server(*place, "portal.invalid", _443=servers.ask_to_sign_in),
+        )
+        nursery.cancel_scope.cancel()
+    left = [each for each in internet.sockets if isinstance(each.computer, Laptop) and not each.closed]
+    assert not left, f"sockets were left open: {[(each.local, each.remote) for each in left]}"
+    assert not trio.lowlevel.current_task().child_nurseries, "a task was left running"
+
+
+async def _at_once(function, **_):
+    await trio.lowlevel.checkpoint()
+    return function()
+
+
+def _raise(what, error):
+    raise AssertionError(f"a fault was contained in {what}") from error
+
+
+class _Environment:
+    environ = property(lambda _: here.get().environment)
+
+
+def run_in_world(seed, scenario, *arguments):
+    """Run `scenario(world, *arguments)`. Only the system's own calls are replaced."""
+
+    async def main():
+        async with open_world(seed) as world:
+            result = await scenario(world, *arguments)
+        for fault in faults:
+            _raise(*fault)
+        return result
+
+    faults = []
+    stand_ins = {
+        "routes.operators.OPERATORS": servers.OPERATORS,
+        **dict.fromkeys(
+            (f"{module}.interfaces" for module in ("routes.reach", "listener", "direct.candidates")),
+            lambda: here.get().interfaces(),
+        ),
+        "routes.reach.outgoing_ipv6": lambda: here.get().interfaces()[-1][0],
+        "routes.tcp_listen._listening_socket": lambda *place: _tuned(here.get().internet.listening(*place)),
+        "direct.punch._bound": lambda place: _tuned(here.get().internet.bound(place.host, place.port)),
+        "routes.server_tls.trusting_the_system": lambda: servers.certificates()[0],
+        "routes.proxy.os": _Environment(),
+        "routes.proxy.sys": SimpleNamespace(audit=lambda *_: None),
+        "retry.wall_clock": lambda: here.get().wall_clock(),
+        "tasks._log_fault": lambda *fault: faults.append(fault),
+    }
+    with ExitStack() as stack:
+        for name, stand_in in stand_ins.items():
+            stack.enter_context(mock.patch(f"p2p_chicago.net.{name}", stand_in))
+        stack.enter_context(mock.patch("trio.to_thread.run_sync", _at_once))
+        stack.callback(random.setstate, random.getstate())
+        random.seed(seed)  # The mailbox server's numbers, and the pauses of hole punching.
+        return run_seeded(seed, main)
+
+
+def _tuned(tcp):
+    tune(tcp)
+    return tcp
