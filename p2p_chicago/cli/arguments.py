@@ -96,6 +96,7 @@ def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None
         "rules": (_("explain the game"), _plain),
         "demo": (_("watch two bots play over loopback TCP, and verify their game"), _demo),
         "arena": (_("measure two bots against each other"), _arena),
+        "doctor": (_("find out whether this computer and its network can play"), _doctor),
         "whoami": (_("show your name and fingerprint"), _whoami),
         "completion": (_("print a script that lets your shell complete with Tab"), _completion),
     }
@@ -183,7 +184,13 @@ def _seat(parser: argparse.ArgumentParser) -> None:
 
 def _remote_seat(parser: argparse.ArgumentParser) -> None:
     _seat(parser)
-    parser.add_argument("--proxy", metavar="URL", help=_("connect through this socks5:// or http:// proxy only"))
+    _proxy(parser)
+
+
+def _proxy(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--proxy", metavar="URL", help=_("connect through this socks5:// or http:// proxy only")
+    )
 
 
 def _direct(parser: argparse._ActionsContainer) -> None:
@@ -349,6 +356,16 @@ def _arena(parser: argparse.ArgumentParser) -> None:
         "--jobs", type=_whole(1, 1024), metavar="N", help=_("games at once (default: all cores)")
     )
     _rules(parser)
+    _json(parser)
+
+
+def _doctor(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--internet", action="store_true", default=None, help=_("also try the public servers")
+    )
+    parser.add_argument("--mailbox", metavar="URL", help=_("also try your own server for codes"))
+    parser.add_argument("--relay", metavar=_("HOST:PORT"), help=_("also try your own relay"))
+    _proxy(parser)
     _json(parser)
 
 

@@ -13,6 +13,9 @@ from msgspec import Struct
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
 
+#: The columns and rows that the full screen needs.
+SMALLEST = (80, 24)
+
 NO_CONSOLE = Text(
     "This window has no Windows console, as happens in Git Bash. Use Windows Terminal or PowerShell, "
     "put winpty before the command, or add --plain."

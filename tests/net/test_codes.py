@@ -126,3 +126,16 @@ def test_a_number_is_only_ever_tried_at_the_server_that_gave_it():
 
 def test_a_code_stays_out_of_reprs():
     assert "kiwi" not in repr(parse_target(EXAMPLE))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "74 kiwi piano and zoo",
+        "74 kiwi, piano et zoo",
+        "74 dash kiwi dash piano dash zoo",
+        "le code c'est 74 tiret kiwi, euh, puis piano trait d'union zoo",
+    ],
+)
+def test_what_people_say_between_the_words_is_passed_over(said):
+    assert read_line(said).address == EXAMPLE

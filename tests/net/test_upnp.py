@@ -1,6 +1,7 @@
 """UPnP against a stand-in for miniupnpc. scripts/two-homes runs it against miniupnpd."""
 
 import sys
+import threading
 from importlib.machinery import ModuleSpec
 from types import SimpleNamespace
 
@@ -13,7 +14,7 @@ from p2p_chicago.net.routes import upnp
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.reach import Reach
 from p2p_chicago.net.tasks import background
-from tests.net.parts import Person, until
+from tests.net.parts import PATIENCE, Person, until
 
 OWN = Address("192.168.1.20", 7420)
 
@@ -104,6 +105,41 @@ async def test_a_router_that_cannot_help_is_a_warning_with_a_next_step(router, t
     [warning] = lea.warnings
     assert words in warning
     assert router.leases == router.removed == []
+
+
+@pytest.mark.parametrize("slow", ["discover", "addportmapping"])
+async def test_a_call_that_is_given_up_leaves_no_port_open(router, monkeypatch, slow):
+    entered, released, ended = threading.Event(), threading.Event(), threading.Event()
+    call, open_mapping = getattr(router, slow), upnp.Mapping.open
+
+    def slowly(*arguments):
+        entered.set()
+        released.wait(PATIENCE)
+        return call(*arguments)
+
+    def open_then_say(*arguments):
+        try:
+            return open_mapping(*arguments)
+        finally:
+            ended.set()
+
+    setattr(router, slow, slowly)
+    monkeypatch.setattr(upnp.Mapping, "open", open_then_say)
+    monkeypatch.setattr(upnp, "REMOVAL_SECONDS", 0.2)
+    async with background() as nursery:
+        nursery.start_soon(upnp.keep_mapped, [OWN], OWN.port, Person("Léa").local.notify)
+        await until(entered.is_set)
+    released.set()
+    await until(lambda: ended.is_set() and len(router.removed) == len(router.leases))
+    assert router.removed == ([7420] if slow == "addportmapping" else [])
+
+
+async def test_a_fault_in_upnp_leaves_the_table_open(router):
+    router.outside = object()
+    lea = Person("Léa")
+    async with background() as nursery:
+        assert await nursery.start(upnp.keep_mapped, [OWN], OWN.port, lea.local.notify) is None
+    assert "UPnP failed" in lea.warnings[0]
 
 
 async def test_the_routers_address_leads_the_invite(router, monkeypatch):

@@ -49,21 +49,13 @@ class HostingMenu:
 
     async def _ask_where(self) -> bool:
         routes = self.request.routes
-        if routes.mailbox:
-            helpers = _("Elsewhere: your own server helps, {server}.", server=routes.mailbox)
-        else:
-            helpers = _("Elsewhere: the public servers of Magic Wormhole and Least Authority help.")
-        text = [
-            Sentence(helpers),
-            Sentence(_("They see your IP addresses and when you play, but cannot read the game.")),
-        ]
-        if not routes.mailbox:
-            text.append(Sentence(_("Least Authority's terms of use apply: https://winden.app/terms")))
         choices = [
             Choice(False, _("On this network"), _("the same Wi-Fi or VPN: no server is contacted")),
             Choice(True, _("Elsewhere"), _("you get a short code to read to them")),
         ]
-        elsewhere = await self._frontend.choose(_("Where is your friend?"), choices, text, routes.internet)
+        elsewhere = await self._frontend.choose(
+            _("Where is your friend?"), choices, who_helps(routes.mailbox), routes.internet
+        )
         if elsewhere is not None:
             self._change("internet", elsewhere)
         return elsewhere is not None
@@ -113,6 +105,17 @@ class HostingMenu:
             shown,
             complete_path if name == "rules" else None,
         )
+
+
+def who_helps(mailbox: str | None) -> list[Sentence]:
+    seen = _("They see your IP addresses and when you play, but cannot read the game.")
+    if mailbox:
+        return [Sentence(_("Elsewhere: your own server helps, {server}.", server=mailbox)), Sentence(seen)]
+    return [
+        Sentence(_("Elsewhere: the public servers of Magic Wormhole and Least Authority help.")),
+        Sentence(seen),
+        Sentence(_("Least Authority's terms of use apply: https://winden.app/terms")),
+    ]
 
 
 def _choices(options: dict[str, Any]) -> list[Choice[str]]:

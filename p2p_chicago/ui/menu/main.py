@@ -28,6 +28,7 @@ from p2p_chicago.storage.history import PastGame, one_seat_each, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.menu.doctor import see_doctor
 from p2p_chicago.ui.menu.friends import friend_choices, played_friends, tell_whose_turn, ways_to_somebody_new
 from p2p_chicago.ui.menu.hosting import HostingMenu
 from p2p_chicago.ui.menu.joining import ask_address, ask_code, look_nearby
@@ -61,6 +62,7 @@ class MainMenu:
             "learn": lambda: learn_then_play(self._frontend, self._home),
             "puzzle": lambda: pick_puzzle(self._frontend, self._home),
             "rules": self._frontend.explain,
+            "doctor": lambda: see_doctor(self._frontend, self._home),
             "name": lambda: ask_name(self._frontend, self._home),
             "language": self._switch_language,
         }
@@ -99,6 +101,7 @@ class MainMenu:
         computer, _host, _join, *others = choices
         games = [computer, Choice("friend", _("Play a friend"), tell_whose_turn(friends))]
         at = [choice.value for choice in others].index("rules")
+        others.insert(at + 1, Choice("doctor", _("Doctor"), _("if a game will not start")))
         return [*(reversed(games) if friends else games), *others[:at], *practice, *others[at:]]
 
     async def _switch_language(self) -> None:

@@ -27,7 +27,9 @@ class Computer:
         self.inside = f"192.168.{number}.20"
 
     def connections(self):
-        return [each for each in self.internet.sockets if each.computer is self and each.other and not each.dead]
+        return [
+            each for each in self.internet.sockets if each.computer is self and each.other and not each.dead
+        ]
 
     def source(self, version):
         for ip in self.public:
@@ -51,13 +53,17 @@ class Computer:
 class Laptop(Computer):
     """Behind a home's router, which lets nobody in."""
 
-    def __init__(self, internet, *, lag=0.01, loss=0, outlet="anything", punchable=(4, 6), open_to=(), **faults):
+    def __init__(
+        self, internet, *, lag=0.01, loss=0, outlet="anything", punchable=(4, 6), open_to=(), **faults
+    ):
         self.moves = self.slept = 0
         super().__init__(internet, lag=lag)
         self.loss, self.outlet = loss, outlet
         self.punchable, self.open_to = set(punchable), set(open_to)
         #: Whether the router forgets idle connections, the line drops large packets, and DNS is dead.
-        self.forgetful, self.narrow, self.dead_dns = (faults.get(name) for name in ("forgetful", "narrow", "dead_dns"))
+        self.forgetful, self.narrow, self.dead_dns = (
+            faults.get(name) for name in ("forgetful", "narrow", "dead_dns")
+        )
         #: The machine that answers every call until the player signs in, and the proxy's.
         self.portal = self.proxy = None
 
@@ -79,7 +85,9 @@ class Laptop(Computer):
         kept_alive = end.options.get((socket.IPPROTO_TCP, socket.TCP_KEEPIDLE), 7200) < 30
         if self.forgetful and not kept_alive and trio.current_time() - end.last_used > 30:
             return True
-        largest = min(each.options.get((socket.IPPROTO_TCP, socket.TCP_MAXSEG), 1440) for each in (end, end.other))
+        largest = min(
+            each.options.get((socket.IPPROTO_TCP, socket.TCP_MAXSEG), 1440) for each in (end, end.other)
+        )
         return self.narrow and min(len(data), largest) > 1220
 
     async def look_up(self):

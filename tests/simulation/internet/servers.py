@@ -61,7 +61,9 @@ class Server(Computer):
         with life:
             async with trio.open_nursery() as nursery:
                 for port, handler in self._handlers.items():
-                    both = [trio.SocketListener(self.internet.listening(ip, port)) for ip in ("0.0.0.0", "::")]
+                    both = [
+                        trio.SocketListener(self.internet.listening(ip, port)) for ip in ("0.0.0.0", "::")
+                    ]
                     nursery.start_soon(trio.serve_listeners, partial(handle, handler), both)
 
 
@@ -116,7 +118,9 @@ class Relay(Server):
 
     def __init__(self, internet, nursery, name, *, websocket):
         self.waiting = {}
-        super().__init__(internet, nursery, name, _4001=self._relay, **({"_443": self._web} if websocket else {}))
+        super().__init__(
+            internet, nursery, name, _4001=self._relay, **({"_443": self._web} if websocket else {})
+        )
 
     async def _web(self, stream):
         await self._relay(await accept_websocket(stream))
@@ -164,7 +168,9 @@ async def connect_to_443(stream):
                 await sink.send_all(data)
         nursery.cancel_scope.cancel()
 
-    host, _, port = (await stream.receive_some()).decode().removeprefix("CONNECT ").partition(" ")[0].rpartition(":")
+    host, _, port = (
+        (await stream.receive_some()).decode().removeprefix("CONNECT ").partition(" ")[0].rpartition(":")
+    )
     if port != "443":
         return await stream.send_all(b"HTTP/1.1 403 Forbidden\r\n\r\n")
     try:

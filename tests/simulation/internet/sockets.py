@@ -203,7 +203,7 @@ class Internet(trio.abc.SocketFactory, trio.abc.HostnameResolver):
         try:
             for pause in 1, 2, 4, 8, 16, 32, 64:  # Each SYN.
                 if caller.other:
-                    return
+                    return None
                 if callee and callee.awake and computer.awake and source in computer.public:
                     await trio.sleep_until(self.arrival(computer, callee))
                     if caller.other or self._meet(caller, seen_as, callee, address):

@@ -181,3 +181,19 @@ def run_in_world(seed, scenario, *arguments):
 def _tuned(tcp):
     tune(tcp)
     return tcp
+
+
+def two_people(world, host_network=None, guest_network=None):
+    return Person(world, "Léa", **(host_network or {})), Person(world, "Tom", **(guest_network or {}))
+
+
+async def start_game(world, host, guest, wait=1):
+    """Return the seconds from `join` until both have begun. They play on in the background."""
+    world.nursery.start_soon(host.host)
+    code = await host.code_on_screen()
+    await trio.sleep(wait)
+    joined = trio.current_time()
+    world.nursery.start_soon(guest.join, code)
+    await guest.began()
+    await host.began()
+    return trio.current_time() - joined

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 import trio
 
 from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.output import SMALLEST
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox, Look, ScreenBuffer
 from p2p_chicago.ui.screen.toolkit.page import Page
 
 #: The pages are laid out for at least this, and leave the last column empty: Windows does not offer it.
-SMALLEST = (80, 24)
 
 
 class PageStack:

@@ -1,0 +1,123 @@
+"""`chicago doctor`: whether this computer, and the servers that the player names, can carry a game."""
+
+import secrets
+import tempfile
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+import trio
+from msgspec import Struct
+
+from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayerOptions, Request
+from p2p_chicago.app.routes import choose_routes
+from p2p_chicago.app.run import run_request
+from p2p_chicago.bots.bot import open_bot
+from p2p_chicago.errors import ChicagoError, first_error
+from p2p_chicago.net.listener import relays_of
+from p2p_chicago.net.probe import Finding, Probe
+from p2p_chicago.net.routes.mailbox import mailbox_servers
+from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.routes.proxy import parse_proxy
+from p2p_chicago.net.routes.relay import Relay
+from p2p_chicago.rules import PRESETS, STANDARD, Game
+from p2p_chicago.session.bot_player import BotPlayer, agree
+from p2p_chicago.session.events import Event, Listening
+from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text
+
+#: With the program's start and end, this stays under twenty seconds.
+CHECKING_SECONDS = 15
+
+
+class Diagnosis(Struct, frozen=True):
+    #: For "folder", "bot" and "game": why it failed, or None.
+    local: dict[str, Text | None]
+    servers: list[Finding]
+    tried_codes: bool
+    tried_relays: bool
+
+    def passed(self, step: str) -> bool:
+        return any(finding.step == step and not finding.failure for finding in self.servers)
+
+    @property
+    def can_play(self) -> bool:
+        """With no server to try, the opponent may be the computer."""
+        needed = ["folder", "game"] if self.servers else list(self.local)
+        return (
+            not any(self.local[name] for name in needed)
+            and (self.passed("code") or not self.tried_codes)
+            and (self.passed("pairing") or not self.tried_relays)
+        )
+
+
+async def diagnose(flags: Routes, home: Home) -> Diagnosis:
+    """No server is contacted unless `flags` ask for one. The settings then count as they do for a host."""
+    local_checks: dict[str, Callable[[], Awaitable[None]]] = {
+        "folder": partial(_use_the_folder, home),
+        "bot": _ask_the_boss,
+        "game": _play_on_loopback,
+    }
+    local: dict[str, Text | None] = dict.fromkeys(local_checks, Text("It did not finish in time."))
+
+    async def check(name: str) -> None:
+        try:
+            await local_checks[name]()
+            local[name] = None
+        except* Exception as errors:  # Whatever goes wrong on a computer that we never saw is a finding.
+            error = first_error(errors)
+            local[name] = error.text if isinstance(error, ChicagoError) else Text("{why}", why=repr(error))
+
+    asks = flags.internet or flags.mailbox or flags.relay
+    routes = choose_routes(flags, home.settings()) if asks else Routes()
+    proxy = parse_proxy(routes.proxy) if routes.proxy else None
+    mailboxes, relays = mailbox_servers(routes.mailbox) if routes.internet else [], relays_of(routes)
+    tries: list[Callable[[Probe], Awaitable[None]]] = [
+        *(partial(Probe.try_mailbox, server=server) for server in mailboxes),
+        *(
+            partial(Probe.try_relay, route=route, port=port)
+            for route in relays
+            for port in Relay(route, proxy).ports
+        ),
+    ]
+    probes = [Probe(proxy) for _ in tries]
+    with trio.move_on_after(CHECKING_SECONDS):
+        async with trio.open_nursery() as nursery:
+            for name in local_checks:
+                nursery.start_soon(check, name)
+            for each, probe in zip(tries, probes, strict=True):
+                nursery.start_soon(each, probe)
+    findings = [finding for probe in probes for finding in probe.findings]
+    return Diagnosis(local, findings, bool(mailboxes), bool(relays))
+
+
+async def _use_the_folder(home: Home) -> None:
+    await trio.lowlevel.checkpoint()
+    home.check_writable()
+    home.settings()
+    home.identity()
+    home.known_players()
+
+
+async def _ask_the_boss() -> None:
+    async with open_bot("boss") as boss:
+        await boss.choose(Game.deal(STANDARD, secrets.randbelow).view())
+
+
+async def _play_on_loopback() -> None:
+    async def play(request: Request) -> None:
+        player = BotPlayer(bot.choose, join_when_invited, agree)
+        result = await run_request(request, Home(Path(scratch, type(request).__name__)), player)
+        if result.verdict != "finished":
+            raise ChicagoError(Text("It did not finish in time."))
+
+    def join_when_invited(event: Event) -> None:
+        if isinstance(event, Listening):
+            nursery.start_soon(play, JoinRequest(player=options, routes=Routes(address=event.invite)))
+
+    options = PlayerOptions(kind="bot", name="doctor")
+    with tempfile.TemporaryDirectory(prefix="chicago-doctor-", ignore_cleanup_errors=True) as scratch:
+        async with open_bot("random") as bot, trio.open_nursery() as nursery:
+            await play(
+                HostRequest(player=options, routes=Routes(bind="127.0.0.1", port=0), ruleset=PRESETS["short"])
+            )

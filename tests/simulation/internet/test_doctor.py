@@ -1,0 +1,64 @@
+"""What the doctor makes of each network. Its checks of the computer itself are in tests/cli."""
+
+import json
+
+import pytest
+import trio
+
+from p2p_chicago.app import doctor
+from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.ui.reports.doctor import as_json
+from tests.simulation.internet.sockets import here
+from tests.simulation.internet.world import Person, run_in_world
+
+
+def examine(monkeypatch, prepare=lambda world, laptop: None, **network):
+    async def scenario(world):
+        person = Person(world, "Léa", **network)
+        prepare(world, person.laptop)
+        here.set(person.laptop)
+        report = as_json(await doctor.diagnose(Routes(internet=True), person.home))
+        assert trio.current_time() <= doctor.CHECKING_SECONDS + 1
+        for address in [*person.laptop.public, person.laptop.inside, world.proxy.public[1]]:
+            assert address not in json.dumps(report)
+        return report
+
+    for name in "_ask_the_boss", "_play_on_loopback":
+        monkeypatch.setattr(doctor, name, trio.lowlevel.checkpoint)
+    report = run_in_world(0, scenario)
+    return report, [(each["server"], each["check"]) for each in report["checks"][1:] if not each["ok"]]
+
+
+def test_at_home_every_server_is_tried_on_every_port(monkeypatch):
+    report, failed = examine(monkeypatch)
+    assert report["ok"]
+    assert failed == [("mailbox.two.invalid:443", "outside address")]
+    assert [each["server"] for each in report["checks"] if each["check"] == "pairing"] == [
+        *("relay.one.invalid:4001", "relay.two.invalid:4001", "relay.two.invalid:443")
+    ]
+
+
+@pytest.mark.parametrize("outlet", ["443, dropping the rest", "proxy"])
+def test_where_only_the_web_goes_out_a_game_can_start(monkeypatch, outlet):
+    report, failed = examine(monkeypatch, outlet=outlet)
+    assert report["ok"]
+    assert [server for server, check in failed if check == "pairing"] == [
+        "relay.one.invalid:4001",
+        "relay.two.invalid:4001",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("prepare", "network", "words"),
+    [
+        (lambda world, laptop: setattr(laptop, "portal", world.portal), {}, "Sign in to the Wi-Fi"),
+        (lambda world, laptop: None, {"dead_dns": True}, "no working connection"),
+        (lambda world, laptop: world.proxy.stop(), {"outlet": "proxy"}, "Your proxy at (hidden)"),
+        (lambda world, laptop: [each.stop() for each in world.relays], {}, "cannot carry a game"),
+        (lambda world, laptop: [each.stop() for each in world.mailboxes], {}, "by the long invite"),
+    ],
+)
+def test_the_closing_sentence_names_the_cause(monkeypatch, prepare, network, words):
+    report, _ = examine(monkeypatch, prepare, **network)
+    assert not report["ok"]
+    assert words in report["summary"]
