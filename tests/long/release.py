@@ -119,3 +119,28 @@ def test_a_game_begun_on_the_release_is_resumed_after_an_upgrade(start, tmp_path
     for version, player in (hosts, "Léa"), (joins, "Tom"):
         listed = ask(version, tmp_path / player, "games")
         assert (listed["game"], listed["resumable"]) == (game, False)
+
+
+@pytest.mark.parametrize("lea, tom", [("new resume", "old resume"), ("old resume", "new meet Léa")])
+def test_a_game_is_resumed_after_the_other_hosted_a_later_one(start, tmp_path, release, lea, tom):
+    if release == "1.0.0":
+        pytest.skip("it stores no meeting")
+    host = start("old", "Léa", *HOST, *UNHURRIED)
+    guest = start("old", "Tom", "join", host.wait_for("listening")["invite"], *UNHURRIED)
+    game = guest.wait_for("started")["game"]
+    guest.moves(5)
+    host.kill()
+    guest.kill()
+    # Out of sight, or the bots would carry it on.
+    aside = {path: path.with_name(f"aside-{path.name}") for path in tmp_path.glob(f"*/games/{game}.*")}
+    for path, hidden in aside.items():
+        path.rename(hidden)
+    host = start("old", "Tom", *HOST)
+    guest = start("old", "Léa", "join", host.wait_for("listening")["invite"])
+    assert [player.process.wait(PATIENCE) for player in (host, guest)] == [0, 0]
+    for path, hidden in aside.items():
+        hidden.rename(path)
+
+    (leas, *hers), (toms, *his) = lea.split(), tom.split()
+    players = start(leas, "Léa", *hers), start(toms, "Tom", *his)
+    assert assert_both_versions_verify(*players, tmp_path)["game"] == game
