@@ -123,8 +123,8 @@ class Players:
         return [*laptop.prefix, "env", "-u", "PYTHONPATH", f"SSL_CERT_FILE={self._trusted}", *environment]
 
 
-def seconds_to_start(since, *players):
-    return max(player.time_of("started") for player in players) - since
+def seconds_to_start(since, host, guest):
+    return max(guest.time_of("started"), host.time_of("started")) - since
 
 
 def seconds_to_play_again(since, *players):

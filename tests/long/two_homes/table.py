@@ -9,7 +9,7 @@ def way_of(player):
     route = player.route
     if route["via"] == "direct":
         return "direct, IPv6" if "[" in route["route"] else "direct, IPv4"
-    return "relay" if ":4001" in route["route"] else "relay on 443"
+    return "relay"
 
 
 def tables(reports):
