@@ -8,7 +8,18 @@ import time
 import pytest
 
 from tests.long.two_homes import servers
-from tests.long.two_homes.internet import HOTSPOT
+from tests.long.two_homes.faults import (
+    OWN_CONNECTION,
+    SIGN_IN,
+    SLEEP_SECONDS,
+    captive_portal,
+    change_network,
+    dead_dns,
+    no_connection,
+    proxy_only,
+    sleep,
+    web_only,
+)
 from tests.long.two_homes.players import (
     assert_finish_undisturbed,
     goes_direct,
@@ -19,9 +30,6 @@ from tests.long.two_homes.table import way_of
 from tests.net.processes import assert_finish_together
 
 WHO = {"host": "the host", "guest": "the guest", "both": "both"}
-SLEEP_SECONDS = 5
-SIGN_IN = "(?i)sign in.*browser"
-OWN_CONNECTION = "(?i)this computer"
 
 
 def laptops(net, who):
@@ -43,49 +51,6 @@ def play(chicago, net, line):
     guest = chicago.join(net.tom, host)
     finish(line, guest.began, host, guest)
     return host, guest
-
-
-def web_only(laptop, verdict="drop"):
-    laptop.router.add(
-        "passing", "tcp dport { 80, 443 } return", "udp dport 53 return", f"iifname lan {verdict}"
-    )
-
-
-def proxy_only(laptop, folder):
-    """Not even a look-up gets out. Returns the proxy's address."""
-    laptop.router.add("passing", "drop")
-    address, settings = f"192.168.{laptop.home}.1", folder / f"proxy{laptop.home}.conf"
-    settings.write_text(f"Listen {address}\nPort 3128\nConnectPort 443\nTimeout 600\n")
-    laptop.router.start("tinyproxy", "-d", "-c", settings, ports=[3128])
-    return f"http://{address}:3128"
-
-
-def captive_portal(laptop):
-    """Names are looked up, and the portal answers for every site, with a certificate of its own."""
-    laptop.router.add("diverted", f"iifname lan tcp dport 443 dnat ip to 11.0.0.{servers.PORTAL}:8443")
-    laptop.router.add("passing", "ct status dnat return", "udp dport 53 return", "iifname lan drop")
-
-
-def dead_dns(laptop):
-    laptop.router.add("passing", "th dport 53 drop")
-
-
-def no_connection(laptop):
-    laptop.disconnect()
-
-
-def change_network(laptop):
-    laptop.disconnect()
-    time.sleep(1)
-    laptop.move_to(HOTSPOT)
-
-
-def sleep(*players):
-    for player in players:
-        player.close_lid()
-    time.sleep(SLEEP_SECONDS)
-    for player in players:
-        player.open_lid()
 
 
 def test_dual_stack(chicago, net, row):
