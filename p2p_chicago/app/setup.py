@@ -60,6 +60,7 @@ class SessionSetup:
             expected=self._expected,
             friend_token=bytes.fromhex(meeting.token) if meeting else None,
             by_invite=self.friend is None or any(game.resumable for game in self.friend.games),
+            tells_absence=self.options.kind != "person",
             confirm=confirm,
             notify=lambda text, warning: self.player.notify(Notice(text, warning, until_linked=True)),
         )

@@ -164,6 +164,8 @@ class Dialer:
         def report(failure: ChicagoError) -> None:
             if self._is_final(failure):
                 raise failure
+            if isinstance(failure, NoRoute) and failure.host_absent and not self._local.tells_absence:
+                return
             why = failure.brief if isinstance(failure, NoRoute) else failure.text
             quiet = self._link and trio.current_time() < since + QUIET_SECONDS
             if not quiet and why.template not in told:

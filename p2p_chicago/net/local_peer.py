@@ -46,6 +46,8 @@ class LocalPeer(Struct, frozen=True):
     friend_token: bytes | None = None
     #: Whether that player may come by the invite's token instead, as to an unfinished game.
     by_invite: bool = True
+    #: Whether to say that a host whom we wait for is not there yet. A person's screen shows it anyway.
+    tells_absence: bool = True
 
     def __repr__(self) -> str:
         return f"LocalPeer({self.name!r})"

@@ -9,7 +9,7 @@ from p2p_chicago.net.handshake import Unproved
 from p2p_chicago.net.handshake_messages import Reason
 from p2p_chicago.net.local_peer import VersionMismatch
 from p2p_chicago.net.routes.relay import gave_up
-from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, OwnNetwork, Unreachable
+from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, NobodyListens, OwnNetwork, Unreachable
 from p2p_chicago.text import Text
 
 
@@ -46,6 +46,8 @@ class NoRoute(ChicagoError):
         own = [failure for failure in failures if isinstance(failure, OwnNetwork)]
         telling = (absent or own or failures)[-1]
         self.brief = telling.in_full if telling in own else telling.text
+        #: Nothing is wrong that we can see: the host is just not there.
+        self.host_absent = isinstance(telling, HostAbsent | NobodyListens)
         lines = Text("Could not reach the host.")
         for line in dict.fromkeys(failure.text for failure in ([telling] if telling in own else failures)):
             lines = Text("{lines}\n  {line}", lines=lines, line=line)

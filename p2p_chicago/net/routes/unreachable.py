@@ -73,8 +73,12 @@ def timed_out(address: Address) -> Unreachable:
     return Unreachable(Text("{address} did not answer in time.", address=address), _behind_a_router(address))
 
 
+class NobodyListens(Unreachable):
+    """The computer is there, and the port is closed."""
+
+
 def refused(address: Address) -> Unreachable:
-    return Unreachable(
+    return NobodyListens(
         Text("{address} refused the connection.", address=address),
         Text(
             "Nobody is hosting on that port, or a router is in the way. Check that your friend's "
