@@ -94,6 +94,13 @@ def test_a_game_by_code_and_another_by_meeting_again(start, tmp_path, release, h
         assert_both_versions_verify(host, guest, tmp_path)
 
 
+def test_the_release_reads_an_invite_that_names_a_websocket_relay(start, tmp_path):
+    with closed_port() as dead:
+        host = start("new", "Léa", *HOST, "--relay", f"wss://127.0.0.1:{dead}/relay")
+        guest = start("old", "Tom", "join", host.wait_for("listening")["invite"])
+        assert_both_versions_verify(host, guest, tmp_path)
+
+
 def test_the_release_joins_by_an_invite_with_two_relays_of_which_the_first_is_down(start, tmp_path):
     with Terminals(tmp_path) as terminals, transit_relay() as relay, closed_port() as dead:
         public = with_operators((dead, dead), (dead, relay.port))

@@ -15,7 +15,7 @@ from zipfile import ZipFile
 import pytest
 import trustme
 
-from tests.net.parts import LOOPBACK, Service, transit_relay
+from tests.net.parts import LOOPBACK, Service
 from tests.net.processes import PATIENCE, Terminals
 from tests.ui.terminal import Terminal
 
@@ -91,7 +91,7 @@ def run(*arguments, typed="", system="windows", stdout=subprocess.PIPE):
 
 def output_of(*arguments, **options):
     done = run(*arguments, **options)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
@@ -310,13 +310,20 @@ def servers(authority, folder):
     """The real mailbox and relay, behind TLS. Yields the flags that name each."""
     authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(key := folder / "key.pem")
     endpoint, twist = f"ssl:{{port}}:interface={LOOPBACK}:privateKey={key}", (sys.executable, "-m", "twisted")
+    unused = f"--port=unix:{folder / 'relay'}"
     with (
         Service(*twist, "wormhole-mailbox", f"--port={endpoint}", f"--channel-db={folder / 'db'}") as mailbox,
-        transit_relay() as relay,
+        Service(
+            *twist,
+            "transitrelay",
+            unused,
+            f"--websocket={endpoint}",
+            "--websocket-url=wss://localhost:{port}",
+        ) as relay,
     ):
         yield (
             ("--mailbox", f"wss://localhost:{mailbox.port}/v1"),
-            ("--relay", relay.address),
+            ("--relay", f"wss://localhost:{relay.port}"),
         )
 
 
@@ -338,6 +345,20 @@ def test_a_game_by_code_through_wss(start, authority, monkeypatch, tmp_path, hos
         guest = start(joins, "Tom", "join", host.wait_for("listening")["code"], *mailbox)
         assert guest.wait_for("connected")["via"] == via
         assert_finish_together(host, guest)
+
+
+@quick
+def test_a_server_whose_authority_windows_does_not_know_is_refused(tmp_path):
+    with servers(trustme.CA(), tmp_path) as (mailbox, _):
+        done = run("doctor", *mailbox)
+    assert done.returncode == 1
+    assert "certificate" in done.stdout
+
+
+@quick
+def test_doctor_finds_that_a_game_could_start(authority, tmp_path):
+    with servers(authority, tmp_path) as (mailbox, relay):
+        output_of("doctor", *mailbox, *relay)
 
 
 @quick
