@@ -21,8 +21,8 @@ from p2p_chicago.net.routes.code_guest import Invitation, fetch_invite
 from p2p_chicago.net.routes.mailbox import connect_mailbox, public_address
 from p2p_chicago.net.routes.proxy import Proxy
 from p2p_chicago.net.routes.relay import Relay, request
-from p2p_chicago.net.routes.tcp_dial import DIAL_SECONDS, dial_server, look_up, uses_environment
-from p2p_chicago.net.routes.unreachable import HungUp, Offline, OwnNetwork, timed_out
+from p2p_chicago.net.routes.tcp_dial import dial_server, look_up, uses_environment
+from p2p_chicago.net.routes.unreachable import HungUp, OwnNetwork, timed_out
 from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole
 from p2p_chicago.net.tasks import background
@@ -96,10 +96,7 @@ class Probe:
         """A proxy looks names up itself."""
         if not server.ip and not self._by_proxy(server):
             with self._step("name", server):
-                with trio.move_on_after(DIAL_SECONDS):
-                    await look_up(server)
-                    return
-                raise Offline
+                await look_up(server)
 
     async def _trade_a_code(self, server: WebServer) -> None:
         async def be_the_host() -> None:

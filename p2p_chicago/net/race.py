@@ -143,7 +143,7 @@ class Race:
     async def _by_relay(self, route: Route, line: bytes, seconds: float, pairings: int = PAIRINGS) -> Reached:
         async def challenge() -> Reached:
             with trio.move_on_after(HANDSHAKE_SECONDS):
-                return await self._challenge(stream, route)
+                return await self._challenge(stream, Route(self._relays[route].last_reached, relayed=True))
             raise HostAbsent(route.address)
 
         again = partial(self._by_relay, route, line, HANDSHAKE_SECONDS, pairings - 1)

@@ -51,7 +51,7 @@ async def closed_on_error(resource: trio.abc.AsyncResource) -> AsyncIterator[Non
 
 async def first_success(
     attempts: Sequence[Attempt[T]],
-    discard: Callable[[T], Awaitable[None]],
+    discard: Callable[[T], Awaitable[None]] | None = None,
     explain: Callable[[list[Foreseen]], Foreseen] = lambda failures: failures[0],
 ) -> T:
     """Start each attempt after its delay, or as soon as the one before has failed; stop at the first result.
@@ -87,7 +87,7 @@ async def first_success(
             return results.pop(0)
     finally:
         with trio.CancelScope(shield=True):
-            for result in results:
-                await discard(result)
+            while discard and results:
+                await discard(results.pop())
     failures = [error for _, error in sorted(errors.items()) if isinstance(error, Foreseen)]
     raise explain(failures) if failures else errors[0]

@@ -12,14 +12,16 @@ from p2p_chicago.net.retry import BackOff
 from p2p_chicago.net.routes.code import Code
 from p2p_chicago.net.routes.mailbox import MailboxError, Occupied, says
 from p2p_chicago.net.routes.proxy import Proxy
-from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, Intercepted, OwnNetwork, Unreachable
+from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, Intercepted, Offline, OwnNetwork, Unreachable
 from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole, WrongPassword
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-#: For a host who is asleep or changing network, and for a guest who must sign in to the Wi-Fi.
-HOST_SECONDS, SIGN_IN_SECONDS = 60, 300
+#: For a host who is asleep or changing network.
+HOST_SECONDS = 60
+#: For a guest to get back on the Wi-Fi, or to sign in to it.
+_MENDING_SECONDS: dict[type[Unreachable], int] = {Offline: 20, Intercepted: 300}
 #: A host who is there has answered by then.
 SLOW_SECONDS = 3
 FIRST_PAUSE, LONGEST_PAUSE = 1, 4
@@ -79,7 +81,7 @@ async def _keep_asking(
             except Occupied:  # By a guest before us. The host offers the code again if they do not come.
                 notify(_WAITING, False)
             except Unreachable as failure:
-                if not isinstance(failure, Intercepted) or trio.current_time() > began + SIGN_IN_SECONDS:
+                if trio.current_time() >= began + _MENDING_SECONDS.get(type(failure), 0):
                     raise _unusable(failure) from None
                 notify(failure.in_full, True)
                 waiting.relative_deadline = HOST_SECONDS

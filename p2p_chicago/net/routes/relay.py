@@ -80,6 +80,11 @@ class Relay:
         ]
         self.ports: list[Address | WebServer] = [route.websocket or route.address, *filter(None, also)]
 
+    @property
+    def last_reached(self) -> Address:
+        port = self.ports[0]
+        return port if isinstance(port, Address) else port.address
+
     async def dial(self) -> trio.abc.Stream:
         async def discard(made: tuple[trio.abc.Stream, Address | WebServer]) -> None:
             await trio.aclose_forcefully(made[0])

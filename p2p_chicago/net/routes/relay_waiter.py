@@ -70,7 +70,7 @@ class RelayWaiter:
                 nursery.start_soon(note_if_kept)
                 await relay.pair(stream, self._request)
             self._note_working(relay)
-            self._answer(stream, relay.address)
+            self._answer(stream, relay.last_reached)
 
     @property
     def _all_down(self) -> bool:

@@ -1,4 +1,4 @@
-"""Opening a TCP connection. Each way of doing so raises `Unreachable` within `DIAL_SECONDS`."""
+"""Opening a TCP connection. A failure is `Unreachable`."""
 
 import errno
 import socket
@@ -16,8 +16,10 @@ from p2p_chicago.net.routes.tcp_options import tune
 from p2p_chicago.net.routes.unreachable import Offline, no_way, refused, timed_out, unknown_name
 from p2p_chicago.net.tasks import first_success
 
-#: Enough for three lost SYNs, or for a first name server that is dead.
+#: For the look-up, and again for the call: enough for a first name server that is dead, or three lost SYNs.
 DIAL_SECONDS = 8
+#: The system waits five seconds for an answer that was lost, so we ask again sooner.
+LOOK_UPS, LOOK_AGAIN_SECONDS = 4, 1.5
 #: The head start of each of a name's addresses over the next (RFC 8305).
 STAGGER_SECONDS = 0.25
 #: The head start of HTTPS_PROXY over a direct call.
@@ -31,15 +33,13 @@ class _CallFailed(Foreseen):
 
 
 async def dial(address: Address, proxy: Proxy | None) -> trio.SocketStream:
-    looked_up = bool(proxy)
+    found = [] if proxy else await look_up(address)
     with trio.move_on_after(DIAL_SECONDS):
         if proxy:
             return await dial_through(proxy, address)
-        found = await look_up(address)
-        looked_up = True
         attempts = [(STAGGER_SECONDS, partial(_call, family, place)) for family, place in found]
         return await first_success(attempts, trio.aclose_forcefully, partial(_why_no_call, address))
-    raise timed_out(address) if looked_up else Offline()
+    raise timed_out(address)
 
 
 async def dial_server(server: Address, proxy: Proxy | None) -> trio.SocketStream:
@@ -65,6 +65,12 @@ def uses_environment(server: Address) -> bool:
 
 async def look_up(address: Address) -> list[tuple[int, Any]]:
     """The family and socket address of each place that it stands for, with both families near the front."""
+    with trio.move_on_after(DIAL_SECONDS):
+        return await first_success([(LOOK_AGAIN_SECONDS, partial(_look_up_once, address))] * LOOK_UPS)
+    raise Offline
+
+
+async def _look_up_once(address: Address) -> list[tuple[int, Any]]:
     try:
         found = await trio.socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM)
     except OSError as error:

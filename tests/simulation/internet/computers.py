@@ -95,7 +95,8 @@ class Laptop(Computer):
             await trio.sleep(10)
         if self.dead_dns or not self.awake or not self.public or self.outlet == "proxy":
             raise socket.gaierror(socket.EAI_AGAIN, "no name server")
-        await trio.sleep(2 * self.delay(self.internet.dice))
+        lost = self.internet.dice.random() < 3 * self.loss  # Of four packets, any one.
+        await trio.sleep(2 * self.delay(self.internet.dice) + (10 if lost else 0))
 
     async def lets_out(self, callee, port):
         if self.portal:

@@ -5,7 +5,7 @@ import trio
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.routes import tcp_options
-from p2p_chicago.session.events import Began, Ended, LinkChanged, RouteChanged, Updated
+from p2p_chicago.session.events import Began, Ended, LinkChanged, Met, Notice, RouteChanged, Updated
 from tests.simulation.internet.computers import OUTLETS
 from tests.simulation.internet.world import Person, run_in_world, start_game, two_people
 
@@ -44,6 +44,8 @@ async def test_only_the_web_goes_out(world, outlet, who):
     limited = {"outlet": outlet}
     host, guest = two_people(world, {} if who == "guest" else limited, {} if who == "host" else limited)
     assert await start_game(world, host, guest) < 10
+    [met] = [event for _, event in (host if who == "host" else guest).events if isinstance(event, Met)]
+    assert "relay.two.invalid:443" in str(met.route)
     assert host.notices == []
 
 
@@ -157,8 +159,9 @@ async def test_dead_dns_or_no_connection_is_called_this_computers(world, name, v
         world.nursery.start_soon(person.host)
     with pytest.raises(ChicagoError, match=r"(?s)This computer has no working connection.*doctor") as error:
         await guest.join(await healthy.code_on_screen())
-    await trio.sleep(15 - trio.current_time())
-    assert "This computer has no working connection" in host.notices[-1]
+    for person in host, guest:
+        assert "This computer has no working connection" in person.notices[-1]
+        assert person.times(Notice)[-1] < 15
     assert "invite" not in " ".join([*host.notices, str(error.value.text)])
     setattr(host.laptop, name, working)
     with trio.fail_after(15):
