@@ -97,3 +97,8 @@ def test_verify_gives_the_money_after_a_withheld_tile():
 )
 def test_verify_tells_of_a_note_that_an_ending_outranks(name, words, said):
     assert (words in verified(name)) == said
+
+
+def test_a_name_cannot_pass_for_the_result_in_verify():
+    pair = Pair(names={"host": "Léa", "guest": "Tom won, $9 to $0. Léa"}).play(entries(1))
+    assert 'It is "Tom won, $9 to $0. Léa"\'s turn' in verdicts.headline(Audit([("f", pair.transcript())]))

@@ -14,7 +14,7 @@ from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, SONS, STANDARD, Son
 from p2p_chicago.text import Text, dollars
 from p2p_chicago.ui.wording.moves import Perspective, tell_ruleset, tell_streets
-from p2p_chicago.ui.wording.names import outline
+from p2p_chicago.ui.wording.names import outline, quoted
 
 _VERDICTS: dict[Verdict, Text] = {
     "finished": Text("FINISHED"),
@@ -157,11 +157,11 @@ def _name(table: Table, seat: Seat) -> str:
     """With the seat, unless the two names plainly differ."""
     tony, tino = map(outline, table.names.values())
     differ = tony != tino and None not in (tony, tino)
-    return table.offer.party(seat).name if differ else _with_seat(table, seat)
+    return quoted(table.offer.party(seat).name) if differ else _with_seat(table, seat)
 
 
 def _with_seat(table: Table, seat: Seat) -> str:
-    return f"{table.offer.party(seat).name} ({_seat(seat)})"
+    return f"{quoted(table.offer.party(seat).name)} ({_seat(seat)})"
 
 
 def _seat(seat: Seat) -> str:
@@ -219,7 +219,9 @@ def _player(table: Table, seat: Seat) -> str:
     role = _seat(seat)
     if table.position:
         role = f"{table.sons[seat].title()}, {role}"
-    return _("{name} ({role}), fingerprint {key}", name=party.name, role=role, key=fingerprint(party.key))
+    return _(
+        "{name} ({role}), fingerprint {key}", name=quoted(party.name), role=role, key=fingerprint(party.key)
+    )
 
 
 def _checked(audit: Audit, referee: Referee) -> str:
