@@ -38,7 +38,7 @@ def verify(*names, lang="en"):
         (["two-notes"], 3, ["UNFINISHED", "no winner", "'s turn to sign"]),
         (["lead-out-of-reach"], 3, ["UNFINISHED", " won, ", "cannot close the gap"]),
         (["text-around-the-game"], 0, ["FINISHED", "passed over"]),
-        (["practice-with-odd-names"], 3, ["practice game", 'Zoé "Z" \\ ??']),
+        (["practice-with-odd-names"], 3, ["practice game", r'"Zoé \"Z\" \\ ??']),
         (["false-seed"], 4, ["Tom (guest) won by forfeit", "CHEATED. The host cheated", LEA, "Line 3"]),
         (["two-signed-endings-a", "two-signed-endings-b"], 4, ["two-signed-endings-b.jsonl: Line"]),
         (["line-dropped"], 5, ["DAMAGED", "blames nobody", "Line 4", "The valid part: 3 signatures"]),

@@ -137,7 +137,7 @@ async def test_a_kept_move_says_how_to_change_it(home):
 
 async def test_a_game_that_was_resigned_alone_is_not_one_to_carry_on(home):
     async with in_session(resumed(38), home) as screen:
-        await screen.notify(Decided("5eed", "tony", NAMES, Outcome("tino", "resignation")))
+        await screen.notify(Decided("5eed", "tony", NAMES, Outcome("tino", "resignation", "guest")))
         await screen.press("enter")
         assert screen.result is not None
         assert screen.frontend.unfinished is None
