@@ -150,7 +150,9 @@ class SessionView:
                 )
                 return plainly(tell_winner(event, self.perspective))
             case Decided():
-                self.decided, self.kept_move = event, None
+                self.decided = event
+                if event.outcome.by == "resignation":  # after a lead, the game can still be played out
+                    self.kept_move = None
                 return plainly(tell_decided(event))
             case MoveKept(move):
                 self.kept_move = move

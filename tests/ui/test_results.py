@@ -4,11 +4,15 @@ import pytest
 
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import Identity, fingerprint
+from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import OTHER
+from p2p_chicago.rules import Place
+from p2p_chicago.session.events import Decided, MoveKept
 from p2p_chicago.storage.friends import known_friends
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.reports import friends, games, verdicts
+from p2p_chicago.ui.session_view import SessionView
 from tests.pair import IDENTITIES, Pair, derived, entries
 from tests.scenarios import NO_CARDS, SCENARIOS, before_last_tile, first_pair, gap_less_rackets
 from tests.stored import store
@@ -102,3 +106,11 @@ def test_verify_tells_of_a_note_that_an_ending_outranks(name, words, said):
 def test_a_name_cannot_pass_for_the_result_in_verify():
     pair = Pair(names={"host": "Léa", "guest": "Tom won, $9 to $0. Léa"}).play(entries(1))
     assert 'It is "Tom won, $9 to $0. Léa"\'s turn' in verdicts.headline(Audit([("f", pair.transcript())]))
+
+
+@pytest.mark.parametrize("by, kept", [("lead", Place(0, "a1")), ("resignation", None)])
+def test_only_a_resignation_voids_a_kept_move(by, kept):
+    view = SessionView()
+    view.follow(MoveKept(Place(0, "a1")))
+    view.follow(Decided("5eed", "tony", {"tony": "Léa", "tino": "Tom"}, Outcome("tony", by, "host")))
+    assert view.kept_move == kept
