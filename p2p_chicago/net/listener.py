@@ -76,6 +76,8 @@ class Listener:
         self.offered = tuple((str(route.address), _label(route, reach[route])) for route in invite.routes)
         self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()), routes)
         self._proxy = parse_proxy(routes.proxy) if routes.proxy else None
+        self._relays = [relay.Relay(route, self._proxy) for route in invite.routes if route.relayed]
+        self._waiting = trio.CancelScope()
         self._tell = notify
         self._last_notice: Text | None = None
         self._link: Link | None = None
@@ -100,7 +102,7 @@ class Listener:
         self, local: LocalPeer, invite: Invite, answer: Callable[[trio.abc.Stream, Address], None]
     ) -> None:
         """Whenever there is no link or it is silent, and only then."""
-        relays = [relay.Relay(route, self._proxy) for route in invite.routes if route.relayed]
+        relays = self._relays
 
         async def wait() -> None:
             async with trio.open_nursery() as nursery:
@@ -117,9 +119,11 @@ class Listener:
             async with background() as nursery:
                 if self._link:
                     nursery.start_soon(stop_when_heard, self._link, nursery.cancel_scope)
+                self._waiting = nursery.cancel_scope
                 nursery.start_soon(wait)
                 await self._linked.wait()
-            local = structs.replace(local, by_invite=True)  # There may now be a game to resume.
+            if self._link:
+                local = structs.replace(local, by_invite=True)  # There may now be a game to resume.
             link = None
             while self._link and link is not self._link:
                 link = self._link
@@ -139,7 +143,9 @@ class Listener:
 
         async def offer() -> None:
             with contained("offering a code"):
-                await CodeOffer(self.invite, _mailboxes(self.routes), self._proxy, show, self._notify).run()
+                await CodeOffer(
+                    self.invite, _mailboxes(self.routes), self._proxy, show, self._notify, self._wait_afresh
+                ).run()
             show(None)
 
         while True:
@@ -149,6 +155,12 @@ class Listener:
                     await self._linked.wait()
             await self._seat_freed.wait()
             show(None)
+
+    def _wait_afresh(self) -> None:
+        """A guest has the invite and has not come. Our connections to the relays may lead nowhere."""
+        for each in self._relays:
+            each.prefer_other_port()
+        self._waiting.cancel()
 
     def _notify(self, text: Text, warning: bool) -> None:
         """The code and the relays fail for the same reason when the fault is our own network's."""

@@ -32,6 +32,8 @@ RELAY_DELAY_SECONDS = 0.5
 #: up. So we ask again if the host is slow to answer, and keep the first in case it is only slow.
 STALE_SECONDS = 1.5
 PAIRINGS = 3
+#: A relay says nothing while the host is not there, and neither does a firewall that took the call.
+OTHER_PORT_SECONDS = 3
 
 T = TypeVar("T")
 
@@ -67,6 +69,11 @@ class Race:
     async def once(self) -> Reached:
         """Raise why, if every route fails."""
         attempts = self._attempts(partial(self._try, seconds=HANDSHAKE_SECONDS), RELAY_DELAY_SECONDS)
+        attempts += [
+            (OTHER_PORT_SECONDS, partial(self._try_other_port, route))
+            for route, relay in self._relays.items()
+            if relay.ports[1:]
+        ]
         return await first_success(attempts, _discard, explain)
 
     async def until_reached(self, report: Callable[[ChicagoError], None], since: float) -> Reached:
@@ -117,6 +124,10 @@ class Race:
             *direct,
             *((STAGGER_SECONDS if index else relay_delay, each) for index, each in enumerate(relayed)),
         ]
+
+    async def _try_other_port(self, route: Route) -> Reached:
+        self._relays[route].prefer_other_port()
+        return await self._try(route, self._requests[0], HANDSHAKE_SECONDS - OTHER_PORT_SECONDS)
 
     async def _try(self, route: Route, line: bytes, seconds: float) -> Reached:
         kind = "relay" if route.relayed else "direct"

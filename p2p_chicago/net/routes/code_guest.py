@@ -107,7 +107,8 @@ async def _exchange(
         notify(_WAITING, False)
 
     mailbox = Mailbox(server, proxy, code.nameplate, guest_side(code.nameplate))
-    mailbox.releases = False  # If we leave before using the code, the next guest takes our place.
+    # Until we use the code, leave the guests' side fit for the next guest, or for our own next try.
+    mailbox.releases = mailbox.closes = False
     await mailbox.open()
     async with mailbox.listening(), background() as nursery:
         if mailbox.motd:
@@ -115,7 +116,8 @@ async def _exchange(
         # The server lets anybody claim an unused number. Post nothing unless a host has.
         with trio.move_on_after(EMPTY_SECONDS) as empty:
             await mailbox.receive("pake")
-        mailbox.releases = True
+        # Closing frees an empty mailbox, and does no harm if its host has just come back.
+        mailbox.closes, mailbox.releases = True, not empty.cancelled_caught
         if empty.cancelled_caught:
             raise ChicagoError(
                 Text("No table has this code. Ask your friend for the one now on their screen.")

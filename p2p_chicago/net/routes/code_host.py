@@ -48,7 +48,9 @@ class CodeOffer:
         proxy: Proxy | None,
         show: Callable[[str | None], None],
         notify: Callable[[Text, bool], None],
+        on_late_guest: Callable[[], None],
     ) -> None:
+        self._on_late_guest = on_late_guest
         self._invitation = msgspec.json.encode(Invitation(invite))
         self._servers, self._proxy = servers, proxy
         self._show, self._notify = show, notify
@@ -152,6 +154,7 @@ class CodeOffer:
         await wormhole.send("0", self._invitation)
         log("route", "code", "gave the invite")
         await trio.sleep(ARRIVAL_SECONDS)
+        self._on_late_guest()
         return None
 
     async def _open_again(self, last: Mailbox) -> Mailbox:

@@ -85,6 +85,10 @@ class Relay:
         port = self.ports[0]
         return port if isinstance(port, Address) else port.address
 
+    def prefer_other_port(self) -> None:
+        """Some firewalls take any call, and then drop or ignore what is not the web."""
+        self.ports.reverse()
+
     async def dial(self) -> trio.abc.Stream:
         async def discard(made: tuple[trio.abc.Stream, Address | WebServer]) -> None:
             await trio.aclose_forcefully(made[0])
@@ -105,7 +109,7 @@ class Relay:
             ):
                 reply += chunk
         if reply != _PAIRED:
-            self.ports.reverse()  # Some firewalls take any call, and hang up on what is not the web.
+            self.prefer_other_port()
             raise Dropped(Text("{address} hung up, or is not a relay.", address=self.address), self._hint())
 
     async def _dial_port(self, port: Address | WebServer) -> tuple[trio.abc.Stream, Address | WebServer]:

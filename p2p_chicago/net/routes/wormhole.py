@@ -74,8 +74,8 @@ class Mailbox(trio.abc.AsyncResource):
         self.motd: str | None = None
         #: What the server is told at the end, for its operator's statistics.
         self.mood: Literal["lonely", "happy", "scary"] = "lonely"
-        #: Whether to give up our claim at the end. A side that has done so cannot come back.
-        self.releases = True
+        #: What we do at the end. A side that has released its number cannot claim it again.
+        self.releases = self.closes = True
         self._proxy = proxy
         self._connection: MailboxConnection | None = None
         self._is_open = self._greeted = False
@@ -102,8 +102,9 @@ class Mailbox(trio.abc.AsyncResource):
     async def aclose(self) -> None:
         """Free the number and the mailbox, which the server would otherwise keep for a quarter of an hour."""
         with trio.move_on_after(GOODBYE_SECONDS, shield=True), suppress(MailboxError, Unreachable):
-            if self._connection and self.nameplate and self.releases:
-                await self._connection.send("release", nameplate=str(self.nameplate))
+            if self._connection and self.nameplate and self.closes:
+                if self.releases:
+                    await self._connection.send("release", nameplate=str(self.nameplate))
                 await self._connection.send("close", mood=self.mood)
                 await self._connection.receive(Closed)
         await self._disconnect()
@@ -147,7 +148,7 @@ class Mailbox(trio.abc.AsyncResource):
                     raise
                 await back_off.pause(failure)
             except Occupied:
-                self.releases = True  # Even a claim that is refused holds the number.
+                self.releases = self.closes = True  # Even a claim that is refused holds the number.
                 raise
 
     async def _disconnect(self) -> None:

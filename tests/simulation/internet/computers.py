@@ -7,7 +7,7 @@ from ipaddress import ip_address
 import trio
 
 #: What a network lets out. Behind a "proxy" nothing else does, not even a name look-up.
-OUTLETS = ("anything", "443, dropping the rest", "443, rejecting the rest", "proxy")
+OUTLETS = ("anything", "443, dropping the rest", "443, rejecting the rest", "proxy", "443, ignoring the rest")
 
 
 class Computer:
@@ -22,7 +22,7 @@ class Computer:
         internet.computers.append(self)
 
     def take_addresses(self):
-        number = len(self.internet.computers) * 30 + getattr(self, "moves", 0) + 1
+        number = next(self.internet.networks)
         self.public = [f"2a00:{number:x}::20", f"11.0.{number}.10"]
         self.inside = f"192.168.{number}.20"
 
@@ -56,7 +56,7 @@ class Laptop(Computer):
     def __init__(
         self, internet, *, lag=0.01, loss=0, outlet="anything", punchable=(4, 6), open_to=(), **faults
     ):
-        self.moves = self.slept = 0
+        self.slept = 0
         super().__init__(internet, lag=lag)
         self.loss, self.outlet = loss, outlet
         self.punchable, self.open_to = set(punchable), set(open_to)
@@ -103,6 +103,8 @@ class Laptop(Computer):
             return self.portal if port == 443 else None
         if self.outlet == "proxy":
             return callee if callee is self.proxy else None
+        if port != 443 and "ignoring" in self.outlet:
+            return self.internet.names["firewall.invalid"]
         if port != 443 and "rejecting" in self.outlet:
             await trio.sleep(0.001)
             raise ConnectionRefusedError(errno.ECONNREFUSED, "refused")
@@ -119,7 +121,6 @@ class Laptop(Computer):
         self._lose_connections()
         self.public = []
         await trio.sleep(seconds)
-        self.moves += 1
         self.take_addresses()
 
     async def black_hole(self, seconds):

@@ -159,7 +159,7 @@ class Internet(trio.abc.SocketFactory, trio.abc.HostnameResolver):
     def __init__(self, dice):
         self.dice = dice
         self.sockets, self.computers, self.names = [], [], {}
-        self.ports = itertools.count(40000)
+        self.ports, self.networks = itertools.count(40000), itertools.count(1)
         #: When each call was made, by whom, and to which address and port.
         self.calls = []
         self._punches = {}

@@ -92,6 +92,38 @@ def test_a_code_that_replaces_a_wrong_guess_has_another_number(seed):
         run_in_world(seed, scenario)
 
 
+def test_a_guest_who_finds_the_mailbox_empty_just_as_the_host_comes_back_does_not_spoil_it():
+    async def scenario(world):
+        _, guest, code = await table(world)
+        world.mailboxes[0].stop()
+        await trio.sleep(0.01)
+        world.mailboxes[0].forget()
+        world.mailboxes[0].start()
+        world.nursery.start_soon(try_to_join, guest, code)
+        await trio.sleep(0.3)
+        await guest.laptop.stall(3)
+        await trio.sleep(1)
+        assert not guest.times(Began)
+        world.nursery.start_soon(guest.join, code)
+        with trio.fail_after(5):
+            await guest.began()
+
+    run_in_world(0, scenario)
+
+
+def test_a_host_whose_relay_connections_died_in_silence_is_reached():
+    async def scenario(world):
+        host, guest, code = await table(world)
+        await trio.sleep(2)
+        await host.laptop.black_hole(0)
+        await trio.sleep(20)
+        world.nursery.start_soon(guest.join, code)
+        with trio.fail_after(10):
+            await guest.began()
+
+    run_in_world(0, scenario)
+
+
 def test_a_mailbox_that_guests_of_release_1_1_0_have_crowded_is_replaced(monkeypatch):
     async def scenario(world):
         host, guest, code = await table(world)

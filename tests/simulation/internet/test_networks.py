@@ -179,4 +179,5 @@ async def test_a_failure_says_whose_network_it_is(world, who, words):
     with pytest.raises(ChicagoError, match=rf"(?s){words}.*chicago doctor"):
         await guest.join(code)
     assert trio.current_time() - began < 15
+    await trio.sleep(3)
     assert any("Your network blocks" in notice for notice in host.notices) == (who == "host")

@@ -15,6 +15,7 @@ from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.tcp_options import tune
 from p2p_chicago.session.events import Began, Ended, Leave, Listening, Notice, Resign, Updated
 from p2p_chicago.storage.home import Home
+from tests.net.parts import stay_silent
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.internet import servers
 from tests.simulation.internet.computers import Laptop
@@ -122,6 +123,7 @@ async def open_world(seed):
                 servers.Relay(*place, "relay.two.invalid", websocket=True),
             ],
             proxy=servers.Server(*place, "proxy.invalid", _3128=servers.connect_to_443),
+            firewall=servers.Server(*place, "firewall.invalid", _4001=stay_silent),
             portal=servers.Server(*place, "portal.invalid", _443=servers.ask_to_sign_in),
         )
         nursery.cancel_scope.cancel()
