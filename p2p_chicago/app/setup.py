@@ -62,7 +62,7 @@ class SessionSetup:
             by_invite=self.friend is None or any(game.resumable for game in self.friend.games),
             tells_absence=self.options.kind != "person",
             confirm=confirm,
-            notify=lambda text, warning: self.player.notify(Notice(text, warning, until_linked=True)),
+            notify=lambda text, warning=False: self.player.notify(Notice(text, warning, until_linked=True)),
         )
 
     def last_meeting(self) -> LastMeeting | None:

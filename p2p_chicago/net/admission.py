@@ -67,14 +67,16 @@ class Admission:
                 await self._meet(stream, source, route, via)
         except VersionMismatch as mismatch:
             log("route", route, "failed: another version")
-            self.notify(Text("Somebody could not join. {why}", why=mismatch.text), True)
+            self.notify(Text("Somebody could not join. {why}", why=mismatch.text), warning=True)
         except Unproved:
             log("route", route, "failed: key not proved")
-            self.notify(Text("Turned away {source}: it could not prove its key.", source=source), True)
+            self.notify(
+                Text("Turned away {source}: it could not prove its key.", source=source), warning=True
+            )
         except (Garbled, trio.TooSlowError):
             log("route", route, "failed: not a player")
             if via != "relay":  # There it is a connection that the guest left behind on another network.
-                self.notify(Text("Ignored a connection from {source}: not a player.", source=source), False)
+                self.notify(Text("Ignored a connection from {source}: not a player.", source=source))
         except (LinkLost, Refused, TurnedAway) as error:
             # Already told, or not worth telling: a guest drops every route but the fastest.
             log("route", route, "ended:", error)
@@ -94,7 +96,7 @@ class Admission:
                 link.by_known_key = by_known_key
                 await self._admit(shake, link, terminal)
         except TurnedAway as refusal:
-            self.notify(_why_turned_away(refusal.reason, source), refusal.reason == "limit")
+            self.notify(_why_turned_away(refusal.reason, source), warning=refusal.reason == "limit")
             with self._unproved.place(source):
                 await _refuse(shake, refusal.reason)
             raise
@@ -136,7 +138,7 @@ class Admission:
                 "If your friend did not, somebody may be listening in: use the invite.",
                 name=peer.name,
             )
-            self.notify(warning, True)
+            self.notify(warning, warning=True)
             raise LinkLost("a first contact was broken off") from None
 
     async def _admit(self, shake: HostHandshake, link: Link, terminal: str) -> None:

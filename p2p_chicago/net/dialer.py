@@ -171,7 +171,7 @@ class Dialer:
             if not quiet and why.template not in told:
                 told.add(why.template)
                 self._local.notify(
-                    why if isinstance(failure, GaveUp) else Text("{why} Still trying.", why=why), True
+                    why if isinstance(failure, GaveUp) else Text("{why} Still trying.", why=why), warning=True
                 )
 
         back_off = BackOff(LONGEST_SERVER_PAUSE)
@@ -267,7 +267,7 @@ async def open_dialer(local: LocalPeer, routes: Routes) -> AsyncIterator[Dialer]
 
         server = server_of(code, routes.mailbox)
         proxy = parse_proxy(routes.proxy) if routes.proxy else None
-        local.notify(Text("Looking for the table of this code..."), False)
+        local.notify(Text("Looking for the table of this code..."))
         invite = await fetch_invite(code, server, proxy, local.notify)
         routes = structs.replace(routes, address=invite.encode(), internet=True)
     async with background() as nursery:

@@ -18,6 +18,7 @@ from p2p_chicago.net.direct.handover import LinkMover
 from p2p_chicago.net.invite import MOST_ROUTES, TOKEN_BYTES, Invite, Route, entries_for
 from p2p_chicago.net.link import Link
 from p2p_chicago.net.local_peer import LocalPeer
+from p2p_chicago.net.notices import Notify, tell_nobody
 from p2p_chicago.net.routes import lan, operators, relay, upnp
 from p2p_chicago.net.routes.mailbox import mailbox_servers, parse_mailbox
 from p2p_chicago.net.routes.options import Routes
@@ -56,7 +57,7 @@ class Listener:
     def __init__(
         self,
         admission: Admission,
-        notify: Callable[[Text, bool], None],
+        notify: Notify,
         mover: LinkMover,
         routes: Routes,
         invite: Invite,
@@ -108,7 +109,7 @@ class Listener:
             async with trio.open_nursery() as nursery:
                 for index, each in enumerate(local.relay_invites(invite)):
                     # The relays are the same for each token: their troubles are told once.
-                    notify = self._notify if index == 0 else lambda _text, _warning: None
+                    notify = self._notify if index == 0 else tell_nobody
                     nursery.start_soon(RelayWaiter(relays, relay.request(each, "host"), answer, notify).run)
 
         async def stop_when_heard(link: Link, scope: trio.CancelScope) -> None:
@@ -162,11 +163,11 @@ class Listener:
             each.prefer_other_port()
         self._waiting.cancel()
 
-    def _notify(self, text: Text, warning: bool) -> None:
+    def _notify(self, text: Text, *, warning: bool = False) -> None:
         """The code and the relays fail for the same reason when the fault is our own network's."""
         if text != self._last_notice:
             self._last_notice = text
-            self._tell(text, warning)
+            self._tell(text, warning=warning)
 
 
 def check_listening(routes: Routes) -> None:
@@ -232,7 +233,7 @@ async def open_listener(local: LocalPeer, routes: Routes) -> AsyncIterator[Liste
             with trio.move_on_after(SLOW_CODE_SECONDS):
                 await answered.wait()
             if not answered.is_set():
-                local.notify(Text("The servers are slow to give a code..."), False)
+                local.notify(Text("The servers are slow to give a code..."))
                 await answered.wait()
         yield listener
 

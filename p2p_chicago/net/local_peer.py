@@ -10,6 +10,7 @@ from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.net.features import FEATURES, Feature
 from p2p_chicago.net.invite import Invite
 from p2p_chicago.net.link import Peer
+from p2p_chicago.net.notices import Notify
 from p2p_chicago.text import Text
 
 
@@ -38,8 +39,7 @@ class LocalPeer(Struct, frozen=True):
     expected: str | None
     #: Asked one question at a time, and cancelled when the answer no longer matters.
     confirm: Callable[[FirstContact], Awaitable[bool]]
-    #: Takes a sentence, and whether it is a warning.
-    notify: Callable[[Text, bool], None]
+    notify: Notify
     #: What we list in the handshake.
     features: frozenset[Feature] = FEATURES
     #: The secret shared with the `expected` key, by which each finds the other at a relay.
@@ -76,15 +76,13 @@ class LocalPeer(Struct, frozen=True):
                 "The {name} you met before had another key. This is a new computer, or somebody else.",
                 name=peer.name,
             )
-            self.notify(warning, True)
+            self.notify(warning, warning=True)
 
     async def agrees(self, peer: Peer, phrase: str) -> bool:
         """Show the check phrase. It is a question unless this is the very key that we came for."""
         if peer.key != self.expected:
             return await self.confirm(FirstContact(peer, phrase, self.has_new_key(peer)))
-        self.notify(
-            Text("{name} is asked to check this phrase: {phrase}", name=peer.name, phrase=phrase), False
-        )
+        self.notify(Text("{name} is asked to check this phrase: {phrase}", name=peer.name, phrase=phrase))
         return True
 
     async def wait_for(self, peer: Peer, confirmed: trio.Event) -> None:
@@ -92,5 +90,5 @@ class LocalPeer(Struct, frozen=True):
         with trio.move_on_after(1):
             await confirmed.wait()
             return
-        self.notify(Text("Waiting for {name} to confirm the check phrase.", name=peer.name), False)
+        self.notify(Text("Waiting for {name} to confirm the check phrase.", name=peer.name))
         await confirmed.wait()

@@ -1,6 +1,6 @@
-"""Telling the player what strangers do, without letting strangers fill the log."""
+"""Telling the player what happens on the network, without letting strangers fill the log."""
 
-from collections.abc import Callable
+from typing import Protocol
 
 import trio
 
@@ -10,16 +10,26 @@ FREE_NOTICES = 3
 FIRST_SILENCE_SECONDS = 30
 
 
+class Notify(Protocol):
+    """Shows the player a sentence."""
+
+    def __call__(self, text: Text, *, warning: bool = False) -> None: ...
+
+
+def tell_nobody(text: Text, *, warning: bool = False) -> None:
+    pass
+
+
 class Notices:
     """Lets each kind of sentence through three times, then keeps a silence that doubles each time."""
 
-    def __init__(self, notify: Callable[[Text, bool], None]) -> None:
+    def __init__(self, notify: Notify) -> None:
         self._notify = notify
         self._kinds: dict[str, tuple[int, float]] = {}
 
-    def __call__(self, text: Text, warning: bool) -> None:
+    def __call__(self, text: Text, *, warning: bool = False) -> None:
         now = trio.current_time()
         shown, last = self._kinds.get(text.template, (0, now))
         if shown < FREE_NOTICES or now - last >= FIRST_SILENCE_SECONDS * 2 ** (shown - FREE_NOTICES):
             self._kinds[text.template] = shown + 1, now
-            self._notify(text, warning)
+            self._notify(text, warning=warning)

@@ -15,6 +15,7 @@ from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.handshake import Role
 from p2p_chicago.net.invite import TOKEN_BYTES, Invite, Route
+from p2p_chicago.net.notices import tell_nobody
 from p2p_chicago.net.routes import operators
 from p2p_chicago.net.routes.code import Code, random_words, server_number
 from p2p_chicago.net.routes.code_guest import Invitation, fetch_invite
@@ -111,7 +112,7 @@ class Probe:
         async with mailbox.listening(), background() as nursery:
             await wormhole.start()
             nursery.start_soon(be_the_host)
-            await fetch_invite(code, server, self._proxy, lambda _text, _warning: None)
+            await fetch_invite(code, server, self._proxy, tell_nobody)
 
     @contextmanager
     def _step(self, step: Step, server: Address) -> Iterator[None]:

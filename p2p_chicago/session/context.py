@@ -21,7 +21,7 @@ class SessionContext:
         self.config, self.policy, self.nursery = config, config.policy, nursery
         self.player = TrackedPlayer(player)
         self.chat = ChatRoom(config, self.player)
-        self._notices = Notices(lambda text, warning: player.notify(Notice(text, warning)))
+        self._notices = Notices(lambda text, warning=False: player.notify(Notice(text, warning)))
         #: The link that is up.
         self.channel: MessageChannel | None = None
         #: What the player was last told carries the link.

@@ -74,7 +74,7 @@ class Person:
         finally:
             self.open_questions -= 1
 
-    def _notify(self, text, warning):
+    def _notify(self, text, warning=False):
         self.notices.append(str(text))
         if warning:
             self.warnings.append(str(text))

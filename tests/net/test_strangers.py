@@ -140,9 +140,9 @@ async def test_a_flood_of_notices_thins_out(autojump_clock):
     shown = []
     notices = Notices(lambda text, warning: shown.append(text))
     for number in range(3600):
-        notices(Text("Stranger {number}", number=number), False)
+        notices(Text("Stranger {number}", number=number))
         await trio.sleep(1)
-    notices(Text("Something else"), True)
+    notices(Text("Something else"), warning=True)
     assert [text.blanks.get("number") for text in shown] == [0, 1, 2, 32, 92, 212, 452, 932, 1892, None]
 
 

@@ -1,13 +1,12 @@
 """The guest's half of a code: trading it for the host's invite."""
 
-from collections.abc import Callable
-
 import msgspec
 import trio
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.log import log
 from p2p_chicago.net.invite import Invite, parse_invite
+from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.retry import BackOff
 from p2p_chicago.net.routes.code import Code
 from p2p_chicago.net.routes.mailbox import MailboxError, Occupied, says
@@ -51,15 +50,13 @@ def guest_side(nameplate: int) -> str:
     return f"{nameplate:016x}"
 
 
-async def fetch_invite(
-    code: Code, server: WebServer, proxy: Proxy | None, notify: Callable[[Text, bool], None]
-) -> Invite:
+async def fetch_invite(code: Code, server: WebServer, proxy: Proxy | None, notify: Notify) -> Invite:
     told: set[Text] = set()
 
-    def tell_once(text: Text, warning: bool) -> None:
+    def tell_once(text: Text, *, warning: bool = False) -> None:
         if text not in told:
             told.add(text)
-            notify(text, warning)
+            notify(text, warning=warning)
 
     try:
         invite = await _keep_asking(code, server, proxy, tell_once)
@@ -70,20 +67,18 @@ async def fetch_invite(
     return invite
 
 
-async def _keep_asking(
-    code: Code, server: WebServer, proxy: Proxy | None, notify: Callable[[Text, bool], None]
-) -> Invite:
+async def _keep_asking(code: Code, server: WebServer, proxy: Proxy | None, notify: Notify) -> Invite:
     back_off, began = BackOff(LONGEST_PAUSE, FIRST_PAUSE), trio.current_time()
     with trio.move_on_after(HOST_SECONDS) as waiting:
         while True:
             try:
                 return await _exchange(code, server, proxy, notify)
             except Occupied:  # By a guest before us. The host offers the code again if they do not come.
-                notify(_WAITING, False)
+                notify(_WAITING)
             except Unreachable as failure:
                 if trio.current_time() >= began + _MENDING_SECONDS.get(type(failure), 0):
                     raise _unusable(failure) from None
-                notify(failure.in_full, True)
+                notify(failure.in_full, warning=True)
                 waiting.relative_deadline = HOST_SECONDS
             except MailboxError as error:
                 raise _unusable(error) from None
@@ -99,12 +94,10 @@ async def _keep_asking(
     )
 
 
-async def _exchange(
-    code: Code, server: WebServer, proxy: Proxy | None, notify: Callable[[Text, bool], None]
-) -> Invite:
+async def _exchange(code: Code, server: WebServer, proxy: Proxy | None, notify: Notify) -> Invite:
     async def say_if_slow() -> None:
         await trio.sleep(SLOW_SECONDS)
-        notify(_WAITING, False)
+        notify(_WAITING)
 
     mailbox = Mailbox(server, proxy, code.nameplate, guest_side(code.nameplate))
     # Until we use the code, leave the guests' side fit for the next guest, or for our own next try.
@@ -112,7 +105,7 @@ async def _exchange(
     await mailbox.open()
     async with mailbox.listening(), background() as nursery:
         if mailbox.motd:
-            notify(says(server, mailbox.motd), False)
+            notify(says(server, mailbox.motd))
         # The server lets anybody claim an unused number. Post nothing unless a host has.
         with trio.move_on_after(EMPTY_SECONDS) as empty:
             await mailbox.receive("pake")

@@ -9,6 +9,7 @@ import trio
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.log import log
+from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.retry import BackOff, again_after_changes
 from p2p_chicago.net.routes import operators
 from p2p_chicago.net.routes.code import Code, random_words, server_number
@@ -47,7 +48,7 @@ class CodeOffer:
         servers: list[WebServer],
         proxy: Proxy | None,
         show: Callable[[str | None], None],
-        notify: Callable[[Text, bool], None],
+        notify: Notify,
         on_late_guest: Callable[[], None],
     ) -> None:
         self._on_late_guest = on_late_guest
@@ -64,9 +65,11 @@ class CodeOffer:
         self._show(None)
         if waiting.cancelled_caught:
             why = Text("Nobody has come in {minutes} minutes.", minutes=operators.PATIENCE_MINUTES)
-            self._notify(Text("{why} For a new code, leave and host again.", why=why), True)
+            self._notify(Text("{why} For a new code, leave and host again.", why=why), warning=True)
         elif self._guesses == MOST_GUESSES:
-            self._notify(Text("No more codes at this table. Send the long invite, or host again."), True)
+            self._notify(
+                Text("No more codes at this table. Send the long invite, or host again."), warning=True
+            )
 
     async def _offer_codes(self) -> None:
         back_off = BackOff(LONGEST_PAUSE)
@@ -80,7 +83,7 @@ class CodeOffer:
             except (MailboxError, Unreachable) as error:
                 self._failures[mailbox.server] = error
                 why = Text("The code no longer works. {why}", why=error.text)
-            self._notify(why, True)
+            self._notify(why, warning=True)
             await back_off.pause()
 
     async def _keep_asking(self) -> Mailbox | None:
@@ -98,7 +101,7 @@ class CodeOffer:
             ours = own[0] if len(own) == len(self._failures) else None
             if told is not type(ours):
                 told = type(ours)
-                self._notify(ours.in_full if ours else self._why_no_code(), True)
+                self._notify(ours.in_full if ours else self._why_no_code(), warning=True)
             if any(isinstance(failure, Unreachable) for failure in self._failures.values()):
                 await back_off.pause(ours)
         return None
@@ -131,7 +134,7 @@ class CodeOffer:
                 )  # Before the code is shown: a guest takes an empty mailbox for no table.
                 self._show(code.encode())
                 if motd:
-                    self._notify(says(mailbox.server, motd), False)
+                    self._notify(says(mailbox.server, motd))
                     motd = None
                 await mailbox.receive("pake")
                 if why := await self._answer(wormhole):

@@ -5,7 +5,6 @@ An announcement holds a name and addresses, and proves nothing: joining from it 
 
 import secrets
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from msgspec import Struct
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.address import LAST_PORT, Address, as_ip
+from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.tasks import contained
 from p2p_chicago.text import LONGEST_NAME, Text, printable
 
@@ -44,14 +44,14 @@ def parse_table(
     return Announcement(printable(name), str(Address(str(ips[0]), port)))
 
 
-async def announce(name: str, addresses: list[Address], notify: Callable[[Text, bool], None]) -> None:
+async def announce(name: str, addresses: list[Address], notify: Notify) -> None:
     """Answer for our table until cancelled, then withdraw it."""
     # One announcement for each network, so that each hears only the address that works on it.
     reachable = [
         address for address in addresses if (ip := address.ip) and ip.version == 4 and not ip.is_loopback
     ]
     if not reachable:
-        notify(Text("This machine is on no local network, so the table is not announced."), True)
+        notify(Text("This machine is on no local network, so the table is not announced."), warning=True)
     async with trio.open_nursery() as nursery:
         for address in reachable:
             nursery.start_soon(_announce_at, name, address, notify)
@@ -61,12 +61,12 @@ async def find_tables(seconds: float) -> list[Announcement]:
     return await trio.to_thread.run_sync(_browse, seconds, abandon_on_cancel=True)
 
 
-async def _announce_at(name: str, address: Address, notify: Callable[[Text, bool], None]) -> None:
+async def _announce_at(name: str, address: Address, notify: Notify) -> None:
     with contained("announcing"):
         try:
             responder = await trio.to_thread.run_sync(_register, name, address)
         except ChicagoError as failure:
-            notify(failure.text, True)
+            notify(failure.text, warning=True)
             return
         try:
             await trio.sleep_forever()

@@ -8,6 +8,7 @@ import trio
 
 from p2p_chicago.log import log
 from p2p_chicago.net.address import Address
+from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff, again_after_changes
 from p2p_chicago.net.routes.relay import WAIT_SECONDS, Dropped, Relay, gave_up, patience
 from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, OwnNetwork, Unreachable
@@ -28,7 +29,7 @@ class RelayWaiter:
         relays: list[Relay],
         request: bytes,
         answer: Callable[[trio.abc.Stream, Address], None],
-        notify: Callable[[Text, bool], None],
+        notify: Notify,
     ) -> None:
         self._relays, self._request = relays, request
         self._answer, self._notify = answer, notify
@@ -41,7 +42,7 @@ class RelayWaiter:
             for relay in self._relays:
                 nursery.start_soon(self._wait_at, relay)
         if self._relays:
-            self._notify(gave_up(), True)
+            self._notify(gave_up(), warning=True)
 
     async def _wait_at(self, relay: Relay) -> None:
         with trio.move_on_after(patience(relay.address)), contained("waiting at a relay"):
@@ -85,10 +86,10 @@ class RelayWaiter:
         if self._all_down and not told:
             own = [each for each in self._down.values() if isinstance(each, OwnNetwork)]
             why = own[0].in_full if own else Text("{lines} {line}", lines=failure.in_full, line=SEE_DOCTOR)
-            self._notify(why, True)
+            self._notify(why, warning=True)
 
     def _note_working(self, relay: Relay) -> None:
         if self._all_down:
-            self._notify(Text("The relay {address} works again.", address=relay.address), False)
+            self._notify(Text("The relay {address} works again.", address=relay.address))
         self._down.pop(relay, None)
         self._drops[relay] = 0

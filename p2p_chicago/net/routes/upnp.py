@@ -11,6 +11,7 @@ import trio
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.address import LAST_PORT, Address, as_ip
+from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.tasks import contained
 from p2p_chicago.text import Text, excerpt
 
@@ -123,11 +124,11 @@ class Mapping:
 async def keep_mapped(
     own: list[Address],
     port: int,
-    notify: Callable[[Text, bool], None],
+    notify: Notify,
     task_status: trio.TaskStatus[Address | None] = trio.TASK_STATUS_IGNORED,
 ) -> None:
     """Report the public address, or None; then renew its lease until cancelled, and remove it."""
-    notify(Text("Asking your router to open a port..."), False)
+    notify(Text("Asking your router to open a port..."))
     mapping, address = Mapping(port), None
     try:
         address = await _ask(lambda: mapping.open(own), notify)
@@ -137,7 +138,7 @@ async def keep_mapped(
                 "if this program is killed, it stays open until you remove it in the router's settings.",
                 port=address.port,
             )
-            notify(warning, True)
+            notify(warning, warning=True)
         task_status.started(address)
         while address:
             await trio.sleep(LEASE_SECONDS / 3)
@@ -147,7 +148,7 @@ async def keep_mapped(
             await trio.to_thread.run_sync(mapping.remove, abandon_on_cancel=True)
 
 
-async def _ask(question: Callable[[], T], notify: Callable[[Text, bool], None]) -> T | None:
+async def _ask(question: Callable[[], T], notify: Notify) -> T | None:
     """A router that fails us is a warning: the other routes still work."""
     why = Text("The router did not answer in time.")
     with trio.move_on_after(PATIENCE_SECONDS), contained("UPnP"):
@@ -155,5 +156,5 @@ async def _ask(question: Callable[[], T], notify: Callable[[Text, bool], None]) 
             return await trio.to_thread.run_sync(question, abandon_on_cancel=True)
         except ChicagoError as failure:
             why = failure.text
-    notify(Text("UPnP failed. {why}", why=why), True)
+    notify(Text("UPnP failed. {why}", why=why), warning=True)
     return None
