@@ -160,7 +160,7 @@ class Listener:
     def _wait_afresh(self) -> None:
         """A guest has the invite and has not come. Our connections to the relays may lead nowhere."""
         for each in self._relays:
-            each.prefer_other_port()
+            each.prefer_websocket()
         self._waiting.cancel()
 
     def _notify(self, text: Text, *, warning: bool = False) -> None:

@@ -32,8 +32,8 @@ RELAY_DELAY_SECONDS = 0.5
 #: up. So we ask again if the host is slow to answer, and keep the first in case it is only slow.
 STALE_SECONDS = 1.5
 PAIRINGS = 3
-#: A relay says nothing while the host is not there, and neither does a firewall that took the call.
-OTHER_PORT_SECONDS = 3
+#: A first try that is not paired by then goes on by WebSocket as well.
+WEBSOCKET_SECONDS = 3
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ class Race:
         """Raise why, if every route fails."""
         attempts = self._attempts(partial(self._try, seconds=HANDSHAKE_SECONDS), RELAY_DELAY_SECONDS)
         attempts += [
-            (OTHER_PORT_SECONDS, partial(self._try_other_port, route))
+            (WEBSOCKET_SECONDS, partial(self._try_websocket, route))
             for route, relay in self._relays.items()
             if relay.ports[1:]
         ]
@@ -125,9 +125,9 @@ class Race:
             *((STAGGER_SECONDS if index else relay_delay, each) for index, each in enumerate(relayed)),
         ]
 
-    async def _try_other_port(self, route: Route) -> Reached:
-        self._relays[route].prefer_other_port()
-        return await self._try(route, self._requests[0], HANDSHAKE_SECONDS - OTHER_PORT_SECONDS)
+    async def _try_websocket(self, route: Route) -> Reached:
+        self._relays[route].prefer_websocket()
+        return await self._try(route, self._requests[0], HANDSHAKE_SECONDS - WEBSOCKET_SECONDS)
 
     async def _try(self, route: Route, line: bytes, seconds: float) -> Reached:
         kind = "relay" if route.relayed else "direct"
@@ -175,6 +175,7 @@ class Race:
             async with closed_on_error(stream):
                 await relay.pair(stream, line)
             return stream
+        relay.prefer_websocket()
         raise too_slow
 
     async def _challenge(self, stream: trio.abc.Stream, route: Route) -> Reached:

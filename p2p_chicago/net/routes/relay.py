@@ -69,7 +69,7 @@ class Dropped(Unreachable):
 
 
 class Relay:
-    """One relay and its ports. Of those, the one that last worked is tried first."""
+    """One relay and its ports, in the order in which to try them."""
 
     def __init__(self, route: Route, proxy: Proxy | None) -> None:
         self.address, self._proxy = route.address, proxy
@@ -79,23 +79,25 @@ class Relay:
             if each.relay == route.address
         ]
         self.ports: list[Address | WebServer] = [route.websocket or route.address, *filter(None, also)]
+        self._reached = self.ports[0]
 
     @property
     def last_reached(self) -> Address:
-        port = self.ports[0]
-        return port if isinstance(port, Address) else port.address
+        return self._reached if isinstance(self._reached, Address) else self._reached.address
 
-    def prefer_other_port(self) -> None:
-        """Some firewalls take any call, and then drop or ignore what is not the web."""
-        self.ports.reverse()
+    def prefer_websocket(self) -> None:
+        """A relay is silent until it pairs us, and so is a firewall that takes any call and passes on only
+        the web. A WebSocket that opens shows that we have reached the relay itself."""
+        self.ports.sort(key=lambda port: isinstance(port, Address))
 
     async def dial(self) -> trio.abc.Stream:
         async def discard(made: tuple[trio.abc.Stream, Address | WebServer]) -> None:
             await trio.aclose_forcefully(made[0])
 
         attempts = [(PROMPT_SECONDS, partial(self._dial_port, port)) for port in self.ports]
-        stream, port = await first_success(attempts, discard, self._explain)
-        self.ports.sort(key=lambda each: each != port)
+        stream, self._reached = await first_success(attempts, discard, self._explain)
+        if isinstance(self._reached, WebServer):
+            self.prefer_websocket()
         return stream
 
     async def pair(self, stream: trio.abc.Stream, line: bytes) -> None:
@@ -109,7 +111,7 @@ class Relay:
             ):
                 reply += chunk
         if reply != _PAIRED:
-            self.prefer_other_port()
+            self.ports.sort(key=lambda port: port == self._reached)  # The other one, next time.
             raise Dropped(Text("{address} hung up, or is not a relay.", address=self.address), self._hint())
 
     async def _dial_port(self, port: Address | WebServer) -> tuple[trio.abc.Stream, Address | WebServer]:

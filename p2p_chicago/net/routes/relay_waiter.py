@@ -66,12 +66,14 @@ class RelayWaiter:
 
         stream = await relay.dial()
         log("route", "relay", relay.address, "waiting")
-        with trio.move_on_after(WAIT_SECONDS):
+        with trio.move_on_after(WAIT_SECONDS) as wait:
             async with closed_on_error(stream), background() as nursery:
                 nursery.start_soon(note_if_kept)
                 await relay.pair(stream, self._request)
             self._note_working(relay)
             self._answer(stream, relay.last_reached)
+        if wait.cancelled_caught:
+            relay.prefer_websocket()
 
     @property
     def _all_down(self) -> bool:

@@ -110,6 +110,20 @@ async def test_play_is_back_within_ten_seconds(world, mishap, who, network):
     assert len(guest.times(Updated)) > moves
 
 
+@cases(("host",), ("guest",), ("both",))
+@scenario
+async def test_a_firewall_that_takes_any_call_is_not_mistaken_for_the_relay_for_ever(world, who):
+    ignoring = {"outlet": "443, ignoring the rest"}
+    host, guest = two_people(world, {} if who == "guest" else ignoring, {} if who == "host" else ignoring)
+    await start_game(world, host, guest)
+    world.relays[1].stop()
+    await trio.sleep(5)
+    world.relays[1].start()
+    assert guest.times(LinkChanged, state="offline")
+    with trio.fail_after(200):
+        await guest.until(lambda: guest.times(Ended))
+
+
 @cases(({"lag": 0.15},), ({"loss": 0.2},))
 @scenario
 async def test_a_slow_or_lossy_link_is_not_dropped(world, network):
