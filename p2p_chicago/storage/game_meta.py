@@ -1,12 +1,15 @@
 """`games/ID.SEAT.json`: what is known of a game besides its transcript."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from p2p_chicago.fairplay.outcome import DecidedBy, assured_outcome
-from p2p_chicago.fairplay.records import OTHER, Bytes32, Seat
+from p2p_chicago.fairplay.records import OTHER, Entry, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.refusals import Refusal, Repeated
 from p2p_chicago.rules import RIVAL
 from p2p_chicago.storage.documents import Document, Fields, only_adds_fields
 from p2p_chicago.text import Text
@@ -58,11 +61,40 @@ class KeptMove(Struct, frozen=True):
     move: str
 
 
-class LastSigned(Struct, frozen=True):
-    """Our latest entry. A transcript that lacks it would have us sign again for a number."""
+class Mark(Struct, frozen=True):
+    """What we signed last. A transcript that lacks it would have us sign again for a number.
 
-    number: Annotated[int, Meta(ge=0)]
-    hash: Bytes32
+    It holds whole records, because they may never have been sent, and an honest copy then lacks them.
+    """
+
+    #: Our latest entries in a row.
+    entries: tuple[Entry, ...] = ()
+    note: Note | None = None
+
+    def after(self, records: Iterable[Record], seat: Seat) -> "Mark":
+        entries, note = self.entries, self.note
+        for record in records:
+            match record:
+                case Entry(body) if body.seat == seat and body.number:
+                    in_a_row = entries and entries[-1].body.number + 1 == body.number
+                    entries = (*entries, record) if in_a_row else (record,)
+                case Note() if record.seat == seat:
+                    note = record
+        return Mark(entries, note)
+
+    def complete(self, referee: Referee) -> bool:
+        """Add what that transcript lacks. False if it stops too soon for that, or goes another way."""
+        for entry in self.entries:
+            try:
+                referee.take(entry)
+            except Repeated:
+                continue
+            except Refusal:
+                return False
+        if self.note and not referee.table.ended:  # the opponent may hold it, and can claim it
+            with suppress(Refusal):
+                referee.take(self.note)
+        return True
 
 
 def _name_the_outcome(fields: Fields) -> Fields:
@@ -87,23 +119,14 @@ class GameMeta(Document, frozen=True):
     chosen: KeptMove | None = None
     #: Put away by `games --drop`.
     dropped: bool = False
-    last_signed: LastSigned | None = None
-    #: Whether we have signed a note, which the opponent can claim even if our transcript has lost it.
-    resigned: bool = False
+    mark: Mark = Mark()
     #: Whether we took a hint.
     hinted: bool = False
 
-    def is_reached_by(self, referee: Referee, seat: Seat) -> bool:
-        """Whether that transcript goes as far as this game is known to have gone.
-
-        Versions 1 and 2 have no `last_signed`, so the summary and the chosen move are asked as well.
-        """
-        table, signed, summary = referee.table, self.last_signed, self.summary
-        if signed and signed.hash not in referee.hashes[signed.number : signed.number + 1]:
-            return False
-        if self.resigned and not (table.ended or seat in referee.notes):
-            return False
-        if not signed and self.chosen and self.chosen.number > len(referee.entries):
+    def is_reached_by(self, referee: Referee) -> bool:
+        """Whether that transcript goes as far as the fields of versions 1 and 2, which had no mark, show."""
+        table, summary = referee.table, self.summary
+        if self.chosen and not self.mark.entries and self.chosen.number > len(referee.entries):
             return False
         if summary is None:
             return True

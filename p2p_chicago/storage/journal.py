@@ -8,13 +8,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.encoding import entry_hash
-from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Record, Seat
+from p2p_chicago.fairplay.records import Bytes32, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.transcript import NotATranscript, dump
 from p2p_chicago.storage.disk import DamagedJournal, StorageError, explained
 from p2p_chicago.storage.documents import DamagedFile, Document, load, save
-from p2p_chicago.storage.game_meta import GameMeta, LastSigned, ResumeInfo, Summary
+from p2p_chicago.storage.game_meta import GameMeta, ResumeInfo, Summary
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
@@ -43,11 +42,11 @@ class Journal:
     def path(self) -> Path:
         return self._home.games / f"{self.game}.{self.seat}.jsonl"
 
-    @property
+    @cached_property
     def _secret(self) -> Path:
         return self.path.with_suffix(".secret")
 
-    @property
+    @cached_property
     def _meta(self) -> Path:
         return self.path.with_suffix(".json")
 
@@ -80,7 +79,7 @@ class Journal:
     def replay(self) -> Referee:
         """Read it as `chicago verify` would, less a torn last line, which was never sent.
 
-        It is refused unless it holds all that we have signed: it may be the opponent's copy, cut short.
+        It may be the opponent's copy, cut short, so it is refused unless it leads up to the mark.
         """
         meta = self.readable_meta()  # first, because another process writes it last
         data = self.data() or b""
@@ -94,7 +93,7 @@ class Journal:
             raise self._damaged(audit.problem.text)
         if audit.referee is None or audit.referee.table.game != self.game:
             raise self._damaged(Text("It holds another game."))
-        if not meta.is_reached_by(audit.referee, self.seat):
+        if not (meta.mark.complete(audit.referee) and meta.is_reached_by(audit.referee)):
             raise self._damaged(Text("It stops before the last move that you signed or saw."))
         if meta == GameMeta() and audit.referee.table.turn and not audit.referee.offence:
             with explained(self._secret):
@@ -111,10 +110,7 @@ class Journal:
             self._disk.sync(self.path)
             self._disk.sync_folder(self.path.parent)
         self._written = data
-        if ours := [entry for entry in referee.entries[1:] if entry.body.seat == self.seat]:
-            self._mark(ours[-1])
-        if note := referee.notes.get(self.seat):
-            self._mark(note)
+        self._mark(referee.records())
 
     def append(self, record: Record) -> None:
         self.restore()
@@ -124,7 +120,7 @@ class Journal:
             self._disk.sync(self.path)
         if self._written is not None:
             self._written += line
-        self._mark(record)
+        self._mark([record])
 
     def rewrite(self, records: Iterable[Record]) -> None:
         data = dump(records)
@@ -182,30 +178,34 @@ class Journal:
                 self._disk.remove(path)
             self._disk.sync_folder(self.path.parent)
 
-    def _mark(self, record: Record) -> None:
-        """Before our record is sent; but after it is synced, or a crash could leave a mark beyond it."""
-        change: dict[str, object]
-        match record:
-            case Entry(body) if body.seat == self.seat:
-                change = {"last_signed": LastSigned(body.number, entry_hash(body).hex())}
-            case Note(seat=self.seat):
-                change = {"resigned": True}
-            case _:
-                return
+    def _mark(self, records: list[Record]) -> None:
+        """Before any record of ours is sent."""
         meta = self.readable_meta()
-        if meta.summary is None and (marked := replace(meta, **change)) != meta:
-            self._save(self._meta, marked)
+        if meta.summary is None and (mark := meta.mark.after(records, self.seat)) != meta.mark:
+            self._save(self._meta, replace(meta, mark=mark))
 
     def _save(self, path: Path, document: Document) -> None:
         save(self._disk, path, document)
         self._documents[path] = document
 
     def _damaged(self, why: Text) -> DamagedJournal:
+        meta = self.readable_meta()
+        if meta.mark.entries or meta.summary:
+            remedy = Text("Restore it, or put your opponent's whole copy in its place.")
+        else:
+            remedy = Text(
+                "Restore it. Put your opponent's copy in its place only if you trust them: "
+                "with one that is cut short, they could make you look like a cheat."
+            )
+        if meta.summary is None:
+            remedy = Text(
+                "{remedy} Failing that: chicago games --drop {game}", remedy=remedy, game=self.game[:8]
+            )
         return DamagedJournal(
             Text(
-                "{path} is damaged, and was left as it is. {why} Restore it, "
-                "or put your opponent's whole copy in its place.",
+                "{path} is damaged, and was left as it is. {why} {remedy}",
                 path=self.path,
                 why=why,
+                remedy=remedy,
             )
         )

@@ -35,6 +35,7 @@ byte n, closes;     /* entries, and how many of them close */
 mtype stage;
 short turn, gap, swing, quitter;
 int own;            /* all that Ann signed: the chain up to her last entry, and her note */
+byte heard;         /* how many entries there are up to Mal's last */
 short board;        /* the result by a lead or by the last placement */
 short early;        /* the first such result that the chain went through */
 short outcome;      /* section 8 */
@@ -42,11 +43,12 @@ short assured;      /* what Ann's program shows her */
 
 inline replay(t) {
   n = 0; closes = 0; stage = PLACE; turn = first; gap = start; swing = 0; quitter = NONE;
-  own = t & ANN_NOTE; board = NONE; early = NONE;
+  own = t & ANN_NOTE; heard = 0; board = NONE; early = NONE;
   do
   :: n == 6 || AT(t, n) == 0 -> break
   :: else ->
      own = (turn == ANN -> CUT(t, n + 1) | t & ANN_NOTE : own);
+     heard = (turn == MAL -> n + 1 : heard);
      if
      :: stage == OVER -> closes++; turn = (closes == 2 -> NONE : -turn)
      :: stage != OVER && AT(t, n) >= RESIGN ->

@@ -6,7 +6,7 @@
 
 mtype = { nothing, everything, Ann, Mal, a, b, resign, claim, won, drawn,
           /* promises */ signs_once, earned, stands, forced_loss, reopens,
-          /* guards */ mark, mark_hash, mark_note, mark_before_send, sync_before_mark, catch_up, honest_peer,
+          /* guards */ mark, mark_chain, mark_entries, mark_note, mark_before_send, catch_up, honest_peer,
           signed_claim, strict_lead, reply_first, forced_tile, keep_win, open_note, own_note };
 #ifndef WITHOUT
 #define WITHOUT nothing
@@ -24,8 +24,8 @@ mtype = { nothing, everything, Ann, Mal, a, b, resign, claim, won, drawn,
 
 bool running = true;
 int memory, journal;  /* Ann's transcript: in her program, and synced on her disk */
-int signed_mark;      /* `own` of it, in her side file */
-bool replaced;        /* the journal is not the one that she wrote */
+int signed_mark;      /* `own` of it, in her side file. Of the entries before `heard`, only a hash is there. */
+bool replaced;        /* the journal is a copy, and not an honest one */
 byte head;            /* how many entries Mal said that she holds */
 int sent;             /* `own` of it, as far as Mal has seen */
 bool resigned;        /* whether she has ever signed a note */
@@ -117,23 +117,27 @@ active proctype game() {
 
      /* She syncs, marks and sends, and can crash between any two. */
      :: running && journal != memory -> journal = memory; printf("Ann syncs\n")
-     :: running && !MARKED && (journal == memory || !GUARD(sync_before_mark)) ->
-        signed_mark = NEW_MARK; printf("Ann marks\n")
+     :: running && !MARKED && journal == memory -> signed_mark = NEW_MARK; printf("Ann marks\n")
      :: running && journal == memory && (sent | own) != sent && (MARKED || !GUARD(mark_before_send)) ->
         printf("Ann sends\n");
         PROMISE(signs_once, EXTENDS(own, sent) || EXTENDS(sent, own));
         sent = sent | (EXTENDS(own, sent) -> own : own & ANN_NOTE)  /* of two branches, Mal keeps the first */
      :: running -> running = false; memory = journal; head = 0; printf("Ann stops\n")
 
-     /* She opens the game again, if the journal reaches the mark. */
+     /* She opens the game again, if the journal leads up to the mark, which then completes it. */
      :: !running ->
+        d_step {
+          replay(signed_mark);
+          memory = memory | (GUARD(mark) && GUARD(mark_entries) && EXTENDS(signed_mark, journal) &&
+                             LENGTH(journal) >= heard -> CHAIN(signed_mark) : 0);
+          replay(memory);
+          memory = memory | (GUARD(mark) && GUARD(mark_note) && stage != OVER -> signed_mark & ANN_NOTE : 0)
+        };
         if
-        :: !GUARD(mark) ||
-           (GUARD(mark_hash) -> EXTENDS(journal, signed_mark) : n >= LENGTH(signed_mark)) &&
-           (!(signed_mark & ANN_NOTE & ~journal) || stage == OVER || !GUARD(mark_note)) ->
+        :: !GUARD(mark) || (GUARD(mark_chain) -> EXTENDS(memory, signed_mark) : n >= LENGTH(signed_mark)) ->
            running = true; replaced = false; printf("Ann resumes\n");
            head = (HONEST_PEER -> LENGTH(sent) : 0)  /* a liar's best count is none */
-        :: else -> printf("Ann's journal is refused\n"); PROMISE(reopens, replaced)
+        :: else -> memory = journal; printf("Ann's journal is refused\n"); PROMISE(reopens, replaced)
         fi
 
      /* Mal sends a record. */
@@ -149,7 +153,9 @@ active proctype game() {
      :: !running && !replaced ->
         d_step { replay(signed_mark) };
         shown = (closes > 0 && !(journal & EVIDENCE) -> shown : NONE);
-        forge(); journal = copy; memory = copy; replaced = true; printf("it replaces Ann's journal\n")
+        forge();
+        d_step { replay(journal); replaced = !EXTENDS(journal, copy) || LENGTH(copy) < heard };
+        journal = copy; memory = copy; printf("it replaces Ann's journal\n")
      :: !running && !replaced && BACKUPS ->
         do :: k < n -> k++ :: break od;
         journal = CUT(journal, k); memory = journal; printf("Ann restores a backup of %d entries\n", k);

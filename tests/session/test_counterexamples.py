@@ -102,7 +102,7 @@ async def mark(harness):
 
 
 @attack("stands")
-async def mark_hash(harness):
+async def mark_chain(harness):
     lea = Lea(harness, pair := early("guest", "deal"))
     tom = await lea.resumes()
     await tom.send(pair.author.sign([ResignAction()]))
@@ -167,8 +167,11 @@ async def mark_before_send(harness):
 
 
 @attack("reopens")
-async def sync_before_mark(harness):
-    for journal, _ in crashes_while_moving(early("host", "decide")):
+async def mark_entries(harness):
+    pair = early("host", "decide")
+    for journal, _ in crashes_while_moving(pair):
+        journal.replay()
+        journal.rewrite(pair.entries)  # Tom's honest copy: her move never reached him
         try:
             journal.replay()
         except DamagedJournal:

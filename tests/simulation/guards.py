@@ -9,35 +9,42 @@ from p2p_chicago.session import match
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.match_states import Step
 from p2p_chicago.storage import game_meta
-from p2p_chicago.storage.game_meta import GameMeta
+from p2p_chicago.storage.game_meta import GameMeta, Mark
 from p2p_chicago.storage.journal import Journal
 
 
 def without_mark(patch):
+    patch.setattr(Mark, "complete", lambda *_: True)
     patch.setattr(GameMeta, "is_reached_by", lambda *_: True)
 
 
-def without_mark_hash(patch):
-    def is_long_enough(meta, referee, seat):
-        return not meta.last_signed or meta.last_signed.number < len(referee.entries)
+def without_mark_chain(patch):
+    real = Mark.complete
 
-    patch.setattr(GameMeta, "is_reached_by", is_long_enough)
+    def is_long_enough(mark, referee):
+        return real(mark, referee) or mark.entries[-1].body.number < len(referee.entries)
+
+    patch.setattr(Mark, "complete", is_long_enough)
+
+
+def without_mark_entries(patch):
+    real = Mark.complete
+
+    def holds_them_already(mark, referee):
+        return all(entry in referee.entries for entry in mark.entries) and real(mark, referee)
+
+    patch.setattr(Mark, "complete", holds_them_already)
 
 
 def without_mark_note(patch):
-    real = GameMeta.is_reached_by
-    patch.setattr(GameMeta, "is_reached_by", lambda meta, *rest: real(replace(meta, resigned=False), *rest))
+    real = Mark.complete
+    patch.setattr(Mark, "complete", lambda mark, referee: real(replace(mark, note=None), referee))
 
 
 def without_mark_before_send(patch):
     mark, write = Journal._mark, Match._write
     patch.setattr(Journal, "_mark", lambda *_: None)
-    patch.setattr(Match, "_write", lambda self, record: (write(self, record), mark(self.journal, record)))
-
-
-def without_sync_before_mark(patch):
-    real = Journal.append
-    patch.setattr(Journal, "append", lambda self, record: (self._mark(record), real(self, record)))
+    patch.setattr(Match, "_write", lambda self, record: (write(self, record), mark(self.journal, [record])))
 
 
 def without_catch_up(patch):

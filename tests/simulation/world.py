@@ -191,8 +191,9 @@ class Machine:
             secret = self.contents.surviving(journals[0].with_suffix(".secret"))
             assert secret or b'"close"' in self.contents.surviving(journals[0]), "the secret was not safe"
             if record.body.seat == self.seat and record.body.number:
-                mark = json.loads(self.contents.surviving(journals[0].with_suffix(".json")))["last_signed"]
-                assert mark and mark["number"] >= record.body.number, "the mark was not safe"
+                mark = json.loads(self.contents.surviving(journals[0].with_suffix(".json")))["mark"]
+                numbers = [entry["body"]["number"] for entry in mark["entries"]]
+                assert max(numbers, default=0) >= record.body.number, "the mark was not safe"
 
 
 async def _mishaps(plan, network, dice):

@@ -1,4 +1,4 @@
-"""A journal may be replaced by the opponent's copy. It is taken only if it holds all that we signed."""
+"""A journal may be replaced by the opponent's copy. It is taken only if it leads up to the mark."""
 
 import shutil
 from pathlib import Path
@@ -46,10 +46,46 @@ def after_the_guest(count):
     return Pair().play(lambda pair: len(pair.entries) >= count and pair.entries[-1].body.seat == "guest")
 
 
-def test_a_copy_must_reach_our_last_entry(tmp_path):
+def heard(pair):
+    """How many entries come before the host's last ones in a row."""
+    return len("".join(entry.body.seat[0] for entry in pair.entries).rstrip("g").rstrip("h"))
+
+
+def test_a_copy_must_hold_all_that_we_answered(tmp_path):
     pair = after_the_guest(10)
-    last = max(entry.body.number for entry in pair.entries if entry.body.seat == "host")
-    assert lengths_taken(written(Home(tmp_path), pair)) == list(range(last + 1, len(pair.entries) + 1))
+    assert lengths_taken(written(Home(tmp_path), pair)) == list(range(heard(pair), len(pair.entries) + 1))
+
+
+@pytest.mark.parametrize("resigns", [False, True])
+def test_an_honest_copy_is_completed_by_what_we_never_sent(tmp_path, resigns):
+    pair = Pair().play(lambda pair: [entry.body.seat for entry in pair.entries[5:][-2:]] == ["host"] * 2)
+    journal = written(Home(tmp_path), pair)
+    if resigns:
+        journal.append(pair.signers["host"].resign())
+    whole = journal.data()
+    journal.path.write_bytes(dump(pair.entries[:-2]))
+    Match.resume(journal, IDENTITIES["host"]).close()
+    assert journal.data() == whole
+
+
+def test_a_void_note_is_not_put_back(tmp_path):
+    pair = Pair().play(entries(5))
+    journal = written(Home(tmp_path), pair)
+    pair.send(note := pair.signers["host"].resign())
+    for record in (note, *pair.play().entries[5:]):
+        journal.append(record)
+    journal.rewrite(pair.entries)
+    assert journal.replay().records() == pair.entries
+
+
+@pytest.mark.parametrize("marked", [False, True])
+def test_a_copy_is_advised_without_a_warning_only_when_there_is_a_mark(tmp_path, marked):
+    pair = after_the_guest(10)
+    journal = (written if marked else store)(Home(tmp_path), pair)
+    journal.path.write_bytes(b"")
+    with pytest.raises(DamagedJournal, match=f"chicago games --drop {journal.game[:8]}$") as caught:
+        journal.replay()
+    assert ("only if you trust them" in str(caught.value)) != marked
 
 
 def test_a_copy_as_long_as_ours_on_another_branch_is_refused(tmp_path):
@@ -75,7 +111,8 @@ def test_an_open_game_of_an_earlier_release_is_protected_once_resumed(tmp_path):
     home = Home(shutil.copytree(GOLDEN / "1", tmp_path / "home"))
     for game in filter(lambda game: game.resumable, past_games(home)):
         Match.resume(game.journal, home.identity()).close()
-        assert lengths_taken(game.journal)[0] > game.journal.meta().last_signed.number
+        assert game.journal.meta().mark.entries
+        assert lengths_taken(game.journal)[0] == game.journal.meta().mark.entries[0].body.number
 
 
 @pytest.mark.parametrize("version", ["1", "2"])
@@ -96,7 +133,7 @@ def test_version_3_opens_whole(tmp_path):
     home = Home(shutil.copytree(GOLDEN / "3", tmp_path / "home"))
     journal = Journal(home, Pair().table.game, "host")
     assert len(load(home.disk, home.folder / "index.json", Index).rows) == 1
-    assert lengths_taken(journal) == [6, 7]
+    assert lengths_taken(journal) == [4, 5, 6, 7]
 
 
 def test_with_no_other_file_only_a_closed_copy_is_taken(tmp_path):
