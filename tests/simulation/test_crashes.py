@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from p2p_chicago.storage.disk import DamagedJournal
+from tests.simulation import guards
 from tests.simulation.disk import ForgetfulDisk
 from tests.simulation.world import Plan, every_crash, simulate
 
@@ -16,6 +18,17 @@ def test_a_crash_at_every_step_of_a_short_game(power_cuts):
     assert len(plans) > 100
     for plan in plans:
         simulate(plan)
+
+
+def test_an_honest_copy_repairs_a_journal_that_a_crash_ruined(monkeypatch):
+    plans = every_crash(stride=7, copies=True, **SHORT_GAME)
+    for plan in plans:
+        simulate(plan)
+    guards.without_mark_entries(monkeypatch)
+    with pytest.raises(BaseExceptionGroup) as caught:
+        for plan in plans:
+            simulate(plan)
+    assert caught.group_contains(DamagedJournal)
 
 
 def test_crashes_all_through_a_whole_game():

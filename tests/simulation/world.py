@@ -54,6 +54,8 @@ class Plan:
     power_cuts: float = 0.6
     #: The least and the most seconds for which a crashed machine stays down.
     downtime: tuple = (0, 8)
+    #: Whether each crash ruins the journal, so that the opponent's copy takes its place.
+    copies: bool = False
 
     @classmethod
     def from_seed(cls, seed):
@@ -69,6 +71,7 @@ class Plan:
             crashes={seat: set(dice.sample(steps, dice.randrange(5))) for seat in SEATS},
             resignations={seat: last_move - dice.randrange(3) for seat in resigners},
             mishaps=[dice.uniform(0, last_move / 2) for _ in range(dice.randrange(4))],
+            copies=dice.random() < 0.3,
         )
 
 
@@ -111,6 +114,7 @@ class Machine:
         # Looking must not tidy up for the program: listing games removes a leftover secret.
         self.home = Home(FOLDER, ForgetfulDisk(self.contents, _read_only))
         self.steps = 0
+        self.opponent = None
         #: Every record that left this machine, as an opponent who keeps everything would have it.
         self.sent = []
         #: How each session began, and its player.
@@ -133,6 +137,8 @@ class Machine:
             except* Crash:
                 self._go_down()
             await trio.sleep(self._dice.uniform(*self._plan.downtime))
+            if self._plan.copies:
+                self._take_copies()
 
     async def meet_again(self):
         """By `host` and `join`, turning down the new game that follows."""
@@ -179,6 +185,13 @@ class Machine:
         else:
             self._network.cable.cut()
 
+    def _take_copies(self):
+        theirs = {game.id: game.journal.data() for game in past_games(self.opponent.home)}
+        for game in past_games(self.home):
+            if game.id in theirs:
+                ForgetfulDisk(self.contents).put(game.journal.path, theirs[game.id])
+                game.journal.replay()
+
     def _send(self, data):
         self._step("send")
         frame = data[HEADER_BYTES:]
@@ -214,6 +227,7 @@ async def _until_home(machine, deadline_scope):
 async def _run(plan):
     dice, network = random.Random(plan.seed), Network()
     machines = [Machine(seat, plan, network, dice) for seat in SEATS]
+    machines[0].opponent, machines[1].opponent = reversed(machines)
     with trio.fail_after(LONGEST_RUN):
         async with trio.open_nursery() as weather:
             weather.start_soon(_mishaps, plan, network, dice)
