@@ -3,10 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from msgspec.structs import replace
-
 from p2p_chicago.app.either_way import EitherWay, Way
-from p2p_chicago.app.routes import choose_routes, from_store, to_store
+from p2p_chicago.app.routes import choose_again, from_store, to_store
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.log import log
@@ -47,15 +45,7 @@ async def connect_again(setup: SessionSetup, flags: Routes, *stored: ResumeInfo 
     Both friends hold the first, with opposite roles. One whose release is 1.1.0 resumes by the second alone.
     """
     before = _readable([info for info in stored if info]) or [Routes()]
-    if flags.address:
-        del before[:-1]
-    # What hid our address on one way hides it on the other.
-    if flags.proxy is None and len({routes.proxy for routes in before}) > 1:
-        flags = replace(flags, proxy=next((routes.proxy for routes in before if routes.proxy), None))
-    if flags.direct is None and any(routes.relay_only for routes in before):
-        flags = replace(flags, direct=False)
-    settings = setup.home.settings()
-    return await connect(setup, *dict.fromkeys(choose_routes(flags, settings, routes) for routes in before))
+    return await connect(setup, *choose_again(flags, setup.home.settings(), before))
 
 
 def _readable(stored: list[ResumeInfo]) -> list[Routes]:

@@ -40,6 +40,18 @@ def choose_routes(
     return replace(routes, direct_if_no_relay=routes.relay_only and not insists)
 
 
+def choose_again(flags: Routes, settings: Settings, before: list[Routes]) -> list[Routes]:
+    """For each way by which we met `before`. What hid our address on one of them hides it on all."""
+    if flags.address:
+        before = before[-1:]
+    if flags.proxy is None:
+        proxies = (settings.proxy, *(routes.proxy for routes in before))
+        flags = replace(flags, proxy=next(filter(None, proxies), None))
+    if flags.direct is None and any(routes.relay_only for routes in before):
+        flags = replace(flags, direct=False)
+    return list(dict.fromkeys(choose_routes(flags, settings, routes) for routes in before))
+
+
 def to_store(routes: Routes) -> ResumeInfo:
     """In the form that every release since 1.0.0 has written."""
     if routes.address is None:

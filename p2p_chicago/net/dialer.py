@@ -65,10 +65,12 @@ def _is_public_relay(route: Route) -> bool:
 
 
 def _allowed(target: Invite | Address, routes: Routes) -> Invite | Address:
-    if routes.mailbox and isinstance(target, Invite):
-        target = _without_public_relays(target)
-    if not routes.relay_only:
-        return target
+    if routes.relay_only:  # First: a table whose relays we shun is not one that has no relay.
+        target = _relays_alone(target, routes)
+    return _without_public_relays(target) if routes.mailbox and isinstance(target, Invite) else target
+
+
+def _relays_alone(target: Invite | Address, routes: Routes) -> Invite | Address:
     if isinstance(target, Invite) and (relays := tuple(route for route in target.routes if route.relayed)):
         return structs.replace(target, routes=relays)
     if not routes.direct_if_no_relay:

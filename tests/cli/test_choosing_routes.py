@@ -5,10 +5,13 @@ import shlex
 import pytest
 
 from p2p_chicago.app.join import routes_in
-from p2p_chicago.app.routes import choose_routes, from_store, to_store
+from p2p_chicago.app.routes import choose_again, choose_routes, from_store, to_store
 from p2p_chicago.cli import arguments
 from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.errors import BadInput
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.dialer import check_dialling
+from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.listener import check_listening, relays_of
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.storage.game_meta import ResumeInfo
@@ -60,6 +63,22 @@ def test_a_flag_outranks_a_privacy_setting(command):
     flags = route_flags(arguments.parse([*command.split(), "--proxy=", "--mailbox=", "--direct"]))
     routes = choose_routes(flags, Settings(proxy=PROXY, mailbox=OWN, direct=False), from_store(JOINED))
     assert (routes.proxy, routes.mailbox, routes.direct) == ("", "", True)
+
+
+@pytest.mark.parametrize(
+    ("flag", "setting", "wanted"), [(None, None, "http://old"), (None, PROXY, PROXY), ("", PROXY, "")]
+)
+def test_two_ways_to_a_friend_take_one_proxy_and_the_setting_outranks_an_old_one(flag, setting, wanted):
+    before = [Routes(), Routes(address="localhost:1", proxy="http://old")]
+    ways = choose_again(Routes(proxy=flag), Settings(proxy=setting), before)
+    assert [routes.proxy for routes in ways] == [wanted, wanted]
+
+
+def test_a_server_of_ones_own_does_not_make_a_guest_who_shuns_direct_routes_take_one():
+    routes = (Route(Address("localhost", 1)), *relays_of(Routes(internet=True)))
+    flags = Routes(address=Invite("ab" * 16, bytes(10), routes).encode())
+    with pytest.raises(BadInput, match="--mailbox="):
+        check_dialling(choose_routes(flags, Settings(mailbox=OWN, direct=False)))
 
 
 def test_other_settings_do_not_move_a_table_that_the_opponent_must_find_again():
