@@ -3,6 +3,7 @@
 import secrets
 import tempfile
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from p2p_chicago.app.run import run_request
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.net.listener import relays_of
-from p2p_chicago.net.probe import Finding, Probe
+from p2p_chicago.net.probe import Finding, Probe, why_it_failed
 from p2p_chicago.net.routes.mailbox import mailbox_servers
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.proxy import parse_proxy
@@ -23,6 +24,7 @@ from p2p_chicago.net.routes.relay import Relay
 from p2p_chicago.rules import PRESETS, STANDARD, Game
 from p2p_chicago.session.bot_player import BotPlayer, agree
 from p2p_chicago.session.events import Event, Listening
+from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
@@ -65,11 +67,13 @@ async def diagnose(flags: Routes, home: Home) -> Diagnosis:
             await local_checks[name]()
             local[name] = None
         except* Exception as errors:  # Whatever goes wrong on a computer that we never saw is a finding.
-            error = first_error(errors)
-            local[name] = error.text if isinstance(error, ChicagoError) else Text("{why}", why=repr(error))
+            local[name] = why_it_failed(first_error(errors))
 
-    asks = flags.internet or flags.mailbox or flags.relay
-    routes = choose_routes(flags, home.settings()) if asks else Routes()
+    routes = Routes()
+    if flags.internet or flags.mailbox or flags.relay:
+        # Settings that cannot be read may name a proxy, so no server is tried. The folder's check says why.
+        with suppress(StorageError):
+            routes = choose_routes(flags, home.settings())
     proxy = parse_proxy(routes.proxy) if routes.proxy else None
     mailboxes, relays = mailbox_servers(routes.mailbox) if routes.internet else [], relays_of(routes)
     tries: list[Callable[[Probe], Awaitable[None]]] = [

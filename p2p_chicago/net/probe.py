@@ -10,7 +10,7 @@ import msgspec
 import trio
 from msgspec import Struct
 
-from p2p_chicago.errors import ChicagoError, Foreseen, sole_error
+from p2p_chicago.errors import ChicagoError, Foreseen, first_error, sole_error
 from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.handshake import Role
@@ -23,7 +23,7 @@ from p2p_chicago.net.routes.mailbox import connect_mailbox, public_address
 from p2p_chicago.net.routes.proxy import Proxy
 from p2p_chicago.net.routes.relay import Relay, request
 from p2p_chicago.net.routes.tcp_dial import dial_server, look_up, uses_environment
-from p2p_chicago.net.routes.unreachable import HungUp, OwnNetwork, timed_out
+from p2p_chicago.net.routes.unreachable import HungUp, Intercepted, OwnNetwork, Untrusted, timed_out
 from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole
 from p2p_chicago.net.tasks import background
@@ -33,7 +33,7 @@ from p2p_chicago.text import Text
 SAMPLE = bytes(4000)
 
 Step = Literal["name", "certificate", "answer", "code", "outside address", "pairing"]
-_HIDDEN = "(hidden)"
+_HIDDEN = "[...]"
 
 
 class Finding(Struct):
@@ -49,6 +49,10 @@ class Finding(Struct):
     own_fault: Text | None = None
 
 
+class _Failed(Foreseen):
+    """The finding says why."""
+
+
 class Probe:
     """For one server and port. Each step adds a finding as it begins, and a failure ends the steps."""
 
@@ -58,9 +62,9 @@ class Probe:
         self._kind: Literal["mailbox", "relay"] = "mailbox"
 
     async def try_mailbox(self, server: WebServer) -> None:
-        with suppress(Foreseen):
+        with suppress(_Failed):
             await self._look_up(server.address)
-            with self._step("certificate" if server.secure else "answer", server.address):
+            with self._first_answer(server):
                 stream = await dial_server(server.address, self._proxy)
                 async with await connect_mailbox(server, stream) as connection:
                     told = public_address((await connection.greeting()).your_address)
@@ -76,10 +80,10 @@ class Probe:
         relay, streams = Relay(route, self._proxy), []
         relay.ports, self._kind = [port], "relay"
         try:
-            with suppress(Foreseen):
+            with suppress(_Failed):
                 await self._look_up(address)
                 if isinstance(port, WebServer) and port.secure:
-                    with self._step("certificate", address):
+                    with self._first_answer(port):
                         streams.append(await relay.dial())
                 with self._step("pairing", address):
                     while len(streams) < 2:
@@ -115,6 +119,14 @@ class Probe:
             await fetch_invite(code, server, self._proxy, tell_nobody)
 
     @contextmanager
+    def _first_answer(self, server: WebServer) -> Iterator[None]:
+        """A server that is not reached, or that speaks amiss, has no fault in its certificate."""
+        with self._step("answer", server.address):
+            yield
+        if server.secure:
+            self.findings[-1].step = "certificate"
+
+    @contextmanager
     def _step(self, step: Step, server: Address) -> Iterator[None]:
         finding = Finding(
             step,
@@ -125,11 +137,21 @@ class Probe:
         self.findings.append(finding)
         try:
             yield
-        except ChicagoError as error:
-            finding.failure = _shareable(error.text)
+        except Exception as errors:  # Whatever goes wrong on a computer that we never saw is a finding.
+            error = first_error(errors)
+            finding.failure = _shareable(why_it_failed(error))
             finding.own_fault = _shareable(error.in_full) if isinstance(error, OwnNetwork) else None
-            raise
+            # What was seen, and not whose fault it is: one server alone cannot tell.
+            if isinstance(error, Intercepted | Untrusted):
+                finding.step, finding.failure = "certificate", Text("This computer does not trust it.")
+            elif step == "name":
+                finding.failure = Text("It was not found.")
+            raise _Failed from None
         finding.failure = None
+
+
+def why_it_failed(error: BaseException) -> Text:
+    return error.text if isinstance(error, ChicagoError) else Text("{why}", why=repr(error))
 
 
 async def _pair(relay: Relay, streams: list[trio.abc.Stream]) -> None:

@@ -38,6 +38,7 @@ def test_it_tries_the_real_servers_and_names_no_address_of_the_players(tmp_path)
     down = doctor("--relay", relay.address)
     assert down.returncode == 1
     assert "NO  your relay, a pairing" in down.stdout
+    assert "Your server cannot be used" in down.stdout
     assert LOOPBACK not in done.stdout + down.stdout
 
 
@@ -46,6 +47,14 @@ def test_a_data_folder_that_cannot_be_used_is_a_finding(tmp_path):
     done = doctor(CHICAGO_HOME=str(tmp_path / "file" / "home"))
     assert (done.returncode, done.stderr) == (1, "")
     assert "NO  the data folder" in done.stdout
+
+
+def test_damaged_settings_are_a_finding_and_no_server_is_tried_without_their_proxy(tmp_path):
+    (tmp_path / "settings.json").write_text('{"version": 1, "proxy": ["http://tom:s3cret@proxy"]}')
+    done = doctor("--internet", "--json", CHICAGO_HOME=str(tmp_path))
+    checks = {each["check"]: each["ok"] for each in json.loads(done.stdout)["checks"]}
+    assert (done.returncode, checks) == (1, {"terminal": False, "folder": False, "bot": True, "game": True})
+    assert "s3cret" not in done.stdout
 
 
 async def test_the_menu_asks_before_it_contacts_anybody():

@@ -5,7 +5,7 @@ from ipaddress import ip_address
 import pytest
 
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes.reach import worth_offering
+from p2p_chicago.net.routes.reach import interfaces, worth_offering
 
 ALWAYS_THERE = {"127.0.0.1": "Software Loopback Interface 1", "169.254.3.4": "Bluetooth Device"}
 VIRTUAL_MACHINE = {"192.168.1.30": "Microsoft Hyper-V Network Adapter"}
@@ -26,3 +26,11 @@ VIRTUAL_MACHINE = {"192.168.1.30": "Microsoft Hyper-V Network Adapter"}
 def test_a_hypervisors_adapter_is_offered_only_when_no_other_leads_to_a_network(adapters, offered):
     own = [(ip_address(ip), name) for ip, name in (ALWAYS_THERE | adapters).items()]
     assert [address.host for address in worth_offering([Address("0.0.0.0", 7420)], own)] == offered
+
+
+def test_a_system_that_cannot_list_its_adapters_has_loopback_alone(monkeypatch):
+    def fail():
+        raise OSError(232, "ERROR_NO_DATA")
+
+    monkeypatch.setattr("ifaddr.get_adapters", fail)
+    assert interfaces() == [(ip_address("127.0.0.1"), "")]

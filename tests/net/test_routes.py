@@ -42,12 +42,13 @@ def hasty(monkeypatch):
 class NoNames(trio.abc.HostnameResolver):
     """Stands in for the name server: it knows no name, and notes those it is asked."""
 
-    def __init__(self):
-        self.asked = []
+    def __init__(self, seconds=0):
+        self.asked, self._seconds = [], seconds
         trio.socket.set_custom_hostname_resolver(self)
 
     async def getaddrinfo(self, host, *_):
         self.asked.append(host)
+        await trio.sleep(self._seconds)
         raise socket.gaierror(socket.EAI_NONAME, "unknown")
 
     async def getnameinfo(self, *_):
@@ -58,6 +59,12 @@ async def failure(address, proxy=None):
     with pytest.raises(ChicagoError) as error:
         await Person("Tom").join(address, proxy)
     return str(error.value.text)
+
+
+async def test_a_name_that_takes_seconds_to_be_unknown_is_not_a_dead_connection(monkeypatch, autojump_clock):
+    NoNames(seconds=5)  # As for a name in .local on a Mac.
+    monkeypatch.setattr(tcp_dial, "_has_no_network", lambda: False)
+    assert "The name leas-mac.invalid is unknown" in await failure("leas-mac.invalid")
 
 
 def has_ipv6():

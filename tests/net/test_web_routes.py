@@ -12,7 +12,7 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net import invite
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.routes import operators, server_tls
-from p2p_chicago.net.routes.proxy import Proxy, proxy_in_environment
+from p2p_chicago.net.routes.proxy import Proxy, parse_proxy, proxy_in_environment
 from p2p_chicago.net.routes.relay import parse_relay
 from p2p_chicago.net.routes.unreachable import Unreachable
 from tests.net.parts import LOOPBACK, Person, assert_joined, closed_port, server, splice, transit_relay
@@ -84,6 +84,13 @@ async def test_an_http_proxy_carries_a_link_and_its_password_is_never_shown(rela
             listener, await Person("Tom").join(listener.invite, f"http://tom:s3cret@{LOOPBACK}:{port}")
         )
     assert asked == [parse_relay(relay.url).address.port]
+
+
+@pytest.mark.parametrize("login", ["to%3Am:s3cret", "tom:s3crét"])
+def test_a_login_that_no_proxy_could_be_sent_is_refused_unquoted(login):
+    with pytest.raises(BadInput, match="user name and password") as error:
+        parse_proxy(f"http://{login}@proxy")
+    assert "s3cr" not in str(error.value.text)
 
 
 async def test_https_proxy_serves_for_the_relay_and_not_for_the_host(relay, monkeypatch):

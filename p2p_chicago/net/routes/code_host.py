@@ -129,9 +129,8 @@ class CodeOffer:
         while True:
             async with mailbox.listening():
                 wormhole = Wormhole(mailbox, code.password)
-                await (
-                    wormhole.start()
-                )  # Before the code is shown: a guest takes an empty mailbox for no table.
+                # Before the code is shown: a guest takes an empty mailbox for no table.
+                await wormhole.start()
                 self._show(code.encode())
                 if motd:
                     self._notify(says(mailbox.server, motd))

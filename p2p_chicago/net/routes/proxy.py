@@ -48,8 +48,10 @@ def parse_proxy(typed: str) -> Proxy:
     except BadInput:
         raise wrong from None
     user, password = (parts[name] and unquote(parts[name]) for name in ("user", "password"))
-    if user and not all(word.isascii() and len(word) < 256 for word in (user, password)):
-        raise wrong
+    if user and (":" in user or not all(word.isascii() and len(word) < 256 for word in (user, password))):
+        raise BadInput(
+            Text("A proxy's user name and password must be short, with no accent and no colon in the name.")
+        )
     return Proxy(address, user, password, http=parts["kind"].lower() == "http")
 
 

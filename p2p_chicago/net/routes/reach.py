@@ -69,9 +69,13 @@ def interfaces() -> list[tuple[IP, str]]:
     """Each address of this machine, with the name of its interface. No packet is sent."""
     import ifaddr
 
+    try:
+        adapters = ifaddr.get_adapters()
+    except OSError:  # A game must outlive a system that cannot list them, as when one is being taken down.
+        return [(ipaddress.ip_address("127.0.0.1"), "")]
     return [
         (ipaddress.ip_address(entry.ip if isinstance(entry.ip, str) else entry.ip[0]), adapter.nice_name)
-        for adapter in ifaddr.get_adapters()
+        for adapter in adapters
         for entry in adapter.ips
     ]
 

@@ -7,8 +7,7 @@ import trio
 
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.routes import operators
-from p2p_chicago.net.routes.unreachable import HungUp, Intercepted, Unreachable
-from p2p_chicago.text import Text
+from p2p_chicago.net.routes.unreachable import HungUp, Intercepted, Untrusted
 
 
 class _Handshake:
@@ -52,12 +51,7 @@ async def secure(stream: trio.abc.Stream, server: Address) -> trio.abc.Stream:
     except trio.BrokenResourceError:
         raise HungUp(server) from None
     except OSError:  # Any `ssl.SSLError`, and the system's own failures to check.
-        if operators.is_public(server):
-            raise Intercepted from None
-        raise Unreachable(
-            Text("{server} has no certificate that this computer trusts.", server=server),
-            Text("Check the server's set-up, your clock, and that you have signed in to the Wi-Fi."),
-        ) from None
+        raise Intercepted() if operators.is_public(server) else Untrusted(server) from None
     return secured
 
 

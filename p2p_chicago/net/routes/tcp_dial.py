@@ -2,7 +2,7 @@
 
 import errno
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,15 @@ from p2p_chicago.net.address import Address
 from p2p_chicago.net.routes import operators, reach
 from p2p_chicago.net.routes.proxy import Proxy, dial_through, proxy_in_environment
 from p2p_chicago.net.routes.tcp_options import tune
-from p2p_chicago.net.routes.unreachable import Offline, no_way, refused, timed_out, unknown_name
+from p2p_chicago.net.routes.unreachable import (
+    Offline,
+    ProxyDown,
+    Unreachable,
+    no_way,
+    refused,
+    timed_out,
+    unknown_name,
+)
 from p2p_chicago.net.tasks import first_success
 
 #: For the look-up, and again for the call: enough for a first name server that is dead, or three lost SYNs.
@@ -24,6 +32,8 @@ LOOK_UPS, LOOK_AGAIN_SECONDS = 4, 1.5
 STAGGER_SECONDS = 0.25
 #: The head start of HTTPS_PROXY over a direct call.
 PROXY_SECONDS = 3
+#: For finding out whether a call that took too long ever reached the proxy.
+BLAME_SECONDS = 1.5
 
 
 class _CallFailed(Foreseen):
@@ -39,13 +49,22 @@ async def dial(address: Address, proxy: Proxy | None) -> trio.SocketStream:
             return await dial_through(proxy, address)
         attempts = [(STAGGER_SECONDS, partial(_call, family, place)) for family, place in found]
         return await first_success(attempts, trio.aclose_forcefully, partial(_why_no_call, address))
+    if proxy and not await _takes_calls(proxy.address):
+        raise ProxyDown(proxy.address)
     raise timed_out(address)
+
+
+async def _takes_calls(address: Address) -> bool:
+    """Another network's proxy is as silent as one that waits for a dead server."""
+    with trio.move_on_after(BLAME_SECONDS), suppress(Unreachable):
+        await trio.aclose_forcefully(await dial(address, None))
+        return True
+    return False
 
 
 async def dial_server(server: Address, proxy: Proxy | None) -> trio.SocketStream:
     """Without a proxy of the player's, follow HTTPS_PROXY. That one may be another network's, so if it
     fails we go round it."""
-
     if proxy or not uses_environment(server):
         return await dial(server, proxy)
     ways = partial(_dial_by_environment, server), partial(dial, server, None)
@@ -66,17 +85,22 @@ def uses_environment(server: Address) -> bool:
 async def look_up(address: Address) -> list[tuple[int, Any]]:
     """The family and socket address of each place that it stands for, with both families near the front."""
     with trio.move_on_after(DIAL_SECONDS):
-        return await first_success([(LOOK_AGAIN_SECONDS, partial(_look_up_once, address))] * LOOK_UPS)
+        if places := await first_success([(LOOK_AGAIN_SECONDS, partial(_look_up_once, address))] * LOOK_UPS):
+            return places
+        # The public servers' names exist. Windows and macOS call any name unknown when they cannot ask.
+        if not operators.is_public(address) and not _has_no_network():
+            raise unknown_name(address)
     raise Offline
 
 
 async def _look_up_once(address: Address) -> list[tuple[int, Any]]:
+    """Empty for a name that is unknown. That is an answer too, and may have taken seconds."""
     try:
         found = await trio.socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM)
     except OSError as error:
-        # The public servers' names exist. Windows and macOS call any name unknown when they cannot ask.
-        asked_nobody = error.errno == socket.EAI_AGAIN or operators.is_public(address) or _has_no_network()
-        raise Offline() if asked_nobody else unknown_name(address) from None
+        if error.errno == socket.EAI_AGAIN:
+            raise Offline from None
+        return []
     places = [(int(family), place) for family, _, _, _, place in found]
     return places[:1] + sorted(places[1:], key=lambda each: each[0] == places[0][0])
 

@@ -52,6 +52,14 @@ class ProxyDown(OwnNetwork):
         )
 
 
+class Untrusted(Unreachable):
+    def __init__(self, server: Address) -> None:
+        super().__init__(
+            Text("{server} has no certificate that this computer trusts.", server=server),
+            Text("Check the server's set-up, your clock, and that you have signed in to the Wi-Fi."),
+        )
+
+
 class HungUp(Unreachable):
     def __init__(self, server: Address) -> None:
         super().__init__(Text("{server} hung up.", server=server), Text("Try again."))

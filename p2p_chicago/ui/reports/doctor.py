@@ -59,10 +59,13 @@ def conclusion(diagnosis: Diagnosis) -> str:
         return _("This computer can play; 'chicago doctor --internet' also tries its network.")
     if diagnosis.local["folder"] or diagnosis.local["game"] or not diagnosis.servers:
         return _("This computer cannot play yet: mend what failed above, or send these lines to the authors.")
-    if own_faults:
+    answered = any(not finding.failure and finding.step != "name" for finding in diagnosis.servers)
+    if own_faults and not answered:
         return tr(own_faults[0])
     if diagnosis.passed("pairing"):
         return _("No code can be had from here, but a game can start by the long invite.")
+    if not any(each.server and each.failure and each.step != "outside address" for each in diagnosis.servers):
+        return _("Your server cannot be used from here: check its address, and that it is running.")
     return _("The servers cannot carry a game from here: try another network, such as a phone's hotspot.")
 
 

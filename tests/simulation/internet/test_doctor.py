@@ -6,6 +6,7 @@ import pytest
 import trio
 
 from p2p_chicago.app import doctor
+from p2p_chicago.net import probe
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.ui.reports.doctor import as_json
 from tests.simulation.internet.sockets import here
@@ -53,7 +54,8 @@ def test_where_only_the_web_goes_out_a_game_can_start(monkeypatch, outlet):
     [
         (lambda world, laptop: setattr(laptop, "portal", world.portal), {}, "Sign in to the Wi-Fi"),
         (lambda world, laptop: None, {"dead_dns": True}, "no working connection"),
-        (lambda world, laptop: world.proxy.stop(), {"outlet": "proxy"}, "Your proxy at (hidden)"),
+        (lambda world, laptop: world.proxy.stop(), {"outlet": "proxy"}, "Your proxy at [...]"),
+        (lambda world, laptop: setattr(world.proxy, "awake", False), {"outlet": "proxy"}, "Your proxy at"),
         (lambda world, laptop: [each.stop() for each in world.relays], {}, "cannot carry a game"),
         (lambda world, laptop: [each.stop() for each in world.mailboxes], {}, "by the long invite"),
     ],
@@ -62,3 +64,31 @@ def test_the_closing_sentence_names_the_cause(monkeypatch, prepare, network, wor
     report, _ = examine(monkeypatch, prepare, **network)
     assert not report["ok"]
     assert words in report["summary"]
+
+
+def test_servers_that_are_gone_are_not_blamed_on_a_network_where_others_answer(monkeypatch):
+    def prepare(world, _):
+        del world.internet.names["relay.one.invalid"]
+        world.internet.names["mailbox.one.invalid"] = world.portal
+        world.relays[1].stop()
+
+    report, failed = examine(monkeypatch, prepare)
+    assert "cannot carry a game" in report["summary"]
+    assert failed == [
+        ("mailbox.one.invalid:443", "certificate"),
+        ("mailbox.two.invalid:443", "outside address"),
+        ("relay.one.invalid:4001", "name"),
+        ("relay.two.invalid:4001", "pairing"),
+        ("relay.two.invalid:443", "answer"),
+    ]
+    assert "the internet" not in json.dumps(report)
+
+
+def test_a_fault_that_nobody_foresaw_is_a_finding(monkeypatch):
+    def fail(_):
+        raise OSError("no socket at 192.0.2.7")
+
+    monkeypatch.setattr(probe, "public_address", fail)
+    report, _ = examine(monkeypatch)
+    assert "OSError('no socket at [...]" in json.dumps(report)
+    assert "by the long invite" in report["summary"]

@@ -195,3 +195,14 @@ async def test_a_failure_says_whose_network_it_is(world, who, words):
     assert trio.current_time() - began < 15
     await trio.sleep(3)
     assert any("Your network blocks" in notice for notice in host.notices) == (who == "host")
+
+
+@cases(("proxy", "Your proxy at"), ("mailbox", "The code's server cannot be used"))
+@scenario
+async def test_a_silent_proxy_is_told_from_a_silent_server_behind_it(world, silent, words):
+    host, guest = two_people(world)
+    world.nursery.start_soon(host.host)
+    code = await host.code_on_screen()
+    {"proxy": world.proxy, "mailbox": world.mailboxes[0]}[silent].awake = False
+    with pytest.raises(ChicagoError, match=words):
+        await guest.join(code, proxy=f"http://{world.proxy.public[1]}:3128")
