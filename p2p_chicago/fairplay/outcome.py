@@ -46,7 +46,9 @@ def assured_outcome(referee: Referee, seat: Seat) -> Outcome | None:
         return None  # the opponent can claim it
     if outcome.by == "resignation" and _can_finish_alone(table, OTHER[seat]):
         otherwise = _on_the_board(table)
-        return outcome if otherwise and otherwise.seat == seat else otherwise
+        if otherwise is None or otherwise.seat == OTHER[seat]:
+            return None  # nor a loss: if they never play on, the note counts
+        return outcome if otherwise.seat == seat else otherwise
     return outcome
 
 

@@ -86,5 +86,6 @@ inline replay(t) {
 #define MAL_CAN_FINISH (last == MAL && (stage == LAST_TILE || !replies && turn == MAL))
   assured = (t & EVIDENCE || stage == OVER || outcome == MAL -> outcome :
             (t & ANN_NOTE && GUARD(own_note) -> NONE :
-            ((t & (ANN_NOTE | MAL_NOTE)) == MAL_NOTE && MAL_CAN_FINISH && GUARD(open_note) -> board : outcome)))
+            ((t & (ANN_NOTE | MAL_NOTE)) == MAL_NOTE && MAL_CAN_FINISH && GUARD(open_note)
+             -> (board == MAL -> NONE : board) : outcome)))
 }

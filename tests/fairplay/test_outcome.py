@@ -152,6 +152,15 @@ def test_a_note_is_shown_as_a_win_unless_its_signer_can_finish_alone(deck):
     assert seen.keys() == {True, False}
 
 
+@pytest.mark.parametrize("result, shown", [(-1, "resignation"), (0, "play"), (1, None)])
+def test_a_note_before_the_last_tile_leaves_a_win_or_a_draw_and_shows_no_loss(result, shown):
+    pair = before_last_tile(result)
+    other = OTHER[pair.author.seat]
+    pair.send(pair.author.resign())
+    outcome = assured_outcome(pair.referees[other], other)
+    assert (outcome and outcome.by) == shown
+
+
 def test_no_win_is_shown_to_a_player_whose_own_note_can_be_claimed():
     pair = before_last_tile(-1)
     winner = OTHER[pair.author.seat]
