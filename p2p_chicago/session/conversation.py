@@ -1,14 +1,18 @@
 """One link, from first to last: what the listening and the dialling side do alike."""
 
+import secrets
 from abc import ABC, abstractmethod
-from typing import Literal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal, TypeVar
 
 import trio
 
 from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.records import Entry, Note
+from p2p_chicago.fairplay.records import Entry, Note, Seat
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
+from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.log import log
 from p2p_chicago.net.link import Connector, Link
 from p2p_chicago.net.tasks import background
@@ -17,19 +21,25 @@ from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.context import SessionContext
 from p2p_chicago.session.events import LinkChanged, Met, RouteChanged
 from p2p_chicago.session.friend_token import TokenExchange
-from p2p_chicago.session.match import Entered, FalseHead, Match
+from p2p_chicago.session.match import Entered, FalseHead, Match, MatchEvent
 from p2p_chicago.session.match_states import BEHIND, State
-from p2p_chicago.session.messages import Head, Message
-from p2p_chicago.session.negotiation import Declined, Negotiation
+from p2p_chicago.session.messages import Again, Greeting, Head, Proposal
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.text import Text, printable
 
+M = TypeVar("M")
+
+REPLY_SECONDS = 30
 #: An honest opponent who cannot hear us has dropped the link by then.
 CATCH_UP_SECONDS = DEAD_SECONDS + 8
 CATCH_UP_WARNING_SECONDS = 10
 
 _FALSE_HEAD = Text("It claimed moves that it did not send.")
+
+
+class Declined(ChicagoError):
+    """The two players do not want the same game."""
 
 
 class Conversation(ABC):
@@ -48,7 +58,6 @@ class Conversation(ABC):
         )
         session.channel = self.channel
         self.shared = self._meet()
-        self.negotiation = Negotiation(config, self.channel, self.shared)
         #: Why we dropped the link, if we did.
         self.trouble: ChicagoError | None = None
         self.over = trio.Event()
@@ -58,7 +67,7 @@ class Conversation(ABC):
         """Return a match that is running over this link, or raise `Declined`."""
 
     @abstractmethod
-    async def next_game(self, message: Message, driver: PlayerDriver) -> Match | None:
+    async def next_game(self, message: Again | Greeting | Proposal, driver: PlayerDriver) -> Match | None:
         """Take a message that is not the match's own. Return the next match, if it led to one."""
 
     @abstractmethod
@@ -91,6 +100,40 @@ class Conversation(ABC):
             else:
                 self.on_lost_before_a_game()
         self.over.set()
+
+    async def expect(self, *kinds: type[M]) -> M:
+        while (message := await self._pump(*kinds)) is None:
+            pass
+        return message
+
+    def begin(self, seat: Seat, first: Entry, secret: Secret) -> Match:
+        config = self.config
+        match = Match.begin(config.home, config.identity, seat, first, secret, config.resume_info)
+        with match.closed_on_error():
+            match.start(self.channel.send)
+        return match
+
+    def carry_on(self, match: Match) -> Match:
+        self.shared.look_again()
+        if not match.table.ended:
+            with suppress(ChicagoError):  # only a later `resume` needs it, and the game can go on
+                match.journal.update_meta(resume_info=self.config.resume_info)
+        match.connect(self.channel.send)
+        return match
+
+    async def is_left_to_play(self, match: Match) -> bool:
+        """Carry on an old game. If it is over, only swap the last entries: the player knows its result."""
+        with match.closed_on_error():
+            self.carry_on(match)
+            if not match.over:
+                return True
+            with in_time():
+                while match.state not in (State.FINISHED, State.CHEATED):
+                    await self._pump(match=match)
+        if match.state is State.CHEATED:
+            return True
+        match.close()
+        return False
 
     def _meet(self) -> SharedGames:
         session, peer, link = self.session, self.peer, self.link
@@ -145,17 +188,31 @@ class Conversation(ABC):
     async def _play(self, driver: PlayerDriver) -> Match:
         """Return the next match, once one is agreed."""
         while True:
-            message = await self.channel.receive()
-            if isinstance(message, Head | Entry | Note):
-                events = driver.match.receive(message)
-                driver.handle(events)
-                if Entered(State.CHEATED) in events:
-                    self.session.leave()
-                elif FalseHead() in events:
-                    raise Damaged(_FALSE_HEAD)
-                driver.rematch.send_if_due(self.channel)
-            elif match := await self.next_game(message, driver):
+            message: Again | Greeting | Proposal | None
+            message = await self._pump(Again, Greeting, Proposal, match=driver.match)
+            if message and (match := await self.next_game(message, driver)):
                 return match
+
+    async def _pump(self, *kinds: type[M], match: Match | None = None) -> M | None:
+        """Read one message: give it to `match` if it is a match's, or return it if it is of those `kinds`."""
+        message = await self.channel.receive()
+        if match and isinstance(message, Head | Entry | Note):
+            events, driver = match.receive(message), self.session.driver
+            if driver and driver.match is match:  # an old game that is only being closed has no driver
+                self._tell(driver, events)
+        elif isinstance(message, kinds):
+            return message
+        elif not isinstance(message, Again | Head | Greeting):  # these can be left over from the last game
+            raise out_of_place()
+        return None
+
+    def _tell(self, driver: PlayerDriver, events: list[MatchEvent]) -> None:
+        driver.handle(events)
+        if Entered(State.CHEATED) in events:
+            self.session.leave()
+        elif FalseHead() in events:
+            raise Damaged(_FALSE_HEAD)
+        driver.rematch.send_if_due(self.channel)
 
     async def _wait_to_catch_up(self, driver: PlayerDriver) -> None:
         await sleep_while_awake(CATCH_UP_WARNING_SECONDS)
@@ -189,3 +246,20 @@ class Conversation(ABC):
             session.leave(Damaged(text))
         else:
             session.warn(text)
+
+
+def out_of_place() -> Damaged:
+    return Damaged(Text("A message came out of order, or not at all."))
+
+
+@contextmanager
+def in_time() -> Iterator[None]:
+    """For what a program sends without asking its player."""
+    with trio.move_on_after(REPLY_SECONDS) as deadline:
+        yield
+    if deadline.cancelled_caught:
+        raise out_of_place()
+
+
+def new_nonce() -> str:
+    return secrets.token_hex(32)

@@ -7,12 +7,11 @@ from p2p_chicago.fairplay.records import Entry, Offer, Party
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.rules import STANDARD, Ruleset
-from p2p_chicago.session.conversation import Conversation
+from p2p_chicago.session.conversation import Conversation, Declined, new_nonce, out_of_place
 from p2p_chicago.session.events import AcceptRules, NewGame, Question
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.match_states import BOTH_CLOSED
-from p2p_chicago.session.messages import Again, Answer, Greeting, Message, Proposal, Resume
-from p2p_chicago.session.negotiation import Declined, new_nonce, out_of_place
+from p2p_chicago.session.messages import Again, Answer, Greeting, Proposal, Resume
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.text import Text
 
@@ -23,18 +22,18 @@ DECLINED_PAUSE_SECONDS = 20
 
 class DiallingSide(Conversation):
     async def agree_on_a_game(self) -> Match:
-        current, negotiation = self.session.match, self.negotiation
+        current = self.session.match
         playing = self.shared.held(current) if current else None
         self.session.chat.send_kept(self.channel)
         self.channel.send(Greeting(playing, self.shared.unfinished()))
-        while isinstance(wish := await negotiation.expect(Resume, Proposal), Resume):
+        while isinstance(wish := await self.expect(Resume, Proposal), Resume):
             if current and wish.held == playing:
                 self._answer(yes=True)
-                return negotiation.carry_on(current)
+                return self.carry_on(current)
             may_swap = not current or current.state in BOTH_CLOSED or self.session.policy.attended
             if may_swap and (match := await self.shared.take_up(wish.held)):
                 self._answer(yes=True)
-                if await negotiation.is_left_to_play(match):
+                if await self.is_left_to_play(match):
                     return match
                 self.shared.look_again()
                 self.channel.send(Greeting(playing, self.shared.unfinished()))
@@ -51,7 +50,7 @@ class DiallingSide(Conversation):
         assert isinstance(wish, Proposal)
         return await self._consider(wish)
 
-    async def next_game(self, message: Message, driver: PlayerDriver) -> Match | None:
+    async def next_game(self, message: Again | Greeting | Proposal, driver: PlayerDriver) -> Match | None:
         if isinstance(message, Again):
             # Only the other side proposes, so offers that cross make one game.
             if driver.rematch.receive(message):
@@ -100,13 +99,13 @@ class DiallingSide(Conversation):
             self._answer(yes=False)
             raise Declined(Text("You declined the game."))
         me = Party(config.identity.key, config.name, self._answer(yes=True))
-        first = await self.negotiation.expect(Entry)
+        first = await self.expect(Entry)
         match first.body.actions:
             case [Offer() as offer] if (
                 (offer.ruleset, offer.guest, offer.host.key, offer.host.name)
                 == (proposal.ruleset, me, peer.key, peer.name)
             ) and offer.previous_game in (None, current and current.game):
-                return self.negotiation.begin("guest", first, Secret.generate())
+                return self.begin("guest", first, Secret.generate())
         raise Damaged(Text("The game that was signed is not the one that you accepted."))
 
     def _question_before(self, ruleset: Ruleset) -> Question | None:

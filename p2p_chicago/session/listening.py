@@ -6,12 +6,11 @@ from p2p_chicago.fairplay.records import Party
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import offer_entry
 from p2p_chicago.rules import Ruleset
-from p2p_chicago.session.conversation import Conversation
+from p2p_chicago.session.conversation import Conversation, Declined, in_time, new_nonce, out_of_place
 from p2p_chicago.session.events import AdmitKnown, NewGame
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.match_states import BOTH_CLOSED
-from p2p_chicago.session.messages import Again, Answer, Greeting, Message, Proposal, Resume
-from p2p_chicago.session.negotiation import Declined, in_time, new_nonce, out_of_place
+from p2p_chicago.session.messages import Again, Answer, Greeting, Proposal, Resume
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.text import Text
 
@@ -20,7 +19,7 @@ class ListeningSide(Conversation):
     async def agree_on_a_game(self) -> Match:
         self._refuse_if_turned_away()
         with in_time():
-            greeting = await self.negotiation.expect(Greeting)
+            greeting = await self.expect(Greeting)
         if self.link.by_known_key:
             await self._admit(greeting)
         self.tokens.offer(self.channel)
@@ -29,7 +28,7 @@ class ListeningSide(Conversation):
             return await self._offer_game_in_hand(greeting, current)
         return await self._offer_old_game(greeting) or await self._offer_new_game(greeting)
 
-    async def next_game(self, message: Message, driver: PlayerDriver) -> Match | None:
+    async def next_game(self, message: Again | Greeting | Proposal, driver: PlayerDriver) -> Match | None:
         match = driver.match
         if isinstance(message, Again):
             agreed = driver.rematch.receive(message)
@@ -65,7 +64,7 @@ class ListeningSide(Conversation):
         if held in (greeting.playing, *greeting.unfinished) or not (void or current.state in BOTH_CLOSED):
             insists = not self.session.policy.attended
             if await self._answer_to(Resume(held, insists)):
-                return self.negotiation.carry_on(current)
+                return self.carry_on(current)
             if insists:
                 raise self._does_not_carry_on()
         elif void:  # no game exists before the guest's acceptance; but until now they could still claim it
@@ -97,7 +96,7 @@ class ListeningSide(Conversation):
             agreed = await self._answer_to(Resume(held, insists=False))
         if not agreed:
             match.close()
-        return match if agreed and await self.negotiation.is_left_to_play(match) else None
+        return match if agreed and await self.is_left_to_play(match) else None
 
     async def _offer_new_game(self, greeting: Greeting) -> Match:
         try:
@@ -119,10 +118,10 @@ class ListeningSide(Conversation):
         secret = Secret.generate()
         host, guest = Party(config.identity.key, config.name, new_nonce()), Party(peer.key, peer.name, nonce)
         first = offer_entry(config.identity, secret, ruleset, host, guest, previous)
-        return self.negotiation.begin("host", first, secret)
+        return self.begin("host", first, secret)
 
     async def _answer_to(self, wish: Resume | Proposal) -> str | None:
         """The guest's nonce, or None for a no."""
         self.channel.send(wish)
-        answer = await self.negotiation.expect(Answer)
+        answer = await self.expect(Answer)
         return answer.nonce if answer.yes else None

@@ -6,8 +6,8 @@ import pytest
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.session import events
+from p2p_chicago.session.conversation import Declined
 from p2p_chicago.session.events import CarryOn, Ended, LinkChanged, SessionResult
-from p2p_chicago.session.negotiation import Declined
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import Score

@@ -21,10 +21,10 @@ from p2p_chicago.net.link import LinkLost
 from p2p_chicago.rules import PRESETS, RIVAL, Deck, legal_moves, play
 from p2p_chicago.session import messages
 from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.conversation import Declined
 from p2p_chicago.session.events import Began, Cheated, Decided, Ended, Leave, Resign, Updated
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal, Resume
-from p2p_chicago.session.negotiation import Declined
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.disk import DamagedJournal
 from p2p_chicago.storage.game_meta import ResumeInfo

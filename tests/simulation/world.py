@@ -19,10 +19,10 @@ from p2p_chicago.fairplay.records import SEATS, Entry, Note
 from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.conversation import Declined
 from p2p_chicago.session.events import CarryOn, Cheated, Ended, Leave, Met, Resign, Updated
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
-from p2p_chicago.session.negotiation import Declined
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
