@@ -144,9 +144,10 @@ class Conversation(ABC):
                 self.config.home.remember(peer.key, peer.name)
             self.player.notify(Met(self.name, fingerprint(peer.key), link.route, link.via))
             session.via = link.via
-        session.shared.meet_again(self.config, peer)
-        self.player.notify(LinkChanged("online"))
-        self._tell_route()
+        else:
+            session.shared.meet_again(self.config, peer)
+            self.player.notify(LinkChanged("online"))
+            self._tell_route()
         return session.shared
 
     def _on_state(self, state: Literal["online", "quiet"]) -> None:

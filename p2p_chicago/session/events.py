@@ -32,10 +32,16 @@ class SessionState(Enum):
     LEAVING = auto()
 
 
+#: `away`: they have not come yet. `quiet`: nothing heard for a while. `offline`: reconnecting.
+#: `left`: they said goodbye.
+LinkState = Literal["away", "online", "quiet", "offline", "left"]
+
+
 class StateChanged(Struct, frozen=True):
-    """It comes just before the event that caused it."""
+    """How the session now stands. It comes just before the event that caused it."""
 
     state: SessionState
+    link: LinkState
 
 
 class OfferedRoute(Struct, frozen=True):
@@ -69,7 +75,7 @@ class Notice(Struct, frozen=True):
 
 
 class Met(Struct, frozen=True):
-    """The opponent has proved their key. `name` is already safe to print."""
+    """A new opponent has proved their key, and the link is up. `name` is already safe to print."""
 
     name: str
     fingerprint: str
@@ -86,9 +92,9 @@ class RouteChanged(Struct, frozen=True):
 
 
 class LinkChanged(Struct, frozen=True):
-    """`quiet`: nothing heard for a while. `offline`: reconnecting. `left`: they said goodbye."""
+    """Of an opponent who has been `Met`."""
 
-    state: Literal["online", "quiet", "offline", "left"]
+    state: LinkState
 
 
 class Began(Struct, frozen=True):

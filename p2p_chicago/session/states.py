@@ -14,6 +14,7 @@ from p2p_chicago.session.events import (
     Ended,
     Event,
     LinkChanged,
+    LinkState,
     Met,
     Player,
     SessionState,
@@ -59,6 +60,12 @@ def step_of(event: Event) -> Step | None:
     return None
 
 
+def link_after(event: Event) -> LinkState | None:
+    if isinstance(event, LinkChanged):
+        return event.state
+    return "online" if isinstance(event, Met) else None
+
+
 class TrackedPlayer:
     """A player, and the state of their session. Each event takes its step, so the two cannot disagree."""
 
@@ -66,19 +73,22 @@ class TrackedPlayer:
         self.choose, self.confirm, self.next_intent = player.choose, player.confirm, player.next_intent
         self._notify = player.notify
         self.state = WAITING
+        self.link: LinkState = "away"
         self._scopes: set[trio.CancelScope] = set()
 
     def notify(self, event: Event) -> None:
-        if step := step_of(event):
-            self.take(step)
+        self.take(step_of(event), link_after(event))
         self._notify(event)
 
-    def take(self, step: Step) -> None:
+    def take(self, step: Step | None, link: LinkState | None = None) -> None:
         """The one place where the state changes."""
-        if state := STEPS[self.state].get(step):
-            self.state = state
-            log("session", step.name, "->", state.name)
-            self._notify(StateChanged(state))
+        before = self.state, self.link
+        self.link = link or self.link
+        if step in STEPS[self.state]:
+            self.state = STEPS[self.state][step]
+            log("session", step.name, "->", self.state.name)
+        if (self.state, self.link) != before:
+            self._notify(StateChanged(self.state, self.link))
         if self.state is LEAVING:
             for scope in self._scopes:
                 scope.cancel()

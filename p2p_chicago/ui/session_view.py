@@ -16,6 +16,7 @@ from p2p_chicago.session.events import (
     Ended,
     Event,
     LinkChanged,
+    LinkState,
     Listening,
     Met,
     MoveKept,
@@ -27,6 +28,7 @@ from p2p_chicago.session.events import (
     StateChanged,
     Updated,
 )
+from p2p_chicago.storage.game_meta import Who
 from p2p_chicago.text import LONGEST_NAME, Text
 from p2p_chicago.ui.wording.moves import Perspective, tell_played, tell_settlement
 from p2p_chicago.ui.wording.needs import tell_out_of_reach
@@ -51,13 +53,12 @@ class SessionView:
         #: The game, its number of moves, and when that was first seen.
         self._last_move = ("", 0), now()
         self.perspective = Perspective("tony", {"tony": "Tony", "tino": "Tino"})
+        #: Copied from the last `StateChanged`. An exercise sends none, and its opponent is always there.
         self.state = SessionState.WAITING
-        #: The game on the board, while something is left to play. It outlasts the session.
-        self.unfinished: str | None = None
+        self.link: LinkState = "online"
         self.opponent = ""
         #: If so, nothing is said of the connection, and there is no chat.
         self.against_computer = False
-        self.link = "online"
         self.via: str | None = None
         self.listening: Listening | None = None
         self.began: Began | None = None
@@ -68,8 +69,8 @@ class SessionView:
         self.decided: Decided | None = None
         #: The player's move, while it waits for the opponent to come back.
         self.kept_move: Move | None = None
-        #: Who has offered a rematch: True for us, False for them.
-        self.offers: set[bool] = set()
+        #: Who has offered a rematch.
+        self.offers: set[Who] = set()
 
     @property
     def playing(self) -> bool:
@@ -84,6 +85,11 @@ class SessionView:
     def resigned(self) -> bool:
         """Whether a resignation has decided the game, though the two have not closed it."""
         return self.decided is not None and self.decided.outcome.by == "resignation"
+
+    @property
+    def unfinished(self) -> str | None:
+        """The game that is left to resume, once the session is over."""
+        return self.began.game if self.began and not (self.ended or self.cheated or self.resigned) else None
 
     @property
     def thinking_seconds(self) -> float:
@@ -110,10 +116,8 @@ class SessionView:
 
     def _follow(self, event: Event) -> list[Sentence]:
         match event:
-            case StateChanged(state):
-                self.state = state
-                if state is SessionState.RESULT:
-                    self.unfinished = None
+            case StateChanged():
+                self.state, self.link = event.state, event.link
                 return []
             case Listening():
                 again, self.listening = self.listening is not None, event
@@ -121,7 +125,7 @@ class SessionView:
             case Notice(text, warning):
                 return [Sentence(tr(text), "warning" if warning else "plain")]
             case Met(name, _fingerprint, route, via):
-                self.opponent, self.link, self.via = name, "online", via
+                self.opponent, self.via = name, via
                 return plainly(_("Connected to {name}: {route}.", name=name, route=route))
             case RouteChanged(route, via):
                 self.via = via
@@ -129,14 +133,9 @@ class SessionView:
                     return plainly(_("The connection is now direct."))
                 return plainly(_("The connection now goes {route}.", route=route))
             case LinkChanged(state):
-                changed, self.link = state != self.link, state
                 if state == "left":
                     self.offers.clear()
-                return (
-                    [Sentence(self.tell_link(), "plain" if state == "online" else "warning")]
-                    if changed
-                    else []
-                )
+                return [Sentence(self.tell_link(), "plain" if state == "online" else "warning")]
             case Began():
                 return self._begin(event)
             case Updated(view):
@@ -160,7 +159,7 @@ class SessionView:
                     return plainly(_("Your move is taken back."))
                 return plainly(_("Your move is kept, and is played when {name} is back.", name=self.opponent))
             case RematchOffered(mine):
-                self.offers.add(mine)
+                self.offers.add("you" if mine else "opponent")
                 name = self.perspective.names[self.perspective.near if mine else self.perspective.far]
                 return plainly(_("{name} offers a rematch.", name=name))
             case Cheated():
@@ -170,7 +169,9 @@ class SessionView:
     def why_no_move(self) -> Text:
         if self.kept_move:
             return Text("Your move is kept. To change it, first type undo.")
-        return Text("The game is over.") if self.ended else Text("It is not your turn.")
+        return (
+            Text("The game is over.") if self.state is SessionState.RESULT else Text("It is not your turn.")
+        )
 
     def tell_link(self) -> str:
         name = self.opponent
@@ -193,9 +194,6 @@ class SessionView:
     def _begin(self, began: Began) -> list[Sentence]:
         self.began, self.perspective = began, Perspective.of(began.you, began.names, self._longest_name)
         self.view, self.ended, self.decided, self.offers = None, None, None, set()
-        self.unfinished = began.game
-        if began.resumed and self.state is SessionState.AWAY:
-            self.link = "away"
         self.opponent = self.opponent or self.perspective.names[self.perspective.far]
         names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}
         if began.resumed:

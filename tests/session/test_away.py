@@ -11,11 +11,11 @@ from p2p_chicago.session.events import (
     Began,
     Decided,
     Ended,
-    LinkChanged,
     MoveKept,
     Resign,
     Said,
     Say,
+    StateChanged,
     Updated,
 )
 from p2p_chicago.session.messages import Chat, Greeting, KeptLine, Receipt
@@ -153,11 +153,11 @@ async def test_time_asleep_is_not_the_opponents_silence(harness, autojump_clock)
     lea, tom = await harness.both(1)
     autojump_clock.jump(10 * DEAD_SECONDS)
     await settle(10)
-    assert {event.state for player in (lea, tom) for event in player.saw(LinkChanged)} == {"online"}
+    assert {event.link for player in (lea, tom) for event in player.saw(StateChanged)} == {"online"}
 
 
 async def test_the_computer_is_never_given_up_for_dead(harness, autojump_clock):
     lea = harness.seat("host", resume_info=ResumeInfo("play", {}))
     await harness.by_hand().send(Greeting(None, ()))
     await trio.sleep(10 * DEAD_SECONDS)
-    assert lea.saw(LinkChanged) == [LinkChanged("online")]
+    assert [event.link for event in lea.saw(StateChanged)] == ["online"]

@@ -105,7 +105,7 @@ async def test_a_flood_is_neither_kept_nor_answered(harness, autojump_clock):
     for _ in range(500):
         await tom.send(Chat("spam"), accept, Head(accept.body.game, 1, ZERO))
     await settle()
-    assert (len(lea.saw(Said)), len(lea.saw(Notice)), len(lea.events)) == (30, 1, 34)
+    assert (len(lea.saw(Said)), len(lea.saw(Notice)), len(lea.events)) == (30, 1, 33)
     assert harness.games("host")[0].journal.data() == before
     await tom.send(signer.sign([ResignAction()]))
     assert (await tom.receive()).body.number == 4

@@ -25,11 +25,11 @@ async def test_a_move_and_the_return_to_a_relay_are_told_once_each(harness, auto
     for player in players:
         assert [met.via for met in player.saw(Met)] == ["relay"]
         assert player.saw(RouteChanged) == [RouteChanged(Text("directly"), "direct")]
-        assert player.saw(LinkChanged) == [LinkChanged("online")]
+        assert not player.saw(LinkChanged)
 
     for _ in range(2):
         await links[-1].aclose()
         await settle(5)
     for player in players:
-        assert player.saw(LinkChanged).count(LinkChanged("online")) == 3
+        assert player.saw(LinkChanged).count(LinkChanged("online")) == 2
         assert [changed.via for changed in player.saw(RouteChanged)] == ["direct", "relay"]

@@ -83,7 +83,7 @@ async def test_a_rematch_is_one_new_game_with_a_running_score(harness, autojump_
     assert Audit([("", transcripts(harness)[0])]).referee.table.offer.previous_game == first.game
     assert second.score.won + second.score.lost + second.score.drawn == 2
     assert tom.saw(Ended)[1].score == Score(second.score.lost, second.score.won, second.score.drawn)
-    assert states(lea) == ["online"]
+    assert not states(lea)
 
 
 async def test_a_rematch_offered_while_the_link_is_down_is_not_lost(harness, autojump_clock):
@@ -131,7 +131,7 @@ async def test_a_resignation_made_alone_ends_the_game_at_the_next_meeting(harnes
 async def test_ten_minutes_of_thought_is_no_disconnect(harness, autojump_clock):
     lea, tom = await harness.both(1)
     await settle(600)
-    assert states(lea) == states(tom) == ["online"]
+    assert states(lea) == states(tom) == []
 
 
 async def test_vanished_packets_warn_within_30_seconds_and_heal_in_mid_reaction(harness, autojump_clock):

@@ -7,6 +7,10 @@ def states(player):
     return [event.state for event in player.saw(StateChanged)]
 
 
+def links(player):
+    return [event.link for event in player.saw(StateChanged)]
+
+
 async def test_a_game_that_is_cut_off_and_then_played_again(harness, autojump_clock):
     lea, tom = await harness.both(2)
     harness.network.cable.cut()
@@ -18,6 +22,7 @@ async def test_a_game_that_is_cut_off_and_then_played_again(harness, autojump_cl
     await settle()
     await harness.leave(lea)
     assert states(lea) == [NEGOTIATING, PLAYING, AWAY, PLAYING, RESULT, PLAYING, LEAVING]
+    assert links(lea) == ["online", "online", "offline", "online", "online", "online", "online"]
 
 
 async def test_a_guest_who_declines_leaves_the_host_waiting(harness, autojump_clock):
@@ -33,3 +38,10 @@ async def test_resigning_alone_is_a_result(harness, autojump_clock):
     lea.asks(Resign())
     await settle()
     assert states(lea) == [AWAY, RESULT]
+    assert links(lea) == ["away", "away"]
+
+
+async def test_the_link_is_told_after_the_game_too(harness, autojump_clock):
+    lea, tom = await harness.both()
+    await harness.leave(tom)
+    assert lea.saw(StateChanged)[-2:] == [StateChanged(RESULT, "online"), StateChanged(RESULT, "left")]

@@ -77,6 +77,13 @@ async def test_after_a_resignation_one_can_only_leave(home, winner, shown):
         assert screen.result.game == "5eed"
 
 
+async def test_a_move_after_a_resignation_is_told_that_the_game_is_over(home):
+    async with in_session(resumed(38), home) as screen:
+        await screen.notify(Decided("5eed", "tony", NAMES, Outcome("tino", "resignation", "guest")))
+        await screen.enter("place 1 a5")
+        assert "The game is over." in screen.text
+
+
 async def test_a_winning_lead_stays_in_sight_while_play_goes_on(home):
     async with in_session(resumed(38, ask=True), home) as screen:
         await screen.notify(Decided("5eed", "tony", NAMES, Outcome("tony", "lead", "host")))

@@ -152,6 +152,7 @@ async def test_the_opponents_thinking_time_shows_after_a_minute_and_outlasts_a_r
     fake = FakeSession(30, 38, you="tino")
 
     async def run_session(player):
+        player.notify(Met("Léa", "ab12", Text("directly")))
         player.notify(Began("5eed", "tino", NAMES, False, Score()))
         await player.next_intent()
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.rules import PRESETS, RIVAL, STANDARD, Allow, Discard, Place
-from p2p_chicago.session.events import AcceptRules, Began, Decided, Ended, Updated
+from p2p_chicago.session.events import AcceptRules, Began, Decided, Ended, Met, Updated
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
@@ -179,6 +179,7 @@ async def test_the_setting_is_mentioned_once_and_kept(home):
 def session_that_stops(fake, *events):
     async def run(player):
         player = TrackedPlayer(player)
+        player.notify(Met(NAMES[RIVAL[fake.you]], "ab12", Text("directly")))
         player.notify(Began("5eed" * 16, fake.you, NAMES, False, Score()))
         for event in (Updated(fake.game.view(fake.you)), *events):
             player.notify(event)

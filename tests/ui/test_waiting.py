@@ -5,7 +5,7 @@ import trio
 
 from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest
 from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.session.events import Began, Leave, LinkChanged, Listening, Met, SessionResult, Updated
+from p2p_chicago.session.events import Began, Leave, Listening, Met, SessionResult, Updated
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import Score
@@ -93,7 +93,7 @@ async def test_a_puzzle_stays_when_the_friend_comes_and_one_key_goes_to_the_tabl
     async with waiting as screen:
         await open_puzzles(screen)
         assert "Puzzle 1" in screen.lines[0]
-        for event in (MET, LinkChanged("online"), *board(resumed=False)):
+        for event in (MET, *board(resumed=False)):
             await screen.notify(event)
         assert screen.stack.ringing
         assert screen.lines[0] == " Tom is here. Esc goes to the table."

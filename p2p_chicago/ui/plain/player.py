@@ -128,7 +128,7 @@ class PlainPlayer:
             self._write(_("Type rematch, replay, analyse, share or quit."))
         if isinstance(event, Began) and self._preferences.newcomer:
             self._write(*style_for(self._printer).printed([guide.passage(guide.goal())]))
-        if self._solving and event == LinkChanged("online"):
+        if self._solving and (isinstance(event, Met) or event == LinkChanged("online")):
             self._write(_("{name} is here. Type quit to go to the table.", name=self._session_view.opponent))
         if isinstance(event, Met) or event == RematchOffered(mine=False):
             self._ring()

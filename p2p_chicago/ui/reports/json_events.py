@@ -45,6 +45,7 @@ class JsonEvents:
                     route=tr(event.route),
                     via=event.via,
                 )
+                _write("link", state="online")
             case RouteChanged():
                 _write("route", route=tr(event.route), via=event.via)
             case LinkChanged():

@@ -22,6 +22,7 @@ from p2p_chicago.session.events import (
     Question,
     RematchOffered,
     SessionResult,
+    StateChanged,
 )
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.only_move import only_move
@@ -126,7 +127,7 @@ class ScreenPlayer:
             case Met(name) if self._page is self._waiting_page:
                 context.unread_warnings = []  # they were about others, or about reaching this one
                 context.alert(_("{name} is here", name=name))
-            case Met() | LinkChanged("online") if before in ("left", "away") or (
+            case StateChanged(link="online") if before in ("left", "away") or (
                 context.solving and before == "offline"
             ):
                 context.alert(self._stack.cue)

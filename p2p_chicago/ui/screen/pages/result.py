@@ -51,7 +51,7 @@ class ResultPage(BoardPage):
         self.context.intents.leave()
 
     def _offer(self) -> None:
-        if True not in self.session_view.offers:
+        if "you" not in self.session_view.offers:
             self.context.intents.make(Rematch())
 
     def options(self) -> Sequence[Hashable]:
@@ -80,9 +80,9 @@ class ResultPage(BoardPage):
         self._draw_result(panels.hand)
         for y, line in enumerate(fitted(self.remark[1], panels.advice.width, 2), 1):
             panels.advice.put(0, y, line, self.remark[0])
-        rematch = _("Accept the rematch") if False in session_view.offers else _("Rematch")
+        rematch = _("Accept the rematch") if "opponent" in session_view.offers else _("Rematch")
         labels = {
-            "rematch": _("Rematch offered...") if True in session_view.offers else rematch,
+            "rematch": _("Rematch offered...") if "you" in session_view.offers else rematch,
             "replay": _("Replay"),
             "analyse": _("Analysis"),
             "share": _("Share"),

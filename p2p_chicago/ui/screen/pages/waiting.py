@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from p2p_chicago.app.join import complete_address, routes_in
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.session.events import Listening
+from p2p_chicago.session.events import Listening, SessionState
 from p2p_chicago.text import Text
 from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.context import ScreenContext
@@ -132,11 +132,9 @@ class WaitingPage(Page):
         return [*routes, *advice, *([Sentence(""), *log] if log else [])]
 
     def draw(self, canvas: Canvas) -> None:
-        draw_bar(
-            canvas,
-            _("Waiting for your friend") if self._context.session_view.alone else _("Setting the table..."),
-            ("call", self.stack.cue),
-        )
+        met = self._context.session_view.state is SessionState.NEGOTIATING
+        title = _("Setting the table...") if met else _("Waiting for your friend")
+        draw_bar(canvas, title, ("call", self.stack.cue))
         body, y = canvas.area(2, 0, min(canvas.width - 4, 100)), 2
         if self.listening:
             y = self._draw_line(canvas, body, self.listening)
