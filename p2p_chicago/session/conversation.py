@@ -26,6 +26,7 @@ from p2p_chicago.session.match_states import BEHIND, State
 from p2p_chicago.session.messages import Again, Greeting, Head, Proposal
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.session.shared_games import SharedGames
+from p2p_chicago.session.states import PLAYING
 from p2p_chicago.text import Text, printable
 
 M = TypeVar("M")
@@ -94,9 +95,12 @@ class Conversation(ABC):
         self.session.channel = None
         log("session", "the opponent left" if self.channel.left else "disconnected")
         if not self.session.leaving:
-            self.player.notify(LinkChanged("left" if self.channel.left else "offline"))
+            # After a no, with no game to carry on, nobody is trying to reconnect.
+            parted = isinstance(self.trouble, Declined) and self.player.state is not PLAYING
+            left = self.channel.left or parted
+            self.player.notify(LinkChanged("left" if left else "offline"))
             if self.session.driver:
-                self.session.driver.disconnect(left=self.channel.left)
+                self.session.driver.disconnect(left=left)
             else:
                 self.on_lost_before_a_game()
         self.over.set()

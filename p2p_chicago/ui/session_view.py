@@ -185,6 +185,8 @@ class SessionView:
                 )
             case "quiet":
                 return _("No news from {name}. The connection may be down.", name=name)
+            case "offline" if not self.playing:
+                return _("The connection to {name} is lost.", name=name)
             case "offline":
                 return _("The connection to {name} is lost. Reconnecting; the game is saved.", name=name)
         if self.playing:

@@ -12,6 +12,7 @@ from p2p_chicago.session.events import (
     Began,
     CarryOn,
     Ended,
+    LinkChanged,
     MoveKept,
     NewGame,
     Rematch,
@@ -134,6 +135,7 @@ async def test_a_host_at_the_result_is_asked_before_a_friend_gets_a_new_deal(har
     assert lea.questions == [NewGame("Tom")]
     assert len(lea.saw(Began)) == 1
     assert "declined" in str(tom.result)
+    assert lea.saw(LinkChanged)[-1] == LinkChanged("left")
 
 
 @pytest.mark.parametrize("resigner", SEATS)
