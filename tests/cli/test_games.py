@@ -114,7 +114,7 @@ async def test_a_forwarder_that_goes_silent(chicago):
         guest.moves(5)
         silenced.extend(open_now)
         for player in host, guest:
-            player.wait_for("link", state="quiet")
+            player.wait_for("link", state="offline")
         assert_finish_together(host, guest)
 
     async with server(forward) as forwarded:
