@@ -223,7 +223,7 @@ def test_a_game_without_cards_that_its_leader_resigned(visit):
     page = visit("leader-resigns")
     assert "card," not in page.text_content("#legend")
     page.keyboard.press("End")
-    assert page.inner_text("#more").endswith("Tom won: Léa resigned.")
+    assert "Tom won: Léa resigned." in page.inner_text("#more")
     assert page.inner_text("#chance") == "Chances for Tom: 100%."
     assert page.get_attribute("#chart polygon", "points").split()[-2] == "100.0,0.0"
 

@@ -62,6 +62,7 @@ async def _play(world):
     host, guest = people = [Person(world, name, **_network(dice)) for name in ("Léa", "Tom")]
     for person in people:  # A proxy makes its own sockets, and is on the near side of any tunnel.
         person.laptop.narrow &= person.laptop.outlet != "proxy"
+    world.internet.tick = dice.choice([0, 1 / 64, 1 / 16])
     dice.choice(people).resigns_after = dice.choice([4, 12, 12, 12, 24, 999])
     with trio.move_on_after(LONGEST_RUN):
         async with trio.open_nursery() as weather:

@@ -163,6 +163,8 @@ class Internet(trio.abc.SocketFactory, trio.abc.HostnameResolver):
         #: When each call was made, by whom, and to which address and port.
         self.calls = []
         self._punches = {}
+        #: A busy program finds all that came meanwhile at once. Packets arrive on multiples of this.
+        self.tick = 0
 
     def socket(self, family=socket.AF_INET, type=socket.SOCK_STREAM, proto=0):
         return Socket(self, here.get(), family)
@@ -189,7 +191,8 @@ class Internet(trio.abc.SocketFactory, trio.abc.HostnameResolver):
     def arrival(self, *computers):
         """A stalled line holds everything back, as TCP's resending does."""
         start = max(trio.current_time(), *(each.stalled_until for each in computers))
-        return start + sum(each.delay(self.dice) for each in computers)
+        due = start + sum(each.delay(self.dice) for each in computers)
+        return math.ceil(due / self.tick) * self.tick if self.tick else due
 
     async def connect(self, caller, address):
         computer, (ip, port) = caller.computer, address

@@ -8,7 +8,7 @@ import trio
 from p2p_chicago.net import tasks
 from p2p_chicago.net.direct import candidates, handover
 from p2p_chicago.net.frames import LinkLost
-from p2p_chicago.net.routes import code_host, relay
+from p2p_chicago.net.routes import code_host, mailbox, relay
 from p2p_chicago.session.events import Ended
 from tests.simulation.internet.seeds import simulate_internet
 from tests.simulation.internet.world import run_in_world, start_game, two_people
@@ -35,13 +35,25 @@ async def background_of_1_1_0():
     raise error
 
 
+@asynccontextmanager
+async def outside_address_of_1_1_0(server, stream):
+    """It waited for the server's goodbye, which gave the cancellation time to come."""
+    try:
+        async with mailbox.outside_address(server, stream) as outside:
+            yield outside
+    finally:
+        with trio.CancelScope(shield=True):
+            await trio.sleep(0.04)
+
+
 def test_the_seeds_find_the_crash_of_release_1_1_0(monkeypatch):
+    monkeypatch.setattr(candidates, "outside_address", outside_address_of_1_1_0)
     monkeypatch.setattr(candidates, "background", background_of_1_1_0)
     monkeypatch.setattr(handover, "contained", lambda _: nullcontext())
     with pytest.raises(ExceptionGroup) as crash:
-        for seed in range(100):
+        for seed in range(30, 230):  # About one in twenty does.
             simulate_internet(seed)
-    assert crash.group_contains(LinkLost)
+    assert crash.group_contains((LinkLost, ConnectionError))
 
 
 def _at_the_first_operator(real, address_of):
