@@ -12,8 +12,8 @@ from p2p_chicago.session.events import (
     Began,
     CarryOn,
     Ended,
+    KeptMoveChanged,
     LinkChanged,
-    MoveKept,
     NewGame,
     Rematch,
     Resign,
@@ -24,8 +24,6 @@ from p2p_chicago.session.events import (
 from tests.pair import Pair
 from tests.session.harness import ScriptedPlayer, notices, settle
 from tests.simulation.network import PEERS
-
-pytestmark = pytest.mark.usefixtures("autojump_clock")
 
 
 def no(question):
@@ -45,7 +43,7 @@ def on_the_board(player):
 
 
 @pytest.mark.parametrize(("kind", "asked"), [("person", [1, 0, 0]), ("script", [1, 1, 1])])
-async def test_a_person_is_asked_only_about_rules_that_are_new_to_them(harness, kind, asked):
+async def test_a_person_is_asked_only_about_rules_that_are_new_to_them(harness, autojump_clock, kind, asked):
     counts = []
     for preset in ("short", "short", "default"):
         lea = harness.seat("host", ScriptedPlayer(0), ruleset=PRESETS[preset])
@@ -59,7 +57,7 @@ async def test_a_person_is_asked_only_about_rules_that_are_new_to_them(harness, 
 
 
 @pytest.mark.parametrize("dropper", SEATS)
-async def test_whoever_still_has_a_dropped_game_is_offered_a_new_one(harness, dropper):
+async def test_whoever_still_has_a_dropped_game_is_offered_a_new_one(harness, autojump_clock, dropper):
     old = unfinished(harness).table.game
     drop_game(harness.homes[dropper], old)
     players = {who: harness.seat(who, ScriptedPlayer(0), resume=who != dropper) for who in SEATS}
@@ -68,7 +66,7 @@ async def test_whoever_still_has_a_dropped_game_is_offered_a_new_one(harness, dr
     assert on_the_board(players["host"]) == on_the_board(players["guest"]) != old
 
 
-async def test_two_who_resume_different_games_agree_on_one(harness):
+async def test_two_who_resume_different_games_agree_on_one(harness, autojump_clock):
     games = [unfinished(harness, seed).table.game for seed in range(2)]
     lea, tom = (
         harness.seat(who, ScriptedPlayer(0), resume=game) for who, game in zip(SEATS, games, strict=True)
@@ -79,7 +77,7 @@ async def test_two_who_resume_different_games_agree_on_one(harness):
 
 
 @pytest.mark.parametrize("refuser", SEATS)
-async def test_nobody_is_accused_for_declining_to_carry_on(harness, refuser):
+async def test_nobody_is_accused_for_declining_to_carry_on(harness, autojump_clock, refuser):
     unfinished(harness)
     players = {who: harness.seat(who, ScriptedPlayer(0)) for who in SEATS}
     players[refuser].says = no
@@ -88,7 +86,7 @@ async def test_nobody_is_accused_for_declining_to_carry_on(harness, refuser):
     assert not players["guest"].saw(Began)[0].resumed
 
 
-async def test_a_refusal_is_called_one_and_the_invite_then_admits(harness):
+async def test_a_refusal_is_called_one_and_the_invite_then_admits(harness, autojump_clock):
     harness.network.by_known_key = True
     lea, tom = harness.seat("host", ScriptedPlayer(0, no)), harness.seat("guest")
     await settle()
@@ -100,20 +98,20 @@ async def test_a_refusal_is_called_one_and_the_invite_then_admits(harness):
     assert [type(question) for question in lea.questions] == [AdmitKnown]
 
 
-async def test_a_kept_move_can_be_taken_back_and_is_then_never_signed(harness):
+async def test_a_kept_move_can_be_taken_back_and_is_then_never_signed(harness, autojump_clock):
     pair = unfinished(harness)
     lea = harness.seat("host", ScriptedPlayer(1), resume=True)
     await settle()
     lea.asks(TakeBack())
     await settle()
-    assert lea.saw(MoveKept)[-1] == MoveKept(None)
+    assert lea.saw(KeptMoveChanged)[-1] == KeptMoveChanged(None)
     assert lea.thinking
     await harness.leave(lea)
     await harness.both(0, resume=True)
     assert harness.games("guest")[0].journal.replay().entries == pair.entries
 
 
-async def test_a_signed_move_is_not_taken_back(harness):
+async def test_a_signed_move_is_not_taken_back(harness, autojump_clock):
     unfinished(harness)
     lea = harness.seat("host", ScriptedPlayer(1), resume=True)
     await settle()
@@ -121,10 +119,10 @@ async def test_a_signed_move_is_not_taken_back(harness):
     await settle()
     lea.asks(TakeBack())
     await settle()
-    assert MoveKept(None) not in lea.saw(MoveKept)
+    assert KeptMoveChanged(None) not in lea.saw(KeptMoveChanged)
 
 
-async def test_a_host_at_the_result_is_asked_before_a_friend_gets_a_new_deal(harness):
+async def test_a_host_at_the_result_is_asked_before_a_friend_gets_a_new_deal(harness, autojump_clock):
     lea, tom = await harness.both(0)
     lea.asks(Resign())
     await settle()
@@ -139,7 +137,7 @@ async def test_a_host_at_the_result_is_asked_before_a_friend_gets_a_new_deal(har
 
 
 @pytest.mark.parametrize("resigner", SEATS)
-async def test_a_person_is_asked_when_a_friend_brings_a_resignation(harness, resigner):
+async def test_a_person_is_asked_when_a_friend_brings_a_resignation(harness, autojump_clock, resigner):
     unfinished(harness)
     alone = harness.seat(resigner, ScriptedPlayer(0), resume=True)
     alone.asks(Resign())
@@ -152,7 +150,7 @@ async def test_a_person_is_asked_when_a_friend_brings_a_resignation(harness, res
     assert len(winner.saw(Began)) == 1
 
 
-async def test_chat_kept_yesterday_is_shown_as_it_is_delivered(harness):
+async def test_chat_kept_yesterday_is_shown_as_it_is_delivered(harness, autojump_clock):
     unfinished(harness)
     lea = harness.seat("host", ScriptedPlayer(0), resume=True)
     lea.asks(Say("à demain"))
@@ -161,7 +159,7 @@ async def test_chat_kept_yesterday_is_shown_as_it_is_delivered(harness):
     assert lea.saw(Said) == [Said("Léa", "à demain", mine=True)]
 
 
-async def test_chat_kept_on_a_quiet_link_to_release_1_goes_when_it_recovers(harness):
+async def test_chat_kept_on_a_quiet_link_to_release_1_goes_when_it_recovers(harness, autojump_clock):
     lea = harness.seat("host", ScriptedPlayer(0), resume=unfinished(harness).table.game)
     tom = harness.seat("guest", ScriptedPlayer(0), resume=True)
     harness.network.peers = {who: replace(peer, features=frozenset()) for who, peer in PEERS.items()}
