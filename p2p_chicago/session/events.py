@@ -148,7 +148,7 @@ class Decided(Struct, frozen=True):
     outcome: Outcome
 
 
-class MoveKept(Struct, frozen=True):
+class KeptMoveChanged(Struct, frozen=True):
     """The player's move is saved, and is signed once the opponent is back. None: it was taken back."""
 
     move: Move | None
@@ -182,7 +182,7 @@ Event = (
     | Said
     | Ended
     | Decided
-    | MoveKept
+    | KeptMoveChanged
     | RematchOffered
     | Cheated
 )

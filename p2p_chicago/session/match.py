@@ -54,7 +54,7 @@ class Match:
         self.opponent = referee.table.offer.party(OTHER[self.seat])
         self.state = State.CATCHING_UP if resumed else State.PLAYING
         self._has_secret = not resumed or signer.has_secret()
-        self._kept = journal.readable_meta().chosen
+        self._kept = journal.readable_meta().kept_move
         self._events: list[MatchEvent] = []
         self._send: Callable[[Message], None] | None = None
         #: What the opponent's head on this link counts. Until it has come, records are not sent.
@@ -170,12 +170,12 @@ class Match:
             self.signer.view().check(move)
             self._kept = KeptMove(len(self.referee.entries), str(move))
             if self.state is State.CATCHING_UP:
-                self.journal.update_meta(chosen=self._kept)
+                self.journal.update_meta(kept_move=self._kept)
         return self._advance()
 
     def take_back(self) -> None:
         self._kept = None
-        self.journal.update_meta(chosen=None)
+        self.journal.update_meta(kept_move=None)
 
     def resign(self) -> list[MatchEvent]:
         """A note first, even in turn: it takes no number, so it is safe while the link is down.

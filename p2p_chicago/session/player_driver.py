@@ -13,7 +13,7 @@ from p2p_chicago.session.events import (
     Cheated,
     Decided,
     Ended,
-    MoveKept,
+    KeptMoveChanged,
     Notice,
     Player,
     SessionResult,
@@ -72,7 +72,7 @@ class PlayerDriver:
     def take_back(self) -> None:
         if self.match.kept_move():
             self.match.take_back()
-            self._player.notify(MoveKept(None))
+            self._player.notify(KeptMoveChanged(None))
             self.handle([])
 
     def resign(self, *, linked: bool) -> None:
@@ -155,7 +155,7 @@ class PlayerDriver:
             text = Text("The secret of this game is lost, and your cards with it. You can only resign.")
             self._player.notify(Notice(text, warning=True))
         if move := self.match.kept_move():
-            self._player.notify(MoveKept(move))
+            self._player.notify(KeptMoveChanged(move))
         if self.match.state in OPEN and self.match.referee.notes:
             self.tell_result()
 
@@ -223,7 +223,7 @@ class PlayerDriver:
                 self._question = None
                 self.handle(self.match.move(move))
                 if self.match.kept_move():
-                    self._player.notify(MoveKept(move))
+                    self._player.notify(KeptMoveChanged(move))
 
     async def _tell_result_later(self) -> None:
         await trio.sleep(self._config.policy.patience)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from p2p_chicago.fairplay.outcome import DecidedBy, assured_outcome
 from p2p_chicago.fairplay.records import OTHER, Entry, Note, Record, Seat
@@ -116,7 +116,7 @@ class GameMeta(Document, frozen=True):
     summary: Summary | None = None
     #: Seconds since 1970. Version 1 had only the transcript's own date, which copying changes.
     last_played: float | None = None
-    chosen: KeptMove | None = None
+    kept_move: KeptMove | None = field(default=None, name="chosen")
     #: Put away by `games --drop`.
     dropped: bool = False
     mark: Mark = Mark()
@@ -126,7 +126,7 @@ class GameMeta(Document, frozen=True):
     def is_reached_by(self, referee: Referee) -> bool:
         """Whether that transcript goes as far as the fields of versions 1 and 2, which had no mark, show."""
         table, summary = referee.table, self.summary
-        if self.chosen and not self.mark.entries and self.chosen.number > len(referee.entries):
+        if self.kept_move and not self.mark.entries and self.kept_move.number > len(referee.entries):
             return False
         if summary is None:
             return True

@@ -168,7 +168,7 @@ class Journal:
 
     def finish(self, summary: Summary, **changes: object) -> None:
         """The invite in `resume_info` is a secret that is no longer needed."""
-        self.update_meta(summary=summary, resume_info=None, chosen=None, **changes)
+        self.update_meta(summary=summary, resume_info=None, kept_move=None, **changes)
 
     def discard(self) -> None:
         """For an offer that never became a game."""

@@ -15,11 +15,11 @@ from p2p_chicago.session.events import (
     Decided,
     Ended,
     Event,
+    KeptMoveChanged,
     LinkChanged,
     LinkState,
     Listening,
     Met,
-    MoveKept,
     Notice,
     RematchOffered,
     RouteChanged,
@@ -153,7 +153,7 @@ class SessionView:
                 if event.outcome.by == "resignation":  # after a lead, the game can still be played out
                     self.kept_move = None
                 return plainly(tell_decided(event))
-            case MoveKept(move):
+            case KeptMoveChanged(move):
                 self.kept_move = move
                 if move is None:
                     return plainly(_("Your move is taken back."))

@@ -11,7 +11,7 @@ from p2p_chicago.session.events import (
     Began,
     Decided,
     Ended,
-    MoveKept,
+    KeptMoveChanged,
     Resign,
     Said,
     Say,
@@ -57,17 +57,17 @@ async def test_the_board_and_the_hand_are_shown_with_no_link(harness, pair, auto
 
 
 async def test_a_move_chosen_alone_is_kept_and_signed_when_they_are_back(harness, pair, autojump_clock):
-    (kept,) = (await alone(harness, moves=1)).saw(MoveKept)
+    (kept,) = (await alone(harness, moves=1)).saw(KeptMoveChanged)
     assert chain(harness) == pair.entries
     lea, _ = await harness.both(0, resume=True)
-    assert lea.saw(MoveKept) == [kept]
+    assert lea.saw(KeptMoveChanged) == [kept]
     assert chain(harness, "guest")[len(pair.entries)] == pair.signers["host"].decide(kept.move)
 
 
 async def test_a_move_chosen_on_an_old_backup_is_never_signed(harness, pair, autojump_clock):
     later = pair.signers["host"].decide(pair.signers["host"].view().legal_moves()[-1])
     harness.games("guest")[0].journal.append(later)
-    assert (await alone(harness, moves=1)).saw(MoveKept)
+    assert (await alone(harness, moves=1)).saw(KeptMoveChanged)
     lea, tom = await harness.both(resume=True)
     assert lea.saw(Ended) and tom.saw(Ended) and chain(harness)[len(pair.entries)] == later
 

@@ -4,6 +4,7 @@ import stat
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from p2p_chicago.app.routes import from_store
@@ -13,7 +14,7 @@ from p2p_chicago.session.match import Match
 from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.disk import DamagedJournal, StorageError
 from p2p_chicago.storage.documents import load
-from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
+from p2p_chicago.storage.game_meta import GameMeta, KeptMove, OwnOutcome, ResumeInfo
 from p2p_chicago.storage.history import Index, find_game, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal, SeatTaken
@@ -227,3 +228,10 @@ def test_a_file_saved_as_windows_1252_is_refused_and_not_guessed_at(tmp_path, na
     (tmp_path / name).write_text('{"name": "Léa"}', encoding="cp1252")
     with pytest.raises(StorageError, match="Save it as UTF-8"):
         READERS[name](Home(tmp_path))
+
+
+def test_the_kept_move_has_the_name_on_the_disk_that_release_1_1_gave_it():
+    assert msgspec.to_builtins(GameMeta(kept_move=KeptMove(7, "allow")))["chosen"] == {
+        "number": 7,
+        "move": "allow",
+    }

@@ -126,7 +126,7 @@ def test_a_closed_game_of_an_earlier_release_takes_only_a_closed_copy(tmp_path, 
 def test_a_chosen_move_of_version_2_shows_how_far_the_game_went(tmp_path):
     home = Home(shutil.copytree(GOLDEN / "2", tmp_path / "home"))
     (waiting,) = (game.journal for game in past_games(home) if game.resumable)
-    assert lengths_taken(waiting) == [waiting.meta().chosen.number]
+    assert lengths_taken(waiting) == [waiting.meta().kept_move.number]
 
 
 def test_version_3_opens_whole(tmp_path):

@@ -8,11 +8,11 @@ from p2p_chicago.rules import Place
 from p2p_chicago.session.events import (
     Began,
     Decided,
+    KeptMoveChanged,
     Leave,
     LinkChanged,
     Listening,
     Met,
-    MoveKept,
     Notice,
     RematchOffered,
     SessionResult,
@@ -61,7 +61,7 @@ async def test_an_absent_friend_is_not_said_to_be_choosing(home):
 
 async def test_a_kept_move_is_previewed(home, language):
     async with in_session(resumed(40, names={**NAMES, "tino": "W" * 16}), home) as screen:
-        await screen.notify(MoveKept(Place(1, "a5")))
+        await screen.notify(KeptMoveChanged(Place(1, "a5")))
         assert "═[1]═" in screen.lines[10] and screen.lines[19].endswith(" 1 a5")
 
 
@@ -136,7 +136,7 @@ async def test_an_offer_of_a_rematch_ends_when_the_friend_leaves(home):
 
 async def test_a_kept_move_says_how_to_change_it(home):
     async with in_session(fake := FakeSession(30, 35), home) as screen:
-        await screen.notify(MoveKept(Place(1, "a5")))
+        await screen.notify(KeptMoveChanged(Place(1, "a5")))
         await screen.press("c-z")
         assert "Ctrl-Z undo" in screen.text
         assert fake.intents == [TakeBack()]

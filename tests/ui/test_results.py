@@ -7,7 +7,7 @@ from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import OTHER
 from p2p_chicago.rules import Place
-from p2p_chicago.session.events import Decided, MoveKept
+from p2p_chicago.session.events import Decided, KeptMoveChanged
 from p2p_chicago.storage.friends import known_friends
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
@@ -111,6 +111,6 @@ def test_a_name_cannot_pass_for_the_result_in_verify():
 @pytest.mark.parametrize("by, kept", [("lead", Place(0, "a1")), ("resignation", None)])
 def test_only_a_resignation_voids_a_kept_move(by, kept):
     view = SessionView()
-    view.follow(MoveKept(Place(0, "a1")))
+    view.follow(KeptMoveChanged(Place(0, "a1")))
     view.follow(Decided("5eed", "tony", {"tony": "Léa", "tino": "Tom"}, Outcome("tony", by, "host")))
     assert view.kept_move == kept
