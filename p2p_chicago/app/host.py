@@ -4,7 +4,6 @@ from p2p_chicago.app.connect import connect
 from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.net.listener import check_listening
-from p2p_chicago.net.routes.tcp_listen import PortUnusable as PortUnusable
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.home import Home
 

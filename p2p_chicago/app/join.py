@@ -1,6 +1,6 @@
 """Joining: by a code, an invite or an address, or by looking on the local network."""
 
-from contextlib import suppress
+import re
 
 from msgspec.structs import replace
 
@@ -55,11 +55,13 @@ def routes_in(pasted: str) -> Routes:
 
 
 def code_in(line: str) -> str | None:
-    """The typed line, if it holds a code or an invite. Nothing is sent."""
-    with suppress(BadInput):
-        if not isinstance(parse_target(routes_in(line).address or ""), Address):
-            return line
-    return None
+    """The typed line, if it holds a code or an invite. Raises `BadInput` for one with a slip in it."""
+    try:
+        return None if isinstance(parse_target(routes_in(line).address or ""), Address) else line
+    except BadInput:
+        if re.match(r"\s*(chicago join |\d+(-[^\W\d]+){2})", line):
+            raise
+        return None
 
 
 def complete_address(line: str) -> list[str]:

@@ -2,18 +2,30 @@
 
 from contextlib import ExitStack, closing, suppress
 
+from msgspec.structs import replace
+
 from p2p_chicago.app.connect import connect_again
-from p2p_chicago.app.requests import MeetRequest, ResumeRequest
+from p2p_chicago.app.requests import MeetRequest, Request, ResumeRequest, Routes
 from p2p_chicago.app.resume import resume, tell_waiting
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.disk import StorageError
+from p2p_chicago.storage.friends import known_friends
 from p2p_chicago.storage.history import last_rules
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.last_meeting import load_meeting
 from p2p_chicago.text import Text
+
+
+def meet_after(request: Request, home: Home, game: str | None) -> MeetRequest | None:
+    """With the opponent of that game, if they are a friend. The copy of the transcript stays that game's."""
+    for friend in known_friends(home):
+        if any(past.id == game for past in friend.games):
+            flags = request.routes if isinstance(request, MeetRequest | ResumeRequest) else Routes()
+            return MeetRequest(player=replace(request.player, transcript=None), routes=flags, friend=friend)
+    return None
 
 
 async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResult:

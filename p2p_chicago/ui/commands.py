@@ -25,6 +25,8 @@ class Situation(Struct, frozen=True, kw_only=True):
     next_level: bool = False
     #: A person waits for their friend to come.
     waiting: bool = False
+    #: A person can wait for a friend who has left.
+    can_meet: bool = False
 
 
 def _on_a_board(now: Situation) -> object:
@@ -180,7 +182,8 @@ COMMANDS = {
     # Typed as `next`, which it outranks: once the game is won, no tile is next.
     "level": Command(Word("typed command", "next"), applies=lambda now: now.next_level),
     "rematch": Command(
-        Word("typed command", "rematch"), applies=lambda now: now.session.ended and now.session.link != "left"
+        Word("typed command", "rematch"),
+        applies=lambda now: now.session.ended and (now.session.link != "left" or now.can_meet),
     ),
     "replay": Command(Word("typed command", "replay"), applies=_after_a_game),
     "analyse": Command(Word("typed command", "analyse, analyze"), applies=_after_a_game),

@@ -11,14 +11,12 @@ from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Frontend
 from p2p_chicago.ui.menu.name import ask_name_once
-from p2p_chicago.ui.menu.start_game import start_game
+from p2p_chicago.ui.menu.start_game import NO_GAME, start_game
 from p2p_chicago.ui.output import Display
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.wording.results import how_to_resume
 
 T = TypeVar("T")
-
-_NO_GAME = SessionResult("unfinished", None)
 
 
 def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> T | None:
@@ -51,7 +49,7 @@ def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> 
 def run_as_person(display: Display, home: Home, request: Request) -> SessionResult:
     async def show(frontend: Frontend) -> SessionResult:
         if request.player.name is None and not await ask_name_once(frontend, home):
-            return _NO_GAME
+            return NO_GAME
         return await start_game(frontend, home, request)
 
-    return run_frontend(display, show) or _NO_GAME
+    return run_frontend(display, show) or NO_GAME

@@ -3,7 +3,6 @@
 import pytest
 import trio
 
-from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.cli import arguments, host, run_game
 from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.home import Home
@@ -15,7 +14,7 @@ OWN = "ws://localhost:4000/v1"
 class Answers:
     """A client whose player picks these values in turn. It notes each title, and what is said under it."""
 
-    interrupted, explain = False, None
+    interrupted, explain, confirm = False, None, None
 
     def __init__(self, *picks, scripted=False):
         self.picks, self.scripted, self.asked = list(picks), scripted, {}
@@ -25,12 +24,18 @@ class Answers:
         return self.picks.pop(0) if self.picks else None
 
     async def run(self, session, *_, **__):
-        while not isinstance(session.args[0], HostRequest):
-            session = session.args[0]
-        self.internet = session.args[0].routes.internet
+        self.internet = (await session(self)).routes.internet
         if self.picks[:1] == ["adjust"]:
             return self.picks.pop(0) and None
         return SessionResult("unfinished", None)
+
+
+@pytest.fixture(autouse=True)
+def _open_nothing(monkeypatch):
+    async def give_back(request, home, player):
+        return request
+
+    monkeypatch.setattr(start_game, "run_request", give_back)
 
 
 def hosting(monkeypatch, flags, *picks, terminal=True):
@@ -83,9 +88,9 @@ def test_a_flag_that_asks_for_a_code_gets_one_and_is_not_kept(monkeypatch, flags
     assert not client.asked and client.internet and Home.find().settings().internet is False
 
 
-async def test_the_menu_asks_once_and_lets_the_answer_be_changed():
+async def test_the_menu_gives_a_code_unless_it_is_told_otherwise():
     home = Home.find()
-    client = Answers("friend", "invite", True)
+    client = Answers("friend", "invite")
     await main.MainMenu(client, home).run()
     assert client.internet and home.settings().internet
     client = Answers("friend", "invite", "adjust", "internet", False, "open")

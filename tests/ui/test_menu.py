@@ -56,10 +56,11 @@ def hosting_menu(home):
 
 
 async def test_the_computer_comes_first_and_the_network_is_searched_only_when_asked(home, requests):
+    home.change_settings(lan=True)
     async with menu(home) as screen:
         await screen.press("enter", "down", "enter", "down", "enter")
         assert requests == [PlayRequest(level="2")]
-        await screen.press("up", "enter", "down", "enter")
+        await screen.press("up", "up", "enter", "down", "enter")
         assert requests[1:] == ["looked", JoinRequest(routes=Routes(address="127.0.0.1:2"))]
 
 
@@ -69,7 +70,33 @@ async def test_an_error_is_shown_and_leads_back_to_the_menu(home, requests):
         await screen.press("down", "enter", "enter")
         assert "  Port 7420 is taken.\n  Choose another." in screen.text
         await screen.press("enter")
-        assert "▸ Play a friend" in screen.text
+        assert "▸ Invite somebody ◂ on this network only" in screen.prose
+
+
+async def test_the_first_invitation_asks_nothing_and_is_told_beforehand_whom_it_contacts(home, requests):
+    async with menu(home) as screen:
+        await screen.press("down", "enter")
+        assert "Magic Wormhole and Least Authority" in screen.prose and "winden.app/terms" in screen.text
+        assert "Look nearby" not in screen.text
+        assert not requests and home.settings().internet is None
+        await screen.press("enter")
+        assert requests[0].routes.internet and home.settings().internet
+        await screen.press("enter")
+        assert "▸ Invite somebody" in screen.text and "Least Authority" not in screen.text
+
+
+async def test_the_servers_can_be_refused_before_any_is_contacted(home, requests):
+    async with menu(home) as screen:
+        await screen.press("down", "enter", "up", "enter", "up", "up", "enter", "up", "enter")
+        await screen.click(0)
+    assert [request.routes.internet for request in requests] == [False]
+    assert home.settings().internet is False
+
+
+async def test_backing_out_of_a_code_leads_to_the_other_ways(home, requests):
+    async with menu(home) as screen:
+        await screen.press("down", "enter", "down", "enter", "escape")
+        assert "▸ I have a code" in screen.text and "Invite somebody" in screen.text
 
 
 async def test_the_language_is_switched_and_kept(home):
@@ -189,7 +216,7 @@ async def test_a_busy_port_that_was_kept_leads_to_the_options_and_cites_no_flag(
             lambda screen: main.MainMenu(screen.frontend, home, bind="127.0.0.1").run()
         ) as screen:
             await screen.press("down", "enter", "enter")
-            assert "The port that you chose cannot be used" in screen.prose
+            assert 'Choose another, or none, under "Rules and routes"' in screen.prose
             assert "--" not in screen.text
-            await screen.press("enter")
+            await screen.press("enter", "up", "enter")
             assert "▸ Open the table" in screen.text

@@ -1,23 +1,38 @@
 """What a person can do, and is told, while their friend has yet to come."""
 
+import re
+from functools import partial
+
 import pytest
 import trio
 
 from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest
+from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.session.events import Began, Leave, Listening, Met, SessionResult, Updated
+from p2p_chicago.session.events import (
+    Began,
+    Leave,
+    LinkChanged,
+    Listening,
+    Met,
+    NewGame,
+    SessionResult,
+    Updated,
+)
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.menu import start_game
 from p2p_chicago.ui.menu.waiting import A_WHILE_SECONDS
+from tests.pair import Pair, entries
+from tests.stored import store
 from tests.ui.fake_session import NAMES, FakeSession
-from tests.ui.headless import running
+from tests.ui.headless import in_session, running
 from tests.ui.test_ladder import lines
 from tests.ui.test_plain import Script
 
-CODE = "74-kiwi-piano-zoo"
+CODE, STALE = "74-kiwi-piano-zoo", "173-horizon-rugby-sofa"
 MEETING = MeetRequest(friend=Friend("ab" * 32, "Tom", ()))
 MET = Met("Tom", "ab12", Text("directly"))
 
@@ -44,6 +59,8 @@ def waiting(request, home, monkeypatch):
     async def show(screen):
         async def wait(request, home, player):
             screen.requests.append(request)
+            if isinstance(request, JoinRequest) and request.routes.address == STALE:
+                raise ChicagoError(Text("No table has this code."))
             screen.player = TrackedPlayer(player)
             for event in events:
                 screen.player.notify(event)
@@ -71,6 +88,66 @@ async def test_a_code_can_be_typed(waiting, typed):
         await screen.enter(typed)
         assert [type(request) for request in screen.requests[1:]] == [JoinRequest]
         assert screen.requests[1].routes.address == CODE
+
+
+async def test_a_code_that_leads_nowhere_leads_back_to_the_wait(waiting):
+    async with waiting as screen:
+        await screen.enter(STALE)
+        assert "No table has this code." in screen.text
+        await screen.press("enter")
+        first, _join, again = screen.requests
+        assert again == first
+
+
+async def test_advice_comes_again_when_the_friend_is_lost_in_a_game(waiting, mock_clock):
+    async with waiting as screen:
+        for event in (MET, *board(resumed=False), LinkChanged("offline")):
+            await screen.notify(event)
+        assert "Your friend should" not in screen.prose
+        mock_clock.jump(A_WHILE_SECONDS)
+        await screen.settle()
+        assert "then your name. If they are showing a code, type it here." in screen.prose
+
+
+async def test_a_rematch_with_a_friend_who_has_left_waits_for_them_by_name(home, monkeypatch):
+    pair, requests = Pair().play(entries(6)), []
+    game = store(home, pair, "host").game
+    home.remember(pair.identities["guest"].key, "Tom")
+
+    async def show(screen):
+        async def run(request, home, player):
+            requests.append(request)
+            screen.player = TrackedPlayer(player)
+            if isinstance(request, MeetRequest):
+                await player.next_intent()
+                return SessionResult("unfinished", None)
+            await FakeSession(30, 999)(screen.player)
+            return SessionResult("finished", game)
+
+        monkeypatch.setattr(start_game, "run_request", run)
+        screen.result = await start_game.start_game(screen.frontend, home, SCREENS["hosting"][0])
+
+    async with running(show) as screen:
+        await screen.click("rematch")
+        assert len(requests) == 1
+        await screen.notify(LinkChanged("left"))
+        await screen.click("rematch")
+        assert requests[1].friend.name == "Tom"
+        await screen.click("quit")
+        assert screen.result == SessionResult("finished", game)
+
+
+async def test_a_slip_in_a_code_is_named_and_the_wait_goes_on(waiting):
+    async with waiting as screen:
+        await screen.enter(CODE + "x")
+        assert "Did you mean 'zoo'" in screen.prose and len(screen.requests) == 1
+
+
+async def test_a_new_game_is_asked_for_under_the_result_that_it_hides(home):
+    async with in_session(FakeSession(30, 999), home) as screen:
+        screen.stack.start(partial(screen.player.confirm, NewGame("Tom", False, ())))
+        await screen.settle()
+        assert re.search("is the new boss.*Tom is here. Start a new game", screen.prose)
 
 
 async def test_after_a_while_it_says_what_the_friend_should_do(waiting, mock_clock):

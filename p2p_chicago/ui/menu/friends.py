@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import date
 
+from p2p_chicago.app.requests import Routes
 from p2p_chicago.language.i18n import _
 from p2p_chicago.language.words import fold
 from p2p_chicago.storage.disk import StorageError
@@ -35,11 +36,14 @@ def friend_choices(friends: list[Friend]) -> list[Choice[Friend | str]]:
     ]
 
 
-def ways_to_somebody_new() -> list[Choice[Friend | str]]:
+def ways_to_somebody_new(routes: Routes) -> list[Choice[Friend | str]]:
+    gets = _("get a code to give to them") if routes.internet else _("on this network only")
+    look = Choice[Friend | str]("look", _("Look nearby"), _("for a table announced on this network"))
     return [
-        Choice("invite", _("Invite somebody"), _("get a code to give to them")),
+        Choice("invite", _("Invite somebody"), gets),
         Choice("code", _("I have a code"), _("or a long invite")),
-        Choice("look", _("Look nearby"), _("for a table announced on this network")),
+        *([look] if routes.lan else []),  # others announce no table unless they have switched it on too
+        Choice("options", _("Rules and routes"), _("most players change nothing")),
     ]
 
 

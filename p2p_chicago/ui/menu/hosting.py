@@ -110,9 +110,9 @@ class HostingMenu:
 def who_helps(mailbox: str | None) -> list[Sentence]:
     seen = _("They see your IP addresses and when you play, but cannot read the game.")
     if mailbox:
-        return [Sentence(_("Elsewhere: your own server helps, {server}.", server=mailbox)), Sentence(seen)]
+        return [Sentence(_("A code goes through your own server, {server}.", server=mailbox)), Sentence(seen)]
     return [
-        Sentence(_("Elsewhere: the public servers of Magic Wormhole and Least Authority help.")),
+        Sentence(_("A code uses the public servers of Magic Wormhole and Least Authority.")),
         Sentence(seen),
         Sentence(_("Least Authority's terms of use apply: https://winden.app/terms")),
     ]
@@ -129,7 +129,7 @@ def _choices(options: dict[str, Any]) -> list[Choice[str]]:
         Choice("open", _("Open the table"), _("get the line to send to your friend")),
         Choice("rules", _("House rules"), _presets().get(options["rules"] or "default") or text("rules", "")),
         Choice("port", _("Port"), text("port", _("the usual one"))),
-        Choice("lan", _("Local network"), switch("lan", _("announce the table to those nearby"))),
+        Choice("lan", _("Local network"), switch("lan", _("see, and be seen by, those nearby"))),
         Choice("upnp", _("Router (UPnP)"), switch("upnp", _("ask it to let your friend in"))),
         Choice("advertise", _("Public address"), text("advertise", _("none"))),
         Choice("relay", _("Relay"), text("relay", _("none"))),

@@ -5,7 +5,6 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from p2p_chicago.app.host import PortUnusable
 from p2p_chicago.app.house_rules import load_ruleset
 from p2p_chicago.app.join import routes_in
 from p2p_chicago.app.replay import load_replay
@@ -20,7 +19,7 @@ from p2p_chicago.app.requests import (
     Routes,
 )
 from p2p_chicago.app.routes import choose_routes
-from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.storage.friends import Friend
@@ -30,11 +29,12 @@ from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.menu.doctor import see_doctor
 from p2p_chicago.ui.menu.friends import friend_choices, played_friends, tell_whose_turn, ways_to_somebody_new
-from p2p_chicago.ui.menu.hosting import HostingMenu
+from p2p_chicago.ui.menu.hosting import HostingMenu, who_helps
 from p2p_chicago.ui.menu.joining import ask_address, ask_code, look_nearby
 from p2p_chicago.ui.menu.learn import learn_then_play
 from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.menu.name import ask_name
+from p2p_chicago.ui.menu.no_flags import without_flags
 from p2p_chicago.ui.menu.practice import pick_puzzle, play_on, practice_choices
 from p2p_chicago.ui.menu.start_game import start_game
 from p2p_chicago.ui.reports.games import describe
@@ -67,16 +67,22 @@ class MainMenu:
             "language": self._switch_language,
         }
         frontend, page = self._frontend, None
-        while (
-            not frontend.interrupted
-            and (page := await frontend.choose("", self._choices(), at=page)) in pages
-        ):
-            try:
-                await pages[page]()
-            except ChicagoError as error:
-                if frontend.interrupted:
-                    raise
-                await frontend.tell(_("That did not work"), tr(error.text))
+        with i18n.rewording(str if frontend.scripted else without_flags):
+            while (
+                not frontend.interrupted
+                and (page := await frontend.choose("", self._choices(), at=page)) in pages
+            ):
+                await self._telling_errors(pages[page]())
+
+    async def _telling_errors(self, step: Awaitable[object]) -> object:
+        """None after an error."""
+        try:
+            return await step
+        except ChicagoError as error:
+            if self._frontend.interrupted:
+                raise
+            await self._frontend.tell(_("That did not work"), tr(error.text))
+            return None
 
     def _choices(self) -> list[Choice[str]]:
         waiting = len(self._unfinished())
@@ -115,49 +121,54 @@ class MainMenu:
     async def _start(self, request: Request) -> None:
         await start_game(self._frontend, self._home, request)
 
-    def _hosting_menu(self) -> HostingMenu:
+    def _table(self) -> HostRequest:
+        """With a code, for a person who has not said otherwise."""
         settings = self._home.settings()
         routes = choose_routes(self._flags, settings, can_ask=not self._frontend.scripted)
-        request = HostRequest(player=self._player, routes=routes, rules_name=settings.rules)
-        return HostingMenu(self._frontend, self._home, request)
+        routes = replace(routes, internet=routes.internet is not False)
+        return HostRequest(player=self._player, routes=routes, rules_name=settings.rules)
 
-    async def _host(self) -> None:
-        menu = self._hosting_menu()
-        if not await menu.ask_where_once():
-            return
-        show_options = self._frontend.scripted
-        while not show_options or await menu.run(again=False):
-            try:
-                await self._start(replace(menu.request, ruleset=load_ruleset(menu.request.rules_name)))
-                return
-            except (
-                BadInput,
-                PortUnusable,
-            ) as error:  # a kept choice, which must not bar the way to change it
-                if self._frontend.scripted or self._frontend.interrupted:
-                    raise
-                busy = _("The port that you chose cannot be used. Choose another, or none.")
-                await self._frontend.tell(
-                    _("That did not work"), tr(error.text) if isinstance(error, BadInput) else busy
-                )
-            menu, show_options = self._hosting_menu(), True
+    async def _host(self) -> bool:
+        menu = HostingMenu(self._frontend, self._home, self._table())
+        return await menu.run(again=False) and await self._invite(menu.request)
+
+    async def _invite(self, table: HostRequest) -> bool:
+        if table.routes.internet and self._home.settings().internet is None:
+            self._home.change_settings(internet=True)
+        await self._start(replace(table, ruleset=load_ruleset(table.rules_name)))
+        return True
 
     async def _friend(self) -> None:
+        """It stays until a wait or a game is left, so that after an error the other ways are at hand."""
         frontend, home = self._frontend, self._home
-        choices = [*friend_choices(played_friends(home)), *ways_to_somebody_new()]
-        match await frontend.choose(_("Play a friend"), choices):
-            case "invite":
-                await self._host()
-            case "code":
-                await self._join(ask_code(frontend))
-            case "look":
-                await self._join(look_nearby(frontend, home))
-            case Friend() as friend:
-                await self._meet(friend)
+        way: Friend | str | None = None
+        while not frontend.interrupted:
+            settings, routes = home.settings(), self._table().routes
+            choices = [*friend_choices(played_friends(home)), *ways_to_somebody_new(routes)]
+            # Inviting asks no question, so the first time this page says whom it contacts.
+            notice = who_helps(routes.mailbox) if routes.internet and settings.internet is None else []
+            way = await frontend.choose(_("Play a friend"), choices, notice, way)
+            if way is None or await self._telling_errors(self._go(way)):
+                return
 
-    async def _join(self, asking: Awaitable[str | None]) -> None:
+    async def _go(self, way: Friend | str) -> bool:
+        """False if the player backs out."""
+        match way:
+            case Friend():
+                await self._meet(way)
+                return True
+            case "invite":
+                return await self._invite(self._table())
+            case "code":
+                return await self._join(ask_code(self._frontend))
+            case "look":
+                return await self._join(look_nearby(self._frontend, self._home))
+        return await self._host()
+
+    async def _join(self, asking: Awaitable[str | None]) -> bool:
         if address := await asking:
             await self._start(JoinRequest(player=self._player, routes=routes_in(address)))
+        return bool(address)
 
     async def _meet_again(self) -> None:
         """A script is not asked which, if it has one friend."""

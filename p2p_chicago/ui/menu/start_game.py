@@ -5,19 +5,30 @@ from functools import partial
 from msgspec.structs import replace
 
 from p2p_chicago.app.join import join_instead
-from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, PlayRequest, Request
+from p2p_chicago.app.meet import meet_after
+from p2p_chicago.app.requests import (
+    HostRequest,
+    JoinRequest,
+    MeetRequest,
+    PlayRequest,
+    Request,
+    ResumeRequest,
+)
 from p2p_chicago.app.run import computer_level, run_request
 from p2p_chicago.bots.levels import next_rung, rung
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.history import find_game, last_rules
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import AfterGame, Frontend, WhileWaiting
-from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.menu.hosting import HostingMenu
 from p2p_chicago.ui.menu.practice import play_on, solve_puzzles
-from p2p_chicago.ui.menu.waiting import advice_for, run_with_advice
+from p2p_chicago.ui.menu.waiting import FriendWatch
 from p2p_chicago.ui.preferences import Preferences
+
+NO_GAME = SessionResult("unfinished", None)
 
 
 async def start_game(frontend: Frontend, home: Home, request: Request) -> SessionResult:
@@ -26,7 +37,13 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
         level = computer_level(request, home)
         above = next_rung(level) if level else None
         after = AfterGame(partial(play_on, frontend, home), rung(above) if above else None)
-        result = await _run(frontend, home, request, after, hints=level is not None)
+        if level is None and not frontend.scripted:
+            return await _run_with_friend(frontend, home, request, after)
+        session = partial(run_request, request, home)
+        result = await frontend.run(
+            session, Preferences(home), hints=bool(level), adjustable=False, after=after
+        )
+        assert result is not None
         if not (above and after.wants_next_level) or frontend.interrupted:
             return result
         ruleset = (
@@ -38,32 +55,54 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
         request = PlayRequest(player=replace(request.player, transcript=None), level=above, ruleset=ruleset)
 
 
-async def _run(
-    frontend: Frontend, home: Home, request: Request, after: AfterGame, *, hints: bool
+async def _run_with_friend(
+    frontend: Frontend, home: Home, request: Request, after: AfterGame
 ) -> SessionResult:
-    """Whoever waits may stop to take a code instead, and a host to change their rules and routes."""
+    """Whoever waits may stop to take a code, to change their rules and routes, or for a rematch."""
     if isinstance(request, HostRequest):
         menu = HostingMenu(frontend, home, request)
         if not await menu.ask_where_once():
-            return SessionResult("unfinished", None)
+            return NO_GAME
         request = menu.request
+    last = NO_GAME
+    #: The wait to go back to, if the code that was typed there leads nowhere.
+    before: Request | None = None
     while True:
-        session: SessionRunner = partial(run_request, request, home)
-        waiting, adjustable = None, isinstance(request, HostRequest)
-        if not (hints or frontend.scripted):
-            friend = printable(request.friend.name) if isinstance(request, MeetRequest) else None
-            waiting = WhileWaiting(partial(solve_puzzles, frontend, home), friend)
-            if not isinstance(request, JoinRequest):
-                session = partial(run_with_advice, session, advice_for(request))
-        result = await frontend.run(
-            session, Preferences(home), hints=hints, adjustable=adjustable, after=after, waiting=waiting
-        )
-        if waiting and waiting.code and not frontend.interrupted:
-            request = join_instead(request, waiting.code)
+        friend = printable(request.friend.name) if isinstance(request, MeetRequest) else None
+        waiting = WhileWaiting(partial(solve_puzzles, frontend, home), friend)
+        watch = FriendWatch(request, partial(run_request, request, home))
+        try:
+            result = await frontend.run(
+                watch.run,
+                Preferences(home),
+                hints=False,
+                adjustable=isinstance(request, HostRequest),
+                after=after,
+                waiting=waiting,
+            )
+        except ChicagoError as error:
+            if before is None or frontend.unfinished or frontend.interrupted:
+                raise
+            await frontend.tell(_("That did not work"), tr(error.text))
+            request, before = before, None
+            continue
+        before, last = None, result if result and (result.game or not last.game) else last
+        if frontend.interrupted:
+            return last
+        if waiting.code:
+            before, request = _same_wait(request, result), join_instead(request, waiting.code)
+        elif watch.wants_to_meet and (meeting := meet_after(request, home, last.game)):
+            request = meeting
         elif result:
-            return result
+            return last
         else:
             assert isinstance(request, HostRequest)
             menu = HostingMenu(frontend, home, request)
             await menu.run(again=True)
             request = menu.request
+
+
+def _same_wait(request: Request, result: SessionResult | None) -> Request | None:
+    if result and result.game and isinstance(request, HostRequest | JoinRequest):
+        return ResumeRequest(player=request.player, game=result.game)
+    return None if isinstance(request, JoinRequest) else request

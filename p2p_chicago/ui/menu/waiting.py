@@ -1,48 +1,73 @@
-"""What a person is told when their friend is slow to come."""
+"""A person whose friend is not there: what they are told, and how they ask for another game."""
 
 import trio
 
-from p2p_chicago.app.requests import HostRequest, Request
-from p2p_chicago.session.events import Event, Met, Notice, Player, SessionResult
+from p2p_chicago.app.requests import HostRequest, JoinRequest, Request
+from p2p_chicago.session.events import (
+    Event,
+    Intent,
+    Leave,
+    Notice,
+    Player,
+    Rematch,
+    SessionResult,
+    SessionState,
+    StateChanged,
+)
 from p2p_chicago.text import Text
 from p2p_chicago.ui.intents import SessionRunner
 
 A_WHILE_SECONDS = 20
 
-
-def advice_for(request: Request) -> Text:
-    if isinstance(request, HostRequest):
-        return Text(
-            'Your friend should choose "Play a friend", then "I have a code". '
-            "If they are showing a code too, one of you types the other's here."
-        )
-    return Text(
-        'Your friend should choose "Play a friend", then your name. If they are showing a code, type it '
-        'here. If that fails, leave and choose "Invite somebody".'
-    )
+_WITH_A_CODE = Text(
+    'Your friend should choose "Play a friend", then "I have a code". '
+    "If they are showing a code too, only one of you types the other's here."
+)
+_BY_NAME = Text(
+    'Your friend should choose "Play a friend", then your name. If they are showing a code, type it '
+    'here. If that fails, leave and choose "Invite somebody".'
+)
 
 
-class _Watched:
-    def __init__(self, player: Player, until_met: trio.CancelScope) -> None:
-        self.choose, self.confirm, self.next_intent = player.choose, player.confirm, player.next_intent
-        self._player, self._until_met = player, until_met
+class FriendWatch:
+    """Stands between one session and its player."""
+
+    def __init__(self, request: Request, run_session: SessionRunner) -> None:
+        self._run_session = run_session
+        self._advice = {SessionState.AWAY: _BY_NAME}
+        if not isinstance(request, JoinRequest):
+            self._advice[SessionState.WAITING] = (
+                _WITH_A_CODE if isinstance(request, HostRequest) else _BY_NAME
+            )
+        self._now, self._in_state = StateChanged(SessionState.WAITING, "away"), trio.CancelScope()
+        #: Whether the session was ended to wait for the friend by name, as they will for us.
+        self.wants_to_meet = False
+
+    async def run(self, player: Player) -> SessionResult:
+        self._player, self.choose, self.confirm = player, player.choose, player.confirm
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._advise)
+            result = await self._run_session(self)
+            nursery.cancel_scope.cancel()
+        return result
 
     def notify(self, event: Event) -> None:
-        if isinstance(event, Met):
-            self._until_met.cancel()
+        if isinstance(event, StateChanged):
+            self._now = event
+            self._in_state.cancel()
         self._player.notify(event)
 
+    async def next_intent(self) -> Intent:
+        intent = await self._player.next_intent()
+        if isinstance(intent, Rematch) and self._now.link == "left":
+            self.wants_to_meet = True
+            return Leave()
+        return intent
 
-async def run_with_advice(run_session: SessionRunner, advice: Text, player: Player) -> SessionResult:
-    until_met = trio.CancelScope()
-
-    async def advise() -> None:
-        with until_met:
-            await trio.sleep(A_WHILE_SECONDS)
-            player.notify(Notice(advice, warning=True, until_linked=True))
-
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(advise)
-        result = await run_session(_Watched(player, until_met))
-        until_met.cancel()
-    return result
+    async def _advise(self) -> None:
+        while True:
+            with trio.CancelScope() as self._in_state:
+                await trio.sleep(A_WHILE_SECONDS)
+                if advice := self._advice.get(self._now.state):
+                    self._player.notify(Notice(advice, warning=True, until_linked=True))
+                await trio.sleep_forever()

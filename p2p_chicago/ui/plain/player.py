@@ -199,6 +199,7 @@ class PlainPlayer:
             question=self._question is not None,
             hints=self._hints,
             waiting=self._waiting is not None and self._session_view.alone,
+            can_meet=self._waiting is not None,
             next_level=bool(ended and self._after.level_offered(ended)),
         )
 

@@ -31,6 +31,7 @@ class ScreenContext:
         self.stack, self.preferences = stack, preferences
         self.against_computer = against_computer
         self.after, self._waiting = after or AfterGame(), waiting
+        self.can_meet = waiting is not None
         self.friend = waiting.friend if waiting else None
         #: Whether puzzles are open over the session's own page.
         self.solving = False

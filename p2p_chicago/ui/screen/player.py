@@ -173,6 +173,8 @@ class ScreenPlayer:
             # This page hides the log, where they were told.
             warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown | NewGame) else ()
             text = [*(Sentence(tr(warning), "warning") for warning in warnings), *text]
+            if isinstance(question, NewGame) and not question.instead:  # the result may be news too
+                text = [*(Sentence(line) for line in self.exit_lines[:1]), *text]
             default = not (warnings or isinstance(question, CheckPhrase))
             page = _SessionQuestion(self._stack, _("Before the game"), text, asked, default=default)
             page.chat = self._context.chat

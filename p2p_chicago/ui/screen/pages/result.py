@@ -33,7 +33,9 @@ class ResultPage(BoardPage):
 
     def situation(self) -> Situation:
         return Situation(
-            session=self.session_view, next_level=bool(self.context.after.level_offered(self._ended))
+            session=self.session_view,
+            can_meet=self.context.can_meet,
+            next_level=bool(self.context.after.level_offered(self._ended)),
         )
 
     def handlers(self) -> dict[str, Handler]:

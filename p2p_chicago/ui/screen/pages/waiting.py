@@ -163,9 +163,9 @@ class WaitingPage(Page):
     def _draw_line(self, canvas: Canvas, body: Canvas, listening: Listening) -> int:
         line = self._line(listening)
         if listening.code and not self._wants_invite:
-            intro = _("Read this code to your friend, who types:")
+            intro = _('Read this code to your friend, for "I have a code" or a terminal:')
         elif width(line) <= canvas.width:
-            intro = _("Send this line to your friend, who runs it in a terminal:")
+            intro = _('Send this line to your friend, for "I have a code" or a terminal:')
         else:
             intro = _("Send all of this to your friend. It is one line, and is copied as one:")
         y = body.paragraph(2, intro) + 1
