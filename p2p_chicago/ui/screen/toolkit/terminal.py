@@ -8,6 +8,7 @@ from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import trio
@@ -53,6 +54,16 @@ def _colours() -> Colours:
     return 16 if term in ("linux", "ansi", "cons25") or term.endswith(("-16color", "-color")) else 256
 
 
+def _with_ground(row: dict[int, Span], width: int) -> dict[int, Span]:
+    """Each gap is one wide cell, since prompt_toolkit compares frames cell by cell.
+
+    The last column is a cell of its own, as all that follows a row's last cell may be erased.
+    """
+    cells = {width - 1: ("", " "), **row}
+    gaps = {x + 1: ("", " " * (end - x - 1)) for x, end in pairwise([-1, *sorted(cells)]) if end > x + 1}
+    return cells | gaps
+
+
 class _StackWindow(Window):
     """Copies the top page's screen buffer straight to the screen."""
 
@@ -72,10 +83,8 @@ class _StackWindow(Window):
         width, height = write_position.width, write_position.height
         self._stack.resize(width, height)
         buffer, char = self._stack.buffer(), self._char
-        blank = dict.fromkeys(range(width), char(("", " ")))
         for y, row in enumerate(buffer.rows):
-            screen.data_buffer[y].update(blank)
-            screen.data_buffer[y].update({x: char(cell) for x, cell in row.items()})
+            screen.data_buffer[y].update({x: char(cell) for x, cell in _with_ground(row, width).items()})
         screen.height = height
         screen.show_cursor = buffer.caret is not None
         screen.set_cursor_position(self, Point(*(buffer.caret or (0, height - 1))))
