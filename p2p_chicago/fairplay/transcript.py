@@ -94,7 +94,7 @@ def read(
         try:
             record, end = _record_at(text, start, first=count == 0)
         except (ValueError, RecursionError) as error:
-            yield _unreadable(error, line)
+            yield line, Damaged(_why_unreadable(error, text[start:]))
             return
         yield line, record
         start = _skip_space(text, end)
@@ -214,9 +214,15 @@ _LENIENT = json.JSONDecoder(
 )
 
 
-def _unreadable(error: Exception, line: int) -> tuple[int, Damaged]:
+def _why_unreadable(error: Exception, rest: str) -> Text:
     if isinstance(error, _DuplicateKey):
-        return line, Damaged(Text('The key "{key}" is there twice.', key=excerpt(str(error))))
+        return Text('The key "{key}" is there twice.', key=excerpt(str(error)))
     if isinstance(error, RecursionError):
-        return line, Damaged(Text("The record is nested far too deep."))
-    return line, Damaged(Text("The record that starts here cannot be read: it was altered or cut short."))
+        return Text("The record is nested far too deep.")
+    with suppress(ValueError, RecursionError):
+        if isinstance(_LENIENT.raw_decode(rest.replace("\r", "").replace("\n", ""))[0], dict):
+            return Text(
+                "Line breaks split the record that starts here, as when a mail program wraps long lines."
+                " Have the game sent as an attachment."
+            )
+    return Text("The record that starts here cannot be read: it was altered or cut short.")

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import PublicKey, is_sound, label
 from p2p_chicago.fairplay.report import report_of
-from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript
+from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript, read
 from tests.pair import Pair, ended, entries
 from tests.scenarios import no_transcripts
 
@@ -166,6 +166,14 @@ def test_an_intact_game_in_a_wrapping_is_never_called_altered(form):
     data, next_step = WRAPPED[form]
     with pytest.raises(NotATranscript, match=next_step):
         audit(data)
+
+
+@pytest.mark.parametrize("width, newline", [(72, "\n"), (76, "\r\n"), (998, "\r\n")])
+def test_lines_wrapped_by_a_mailer_are_named_as_the_damage(width, newline):
+    wrapped = newline.join(piece for line in TEXT.splitlines() for piece in textwrap.wrap(line, width))
+    *_sound, (_line, damage) = read(wrapped.encode())
+    assert "mail program" in damage.text.template
+    assert audit(wrapped.encode()).verdict == "damaged"
 
 
 @pytest.mark.parametrize("before, after", [*AROUND, ("> Who won?\n\n", "")])
