@@ -25,10 +25,10 @@ def some_move(view, chance):
 
 
 class FakeSession:
-    def __init__(self, seed=1, moves=0, *, names=NAMES, ruleset=STANDARD, you="tony"):
+    def __init__(self, seed=1, moves=0, *, names=NAMES, ruleset=STANDARD, you="tony", score=None):
         self._chance = random.Random(seed)
         self.game = Game.deal(ruleset, self._chance.randrange)
-        self.names, self.you = names, you
+        self.names, self.you, self.score = names, you, score or Score(2, 1)
         #: What the player has answered and asked for.
         self.moves, self.intents = [], []
         while len(self.game.history) < moves and not self.game.over:
@@ -74,7 +74,7 @@ class FakeSession:
         path = f"/home/lea/p2p-chicago/games/{'5eed' * 16}.host.jsonl"
         winner = game.position.leader
         player.notify(
-            Ended("5eed" * 16, self.you, self.names, winner, None, game.recap(), path, 101, Score(2, 1))
+            Ended("5eed" * 16, self.you, self.names, winner, None, game.recap(), path, 101, self.score)
         )
 
 

@@ -1,20 +1,25 @@
 """What is not asked or said: questions with one answer, Confirm once it is off, and the computer's link."""
 
+import re
+from collections import Counter
 from functools import partial
-from statistics import mean
+from itertools import product
 
 import pytest
 from msgspec.structs import replace
+from trio.testing import wait_all_tasks_blocked
 
 from p2p_chicago.bots.strategies import decide
 from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Trade
 from p2p_chicago.rules.ruleset import Deck
 from p2p_chicago.session.events import LinkChanged, Say
+from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.only_move import only_move
 from p2p_chicago.ui.plain.player import PlainPlayer
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.screen.composer import CardPick, ValuePick
+from p2p_chicago.ui.wording.results import tell_record
 from tests.ui.fake_session import FakeSession
 from tests.ui.headless import in_session
 from tests.ui.test_moves import reacting, trading
@@ -50,19 +55,50 @@ async def test_line_by_line_a_person_is_spared_and_a_script_is_asked_as_ever(hom
     assert ("Connected" in capsys.readouterr().out) == scripted
 
 
-async def test_without_confirm_a_game_takes_under_60_presses_on_average(home):
+async def test_without_confirm_a_game_takes_under_60_presses(home):
+    """Twelve cards, eleven tiles that leave a choice, and twelve answers at most: 59, whatever is played."""
     home.change_settings(confirm=False)
-    presses = []
-    for fake in map(FakeSession, range(5)):
+    most = Counter()
+    for fake in map(FakeSession, range(3)):
         fake.play_for_actor = partial(play_level_1, fake)
         async with in_session(fake, home, hints=True) as screen:
-            for count in range(100):
-                if fake.game.over:
-                    presses.append(count)
-                    break
+            presses = Counter()
+            while not fake.game.over and presses.total() < 60:
+                presses[fake.game.position.phase, len(fake.game.history)] += 1
                 await screen.press("enter")
-    assert len(presses) == 5
-    assert mean(presses) < 60
+        assert fake.game.over
+        for (phase, _step), count in presses.items():
+            most[phase] = max(most[phase], count)
+    assert most == {"card": 3, "place": 1, "reaction": 1}
+
+
+async def test_without_confirm_one_enter_places_any_tile_on_any_corner(home, language):
+    home.change_settings(confirm=False)
+    for right, down in product(range(2), range(3)):
+        fake = FakeSession.at(lambda view: view.position.phase == "place" and len(view.legal_moves()) == 6)
+        corners = sorted(fake.game.position.lowest_corners(), key=lambda corner: corner[::-1])
+        async with in_session(fake, home) as screen:
+            await screen.press(*["right"] * right, *["down"] * down, "up", "down")
+            (prompt,) = (line for line in screen.lines if "↑↓" in line)
+            await screen.press("enter")
+        assert fake.moves[0].corner == corners[down]
+        assert re.search(rf"{corners[down]}.*▸\[{fake.moves[0].value}\][\w ]+◂.*  ↑↓", prompt)
+
+
+async def test_without_confirm_a_doubled_enter_on_a_card_places_no_tile(home):
+    home.change_settings(confirm=False)
+    fake = FakeSession.at(
+        lambda view: (
+            view.position.phase == "card"
+            and len(set(view.position.sides["tony"].face_up)) == len(view.position.lowest_corners()) == 2
+        )
+    )
+    async with in_session(fake, home) as screen:
+        screen.burst(*f"discard {fake.game.view().hand[0]}", "enter")
+        await wait_all_tasks_blocked()
+        assert "another corner" in screen.text
+        await screen.press("enter")
+    assert len(fake.moves) == 1
 
 
 def play_level_1(fake):
@@ -141,6 +177,14 @@ async def test_the_end_screen_says_each_thing_once(home):
     async with in_session(FakeSession(30, 99), home) as screen:
         counts = [screen.prose.count(words) for words in ("the new boss", "won 2", "verified", "2-1", "5eed")]
     assert counts == [1, 1, 1, 0, 0]
+
+
+async def test_the_end_screen_cuts_no_line_short(home, language):
+    score, names = Score(10, 10, 10, won_with_hints=10), {"tony": "W" * 32, "tino": "M" * 32}
+    fake = FakeSession(30, 99, names=names, score=score)
+    async with in_session(fake, home) as screen:
+        assert tell_record(score) in screen.text
+        assert screen.lines[16].endswith(".")
 
 
 async def test_a_name_too_long_for_the_piles_is_not_cut(home):

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
-from p2p_chicago.rules import CORNERS, Allow, Move, Overtime, Position, Raid, Trick, View
+from p2p_chicago.rules import CORNERS, Allow, Corner, Move, Overtime, Place, Position, Raid, Trick, View
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.composer import CardPick, Composer, ValuePick
@@ -15,6 +15,7 @@ from p2p_chicago.ui.screen.draw.hand import draw_hand
 from p2p_chicago.ui.screen.draw.panels import LABELLED, Panels, recent
 from p2p_chicago.ui.screen.pages.board_page import BoardPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.screen.toolkit.page import draw_keys
 from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.typed_line import read_command, spelt
 from p2p_chicago.ui.wording.guide import TILE_NAMES, tip
@@ -35,6 +36,16 @@ class Decision(Struct):
     hinted: Move | None = None
     #: Whether the option under the cursor is previewed before the player has done anything.
     previews_at_once: bool = True
+    #: How many steps ↓ has taken through the lowest corners; see `aim`.
+    aim_steps: int = 0
+
+    def aim(self, *, confirm: bool) -> Corner | None:
+        """Without Confirm, one Enter picks both a tile and one of several corners: this one."""
+        position = self.view.position
+        if confirm or position.phase != "place" or self.composer.picks:
+            return None
+        corners = sorted(position.lowest_corners(), key=lambda corner: corner[::-1])
+        return corners[self.aim_steps % len(corners)] if len(corners) > 1 else None
 
     @property
     def reacting(self) -> bool:
@@ -83,6 +94,7 @@ def draw_decision(
     position, session_view = view.position, page.session_view
     picks = decision.composer.picks if decision and not (typed or decision.reacting) else ()
     cursor = decision.option_named(page.editor.text) if decision and page.typing else page.cursor
+    aim = decision.aim(confirm=page.context.preferences.confirm) if decision and not page.typing else None
     kept = only_move or session_view.kept_move
     kept = None if isinstance(kept, Allow | Raid) else kept
     move = None if page.session_view.resigned else position.pending or typed or kept
@@ -92,6 +104,8 @@ def draw_decision(
         and (decision.previews_at_once or decision.composer.can_go_back or page.cursor_moved)
     ):
         move = decision.composer.move or decision.composer.would_make(cursor)
+    if aim and isinstance(cursor, ValuePick):
+        move = Place(cursor.value, aim)
     marks = Marks(
         recent=frozenset() if position.pending else recent(view.history, view.you),
         picked=_names(picks) | _names(touched(move) if move else ()),
@@ -114,7 +128,7 @@ def draw_decision(
     elif typed:
         panels.headline(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
     else:
-        _draw_question(page, panels, decision)
+        _draw_question(page, panels, decision, aim)
     picked = decision is not None and decision.composer.can_go_back
     panels.advise(
         page.remark,
@@ -217,7 +231,7 @@ def _awaited(session_view: SessionView, view: View) -> str:
     return _("{name} is placing a tile.", name=name)
 
 
-def _draw_question(page: BoardPage, panels: Panels, decision: Decision) -> None:
+def _draw_question(page: BoardPage, panels: Panels, decision: Decision, aim: Corner | None) -> None:
     position, perspective = decision.view.position, page.session_view.perspective
     buttons: list[tuple[Hashable, str]] = []
     if position.pending:
@@ -226,7 +240,8 @@ def _draw_question(page: BoardPage, panels: Panels, decision: Decision) -> None:
         )
         buttons = [(Allow(), _("Allow (Enter)")), (Raid(), _("Raid (!)"))]
     else:
-        x = panels.headline(("call", _("YOUR TURN")), _asked(decision))
+        asked = _("On {corner}:", corner=aim) if aim else _asked(decision)
+        x = panels.headline(("call", _("YOUR TURN")), asked)
         for option in decision.options():
             if isinstance(option, ValuePick):
                 tile = position.phase == "place"
@@ -240,7 +255,9 @@ def _draw_question(page: BoardPage, panels: Panels, decision: Decision) -> None:
                 buttons.append((option, _("Confirm") if option == CONFIRM else _("Back")))
     for option, label in buttons:
         x = page.button(panels.prompt, x, 0, option, label)
-    if width(how := _("arrows and Enter, or click")) < panels.prompt.width - x:
+    if aim:
+        draw_keys(panels.prompt, 0, [("down", "↑↓", _("another corner"))])
+    elif width(how := _("arrows and Enter, or click")) < panels.prompt.width - x:
         panels.prompt.right(0, how, "dim")
 
 

@@ -9,13 +9,13 @@ from p2p_chicago.bots.advice import Hint, hint
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
-from p2p_chicago.rules import PILE, Allow, Move, Place, Raid, UnreadableMove, View
+from p2p_chicago.rules import PILE, Allow, Corner, Move, Place, Raid, UnreadableMove, View
 from p2p_chicago.session.events import TakeBack, TookHint
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.only_move import only_move
-from p2p_chicago.ui.screen.composer import Composer
+from p2p_chicago.ui.screen.composer import Composer, ValuePick
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
@@ -131,8 +131,25 @@ class GamePage(BoardPage):
             elif self.accepts_enter():
                 self.note("")
                 self._sign(Raid())
+        elif key in ("up", "down", "enter") and (aim := self._aim()):
+            self._press_aiming(key, aim)
         elif not (key == "enter" and reacting and welcomed):  # "any key" must not allow a card
             super().press(key)
+
+    def _aim(self) -> Corner | None:
+        decision = None if self.typing else self.decision
+        return decision.aim(confirm=self.context.preferences.confirm) if decision else None
+
+    def _press_aiming(self, key: str, aim: Corner) -> None:
+        tile = self.cursor
+        assert self.decision is not None
+        assert isinstance(tile, ValuePick)
+        self.note("")
+        if key != "enter":
+            self.decision.aim_steps += 1 if key == "down" else -1
+            self.accept_enter()
+        elif self.accepts_enter():
+            self._sign(Place(tile.value, aim))
 
     def spellings(self) -> Iterable[str]:
         return self.decision.spellings if self.decision else ()

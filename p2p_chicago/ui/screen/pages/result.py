@@ -8,7 +8,7 @@ from p2p_chicago.rules import UnreadableMove
 from p2p_chicago.session.events import Ended, Rematch
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import Situation
-from p2p_chicago.ui.measure import fitted
+from p2p_chicago.ui.measure import fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.pages.analysing import SharePage
@@ -16,7 +16,7 @@ from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.typed_line import MaybeChat, read_move
-from p2p_chicago.ui.wording.results import tell_score, tell_winner
+from p2p_chicago.ui.wording.results import tell_record, tell_score, tell_winner
 
 _BUTTONS = ("level", "rematch", "replay", "analyse", "share", "quit")
 
@@ -104,5 +104,6 @@ class ResultPage(BoardPage):
         canvas.rule(top)
         x = canvas.put(0, top + 1, f" {verdict} ", style) + 1
         canvas.put(x, top + 1, tell_winner(ended, perspective), "strong")
-        canvas.put(x, top + 2, tell_score(perspective.names[perspective.far], ended.score))
+        score = tell_score(perspective.names[perspective.far], ended.score)
+        canvas.put(x, top + 2, score if x + width(score) <= canvas.width else tell_record(ended.score))
         canvas.put(x, top + 3, _("The transcript is verified and saved."), "good")
