@@ -91,7 +91,7 @@ def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None
         "games": (_("list your games, and the score against each opponent"), _games),
         "friends": (_("list those you have played, with the score and any game waiting"), _friends),
         "replay": (_("step through a game, hands shown"), _replay),
-        "analyse": (_("chart the winning chances and find the costliest moves"), _game_file),
+        "analyse": (_("say why a game was won: the mistakes, and the luck"), _game_file),
         "verify": (_("check transcripts, offline"), _verify),
         "rules": (_("explain the game"), _plain),
         "demo": (_("watch two bots play over loopback TCP, and verify their game"), _demo),

@@ -211,7 +211,7 @@ class Attempt:
             case Take():
                 return (Text("That way, you take nothing."),)
             case Win():
-                return (Text("That way, this can follow, and you do not win."),)
+                return (Text("That way, it can end like this, and you do not win."),)
         return ()
 
 

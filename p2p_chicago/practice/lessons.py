@@ -75,8 +75,8 @@ LESSONS = (
         name="lowest",
         title=Text("The lowest number"),
         task=Text(
-            "You take turns, and a tile must go on the lowest number. Take one 1, and they must take the"
-            " other. Win both streets."
+            "You take turns, and a tile must go on the lowest number. Take b2 or b5, and they must take"
+            " the other. Win both streets."
         ),
         advice=Text("Row 2 is yours whoever fills it. Play on b5, and they must spend their 2 on b2."),
         praise=Text("Your tile decides where they must play."),
@@ -144,8 +144,8 @@ LESSONS = (
         name="launder",
         title=Text("What you need to win"),
         task=Text(
-            "With $50,000 more, you cannot be caught. You are about to take row 1, for too little: use"
-            " Launder."
+            "With $50,000 more, you cannot be caught. You are about to take row 1, but its money, or"
+            " racket, is too small: use Launder."
         ),
         advice=Text("Swap the money of rows 1 and 5."),
         praise=Text("Each game tells you what you still need to win, and what they need."),

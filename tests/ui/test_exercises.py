@@ -22,9 +22,11 @@ from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import exercise as exercise_page
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.typed_line import spelt
+from p2p_chicago.ui.wording.guide import CARD_EFFECTS
 from p2p_chicago.ui.wording.moves import Perspective
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import running
+from tests.ui.test_moves import by_arrows
 from tests.ui.test_plain import Script
 
 #: For each lesson a wrong first move, then every move that solves it.
@@ -100,6 +102,33 @@ async def test_hints_alone_get_through_the_lessons(home):
                     await screen.press("*", "enter")
             assert "WELL DONE" in screen.text
             await screen.press("enter")
+
+
+async def test_the_menu_of_a_lesson_promises_no_saved_game(home):
+    async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
+        await screen.press("escape")
+        assert "Leave" in screen.text
+        assert "saved" not in screen.text
+
+
+async def test_the_lessons_take_five_minutes(home, language):
+    """With no wrong move: 200 words a minute, 10 s to study each board, 1 s for a key or a watched move."""
+    seconds, keys = 0, []
+    async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
+        screen.stack.press = lambda key, press=screen.stack.press: (keys.append(key), press(key))
+        for lesson in LESSONS:
+            page, effects = screen.stack.top, [CARD_EFFECTS[card] for card in lesson.hands[0]]
+            texts = map(tr, [lesson.title, lesson.task, *lesson.legend, *effects, lesson.praise])
+            asked = 0
+            for move in map(parse_move, MOVES[lesson.name][1:]):
+                if page.decision:
+                    asked += 1
+                    await by_arrows(screen, page.decision.view, move)
+            seconds += len(page.session_view.view.history) - asked
+            assert page.cursor == "yes"
+            seconds += 10 + len(re.findall(r"\w\S*", " ".join(texts))) * 60 / 200
+            await screen.press("enter")
+    assert seconds + len(keys) < 300
 
 
 async def test_a_lesson_shows_only_what_has_been_taught(home):

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from p2p_chicago.bots.analysis import MISTAKE, SIGNS, Analysis, Cause, Drew, Held, Judgement, Swing
 from p2p_chicago.language.i18n import _, plural, tr
-from p2p_chicago.rules import SONS, Son
+from p2p_chicago.rules import RIVAL, SONS, Son
 from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective, card_name
 
@@ -74,18 +74,23 @@ def tell_point(perspective: Perspective, analysis: Analysis, point: TurningPoint
 
 
 def tell_change(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
-    """What the reader's line does there."""
-    before, change = analysis.chances[point.step], analysis.change(point.step)
-    if point.swing and point.swing.other_cause == "conceded":
-        before, change = before + change, analysis.conceded
-    before = before if perspective.near == "tony" else 1 - before
+    before, after = chances_around(analysis, point, perspective.near)
     return _(
         "Move {number}, {name} from {before}% to {after}%.",
         number=point.step + 1,
         name=perspective.names[perspective.near],
-        before=_points(before),
-        after=_points(before + SIGNS[perspective.near] * change),
+        before=before,
+        after=after,
     )
+
+
+def chances_around(analysis: Analysis, point: TurningPoint, son: Son) -> tuple[int, int]:
+    """In points, before and after."""
+    before, change = analysis.chances[point.step], analysis.change(point.step)
+    if point.swing and point.swing.other_cause == "conceded":
+        before, change = before + change, analysis.conceded
+    before = before if son == "tony" else 1 - before
+    return _points(before), _points(before + SIGNS[son] * change)
 
 
 def tell_mistake(perspective: Perspective, judged: Judgement) -> str:
@@ -102,8 +107,11 @@ def tell_luck(perspective: Perspective, analysis: Analysis, point: TurningPoint)
     told = [_("It went unpunished.")] if point.mistake and analysis.unpunished(point.mistake) else []
     if point.swing and (cause := point.swing.other_cause):
         told.append(_tell_cause(perspective, cause, point.swing.change))
-        if isinstance(cause, Drew) and SIGNS[cause.son] * point.swing.change < 0:
-            told.append(_("It was a poor draw just then."))
+        match cause:  # a card or a tile sounds like good luck for its owner
+            case Drew(son) if SIGNS[son] * point.swing.change < 0:
+                told.append(_("It was a poor draw just then."))
+            case Held(son, str(), True) if SIGNS[son] * point.swing.change < 0:
+                told.append(_("Just then, that suited {name}.", name=perspective.names[RIVAL[son]]))
     return told
 
 

@@ -208,7 +208,7 @@ class MainMenu:
         games, game = one_seat_each(past_games(self._home)), None
         ways = [
             Choice("replay", _("Replay"), _("move by move, with both hands shown")),
-            Choice("analyse", _("Analysis"), _("the chances, and the costliest moves")),
+            Choice("analyse", _("Analysis"), _("the mistakes, and the luck")),
             Choice("share", _("Share"), _("one web page, to show a friend")),
         ]
         while game := await self._pick(title, games, game):

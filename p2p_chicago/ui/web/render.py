@@ -15,7 +15,7 @@ from p2p_chicago.rules.pieces import COLUMNS, FACE_UP, HAND_SIZE, ROWS
 from p2p_chicago.ui.analysis.review import chart_title
 from p2p_chicago.ui.analysis.story import TurningPoint, chances_of, tell_summary, turning_points
 from p2p_chicago.ui.reports.verdicts import tell_unproved
-from p2p_chicago.ui.web.captions import tell_advice, tell_mistake, tell_point, tell_step
+from p2p_chicago.ui.web.captions import tell_advice, tell_mistake, tell_point, tell_point_at_step, tell_step
 from p2p_chicago.ui.web.chart import chart, side_at, target
 from p2p_chicago.ui.web.fields import Field, fields_after, fields_at, side_of
 from p2p_chicago.ui.web.legend import how_to_get_it, legend
@@ -35,7 +35,7 @@ def render(replay: Replay, analysis: Analysis) -> str:
         for step, chance in enumerate(chances)
     ]
     for point in points:
-        steps[point.step + 1]["more"] = Field(text=tell_point(perspective, recap, analysis, point))
+        steps[point.step + 1]["more"] = Field(text=tell_point_at_step(perspective, analysis, point))
     steps[-1]["more"] = Field(text=f"{steps[-1]['more'].text if total else ''} {outcome}".strip())
     shown = {name: _span(name, field) for name, field in steps[-1].items()}
     data = {

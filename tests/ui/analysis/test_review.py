@@ -77,6 +77,12 @@ def test_a_draw_that_hurt_its_own_side_is_called_poor():
     assert tell_point(LEA, analysis, point).endswith("Lea turned up a 0. It was a poor draw just then.")
 
 
+def test_a_card_that_hurt_its_holder_is_said_to_suit_the_other():
+    analysis = Analysis((0.5, 0.2), (), (Swing(0, -0.3, None, Held("tony", "bribe")),))
+    (point,) = turning_points(analysis)
+    assert tell_point(LEA, analysis, point).endswith("hold Bribe. Just then, that suited Tom.")
+
+
 def test_the_better_moves_can_be_kept_back():
     assert "a1 c3" not in "".join(lines(with_better=False))
 

@@ -177,13 +177,15 @@ class BoardPage(Page):
             self._toggle_piles()
             return
         confirm = self.context.preferences.confirm
-        states = {
+        details = {
             "confirm": _("on; turn it off to play with fewer keys")
             if confirm
             else _("off; your last pick plays the move")
         }
+        if self.situation().exercise:  # which is not saved
+            details["quit"] = ""
         choices = [
-            Choice(name, tr(command.label), tr(command.detail) if command.detail else states.get(name, ""))
+            Choice(name, tr(command.label), details.get(name, tr(command.detail) if command.detail else ""))
             for name in self.actions()
             if (command := COMMANDS[name]).label
         ]
