@@ -90,7 +90,8 @@ class Mark(Struct, frozen=True):
             except Repeated:
                 continue
             except Refusal:
-                return False
+                if referee.is_signed(entry):  # or else it is the mark that is damaged
+                    return False
         if self.note and not referee.table.ended:  # the opponent may hold it, and can claim it
             with suppress(Refusal):
                 referee.take(self.note)

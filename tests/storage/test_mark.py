@@ -1,5 +1,6 @@
 """A journal may be replaced by the opponent's copy. It is taken only if it leads up to the mark."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -66,6 +67,16 @@ def test_an_honest_copy_is_completed_by_what_we_never_sent(tmp_path, resigns):
     journal.path.write_bytes(dump(pair.entries[:-2]))
     Match.resume(journal, IDENTITIES["host"]).close()
     assert journal.data() == whole
+
+
+@pytest.mark.parametrize("field", ["previous", "signature", "mark"])
+def test_a_damaged_mark_does_not_shut_out_a_sound_journal(tmp_path, field):
+    journal = written(Home(tmp_path), after_the_guest(10))
+    side, mark = journal.path.with_suffix(".json"), journal.meta().mark
+    side.write_text(re.sub(f'("{field}": .).{{8}}', r"\g<1>00000000", text := side.read_text(), flags=re.S))
+    assert side.read_text() != text
+    Match.resume(journal, IDENTITIES["host"]).close()
+    assert journal.meta().mark == mark
 
 
 def test_a_void_note_is_not_put_back(tmp_path):
