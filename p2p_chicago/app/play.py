@@ -1,18 +1,16 @@
 """Playing the computer, through a pipe to a process of its own."""
 
-import subprocess
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import msgspec
-import trio
 
 from p2p_chicago.app import computer_main
 from p2p_chicago.app.computer_main import ROUTE, SEATED, ComputerConfig
 from p2p_chicago.app.requests import PlayRequest
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.bots.levels import opponent_id, opponent_name
+from p2p_chicago.child import Child, open_child
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.net.link import Connector, Link, Peer
@@ -43,30 +41,24 @@ def computer_home(home: Home, level: str) -> Home:
 
 
 class _PipeConnector:
-    def __init__(self, process: trio.Process, computer: Peer) -> None:
-        assert process.stdio is not None and process.stderr is not None
-        self._stream, self._stderr = process.stdio, process.stderr
-        self._computer, self._seated = computer, False
+    def __init__(self, child: Child, computer: Peer) -> None:
+        self._child, self._computer, self._seated = child, computer, False
 
     async def next_link(self) -> Link:
         if self._seated:
-            why = await self._last_error_line()
+            why = await self._child.last_words()
             raise ChicagoError(
                 Text("The computer stopped playing. {why} To carry on: chicago resume", why=why)
             )
-        if await self._stream.receive_some(len(SEATED)) != SEATED:
+        if await self._child.pipe.receive_some(len(SEATED)) != SEATED:
             raise BadInput(
-                Text("The computer cannot take its seat. {why}", why=await self._last_error_line())
+                Text("The computer cannot take its seat. {why}", why=await self._child.last_words())
             )
         self._seated = True
-        return Link(self._stream, self._computer, ROUTE)
+        return Link(self._child.pipe, self._computer, ROUTE)
 
     def free_seat(self) -> None:
         """Nobody else can come."""
-
-    async def _last_error_line(self) -> str:
-        complaint = b"".join([chunk async for chunk in self._stderr]).decode(errors="replace")
-        return complaint.strip().rpartition("\n")[2]
 
 
 @asynccontextmanager
@@ -76,18 +68,8 @@ async def _open_computer(setup: SessionSetup, level: str, delay: float) -> Async
     config = ComputerConfig(
         level, delay, i18n.language(), computer.name, Peer(setup.identity.key, setup.name)
     )
-    program = [sys.executable, "-P", "-X", "utf8", "-m", computer_main.__name__]
-    process = await trio.lowlevel.open_process(
-        [*program, msgspec.json.encode(config).hex(), home.folder],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-    )
-    assert process.stdio is not None
-    try:
-        yield _PipeConnector(process, computer)
-    finally:
-        with trio.move_on_after(_EXIT_SECONDS, shield=True):
-            await process.stdio.aclose()
-            await process.wait()
-        process.kill()
+    arguments = msgspec.json.encode(config).hex(), home.folder
+    async with open_child(
+        "-X", "utf8", "-m", computer_main.__name__, *arguments, grace=_EXIT_SECONDS
+    ) as child:
+        yield _PipeConnector(child, computer)

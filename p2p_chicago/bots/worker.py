@@ -2,31 +2,26 @@
 
 import os
 import pickle
-import subprocess
-import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar, TypeVarTuple, cast
+from typing import TypeVar, TypeVarTuple, cast
 
 import trio
 
 from p2p_chicago.bots import worker_main
 from p2p_chicago.bots.external import BotFailed
 from p2p_chicago.bots.worker_main import HEADER, framed
+from p2p_chicago.child import Child, open_child
 from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.text import Text, excerpt
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
-# Out of reach of the terminal's signals, it outlives a hang-up long enough to stop an exec: bot.
-_OWN_SESSION: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
-
 
 class Worker:
-    def __init__(self, process: trio.Process) -> None:
-        assert process.stdin and process.stdout and process.stderr
-        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
+    def __init__(self, child: Child) -> None:
+        self._child = child
         self._received = bytearray()
         self._unanswered = 0
         self._lock = trio.Lock()
@@ -37,7 +32,7 @@ class Worker:
             # Half a frame would garble every later call. A dead worker shows when we read.
             with trio.CancelScope(shield=True), suppress(trio.BrokenResourceError):
                 self._unanswered += 1
-                await self._stdin.send_all(framed((function, arguments)))
+                await self._child.pipe.send_all(framed((function, arguments)))
             while self._unanswered:
                 result = await self._receive()
                 self._unanswered -= 1
@@ -47,12 +42,11 @@ class Worker:
 
     async def _receive(self) -> object:
         while len(self._received) < (end := HEADER + int.from_bytes(self._received[:HEADER])):
-            if not (data := await self._stdout.receive_some()):
-                words = bytes(await self._stderr.receive_some()).decode(errors="replace").strip()
+            if not (data := await self._child.pipe.receive_some()):
                 raise BotFailed(
                     Text(
                         "The computer player's process stopped ({reason}). Try again.",
-                        reason=excerpt(words.rpartition("\n")[2], 200) or Text("ended from outside"),
+                        reason=excerpt(await self._child.last_words(), 200) or Text("ended from outside"),
                     )
                 )
             self._received += data
@@ -62,22 +56,9 @@ class Worker:
 
 @asynccontextmanager
 async def open_worker() -> AsyncIterator[Worker]:
-    pipe = subprocess.PIPE
-    # -P keeps the current folder off its import path.
-    process = await trio.lowlevel.open_process(
-        [sys.executable, "-P", "-m", worker_main.__name__],
-        stdin=pipe,
-        stdout=pipe,
-        stderr=pipe,
-        **_OWN_SESSION,
-    )
-    try:
-        yield Worker(process)
-    finally:
-        with trio.CancelScope(shield=True):
-            for stream in filter(None, (process.stdin, process.stdout, process.stderr)):
-                await stream.aclose()
-            await process.wait()
+    # Out of reach of the terminal's signals, it outlives a hang-up long enough to stop an exec: bot.
+    async with open_child("-m", worker_main.__name__, own_session=True) as child:
+        yield Worker(child)
 
 
 async def share_out(
