@@ -85,6 +85,18 @@ async def test_without_confirm_one_enter_places_any_tile_on_any_corner(home, lan
         assert re.search(rf"{corners[down]}.*▸\[{fake.moves[0].value}\][\w ]+◂.*  ↑↓", prompt)
 
 
+@pytest.mark.parametrize("by_mouse", [True, False])
+async def test_without_confirm_the_corner_can_be_clicked_or_typed_before_the_tile(home, by_mouse):
+    home.change_settings(confirm=False)
+    fake = FakeSession.at(lambda view: view.position.phase == "place" and len(view.legal_moves()) == 6)
+    move = max(fake.game.view().legal_moves(), key=lambda move: (move.corner[::-1], move.value))
+    async with in_session(fake, home) as screen:
+        await (screen.click if by_mouse else screen.enter)(move.corner)
+        assert f"On {move.corner}:" in screen.text
+        await (screen.click(ValuePick(move.value)) if by_mouse else screen.enter(str(move.value)))
+    assert fake.moves[0] == move
+
+
 async def test_without_confirm_a_doubled_enter_on_a_card_places_no_tile(home):
     home.change_settings(confirm=False)
     fake = FakeSession.at(

@@ -36,16 +36,19 @@ class Decision(Struct):
     hinted: Move | None = None
     #: Whether the option under the cursor is previewed before the player has done anything.
     previews_at_once: bool = True
-    #: How many steps ↓ has taken through the lowest corners; see `aim`.
-    aim_steps: int = 0
+    #: The corner last chosen among `aims`.
+    aimed: Corner | None = None
 
-    def aim(self, *, confirm: bool) -> Corner | None:
-        """Without Confirm, one Enter picks both a tile and one of several corners: this one."""
+    def aims(self, *, confirm: bool) -> list[Corner]:
+        """Without Confirm, Enter on a tile places it. These are the corners to choose from beforehand."""
         position = self.view.position
         if confirm or position.phase != "place" or self.composer.picks:
-            return None
+            return []
         corners = sorted(position.lowest_corners(), key=lambda corner: corner[::-1])
-        return corners[self.aim_steps % len(corners)] if len(corners) > 1 else None
+        if len(corners) == 1:
+            return []
+        first = corners.index(self.aimed or corners[0])  # where the tile would go now
+        return corners[first:] + corners[:first]
 
     @property
     def reacting(self) -> bool:
@@ -94,7 +97,7 @@ def draw_decision(
     position, session_view = view.position, page.session_view
     picks = decision.composer.picks if decision and not (typed or decision.reacting) else ()
     cursor = decision.option_named(page.editor.text) if decision and page.typing else page.cursor
-    aim = decision.aim(confirm=page.context.preferences.confirm) if decision and not page.typing else None
+    aim = next(iter(decision.aims(confirm=page.context.preferences.confirm) if decision else ()), None)
     kept = only_move or session_view.kept_move
     kept = None if isinstance(kept, Allow | Raid) else kept
     move = None if page.session_view.resigned else position.pending or typed or kept
@@ -104,7 +107,7 @@ def draw_decision(
         and (decision.previews_at_once or decision.composer.can_go_back or page.cursor_moved)
     ):
         move = decision.composer.move or decision.composer.would_make(cursor)
-    if aim and isinstance(cursor, ValuePick):
+    if aim and not typed and isinstance(cursor, ValuePick):
         move = Place(cursor.value, aim)
     marks = Marks(
         recent=frozenset() if position.pending else recent(view.history, view.you),

@@ -15,7 +15,7 @@ from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.commands import Situation
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.only_move import only_move
-from p2p_chicago.ui.screen.composer import Composer, ValuePick
+from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
@@ -87,14 +87,18 @@ class GamePage(BoardPage):
             self.context.intents.leave()
             return
         assert self.decision is not None
-        composer = self.decision.composer
+        composer, aims = self.decision.composer, self._aims()
         if isinstance(option, Allow | Raid):
             self._sign(option)
         elif option == CONFIRM and composer.move:
             self._sign(composer.move)
         elif option == BACK:
             self.back()
+        elif option in aims:
+            self.decision.aimed = aims[aims.index(option)]
         elif composer.pick(option):
+            if aims and self.decision.aimed:  # a tile that is clicked or typed first still asks where
+                composer.pick(aims[0])
             self.cursor = None
             self._after_pick(composer)
 
@@ -125,31 +129,25 @@ class GamePage(BoardPage):
     def press(self, key: str) -> None:
         welcomed, self._welcoming = self._shows_welcome(), False
         reacting = not self.typing and self.decision and self.decision.reacting
+        aims = [] if self.typing else self._aims()
         if key == "!" and reacting:
             if Raid() not in self.options():
                 self.note(_("You hold no Raid. Enter allows the card."), "warning")
             elif self.accepts_enter():
                 self.note("")
                 self._sign(Raid())
-        elif key in ("up", "down", "enter") and (aim := self._aim()):
-            self._press_aiming(key, aim)
+        elif key == "enter" and aims:
+            self.pick(aims[0])
+            super().press(key)
+        elif key in ("up", "down") and aims:
+            self.note("")
+            self.accept_enter()
+            self.pick(aims[1 if key == "down" else -1])
         elif not (key == "enter" and reacting and welcomed):  # "any key" must not allow a card
             super().press(key)
 
-    def _aim(self) -> Corner | None:
-        decision = None if self.typing else self.decision
-        return decision.aim(confirm=self.context.preferences.confirm) if decision else None
-
-    def _press_aiming(self, key: str, aim: Corner) -> None:
-        tile = self.cursor
-        assert self.decision is not None
-        assert isinstance(tile, ValuePick)
-        self.note("")
-        if key != "enter":
-            self.decision.aim_steps += 1 if key == "down" else -1
-            self.accept_enter()
-        elif self.accepts_enter():
-            self._sign(Place(tile.value, aim))
+    def _aims(self) -> list[Corner]:
+        return self.decision.aims(confirm=self.context.preferences.confirm) if self.decision else []
 
     def spellings(self) -> Iterable[str]:
         return self.decision.spellings if self.decision else ()
@@ -181,6 +179,9 @@ class GamePage(BoardPage):
                 if not self.stale:
                     self.accept_enter()
                 self.pick(option)
+            return
+        if aim := next((corner for corner in self._aims() if read_targets(line) == [corner]), None):
+            self.pick(aim)
             return
         try:
             move = self._read(line)

@@ -105,5 +105,7 @@ class ResultPage(BoardPage):
         x = canvas.put(0, top + 1, f" {verdict} ", style) + 1
         canvas.put(x, top + 1, tell_winner(ended, perspective), "strong")
         score = tell_score(perspective.names[perspective.far], ended.score)
-        canvas.put(x, top + 2, score if x + width(score) <= canvas.width else tell_record(ended.score))
+        if x + width(score) > canvas.width:
+            score = _("Score: {record}.", record=tell_record(ended.score))
+        canvas.put(x, top + 2, score)
         canvas.put(x, top + 3, _("The transcript is verified and saved."), "good")
