@@ -46,6 +46,8 @@ def test_ordinary_names_are_shown_as_they_are(tmp_path):
     [
         ("Mal: won 0, lost 9, drawn 0. Bob", '"Mal: won 0, lost 9, drawn 0. Bob"'),
         ('Bob": won 9', r'"Bob\": won 9"'),
+        ("Bob won. Mal", '"Bob won. Mal"'),
+        ("Al   won early", '"Al   won early"'),
         ("Bob (1234abcd)", '"Bob (1234abcd)"'),
         ("B\N{CYRILLIC SMALL LETTER O}b", '"B\N{CYRILLIC SMALL LETTER O}b"'),
     ],
@@ -60,6 +62,19 @@ def test_any_other_name_is_quoted_and_followed_by_its_key(tmp_path, name, shown)
 def test_names_that_look_alike_are_told_apart(tmp_path, name):
     lines, marks = against(tmp_path, "Bill", name)
     assert lines == {f"Against Bill ({marks[0]})", f"Against {name} ({marks[1]})"}
+
+
+def test_a_name_that_was_borrowed_for_one_game_is_told_apart(tmp_path):
+    home, mal = Home(tmp_path), Identity(derived("opponent"))
+    for seed, (guest, name) in enumerate([(IDENTITIES["guest"], "Tom"), (mal, "Tom"), (mal, "Mal")]):
+        pair = Pair(seed, names={"host": "Léa", "guest": name}, identities=IDENTITIES | {"guest": guest})
+        store(home, pair.play(entries(5)))
+    assert f"Tom ({fingerprint(mal.key)[:8]})" in "".join(games.listing(past_games(home))[:3])
+
+
+def test_a_name_that_holds_the_other_is_given_with_its_seat():
+    pair = Pair(names={"host": "Léa", "guest": "Léa not Tom"}).play(entries(1))
+    assert "Léa not Tom (guest)" in verdicts.headline(Audit([("f", pair.transcript())]))
 
 
 @pytest.mark.parametrize("how", ["won early", "won, last tile unplayed"])
@@ -105,7 +120,7 @@ def test_verify_tells_of_a_note_that_an_ending_outranks(name, words, said):
 
 def test_a_name_cannot_pass_for_the_result_in_verify():
     pair = Pair(names={"host": "Léa", "guest": "Tom won, $9 to $0. Léa"}).play(entries(1))
-    assert 'It is "Tom won, $9 to $0. Léa"\'s turn' in verdicts.headline(Audit([("f", pair.transcript())]))
+    assert 'It is "Tom won, $9 to $0. Léa" (guest)' in verdicts.headline(Audit([("f", pair.transcript())]))
 
 
 @pytest.mark.parametrize("by, kept", [("lead", Place(0, "a1")), ("resignation", None)])

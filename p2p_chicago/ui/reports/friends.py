@@ -6,7 +6,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import score
 from p2p_chicago.ui.reports import games
-from p2p_chicago.ui.wording.names import marks
+from p2p_chicago.ui.wording.names import mark
 from p2p_chicago.ui.wording.results import tell_score
 
 
@@ -24,8 +24,9 @@ def as_json(friend: Friend) -> dict[str, object]:
 def listing(friends: list[Friend]) -> list[str]:
     if not friends:
         return [_("You have played no friend yet. Start with chicago host or join.")]
-    mark = marks({friend.key: friend.name for friend in friends})
-    return [line for friend in friends for line in ("", *_describe(friend, mark[friend.key]))][1:]
+    listed = [(friend.key, friend.name) for friend in friends]
+    marks = {key: mark(key, name, listed) for key, name in listed}
+    return [line for friend in friends for line in ("", *_describe(friend, marks[friend.key]))][1:]
 
 
 def _describe(friend: Friend, mark: str) -> list[str]:

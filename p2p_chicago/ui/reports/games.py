@@ -10,7 +10,7 @@ from p2p_chicago.storage.game_meta import Who
 from p2p_chicago.storage.history import PastGame, score
 from p2p_chicago.text import Text, dollars
 from p2p_chicago.ui.measure import shorten, width
-from p2p_chicago.ui.wording.names import marks, quoted
+from p2p_chicago.ui.wording.names import mark, quoted
 from p2p_chicago.ui.wording.results import tell_score
 
 _NAME_ROOM = 19
@@ -44,12 +44,20 @@ def listing(games: list[PastGame]) -> list[str]:
     for game in games:
         if game.summary.opponent_key and not game.summary.practice:
             opponents.setdefault(game.summary.opponent_key, []).append(game)
-    names = {key: played[0].summary.opponent for key, played in opponents.items()}
-    mark = marks(names)
-    scores = [tell_score(names[key], score(played), mark[key]) for key, played in opponents.items()]
-    rows = [f"{game.id[:8]}  {describe(game, mark.get(game.summary.opponent_key, ''))}" for game in games]
+    # Every game counts, since a key can change its name.
+    listed = {_opponent(game) for played in opponents.values() for game in played}
+    marks = {each: mark(*each, listed) for each in listed}
+    scores = [
+        tell_score(played[0].summary.opponent, score(played), marks[_opponent(played[0])])
+        for played in opponents.values()
+    ]
+    rows = [f"{game.id[:8]}  {describe(game, marks.get(_opponent(game), ''))}" for game in games]
     advice = _("An id works with chicago replay, analyse, verify and resume.")
     return [*rows, "", *scores, advice]
+
+
+def _opponent(game: PastGame) -> tuple[str, str]:
+    return game.summary.opponent_key, game.summary.opponent
 
 
 def describe(game: PastGame, mark: str = "") -> str:

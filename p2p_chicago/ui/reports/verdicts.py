@@ -156,7 +156,7 @@ def _names(table: Table) -> dict[Son, str]:
 def _name(table: Table, seat: Seat) -> str:
     """With the seat, unless the two names plainly differ."""
     tony, tino = map(outline, table.names.values())
-    differ = tony != tino and None not in (tony, tino)
+    differ = tony and tino and tony not in tino and tino not in tony
     return quoted(table.offer.party(seat).name) if differ else _with_seat(table, seat)
 
 

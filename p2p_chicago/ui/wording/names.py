@@ -3,13 +3,13 @@
 import json
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection
 
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.text import printable
 
-_WORDS = re.compile(r"[a-z0-9 '’._/…-]+")
+# A full stop and a space would end a sentence, and two spaces a column.
+_WORDS = re.compile(r"(?!.*[.… ] )[a-z0-9 '’._/…-]+")
 _LOOK_ALIKE = str.maketrans("i10", "llo")
 
 
@@ -29,12 +29,8 @@ def quoted(name: str) -> str:
     return name if _WORDS.fullmatch(_bare(name)) else json.dumps(name, ensure_ascii=False)
 
 
-def marks(names: Mapping[str, str]) -> dict[str, str]:
-    """What to put after each key's name in a list: the start of its fingerprint, if there is a doubt."""
-    count = Counter(map(outline, names.values()))
-    return {
-        key: ""
-        if quoted(name) == name and outline(name) and count[outline(name)] == 1
-        else f" ({fingerprint(key)[:8]})"
-        for key, name in names.items()
-    }
+def mark(key: str, name: str, listed: Collection[tuple[str, str]]) -> str:
+    """What to put after a name among those keys and names: the start of its fingerprint, if in doubt."""
+    shape = outline(name)
+    twin = any(other != key and outline(called) == shape for other, called in listed)
+    return "" if shape and quoted(name) == name and not twin else f" ({fingerprint(key)[:8]})"
