@@ -145,7 +145,7 @@ def _tell_cause(perspective: Perspective, cause: Cause, change: float) -> str:
             return _("The cause lies in cards that were never shown.")
         case "conceded":
             return _("The game stops here, and goes to {name}.", name=names["tony" if change > 0 else "tino"])
-    return _("No card or tile explains the change: the computer had misjudged the position.")
+    return _("No card or tile explains the change: this analysis had misjudged the position.")
 
 
 def _points(share: float) -> int:

@@ -83,6 +83,11 @@ def test_a_card_that_hurt_its_holder_is_said_to_suit_the_other():
     assert tell_point(LEA, analysis, point).endswith("hold Bribe. Just then, that suited Tom.")
 
 
+def test_an_estimates_error_is_not_blamed_on_the_computer_who_may_be_a_player():
+    analysis = Analysis((0.5, 0.2), (), (Swing(0, -0.3, None, "misjudged"),))
+    assert "this analysis had misjudged" in tell_point(LEA, analysis, *turning_points(analysis))
+
+
 def test_the_better_moves_can_be_kept_back():
     assert "a1 c3" not in "".join(lines(with_better=False))
 
