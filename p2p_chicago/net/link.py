@@ -33,7 +33,7 @@ class Peer(Struct, frozen=True):
     features: frozenset[Feature] = frozenset()
 
 
-class Link:
+class Link(trio.abc.AsyncResource):
     """Frames to and from a peer. Any end or breakage of the connection is `LinkLost`.
 
     `net/direct` may move it to another stream, one direction at a time, unseen by `send` and `receive`.
