@@ -117,6 +117,9 @@ class Listener:
                 scope.cancel()
 
         while relays:
+            if self._link or local.expected:  # No code will tell us that a guest is late.
+                for each in relays:
+                    each.prefer_websocket()
             async with background() as nursery:
                 if self._link:
                     nursery.start_soon(stop_when_heard, self._link, nursery.cancel_scope)

@@ -82,6 +82,8 @@ class Race:
         `report` hears why, whenever every route has failed, and may raise. Waiting began at `since`.
         """
         failures: dict[Route, ChicagoError] = {}
+        for relay in self._relays.values():
+            relay.prefer_websocket()
 
         async def keep_trying(route: Route, line: bytes) -> Reached | ChicagoError:
             back_off = BackOff(LONGEST_SERVER_PAUSE if route.relayed else LONGEST_PAUSE)

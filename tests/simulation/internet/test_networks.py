@@ -124,6 +124,18 @@ async def test_a_firewall_that_takes_any_call_is_not_mistaken_for_the_relay_for_
         await guest.until(lambda: guest.times(Ended))
 
 
+@cases(("host",), ("guest",))
+@scenario
+async def test_play_is_as_soon_back_behind_a_firewall_that_takes_any_call(world, who):
+    host, guest = two_people(world, {"punchable": ()})
+    await start_game(world, host, guest)
+    laptop = {"host": host, "guest": guest}[who].laptop
+    laptop.outlet = "443, ignoring the rest"
+    await laptop.move(0.5)
+    await trio.sleep(10)
+    assert guest.times(LinkChanged, state="online")[-1] > guest.times(LinkChanged, state="offline")[0]
+
+
 @cases(({"lag": 0.15},), ({"loss": 0.2},))
 @scenario
 async def test_a_slow_or_lossy_link_is_not_dropped(world, network):
