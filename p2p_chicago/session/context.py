@@ -24,11 +24,11 @@ class SessionContext:
         self._notices = Notices(lambda text, warning=False: player.notify(Notice(text, warning)))
         #: The link that is up.
         self.channel: MessageChannel | None = None
-        #: What the player was last told carries the link.
+        #: The kind of route that the player was last told about.
         self.via: Via | None = None
         #: Our past with whoever holds the other seat.
         self.shared: SharedGames | None = None
-        #: Of the game in hand, which stays after its end until another begins.
+        #: The game on the board. It stays there after its end, until another begins.
         self.driver: PlayerDriver | None = None
         #: The player's answer about each known key that came without the invite.
         self.admitted: dict[str, bool] = {}
@@ -50,7 +50,7 @@ class SessionContext:
         return self.driver is not None and self.policy.attended
 
     def adopt(self, match: Match) -> PlayerDriver:
-        """Make it the game in hand."""
+        """Put it on the board, and close the game that was there."""
         if self.driver is None or match is not self.driver.match:
             if self.driver:
                 self.driver.tell_result()
@@ -59,7 +59,7 @@ class SessionContext:
         return self.driver
 
     def warn(self, text: Text) -> None:
-        """For what the other side can cause again and again."""
+        """A repeated warning is held back, since the other side could cause it without end."""
         self._notices(text, warning=True)
 
     def leave(self, error: ChicagoError | None = None) -> None:

@@ -32,7 +32,7 @@ from p2p_chicago.text import Text, printable
 M = TypeVar("M")
 
 REPLY_SECONDS = 30
-#: An honest opponent who cannot hear us has dropped the link by then.
+#: How long we wait for entries that the opponent claims. Longer than it takes to notice a dead link.
 CATCH_UP_SECONDS = DEAD_SECONDS + 8
 CATCH_UP_WARNING_SECONDS = 10
 
@@ -174,7 +174,7 @@ class Conversation(ABC):
                 if not self.session.leaving:
                     await self._converse(nursery)
         except Declined:
-            with trio.CancelScope(shield=True):  # their hanging up must not lose the reason
+            with trio.CancelScope(shield=True):  # if they hang up first, `Declined` must still be raised
                 await self.channel.say_goodbye()
             raise
         await self.channel.drain()
@@ -233,7 +233,7 @@ class Conversation(ABC):
             raise Damaged(_FALSE_HEAD)
 
     def _on_protocol_error(self, refusal: ChicagoError) -> None:
-        """Nothing signed shows who is at fault, so it costs the link and nothing else."""
+        """No signature proves who is at fault, so the link is dropped and nobody loses the game."""
         log("session", "protocol error:", refusal.text.template)
         text = Text(
             "The program of {name} sent something that makes no sense, and the connection was dropped. {why}",

@@ -15,7 +15,7 @@ from p2p_chicago.session.messages import Again, Answer, Greeting, Proposal, Resu
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.text import Text
 
-#: Before dialling again a host who sent nonsense, or who wants another game.
+#: The pauses before dialling again: after a message that made no sense, and after a declined game.
 PAUSE_SECONDS = 2
 DECLINED_PAUSE_SECONDS = 20
 
@@ -69,7 +69,7 @@ class DiallingSide(Conversation):
     def on_lost_before_a_game(self) -> None:
         if not self.channel.left:
             return
-        # A host sends the friend token as soon as their player has let us in.
+        # The friend token comes as soon as we are let in, so without it we were turned away.
         if self.tokens.applies(self.channel) and not self.tokens.taken:
             text = Text("{name} did not let you in. Ask them for their code or invite.", name=self.peer.name)
         else:

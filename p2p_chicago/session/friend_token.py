@@ -1,7 +1,7 @@
 """The token by which two friends find each other again at a relay.
 
-Whoever hosts sends theirs on each link, and the guest keeps it in place of any other. So whatever either
-side has lost, one link mends it.
+The listener sends theirs on each link, and the dialler keeps it in place of any other. So if either side
+loses it, the next link gives both the same one again.
 """
 
 import secrets
@@ -23,7 +23,7 @@ class TokenExchange:
         self.taken = False
 
     def offer(self, channel: MessageChannel) -> None:
-        """For the host, once the guest is admitted. The token is on our disk before it is sent."""
+        """For the listener, once the dialler is admitted. The token is on our disk before it is sent."""
         if self.applies(channel):
             try:
                 before = load_meeting(self._config.home, channel.peer.key)
@@ -35,7 +35,7 @@ class TokenExchange:
                 channel.send(FriendToken(token))
 
     def receive(self, message: FriendToken, channel: MessageChannel) -> None:
-        """Only the host's first on a link counts, so that a peer cannot keep our disk busy."""
+        """Only the listener's first on a link counts, so that a peer cannot keep our disk busy."""
         if self.applies(channel) and not self._config.listening and not self.taken:
             self.taken = True
             try:

@@ -67,14 +67,14 @@ class ListeningSide(Conversation):
                 return self.carry_on(current)
             if insists:
                 raise self._does_not_carry_on()
-        elif void:  # no game exists before the guest's acceptance; but until now they could still claim it
+        elif void:  # our offer was never accepted. They could still do so, until they accept another
             match = await self._propose(current.table.offer.ruleset)
             current.journal.discard()
             return match
         return await self._offer_another_game(greeting, current)
 
     async def _offer_another_game(self, greeting: Greeting, current: Match) -> Match:
-        """The guest has not come for the game on our board, which a person does not lose unasked."""
+        """The dialler does not want the game on our board. A person is asked before another replaces it."""
         if self.session.policy.attended:
             self.shared.turn_down(current.game)
             self.shared.look_again()
@@ -121,7 +121,7 @@ class ListeningSide(Conversation):
         return self.begin("host", first, secret)
 
     async def _answer_to(self, wish: Resume | Proposal) -> str | None:
-        """The guest's nonce, or None for a no."""
+        """The dialler's nonce, or None for a no."""
         self.channel.send(wish)
         answer = await self.expect(Answer)
         return answer.nonce if answer.yes else None

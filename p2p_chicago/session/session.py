@@ -1,6 +1,5 @@
 """One session: from the first link until the player leaves. It owns the tasks, and decides nothing."""
 
-from p2p_chicago.errors import sole_error
 from p2p_chicago.net.link import Connector
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.config import SessionConfig
@@ -14,14 +13,13 @@ async def run_session(
     config: SessionConfig, connector: Connector, player: Player, match: Match | None = None
 ) -> SessionResult:
     """Play until the player leaves or somebody cheats. `match` is a game to resume."""
-    with sole_error():
-        async with background() as nursery:
-            session = SessionContext(config, player, nursery)
-            try:
-                return await _run(session, connector, match)
-            finally:
-                if in_hand := session.driver or match:
-                    in_hand.close()
+    async with background() as nursery:
+        session = SessionContext(config, player, nursery)
+        try:
+            return await _run(session, connector, match)
+        finally:
+            if in_hand := session.driver or match:
+                in_hand.close()
 
 
 async def _run(session: SessionContext, connector: Connector, match: Match | None) -> SessionResult:

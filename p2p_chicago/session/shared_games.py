@@ -47,7 +47,8 @@ class SharedGames:
         """A game that both hold and either has yet to finish."""
         ours = self._playable()
         theirs = sorted(greeting.unfinished, key=lambda held: held != greeting.playing)
-        # We may lack the end of a game that the guest has put away. A mere offer is not worth a question.
+        # The dialler may have finished or dropped a game that is still open here, and so not list it.
+        # One in which nothing has happened is not worth asking the player about.
         unclosed = [
             held
             for held, past in ours.items()
@@ -61,7 +62,7 @@ class SharedGames:
         self._turned_down.add(game)
 
     async def confirm_new_game(self, question: Question, *, redialled: bool) -> bool:
-        """A side with a game on its board dials again after a no, and the player is not asked each time."""
+        """A dialler with a game on its board calls again after a no. That no then still holds."""
         if redialled and self._new_game_refused:
             return False
         self._new_game_refused = not await self._player.confirm(question)
@@ -82,7 +83,7 @@ class SharedGames:
             return None
         try:
             return Match.resume(past.journal, self._config.identity)
-        except StorageError as error:  # ours to mend, and no reason to turn the opponent away
+        except StorageError as error:  # a fault of our own disk is no reason to turn the opponent away
             self._player.notify(Notice(error.text, warning=not isinstance(error, SeatTaken)))
             return None
 
@@ -113,7 +114,7 @@ class SharedGames:
         return None
 
     def _walk_outs(self, offered: Collection[Held]) -> Text | None:
-        """Leaving bad deals would be a way to pick a good hand. But nothing shows who left, or why."""
+        """A cheat could leave each bad deal. Nothing shows who left or why, so the sentence blames nobody."""
         left = [
             past
             for past in self._all()

@@ -42,7 +42,7 @@ class Block(NamedTuple):
     street_hidden: Array
 
 
-class Layers(NamedTuple):
+class DeepLayers(NamedTuple):
     blocks: list[Block]
     streets: Array
     game: Array
@@ -105,7 +105,7 @@ class DeepNetwork(Network):
             holds[:, games], chances[games] = out.holds, out.chances
         return holds, chances
 
-    def deep_layers(self, inputs: Inputs) -> Layers:
+    def deep_layers(self, inputs: Inputs) -> DeepLayers:
         w, rackets, overall = self.weights, inputs.streets[0], inputs.overall
         streets = inputs.streets.transpose(1, 2, 0) @ w["streets"]
         game, blocks = overall.T @ w["overall"], []
@@ -133,7 +133,7 @@ class DeepNetwork(Network):
         verdict_1 = _rectify(summary @ w["verdict_1"])
         verdict_2 = _rectify(verdict_1 @ w["verdict_2"])
         chances = (1 + np.tanh((overall[-1] + (verdict_2 @ w["odds"])[:, 0]) / 2)) / 2
-        return Layers(blocks, streets, game, holds, forecast, summary, verdict_1, verdict_2, chances)
+        return DeepLayers(blocks, streets, game, holds, forecast, summary, verdict_1, verdict_2, chances)
 
 
 def _pooled(streets: Array, rackets: Array) -> tuple[Array, Array]:

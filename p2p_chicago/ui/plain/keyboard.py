@@ -40,7 +40,7 @@ class Keyboard:
         self._open = True
         self._reading: Future[bytes] | None = None
         self._editor: Editor | None = None
-        self._arrived = trio.Event()
+        self._arrived = trio.lowlevel.ParkingLot()
 
     @contextmanager
     def editing(self, prompt: str) -> Iterator[None]:
@@ -61,10 +61,10 @@ class Keyboard:
 
     def _edited(self, line: str | None) -> None:
         if line is None:
-            self._open = self._editor is None  # a closed editor's last word ends nothing
+            self._open = self._editor is None  # the input stays open if it was we who closed the editor
         else:
             self._lines.append(line.strip())
-        self._arrived.set()
+        self._arrived.unpark_all()
 
     def show(self, text: str, end: str = "\n") -> None:
         """Print, above the line that is being edited."""
@@ -83,8 +83,7 @@ class Keyboard:
         await trio.lowlevel.checkpoint()
         while self._open and not self._lines:
             if self._editor:
-                self._arrived = trio.Event()
-                await self._arrived.wait()
+                await self._arrived.park()
             else:
                 await self._read()
         return self._lines.popleft() if self._lines else None

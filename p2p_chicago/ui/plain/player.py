@@ -56,7 +56,7 @@ from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question
 
-#: What has been printed is the log, and holds the invite. A code is just typed, and so is a move.
+#: Of no use here: the log and the invite are already printed, and a code or a move is simply typed.
 _COMMANDS = COMMANDS.keys() - {"log", "invite", "code", "confirm"}
 
 
@@ -85,7 +85,8 @@ class PlainPlayer:
     ) -> None:
         self._keyboard, self._printer, self._preferences, self._hints = keyboard, printer, preferences, hints
         self._session_view, self._write = printer.session_view, printer.write
-        self._session_view.against_computer = hints and not keyboard.scripted  # a script may count on all
+        # A person who plays the computer is spared the lines about the connection. A script may rely on them.
+        self._session_view.against_computer = hints and not keyboard.scripted
         self._intents, self._after = IntentQueue(), after or AfterGame()
         self._waiting, self._solving = waiting, False
         self._turn: _MoveWanted | None = None
@@ -93,7 +94,7 @@ class PlainPlayer:
         #: The line that has been offered as chat.
         self._unsent: str | None = None
         self._wants_rematch = False
-        self._changed = trio.Event()
+        self._changed = trio.lowlevel.ParkingLot()
         #: That of the game which has just ended, once it has been asked for.
         self._analysis: Analysis | None = None
         self.interrupted = False
@@ -132,7 +133,7 @@ class PlainPlayer:
             self._write(_("{name} is here. Type quit to go to the table.", name=self._session_view.opponent))
         if isinstance(event, Met) or event == RematchOffered(mine=False):
             self._ring()
-        self._changed.set()
+        self._changed.unpark_all()
 
     async def choose(self, view: View) -> Move:
         if not self._keyboard.scripted and (move := only_move(view, against_computer=self._hints)):
@@ -178,7 +179,7 @@ class PlainPlayer:
     def _ask(self, *lines: str) -> None:
         self._write(*lines)
         self._ring()
-        self._changed.set()
+        self._changed.unpark_all()
 
     def _ring(self) -> None:
         if self._preferences.bell and not (self._hints or self._keyboard.scripted):
@@ -218,8 +219,7 @@ class PlainPlayer:
 
     async def _until(self, condition: Callable[[], object]) -> None:
         while not condition():
-            self._changed = trio.Event()
-            await self._changed.wait()
+            await self._changed.park()
 
     @property
     def _literal(self) -> bool:
@@ -250,10 +250,10 @@ class PlainPlayer:
         self._write(tr(error.text))
         can_chat = self._session_view.opponent and not self._session_view.against_computer
         if isinstance(error, MaybeChat) and can_chat and not self._keyboard.scripted:
-            await self._ignore_the_rest()  # Enter pressed twice is no answer
+            await self._ignore_the_rest()  # so that a doubled Enter does not send it
             self._unsent = line
             self._write(_("To send that line as chat, press Enter."))
-        # A listener would not know that the line is still there. Up brings it back.
+        # Somebody with a screen reader would not know that the line is still there. Up brings it back.
         if not (isinstance(error, _NotNow) or self._printer.spoken):
             self._keyboard.offer(line)
 
