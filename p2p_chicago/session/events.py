@@ -290,5 +290,5 @@ class SessionResult(Struct, frozen=True):
     verdict: Literal["finished", "unfinished", "cheated"]
     #: None when no game was begun.
     game: str | None
-    #: Whether an unfinished game holds a resignation, so that nothing is left to play.
+    #: Whether a resignation has settled an unfinished game, so that there is no need to resume it.
     resigned: bool = False

@@ -80,6 +80,8 @@ class PlayerDriver:
             text = Text("You have already won, so you cannot resign. You can leave: the win is kept.")
             self._player.notify(Notice(text))
             self.stop_asking()  # so that the move is asked for afresh
+            self.handle([])
+            return
         self.handle(self.match.resign())
         if not linked:
             self.tell_result()
@@ -101,7 +103,8 @@ class PlayerDriver:
         match.stop_waiting_for_confirmation()
         if match.table.ended:
             return SessionResult("finished", match.game)
-        return SessionResult("unfinished", match.game, resigned=bool(match.referee.notes))
+        resigned = bool(match.referee.notes) and match.outcome is not None
+        return SessionResult("unfinished", match.game, resigned=resigned)
 
     def stop_asking(self) -> None:
         if self._question:

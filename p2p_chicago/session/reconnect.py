@@ -4,6 +4,8 @@ The listening side takes a newly proved link in place of the one before, which m
 dialling side calls again once its link has ended, and `dialling.py` says after what pause, or never.
 """
 
+import trio
+
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.link import Connector, Link
 from p2p_chicago.session.context import SessionContext
@@ -18,7 +20,11 @@ async def keep_connected(session: SessionContext, connector: Connector) -> None:
         while link := await _next_link(session, connector):
             if conversation:
                 conversation.channel.hang_up()
-                await conversation.over.wait()
+                try:
+                    await conversation.over.wait()
+                except trio.Cancelled:  # no conversation owns the new link yet
+                    await link.aclose()
+                    raise
             config = session.config.for_latest_link()
             conversation = (ListeningSide if config.listening else DiallingSide)(
                 session, config, connector, link

@@ -258,6 +258,15 @@ async def keep_win(harness):
     assert lea.player.thinking
 
 
+async def test_a_resignation_that_settles_nothing_leaves_a_game_to_resume(harness, autojump_clock):
+    lea = Lea(harness, pair := toms_last_tile(25, 0))
+    tom = await lea.resumes()
+    await tom.send(pair.author.resign())
+    await settle(5)
+    await harness.leave(lea.player)
+    assert (lea.player.result.verdict, lea.player.result.resigned) == ("unfinished", False)
+
+
 @attack("stands")
 async def open_note(harness):
     lea = Lea(harness, pair := toms_last_tile(25, 0))

@@ -1,6 +1,11 @@
+import trio
+
+from p2p_chicago.net.link import Link
 from p2p_chicago.session.events import Rematch, Resign, StateChanged
 from p2p_chicago.session.states import AWAY, LEAVING, NEGOTIATING, PLAYING, RESULT, WAITING
+from p2p_chicago.text import Text
 from tests.session.harness import ScriptedPlayer, settle
+from tests.simulation.network import PEERS, Cable, End
 
 
 def states(player):
@@ -45,3 +50,23 @@ async def test_the_link_is_told_after_the_game_too(harness, autojump_clock):
     lea, tom = await harness.both()
     await harness.leave(tom)
     assert lea.saw(StateChanged)[-2:] == [StateChanged(RESULT, "online"), StateChanged(RESULT, "left")]
+
+
+async def test_leaving_while_one_link_replaces_another_closes_both(harness, autojump_clock):
+    lea = harness.seat("host")
+    await settle()
+    first = Link(End(Cable(), 0, lambda data: None), PEERS["guest"], Text("memory"))
+    second = Link(End(Cable(), 0, lambda data: None), PEERS["guest"], Text("memory"))
+    close = first.aclose
+
+    async def close_slowly():
+        await trio.sleep(0.5)
+        await close()
+
+    first.aclose = close_slowly
+    for link in (first, second):
+        harness.connectors["host"]._arrivals.send_nowait(link)
+        await settle(0.1)
+    await harness.leave(lea)
+    assert first.closed
+    assert second.closed
