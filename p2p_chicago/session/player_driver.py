@@ -103,7 +103,8 @@ class PlayerDriver:
         match.stop_waiting_for_confirmation()
         if match.table.ended:
             return SessionResult("finished", match.game)
-        resigned = bool(match.referee.notes) and match.outcome is not None
+        outcome = match.outcome
+        resigned = match.seat in match.referee.notes or (outcome is not None and outcome.by == "resignation")
         return SessionResult("unfinished", match.game, resigned=resigned)
 
     def stop_asking(self) -> None:
