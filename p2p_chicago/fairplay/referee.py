@@ -54,9 +54,6 @@ class Referee:
         evidence = [Evidence(self.offence.entry)] if self.offence else []
         return [*self.entries, *self.notes.values(), *evidence]
 
-    def is_signed(self, entry: Entry) -> bool:
-        return self._keys[entry.body.seat].signed("sign-entry", entry_hash(entry.body), entry.signature)
-
     def _judge(self, entry: Entry) -> tuple[Table, str]:
         body = entry.body
         if body.game not in (self.table.game, None):

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from p2p_chicago.fairplay.outcome import DecidedBy, assured_outcome
 from p2p_chicago.fairplay.records import OTHER, Entry, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.refusals import Refusal, Repeated
+from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.rules import RIVAL
 from p2p_chicago.storage.documents import Document, Fields, only_adds_fields
 from p2p_chicago.text import Text
@@ -85,13 +85,13 @@ class Mark(Struct, frozen=True):
     def complete(self, referee: Referee) -> bool:
         """Add what that transcript lacks. False if it stops too soon for that, or goes another way."""
         for entry in self.entries:
+            # Either half names the entry, so one damaged digit of the mark shuts out no sound journal.
+            if any(held.body == entry.body or held.signature == entry.signature for held in referee.entries):
+                continue
             try:
                 referee.take(entry)
-            except Repeated:
-                continue
             except Refusal:
-                if referee.is_signed(entry):  # or else it is the mark that is damaged
-                    return False
+                return False
         if self.note and not referee.table.ended:  # the opponent may hold it, and can claim it
             with suppress(Refusal):
                 referee.take(self.note)

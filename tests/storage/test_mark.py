@@ -69,14 +69,28 @@ def test_an_honest_copy_is_completed_by_what_we_never_sent(tmp_path, resigns):
     assert journal.data() == whole
 
 
+def damage_side_file(journal, field):
+    side = journal.path.with_suffix(".json")
+    side.write_text(re.sub(f'("{field}": .).{{8}}', r"\g<1>00000000", text := side.read_text(), flags=re.S))
+    assert side.read_text() != text
+
+
 @pytest.mark.parametrize("field", ["previous", "signature", "mark"])
 def test_a_damaged_mark_does_not_shut_out_a_sound_journal(tmp_path, field):
     journal = written(Home(tmp_path), after_the_guest(10))
-    side, mark = journal.path.with_suffix(".json"), journal.meta().mark
-    side.write_text(re.sub(f'("{field}": .).{{8}}', r"\g<1>00000000", text := side.read_text(), flags=re.S))
-    assert side.read_text() != text
+    mark = journal.meta().mark
+    damage_side_file(journal, field)
     Match.resume(journal, IDENTITIES["host"]).close()
     assert journal.meta().mark == mark
+
+
+@pytest.mark.parametrize("field", ["previous", "signature"])
+def test_a_damaged_mark_still_refuses_a_copy_cut_short(tmp_path, field):
+    pair = after_the_guest(10)
+    journal = written(Home(tmp_path), pair)
+    last = journal.meta().mark.entries[-1].body.number
+    damage_side_file(journal, field)
+    assert lengths_taken(journal) == list(range(last + 1, len(pair.entries) + 1))
 
 
 def test_a_void_note_is_not_put_back(tmp_path):
