@@ -51,11 +51,12 @@ def parse(argv: Sequence[str], *, ascii: bool = False) -> argparse.Namespace:
 
 def build_parsers(only: str | None = None) -> tuple[_Parser, dict[str, _Parser]]:
     """The parser of `chicago`, and those of its commands. Declaring `only` one speeds the start."""
-    vars(argparse)["_"] = translate  # argparse offers no other way into its gettext calls
+    # argparse offers no other way into its gettext calls. Some versions pass None for a missing text.
+    vars(argparse)["_"] = lambda text: text and translate(text)
     parser = _Parser(
         prog="chicago",
         allow_abbrev=False,
-        description=_("Tony & Tino with a friend, with no server and no need to trust them."),
+        description=_("Tony & Tino with a friend, with no account and no need to trust them."),
         epilog=_("With no command, a menu opens. An unofficial implementation of Bruno Cathala's game."),
     )
     _everywhere(parser)

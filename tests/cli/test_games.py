@@ -182,3 +182,9 @@ def test_house_rules_from_a_pipe():
         "play", "random", "--bot=random", "--delay=0", "--json", "--rules", "-", input=b'start = "chosen"'
     )
     assert done.returncode == 0 and done.stdout.count('"move": "start ') == 12
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_the_help_shows_nothing_for_a_text_that_is_missing(language):
+    done = run("--lang", language, "--help")
+    assert "doctor" in done.stdout and "None" not in done.stdout
