@@ -290,5 +290,5 @@ class SessionResult(Struct, frozen=True):
     verdict: Literal["finished", "unfinished", "cheated"]
     #: None when no game was begun.
     game: str | None
-    #: Whether a resignation has settled an unfinished game, so that there is no need to resume it.
+    #: Whether we resigned an unfinished game, or won it by their resignation. It then needs no resuming.
     resigned: bool = False
