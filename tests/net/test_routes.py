@@ -334,3 +334,13 @@ async def test_a_broken_proxy_is_blamed_and_not_bypassed():
             for proxy in f"{LOOPBACK}:{dead}", f"{LOOPBACK}:{web}", f"lea:wrong@{socks.address}":
                 assert "proxy is running" in await failure(connector.invite, f"socks5://{proxy}")
             assert "refused" in await failure(f"{LOOPBACK}:{dead}", f"socks5://lea:secret@{socks.address}")
+
+
+async def test_a_proxy_whose_reply_cannot_be_decoded_is_blamed():
+    async def garbled(stream):
+        for reply in b"\x05\x00", b"\x05\x00\x00\x03\x02\xff\xfe\x00\x00":
+            await stream.receive_some()
+            await stream.send_all(reply)
+
+    async with server(garbled) as port:
+        assert "proxy is running" in await failure(f"{LOOPBACK}:{port}", f"socks5://{LOOPBACK}:{port}")

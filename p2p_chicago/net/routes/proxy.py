@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.net.address import Address, parse_address
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.tcp_options import tune
 from p2p_chicago.net.routes.unreachable import ProxyDown, Unreachable, no_way, refused, timed_out
 from p2p_chicago.text import Text
@@ -55,6 +56,10 @@ def parse_proxy(typed: str) -> Proxy:
     return Proxy(address, user, password, http=parts["kind"].lower() == "http")
 
 
+def proxy_of(routes: Routes) -> Proxy | None:
+    return parse_proxy(routes.proxy) if routes.proxy else None
+
+
 def proxy_in_environment(server: Address) -> Proxy | None:
     """What HTTPS_PROXY and NO_PROXY say of that server, read as curl does."""
     named, exempt = (
@@ -86,7 +91,7 @@ async def dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
     try:
         sys.audit("p2p_chicago.proxy", address.host)  # Python's own events show only the proxy.
         tcp = await client.connect(address.host, address.port)
-    except (OSError, ProxyError) as error:
+    except (OSError, ProxyError, ValueError) as error:  # The last is for a reply that it cannot decode.
         code = getattr(error, "error_code", None)
         if code is None or code in _WANTS_PASSWORD:
             raise ProxyDown(proxy.address) from None
