@@ -25,7 +25,7 @@ from p2p_chicago.net.routes import operators, relay
 from p2p_chicago.net.routes.code import Code, server_of
 from p2p_chicago.net.routes.mailbox import mailbox_servers
 from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.routes.proxy import parse_proxy
+from p2p_chicago.net.routes.proxy import proxy_of
 from p2p_chicago.net.routes.unreachable import timed_out
 from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.target import Target, parse_target
@@ -100,11 +100,11 @@ class Dialer:
         assert not isinstance(target, Code), "open_dialer trades a code for its invite"
         #: With the invite in place of a code, which works only until somebody is seated.
         self.routes = routes
-        self._local = local.without("direct") if routes.proxy or routes.relay_only else local
+        self._local = local.keeping_to(routes)
         self._nursery = nursery
-        self._mover = LinkMover(nursery, local, "guest", _mailboxes(routes))
+        self._mover = LinkMover(nursery, self._local, "guest", _mailboxes(routes))
         self._target = _allowed(target, routes)
-        self._proxy = parse_proxy(routes.proxy) if routes.proxy else None
+        self._proxy = proxy_of(routes)
         self._race = Race(self._local, self._target, self._proxy, self._judge)
         self._terminal = secrets.token_hex(16)
         self._link: Link | None = None
@@ -268,7 +268,7 @@ async def open_dialer(local: LocalPeer, routes: Routes) -> AsyncIterator[Dialer]
         from p2p_chicago.net.routes.code_guest import fetch_invite  # Slow to import.
 
         server = server_of(code, routes.mailbox)
-        proxy = parse_proxy(routes.proxy) if routes.proxy else None
+        proxy = proxy_of(routes)
         local.notify(Text("Looking for the table of this code..."))
         invite = await fetch_invite(code, server, proxy, local.notify)
         routes = structs.replace(routes, address=invite.encode(), internet=True)

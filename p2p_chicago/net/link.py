@@ -56,7 +56,7 @@ class Link(trio.abc.AsyncResource):
         self._receiving = trio.StrictFIFOLock()
         self._under_way: set[trio.CancelScope] = set()
         self._closed = trio.Event()
-        self._news = trio.Event()
+        self._news = trio.lowlevel.ParkingLot()
         #: When `receive` began to wait. A peer that we are not reading is not silent.
         self._waiting_since = math.inf
 
@@ -80,7 +80,7 @@ class Link(trio.abc.AsyncResource):
                         self.on_control(frame)
                 finally:
                     self._waiting_since = math.inf
-        self._news.set()
+        self._news.unpark_all()
         return frame
 
     async def aclose(self) -> None:
@@ -89,7 +89,7 @@ class Link(trio.abc.AsyncResource):
             await trio.lowlevel.checkpoint()
             return
         self._closed.set()
-        self._news.set()
+        self._news.unpark_all()
         for scope in self._under_way:
             scope.cancel()
         with trio.CancelScope(shield=True):
@@ -107,10 +107,8 @@ class Link(trio.abc.AsyncResource):
 
     async def is_alive(self, seconds: float) -> bool:
         """Whether a frame is received within `seconds`. A closed link answers at once."""
-        if self._news.is_set() and not self.closed:
-            self._news = trio.Event()
         with trio.move_on_after(seconds):
-            await self._news.wait()
+            await (self._closed.wait() if self.closed else self._news.park())
             return not self.closed
         return False
 

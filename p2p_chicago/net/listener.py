@@ -22,7 +22,7 @@ from p2p_chicago.net.notices import Notify, tell_nobody
 from p2p_chicago.net.routes import lan, operators, relay, upnp
 from p2p_chicago.net.routes.mailbox import mailbox_servers, parse_mailbox
 from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.routes.proxy import parse_proxy
+from p2p_chicago.net.routes.proxy import proxy_of
 from p2p_chicago.net.routes.reach import Reach, classify_public, interfaces, worth_offering
 from p2p_chicago.net.routes.relay_waiter import RelayWaiter
 from p2p_chicago.net.routes.tcp_listen import (
@@ -76,20 +76,20 @@ class Listener:
         self.on_new_code: Callable[[], None] = lambda: None
         self.offered = tuple((str(route.address), _label(route, reach[route])) for route in invite.routes)
         self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()), routes)
-        self._proxy = parse_proxy(routes.proxy) if routes.proxy else None
+        self._proxy = proxy_of(routes)
         self._relays = [relay.Relay(route, self._proxy) for route in invite.routes if route.relayed]
         self._waiting = trio.CancelScope()
         self._tell = notify
         self._last_notice: Text | None = None
         self._link: Link | None = None
-        self._linked, self._seat_freed = trio.Event(), trio.Event()
+        self._linked = trio.lowlevel.ParkingLot()
+        self._seat_freed = trio.Event()
 
     async def next_link(self) -> Link:
         self._link = await self._admission.next_link()
         self._mover.watch(self._link)
         self._last_notice = None
-        self._linked.set()
-        self._linked = trio.Event()
+        self._linked.unpark_all()
         if self._seat_freed.is_set():
             self._seat_freed = trio.Event()
         return self._link
@@ -125,7 +125,7 @@ class Listener:
                     nursery.start_soon(stop_when_heard, self._link, nursery.cancel_scope)
                 self._waiting = nursery.cancel_scope
                 nursery.start_soon(wait)
-                await self._linked.wait()
+                await self._linked.park()
             if self._link:
                 local = structs.replace(local, by_invite=True)  # There may now be a game to resume.
             link = None
@@ -156,7 +156,7 @@ class Listener:
             if self._link is None or self._link.closed:
                 async with background() as nursery:
                     nursery.start_soon(offer)
-                    await self._linked.wait()
+                    await self._linked.park()
             await self._seat_freed.wait()
             show(None)
 
@@ -182,12 +182,8 @@ def check_listening(routes: Routes) -> None:
     relays_of(routes)
     if routes.mailbox:
         mailbox_servers(routes.mailbox)
-    if routes.proxy:
-        parse_proxy(routes.proxy)
-        if routes.lan or routes.upnp:
-            raise BadInput(
-                Text("--lan and --upnp would go round the proxy. Leave out either those or --proxy.")
-            )
+    if proxy_of(routes) and (routes.lan or routes.upnp):
+        raise BadInput(Text("--lan and --upnp would go round the proxy. Leave out either those or --proxy."))
     if routes.relay_only and not relays_of(routes):
         raise BadInput(Text("--no-direct leaves no way in: add --relay HOST:PORT or --internet."))
     if routes.relay_only and (routes.lan or routes.upnp or routes.advertise):
@@ -203,8 +199,7 @@ async def open_listener(local: LocalPeer, routes: Routes) -> AsyncIterator[Liste
     """Listen until the block ends. Each link is its taker's to close."""
     check_listening(routes)
     token = bytes.fromhex(routes.token) if routes.token else secrets.token_bytes(TOKEN_BYTES)
-    if routes.proxy or routes.relay_only:
-        local = local.without("direct")
+    local = local.keeping_to(routes)
     admission = Admission(local, token)
     async with AsyncExitStack() as stack:
         listeners = [await stack.enter_async_context(each) for each in await _listeners(routes)]

@@ -11,6 +11,7 @@ from p2p_chicago.net.features import FEATURES, Feature
 from p2p_chicago.net.invite import Invite
 from p2p_chicago.net.link import Peer
 from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.text import Text
 
 
@@ -59,8 +60,10 @@ class LocalPeer(Struct, frozen=True):
         as_friends = structs.replace(invite, token=self.friend_token)
         return [invite, as_friends] if self.by_invite else [as_friends]
 
-    def without(self, feature: Feature) -> "LocalPeer":
-        return structs.replace(self, features=self.features - {feature})
+    def keeping_to(self, routes: Routes) -> "LocalPeer":
+        """Going direct would show the address that a proxy or `direct: false` hides, so it is not offered."""
+        hidden = routes.proxy or routes.relay_only
+        return structs.replace(self, features=self.features - {"direct"}) if hidden else self
 
     def knows(self, key: str) -> bool:
         return key in self.known or key in (self.identity.key, self.expected)

@@ -14,7 +14,7 @@ MOST_PENDING = 100
 class PendingConnections:
     """When it is full, the oldest connection from the busiest source makes way for the newcomer.
 
-    Turning newcomers away instead would let a stranger lock the connector with idle connections.
+    Turning newcomers away instead would let a stranger lock the friend out with idle connections.
     """
 
     def __init__(self) -> None:

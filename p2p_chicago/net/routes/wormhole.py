@@ -82,7 +82,7 @@ class Mailbox(trio.abc.AsyncResource):
         self._outbox: dict[str, bytes] = {}
         self._stored: set[str] = set()
         self._inbox: dict[str, Posted] = {}
-        self._changed = trio.Event()
+        self._changed = trio.lowlevel.ParkingLot()
 
     async def open(self) -> None:
         """Return once all that the mailbox holds has come. Close it if this fails.
@@ -198,15 +198,13 @@ class Mailbox(trio.abc.AsyncResource):
             self._inbox.setdefault(message.phase, message)
         elif bytes.fromhex(message.body) == self._outbox.get(message.phase):
             self._stored.add(message.phase)
-        elif "pake" not in self._stored:  # Guests share a side, and the first to post has the host's ear.
+        elif "pake" not in self._stored:  # Guests share a side, and the host answers the first to post.
             raise Occupied(says(self.server, "crowded"))
-        self._changed.set()
+        self._changed.unpark_all()
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not condition():
-            if self._changed.is_set():
-                self._changed = trio.Event()
-            await self._changed.wait()
+            await self._changed.park()
 
 
 class Wormhole:
