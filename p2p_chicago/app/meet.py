@@ -19,13 +19,22 @@ from p2p_chicago.storage.last_meeting import load_meeting
 from p2p_chicago.text import Text
 
 
+def resume_after(request: Request, game: str) -> ResumeRequest:
+    return ResumeRequest(player=request.player, routes=_lasting_flags(request), game=game)
+
+
 def meet_after(request: Request, home: Home, game: str | None) -> MeetRequest | None:
     """With the opponent of that game, if they are a friend. The copy of the transcript stays that game's."""
     for friend in known_friends(home):
         if any(past.id == game for past in friend.games):
-            flags = request.routes if isinstance(request, MeetRequest | ResumeRequest) else Routes()
-            return MeetRequest(player=replace(request.player, transcript=None), routes=flags, friend=friend)
+            player = replace(request.player, transcript=None)
+            return MeetRequest(player=player, routes=_lasting_flags(request), friend=friend)
     return None
+
+
+def _lasting_flags(request: Request) -> Routes:
+    """Those of a host or a guest were stored with the game."""
+    return request.routes if isinstance(request, MeetRequest | ResumeRequest) else Routes()
 
 
 async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResult:

@@ -13,13 +13,13 @@ SOURCE = Path(p2p_chicago.__file__).parent
 CITES = re.compile(r"--[a-z]|chicago [a-z]")
 #: These answer what was typed on a command line.
 TYPED = ("--port takes", "'{bind}' is not", "The router cannot reach the address in --bind")
-TYPED += ("That game is over", "There is no unfinished game", "No games yet")
+TYPED += ("That game is over", "There is no unfinished game", "No games yet", "This is a pipe")
 SENTENCES = [
     node.args[0].value
-    for path in (*SOURCE.glob("net/**/*.py"), *SOURCE.glob("app/*.py"))
+    for path in (*SOURCE.glob("net/**/*.py"), *SOURCE.glob("app/*.py"), SOURCE / "ui/reports/doctor.py")
     if path.name != "files.py"
     for node in ast.walk(ast.parse(path.read_bytes()))
-    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Text"
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("Text", "_")
     if isinstance(node.args[0], ast.Constant)
 ]
 

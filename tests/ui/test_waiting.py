@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 import trio
 
-from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest
+from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, ResumeRequest
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.session.events import (
@@ -65,9 +65,9 @@ def waiting(request, home, monkeypatch):
             for event in events:
                 screen.player.notify(event)
             assert await player.next_intent() == Leave()
-            return SessionResult("unfinished", None)
+            return SessionResult("unfinished", screen.game)
 
-        screen.requests = []
+        screen.requests, screen.game = [], None
         monkeypatch.setattr(start_game, "run_request", wait)
         await start_game.start_game(screen.frontend, home, first)
 
@@ -97,6 +97,24 @@ async def test_a_code_that_leads_nowhere_leads_back_to_the_wait(waiting):
         await screen.press("enter")
         first, _join, again = screen.requests
         assert again == first
+
+
+async def test_a_code_that_leads_nowhere_leads_back_to_a_game_dealt_since(waiting):
+    async with waiting as screen:
+        for event in (MET, *board(resumed=False), LinkChanged("offline")):
+            await screen.notify(event)
+        screen.game = "5eed"
+        await screen.enter(STALE)
+        await screen.press("enter")
+        assert screen.requests[2:] == [ResumeRequest(game="5eed")]
+
+
+@pytest.mark.parametrize("waiting", ["meeting"], indirect=True)
+async def test_a_friend_who_is_still_at_the_last_result_is_to_ask_for_a_rematch(waiting, mock_clock):
+    async with waiting as screen:
+        mock_clock.jump(A_WHILE_SECONDS)
+        await screen.settle()
+        assert 'or "Rematch", if they still have your last game' in screen.prose
 
 
 async def test_advice_comes_again_when_the_friend_is_lost_in_a_game(waiting, mock_clock):

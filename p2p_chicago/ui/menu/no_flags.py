@@ -20,6 +20,7 @@ IN_THE_MENU = {
     "You cannot meet {name}": Text('You cannot meet {name} without a code yet. Choose "Invite somebody".'),
     "No table was found.": Text('No table was found. Your friend must switch "Local network" on too.'),
     "'chicago doctor --internet'": Text('"Doctor", in the menu, finds out what this network allows.'),
+    "This computer can play;": Text('This computer can play. "The internet too" also tries its network.'),
     "After {minutes} minutes": Text(
         "After {minutes} minutes, we no longer wait. When your friend is ready, leave and start again."
     ),

@@ -5,15 +5,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from p2p_chicago.app.join import join_instead
-from p2p_chicago.app.meet import meet_after
-from p2p_chicago.app.requests import (
-    HostRequest,
-    JoinRequest,
-    MeetRequest,
-    PlayRequest,
-    Request,
-    ResumeRequest,
-)
+from p2p_chicago.app.meet import meet_after, resume_after
+from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, PlayRequest, Request
 from p2p_chicago.app.run import computer_level, run_request
 from p2p_chicago.bots.levels import next_rung, rung
 from p2p_chicago.errors import ChicagoError
@@ -103,6 +96,7 @@ async def _run_with_friend(
 
 
 def _same_wait(request: Request, result: SessionResult | None) -> Request | None:
-    if result and result.game and isinstance(request, HostRequest | JoinRequest):
-        return ResumeRequest(player=request.player, game=result.game)
+    """The game on the board may have been dealt since `request` was made."""
+    if result and result.game:
+        return resume_after(request, result.game)
     return None if isinstance(request, JoinRequest) else request

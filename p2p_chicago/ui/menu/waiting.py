@@ -27,6 +27,12 @@ _BY_NAME = Text(
     'Your friend should choose "Play a friend", then your name. If they are showing a code, type it '
     'here. If that fails, leave and choose "Invite somebody".'
 )
+#: Of two friends, the one who dials does not call again from the result of a game until they ask for another.
+_FOR_A_NEW_GAME = Text(
+    'Your friend should choose "Play a friend", then your name; or "Rematch", if they still have your last '
+    "game on the screen. If they are showing a code, type it here. If that fails, leave and choose "
+    '"Invite somebody".'
+)
 
 
 class FriendWatch:
@@ -37,7 +43,7 @@ class FriendWatch:
         self._advice = {SessionState.AWAY: _BY_NAME}
         if not isinstance(request, JoinRequest):
             self._advice[SessionState.WAITING] = (
-                _WITH_A_CODE if isinstance(request, HostRequest) else _BY_NAME
+                _WITH_A_CODE if isinstance(request, HostRequest) else _FOR_A_NEW_GAME
             )
         self._now, self._in_state = StateChanged(SessionState.WAITING, "away"), trio.CancelScope()
         #: Whether the session was ended to wait for the friend by name, as they will for us.
