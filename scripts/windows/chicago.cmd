@@ -6,8 +6,8 @@ if not exist "%~dp0program\python.exe" goto still_zipped
 
 "%~dp0program\python.exe" -m p2p_chicago %*
 set status=%errorlevel%
-rem A double-click gives no argument, and its window would close on the error.
-if "%~1"=="" if %status% neq 0 pause
+rem A double-click gives no argument, and its window would close on an error, or on the doctor's report.
+if "%~1"=="" pause
 exit /b %status%
 
 :still_zipped

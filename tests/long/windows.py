@@ -138,6 +138,8 @@ def test_a_double_click_opens_the_menu_and_a_newer_zip_finds_the_player(monkeypa
         console.press("down", "enter")
         console.expect("(?s)Zoé.*Quit")
         console.press("escape")
+        console.expect("any key")  # what the menu leaves, such as the doctor's report, can be read
+        console.press("enter")
         assert console.wait() == 0
     monkeypatch.setenv("UNPACKED", str(shutil.copytree(UNPACKED, tmp_path / "newer", copy_function=os.link)))
     player = output_of("whoami")
