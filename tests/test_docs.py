@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
+from babel.messages.pofile import read_po
 
 from p2p_chicago import __version__
 from p2p_chicago.cli import arguments
@@ -11,6 +12,14 @@ from p2p_chicago.storage.settings import Settings
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("protocol/**/*.md")])
 COMMANDS = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+PLAYERS_PAGES = [ROOT / "docs" / f"{name}.md" for name in ("installing", "playing", "friends", "learning")]
+
+
+@pytest.fixture(scope="module")
+def sentences():
+    """All that the program can say."""
+    with (ROOT / "p2p_chicago/locale/fr/LC_MESSAGES/chicago.po").open("rb") as file:
+        return {message.id for message in read_po(file) if isinstance(message.id, str)}
 
 
 def anchors(page):
@@ -40,3 +49,23 @@ def test_every_command_and_setting_is_listed():
 def test_the_wheel_is_named_with_this_version():
     page = (ROOT / "docs" / "installing.md").read_text(encoding="utf-8")
     assert set(re.findall(r"p2p_chicago-(.*?)-py3", page)) == {__version__}
+
+
+@pytest.mark.parametrize("page", [*PLAYERS_PAGES, ROOT / "docs" / "internet.md"], ids=lambda page: page.name)
+def test_each_label_in_italics_is_on_a_screen(page, sentences):
+    labels = re.findall(r"(?<![*`'])\*([A-Z][\w ]+)\*", page.read_text(encoding="utf-8"))
+    assert labels
+    assert set(labels) - {sentence.partition(":")[0] for sentence in sentences} == set()
+
+
+def test_the_game_says_each_message_that_is_explained(sentences):
+    table = (ROOT / "docs" / "friends.md").read_text(encoding="utf-8").partition("| --- | --- |")[2]
+    starts = re.findall(r"^\| (.*?)…? \|", table, re.MULTILINE)
+    assert starts
+    assert [start for start in starts if not any(each.startswith(start) for each in sentences)] == []
+
+
+@pytest.mark.parametrize("page", PLAYERS_PAGES, ids=lambda page: page.name)
+def test_a_player_needs_no_network_language(page):
+    jargon = r"(?i)\b(?:ports?|relays?|mailbox|proxy|routers?|NAT|IP|IPv[46]|TCP|TLS|DNS|UPnP)\b"
+    assert re.findall(jargon, page.read_text(encoding="utf-8")) == []
