@@ -54,7 +54,7 @@ def tells_only_an_ending(patch):
         (reopens_a_closed_game, "fork", "closed game was changed"),
         (scores_nothing_after_an_offence, "false_close", "got worse"),
         (tells_only_an_ending, "resign_and_leave", "not told"),
-        (guards.without_mark, "cut_copy resign_and_leave", "signed twice"),
+        (guards.without_mark, "cut_copy resign_and_leave", "blamed"),
         (guards.without_forced_tile, "withhold_last_tile", "got worse"),
         (guards.without_keep_win, "stall", "got worse"),
         (guards.without_open_note, "resign_and_think", "got worse"),
