@@ -13,6 +13,7 @@ from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Game, Place, Raid, play
 from p2p_chicago.storage.home import Home
 from tests.bots.games import RULESETS, deck_of, finished, moments
+from tests.pair import Pair
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
 
@@ -69,6 +70,16 @@ def test_a_hinted_move_costs_nothing_and_the_better_move_is_the_hint():
     judgements = list(filter(None, (examine(game.recap(), step).judgement for step in hints)))
     assert {judged.cost for judged in judgements if judged.by == "tony"} == {0}
     assert {judged.better == hints[judged.step] for judged in judgements if judged.cost} == {True}
+
+
+def test_a_signed_game_is_judged_on_the_views_that_its_hints_were_given_on(tmp_path):
+    pair, views = Pair(1), []
+    pair.choose = lambda view, choose=pair.choose: views.append(view) or choose(view)
+    (path := tmp_path / "game.jsonl").write_bytes(pair.play().transcript())
+    recap = recap_of(path)
+    for step, live in zip(range(len(recap.history)), views, strict=True):
+        judged = recap.view(live.you, step)
+        assert (replace(judged, hand=()), sorted(judged.hand)) == (replace(live, hand=()), sorted(live.hand))
 
 
 def test_throwing_away_a_won_game_costs_everything():
