@@ -11,9 +11,10 @@ from scripts import translations
 CATALOGUES = sorted(translations.CATALOGUES.glob("*/LC_MESSAGES/chicago.po"))
 
 
-def test_every_sentence_is_translated_and_compiled(tmp_path):
+def test_every_sentence_is_translated_and_compiled(tmp_path, capfd):
     shutil.copytree(translations.CATALOGUES, tmp_path / "locale")
     translations.update(tmp_path / "locale")
+    assert "warning" not in capfd.readouterr().err
     for committed in CATALOGUES:
         fresh = tmp_path / "locale" / committed.relative_to(translations.CATALOGUES)
         assert translations.missing(fresh) == []

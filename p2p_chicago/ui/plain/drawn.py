@@ -116,10 +116,11 @@ def street(perspective: Perspective, position: Position, name: Street) -> str:
 
 def piles(perspective: Perspective, position: Position) -> list[str]:
     near, far = (perspective.names[son] for son in perspective.sons)
-    return [
-        label if is_heading else _("  {what}: {counts}", what=label, counts=f"{near} {ours}, {far} {theirs}")
-        for is_heading, label, ours, theirs in pile_rows(perspective, position)
-    ]
+    lines = []
+    for is_heading, label, ours, theirs in pile_rows(perspective, position):
+        counts = f"{near} {ours}, {far} {theirs}"
+        lines.append(label if is_heading else _("  {what}: {counts}", what=label, counts=counts))
+    return lines
 
 
 def decision(perspective: Perspective, view: View, turns_played: int) -> list[str]:

@@ -1,7 +1,5 @@
 """The list of friends."""
 
-from datetime import datetime
-
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import score
@@ -32,7 +30,7 @@ def listing(friends: list[Friend]) -> list[str]:
 def _describe(friend: Friend, mark: str) -> list[str]:
     details = [
         _("Fingerprint: {fingerprint}", fingerprint=friend.fingerprint),
-        _("Last game: {when}", when=f"{datetime.fromtimestamp(friend.games[0].when):%Y-%m-%d %H:%M}"),
+        _("Last game: {when}", when=games.when(friend.games[0])),
     ]
     if waiting := friend.waiting:
         details.append(_("A game is waiting: chicago resume {game}", game=waiting.id[:8]))

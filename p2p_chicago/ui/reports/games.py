@@ -67,7 +67,11 @@ def describe(game: PastGame, mark: str = "") -> str:
     if summary.practice:
         name = shorten(_("(practice)"), _NAME_ROOM)
     padding = " " * (_NAME_ROOM - width(name))
-    return f"{datetime.fromtimestamp(game.when):%Y-%m-%d %H:%M}  {name}{padding}  {result}"
+    return f"{when(game)}  {name}{padding}  {result}"
+
+
+def when(game: PastGame) -> str:
+    return f"{datetime.fromtimestamp(game.when):%Y-%m-%d %H:%M}"
 
 
 def _tell_result(game: PastGame) -> str:

@@ -30,7 +30,8 @@ class ProgressBar:
             bar = f"{self._signs[0] * full}{self._signs[1] * (_WIDTH - full)} {self._done}/{self._total}"
             if 0 < self._done < self._total:
                 left = round((time.monotonic() - self._started) * (self._total - self._done) / self._done)
-                bar += "  " + _("{time} left", time=f"{left // 60}:{left % 60:02}")
+                clock = f"{left // 60}:{left % 60:02}"
+                bar += "  " + _("{time} left", time=clock)
             bar = bar.ljust(self._drawn)
             print(f"\r{bar}", end="", file=sys.stderr, flush=True)
             self._drawn = len(bar)
