@@ -133,7 +133,7 @@ COMMANDS = {
         Text("A hint, against the computer. A win then does not count."),
         lambda now: now.hints and now.turn,
         label=Text("Hint"),
-        detail=Text("a good move, and why"),
+        detail=Text("a good move, but a win then does not count"),
         keys=("*",),
     ),
     "undo": Command(

@@ -41,7 +41,7 @@ class Printer:
                 self._told = len(view.history)
             case Decided() if event.outcome.by == "lead" and self.session_view.link == "online":
                 told = []  # it was told with its move
-            case Ended() if self.spoken:  # each street was told as it was settled
+            case Ended() if self.spoken:
                 score = tell_score(perspective.names[perspective.far], event.score)
                 told = [self._untold(), *told, score, _("The transcript is verified and saved.")]
             case Ended():

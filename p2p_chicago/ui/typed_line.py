@@ -53,6 +53,12 @@ def read_move(line: str, view: View | None = None) -> Move:
         raise
 
 
+def check_like_a_move(line: str) -> None:
+    """Out of turn. Part of a move will do, as it would on the player's turn."""
+    if not read_targets(line):
+        read_move(line)
+
+
 def partly_typed(line: str, view: View) -> list[Move]:
     """The legal moves that a line may stand for. A card is never played unless it is named."""
     return moves_meant(line, view.legal_moves(), need_word=view.position.phase == "card")

@@ -104,11 +104,11 @@ async def test_hints_alone_get_through_the_lessons(home):
             await screen.press("enter")
 
 
-async def test_the_menu_of_a_lesson_promises_no_saved_game(home):
+async def test_the_menu_of_a_lesson_speaks_of_no_saved_or_counted_game(home):
     async with running(lambda screen: practice.learn(screen.frontend, home)) as screen:
         await screen.press("escape")
         assert "Leave" in screen.text
-        assert "saved" not in screen.text
+        assert "saved" not in screen.text and "count" not in screen.text
 
 
 async def test_the_lessons_take_five_minutes(home, language):
@@ -238,7 +238,7 @@ async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap
         assert "Tom ? ? ?" in screen.prose
         await screen.press("enter")
         assert f'Better: "{better}". It is wiser.' in screen.prose
-        assert f"MOVE {step}/" in screen.text and screen.text.count("═") == 4
+        assert f"MOVE {step + 1}/" in screen.text and screen.text.count("═") == 4
         await screen.press("p", "enter")
         start = screen.text
         assert f"Practice from move {step + 1}" in start

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from trio.testing import wait_all_tasks_blocked
 
 from p2p_chicago.bots.strategies import decide
+from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Trade
 from p2p_chicago.rules.ruleset import Deck
-from p2p_chicago.session.events import LinkChanged, Say
+from p2p_chicago.session.events import LinkChanged, Say, Updated
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.only_move import only_move
 from p2p_chicago.ui.plain.player import PlainPlayer
@@ -53,6 +54,26 @@ async def test_line_by_line_a_person_is_spared_and_a_script_is_asked_as_ever(hom
     await PlainPlayer(keyboard, Printer(ascii=False), Preferences(home), hints=True).run(fake)
     assert fake.moves[:1] == ([] if scripted else [Allow()])
     assert ("Connected" in capsys.readouterr().out) == scripted
+
+
+@pytest.mark.parametrize("spoken", [True, False])
+@pytest.mark.parametrize("raid", [True, False])
+async def test_line_by_line_only_who_holds_no_raid_is_told_why_they_are_asked(home, capsys, raid, spoken):
+    await PlainPlayer(Script(), Printer(False, spoken), Preferences(home), hints=False).run(
+        reacting(raid=raid)
+    )
+    assert ("even without a Raid" in capsys.readouterr().out) != raid
+
+
+async def test_the_menu_says_what_a_hint_costs(home):
+    async with in_session(trading(), home, hints=True) as screen:
+        await screen.press("escape")
+        assert "a win then does not count" in screen.text
+
+
+async def test_line_by_line_the_end_repeats_no_street(home, capsys):
+    await PlainPlayer(Script(), Printer(ascii=False), Preferences(home), hints=False).run(FakeSession(30, 99))
+    assert len(re.findall(r"takes street|is tied", capsys.readouterr().out)) == 12
 
 
 async def test_without_confirm_a_game_takes_under_60_presses(home):
@@ -204,6 +225,22 @@ async def test_a_name_too_long_for_the_piles_is_not_cut(home):
     async with in_session(fake, home) as screen:
         await screen.press("tab")
         assert "Hidden tiles [ ] ( )" in screen.prose
+
+
+@pytest.mark.parametrize("line", ["place 1 c2", "1 c2", "c2"])
+async def test_out_of_turn_part_of_a_move_is_refused_as_the_whole_is(home, line):
+    fake, typist = FakeSession(you="tino"), Typist([line])
+
+    async def opponent_thinks(player):
+        player.notify(Updated(fake.game.view("tino")))
+
+    fake._play = opponent_thinks
+    async with in_session(fake, home) as screen:
+        await screen.enter(line)
+        assert "It is not your turn." in screen.text
+    player = PlainPlayer(typist, Printer(False, False, typist.show), Preferences(home), hints=False)
+    with pytest.raises(BadInput, match="not your turn"):
+        await player._play(line)
 
 
 async def test_typing_afresh_replaces_a_refused_line(home):

@@ -196,7 +196,7 @@ def test_the_summary_and_the_luck_are_told_with_the_reader_first(visit):
     assert page.text_content("#chart text") == "Léa"
     page.locator("#points li", has_text="drew").first.get_by_role("button").click()
     assert step_of(page) == 3
-    assert page.inner_text("#more") == "Léa's chances go from 50% to 50%. Léa drew Raid."
+    assert page.inner_text("#more") == "Léa drew Raid."
     page.evaluate("show(1)")
     assert page.inner_text("#caption").count("Bribe") == 1
     assert "The move is a mistake of 20 points." in page.inner_text("#more")

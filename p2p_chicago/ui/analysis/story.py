@@ -65,23 +65,17 @@ def tell_summary(perspective: Perspective, analysis: Analysis) -> str:
     return _("{given}; luck favoured {name} by {points}.", given=given, name=name, points=abs(luck))
 
 
-def tell_point(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
-    """It does not give the better move away."""
-    mistake = [tell_mistake(perspective, point.mistake)] if point.mistake else []
-    return " ".join(
-        [tell_change(perspective, analysis, point), *mistake, *tell_luck(perspective, analysis, point)]
-    )
-
-
-def tell_change(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
+def tell_point(perspective: Perspective, analysis: Analysis, point: TurningPoint, mistake: str = "") -> str:
+    """It does not give the better move away. `mistake` tells it in other words than the move's notation."""
     before, after = chances_around(analysis, point, perspective.near)
-    return _(
-        "Move {number}, {name} from {before}% to {after}%.",
-        number=point.step + 1,
-        name=perspective.names[perspective.near],
-        before=before,
-        after=after,
-    )
+    blanks = {"number": point.step + 1, "name": perspective.names[perspective.near], "after": after}
+    if before == after:
+        told = [_("Move {number}, {name} still at {after}%.", **blanks)]
+    else:
+        told = [_("Move {number}, {name} from {before}% to {after}%.", before=before, **blanks)]
+    if point.mistake:
+        told.append(mistake or tell_mistake(perspective, point.mistake))
+    return " ".join([*told, *tell_luck(perspective, analysis, point)])
 
 
 def chances_around(analysis: Analysis, point: TurningPoint, son: Son) -> tuple[int, int]:

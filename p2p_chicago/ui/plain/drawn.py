@@ -129,7 +129,7 @@ def decision(perspective: Perspective, view: View, turns_played: int) -> list[st
         lines.append(" ".join(consequences(perspective, position, position.pending)))
     if position.phase == "card":
         lines.append(tell_next_tile(position))
-    lines += [guide.tip(position.phase, turns_played), _question(view)]
+    lines += [guide.tip(guide.topic(view), turns_played), _question(view)]
     first_of_the_turn = not position.pending and (position.phase != "place" or not view.hand)
     if first_of_the_turn and not turns_played:  # under the board, which would push them off the screen
         lines[:0] = printed([guide.passage(" ".join([guide.goal(), *guide.legend()]))])

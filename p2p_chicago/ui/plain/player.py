@@ -43,6 +43,7 @@ from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.typed_line import (
     MaybeChat,
     chat,
+    check_like_a_move,
     completions,
     partly_typed,
     read_command,
@@ -260,10 +261,10 @@ class PlainPlayer:
     def _legal(self, line: str) -> tuple[_MoveWanted, Move]:
         if self._question:
             raise _NotNow(Text("Type yes or no."))
-        turn = self._turn
-        move = read_move(line, turn.view if turn and not self._literal else None)
-        if turn is None:
+        if (turn := self._turn) is None:
+            check_like_a_move(line)
             raise _NotNow(self._session_view.why_no_move())
+        move = read_move(line, None if self._literal else turn.view)
         turn.view.check(move)
         return turn, move
 

@@ -18,7 +18,7 @@ _FEW_CORNERS = 5
 
 
 def decision(perspective: Perspective, view: View, turns_played: int) -> list[str]:
-    tip = guide.tip(view.position.phase, turns_played, spoken=True)
+    tip = guide.tip(guide.topic(view), turns_played, spoken=True)
     return [*([tip] if tip else []), _question(view)]
 
 

@@ -58,7 +58,7 @@ def conclusion(diagnosis: Diagnosis) -> str:
     if diagnosis.can_play:
         return _("This computer can play; 'chicago doctor --internet' also tries its network.")
     if diagnosis.local["folder"] or diagnosis.local["game"] or not diagnosis.servers:
-        return _("This computer cannot play yet: mend what failed above, or send these lines to the authors.")
+        return _("This computer cannot play yet: mend what failed, or send these lines to the authors.")
     answered = any(not finding.failure and finding.step != "name" for finding in diagnosis.servers)
     if own_faults and not answered:
         return tr(own_faults[0])

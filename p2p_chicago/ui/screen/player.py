@@ -138,7 +138,7 @@ class ScreenPlayer:
                 self._switch_to(self._game_page)
                 self._stack.cue = ""
             case Ended():
-                self.exit_lines = tell_result(event, streets=False)
+                self.exit_lines = tell_result(event)
                 self._switch_to(ResultPage(context, event))
                 context.alert(_("Game over"))
             case Decided():

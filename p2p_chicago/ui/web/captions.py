@@ -3,7 +3,7 @@
 from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Allow, Discard, Move, Place, Played, Position, Raid, Recap, Start
-from p2p_chicago.ui.analysis.story import TurningPoint, chances_around, tell_change, tell_luck
+from p2p_chicago.ui.analysis.story import TurningPoint, chances_around, tell_luck
 from p2p_chicago.ui.wording.moves import (
     Perspective,
     card_name,
@@ -33,19 +33,14 @@ def _tell(perspective: Perspective, played: Played) -> str:
     return _("{name} lets {rival}'s {card} stand.", name=name, rival=rival, card=card_name(trick.plays))
 
 
-def tell_point(perspective: Perspective, recap: Recap, analysis: Analysis, point: TurningPoint) -> str:
-    """As the screen tells it, but for the move's notation."""
-    mistake = [tell_mistake(perspective, recap, point.mistake)] if point.mistake else []
-    return " ".join(
-        [tell_change(perspective, analysis, point), *mistake, *tell_luck(perspective, analysis, point)]
-    )
-
-
 def tell_point_at_step(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
     """Under the board, where the move and its number have just been told."""
     before, after = chances_around(analysis, point, perspective.near)
-    name = perspective.names[perspective.near]
-    told = [_("{name}'s chances go from {before}% to {after}%.", name=name, before=before, after=after)]
+    name, told = perspective.names[perspective.near], []
+    if before != after:
+        told.append(
+            _("{name}'s chances go from {before}% to {after}%.", name=name, before=before, after=after)
+        )
     if point.mistake:
         told.append(_("The move is a mistake of {cost} points.", cost=round(100 * point.mistake.cost)))
     return " ".join([*told, *tell_luck(perspective, analysis, point)])

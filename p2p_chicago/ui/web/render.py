@@ -13,9 +13,9 @@ from p2p_chicago.language.i18n import _, language
 from p2p_chicago.rules import Recap
 from p2p_chicago.rules.pieces import COLUMNS, FACE_UP, HAND_SIZE, ROWS
 from p2p_chicago.ui.analysis.review import chart_title
-from p2p_chicago.ui.analysis.story import TurningPoint, chances_of, tell_summary, turning_points
+from p2p_chicago.ui.analysis.story import TurningPoint, chances_of, tell_point, tell_summary, turning_points
 from p2p_chicago.ui.reports.verdicts import tell_unproved
-from p2p_chicago.ui.web.captions import tell_advice, tell_mistake, tell_point, tell_point_at_step, tell_step
+from p2p_chicago.ui.web.captions import tell_advice, tell_mistake, tell_point_at_step, tell_step
 from p2p_chicago.ui.web.chart import chart, side_at, target
 from p2p_chicago.ui.web.fields import Field, fields_after, fields_at, side_of
 from p2p_chicago.ui.web.legend import how_to_get_it, legend
@@ -167,7 +167,8 @@ def _turning_points(perspective: Perspective, recap: Recap, analysis: Analysis) 
     heading, what_if, show = _("The turning points"), _("What if?"), _("Show")
 
     def item(point: TurningPoint) -> str:
-        told = html(tell_point(perspective, recap, analysis, point))
+        mistake = tell_mistake(perspective, recap, point.mistake) if point.mistake else ""
+        told = html(tell_point(perspective, analysis, point, mistake))
         label = what_if if point.mistake else show
         if point.mistake:
             told += f' <span class="in-full">{html(tell_advice(perspective, recap, point.mistake))}</span>'

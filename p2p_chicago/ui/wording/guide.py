@@ -3,7 +3,7 @@
 from typing import Literal
 
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import CARDS, STREETS, Card
+from p2p_chicago.rules import CARDS, STREETS, Card, View
 from p2p_chicago.text import Text
 from p2p_chicago.ui.measure import text_width, wrap
 from p2p_chicago.ui.wording.moves import card_name, short_money
@@ -92,8 +92,13 @@ def card_effect(card: Card) -> str:
     return _("{card}: {effect}", card=card_name(card), effect=_SPOKEN_EFFECTS[card])
 
 
-def tip(phase: str, turns_played: int, *, spoken: bool = False) -> str:
-    tips = (_SPOKEN_TIPS if spoken else _TIPS).get(phase, ())
+def topic(view: View) -> str:
+    """What a tip is about, for a player who must decide. That on answering is for those with no Raid."""
+    return "" if view.position.pending and "raid" in view.hand else view.position.phase
+
+
+def tip(about: str, turns_played: int, *, spoken: bool = False) -> str:
+    tips = (_SPOKEN_TIPS if spoken else _TIPS).get(about, ())
     return _("Tip: {tip}", tip=tips[turns_played]) if turns_played < len(tips) else ""
 
 
@@ -143,7 +148,8 @@ def rules(*, spoken: bool = False) -> list[Passage]:
         passage(
             _(
                 "Swaps move tiles that are on the board, even on a settled street, but money once won stays"
-                " won. You are asked about a Raid whether or not you hold one, so your hand stays secret."
+                " won. Against a person, you are asked about a Raid even without one, so your hand stays"
+                " secret."
             )
         ),
         heading(_("Credit")),

@@ -5,7 +5,7 @@ from p2p_chicago.rules import RIVAL, Recap, Son
 from p2p_chicago.session.events import Cheated, Decided, Ended
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import dollars
-from p2p_chicago.ui.wording.moves import Perspective, tell_streets
+from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.names import quoted
 
 
@@ -49,19 +49,17 @@ def tell_record(score: Score) -> str:
     return _("{record}, won with hints {won}", record=record, won=score.won_with_hints)
 
 
-def tell_verified(entries: int, path: str) -> str:
-    return _("Transcript verified, {entries} signed entries: {path}", entries=entries, path=path)
-
-
-def tell_result(ended: Ended, *, streets: bool = True) -> list[str]:
+def tell_result(ended: Ended) -> list[str]:
     """What stays on the terminal after a game."""
     perspective = Perspective.of(ended.you, ended.names)
-    settled = tell_streets(perspective, ended.recap.last) if ended.recap and streets else []
     return [
         tell_winner(ended, perspective),
-        *(f"  {line}" for line in settled),
         tell_score(perspective.names[perspective.far], ended.score),
-        tell_verified(ended.entries, ended.transcript),
+        _(
+            "Transcript verified, {entries} signed entries: {path}",
+            entries=ended.entries,
+            path=ended.transcript,
+        ),
     ]
 
 

@@ -62,7 +62,7 @@ def test_a_narrow_chart_still_ends_on_the_result():
 def test_every_swing_and_the_three_costliest_moves_are_told_in_order():
     assert lines()[-5:] == [
         ' A  Move 2, Lea from 50% to 44%. Lea chose "allow", a mistake of 6 points. Better: "raid".',
-        ' B  Move 3, Lea from 44% to 44%. Lea chose "allow", a mistake of 7 points. It went unpunished.'
+        ' B  Move 3, Lea still at 44%. Lea chose "allow", a mistake of 7 points. It went unpunished.'
         ' Better: "raid".',
         " C  Move 5, Lea from 45% to 70%. Lea drew Raid.",
         ' D  Move 7, Lea from 70% to 30%. Lea chose "trade a1 b2", a mistake of 40 points.'

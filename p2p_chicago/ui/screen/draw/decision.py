@@ -18,7 +18,7 @@ from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.page import draw_keys
 from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.typed_line import read_command, spelt
-from p2p_chicago.ui.wording.guide import TILE_NAMES, tip
+from p2p_chicago.ui.wording.guide import TILE_NAMES, tip, topic
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, tell_preview, touched
 from p2p_chicago.ui.wording.needs import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_decided
@@ -194,9 +194,7 @@ def _topic(view: View, decision: Decision | None) -> str:
     """What a tip would be about."""
     if decision is None:
         return "" if view.position.mover == view.you else "wait"
-    if decision.reacting and Raid() in decision.options():  # the tip is about holding none
-        return ""
-    return "" if view.position.phase == "card" and decision.composer.picks else view.position.phase
+    return "" if view.position.phase == "card" and decision.composer.picks else topic(view)
 
 
 def news(perspective: Perspective, view: View) -> str:

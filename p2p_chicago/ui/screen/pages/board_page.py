@@ -182,8 +182,8 @@ class BoardPage(Page):
             if confirm
             else _("off; your last pick plays the move")
         }
-        if self.situation().exercise:  # which is not saved
-            details["quit"] = ""
+        if self.situation().exercise:  # which is neither saved nor counted
+            details |= {"quit": "", "hint": ""}
         choices = [
             Choice(name, tr(command.label), details.get(name, tr(command.detail) if command.detail else ""))
             for name in self.actions()

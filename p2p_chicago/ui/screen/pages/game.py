@@ -22,7 +22,7 @@ from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS, KeyButton
-from p2p_chicago.ui.typed_line import MaybeChat, read_command, read_move, spelt, tell_hint
+from p2p_chicago.ui.typed_line import MaybeChat, check_like_a_move, read_command, read_move, spelt, tell_hint
 from p2p_chicago.ui.wording import guide
 
 #: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
@@ -153,9 +153,10 @@ class GamePage(BoardPage):
         return self.decision.spellings if self.decision else ()
 
     def _read(self, line: str) -> Move:
-        move = read_move(line, self.decision.view if self.decision else None)
         if self.decision is None:
+            check_like_a_move(line)
             raise BadInput(self.session_view.why_no_move())
+        move = read_move(line, self.decision.view)
         self.decision.view.check(move)
         return move
 

@@ -133,9 +133,8 @@ class ReplayPage(Dialog[None]):
             len(latest),
         )
         self._draw_hands(panels.hand)
-        x = panels.headline(
-            ("button", _("MOVE {step}/{total}", step=str(step).rjust(len(str(total))), total=total)), ""
-        )
+        number = str(step + bool(judged)).rjust(len(str(total)))  # a mistake's own, as the analysis has it
+        x = panels.headline(("button", _("MOVE {step}/{total}", step=number, total=total)), "")
         length = panels.prompt.width - x
         for cell in range(length):
             there = round(cell * total / (length - 1))
