@@ -83,7 +83,10 @@ class PlayerDriver:
             self.handle([])
             return
         self.handle(self.match.resign())
-        if not linked:
+        they_were_first = self.match.state in OPEN and self.match.seat not in self.match.referee.notes
+        if they_were_first:  # nothing was signed, so say again where the game stands
+            self._told_of_note = False
+        if they_were_first or not linked:
             self.tell_result()
 
     def disconnect(self, *, left: bool) -> None:

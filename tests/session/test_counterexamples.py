@@ -267,6 +267,16 @@ async def test_a_resignation_that_settles_nothing_leaves_a_game_to_resume(harnes
     assert (lea.player.result.verdict, lea.player.result.resigned) == ("unfinished", False)
 
 
+async def test_resigning_after_a_resignation_that_settles_nothing_is_answered(harness, autojump_clock):
+    lea = Lea(harness, pair := toms_last_tile(25, 0))
+    tom = await lea.resumes()
+    await tom.send(pair.author.resign())
+    await settle(5)
+    lea.player.asks(Resign())
+    await settle()
+    assert notices(lea.player).count("not a win yet") == 2
+
+
 async def test_a_player_who_resigned_is_not_told_to_resume_though_both_have(harness, autojump_clock):
     pair = game(4, lambda pair: phase("card")(pair) and len(pair.table.position.numbers) == 1, raid=12)
     lea = Lea(harness, pair)
