@@ -17,6 +17,7 @@ from p2p_chicago.app.requests import (
     ResumeRequest,
     Routes,
 )
+from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.session.events import Began, CarryOn, Ended, Leave, Listening, Met, Notice, Resign
 from p2p_chicago.storage.friends import known_friends
 from tests.simulation.internet.world import Person, run_in_world
@@ -109,3 +110,17 @@ async def every_way_to_meet(world, route, past, waits):
 @pytest.mark.parametrize("route", ROUTES)
 def test_they_reach_one_board_whoever_hosted_and_whoever_starts(route, past):
     assert max(run_in_world(1, every_way_to_meet, route, past, (0, 2, 12))) < 5
+
+
+async def tokens_after_a_game(world):
+    friends = [Friend(world, name) for name in ("Ann", "Bob")]
+    await deal(*friends, ROUTES["relay"], finish=True)
+    setups = [
+        SessionSetup(each.options, each.home, each, friend=known_friends(each.home)[0]) for each in friends
+    ]
+    return [setup.local_peer().friend_token for setup in setups]
+
+
+def test_they_pair_by_their_token_as_a_friend_on_an_earlier_release_expects():
+    ann, bob = run_in_world(1, tokens_after_a_game)
+    assert ann == bob is not None
