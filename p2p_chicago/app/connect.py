@@ -14,6 +14,7 @@ from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.events import Listening, OfferedRoute, SessionResult
 from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.home import Home
 
 
 async def connect(setup: SessionSetup, *choices: Routes) -> SessionResult:
@@ -44,8 +45,12 @@ async def connect_again(setup: SessionSetup, flags: Routes, *stored: ResumeInfo 
 
     Both friends hold the first, with opposite roles. One whose release is 1.1.0 resumes by the second alone.
     """
+    return await connect(setup, *routes_again(flags, setup.home, *stored))
+
+
+def routes_again(flags: Routes, home: Home, *stored: ResumeInfo | None) -> list[Routes]:
     before = _readable([info for info in stored if info]) or [Routes()]
-    return await connect(setup, *choose_again(flags, setup.home.settings(), before))
+    return choose_again(flags, home.settings(), before)
 
 
 def _readable(stored: list[ResumeInfo]) -> list[Routes]:

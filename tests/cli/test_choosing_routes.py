@@ -4,7 +4,8 @@ import shlex
 
 import pytest
 
-from p2p_chicago.app.join import routes_in
+from p2p_chicago.app.join import join_instead, routes_in
+from p2p_chicago.app.requests import MeetRequest, ResumeRequest
 from p2p_chicago.app.routes import choose_again, choose_routes, from_store, to_store
 from p2p_chicago.cli import arguments
 from p2p_chicago.cli.route_flags import route_flags
@@ -14,9 +15,14 @@ from p2p_chicago.net.dialer import check_dialling
 from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.listener import check_listening, relays_of
 from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.last_meeting import LastMeeting, save_meeting
 from p2p_chicago.storage.settings import Settings
 from p2p_chicago.ui.session_view import join_line
+from tests.pair import Pair, entries
+from tests.stored import store
 
 PROXY, OWN, CODE = "socks5://localhost:1080", "ws://localhost:4000/v1", "74-kiwi-piano-zoo"
 #: As 1.1.0 stored them after `host --internet --lan --upnp`, and after `join CODE`.
@@ -72,6 +78,20 @@ def test_two_ways_to_a_friend_take_one_proxy_and_the_setting_outranks_an_old_one
     before = [Routes(), Routes(address="localhost:1", proxy="http://old")]
     ways = choose_again(Routes(proxy=flag), Settings(proxy=setting), before)
     assert [routes.proxy for routes in ways] == [wanted, wanted]
+
+
+@pytest.mark.parametrize("wait", ["meet", "resume", "resume with no token"])
+def test_what_hid_our_address_during_a_wait_hides_it_for_a_code_typed_there(tmp_path, wait):
+    home, pair = Home(tmp_path), Pair().play(entries(6))
+    hidden = to_store(Routes(address="localhost:1", proxy=PROXY, direct=False))
+    journal, key = store(home, pair), pair.identities["guest"].key
+    if wait == "resume with no token":
+        journal.update_meta(resume_info=hidden)
+    else:
+        save_meeting(home, key, LastMeeting(token="ab" * 32, resume_info=hidden))
+    request = MeetRequest(friend=Friend(key, "Tom", ())) if wait == "meet" else ResumeRequest()
+    joining = join_instead(request, home, None if wait == "meet" else journal.game, CODE)
+    assert joining.routes == Routes(address=CODE, proxy=PROXY, direct=False)
 
 
 def test_a_server_of_ones_own_does_not_make_a_guest_who_shuns_direct_routes_take_one():

@@ -83,7 +83,8 @@ async def _run_with_friend(
         if frontend.interrupted:
             return last
         if waiting.code:
-            before, request = _same_wait(request, result), join_instead(request, waiting.code)
+            before = _same_wait(request, result)
+            request = join_instead(request, home, result.game if result else None, waiting.code)
         elif watch.wants_to_meet and (meeting := meet_after(request, home, last.game)):
             request = meeting
         elif result:
