@@ -13,7 +13,7 @@ from p2p_chicago.bots.strategies import decide
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Trade
 from p2p_chicago.rules.ruleset import Deck
-from p2p_chicago.session.events import LinkChanged, Say, Updated
+from p2p_chicago.session.events import Ended, LinkChanged, Say, Updated
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.only_move import only_move
 from p2p_chicago.ui.plain.player import PlainPlayer
@@ -210,6 +210,16 @@ async def test_the_end_screen_says_each_thing_once(home):
     async with in_session(FakeSession(30, 99), home) as screen:
         counts = [screen.prose.count(words) for words in ("the new boss", "won 2", "verified", "2-1", "5eed")]
     assert counts == [1, 1, 1, 0, 0]
+
+
+async def test_after_a_resignation_it_is_nobodys_turn_and_nothing_is_needed(home):
+    fake = FakeSession(30, 38)
+    recap = replace(fake.game.recap(), resigned="tino")
+    async with in_session(fake, home) as screen:
+        assert "need to win" in screen.text and "▸ Léa" in screen.text
+        await screen.notify(Ended("5eed", "tony", fake.names, "tony", "tino", recap, "", 60, fake.score))
+        assert "YOU WIN" in screen.text
+        assert "need to win" not in screen.text and "▸ Léa" not in screen.text
 
 
 async def test_the_end_screen_cuts_no_line_short(home, language):

@@ -29,7 +29,6 @@ class ScreenContext:
         waiting: WhileWaiting | None = None,
     ) -> None:
         self.stack, self.preferences = stack, preferences
-        self.against_computer = against_computer
         self.after, self._waiting = after or AfterGame(), waiting
         self.can_meet = waiting is not None
         self.friend = waiting.friend if waiting else None
@@ -113,5 +112,5 @@ class ScreenContext:
     def alert(self, cue: str, *, ring: bool = True) -> None:
         """Set the title and ring the bell, for a player who is in another window."""
         self.stack.cue = cue
-        alone = self.against_computer or self.session_view.link == "away"
+        alone = self.session_view.against_computer or self.session_view.link == "away"
         self.stack.ringing |= ring and self.preferences.bell and not alone

@@ -157,7 +157,7 @@ class ScreenPlayer:
         follows_own_move = (
             bool(view.history) and view.history[-1].by == view.you and view.position.phase == "place"
         )
-        if not only_move(view, against_computer=self._context.against_computer):
+        if not only_move(view, against_computer=self._session_view.against_computer):
             self._context.alert(_("Your turn"), ring=not follows_own_move)
         try:
             return await self._game_page.choose(view)

@@ -11,11 +11,9 @@ from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.screen.draw.board import colour_of
 from p2p_chicago.ui.screen.pages.analysing import Analyser
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, enter_key
+from p2p_chicago.ui.screen.toolkit.dialogs import LIST_STEPS, Dialog, enter_key
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.wording.moves import Perspective
-
-_STEPS = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}
 
 
 class AnalysisPage(Dialog[None]):
@@ -49,8 +47,8 @@ class AnalysisPage(Dialog[None]):
         self._show(self._points()[option])
 
     def press(self, key: str) -> None:
-        if key in _STEPS and isinstance(self.cursor, int):
-            self.cursor = (self.cursor + _STEPS[key]) % len(self.options())
+        if key in LIST_STEPS and isinstance(self.cursor, int):
+            self.cursor = (self.cursor + LIST_STEPS[key]) % len(self.options())
         elif key == "q" or (key == "enter" and not self.options()):
             self.back()
         elif key in ("enter", "escape"):

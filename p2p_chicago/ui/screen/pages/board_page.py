@@ -102,7 +102,7 @@ class BoardPage(Page):
         if key == "c-z" and "undo" in self.actions():
             self.run_command("undo")
         elif key == "c-z":
-            if not self.context.against_computer:
+            if not self.session_view.against_computer:
                 self.note(_("Ctrl-Z would freeze the connection. Ctrl-C leaves, and the game is saved."))
         elif self.typing:
             self._edit(key)
@@ -251,7 +251,7 @@ class BoardPage(Page):
         }
         name = session_view.perspective.names[session_view.perspective.far]
         status = _("{name}: {state}", name=name, state=states[session_view.link])
-        if self.context.against_computer:
+        if self.session_view.against_computer:
             shown = "", name
         else:
             shown = ("", f"● {status}") if session_view.link == "online" else ("alarm", f"! {status}")
@@ -268,7 +268,7 @@ class BoardPage(Page):
         draw_keys(canvas, 0, self.keys())
 
     def placeholder(self) -> str:
-        if self.context.against_computer:
+        if self.session_view.against_computer:
             return _("type a move") if self.session_view.playing else ""
         return _("type a move, or: say hello") if self.session_view.playing else _("to chat: say hello")
 

@@ -45,7 +45,7 @@ class GamePage(BoardPage):
         self._welcoming = context.preferences.newcomer
 
     async def choose(self, view: View) -> Move:
-        self._only_move = only_move(view, against_computer=self.context.against_computer)
+        self._only_move = only_move(view, against_computer=self.session_view.against_computer)
         try:
             if move := self._only_move:
                 self.stack.refresh()
@@ -208,7 +208,7 @@ class GamePage(BoardPage):
         return Situation(
             session=self.session_view,
             turn=self.decision is not None,
-            hints=self.context.against_computer,
+            hints=self.session_view.against_computer,
             waiting=self.context.waiting,
         )
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
+from msgspec.structs import replace
+
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import UnreadableMove
@@ -75,7 +77,8 @@ class ResultPage(BoardPage):
 
     def draw(self, canvas: Canvas) -> None:
         ended, session_view = self._ended, self.session_view
-        position = ended.recap.last if ended.recap else None
+        # After a resignation too, it is nobody's turn and nothing is needed to win.
+        position = replace(ended.recap.last, phase="over") if ended.recap else None
         panels = self.draw_common(canvas, position)
         if position:
             panels.district(position, Marks())

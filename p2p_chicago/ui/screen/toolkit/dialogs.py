@@ -19,6 +19,8 @@ from p2p_chicago.ui.wording.guide import Passage, lay_out
 
 T = TypeVar("T")
 _TEXT_WIDTH = 76
+#: A list may be longer than the screen, so the arrows count rather than look.
+LIST_STEPS = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}
 
 
 def draw_bar(canvas: Canvas, title: str, status: Span = ("", "")) -> None:
@@ -115,9 +117,7 @@ class MenuPage(Dialog[T]):
         return self.cursor if isinstance(self.cursor, int) else 0
 
     def press(self, key: str) -> None:
-        # The list may be longer than the screen, so the arrows count rather than look.
-        step = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}.get(key)
-        if step:
+        if step := LIST_STEPS.get(key):
             self.accept_enter()
             self.cursor = (self.at + step) % len(self._choices)
         else:

@@ -11,8 +11,6 @@ from p2p_chicago.ui.output import SMALLEST
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox, Look, ScreenBuffer
 from p2p_chicago.ui.screen.toolkit.page import Page
 
-#: The pages are laid out for at least this, and leave the last column empty: Windows does not offer it.
-
 
 class PageStack:
     nursery: trio.Nursery
