@@ -66,7 +66,7 @@ def broken(address: Address, error: LinkLost) -> Unreachable:
     if isinstance(error, Unproved):
         return Unreachable(
             Text("{address} could not prove that it is the host.", address=address),
-            Text("Somebody may be listening in. Try from another network, or swap who hosts."),
+            Text("Somebody may be listening in. Try from another network, or swap who invites."),
         )
     if isinstance(error, Garbled):
         return Unreachable(

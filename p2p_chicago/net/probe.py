@@ -33,7 +33,7 @@ from p2p_chicago.text import Text
 SAMPLE = bytes(4000)
 
 Step = Literal["name", "certificate", "answer", "code", "outside address", "pairing"]
-_HIDDEN = "[...]"
+_HIDDEN = Text("[hidden address]")
 
 
 class Finding(Struct):
@@ -192,7 +192,7 @@ def _shareable(text: Text) -> Text:
                 if operators.is_public(value if isinstance(value, Address) else value.address)
                 else _HIDDEN
             )
-        return re.sub(r"\S+[.:]\w\S*", _HIDDEN, str(value))
+        return re.sub(r"\S+[.:]\w\S*", "[...]", str(value))
 
     blanks = {name: _HIDDEN if name == "name" else hide(value) for name, value in text.blanks.items()}
     return Text(text.template, **blanks)

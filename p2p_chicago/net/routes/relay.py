@@ -138,4 +138,4 @@ class Relay:
                 "Your network blocks the public relays, or they are down. Try from another, such as a "
                 "phone's hotspot."
             )
-        return Text("Check that the relay is running and that its port is open, or swap who hosts.")
+        return Text("Check that the relay is running and that its port is open, or swap who invites.")
