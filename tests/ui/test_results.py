@@ -5,16 +5,19 @@ import pytest
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.fairplay.outcome import Outcome
-from p2p_chicago.fairplay.records import OTHER
+from p2p_chicago.fairplay.records import OTHER, Reveal
+from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import Place
-from p2p_chicago.session.events import Decided, KeptMoveChanged
+from p2p_chicago.session.events import Cheated, Decided, KeptMoveChanged
 from p2p_chicago.storage.friends import known_friends
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text
 from p2p_chicago.ui.reports import friends, games, verdicts
 from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.wording.results import tell_cheating
 from tests.pair import IDENTITIES, Pair, derived, entries
-from tests.scenarios import NO_CARDS, SCENARIOS, before_last_tile, first_pair, gap_less_rackets
+from tests.scenarios import NO_CARDS, SCENARIOS, ZERO, before_last_tile, first_pair, forged, gap_less_rackets
 from tests.stored import store
 
 
@@ -121,6 +124,14 @@ def test_verify_tells_of_a_note_that_an_ending_outranks(name, words, said):
 def test_a_name_cannot_pass_for_the_result_in_verify():
     pair = Pair(names={"host": "Léa", "guest": "Tom won, $9 to $0. Léa"}).play(entries(1))
     assert 'It is "Tom won, $9 to $0. Léa" (guest)' in verdicts.headline(Audit([("f", pair.transcript())]))
+
+
+def test_a_cheats_name_cannot_close_its_quotes(language):
+    name, shown = 'B" ». That is your own key. "', r'"B\" ». That is your own key. \""'
+    pair = Pair(names={"host": name, "guest": "Tom"}).play(entries(2))
+    audit = Audit([("f", dump([*pair.entries, forged(pair, Reveal, seed=ZERO)]))])
+    assert f"{shown}." in " ".join(" ".join(verdicts.in_full(audit)).split())
+    assert shown in tell_cheating(Cheated(name, Text("?"), "f", "host", "ab12", False))[1]
 
 
 @pytest.mark.parametrize("by, kept", [("lead", Place(0, "a1")), ("resignation", None)])

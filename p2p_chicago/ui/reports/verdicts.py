@@ -14,7 +14,7 @@ from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, SONS, STANDARD, Son
 from p2p_chicago.text import Text, dollars
 from p2p_chicago.ui.wording.moves import Perspective, tell_ruleset, tell_streets
-from p2p_chicago.ui.wording.names import outline, quoted
+from p2p_chicago.ui.wording.names import in_quotes, outline, quoted
 
 _VERDICTS: dict[Verdict, Text] = {
     "finished": Text("FINISHED"),
@@ -190,9 +190,9 @@ def _accusation(audit: Audit, own_key: str | None) -> list[str]:
     cheat = offer.party(seat)
     lines = [
         _(
-            'The cheat has the fingerprint {key}, and goes by the name "{name}".',
+            "The cheat has the fingerprint {key}, and goes by the name {name}.",
             key=fingerprint(cheat.key),
-            name=cheat.name,
+            name=in_quotes(cheat.name),
         )
     ]
     if own_key == cheat.key:

@@ -23,10 +23,15 @@ def outline(name: str) -> str | None:
     return letters.translate(_LOOK_ALIKE).replace("rn", "m") if letters.isascii() else None
 
 
+def in_quotes(name: str) -> str:
+    """Which no quote of its own can close."""
+    return json.dumps(printable(name), ensure_ascii=False)
+
+
 def quoted(name: str) -> str:
     """In quotes, unless it is plainly a name."""
     name = printable(name)
-    return name if _WORDS.fullmatch(_bare(name)) else json.dumps(name, ensure_ascii=False)
+    return name if _WORDS.fullmatch(_bare(name)) else in_quotes(name)
 
 
 def mark(key: str, name: str, listed: Collection[tuple[str, str]]) -> str:

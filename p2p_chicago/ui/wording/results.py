@@ -6,7 +6,7 @@ from p2p_chicago.session.events import Cheated, Decided, Ended
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import dollars
 from p2p_chicago.ui.wording.moves import Perspective
-from p2p_chicago.ui.wording.names import quoted
+from p2p_chicago.ui.wording.names import in_quotes, quoted
 
 
 def tell_winner(ended: Ended, perspective: Perspective) -> str:
@@ -90,9 +90,9 @@ def tell_cheating(cheated: Cheated) -> list[str]:
     return [
         verdict,
         _(
-            'Signed by the {seat}, named "{name}", fingerprint {key}.',
+            "Signed by the {seat}, named {name}, fingerprint {key}.",
             seat=seat,
-            name=cheated.name,
+            name=in_quotes(cheated.name),
             key=cheated.fingerprint,
         ),
         tr(cheated.offence),
