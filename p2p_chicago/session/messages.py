@@ -18,34 +18,34 @@ LineId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$", max_length=32)]
 
 
 class Held(Strict, frozen=True):
-    """A game, and the seat in it of whoever dialled today."""
+    """A game, and the guest's seat in it. Today's guest may have been that game's host."""
 
     game: Bytes32
     seat: Seat
 
 
 class Greeting(Tagged, frozen=True):
-    """The dialler's first message on each link."""
+    """The guest's first message on each link."""
 
     playing: Held | None
     unfinished: Annotated[tuple[Held, ...], Meta(max_length=MOST_LISTED)]
 
 
 class Resume(Tagged, frozen=True):
-    """The listener would carry on with a game. If it `insists`, it will play no other."""
+    """The host would carry on with a game. If it `insists`, it will play no other."""
 
     held: Held
     insists: bool
 
 
 class Proposal(Tagged, frozen=True):
-    """The listener would start a game."""
+    """The host would start a game."""
 
     ruleset: Ruleset
 
 
 class Answer(Tagged, frozen=True):
-    """The dialler's answer to either. The nonce goes into entry 0."""
+    """The guest's answer to either. The nonce goes into entry 0."""
 
     yes: bool
     nonce: Bytes32
@@ -83,7 +83,7 @@ class Receipt(Tagged, frozen=True):
 
 
 class FriendToken(Tagged, frozen=True, tag="friend"):
-    """The listener's copy of the secret by which the two find each other again."""
+    """The host's word on the secret by which the two find each other again."""
 
     token: Bytes32
 

@@ -194,10 +194,16 @@ def test_a_proxy_is_accepted(typed, proxy):
     assert parse_proxy(typed) == proxy
 
 
-@pytest.mark.parametrize("typed", ["", "localhost:1080", "ftp://localhost", "socks5://", "socks5://é:é@a"])
+@pytest.mark.parametrize("typed", ["", "localhost:1080", "ftp://localhost", "socks5://"])
 def test_anything_but_socks5_or_http_is_refused(typed):
     with pytest.raises(BadInput, match="socks5://"):
         parse_proxy(typed)
+
+
+def test_a_proxys_password_that_cannot_be_sent_is_named_and_not_shown():
+    with pytest.raises(BadInput, match="no accent") as refused:
+        parse_proxy("socks5://lea:sésame@a")
+    assert "sésame" not in str(refused.value)
 
 
 @pytest.mark.parametrize(
