@@ -147,7 +147,6 @@ def test_a_double_click_opens_the_menu_and_a_newer_zip_finds_the_player(monkeypa
     assert r"\AppData\Local\p2p-chicago" in player
 
 
-@quick
 def test_after_a_double_click_an_error_waits_for_a_key(home):
     home.mkdir()
     (home / "settings.json").write_text("{")
@@ -178,7 +177,6 @@ def test_the_libraries_of_the_extras_load():
     assert done.returncode == 0, done.stderr
 
 
-@quick
 def test_demo_and_verify(tmp_path):
     transcript = tmp_path / "été.jsonl"
     assert "FINISHED" in output_of("demo", "--bot", "random", "--transcript", transcript)
@@ -197,7 +195,6 @@ def test_the_boss_moves(start):
     assert player.wait_for("move", by="tino" if you == "tony" else "tony")["move"]
 
 
-@quick
 def test_accents_and_a_hint_line_by_line(home):
     with Console("play", "random", "--plain", "--lang", "fr", program=WITHOUT_LAUNCHER) as console:
         console.expect("nom")
@@ -225,7 +222,6 @@ def test_analyse(tmp_path):
     assert len(json.loads(output_of("analyse", "--json", game))["chances"]) == len(moves) + 1
 
 
-@quick
 def test_the_full_screen_at_80_by_24():
     with Console("play", "random", "--name", "Zoé", "--lang", "fr", program=WITHOUT_LAUNCHER) as console:
         console.expect("À VOUS|RÉPONDEZ")
@@ -267,7 +263,6 @@ launch()
         assert "VPN" in console.text and "Traceback" not in console.text
 
 
-@quick
 def test_a_windows_host_is_killed_and_resumes_against_a_linux_guest(start):
     host = start("windows", "Léa", *HOST, "--delay", 0.1)
     guest = start("linux", "Tom", "join", host.wait_for("listening")["invite"], "--delay", 0.1)
@@ -311,7 +306,10 @@ def authority():
 def servers(authority, folder):
     """The real mailbox and relay, behind TLS. Yields the flags that name each."""
     authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(key := folder / "key.pem")
-    endpoint, twist = f"ssl:{{port}}:interface={LOOPBACK}:privateKey={key}", (sys.executable, "-m", "twisted")
+    # The root is sent too: Wine accepts a chain that leads to no root at all.
+    authority.cert_pem.write_to_path(root := folder / "root.pem")
+    endpoint = f"ssl:{{port}}:interface={LOOPBACK}:privateKey={key}:extraCertChain={root}"
+    twist = (sys.executable, "-m", "twisted")
     unused = f"--port=unix:{folder / 'relay'}"
     with (
         Service(*twist, "wormhole-mailbox", f"--port={endpoint}", f"--channel-db={folder / 'db'}") as mailbox,
@@ -349,12 +347,11 @@ def test_a_game_by_code_through_wss(start, authority, monkeypatch, tmp_path, hos
         assert_finish_together(host, guest)
 
 
-@quick
 def test_a_server_whose_authority_windows_does_not_know_is_refused(tmp_path):
     with servers(trustme.CA(), tmp_path) as (mailbox, _):
         done = run("doctor", *mailbox)
-    assert done.returncode == 1
-    assert "certificate" in done.stdout
+    assert done.returncode == 1, done.stdout
+    assert "the certificate: This computer does not trust it." in done.stdout
 
 
 @quick
@@ -363,7 +360,6 @@ def test_doctor_finds_that_a_game_could_start(authority, tmp_path):
         output_of("doctor", *mailbox, *relay)
 
 
-@quick
 def test_a_reader_that_leaves_early_is_no_error():
     reading, writing = os.pipe()
     os.close(reading)
