@@ -3,13 +3,15 @@
 import trio
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.session.events import Began, Ended
+from p2p_chicago.session.events import Began, Decided, Ended
 from tests.simulation.internet.computers import OUTLETS
 from tests.simulation.internet.world import Person, run_in_world
 
 LONGEST_RUN = 800
 #: After this long with no mishap, whatever code is on the screen must work.
 SETTLED_SECONDS = 30
+#: How soon after a mishap play must be back.
+BACK_SECONDS = 10
 MISHAPS = ("sleep", "move", "black_hole", "stall", "reset", "restart")
 
 
@@ -57,6 +59,11 @@ async def _be_the_guest(world, host, guest, spells):
         await trio.sleep(3)
 
 
+def _left_while_cut_off(person, spells):
+    """A bot that has the ending waits only so long to close the game. Then no route leads to it."""
+    return any(start < left < end + BACK_SECONDS for left in person.times(Ended) for start, end, _ in spells)
+
+
 async def _play(world):
     dice, spells = world.dice, []
     host, guest = people = [Person(world, name, **_network(dice)) for name in ("Léa", "Tom")]
@@ -74,8 +81,9 @@ async def _play(world):
                     await person.until(lambda person=person: person.times(Ended))
                 players.cancel_scope.relative_deadline = 10
             weather.cancel_scope.cancel()
-    for person in people:
-        assert person.times(Ended), f"{person.name}'s game did not finish: {spells}, {person.notices}"
+    for person, other in (people, people[::-1]):
+        if not (person.times(Decided) and _left_while_cut_off(other, spells)):
+            assert person.times(Ended), f"{person.name}'s game did not finish: {spells}, {person.notices}"
     return people
 
 

@@ -14,7 +14,7 @@ from tests.simulation.internet.seeds import simulate_internet
 from tests.simulation.internet.world import run_in_world, start_game, two_people
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 758])  # In 758, a bot leaves before the game is closed.
 def test_the_game_finishes(seed):
     simulate_internet(seed)
 
