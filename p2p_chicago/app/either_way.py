@@ -1,6 +1,7 @@
 """Reaching one friend by several ways at once, each of which listens or dials."""
 
 import math
+import random
 
 import trio
 from msgspec import Struct
@@ -13,6 +14,9 @@ from p2p_chicago.storage.game_meta import ResumeInfo
 CROSSING_SECONDS = 5
 #: Of one way that dials over the next, since both may lead to the same table.
 HEAD_START_SECONDS = 2
+#: A link by a later way waits for the first way's. If each friend took the call that they answered, and so
+#: gave up their own, both links would die.
+HOLD_SECONDS = 1
 
 
 class Way(Struct, frozen=True):
@@ -46,6 +50,9 @@ class EitherWay:
             for index, way in enumerate(way for way in self._ways if way.dials):
                 nursery.start_soon(self._dial, way, index * HEAD_START_SECONDS)
             way, link = await self._arrivals.receive()
+            if way is not self._ways[0]:
+                with trio.move_on_after(HOLD_SECONDS):
+                    way, link = await self._arrivals.receive()
         self._info = way.info
         return link
 
@@ -60,6 +67,8 @@ class EitherWay:
     async def _dial(self, way: Way, delay: float) -> None:
         if self._kept and self._kept[1] is not way:
             await self._kept[0].wait_closed()
+        if self._kept:  # Should both links have died all the same, the two must not call in step again.
+            delay += random.uniform(0, HOLD_SECONDS)
         await trio.sleep(delay)
         self._offer(way, await way.connector.next_link())
 

@@ -18,7 +18,17 @@ from p2p_chicago.app.requests import (
     Routes,
 )
 from p2p_chicago.app.setup import SessionSetup
-from p2p_chicago.session.events import Began, CarryOn, Ended, Leave, Listening, Met, Notice, Resign
+from p2p_chicago.session.events import (
+    Began,
+    CarryOn,
+    Ended,
+    Leave,
+    LinkChanged,
+    Listening,
+    Met,
+    Notice,
+    Resign,
+)
 from p2p_chicago.storage.friends import known_friends
 from tests.simulation.internet.world import Person, run_in_world
 
@@ -103,6 +113,7 @@ async def every_way_to_meet(world, route, past, waits):
                 seconds.append(max(friend.times(Met)[0] for friend in friends) - started)
                 assert ann.game == bob.game is not None
                 assert [friend.times(Notice, warning=True) for friend in friends] == [[], []]
+                assert [friend.times(LinkChanged, state="offline") for friend in friends] == [[], []]
     return seconds
 
 
