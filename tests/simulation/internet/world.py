@@ -22,6 +22,9 @@ from tests.simulation.internet.computers import Laptop
 from tests.simulation.internet.sockets import Internet, here
 from tests.simulation.world import run_seeded
 
+#: Calls that never arrive count too. A loop with no pause makes over a thousand.
+MOST_CALLS_A_MINUTE = 300
+
 
 class Person:
     """Plays at random, and keeps each event with its time."""
@@ -130,6 +133,17 @@ async def open_world(seed):
     left = [each for each in internet.sockets if isinstance(each.computer, Laptop) and not each.closed]
     assert not left, f"sockets were left open: {[(each.local, each.remote) for each in left]}"
     assert not trio.lowlevel.current_task().child_nurseries, "a task was left running"
+    assert _busiest_minute(internet) <= MOST_CALLS_A_MINUTE, "a program called the servers without a pause"
+
+
+def _busiest_minute(internet):
+    """The most calls that one player made to the servers within a minute."""
+    to_servers = {ip for each in internet.names.values() for ip in each.public}
+    calls = [(when, who) for when, who, (ip, _) in internet.calls if ip in to_servers]
+    minutes = (
+        sum(who is caller and 0 <= when - start < 60 for when, who in calls) for start, caller in calls
+    )
+    return max(minutes, default=0)
 
 
 async def _at_once(function, **_):
