@@ -96,7 +96,11 @@ class Admission:
                 link.by_known_key = by_known_key
                 await self._admit(shake, link, terminal)
         except TurnedAway as refusal:
-            self.notify(_why_turned_away(refusal.reason, source), warning=refusal.reason == "limit")
+            if (refusal.reason, peer.key) != (
+                "taken",
+                self._holder,
+            ):  # A friend may call by two ways at once.
+                self.notify(_why_turned_away(refusal.reason, source), warning=refusal.reason == "limit")
             with self._unproved.place(source):
                 await _refuse(shake, refusal.reason)
             raise

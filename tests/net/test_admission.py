@@ -167,6 +167,7 @@ async def test_a_third_terminal_with_the_same_key_does_not_throw_out_a_live_gues
 
         nursery.start_soon(heartbeat)
         await refused(lea, bare(connector), "taken")
+    assert lea.notices == []
 
 
 async def test_a_restarted_guest_replaces_a_link_that_has_gone_silent(monkeypatch):

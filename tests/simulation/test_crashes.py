@@ -42,6 +42,11 @@ def test_seeded_crashes_drops_stalls_and_resignations(first):
         simulate(Plan.from_seed(seed))
 
 
+def test_a_host_who_leaves_just_as_the_guest_joins_again():
+    machines = simulate(Plan.from_seed(3174))
+    assert [how for how, _ in machines["guest"].sessions] == ["host or join"] * 3
+
+
 def test_a_secret_stays_removed_after_a_power_cut():
     for seed in range(12):
         machines = simulate(Plan(seed, **SHORT_GAME))

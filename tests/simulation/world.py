@@ -12,7 +12,7 @@ from unittest import mock
 import trio
 from trio.testing import MockClock
 
-from p2p_chicago.errors import ChicagoError
+from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.records import SEATS, Entry, Note
@@ -33,6 +33,7 @@ from tests.simulation.network import Dialer, Listener, Network
 
 FOLDER = Path("/simulated")
 LONGEST_RUN = 3600
+LEFT_AS_WE_CAME = "left before|not let you in"
 
 
 class Crash(BaseException):
@@ -128,7 +129,7 @@ class Machine:
     async def live(self):
         """Start again after each crash, as a player would: by `resume`, or by `host` and `join`."""
         while all(game.resumable for game in self.games()):
-            self._dead = False
+            self._dead = turned_back = False
             # After the ending the friend may have gone home, and only `resume` stops waiting for them.
             over = any(game.summary.turn is None for game in self.games())
             try:
@@ -136,6 +137,13 @@ class Machine:
                 break
             except* Crash:
                 self._go_down()
+            except* ChicagoError as errors:
+                # A friend who has the ending may leave just as we join. `meet_again` then closes the game.
+                assert re.search(LEFT_AS_WE_CAME, str(first_error(errors)))
+                assert [game.summary.turn for game in self.opponent.games()] == [None]
+                turned_back = True
+            if turned_back:
+                break
             await trio.sleep(self._dice.uniform(*self._plan.downtime))
             if self._plan.copies:
                 self._take_copies()
@@ -146,7 +154,7 @@ class Machine:
         try:
             await self._run_session(resuming=False, plays=False)
         except ChicagoError as error:  # a friend who has only just learnt the result leaves on it
-            assert isinstance(error, Declined) or re.search("left before|not let you in", str(error))
+            assert isinstance(error, Declined) or re.search(LEFT_AS_WE_CAME, str(error))
 
     async def _run_session(self, resuming, plays=True):
         hosting, identity = self.seat == "host", IDENTITIES[self.seat]

@@ -146,4 +146,6 @@ def assert_finish_undisturbed(*players):
     assert_finish_together(*players)
     for player in players:
         assert "offline" not in [link["state"] for link in player.all("link")]
-        assert not [notice for notice in player.all("notice") if notice["warning"]]
+        # Once the guest has gone, the host looks for the relay again, and may find that a test has ended it.
+        (finished,) = player.all("finished")
+        assert not [each for each in player.all("notice") if each["warning"] and each["at"] < finished["at"]]
