@@ -82,7 +82,8 @@ async def _play(world):
                 players.cancel_scope.relative_deadline = 10
             weather.cancel_scope.cancel()
     for person, other in (people, people[::-1]):
-        if not (person.times(Decided) and _left_while_cut_off(other, spells)):
+        decided = person.times(Decided) or any("that you resigned only" in each for each in other.notices)
+        if not (decided and _left_while_cut_off(other, spells)):
             assert person.times(Ended), f"{person.name}'s game did not finish: {spells}, {person.notices}"
     return people
 

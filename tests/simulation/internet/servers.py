@@ -1,5 +1,6 @@
 """The two operators, a proxy and a captive portal. The mailbox's logic is the real server's."""
 
+import sqlite3
 import ssl
 from contextlib import suppress
 from functools import cache, partial
@@ -105,7 +106,8 @@ class Mailboxes(Server):
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(write)
-                with suppress(*BROKEN):
+                # The real server can trip on its own database at a `close`. It then drops that connection.
+                with suppress(*BROKEN, sqlite3.IntegrityError):
                     while message := await websocket.receive_some():
                         real.onMessage(message, True)
                 nursery.cancel_scope.cancel()

@@ -13,8 +13,14 @@ from p2p_chicago.session.events import Ended
 from tests.simulation.internet.seeds import simulate_internet
 from tests.simulation.internet.world import run_in_world, start_game, two_people
 
+RARE_SEEDS = {
+    758: "a bot leaves before the game is closed",
+    9238: "a bot resigns while cut off, and leaves",
+    9725: "the mailbox server raises at a close",
+}
 
-@pytest.mark.parametrize("seed", [*range(24), 758])  # In 758, a bot leaves before the game is closed.
+
+@pytest.mark.parametrize("seed", [*range(24), *RARE_SEEDS])
 def test_the_game_finishes(seed):
     simulate_internet(seed)
 
