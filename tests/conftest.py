@@ -2,7 +2,9 @@ import os
 import runpy
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
+import pyperclip
 import pytest
 
 from p2p_chicago.language import i18n
@@ -18,6 +20,15 @@ def _at_home_in_english(tmp_path, monkeypatch):
     i18n.set_language("en")
     yield
     i18n.set_language("en")
+
+
+@pytest.fixture(autouse=True)
+def system_clipboard(monkeypatch):
+    """No test touches the player's own clipboard."""
+    held = SimpleNamespace(text="")
+    monkeypatch.setattr(pyperclip, "copy", lambda text: setattr(held, "text", text))
+    monkeypatch.setattr(pyperclip, "paste", lambda: held.text)
+    return held
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -25,6 +25,7 @@ from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.styles import Style
 
 from p2p_chicago.errors import BadInput
+from p2p_chicago.ui import clipboard
 from p2p_chicago.ui.intents import ENDING_SIGNALS
 from p2p_chicago.ui.key_input import WholeKeys
 from p2p_chicago.ui.output import NO_CONSOLE
@@ -162,6 +163,8 @@ class Terminal:
             stack.ringing = False
             output.bell()
         if stack.clipboard:
+            clipboard.copy(stack.clipboard)
+            # Over SSH, only the terminal can reach the player's clipboard.
             output.write_raw(f"\x1b]52;c;{b64encode(stack.clipboard.encode()).decode()}\x07")
             stack.clipboard = ""
         title = f"* {stack.cue} - Chicago" if stack.cue else "Chicago"

@@ -1,0 +1,43 @@
+"""The system's clipboard. Terminal.app and Windows' classic console cannot be asked to reach it for us."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Lock, Thread
+
+#: Seconds. pyperclip tries a busy clipboard for half a second, and a link bears a far longer silence.
+_PATIENCE = 2
+
+_in_use = Lock()
+
+
+def copy(text: str) -> bool:
+    """Return whether the clipboard took `text`. A Linux with no desktop has none."""
+    import pyperclip
+
+    return bool(_attempt(lambda: pyperclip.copy(text)))
+
+
+def paste() -> str:
+    """The clipboard's text, or nothing."""
+    import pyperclip
+
+    return "".join(filter(None, _attempt(pyperclip.paste)))
+
+
+def _attempt(call: Callable[[], str | None]) -> list[str | None]:
+    """The answer in a list, which is empty if there was none in time.
+
+    The program that owns the clipboard may hang. It is waited for once, and then not until it has answered.
+    """
+    answers: list[str | None] = []
+
+    def ask() -> None:
+        with suppress(Exception):  # pyperclip raises a bare Exception too
+            answers.append(call())
+        _in_use.release()
+
+    if _in_use.acquire(blocking=False):
+        thread = Thread(target=ask, daemon=True)
+        thread.start()
+        thread.join(_PATIENCE)
+    return answers
