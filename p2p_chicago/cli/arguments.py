@@ -34,6 +34,19 @@ class _Parser(argparse.ArgumentParser):
         self.exit(exits.WRONG_CALL, f"{self.prog}: {printable(excerpt(message, 300))}\n{advice}\n")
 
 
+class _MainParser(_Parser):
+    def format_help(self) -> str:
+        """The example is added here because argparse would run its lines together."""
+        steps = {
+            "chicago host": _("you: it shows what to send to your friend"),
+            "chicago join " + _("ADDRESS"): _("your friend, with what you sent"),
+            "chicago verify " + _("FILE"): _("anybody, afterwards: was the game fair?"),
+        }
+        room = max(map(len, steps))
+        example = "".join(f"  {command:{room}}  {who}\n" for command, who in steps.items())
+        return "\n".join([super().format_help(), _("example:"), example])
+
+
 def language_in(argv: Sequence[str]) -> str | None:
     """The help is written before the arguments are parsed, so `--lang` is looked for first."""
     words = [part for word in argv for part in word.split("=", 1)]
@@ -53,23 +66,34 @@ def build_parsers(only: str | None = None) -> tuple[_Parser, dict[str, _Parser]]
     """The parser of `chicago`, and those of its commands. Declaring `only` one speeds the start."""
     # argparse offers no other way into its gettext calls. Some versions pass None for a missing text.
     vars(argparse)["_"] = lambda text: text and translate(text)
-    parser = _Parser(
+    parser = _MainParser(
         prog="chicago",
         allow_abbrev=False,
         description=_("Tony & Tino with a friend, with no account and no need to trust them."),
         epilog=_("With no command, a menu opens. An unofficial implementation of Bruno Cathala's game."),
     )
     _everywhere(parser)
-    _listening(parser)
     _plain(parser)
-    commands = parser.add_subparsers(dest="command", title=_("commands"), metavar=_("COMMAND"))
+    _listening(parser)
+    commands = parser.add_subparsers(dest="command", metavar=_("COMMAND"), parser_class=_Parser)
     known = _commands()
     for name in [only] if only in known else known:
         summary, declare = known[name]
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         declare(command)
         _everywhere(command)
+    _list_in_groups(parser, commands._choices_actions)
     return parser, commands.choices
+
+
+def _list_in_groups(parser: argparse.ArgumentParser, rows: Sequence[argparse.Action]) -> None:
+    """argparse has one list of commands, and no public way to split it or to put the options after it."""
+    groups = []
+    for title, commands in _groups().items():
+        group = parser.add_argument_group(title)
+        group._group_actions = [row for row in rows if row.dest in commands]
+        groups.append(group)
+    parser._action_groups = [*groups, parser._optionals]
 
 
 #: Flags that several commands read and only some declare.
@@ -80,33 +104,56 @@ _DEFAULTS = {
 }
 
 
-def _commands() -> dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]]:
+#: A command's summary, and what declares its arguments.
+_Command = tuple[str, Callable[[argparse.ArgumentParser], None]]
+
+
+def _commands() -> dict[str, _Command]:
+    return {name: command for group in _groups().values() for name, command in group.items()}
+
+
+def _groups() -> dict[str, dict[str, _Command]]:
     return {
-        "learn": (_("learn to play, in five minutes"), _plain),
-        "puzzle": (_("find the one move that works"), _puzzle),
-        "play": (_("play against the computer"), _play),
-        "host": (_("wait for a friend, and show the code or the line to give them"), _host),
-        "join": (_("join a friend's table"), _join),
-        "meet": (_("play a friend again, with no code"), _meet),
-        "resume": (_("carry on an unfinished game"), _resume),
-        "games": (_("list your games, and the score against each opponent"), _games),
-        "friends": (_("list those you have played, with the score and any game waiting"), _friends),
-        "replay": (_("step through a game, hands shown"), _replay),
-        "analyse": (_("say why a game was won: the mistakes, and the luck"), _game_file),
-        "verify": (_("check transcripts, offline"), _verify),
-        "rules": (_("explain the game"), _plain),
-        "demo": (_("watch two bots play over loopback TCP, and verify their game"), _demo),
-        "arena": (_("measure two bots against each other"), _arena),
-        "doctor": (_("find out whether this computer and its network can play"), _doctor),
-        "whoami": (_("show your name and fingerprint"), _whoami),
-        "completion": (_("print a script that lets your shell complete with Tab"), _completion),
+        _("play a friend, and check the game"): {
+            "host": (_("wait for a friend, and show the code or the line to give them"), _host),
+            "join": (_("join a friend's table"), _join),
+            "verify": (_("check transcripts, offline"), _verify),
+        },
+        _("play again"): {
+            "meet": (_("play a friend again, with no code"), _meet),
+            "resume": (_("carry on an unfinished game"), _resume),
+            "friends": (_("list those you have played, with the score and any game waiting"), _friends),
+        },
+        _("on your own"): {
+            "learn": (_("learn to play, in five minutes"), _plain),
+            "rules": (_("explain the game"), _plain),
+            "play": (_("play against the computer"), _play),
+            "puzzle": (_("find the one move that works"), _puzzle),
+        },
+        _("past games"): {
+            "games": (_("list your games, and the score against each opponent"), _games),
+            "replay": (_("step through a game, hands shown"), _replay),
+            "analyse": (_("say why a game was won: the mistakes, and the luck"), _game_file),
+        },
+        _("tools"): {
+            "doctor": (_("find out whether this computer and its network can play"), _doctor),
+            "whoami": (_("show your name and fingerprint"), _whoami),
+            "completion": (_("print a script that lets your shell complete with Tab"), _completion),
+            "demo": (_("watch two bots play over loopback TCP, and verify their game"), _demo),
+            "arena": (_("measure two bots against each other"), _arena),
+        },
     }
 
 
 def _everywhere(parser: argparse.ArgumentParser) -> None:
     # SUPPRESS lets a flag stand before the command as well as after it.
     unset = argparse.SUPPRESS
-    parser.add_argument("--lang", choices=LANGUAGES, default=unset, help=_("language (default: the locale)"))
+    parser.add_argument(
+        "--lang",
+        choices=LANGUAGES,
+        default=unset,
+        help=_("language (default: the one chosen in the menu, or else the system's)"),
+    )
     parser.add_argument("--ascii", action="store_true", default=unset, help=_("use ASCII characters only"))
     parser.add_argument(
         "--log",
@@ -161,7 +208,7 @@ def _watching(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _listening(parser: argparse.ArgumentParser) -> None:
+def _listening(parser: argparse._ActionsContainer) -> None:
     unset = argparse.SUPPRESS
     parser.add_argument("--port", type=_whole(0, 65535), default=unset, help=_("default 7420; 0 for any"))
     parser.add_argument("--bind", metavar=_("ADDRESS"), default=unset, help=_("listen on this address only"))
@@ -183,12 +230,7 @@ def _seat(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help=_("with --bot: write JSON, one object a line"))
 
 
-def _remote_seat(parser: argparse.ArgumentParser) -> None:
-    _seat(parser)
-    _proxy(parser)
-
-
-def _proxy(parser: argparse.ArgumentParser) -> None:
+def _proxy(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--proxy", metavar="URL", help=_("connect through this socks5:// or http:// proxy only")
     )
@@ -228,10 +270,10 @@ def _puzzle(parser: argparse.ArgumentParser) -> None:
 
 
 def _host(parser: argparse.ArgumentParser) -> None:
-    _listening(parser)
     _rules(parser)
-    _remote_seat(parser)
-    routes = parser.add_argument_group(_("routes (direct only, unless asked for here or in the settings)"))
+    _seat(parser)
+    routes = parser.add_argument_group(_("network (direct only, unless asked for here or in the settings)"))
+    _listening(routes)
     switch = argparse.BooleanOptionalAction
     routes.add_argument(
         "--internet", action=switch, help=_("get a short code, with the help of public servers")
@@ -246,6 +288,7 @@ def _host(parser: argparse.ArgumentParser) -> None:
     routes.add_argument("--lan", action=switch, help=_("announce the table on the local network"))
     routes.add_argument("--upnp", action=switch, help=_("ask the router to forward the port"))
     _direct(routes)
+    _proxy(routes)
 
 
 def _join(parser: argparse.ArgumentParser) -> None:
@@ -255,9 +298,11 @@ def _join(parser: argparse.ArgumentParser) -> None:
         metavar=_("ADDRESS"),
         help=_("a code, an invite, or HOST[:PORT]; none to look on the local network"),
     )
-    _mailbox(parser)
-    _direct(parser)
-    _remote_seat(parser)
+    _seat(parser)
+    routes = parser.add_argument_group(_("network"))
+    _mailbox(routes)
+    _direct(routes)
+    _proxy(routes)
 
 
 def _resume(parser: argparse.ArgumentParser) -> None:
@@ -275,11 +320,13 @@ def _meet(parser: argparse.ArgumentParser) -> None:
 
 
 def _route_changes(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--address", metavar=_("ADDRESS"), help=_("the host's new address or invite"))
-    _listening(parser)
-    _mailbox(parser)
-    _direct(parser)
-    _remote_seat(parser)
+    _seat(parser)
+    routes = parser.add_argument_group(_("network"))
+    routes.add_argument("--address", metavar=_("ADDRESS"), help=_("the host's new address or invite"))
+    _listening(routes)
+    _mailbox(routes)
+    _direct(routes)
+    _proxy(routes)
 
 
 def _games(parser: argparse.ArgumentParser) -> None:
