@@ -53,15 +53,16 @@ class Text:
         self.template = template
         self.blanks = blanks
 
-    def render(self, translate: Callable[[str], str]) -> str:
+    def render(self, translate: Callable[[str, dict[str, str]], str]) -> str:
+        """`translate` is given each template with what will fill it, which may change its spelling."""
         filled = {
             name: value.render(translate) if isinstance(value, Text) else printable(str(value))
             for name, value in self.blanks.items()
         }
-        return translate(self.template).format_map(filled)
+        return translate(self.template, filled).format_map(filled)
 
     def __str__(self) -> str:
-        return self.render(str)
+        return self.render(lambda template, _blanks: template)
 
     def __repr__(self) -> str:
         return f"Text({str(self)!r})"

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from p2p_chicago.language.elision import elide
 from p2p_chicago.text import Text
 
 CATALOGUES = Path(__file__).parent.parent / "locale"
@@ -88,8 +89,14 @@ def translate(template: str) -> str:
     return _catalogue.gettext(_reword(template))
 
 
+@cache
+def _elided_words(name: str) -> dict[str, str]:
+    pairs = in_context("words shortened before a vowel, as in: de=d' que=qu'", "none", name)
+    return dict(re.findall(r"(\w+)=(\S+)", pairs))
+
+
 def tr(text: Text) -> str:
-    return text.render(translate)
+    return text.render(lambda template, blanks: elide(translate(template), blanks, _elided_words(_language)))
 
 
 def _(template: str, /, **blanks: object) -> str:
@@ -99,8 +106,9 @@ def _(template: str, /, **blanks: object) -> str:
 
 def plural(one: str, many: str, n: int, /, **blanks: object) -> str:
     """Like `_`, in the form that suits `n`, which fills the blank `{n}`."""
-    return Text(one, n=n, **blanks).render(
-        lambda template: (
-            _catalogue.ngettext(one, many, n) if template is one else _catalogue.gettext(template)
-        )
-    )
+
+    def in_its_form(template: str, filled: dict[str, str]) -> str:
+        form = _catalogue.ngettext(one, many, n) if template is one else translate(template)
+        return elide(form, filled, _elided_words(_language))
+
+    return Text(one, n=n, **blanks).render(in_its_form)

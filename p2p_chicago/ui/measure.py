@@ -57,7 +57,11 @@ def shorten(text: str, room: int) -> str:
 
 @lru_cache(maxsize=512)
 def wrap(text: str, room: int) -> tuple[str, ...]:
-    """Break at spaces, and within a word only when it is longer than a line."""
+    """Break at line breaks and spaces, and within a word only when it is longer than a line."""
+    return tuple(line for paragraph in text.split("\n") for line in _wrap_paragraph(paragraph, room))
+
+
+def _wrap_paragraph(text: str, room: int) -> tuple[str, ...]:
     lines: list[str] = []
     line: str | None = None
     for word in _BREAK.sub("\n", text).split("\n"):

@@ -40,7 +40,7 @@ def test_games_says_whose_turn_it_is_and_who_has_won():
         (None, {"winner": "you", "by": "resignation"}, "unfinished"),
     ]
     text = chicago("games").stdout
-    assert all(told in text for told in ("your turn", "their turn", "won by resignation", "won 1, lost 0"))
+    assert all(told in text for told in ("your turn", "Tom's turn", "won by resignation", "won 1, lost 0"))
 
 
 def test_resume_shows_the_hand_and_takes_a_resignation_with_nobody_there():

@@ -63,5 +63,6 @@ def _standing(friend: Friend) -> str:
         recent.get((date.today() - day).days, day.isoformat()),
     ]
     if friend.waiting:
-        parts.append(_("your turn") if friend.waiting.summary.turn == "you" else _("their turn"))
+        theirs = _("{name}'s turn", name=shorten(printable(friend.name), _NAME_ROOM))
+        parts.append(_("your turn") if friend.waiting.summary.turn == "you" else theirs)
     return ", ".join(parts)

@@ -81,7 +81,8 @@ def _tell_result(game: PastGame) -> str:
     if outcome is None:
         if summary.result == "cheated":
             return _("stopped for cheating")
-        turns = {"you": Text("your turn"), "opponent": Text("their turn"), None: Text("unfinished")}
+        theirs = Text("{name}'s turn", name=shorten(quoted(summary.opponent), _NAME_ROOM))
+        turns = {"you": Text("your turn"), "opponent": theirs, None: Text("unfinished")}
         result = Text("dropped") if game.dropped else turns[summary.turn]
     else:
         result = _WINNERS[outcome.winner]
