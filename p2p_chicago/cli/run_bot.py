@@ -19,6 +19,7 @@ from p2p_chicago.text import Text
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.reports.json_events import JsonEvents
 from p2p_chicago.ui.wording.questions import tell_question
+from p2p_chicago.ui.writer import printing_without_waiting
 
 
 def bot_reporter(*, json: bool, ascii: bool, spoken: bool = False) -> Callable[[Event], None]:
@@ -29,7 +30,8 @@ async def run_bot(level: str, report: Callable[[Event], None], home: Home, reque
     async with open_bot(level) as bot, background() as nursery:
         player = BotPlayer(bot.choose, report, partial(_confirm, report), request.player.delay or 0)
         nursery.start_soon(_leave_on_signal, player)
-        return await run_request(request, home, player)
+        with printing_without_waiting():
+            return await run_request(request, home, player)
 
 
 async def _leave_on_signal(bot_player: BotPlayer) -> None:

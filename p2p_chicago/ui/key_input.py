@@ -1,7 +1,8 @@
 """A terminal's input as whole keystrokes, for the full screen and the line clients.
 
 prompt_toolkit's parser hands over Alt+Enter, or a sequence that it does not know, as Esc and then
-further keys, which would clear a line and then answer a question.
+further keys, which would clear a line and then answer a question. On Windows it hands over an emoji in
+two halves, and the classic console leaves it to the program to paste on Ctrl+V and Shift+Insert.
 """
 
 import re
@@ -12,6 +13,11 @@ from prompt_toolkit.input import Input
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.key_binding.bindings.mouse import typical_mouse_events
 from prompt_toolkit.keys import Keys
+
+from p2p_chicago.ui import clipboard
+
+#: How long a lone Esc waits for the rest of a sequence, which a terminal sends at once. Nobody notices it.
+ESCAPE_SECONDS = 0.05
 
 # The start of an ECMA-48 sequence: an X10 mouse report, CSI, SS3, or a string up to BEL or ST.
 _UNFINISHED = re.compile(
@@ -27,6 +33,9 @@ _STANDALONE = (
     Keys.WindowsMouseEvent,
 )
 _ENTER = (Keys.ControlM, Keys.ControlJ)
+#: prompt_toolkit has no name for this sequence.
+_SHIFT_INSERT = "\x1b[2;2~"
+_FIRST_HALF = re.compile("[\ud800-\udbff]")
 _MOUSE_REPORT = re.compile(r"\x1b\[(?:<?\d{1,5};\d{1,5};\d{1,5}[mM]|M(.)..)")
 
 
@@ -40,6 +49,8 @@ class WholeKeys(Input):
         self._source = source
         #: The sequence that has been begun.
         self._pending = ""
+        #: The first half of a surrogate pair.
+        self._half = ""
 
     def read_keys(self) -> list[KeyPress]:
         return [whole for key in self._source.read_keys() for whole in self._feed(key)]
@@ -49,20 +60,38 @@ class WholeKeys(Input):
         return [*(whole for key in self._source.flush_keys() for whole in self._feed(key)), *self._finish()]
 
     def _feed(self, key: KeyPress) -> Iterator[KeyPress]:
+        if _FIRST_HALF.fullmatch(key.key):
+            self._half = key.key
+            return
+        if key.key == Keys.BracketedPaste:
+            key = KeyPress(key.key, _paired(key.data))
+        elif self._half and len(whole := _paired(self._half + key.key)) == 1:
+            key = KeyPress(whole)
+        self._half = ""
+        if key.key in (Keys.ControlV, Keys.ShiftInsert) or self._pending + key.key == _SHIFT_INSERT:
+            self._pending = ""
+            if text := clipboard.paste():
+                yield KeyPress(Keys.BracketedPaste, text)
+        else:
+            yield from self._in_sequence(key)
+
+    def _in_sequence(self, key: KeyPress) -> Iterator[KeyPress]:
         if key.key in _STANDALONE:
             yield from self._finish()
         sequence = self._pending + _CHARACTERS.get(key.key, "\0" if isinstance(key.key, Keys) else key.key)
         if _UNFINISHED.fullmatch(sequence):
             self._pending = sequence
             return
-        before, self._pending = self._pending, ""
+        before = self._pending
+        self._pending = ""
         if not before and _is_sound(key):
             yield key
         elif _is_escape(before) and key.key not in (*_ENTER, Keys.Ignore, Keys.ShiftEscape):
             yield from (KeyPress(Keys.Escape), key)
 
     def _finish(self) -> Iterator[KeyPress]:
-        before, self._pending = self._pending, ""
+        before = self._pending
+        self._pending = ""
         if _is_escape(before):
             yield from (KeyPress(Keys.Escape), KeyPress(Keys.Ignore))
 
@@ -87,6 +116,10 @@ class WholeKeys(Input):
 
     def detach(self) -> AbstractContextManager[None]:
         return self._source.detach()
+
+
+def _paired(text: str) -> str:
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
 def _is_escape(sequence: str) -> bool:

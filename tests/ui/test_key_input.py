@@ -1,7 +1,10 @@
 """Bytes from a terminal, through prompt_toolkit's parser, as whole keystrokes."""
 
+from types import SimpleNamespace
+
 import pytest
 from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.input.vt100_parser import Vt100Parser
 from prompt_toolkit.keys import Keys
 
 from p2p_chicago.ui.key_input import WholeKeys
@@ -47,3 +50,30 @@ def test_known_keys_pass(sent, keys):
 )
 def test_other_sequences_are_dropped_whole(sent):
     assert keys_of(f"a{sent}b") == keys_of("a", *sent, "b") == ["a", "b"]
+
+
+@pytest.mark.parametrize("sent", ["\x16", "\x1b[2;2~"], ids=["Ctrl+V", "Shift+Insert"])
+def test_the_keys_that_paste(system_clipboard, sent):
+    assert keys_of(f"a{sent}b") == ["a", "b"]
+    system_clipboard.text = "74-kiwi"
+    assert keys_of(f"a{sent}b") == keys_of("a", *sent, "b") == ["a", Keys.BracketedPaste, "b"]
+
+
+def as_on_windows(*reads):
+    """Its reader feeds the parser one UTF-16 unit at a time."""
+    parsed = []
+    parser = Vt100Parser(parsed.append)
+    whole = WholeKeys(SimpleNamespace(read_keys=lambda: parsed, flush_keys=list))
+    keys = []
+    for text in reads:
+        parsed.clear()
+        for unit in text:
+            parser.feed(unit)
+        keys += [*whole.read_keys(), *whole.flush_keys()]
+    return [press.data for press in keys]
+
+
+def test_an_emoji_that_comes_in_two_halves_is_one_key():
+    assert as_on_windows("a\ud83c\udfb2b") == as_on_windows("a\ud83c", "\udfb2b") == ["a", "🎲", "b"]
+    assert as_on_windows("\x1b[200~a\ud83c\udfb2\x1b[201~") == ["a🎲"]
+    assert as_on_windows("\ud83ca\ud83c\r") == ["a", "\r"]

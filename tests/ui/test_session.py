@@ -53,7 +53,6 @@ async def test_a_waiting_host_can_copy_the_line_and_read_the_rules(home):
     async with in_session(hosting(), home) as screen:
         assert f"  chicago join chi{'a' * 50}" in screen.lines
         assert "127.0.0.1:7420  this machine" in screen.text
-        assert not screen.stack.top.mouse  # or the line could not be selected
         await screen.press("enter", "?")
         assert screen.stack.clipboard == f"chicago join chi{'a' * 50}" and "The aim" in screen.text
         await screen.notify(Met("Tom", "ab12", Text("directly")))
@@ -78,8 +77,7 @@ async def test_a_long_line_is_left_to_the_terminal_to_wrap_and_notices_do_not_bu
         for number in range(40):
             await screen.notify(Notice(Text("stranger {number}", number=number), warning=True))
         assert screen.lines[4:7] == [f"  {start:12} {'b' * 50}" for start in ("chicago join", "", "")]
-        row, selected = screen.stack.buffer().unbroken
-        assert (row, selected.split()) == (4, ["chicago", "join", *["b" * 50] * 3])
+        assert screen.stack.buffer().unbroken[:2] == (4, screen.lines[4:7])
         assert "this machine" in screen.text and "stranger 39" in screen.lines[-1]
 
 

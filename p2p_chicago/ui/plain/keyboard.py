@@ -17,6 +17,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.frontend import Complete
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.output import on_terminal
+from p2p_chicago.ui.writer import printing_without_waiting
 
 if TYPE_CHECKING:
     from p2p_chicago.ui.plain.editor import Editor
@@ -46,7 +47,8 @@ class Keyboard:
     def editing(self, prompt: str) -> Iterator[None]:
         """Let the line be edited, if this is a terminal that can move its cursor."""
         if not on_terminal() or os.environ.get("TERM") == "dumb":
-            yield
+            with printing_without_waiting():
+                yield
             return
         from p2p_chicago.ui.plain.editor import Editor
 

@@ -29,7 +29,8 @@ def draw_title(canvas: Canvas) -> None:
 def draw_skyline(sky: Canvas) -> None:
     sky.fill("night")
     for direction, towers in ((-1, _WEST), (1, _EAST)):
-        edge, shades = sky.width // 2, cycle(("tower", "tower-pale")[::direction])
+        edge = sky.width // 2
+        shades = cycle(("tower", "tower-pale")[::direction])
         for size, floors in chain(_LOW, cycle(towers)):
             if not 0 < edge < sky.width:
                 break
@@ -47,11 +48,11 @@ def _building(sky: Canvas, left: int, size: int, floors: int, shade: str) -> Non
 
 def _floor(canvas: Canvas, left: int, y: int, size: int, shade: str) -> None:
     """One floor of a building, with a few of its windows lit."""
-    left, size = max(left, 0), size + min(left, 0)
+    size += min(left, 0)
+    left = max(left, 0)
     if not canvas.look.painted:
         canvas.put(left, y, "░" * size, "lane")
         return
-    canvas.put(left, y, "▖" * size, shade)
     for x in range(left, left + size):
-        if crc32(bytes((x % 256, y))) % 9 == 0:
-            canvas.put(x, y, "▖", f"{shade} window")
+        lit = crc32(bytes((x % 256, y))) % 9 == 0
+        canvas.put(x, y, "▪", f"{shade} window" if lit else shade)

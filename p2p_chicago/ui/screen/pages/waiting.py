@@ -25,6 +25,8 @@ def _rows(line: str, columns: int) -> list[str]:
     if len(line) <= columns:
         return [" " * min(2, columns - len(line)) + line]
     command, _space, invite = line.rpartition(" ")
+    if command.endswith("--mailbox"):  # Its address must stay whole.
+        return textwrap.wrap(line, columns, break_on_hyphens=False)
     count = math.ceil(len(invite) / (columns - len(command) - 5))
     first, *others = textwrap.wrap(invite, math.ceil(len(invite) / count))
     return [f"  {command} {first}", *(f"  {' ' * len(command)} {piece}" for piece in others)]
@@ -38,14 +40,15 @@ def ask_for_code(context: ScreenContext, begun: str = "") -> None:
 
 
 class WaitingPage(Page):
-    mouse = False
-
     def __init__(self, context: ScreenContext, adjust: Callable[[], None] | None) -> None:
         """`adjust` leads to the host's house rules and routes."""
         super().__init__(context.stack)
-        self._context, self._adjust = context, adjust
+        self._context = context
+        self._adjust = adjust
         #: The line that was last copied.
         self._copied = ""
+        #: Whether the mouse was last pressed on the line.
+        self._selected = False
         self._wants_invite = False
 
     @property
@@ -77,8 +80,9 @@ class WaitingPage(Page):
         return list(self._labels())
 
     def pick(self, option: Hashable) -> None:
-        if option == "copy" and self.listening:
-            self.stack.clipboard = self._copied = self._line(self.listening)
+        if option == "copy":
+            if self.listening:
+                self.stack.clipboard = self._copied = self._line(self.listening)
         elif option == "other":
             self._wants_invite = not self._wants_invite
         elif option == "code":
@@ -92,6 +96,14 @@ class WaitingPage(Page):
         else:
             self._context.intents.leave()
 
+    def click(self, option: Hashable) -> None:
+        """Whoever tries to select the line has copied it, and the Ctrl-C that may follow does no harm."""
+        self._selected = option == "line"
+        if self._selected:
+            self.pick("copy")
+        else:
+            super().click(option)
+
     def back(self) -> None:
         self.cursor = "quit"
 
@@ -102,7 +114,10 @@ class WaitingPage(Page):
             super().paste(text)
 
     def press(self, key: str) -> None:
-        if key == "?":
+        self._selected = False
+        if key in ("c-c", "c-insert"):
+            self.pick("copy")
+        elif key == "?":
             self.pick("help")
         elif key == "tab":
             TextPage(
@@ -117,8 +132,9 @@ class WaitingPage(Page):
         return [*self._context.log, *self._context.chat()]
 
     def _news(self) -> list[Sentence]:
-        listening, log = self.listening, self._log()
-        if listening is None or (listening.code and not self._wants_invite):  # a code needs no addresses
+        listening = self.listening
+        log = self._log()
+        if listening is None or (listening.code and not self._wants_invite):  # A code needs no addresses.
             return log
         room = max((width(route.address) for route in listening.routes), default=0)
         routes = [Sentence(f"{route.address.ljust(room)}  {tr(route.reach)}") for route in listening.routes]
@@ -135,7 +151,8 @@ class WaitingPage(Page):
         met = self._context.session_view.state is SessionState.NEGOTIATING
         title = _("Setting the table...") if met else _("Waiting for your friend")
         draw_bar(canvas, title, ("call", self.stack.cue))
-        body, y = canvas.area(2, 0, min(canvas.width - 4, 100)), 2
+        body = canvas.area(2, 0, min(canvas.width - 4, 100))
+        y = 2
         if self.listening:
             y = self._draw_line(canvas, body, self.listening)
         x = 0
@@ -147,10 +164,8 @@ class WaitingPage(Page):
         if self.listening and (self._wants_invite or not self.listening.code):
             body.rule(y, _("Who can reach you"))
             y += 1
-        lines, room = (
-            sentence_lines(self._context.session_view.perspective, self._news(), body.width),
-            canvas.height - y,
-        )
+        lines = sentence_lines(self._context.session_view.perspective, self._news(), body.width)
+        room = canvas.height - y
         if len(lines) > room:
             # The first lines say how to reach the host, and the last what has just happened.
             head = room // 2 if self.listening else 0
@@ -162,22 +177,27 @@ class WaitingPage(Page):
 
     def _draw_line(self, canvas: Canvas, body: Canvas, listening: Listening) -> int:
         line = self._line(listening)
+        # A window of 79 columns is drawn as one of 80, so the last column may not be there.
+        rows = _rows(line, canvas.width - 1)
         if listening.code and not self._wants_invite:
             intro = _('Read this code to your friend, for "I have a code" or a terminal:')
-        elif width(line) <= canvas.width:
+        elif len(rows) == 1:
             intro = _('Send this line to your friend, for "I have a code" or a terminal:')
         else:
             intro = _("Send all of this to your friend. It is one line, and is copied as one:")
         y = body.paragraph(2, intro) + 1
-        rows = _rows(line, canvas.width - 1)  # Windows does not offer the last column
+        canvas.buffer.has_selection = self._selected and self._copied == line
+        style = "strong selected" if canvas.buffer.has_selection else "strong"
         if len(rows) > 1:
-            # Padded and left to the terminal to wrap, so that the mouse selects one line.
-            canvas.buffer.unbroken = (y, "".join(row.ljust(canvas.width) for row in rows).rstrip())
+            canvas.buffer.unbroken = (y, rows, style)
+        canvas.hit_box("line", 0, y, canvas.width, len(rows))
         for row in rows:
-            canvas.put(0, y, row, "strong")
+            canvas.put(0, y, row, style)
             y += 1
         if self._copied == line:
-            body.put(0, y, _("Copied, if your terminal allows it. If not, select it with the mouse."), "good")
+            body.put(
+                0, y, _("Copied. If it does not paste, hold Shift and select it with the mouse."), "good"
+            )
         return y + 1
 
 

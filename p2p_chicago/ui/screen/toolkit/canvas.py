@@ -41,8 +41,10 @@ class ScreenBuffer:
         self.rows: list[dict[int, Span]] = [{} for _ in range(height)]
         self.hit_boxes: list[HitBox] = []
         self.caret: tuple[int, int] | None = None
-        #: A row, and a text for the terminal itself to wrap from there, so that it is copied as one line.
-        self.unbroken: tuple[int, str] | None = None
+        #: Rows that the terminal is to select as one line: where they start, their texts and their style.
+        self.unbroken: tuple[int, list[str], str] | None = None
+        #: Whether text is shown as selected. Ctrl-C then goes to the page, and does not end the program.
+        self.has_selection = False
 
     def lines(self) -> list[str]:
         return [
@@ -55,7 +57,8 @@ class Canvas:
     """A rectangle of a screen buffer. What falls outside it is not drawn."""
 
     def __init__(self, width: int, height: int, look: Look) -> None:
-        self.width, self.height, self.look = width, height, look
+        self.width, self.height = width, height
+        self.look = look
         self.buffer = ScreenBuffer(height)
         self.left = self.top = 0
         self._background = ""
@@ -85,7 +88,8 @@ class Canvas:
         if 0 <= y < self.height and 0 <= x < self.width:
             room = self.width - x
             shown = parts[: room - 1] if len(parts) > room and not parts[room] else parts[:room]
-            row, style = self.buffer.rows[self.top + y], self._background + style
+            row = self.buffer.rows[self.top + y]
+            style = self._background + style
             for column, part in enumerate(shown, self.left + x):
                 row[column] = (style, part)
         return x + len(parts)
@@ -116,11 +120,11 @@ class Canvas:
     def box(self, style: str) -> "Canvas":
         """Draw a frame round this canvas, and return what is inside it."""
         across = "─" * (self.width - 2)
-        self.put(0, 0, f"╭{across}╮", style)
+        self.put(0, 0, f"┌{across}┐", style)
         for y in range(1, self.height - 1):
             self.put(0, y, "│", style)
             self.put(self.width - 1, y, "│", style)
-        self.put(0, self.height - 1, f"╰{across}╯", style)
+        self.put(0, self.height - 1, f"└{across}┘", style)
         return self.area(2, 1, self.width - 4, self.height - 2)
 
     def hit_box(self, option: Hashable, x: int, y: int, width: int, height: int = 1) -> None:

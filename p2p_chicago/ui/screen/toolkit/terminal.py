@@ -1,4 +1,11 @@
-"""A page stack on a real terminal: prompt_toolkit paints it, and trio runs as a guest on the same loop."""
+"""A page stack on a real terminal.
+
+prompt_toolkit owns the terminal and an asyncio loop. Its layout is one window, which copies the top page's
+cells to the screen, and its bindings hand each key, click and paste to the stack. The game runs on trio, as a
+guest on that same loop, so pages and sessions share one thread and need no locks. That thread never writes to
+the terminal: `Frames` passes each frame to another thread, and a change is painted once the last frame has
+been written.
+"""
 
 import asyncio
 import os
@@ -6,10 +13,10 @@ import signal
 import sys
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import trio
 from prompt_toolkit.application import Application, get_app_session
@@ -21,17 +28,19 @@ from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
-from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.styles import Style
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.ui import clipboard
 from p2p_chicago.ui.intents import ENDING_SIGNALS
-from p2p_chicago.ui.key_input import WholeKeys
+from p2p_chicago.ui.key_input import ESCAPE_SECONDS, WholeKeys
 from p2p_chicago.ui.output import NO_CONSOLE
 from p2p_chicago.ui.screen.toolkit.canvas import Look, Span
+from p2p_chicago.ui.screen.toolkit.frames import Frames
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.screen.toolkit.palette import Colours, resolve
+from p2p_chicago.ui.writer import Writer
 
 if sys.platform == "win32":
     from prompt_toolkit.output.win32 import NoConsoleScreenBufferError
@@ -45,7 +54,8 @@ T = TypeVar("T")
 _DEPTHS = {256: ColorDepth.DEPTH_8_BIT, 16: ColorDepth.DEPTH_4_BIT, 0: ColorDepth.DEPTH_1_BIT}
 #: The pages' names for keys, where they differ from prompt_toolkit's.
 _KEY_NAMES = {"c-m": "enter", "c-j": "enter", "c-i": "tab", "c-h": "backspace", "f1": "?"}
-_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+_SAVE_TITLE = "\x1b[22;0t"
+_RESTORE_TITLE = "\x1b[23;0t"
 
 
 def _colours() -> Colours:
@@ -56,9 +66,9 @@ def _colours() -> Colours:
 
 
 def _with_ground(row: dict[int, Span], width: int) -> dict[int, Span]:
-    """Each gap is one wide cell, since prompt_toolkit compares frames cell by cell.
+    """Fill a row's gaps with the background. A gap is one wide cell, which prompt_toolkit compares faster.
 
-    The last column is a cell of its own, as all that follows a row's last cell may be erased.
+    The last column is a cell of its own, because prompt_toolkit may erase what follows a row's last cell.
     """
     cells = {width - 1: ("", " "), **row}
     gaps = {x + 1: ("", " " * (end - x - 1)) for x, end in pairwise([-1, *sorted(cells)]) if end > x + 1}
@@ -83,7 +93,8 @@ class _StackWindow(Window):
     ) -> None:
         width, height = write_position.width, write_position.height
         self._stack.resize(width, height)
-        buffer, char = self._stack.buffer(), self._char
+        buffer = self._stack.buffer()
+        char = self._char
         for y, row in enumerate(buffer.rows):
             screen.data_buffer[y].update({x: char(cell) for x, cell in _with_ground(row, width).items()})
         screen.height = height
@@ -98,12 +109,14 @@ class _StackWindow(Window):
             case MouseEventType.MOUSE_DOWN if event.button == MouseButton.LEFT:
                 self._stack.click(*event.position)
             case MouseEventType.MOUSE_DOWN if event.button == MouseButton.RIGHT:
-                self._stack.press("escape")
+                # Windows' consoles paste on a right click, unless the program has taken the mouse.
+                if text := clipboard.paste():
+                    self._stack.paste(text)
             case MouseEventType.SCROLL_UP:
                 self._stack.press("wheel-up")
             case MouseEventType.SCROLL_DOWN:
                 self._stack.press("wheel-down")
-        return NotImplemented  # the stack asks for a repaint when it needs one
+        return NotImplemented  # The stack asks for a repaint when it needs one.
 
 
 def _key_name(event: KeyPressEvent) -> str:
@@ -120,43 +133,54 @@ def _key_bindings(stack: PageStack) -> KeyBindings:
     bindings.add(Keys.Escape, Keys.Ignore)(lambda _: stack.press("escape"))
     bindings.add(Keys.BracketedPaste)(lambda event: stack.paste(event.data))
     bindings.add(Keys.ControlL)(lambda event: event.app.renderer.clear())
-    for key in (Keys.ControlC, Keys.SIGINT):
-        bindings.add(key)(lambda _: stack.interrupt())
+    bindings.add(Keys.SIGINT)(lambda _: stack.interrupt())
+
+    @bindings.add(Keys.ControlC)
+    def copy_or_interrupt(_: KeyPressEvent) -> None:
+        if stack.buffer().has_selection:
+            stack.press("c-c")
+        else:
+            stack.interrupt()
+
     return bindings
 
 
-def application(stack: PageStack, colours: Colours) -> Application[None]:
+def application(stack: PageStack, colours: Colours, output: Output | None = None) -> Application[None]:
     """Paints `stack` and gives it the keys and the mouse."""
     app = Application[None](
         layout=Layout(_StackWindow(stack, colours)),
         key_bindings=_key_bindings(stack),
         input=WholeKeys(get_app_session().input),
+        output=output,
         full_screen=True,
         mouse_support=Condition(lambda: stack.top.mouse),
         color_depth=_DEPTHS[colours],
         include_default_pygments_style=False,
         max_render_postpone_time=None,
     )
-    app.ttimeoutlen = 0.05  # how long a lone Esc waits for the rest of a sequence
-    app.timeoutlen = None  # type: ignore[assignment]  # no binding waits for a second keystroke
+    app.ttimeoutlen = ESCAPE_SECONDS
+    app.timeoutlen = None  # type: ignore[assignment]  # No binding waits for a second keystroke.
     stack.on_change = app.invalidate
     return app
 
 
 class Terminal:
     def __init__(self, *, ascii: bool) -> None:
-        colours = _colours()
+        colours = self._colours = _colours()
         stack = self.stack = PageStack(Look(ascii, colours > 0))
         self._title = ""
-        self._strong = Style([]).get_attrs_for_style_str(resolve("strong", colours))
+        self._writer = Writer()
         try:
-            self._app = application(stack, colours)
+            self._frames = Frames(get_app_session().output, self._writer)
+            self._app = application(stack, colours, cast(Output, self._frames))
         except _CONSOLE_ERRORS:
             raise BadInput(NO_CONSOLE) from None
+        stack.on_change = lambda: self._writer.when_idle(self._app.invalidate)
         self._app.after_render += lambda _: self._after_painting()
 
     def _after_painting(self) -> None:
-        stack, output = self.stack, self._app.output
+        stack = self.stack
+        output = self._frames
         if self._app.is_done:
             return
         if stack.ringing:
@@ -165,25 +189,27 @@ class Terminal:
         if stack.clipboard:
             clipboard.copy(stack.clipboard)
             # Over SSH, only the terminal can reach the player's clipboard.
-            output.write_raw(f"\x1b]52;c;{b64encode(stack.clipboard.encode()).decode()}\x07")
+            output.escape(f"\x1b]52;c;{b64encode(stack.clipboard.encode()).decode()}\x07")
             stack.clipboard = ""
         title = f"* {stack.cue} - Chicago" if stack.cue else "Chicago"
         if title != self._title:
             self._title = title
             output.set_title(title)
         if unbroken := stack.buffer().unbroken:
-            row, text = unbroken
-            output.write_raw(f"\x1b7\x1b[{row + 1};1H\x1b[?7h")
-            output.set_attributes(self._strong, self._app.color_depth)
-            output.write_raw(f"{text}\x1b[0m\x1b[?7l\x1b8")
+            top, rows, style = unbroken
+            look = Style([]).get_attrs_for_style_str(resolve(style, self._colours))
+            output.join_rows(top, rows, look, self._app.color_depth)
         output.flush()
 
     def run(self, show: Callable[[], Awaitable[T]]) -> T | None:
         """Run `show` under trio, and restore the terminal. None means that it was interrupted."""
-        return asyncio.run(self._run_with_trio(show))
+        with closing(self._writer):
+            return asyncio.run(self._run_with_trio(show))
 
     async def _run_with_trio(self, show: Callable[[], Awaitable[T]]) -> T | None:
-        loop, app, stack = asyncio.get_running_loop(), self._app, self.stack
+        loop = asyncio.get_running_loop()
+        app = self._app
+        stack = self.stack
         finished: asyncio.Future[Any] = loop.create_future()
         everything = trio.CancelScope()
         stack.on_interrupt = everything.cancel
@@ -212,17 +238,17 @@ class Terminal:
             except Exception as error:
                 finished.set_exception(error)
             else:
-                app.output.write_raw(_SAVE_TITLE)
+                self._frames.escape(_SAVE_TITLE)
 
         finished.add_done_callback(lambda _: stop())
         loop.set_exception_handler(lambda _, context: stop(context.get("exception")))
-        if sys.platform == "win32":  # where the loop takes no signal handlers
+        if sys.platform == "win32":  # Its loop takes no signal handlers.
             signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(stack.interrupt))
         else:
             for number in ENDING_SIGNALS:
                 loop.add_signal_handler(number, stack.interrupt)
         try:
-            with suppress(EOFError, OSError):  # the terminal was closed
+            with suppress(EOFError, OSError):  # Either means that the terminal was closed.
                 await app.run_async(pre_run=start_trio, set_exception_handler=False, handle_sigint=False)
         finally:
             if not finished.done():
@@ -231,8 +257,8 @@ class Terminal:
             if sys.platform == "win32":
                 signal.signal(signal.SIGINT, signal.default_int_handler)
             with suppress(OSError):
-                app.output.clear_title()
-                app.output.write_raw(_RESTORE_TITLE)
-                app.output.flush()
+                self._frames.clear_title()
+                self._frames.escape(_RESTORE_TITLE)
+                self._frames.flush()
         result: T | None = outcome.unwrap()
         return result
