@@ -102,5 +102,7 @@ async def look_for_tables(home: Home, proxy: str | None = None) -> list[tuple[st
         )
     tables = [(table.name, table.address) for table in await find_tables(LOOKING_SECONDS)]
     if not tables:
-        raise NoTable(Text("No table was found. The host must add --lan, or give you their code or invite."))
+        raise NoTable(
+            Text('No table was found. Ask for a code, or have the host switch on "Local network" (--lan).')
+        )
     return tables

@@ -47,8 +47,7 @@ async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResul
     if meeting is None:
         raise BadInput(
             Text(
-                'You cannot meet {name} without a code yet. Play once by "Invite somebody", or chicago host, '
-                "both with a release later than 1.0.0.",
+                'You cannot meet {name} without a code yet. Play once by "Invite somebody" (chicago host).',
                 name=friend.name,
             )
         )

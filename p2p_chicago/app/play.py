@@ -48,7 +48,10 @@ class _PipeConnector:
         if self._seated:
             why = await self._child.last_words()
             raise ChicagoError(
-                Text("The computer stopped playing. {why} To carry on: chicago resume", why=why)
+                Text(
+                    "The computer stopped playing. {why} To carry on, resume the game (chicago resume).",
+                    why=why,
+                )
             )
         if await self._child.pipe.receive_some(len(SEATED)) != SEATED:
             raise BadInput(

@@ -24,14 +24,19 @@ async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionR
         tell_waiting(player, match.opponent.name)
         met = meeting.resume_info if (meeting := setup.last_meeting()) else None
         if not (info or met) and request.routes.address is None and match.seat == "guest":
-            raise BadInput(Text("The host's address is not saved with this game. Give it with --address."))
+            raise BadInput(
+                Text(
+                    "The host's address is not saved with this game. Join them with a new code, or give "
+                    "the address (--address)."
+                )
+            )
         return await connect_again(setup, request.routes, met, info)
     finally:
         match.close()
 
 
 def tell_waiting(player: Player, name: str) -> None:
-    text = Text("Waiting for {name}, who picks you in the menu, or runs chicago meet or resume.", name=name)
+    text = Text('Waiting for {name}, who picks you under "Play a friend" (chicago meet).', name=name)
     player.notify(Notice(text))
 
 

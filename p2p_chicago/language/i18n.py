@@ -4,8 +4,6 @@ import gettext
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -21,7 +19,6 @@ LANGUAGES = (
 
 _language = "en"
 _catalogue = gettext.NullTranslations()
-_reword: Callable[[str], str] = str
 
 
 def locale_language() -> str:
@@ -74,19 +71,8 @@ def in_context(context: str, english: str, language: str | None = None) -> str:
     return _catalogue_of(language or _language).pgettext(context, english)
 
 
-@contextmanager
-def rewording(reword: Callable[[str], str]) -> Iterator[None]:
-    """Within the block, each English template goes through `reword` before it is translated."""
-    global _reword
-    before, _reword = _reword, reword
-    try:
-        yield
-    finally:
-        _reword = before
-
-
 def translate(template: str) -> str:
-    return _catalogue.gettext(_reword(template))
+    return _catalogue.gettext(template)
 
 
 @cache

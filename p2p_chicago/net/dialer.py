@@ -76,7 +76,8 @@ def _relays_alone(target: Invite | Address, routes: Routes) -> Invite | Address:
     if not routes.direct_if_no_relay:
         raise BadInput(
             Text(
-                "--no-direct needs a relay, and this table has none. The host must add --internet or --relay."
+                "With direct connections off (--no-direct), joining needs a relay, and this table has"
+                " none. Ask the host for a short code (--internet) or a relay (--relay)."
             )
         )
     return target
@@ -87,8 +88,8 @@ def _without_public_relays(target: Invite) -> Invite:
     if not routes:
         raise BadInput(
             Text(
-                "This invite leads only to public relays, and you named your own server. "
-                "To use it, add: --mailbox="
+                "This invite leads only to public relays, and you named your own server. To use it, "
+                'clear "Server for codes" under "Rules and routes" (--mailbox=).'
             )
         )
     return structs.replace(target, routes=routes)

@@ -183,13 +183,31 @@ def check_listening(routes: Routes) -> None:
     if routes.mailbox:
         mailbox_servers(routes.mailbox)
     if proxy_of(routes) and (routes.lan or routes.upnp):
-        raise BadInput(Text("--lan and --upnp would go round the proxy. Leave out either those or --proxy."))
+        raise BadInput(
+            Text(
+                '"Local network" (--lan) and "Router" (--upnp) would go round the proxy. Do without '
+                "either those or the proxy (--proxy)."
+            )
+        )
     if routes.relay_only and not relays_of(routes):
-        raise BadInput(Text("--no-direct leaves no way in: add --relay HOST:PORT or --internet."))
+        raise BadInput(
+            Text(
+                "With direct connections off (--no-direct), there is no way in. Name a relay (--relay"
+                " HOST:PORT), or host with a short code (--internet)."
+            )
+        )
     if routes.relay_only and (routes.lan or routes.upnp or routes.advertise):
-        raise BadInput(Text("--no-direct offers the relay alone: leave out --lan, --upnp and --advertise."))
+        raise BadInput(
+            Text(
+                "With direct connections off (--no-direct), the table offers the relay alone. Do "
+                'without "Local network" (--lan), "Router" (--upnp) and "Public address" '
+                "(--advertise)."
+            )
+        )
     if routes.token is not None and not re.fullmatch("[0-9a-f]{2}" * TOKEN_BYTES, routes.token):
-        raise BadInput(Text("The stored invite of this game is damaged. Meet again with 'chicago host'."))
+        raise BadInput(
+            Text('The stored invite of this game is damaged. Meet again by "Invite somebody" (chicago host).')
+        )
     if routes.upnp:
         upnp.check_installed()
 
@@ -254,7 +272,12 @@ async def _offered(
 ) -> dict[Route, Reach]:
     """Start what `--lan` and `--upnp` ask for, and list every route in the order in which to try them."""
     if (routes.lan or routes.upnp) and routes.bind and set(own.values()) == {Reach.MACHINE}:
-        raise BadInput(Text("--lan and --upnp need more than this machine's own address: leave --bind out."))
+        raise BadInput(
+            Text(
+                '"Local network" (--lan) and "Router" (--upnp) need an address that others can reach.'
+                " Do without them, or listen on every address (no --bind)."
+            )
+        )
     public: list[Address] = []
     if routes.advertise:
         public.append(parse_address(routes.advertise, routes.local_port))
@@ -276,18 +299,23 @@ def _label(route: Route, reach: Reach) -> Text:
 
 def _advice(reaches: set[Reach], routes: Routes) -> Text:
     if routes.internet:
-        return Text("A friend elsewhere also needs a relay that they can reach: add --relay HOST:PORT.")
+        return Text(
+            "A friend elsewhere also needs a relay that they can reach: name one (--relay HOST:PORT)."
+        )
     if reaches == {Reach.MACHINE}:
         return Text(
-            "Only this machine can reach the table. For a friend elsewhere, check your network and any "
-            "--bind or --proxy, host with --internet, or let them host."
+            "Only this machine can reach the table. For a friend elsewhere, check your network "
+            "and any address or proxy that you set (--bind, --proxy), host with a short code "
+            "(--internet), or let them host."
         )
     if Reach.CARRIER in reaches:
         return Text(
-            "Your provider shares one public address among many homes. For a friend elsewhere, host with "
-            "--internet, share a VPN such as Tailscale, or let them host."
+            "Your provider shares one public address among many homes. For a friend elsewhere, "
+            "host with a short code (--internet), share a VPN such as Tailscale, or let them "
+            "host."
         )
     return Text(
-        "A friend in another home may not get through. If so, host with --internet or --upnp, "
-        "share a VPN such as Tailscale, or let them host."
+        "A friend in another home may not get through. If so, host with a short code "
+        "(--internet) or through your router (--upnp), share a VPN such as Tailscale, or let "
+        "them host."
     )

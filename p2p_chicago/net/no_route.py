@@ -75,7 +75,7 @@ def broken(address: Address, error: LinkLost) -> Unreachable:
         )
     return Unreachable(
         Text("{address} hung up before you were seated.", address=address),
-        Text("Check that your friend's 'chicago host' is still waiting, then join again."),
+        Text("Check that your friend is still waiting, then join again."),
     )
 
 
@@ -100,7 +100,10 @@ def _why_refused(reason: Reason) -> Text:
                 "The seat at this table is taken. Ask the host to open another, or host one yourself."
             )
         case "reserved":
-            return Text("The host is resuming a game with somebody else. Ask them to run 'chicago host'.")
+            return Text(
+                'The host is resuming a game with somebody else. Ask them to choose "Invite somebody"'
+                " (chicago host)."
+            )
         case "token":
             return Text("This invite is no longer valid. Ask your friend for the one now on their screen.")
         case "phrase":

@@ -129,7 +129,7 @@ async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
         ({"bind": ""}, "--bind"),
         ({"advertise": "localhost:0"}, "port"),
         ({"proxy": "localhost"}, "socks5://"),
-        ({"direct": False}, "add --relay"),
+        ({"direct": False}, "Name a relay"),
         ({"direct": False, "relay": "localhost", "advertise": "localhost"}, "relay alone"),
         ({"proxy": "socks5://localhost", "lan": True}, "round the proxy"),
         ({"token": "xyz"}, "damaged"),
@@ -161,7 +161,7 @@ async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
 @pytest.mark.parametrize(
     ("ip", "label", "advice"),
     [
-        ("192.168.1.20", "this network", "--internet or --upnp"),
+        ("192.168.1.20", "this network", "through your router (--upnp)"),
         ("100.64.0.30", "your provider's network, not the internet", "shares one public address"),
     ],
 )

@@ -209,14 +209,13 @@ async def test_with_nothing_to_resume_only_a_newcomer_is_told_to_play_first(home
         assert said in screen.text
 
 
-async def test_a_busy_port_that_was_kept_leads_to_the_options_and_cites_no_flag(home):
+async def test_a_busy_port_that_was_kept_leads_to_the_options(home):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         home.change_settings(internet=False, port=taken.getsockname()[1])
         async with running(
             lambda screen: main.MainMenu(screen.frontend, home, bind="127.0.0.1").run()
         ) as screen:
             await screen.press("down", "enter", "enter")
-            assert 'Choose another, or none, under "Rules and routes"' in screen.prose
-            assert "--" not in screen.text
+            assert 'or 0 for any free one, under "Rules and routes"' in screen.prose
             await screen.press("enter", "up", "enter")
             assert "▸ Open the table" in screen.text

@@ -63,9 +63,17 @@ def server_of(code: Code, own: str | None) -> WebServer:
             return server
     if own:
         raise BadInput(
-            Text("This code is from a public server, and you named your own. To use it, add: --mailbox=")
+            Text(
+                'This code is from a public server, and you named your own. To use it, clear "Server '
+                'for codes" under "Rules and routes" (--mailbox=).'
+            )
         )
-    raise BadInput(Text("This code is from your friend's own server. Add the same --mailbox as they did."))
+    raise BadInput(
+        Text(
+            'This code is from your friend\'s own server. Give its address as "Server for codes" '
+            'under "Rules and routes" (the same --mailbox as theirs).'
+        )
+    )
 
 
 def random_words() -> tuple[str, ...]:

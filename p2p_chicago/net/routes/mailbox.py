@@ -22,7 +22,9 @@ LONGEST_QUOTE = 300
 def parse_mailbox(typed: str) -> WebServer:
     if server := parse_url(typed, "/v1"):
         return server
-    raise BadInput(Text("--mailbox takes a WebSocket address, such as ws://example.org:4000/v1."))
+    raise BadInput(
+        Text("A server for codes (--mailbox) has a WebSocket address, such as ws://example.org:4000/v1.")
+    )
 
 
 def mailbox_servers(own: str | None) -> list[WebServer]:

@@ -40,7 +40,9 @@ class Proxy(Struct, frozen=True):
 
 def parse_proxy(typed: str) -> Proxy:
     # The error quotes nothing, since there may be a password in it.
-    wrong = BadInput(Text("--proxy takes an address such as socks5://127.0.0.1:1080 or http://proxy:3128."))
+    wrong = BadInput(
+        Text("A proxy (--proxy) has an address such as socks5://127.0.0.1:1080 or http://proxy:3128.")
+    )
     parts = _PROXY.fullmatch(typed.strip())
     if not parts:
         raise wrong

@@ -35,7 +35,12 @@ def parse_relay(typed: str) -> Route:
         return Route(parse_address(typed, RELAY_PORT), relayed=True)
     server = parse_url(typed)
     if not server or len(server.path) > LONGEST_PATH:
-        raise BadInput(Text("--relay takes HOST:PORT, or a short address such as wss://example.org/relay."))
+        raise BadInput(
+            Text(
+                "A relay (--relay) is given as HOST:PORT, or as a short address such as "
+                "wss://example.org/relay."
+            )
+        )
     return Route(server.address, relayed=True, websocket=server)
 
 
@@ -58,8 +63,9 @@ def patience(address: Address) -> float:
 
 def gave_up() -> Text:
     return Text(
-        "After {minutes} minutes, we no longer wait at the public relays. When your friend is ready, "
-        "leave and start again: 'chicago resume' carries on a game, and 'chicago meet' finds a friend.",
+        "After {minutes} minutes, we no longer wait at the public relays. When your friend is"
+        " ready, leave, then resume the game (chicago resume) or pick them again (chicago "
+        "meet).",
         minutes=operators.PATIENCE_MINUTES,
     )
 

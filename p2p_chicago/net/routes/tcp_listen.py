@@ -120,4 +120,6 @@ def _cannot_listen(port: int, error: OSError) -> ChicagoError:
         why = Text(
             "Cannot listen on port {port} ({reason}).", port=port, reason=os.strerror(error.errno or 0)
         )
-    return PortUnusable(Text("{why} Choose another with --port, or --port 0 for any free one.", why=why))
+    return PortUnusable(
+        Text('{why} Choose another, or 0 for any free one, under "Rules and routes" (--port 0).', why=why)
+    )

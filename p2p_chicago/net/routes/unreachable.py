@@ -7,7 +7,7 @@ from p2p_chicago.net.address import Address
 from p2p_chicago.net.routes.reach import Reach, classify_public
 from p2p_chicago.text import Text
 
-SEE_DOCTOR = Text("'chicago doctor --internet' finds out what this network allows.")
+SEE_DOCTOR = Text('"Doctor", in the menu (chicago doctor --internet), finds out what this network allows.')
 
 
 class Unreachable(ChicagoError):
@@ -89,9 +89,9 @@ def refused(address: Address) -> Unreachable:
     return NobodyListens(
         Text("{address} refused the connection.", address=address),
         Text(
-            "Nobody is hosting on that port, or a router is in the way. Check that your friend's "
-            "'chicago host' is still waiting. If it is, they can add --internet, "
-            "or you can swap who hosts."
+            "Nobody is hosting on that port, or a router is in the way. Check that your friend is"
+            " still waiting. If so, they can host with a short code (--internet), or you can swap"
+            " who hosts."
         ),
     )
 
@@ -108,7 +108,7 @@ def _behind_a_router(address: Address) -> Text:
     else:
         cause = Text("The host is probably behind a home router or a firewall.")
     return Text(
-        "{cause} They can host again with --internet, you can share a VPN such as "
-        "Tailscale, or you can swap who hosts.",
+        "{cause} They can host again with a short code (--internet), you can share a VPN such"
+        " as Tailscale, or you can swap who hosts.",
         cause=cause,
     )

@@ -35,8 +35,9 @@ def check_installed() -> None:
         command = f"{form.format(python)} miniupnpc"
         raise BadInput(
             Text(
-                "--upnp needs one more package. On Python 3.14 or later that takes a C compiler, "
-                "which --internet does not. Install it with: {command}",
+                "Asking the router (--upnp) needs one more package. On Python 3.14 or later that "
+                "takes a C compiler, which a short code (--internet) does not. Install it with: "
+                "{command}",
                 command=command,
             )
         )
@@ -67,15 +68,19 @@ class Mapping:
             outside = self._router.externalipaddress()
         except Exception:
             raise ChicagoError(
-                Text("No router answered. Switch UPnP on in its settings, or use --relay.")
+                Text(
+                    "No router answered. Switch UPnP on in its settings, or use a short code (--internet)"
+                    " or a relay (--relay)."
+                )
             ) from None
         ip = as_ip(outside or "")
         if not ip or not ip.is_global:
             # Some routers will not even tell an address that is not public.
             raise ChicagoError(
                 Text(
-                    "Your router's own address is not public: there is another router beyond it, "
-                    "perhaps your provider's. Use --relay, or let your friend host."
+                    "Your router's own address is not public: there is another router beyond it, perhaps "
+                    "your provider's. Use a short code (--internet) or a relay (--relay), or let your "
+                    "friend host."
                 )
             )
         if Address(self._router.lanaddr, self._port) not in own:
@@ -113,8 +118,9 @@ class Mapping:
                 return self._lease(outside)
             raise ChicagoError(
                 Text(
-                    "The router would not open a port ({reason}). Forward one by hand and use --advertise, "
-                    "or use --relay.",
+                    "The router would not open a port ({reason}). Forward one by hand and give it as your"
+                    " public address (--advertise), or use a short code (--internet) or a relay "
+                    "(--relay).",
                     reason=excerpt(str(error)),
                 )
             ) from None

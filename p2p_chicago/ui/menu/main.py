@@ -34,7 +34,6 @@ from p2p_chicago.ui.menu.joining import ask_address, ask_code, look_nearby
 from p2p_chicago.ui.menu.learn import learn_then_play
 from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.menu.name import ask_name
-from p2p_chicago.ui.menu.no_flags import without_flags
 from p2p_chicago.ui.menu.practice import pick_puzzle, play_on, practice_choices
 from p2p_chicago.ui.menu.start_game import start_game
 from p2p_chicago.ui.reports.games import describe
@@ -67,12 +66,11 @@ class MainMenu:
             "language": self._switch_language,
         }
         frontend, page = self._frontend, None
-        with i18n.rewording(str if frontend.scripted else without_flags):
-            while (
-                not frontend.interrupted
-                and (page := await frontend.choose("", self._choices(), at=page)) in pages
-            ):
-                await self._telling_errors(pages[page]())
+        while (
+            not frontend.interrupted
+            and (page := await frontend.choose("", self._choices(), at=page)) in pages
+        ):
+            await self._telling_errors(pages[page]())
 
     async def _telling_errors(self, step: Awaitable[object]) -> object:
         """None after an error."""

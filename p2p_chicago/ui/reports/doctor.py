@@ -56,7 +56,7 @@ def conclusion(diagnosis: Diagnosis) -> str:
     if diagnosis.can_play and diagnosis.servers:
         return _("A game can start from this network; if it does not, have your friend run this check too.")
     if diagnosis.can_play:
-        return _("This computer can play; 'chicago doctor --internet' also tries its network.")
+        return _('This computer can play. "The internet too" (--internet) also tries its network.')
     if diagnosis.local["folder"] or diagnosis.local["game"] or not diagnosis.servers:
         return _("This computer cannot play yet: mend what failed, or send these lines to the authors.")
     answered = any(not finding.failure and finding.step != "name" for finding in diagnosis.servers)
