@@ -89,7 +89,9 @@ class Disk:
     def make_folder(self, folder: Path) -> None:
         if not folder.is_dir():
             self.make_folder(folder.parent)
-            folder.mkdir(mode=0o700, exist_ok=True)
+            # On Windows, 0o700 under "Run as administrator" would shut out the player's ordinary self. There
+            # the folder inherits the permissions of the player's profile, which is private already.
+            folder.mkdir(mode=0o777 if sys.platform == "win32" else 0o700, exist_ok=True)
             self.sync_folder(folder.parent)
 
     def append(self, path: Path, data: bytes) -> None:

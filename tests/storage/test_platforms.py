@@ -71,3 +71,12 @@ def test_a_mac_reports_a_flush_that_failed(tmp_path, mac):
     mac.fcntl.side_effect = OSError(errno.EIO, "Input/output error")
     with pytest.raises(OSError, match="Input/output"):
         Disk().put(tmp_path / "file", b"new")
+
+
+def test_on_windows_a_folder_inherits_its_permissions(monkeypatch, tmp_path):
+    """There, mode 0o700 alone cuts inheritance, and leaves an elevated player's folder to administrators."""
+    modes = []
+    monkeypatch.setattr(disk, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("os.mkdir", lambda _path, mode: modes.append(mode))
+    disk.Disk().make_folder(tmp_path / "p2p-chicago" / "games")
+    assert modes == [0o777, 0o777]
