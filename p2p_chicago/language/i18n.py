@@ -26,10 +26,10 @@ def locale_language() -> str:
     asked = [os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
     if sys.platform == "win32":
         import ctypes
+        from locale import windows_locale
 
-        user_locale = ctypes.create_unicode_buffer(85)
-        ctypes.windll.kernel32.GetUserDefaultLocaleName(user_locale, len(user_locale))
-        asked.append(user_locale.value)
+        # This is the language of Windows' menus. Its locale only says how dates and numbers are written.
+        asked.append(windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), ""))
     known = {name.lower(): name for name in LANGUAGES}
     for wanted in next(filter(None, asked), "").lower().split(":"):
         parts = re.split("[-_.@]", wanted)

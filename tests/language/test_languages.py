@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from babel.messages import pofile
@@ -129,3 +130,13 @@ def test_the_decimal_mark_is_the_catalogues():
     assert i18n.decimal(12.34) == "12.3"
     i18n.set_language("fr")
     assert i18n.decimal(12.34) == "12,3"
+
+
+@pytest.mark.parametrize(("display", "language"), [(0x040C, "fr"), (0x0C0C, "fr"), (0x0809, "en"), (0, "en")])
+def test_on_windows_the_language_is_that_of_its_menus(monkeypatch, display, language):
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.delenv(name, raising=False)
+    kernel32 = SimpleNamespace(GetUserDefaultUILanguage=lambda: display)
+    monkeypatch.setattr("ctypes.windll", SimpleNamespace(kernel32=kernel32), raising=False)
+    monkeypatch.setattr(i18n, "sys", SimpleNamespace(platform="win32"))
+    assert i18n.locale_language() == language
