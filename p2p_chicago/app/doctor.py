@@ -28,7 +28,7 @@ from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
-#: With the program's start and end, this stays under twenty seconds.
+#: The player is promised twenty seconds at most, which leaves five for the program to start and end.
 CHECKING_SECONDS = 15
 
 
@@ -75,7 +75,8 @@ async def diagnose(flags: Routes, home: Home) -> Diagnosis:
         with suppress(StorageError):
             routes = choose_routes(flags, home.settings())
     proxy = parse_proxy(routes.proxy) if routes.proxy else None
-    mailboxes, relays = mailbox_servers(routes.mailbox) if routes.internet else [], relays_of(routes)
+    mailboxes = mailbox_servers(routes.mailbox) if routes.internet else []
+    relays = relays_of(routes)
     tries: list[Callable[[Probe], Awaitable[None]]] = [
         *(partial(Probe.try_mailbox, server=server) for server in mailboxes),
         *(

@@ -2,11 +2,21 @@
 
 import json
 import os
+import ssl
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
+from socketserver import BaseRequestHandler, ThreadingTCPServer
+from threading import Thread
 
+import pytest
+import trustme
+
+from p2p_chicago.app.doctor import Diagnosis
 from p2p_chicago.storage.home import Home
+from p2p_chicago.text import Text
 from p2p_chicago.ui.menu.main import MainMenu
+from p2p_chicago.ui.reports.doctor import as_lines
 from tests.net.parts import LOOPBACK, mailbox_server, transit_relay
 from tests.ui.headless import running
 
@@ -62,3 +72,36 @@ async def test_the_menu_asks_before_it_contacts_anybody():
         await screen.press("up", "up", "up", "up", "enter")
         assert "winden.app/terms" in screen.text
         assert "This computer only" in screen.text
+
+
+def test_the_report_does_not_name_the_home_folder(tmp_path):
+    home = tmp_path / "zoe.martin"
+    (home / "data").mkdir(parents=True)
+    (home / "data" / "settings.json").write_text("{")
+    for flags in ([], ["--json"]):
+        done = doctor(*flags, HOME=str(home), CHICAGO_HOME=str(home / "data"))
+        assert "~/data/settings.json" in done.stdout and "zoe.martin" not in done.stdout
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\Zoé\AppData", r"C:\\Users\\Zoé\\AppData"])
+def test_nor_on_windows_where_a_quoted_error_doubles_the_backslashes(monkeypatch, path):
+    monkeypatch.setenv("HOME", r"C:\Users\Zoé")
+    failure = Text("{why}", why=f"PermissionError('{path}')")
+    line = as_lines(Diagnosis({"folder": failure, "game": None}, [], False, False))[2]
+    assert "('~\\" in line and "Zoé" not in line
+
+
+def test_a_slow_clock_is_named(tmp_path, monkeypatch):
+    """To a slow clock, a new certificate is not valid yet."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    later = datetime.now(UTC) + timedelta(days=3)
+    authority.issue_cert(LOOPBACK, not_before=later).configure_cert(context)
+    with ThreadingTCPServer((LOOPBACK, 0), BaseRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        Thread(target=server.serve_forever, daemon=True).start()
+        url = f"wss://{LOOPBACK}:{server.server_address[1]}/v1"
+        done = doctor("--mailbox", url, SSL_CERT_FILE=str(tmp_path / "authority.pem"))
+        server.shutdown()
+    assert "the certificate: This computer does not trust it. Check its clock" in done.stdout

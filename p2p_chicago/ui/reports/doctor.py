@@ -1,6 +1,8 @@
 """The doctor's findings: a line for each check, and one closing sentence."""
 
+import os
 import platform
+import re
 import shutil
 import sys
 
@@ -47,7 +49,10 @@ def checks_of(diagnosis: Diagnosis) -> list[Check]:
     checks = [_terminal(), *(_check(name, None, labels[name], why) for name, why in diagnosis.local.items())]
     for each in diagnosis.servers:
         label = _("{server}, {check}", server=each.server or own[each.kind], check=labels[each.step])
-        checks.append(_check(each.step, each.server, label, each.failure))
+        failure = each.failure
+        if failure and each.step == "certificate":
+            failure = Text("{why} Check its clock, and that you have signed in to the Wi-Fi.", why=failure)
+        checks.append(_check(each.step, each.server, label, failure))
     return checks
 
 
@@ -87,7 +92,15 @@ def as_lines(diagnosis: Diagnosis) -> list[str]:
 
 def _check(name: str, server: str | None, label: str, failure: Text | None) -> Check:
     text = _("{check}: {why}", check=label, why=" ".join(tr(failure).split())) if failure else label
-    return Check(name, server, not failure, text)
+    return Check(name, server, not failure, _without_home(text))
+
+
+def _without_home(text: str) -> str:
+    """The report is meant to be sent, and the home folder bears the player's name."""
+    parts = re.split(r"[\\/]", os.path.expanduser("~").rstrip("\\/"))  # noqa: PTH111  (Path's may raise)
+    # A quoted error doubles Windows' backslashes.
+    home = r"[\\/]+".join(map(re.escape, parts))
+    return re.sub(rf"(?<!\w){home}(?![\w-])", "~", text) if home else text
 
 
 def _terminal() -> Check:
