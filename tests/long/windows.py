@@ -172,6 +172,16 @@ def test_another_python_on_the_machine_changes_nothing(monkeypatch, tmp_path):
     assert output_of("--version").startswith("p2p-chicago ")
 
 
+@quick
+def test_the_clipboard_is_windows_own():
+    program = r"""
+from p2p_chicago.ui.clipboard import copy, paste
+print(copy("Zo\xe9 \U0001f3b2"), ascii(paste()))
+"""
+    done = subprocess.run([WINE, PYTHON, "-c", program], input=b"", capture_output=True)
+    assert done.stdout.strip() == rb"True 'Zo\xe9 \U0001f3b2'", done.stderr
+
+
 def test_the_libraries_of_the_extras_load():
     done = subprocess.run([WINE, PYTHON, "-c", "import miniupnpc, zeroconf"], input=b"", capture_output=True)
     assert done.returncode == 0, done.stderr
