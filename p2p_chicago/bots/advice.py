@@ -29,8 +29,9 @@ async def hint(view: View) -> Hint:
 async def analyse(
     recap: Recap, progress: Callable[[int, int], None] = lambda _done, _total: None
 ) -> Analysis:
-    """`progress` is told how many steps are done, and out of how many. The last stands for the swings."""
-    steps, workers = range(len(recap.history) + 1), min(cores(), _MOST_WORKERS)
+    """`progress` is told how many steps are done, and out of how many. Explaining the swings is one step."""
+    steps = range(len(recap.history) + 1)
+    workers = min(cores(), _MOST_WORKERS)
     found: dict[int, Finding] = {}
 
     def record(result: tuple[int, Finding]) -> None:
@@ -40,7 +41,8 @@ async def analyse(
 
     await share_out(partial(_examine, recap), steps, workers, record)
     findings = [found[step] for step in steps]
-    analysis, swings = sum_up(recap, findings), list[Swing]()
+    analysis = sum_up(recap, findings)
+    swings = list[Swing]()
     await share_out(
         partial(_explain, recap, analysis, findings), analysis.swing_steps(), workers, swings.append
     )
@@ -52,7 +54,7 @@ def _with_swings(analysis: Analysis, swings: Iterable[Swing]) -> Analysis:
     return replace(analysis, swings=(*sorted(swings, key=lambda swing: swing.step), *analysis.swings))
 
 
-# The rest blocks, and loads NumPy: the game runs it in a worker.
+# The functions below block and load NumPy, so the game runs them in a worker.
 
 
 def advise(view: View) -> Hint:

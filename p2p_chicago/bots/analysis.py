@@ -126,9 +126,11 @@ class Analysis(Struct, frozen=True):
 def sum_up(recap: Recap, findings: Sequence[Finding]) -> Analysis:
     """From a finding for each step. The swings that moves made are still to be explained."""
     chances = [round(chance, DIGITS) for chance in _chances(findings)]
-    conceded, swings = 0.0, []
+    conceded = 0.0
+    swings = []
     if winner := recap.awarded or (recap.resigned and RIVAL[recap.resigned]):
-        conceded, chances[-1] = (winner == "tony") - chances[-1], float(winner == "tony")
+        conceded = (winner == "tony") - chances[-1]
+        chances[-1] = float(winner == "tony")
     if conceded and recap.history and max(abs(conceded), abs(chances[-1] - chances[-2])) >= SWING:
         swings.append(Swing(len(recap.history) - 1, conceded, None, "conceded"))
     judgements = tuple(found.judgement for found in findings if found.judgement)

@@ -29,7 +29,7 @@ class Bout(Struct, frozen=True):
     """One game. A is Tony in the even ones. Pairs of figures are A's and B's."""
 
     number: int
-    #: A's: 1, 0.5 or 0.
+    #: A's score: 1, 0.5 or 0.
     score: float
     seconds: tuple[float, float]
     moves: tuple[int, int]
@@ -56,9 +56,11 @@ def play_bout(series: Series, number: int) -> Bout:
 def play_game(series: Series, number: int) -> tuple[Bout, Recap]:
     deal, swapped = divmod(number, 2)
     game = Game.deal(series.ruleset, Random(f"deal {series.seed} {deal}").randrange)
-    # The bots' own luck is not the deal's, and differs between the two games.
+    # The bots get random seeds apart from the deal's, and new ones for the second game of a deal.
     seed = Random(f"bots {series.seed} {number}").getrandbits(64)
-    levels, seconds, moves = (series.a, series.b), [0.0, 0.0], [0, 0]
+    levels = (series.a, series.b)
+    seconds = [0.0, 0.0]
+    moves = [0, 0]
     for chair, level in enumerate(levels):
         strategies.prepare(level, chair)
     while not game.over:
@@ -108,12 +110,13 @@ def standing(bouts: Sequence[Bout]) -> Standing:
 
 
 def interval(scores: dict[int, float]) -> tuple[float, float]:
-    """Wilson's, for as many independent games as would vary as much as these paired ones do."""
-    mean, games = fmean(scores.values()), len(scores)
+    """Wilson's interval, with the number of games corrected for the pairing of the deals."""
+    mean = fmean(scores.values())
+    games = len(scores)
     deals: dict[int, float] = {}
     for number, score in scores.items():
         deals[number // 2] = deals.get(number // 2, 0) + score - mean
-    # Two more deals of the widest spread keep a short or one-sided match from claiming certainty.
+    # Two imaginary deals with the greatest variance keep a short or one-sided match's interval wide.
     spread = mean * (1 - mean)
     effect = (sum(total**2 for total in deals.values()) + 2) / (games * spread + 2)
     weight = _Z**2 * effect / games

@@ -13,7 +13,7 @@ from p2p_chicago.bots.levels import LEVELS, canonical, check_level
 from p2p_chicago.bots.worker import Worker, open_worker
 from p2p_chicago.rules import Allow, Move, View
 
-#: Seconds. Thinking time depends on the hand, so card moves and reactions come only on the beat.
+#: Thinking time would betray the hand, so a card or a reaction waits for a multiple of these seconds.
 _BEATS = {
     "easy": 0.05,
     **dict.fromkeys(("2", "3", "4", "normal"), 0.1),
@@ -23,7 +23,8 @@ _BEATS = {
 }
 _EXEC_BEAT = 0.05
 #: Level 10 thinks longer over the last corners, and over its placements there too.
-_LAST_CORNERS, _LAST_BEAT = 8, 3
+_LAST_CORNERS = 8
+_LAST_BEAT = 3
 
 
 class Bot(Protocol):
@@ -39,12 +40,13 @@ class _Random:
 
 class _WorkerBot:
     def __init__(self, level: str, worker: Worker) -> None:
-        self._level, self._worker = canonical(level), worker
+        self._level = canonical(level)
+        self._worker = worker
 
     async def choose(self, view: View) -> Move:
         asked = trio.current_time()
         if self._level in LEVELS and view.legal_moves() == [Allow()]:
-            # It thinks as if it held a raid, for a machine so slow that thinking outlasts the beat.
+            # The bot searches as if it held a Raid, or on a slow machine a quick answer would betray it.
             await self._think(replace(view, hand=(*view.hand[1:], "raid")))
             move: Move = Allow()
         else:
@@ -54,7 +56,7 @@ class _WorkerBot:
         return move
 
     def _beat(self, view: View) -> float | None:
-        """From public facts alone."""
+        """The beat depends on public facts alone, so it tells nothing about the hand."""
         position = view.position
         if self._level == "10" and 1 < len(position.numbers) <= _LAST_CORNERS:
             return None if position.phase == "place" and len(view.legal_moves()) == 1 else _LAST_BEAT

@@ -132,7 +132,8 @@ class _Outlook:
         total = -float(value * _TILE_POINT)
         for street, (lead, empty) in self._streets.items():
             if street in move.corner:
-                lead, empty = lead + value, empty - 1
+                lead = lead + value
+                empty = empty - 1
             total += self._position.rackets[street] * hold(lead, empty)
         return total
 
@@ -142,5 +143,5 @@ class _Outlook:
 
 
 def hold(lead: int, empty: int) -> float:
-    """From -1, a street lost, to 1, a street won."""
+    """How firmly a street is held, from -1 when it is lost to 1 when it is won."""
     return tanh(lead / (2.2 * sqrt(empty))) if empty else (lead > 0) - (lead < 0)

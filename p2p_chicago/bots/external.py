@@ -26,7 +26,8 @@ class BotFailed(ChicagoError):
 
 class ExternalBot:
     def __init__(self, command: list[str], patience: float = PATIENCE) -> None:
-        self._name, self._patience = excerpt(" ".join(command), 60), patience
+        self._name = excerpt(" ".join(command), 60)
+        self._patience = patience
         self._questions: SimpleQueue[bytes | None] = SimpleQueue()
         self._answers: SimpleQueue[bytes] = SimpleQueue()
         self._last_error_line = ""
@@ -43,7 +44,7 @@ class ExternalBot:
                     reason=error.strerror,
                 )
             ) from None
-        # Threads, because pipes have no time-outs on Windows.
+        # Threads do the reading and writing, because pipes have no time-outs on Windows.
         Thread(target=self._converse, args=(self._process.stdin, self._process.stdout), daemon=True).start()
         self._listener = Thread(target=self._read_stderr, args=(self._process.stderr,), daemon=True)
         self._listener.start()

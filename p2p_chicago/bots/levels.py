@@ -71,7 +71,8 @@ def check_level(level: str) -> None:
 def command_of(level: str) -> list[str]:
     """The words of an `exec:` level. Quotes group words; no shell is involved."""
     words = shlex.shlex(level.removeprefix(EXEC), posix=True)
-    words.whitespace_split, words.commenters = True, ""
+    words.whitespace_split = True
+    words.commenters = ""
     if sys.platform == "win32":
         words.escape = ""  # a backslash belongs to the path
     try:

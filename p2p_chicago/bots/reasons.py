@@ -91,7 +91,8 @@ def _most_gained(before: Position, after: Position) -> Street | None:
 def _gain(before: Position, after: Position) -> Text | None:
     if not (street := _most_gained(before, after)):
         return None
-    facts, lead = _facts(after, street, before.mover), _lead(after, street, before.mover)
+    facts = _facts(after, street, before.mover)
+    lead = _lead(after, street, before.mover)
     if _lead(before, street, before.mover) > 0:
         return Text("It widens your lead on street {street} ({racket}): {yours} to {theirs}.", **facts)
     if lead > 0:
@@ -146,7 +147,8 @@ def _for_idle_card(position: Position, trick: Trick) -> Text:
 
 
 def _for_renumbering(before: Position, trick: Bribe | Detour, corner: Corner) -> Text:
-    son, after = before.mover, effect(before, trick)
+    son = before.mover
+    after = effect(before, trick)
     if corner not in before.lowest_corners():
         won = _won_by(son, after, son, corner)
         facts = {"corner": corner, **_facts(before, _richest(before, won or corner), son)}
@@ -165,7 +167,8 @@ def _for_renumbering(before: Position, trick: Bribe | Detour, corner: Corner) ->
 
 def _for_steering(position: Position, placed: Position, old: list[Corner], new: list[Corner]) -> Text | None:
     """The opponent's next tile is due on `new` instead of `old`, once the mover's own is `placed`."""
-    son, rival = position.mover, RIVAL[position.mover]
+    son = position.mover
+    rival = RIVAL[position.mover]
 
     def facts(corner: Corner, streets: Iterable[Street]) -> dict[str, object]:
         return {"corner": corner, **_facts(position, _richest(position, streets), son)}
@@ -241,7 +244,8 @@ def _for_discard(view: View, card: Card) -> Text:
 
 
 def _for_raid(view: View) -> Text:
-    position, trick = view.position, view.position.pending
+    position = view.position
+    trick = view.position.pending
     assert trick is not None
     after = effect(position, trick)
     if street := _most_gained(position, after):

@@ -29,7 +29,7 @@ class Worker:
     async def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Run a module-level function there. If this is cancelled, its result is dropped when it comes."""
         async with self._lock:
-            # Half a frame would garble every later call. A dead worker shows when we read.
+            # Half a frame would garble every later call. If the worker has died, the next read fails.
             with trio.CancelScope(shield=True), suppress(trio.BrokenResourceError):
                 self._unanswered += 1
                 await self._child.pipe.send_all(framed((function, arguments)))
@@ -56,7 +56,7 @@ class Worker:
 
 @asynccontextmanager
 async def open_worker() -> AsyncIterator[Worker]:
-    # Out of reach of the terminal's signals, it outlives a hang-up long enough to stop an exec: bot.
+    # In its own session the worker gets no hang-up signal, so it has time to stop an exec: bot.
     async with open_child("-m", worker_main.__name__, own_session=True) as child:
         yield Worker(child)
 

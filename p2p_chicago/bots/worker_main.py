@@ -37,7 +37,7 @@ def _serve(calls: SimpleQueue[bytes]) -> None:
 
 def _leave() -> None:
     strategies.dismiss()
-    os._exit(0)  # without waiting for a search whose result nobody wants
+    os._exit(0)  # This does not wait for a search whose result nobody wants.
 
 
 def _take_stdin() -> BinaryIO:
@@ -48,7 +48,7 @@ def _take_stdin() -> BinaryIO:
 
 
 def main() -> None:
-    # Ctrl-C is the parent's business. A handler, unlike SIG_IGN, is not handed down to exec: bots.
+    # The parent handles Ctrl-C. An empty handler is used because exec: bots would inherit SIG_IGN.
     signal.signal(signal.SIGINT, lambda *_: None)
     # The matrices are small: more threads would only fight over the cores.
     for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):

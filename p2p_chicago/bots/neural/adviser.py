@@ -16,7 +16,7 @@ from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.rules import Move, View
 from p2p_chicago.text import Text
 
-#: By the most free corners that they serve.
+#: Each key is the largest number of free corners for which its heats are used.
 _HEATS = {
     3: (Heat(200, 1, 24, 0, 0.95), Heat(16, 0.15, 120, 0, 0.87)),
     4: (Heat(60, 0.5, 8, 0, 0.65), Heat(12, 0.25, 32, 0, 0.72), Heat(4, 0.13, 64, 0, 0.75)),
@@ -37,8 +37,10 @@ class Adviser:
     """One decision. A choice is a move with its placement, as in `Choices`. Scores are the actor's."""
 
     def __init__(self, view: View) -> None:
-        self._view, self._corners = view, len(view.position.numbers)
-        self._rng, self.worlds = np.random.default_rng(1), Worlds(view)
+        self._view = view
+        self._corners = len(view.position.numbers)
+        self._rng = np.random.default_rng(1)
+        self.worlds = Worlds(view)
         # On the last turn no network is needed, and the richer of two endings is the natural advice.
         last = self._corners == 1
         policy = Policy(Grasping(network.trained().weights)) if last else DeepPolicy(deep_network.trained())
@@ -65,13 +67,14 @@ class Adviser:
     def lead_over(self, choice: int) -> float:
         """How much better `best` does, which may be less than 0. It is 0 if its own error is as large.
 
-        It takes new games, since those that picked `best` would flatter it.
+        It is measured on new games, since those that picked `best` are biased in its favour.
         """
         if choice == self.best:
             return 0
         games = self.imagine(self.worlds)
         leads = np.subtract(*self.play((self.best, games), (choice, games)))
-        lead, error = float(leads.mean()), float(leads.std() / np.sqrt(len(leads)))
+        lead = float(leads.mean())
+        error = float(leads.std() / np.sqrt(len(leads)))
         return lead if abs(lead) > max(error, _LEAST_LEAD) else 0
 
     def best_knowing(self, worlds: Worlds, choice: int) -> int:

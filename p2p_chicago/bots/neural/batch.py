@@ -55,11 +55,13 @@ class Batch:
     def __init__(self, data: Array) -> None:
         self.data = data
         self.numbers = data[NUMBERS:RACKETS]
-        #: 0 once settled.
+        #: A settled street's racket is 0.
         self.rackets = data[RACKETS:AGAIN]
         #: A tile's value plus one, signed; 0 for none.
         self.tiles = data[TILES:MARGIN]
-        self.again, self.margin, self.seat = data[AGAIN], data[MARGIN], data[SEAT]
+        self.again = data[AGAIN]
+        self.margin = data[MARGIN]
+        self.seat = data[SEAT]
         # The rest are counts, by side and then by tile value or card.
         self.sides = sides = data[SIDES:].reshape(2, _SIDE, -1)
         self.face_up, self.pile = sides[:, 0:4], sides[:, 4:8]
@@ -82,7 +84,7 @@ class Batch:
         return Batch(self.data.copy())
 
     def free_corners(self) -> int:
-        """The same in every game, since they go in step."""
+        """The count is the same in every game of a batch, since all are on the same turn."""
         return int((self.numbers[:, 0] != TAKEN).sum())
 
     def leads(self) -> Array:
@@ -183,7 +185,7 @@ def play_of(move: Trick | Discard) -> tuple[int, int, int]:
 
 def _draw(source: Array, target: Array, full: int, luck: Array) -> None:
     ends = source.copy()
-    for kind in range(1, ends.shape[1]):  # many times faster than `cumsum`
+    for kind in range(1, ends.shape[1]):  # This loop is many times faster than `cumsum`.
         ends[:, kind] += ends[:, kind - 1]
     pick = (luck * ends[:, -1]).astype(np.int8)[:, None]
     drawn = (ends - source <= pick) & (pick < ends) & (total(target, axis=1) < full)[:, None]

@@ -13,9 +13,11 @@ class Choices:
 
     def __init__(self, view: View, root: Batch, policy: Policy, *, every_placement: bool) -> None:
         """`root` is one imagined game. A card comes with `every_placement`, or only with the likeliest."""
-        self._view, self._root, self._policy = view, root, policy
+        self._view = view
+        self._root = root
+        self._policy = policy
         self.moves: list[Move]
-        #: The network's opinion of each.
+        #: The network's score for each choice, before any search.
         self.first_sight: Array
         if view.position.phase == "card":
             self._list_cards(every_placement)
@@ -28,7 +30,7 @@ class Choices:
             self.first_sight = np.full(len(self.moves), 0.5)
 
     def cards_played(self, choices: Array) -> Array:
-        """NO_CARD for a discard."""
+        """The card that each of those choices plays, or NO_CARD for a discard."""
         return np.where(self.turns[FIRST, choices] == NOWHERE, NO_CARD, self.turns[CARD, choices])
 
     def corner_after(self, choice: int) -> Corner | None:
@@ -41,7 +43,8 @@ class Choices:
         if position.pending:
             batch = self.answered(worlds, choice, world)
             return batch.place(self._policy.place(batch)[PLACEMENT])
-        batch, turns = worlds.take(world), self.turns[:, choice]
+        batch = worlds.take(world)
+        turns = self.turns[:, choice]
         if position.phase == "place":
             return batch.place(turns[PLACEMENT])
         return self._policy.carry_out(batch, turns, self._fallback[:, np.zeros_like(choice)])
@@ -61,7 +64,8 @@ class Choices:
         if tricks:
             turns = placements(root.take(np.zeros(len(tricks), np.intp)).allow(plays))
         trick_of = turns[GAME].copy()
-        turns[PLAY], turns[GAME] = plays[:, trick_of], 0
+        turns[PLAY] = plays[:, trick_of]
+        turns[GAME] = 0
         self._fallback = self._policy.place(root)
         turns, values = self._policy.weigh(root, turns, self._fallback)
         held = len(values) - len(trick_of)  # the discards come first
@@ -69,7 +73,9 @@ class Choices:
         move_of = np.concatenate([np.arange(held), held + trick_of])
         if not every_placement:
             best = best_of(move_of, values)
-            self.moves, self.turns, self.first_sight = moves, turns[:, best], values[best]
+            self.moves = moves
+            self.turns = turns[:, best]
+            self.first_sight = values[best]
             return
         plain = placements(root)
         discards = np.tile(plain, held)

@@ -23,15 +23,15 @@ _CHUNK = 256  # games at a time: more would not fit the processor's cache
 class Inputs(NamedTuple):
     """Each is (features, ..., games), and begins with the boss's features of that kind."""
 
-    #: The last is the boss's guess at who takes the street, before its tanh.
+    #: The last feature is the boss's guess at who takes the street, before its tanh.
     streets: Array
     corners: Array
-    #: The last is the boss's log-odds.
+    #: The last feature is the boss's log-odds.
     overall: Array
 
 
 class Block(NamedTuple):
-    """One block's work, which training needs. Each is (..., games, width)."""
+    """The intermediate values of one block, which training needs. Each is (..., games, width)."""
 
     streets: Array
     game: Array
@@ -57,8 +57,10 @@ class DeepLayers(NamedTuple):
 def inputs_of(batch: Batch, seen: Array) -> Inputs:
     features = features_of(batch, seen)
     boss = network.trained().layers(features)
-    free, (before, no_later) = batch.tiles == 0, order_of(batch)
-    corners_left, rackets = total(free), batch.rackets.astype(np.float32)
+    free = batch.tiles == 0
+    before, no_later = order_of(batch)
+    corners_left = total(free)
+    rackets = batch.rackets.astype(np.float32)
     if_free = [
         free,
         *(before <= turns for turns in (0, 1, 2, 4)),
@@ -98,7 +100,8 @@ class DeepNetwork(Network):
 
     def holds_and_chances(self, batch: Batch, seen: Array) -> tuple[Array, Array]:
         inputs = inputs_of(batch, seen)
-        holds, chances = np.empty((12, len(batch)), np.float32), np.empty(len(batch), np.float32)
+        holds = np.empty((12, len(batch)), np.float32)
+        chances = np.empty(len(batch), np.float32)
         for start in range(0, len(batch), _CHUNK):
             games = slice(start, start + _CHUNK)
             out = self.deep_layers(Inputs(*(part[..., games] for part in inputs)))
@@ -106,9 +109,12 @@ class DeepNetwork(Network):
         return holds, chances
 
     def deep_layers(self, inputs: Inputs) -> DeepLayers:
-        w, rackets, overall = self.weights, inputs.streets[0], inputs.overall
+        w = self.weights
+        rackets = inputs.streets[0]
+        overall = inputs.overall
         streets = inputs.streets.transpose(1, 2, 0) @ w["streets"]
-        game, blocks = overall.T @ w["overall"], []
+        game = overall.T @ w["overall"]
+        blocks = []
         for n in range(BLOCKS):
             ends = streets @ w[f"street_to_corner_{n}"]
             ends += game @ w[f"game_to_corner_{n}"]
@@ -126,7 +132,8 @@ class DeepNetwork(Network):
             street_hidden += next_game @ w[f"game_to_street_{n}"]
             _rectify(street_hidden)
             blocks.append(Block(streets, game, corners, crossings, summary, game_hidden, street_hidden))
-            streets, game = streets + street_hidden @ w[f"street_out_{n}"], next_game
+            streets = streets + street_hidden @ w[f"street_out_{n}"]
+            game = next_game
         holds = np.tanh(inputs.streets[-1] + (streets @ w["hold"])[..., 0])
         forecast = ((overall[0] + (rackets * holds).sum(axis=0)) * overall[1])[:, None]
         summary = np.concatenate([game + forecast * w["forecast"], *_pooled(streets, rackets)], axis=1)
@@ -141,7 +148,7 @@ def _pooled(streets: Array, rackets: Array) -> tuple[Array, Array]:
 
 
 def _rectify(sums: Array) -> Array:
-    # Against zeros NumPy uses vector instructions; against the number 0 it may not.
+    # NumPy compares with an array of zeros by vector instructions, but not always with the number 0.
     np.maximum(sums, np.zeros(sums.shape[-2:], sums.dtype), out=sums)
     return sums
 

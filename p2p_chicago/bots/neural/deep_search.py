@@ -18,7 +18,7 @@ from p2p_chicago.rules import Move, View
 
 class Heat(NamedTuple):
     runners: int
-    #: A turn that is further behind the leader does not run.
+    #: A turn whose score is further than this behind the best is left out of the heat.
     within: float
     games: int
     #: The turns played after this one before the network judges, unless the game can be solved by then.
@@ -27,7 +27,8 @@ class Heat(NamedTuple):
     share: float
 
 
-#: By the most free corners that they serve. The network errs most near the end, so more turns run there.
+#: Each key is the largest number of free corners for which its heats are used.
+#: The network errs most near the end, so more turns are searched there.
 _HEATS = {
     3: (Heat(400, 1, 40, 0, 0.95), Heat(50, 0.15, 240, 0, 0.87)),
     4: (Heat(120, 0.5, 10, 0, 0.65), Heat(32, 0.25, 32, 0, 0.72), Heat(8, 0.13, 128, 0, 0.75)),
@@ -40,10 +41,11 @@ _HEATS = {
     12: (Heat(48, 0.2, 9, 1, 0.65), Heat(12, 0.09, 36, 2, 0.7), Heat(4, 0.05, 84, 3, 0.6)),
     24: (Heat(32, 0.12, 9, 1, 0.65), Heat(8, 0.055, 30, 2, 0.68), Heat(3, 0.028, 72, 3, 0.58)),
 }
-_SMALLEST_HEAT = 64  # imagined games over all runners: fewer would take NumPy about as long
+_SMALLEST_HEAT = 64  # Fewer imagined games in all would take NumPy about as long.
 SOLVED = 3  # imagined games are solved from this many free corners
 _DECIDED = 0.004  # this close to a certain win or loss, the race is over
-_HANDICAP = 0.02  # of `within`, for each better turn with the same card, which keeps the field varied
+#: A turn loses this share of `within` for each better turn with its card, so that the cards vary.
+_HANDICAP = 0.02
 
 
 def level_10_move(view: View, seed: int) -> Move:
@@ -57,12 +59,15 @@ class DeepSearch:
     """One decision. A card runs once with each placement after it."""
 
     def __init__(self, view: View, seed: int, worlds: Worlds, policy: Policy) -> None:
-        self._view, self._worlds, self._policy = view, worlds, policy
-        self._rng, self._corners = np.random.default_rng(seed), len(view.position.numbers)
+        self._view = view
+        self._worlds = worlds
+        self._policy = policy
+        self._rng = np.random.default_rng(seed)
+        self._corners = len(view.position.numbers)
         self.choices = Choices(view, worlds.imagine(1, self._rng), policy, every_placement=True)
 
     def race(self, heats: Mapping[int, Sequence[Heat]], smallest_heat: int) -> tuple[int, float]:
-        """The choice that wins, and its score. `heats` go by the most free corners that they serve."""
+        """The choice that wins, and its score. `heats` has the form of `_HEATS`."""
         runners, scores = np.arange(len(self.choices.moves)), self.choices.first_sight
         for heat in next(heats[corners] for corners in heats if self._corners <= corners):
             field = self._field(runners, scores, heat)
@@ -85,7 +90,8 @@ class DeepSearch:
     def play_each(self, trials: Sequence[tuple[int, Batch]], depth: int) -> Array:
         """As `play_out`, but each choice has its own worlds, as many as the others have."""
         choices, batches = zip(*trials, strict=True)
-        worlds, games = joined(batches), len(batches[0])
+        worlds = joined(batches)
+        games = len(batches[0])
         luck = np.tile(spread_luck(self._rng, self._corners, games), len(trials))
         scores = self._scores(worlds, luck, np.repeat(choices, games), np.arange(len(worlds)), depth)
         return scores.reshape(len(trials), games)
@@ -107,10 +113,11 @@ class DeepSearch:
         return scores
 
     def _field(self, runners: Array, scores: Array, heat: Heat) -> Array:
-        """Which of the runners go on to that heat. No two of them are the same to the network."""
+        """The runners that go on to that heat. Of equal scores with one card, only one does."""
         if self._view.position.pending:
             return np.flatnonzero(scores >= scores.max() - heat.within)
-        cards, merits = self.choices.cards_played(runners), np.full(len(runners), -np.inf)
+        cards = self.choices.cards_played(runners)
+        merits = np.full(len(runners), -np.inf)
         for card in np.unique(cards):
             alike = np.flatnonzero((cards == card) & (scores >= scores.max() - heat.within))
             alike = alike[np.argsort(-scores[alike], kind="stable")]

@@ -82,7 +82,8 @@ def _best_turn(batch: Batch, luck: Array) -> Array:
     """Discards are tried first, then each card in the games that are not yet won."""
     best = _best_of(batch, _discards(batch), np.ones((NO_CARD + 1, len(batch)), np.int8), luck)
     if (games := np.flatnonzero(best < 1)).size:
-        batch, luck = batch.take(games), luck[..., games]
+        batch = batch.take(games)
+        luck = luck[..., games]
         ceilings = if_raided(batch, luck)
         plays = _distinct_plays(batch, (batch.hand[0] > 0) & (ceilings[:NO_CARD] > best[games]))
         if plays.size:
@@ -95,8 +96,10 @@ def _best_of(batch: Batch, plays: Array, ceilings: Array, luck: Array) -> Array:
     played = batch.take(plays[GAME]).spend(plays[PLAY]).allow(plays[PLAY])
     turns = placements(played)
     after = played.take(turns[GAME]).place(turns[PLACEMENT])
-    games, cards = plays[GAME].take(turns[GAME]), plays[CARD].take(turns[GAME])
-    side, ceiling = after.seat * batch.seat[games], ceilings[cards, games]
+    games = plays[GAME].take(turns[GAME])
+    cards = plays[CARD].take(turns[GAME])
+    side = after.seat * batch.seat[games]
+    ceiling = ceilings[cards, games]
     best = np.full(len(batch), -1, np.int8)
     if after.free_corners() == 1:
         np.maximum.at(best, games, np.minimum(solve(after, luck[:1].take(games, axis=-1)) * side, ceiling))
@@ -116,7 +119,7 @@ def _likeliest_first(after: Batch, games: Array, side: Array) -> list[Array]:
 
 
 def _discards(batch: Batch) -> Array:
-    """One for each card in hand. With no turn to come only a Raid is worth keeping, so one will do."""
+    """A discard of each card in hand. On the last turn one is enough, as only a Raid is worth keeping."""
     held = np.concatenate([batch.hand[0] > 0, np.ones((1, len(batch)), bool)])
     is_first = held.cumsum(axis=0) == 1
     held[NO_CARD] = is_first[NO_CARD]
@@ -140,7 +143,8 @@ def _swaps(batch: Batch, held: Array) -> list[Array]:
     names = (batch.rackets > 0) * np.array([*range(1, 7), *range(7, 43, 7)], np.int8)[:, None]
     streets = names[COLUMN_OF] + names[ROW_OF]
     repeated = ((streets[:, None] == streets) & (batch.tiles[:, None] == batch.tiles) & _EARLIER).any(axis=1)
-    tiles, streets = (batch.tiles * ~repeated).T, streets.T
+    tiles = (batch.tiles * ~repeated).T
+    streets = streets.T
     found = []
     for card in (TRADE, TIPOFF):
         game, first = where((tiles > 0 if card == TRADE else tiles == 1) & held[card, :, None])
@@ -153,12 +157,14 @@ def _swaps(batch: Batch, held: Array) -> list[Array]:
 
 def _renumberings(batch: Batch, held: Array) -> list[Array]:
     corners = where((batch.numbers != TAKEN).T)[1].reshape(len(batch), -1)
-    numbers, count = np.take_along_axis(batch.numbers.T, corners, axis=1), corners.shape[1]
+    numbers = np.take_along_axis(batch.numbers.T, corners, axis=1)
+    count = corners.shape[1]
     one, other = np.triu_indices(count, 1)
     game, pair = where((numbers[:, one] != numbers[:, other]) & held[DETOUR, :, None])
     detours = rows_of(game, DETOUR, NUMBERS + corners[game, one[pair]], NUMBERS + corners[game, other[pair]])
-    # Of the Bribes that put a corner in the same place in the order, the lowest stands for all.
-    games, offers = np.flatnonzero(held[BRIBE]), np.arange(1, 11, dtype=np.int8)
+    # Bribes that put a corner in the same place in the order are alike, so only the lowest is tried.
+    games = np.flatnonzero(held[BRIBE])
+    offers = np.arange(1, 11, dtype=np.int8)
     numbers = numbers[games, :, None]
     above = np.sign(offers - numbers)
     places = above.sum(axis=1, keepdims=True) - above

@@ -34,7 +34,8 @@ class Features(NamedTuple):
 
 def features_of(batch: Batch, seen: Array) -> Features:
     """`seen`, of shape (2, games), says whose hands may be looked at."""
-    streets, games = Streets(batch), len(batch)
+    streets = Streets(batch)
+    games = len(batch)
     swings = streets.swings()
     free = (batch.tiles == 0).view(np.int8)
     corners_left = total(free)
@@ -42,7 +43,9 @@ def features_of(batch: Batch, seen: Array) -> Features:
     before, no_later = order_of(batch)
     first = along_streets(np.minimum, before)
     last, latest = along_streets(np.maximum, np.array([before, no_later]) * free)
-    leads, empties, holds = streets.leads, streets.empties, streets.holds()
+    leads = streets.leads
+    empties = streets.empties
+    holds = streets.holds()
     closes = np.maximum(last + 1, empties)
     per_street = [
         batch.rackets,
@@ -68,7 +71,8 @@ def features_of(batch: Batch, seen: Array) -> Features:
     holding, cards = _cards(batch, seen)
     tricks = _tricks(batch, swings, holds, crews) * (spread / SCALE)
     placing = _placing(batch, streets, before, free) * (spread / SCALE)
-    left, values = batch.tiles_left(), np.arange(4, dtype=np.int8)[:, None]
+    left = batch.tiles_left()
+    values = np.arange(4, dtype=np.int8)[:, None]
     power = total((batch.face_up + batch.pile) * values, axis=1)
     overall = [
         batch.margin,
@@ -112,7 +116,7 @@ def crews_of(batch: Batch) -> Array:
 
 
 def _at_most(array: Array, most: int) -> Array:
-    """Against an array NumPy uses vector instructions; against a number it may not."""
+    """`np.minimum` with an array, since NumPy may not use vector instructions with a lone number."""
     capped: Array = np.minimum(array, np.full_like(array, most))
     return capped
 

@@ -44,7 +44,9 @@ def examine(recap: Recap, step: int) -> Finding:
     son = position.actor
     if step == len(recap.history) or None in recap.cards[son]:
         return Finding(_rough_chances(recap, step))
-    adviser, worlds, move = Adviser(recap.view(son, step)), _both_hands(recap, step), recap.history[step].move
+    adviser = Adviser(recap.view(son, step))
+    worlds = _both_hands(recap, step)
+    move = recap.history[step].move
     played = adviser.choice_of(move)
     lead = adviser.lead_over(played)
     better = adviser.best if lead > 0 else played
@@ -61,7 +63,8 @@ def examine(recap: Recap, step: int) -> Finding:
 
 
 def explain(recap: Recap, analysis: Analysis, findings: Sequence[Finding], step: int) -> Swing:
-    change, judged = analysis.change(step), findings[step].judgement
+    change = analysis.change(step)
+    judged = findings[step].judgement
     by_cost = -SIGNS[judged.by] * judged.cost if judged else 0
     mistake = judged if judged and judged.cost >= MISTAKE and by_cost / change >= CAUSE else None
     if mistake and by_cost / change > 1 - CAUSE:
@@ -78,7 +81,9 @@ def _source_of(luck: float, recap: Recap, step: int, found: Finding) -> Cause:
     son = position.actor
     if found.choices is None or None in recap.cards[RIVAL[son]]:
         return "sealed"
-    (expected, played), draws, luck = found.choices, _draws(recap, step), SIGNS[son] * luck
+    expected, played = found.choices
+    draws = _draws(recap, step)
+    luck = SIGNS[son] * luck
     adviser = Adviser(recap.view(son, step))
     games = adviser.imagine(_both_hands(recap, step), _CLOSER_LOOK)
     trials = [(played, _drawn_early(games, [drew], position.mover)) for drew in draws]
@@ -89,7 +94,8 @@ def _source_of(luck: float, recap: Recap, step: int, found: Finding) -> Cause:
     if played == expected or not recap.hand(RIVAL[son], step) or by_hand / luck <= max(shares.values()):
         return max(shares, key=shares.__getitem__)
     # A card accounts for it if, with that card changed, the move played would have been less lucky.
-    suspects, side = _suspects(recap, step), int(RIVAL[son] != position.mover)
+    suspects = _suspects(recap, step)
+    side = int(RIVAL[son] != position.mover)
     games = adviser.imagine(_both_hands(recap, step))
     trials = [(choice, _otherwise(games, side, held)) for held in suspects for choice in (played, expected)]
     gaps = np.subtract(*adviser.play(*trials).mean(axis=1).reshape(-1, 2).T)
@@ -100,10 +106,13 @@ def _source_of(luck: float, recap: Recap, step: int, found: Finding) -> Cause:
 
 def _draws(recap: Recap, step: int) -> list[Drew]:
     """What came from the decks and the piles with that move."""
-    before, after = recap.position(step), recap.position(step + 1)
-    deck, draws = len(before.ruleset.deck.cards()), []
+    before = recap.position(step)
+    after = recap.position(step + 1)
+    deck = len(before.ruleset.deck.cards())
+    draws = []
     for son in SONS:
-        was, now = before.sides[son], after.sides[son]
+        was = before.sides[son]
+        now = after.sides[son]
         cards = recap.cards[son][deck - was.deck_size : deck - now.deck_size]
         draws += [Drew(son, card) for card in cards if card]
         draws += [Drew(son, value) for value in Counter(was.pile) - Counter(now.pile)]
@@ -115,9 +124,13 @@ def _drawn_early(games: Batch, draws: list[Drew], mover: Son) -> Batch:
     games = games.copy()
     for drew in draws:
         if isinstance(drew.piece, int):
-            source, target, kind = games.pile, games.face_up, drew.piece
+            source = games.pile
+            target = games.face_up
+            kind = drew.piece
         else:
-            source, target, kind = games.deck, games.hand, CARDS.index(drew.piece)
+            source = games.deck
+            target = games.hand
+            kind = CARDS.index(drew.piece)
         side = int(drew.son != mover)
         there = source[side, kind] > 0
         source[side, kind] -= there
@@ -140,7 +153,8 @@ def _suspects(recap: Recap, step: int) -> list[Held]:
 def _otherwise(games: Batch, side: int, held: Held) -> Batch:
     """Those games without that card, which a draw replaces; or with it, if it was not held."""
     assert held.card is not None
-    games, kind = games.copy(), CARDS.index(held.card)
+    games = games.copy()
+    kind = CARDS.index(held.card)
     games.hand[side, kind] = not held.held
     return games
 
@@ -156,7 +170,9 @@ def _for_tony(son: Son, score: float) -> float:
 
 def _rough_chances(recap: Recap, step: int) -> float:
     """Tony's, where there is no move to search for: the actor's cards are sealed, or the game stops here."""
-    position, rng, policy = recap.position(step), np.random.default_rng(0), Policy(trained(), longlist)
+    position = recap.position(step)
+    rng = np.random.default_rng(0)
+    policy = Policy(trained(), longlist)
     batch = _both_hands(recap, step).imagine(_ROUGH_GAMES, rng)
     if position.pending:
         plays = repeated(position.pending, _ROUGH_GAMES)

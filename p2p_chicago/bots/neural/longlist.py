@@ -33,7 +33,8 @@ def longlist(batch: Batch, plain: Array) -> Array:
 def _early_corners(batch: Batch) -> list[Array]:
     """Each tile on each corner that is not yet due, which the card gives the lowest number."""
     numbers = batch.numbers.T
-    lowest, due = numbers.min(axis=1), numbers.argmin(axis=1)
+    lowest = numbers.min(axis=1)
+    due = numbers.argmin(axis=1)
     later = (numbers > lowest[:, None]) & (numbers != TAKEN)
     found = []
     for card in (BRIBE, DETOUR):
@@ -46,7 +47,8 @@ def _early_corners(batch: Batch) -> list[Array]:
 
 def _delays(batch: Batch) -> Array:
     """Bribes that send one of the next three corners to the back, and Detours of the opponent's corner."""
-    numbers, before = batch.numbers.T, order_of(batch)[0].T
+    numbers = batch.numbers.T
+    before = order_of(batch)[0].T
     game, corner = where((before < 3) & (numbers < _LAST) & (batch.hand[0, BRIBE] > 0)[:, None])
     bribes = rows_of(game, BRIBE, NUMBERS + corner, _LAST)
     game, corner = where((before == 1) & (batch.hand[0, DETOUR] > 0)[:, None])

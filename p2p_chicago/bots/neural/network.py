@@ -55,9 +55,11 @@ class Network:
         return self.layers(features_of(batch, seen)).chances
 
     def layers(self, features: Features) -> Layers:
-        w, overall = self.weights, features.overall
+        w = self.weights
+        overall = features.overall
         streets = features.streets.astype(np.float32)
-        rackets, games = streets[0], overall.shape[1]
+        rackets = streets[0]
+        games = overall.shape[1]
         street_1 = (w["street_1"] @ streets.reshape(len(streets), -1)).reshape(-1, 12, games)
         street_1 = _rectified(street_1, (w["context"] @ overall + w["street_1_bias"])[:, None])
         street_2 = _rectified(w["street_2"] @ street_1.reshape(len(street_1), -1), w["street_2_bias"])
@@ -75,7 +77,7 @@ class Network:
 
 def _rectified(sums: Array, bias: Array) -> Array:
     sums += bias
-    # Against a row of zeros NumPy uses vector instructions; against the number 0 it may not.
+    # NumPy compares with a row of zeros by vector instructions, but not always with the number 0.
     np.maximum(sums, np.zeros(sums.shape[-1], sums.dtype), out=sums)
     return sums
 

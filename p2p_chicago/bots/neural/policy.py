@@ -28,7 +28,7 @@ def draw(batch: Batch, luck: Array) -> Batch:
 
 
 def spread_luck(rng: np.random.Generator, turns: int, games: int) -> Array:
-    """Spread evenly over the games, so that each card and tile comes up its fair share of times."""
+    """Random numbers spread evenly over the games, so that each card and tile comes up in proportion."""
     return rng.permuted((np.arange(games) + rng.random((turns, 2, 2, 1))) / games, axis=-1)
 
 
@@ -52,7 +52,8 @@ def _open_to_raid(plays: Array) -> Array:
 
 class Policy:
     def __init__(self, network: Network, plays: Callable[[Batch, Array], Array] = shortlist) -> None:
-        self.network, self._plays = network, plays
+        self.network = network
+        self._plays = plays
 
     def place(self, batch: Batch) -> Array:
         """The best placement in each game, as a turn with no card."""
@@ -76,7 +77,7 @@ class Policy:
         feared *= batch.hand[1].any(axis=0)
         foiled = discards[:, (card < OVERTIME) & (feared[game] > 0)]
         if foiled.size:
-            foiled[FIRST] = 0  # shown, unlike a discard
+            foiled[FIRST] = 0  # A raided card has been shown, unlike a discard.
             after = raided(batch.take(foiled[GAME]).spend(foiled[PLAY])).place(foiled[PLACEMENT])
             if_raided = np.ones((NO_CARD + 1, len(batch)), np.float32)
             if_raided[foiled[CARD], foiled[GAME]] = self.network.chances(after, batch.seat[foiled[GAME]])

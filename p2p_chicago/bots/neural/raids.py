@@ -25,7 +25,7 @@ def after_draw(odds: Array, raids: Array, deck_size: Array, drew: Array) -> Arra
 def after_raid(odds: Array) -> Array:
     after = np.zeros(odds.shape, np.float32)
     after[:-1] = odds[1:]
-    after[0] += 0.1  # even a raid that seemed impossible leaves some odds
+    after[0] += 0.1  # The odds must not all be 0 after a Raid that seemed impossible.
     return _per_cent(after)
 
 

@@ -65,16 +65,20 @@ class ReadWorlds(Worlds):
 
     def _weigh(self, view: View, hands: Array, discards: Array, rng: np.random.Generator) -> Array:
         """The chance of the opponent's moves under each guess, going back through the game."""
-        held, weights, guesses = _CODES[hands], np.ones(_GUESSES), np.arange(_GUESSES)
+        held = _CODES[hands]
+        weights = np.ones(_GUESSES)
+        guesses = np.arange(_GUESSES)
         unseen = iter(discards)
         for played, raid_odds in reversed(list(zip(view.history, self.raid_odds, strict=False))):
             if played.by == view.you or played.before.phase not in ("card", "reaction"):
                 continue
             chances = _chances_of_choices(played, raid_odds)
             if isinstance(played.move, Discard):
-                how, card = _DISCARDED, next(unseen)
+                how = _DISCARDED
+                card = next(unseen)
             elif played.move.plays:
-                how, card = _PLAYED, np.full(_GUESSES, CARDS.index(played.move.plays))
+                how = _PLAYED
+                card = np.full(_GUESSES, CARDS.index(played.move.plays))
             else:
                 weights *= 1 - chances[_PLAYED, RAID].take(held.sum(axis=0))
                 continue
@@ -82,7 +86,7 @@ class ReadWorlds(Worlds):
                 held[rng.integers(len(held), size=_GUESSES), guesses] = _CODES[card]
             else:
                 held = np.concatenate([held, _CODES[card][None]])
-            # Of two like cards, either may be the one that went.
+            # If the hand held two copies of the card, either may be the one that was spent.
             weights *= chances[how, card, held.sum(axis=0)] / (held == _CODES[card]).sum(axis=0)
         return weights
 
@@ -92,7 +96,7 @@ def _chances_of_choices(played: Played, raid_odds: dict[Son, Array]) -> Array:
     position = played.before
     batch = Batch.of([position])
     for side, son in enumerate((position.mover, RIVAL[position.mover])):
-        # Of cards that it does not see, the network asks only how many there are.
+        # The network uses only the number of the hidden cards, so any cards can stand in for them.
         batch.hand[side, BRIBE] = position.sides[son].hand_size
         batch.deck[side, BRIBE] = position.sides[son].deck_size
         batch.raid_odds[side] = raid_odds[son]
@@ -112,7 +116,8 @@ def _choices(column: bytes, pending: tuple[int, int, int] | None) -> tuple[Array
 
 
 def _with_every_hand(known: Batch, side: int) -> Batch:
-    size, deck_size = known.hand[side].sum(), known.deck[side].sum()
+    size = known.hand[side].sum()
+    deck_size = known.deck[side].sum()
     hands = tally(np.array(list(combinations_with_replacement(range(len(CARDS)), size))).T)
     hands = hands[:, (hands <= known.unshown[side]).all(axis=0)]
     batch = known.take(np.zeros(hands.shape[1], np.intp))
@@ -156,6 +161,6 @@ def _once_placed(batch: Batch) -> Array:
 
 
 def _log_odds(chances: Array) -> Array:
-    """Kept finite, and flatter near the ends, where a player has little left to care about."""
+    """Padded log-odds: they stay finite, and choices count for less in a game that is nearly decided."""
     odds: Array = np.log((chances + 0.05) / (1.05 - chances))
     return odds

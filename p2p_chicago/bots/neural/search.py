@@ -14,9 +14,9 @@ EFFORT = 1200
 _HEATS = 3
 _RUNNERS = 14
 _RUNNERS_PER_CARD = 6
-_HOPELESS = 0.15  # this far behind at first sight, a move does not run
+_HOPELESS = 0.15  # A move that the network scores this far below the best is not searched.
 _FIRST_SIGHT = 16  # the network's own opinion counts for this many imagined games
-_DOUBT = 1.7  # standard errors
+_DOUBT = 1.7  # A move is dropped once it lags the best by this many standard errors.
 _TURNS_AHEAD = 3
 _ENDGAME = 6  # with this few corners left, imagined games go on to the end
 
@@ -34,18 +34,20 @@ class Search:
 
     def __init__(self, view: View, seed: int, worlds: Worlds | None = None, depth: int | None = None) -> None:
         """`depth` is how many turns each imagined game lasts after this one."""
-        self._view, self._rng = view, np.random.default_rng(seed)
+        self._view = view
+        self._rng = np.random.default_rng(seed)
         self._policy = Policy(Grasping(trained().weights))
         self._worlds = worlds or Worlds(view)
         self._depth = turns_ahead(view) if depth is None else depth
         self._choices = Choices(view, self._worlds.imagine(1, self._rng), self._policy, every_placement=False)
         #: The legal moves, and the network's opinion of each.
-        self.moves, self.first_sight = self._choices.moves, self._choices.first_sight
+        self.moves = self._choices.moves
+        self.first_sight = self._choices.first_sight
 
     def best(self, effort: int = EFFORT) -> Move:
         runners = self._runners()
         if not self._depth and self._view.position.phase != "reaction":
-            runners = runners[:1]  # on the last turn, first sight is exact
+            runners = runners[:1]  # On the last turn the first scores are exact.
         results = np.empty((len(runners), 0))
         for heat in range(_HEATS):
             if len(runners) == 1:
@@ -55,7 +57,7 @@ class Search:
             run = results.shape[1]
             scores = (results.sum(axis=1) + _FIRST_SIGHT * self.first_sight[runners]) / (run + _FIRST_SIGHT)
             order = np.argsort(-scores, kind="stable")
-            # A move stays in the race while luck could explain its lag.
+            # A move is kept while its gap to the best is within the sampling error.
             doubt = ((results - results[order[0]]).std(axis=1) + 0.01) / np.sqrt(run)
             close = scores + _DOUBT * doubt > scores.max()
             order = order[close[order]][: max(2, len(order) // 2)]
@@ -70,7 +72,7 @@ class Search:
         return (tonys if self._view.you == "tony" else 1 - tonys).reshape(len(moves), games)
 
     def _runners(self) -> Array:
-        """The likeliest moves, best first, of which no two are the same to the network."""
+        """The likeliest moves, best first. Of equal scores with one card, only one is kept."""
         if self._view.position.phase == "reaction":
             return np.arange(len(self.moves))
         runners: list[int] = []

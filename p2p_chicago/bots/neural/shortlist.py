@@ -88,7 +88,9 @@ def _swaps(batch: Batch, card: int, games: Array, cells: Array) -> tuple[Array, 
     gains = np.zeros(len(turn), np.int16)
     for street_of in (COLUMN_OF, ROW_OF):
         here, there = 12 * turn + street_of[first], 12 * turn + street_of[second]
-        moved, here, there = swing * (here != there), cells.take(here), cells.take(there)
+        moved = swing * (here != there)
+        here = cells.take(here)
+        there = cells.take(there)
         gains += worth_at(here + moved) - worth_at(here) + worth_at(there - moved) - worth_at(there)
     return turn, TILES + first, TILES + second, gains
 
@@ -106,7 +108,8 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
     """Bribes or Detours, judged by the mover's corner and by the corner that this leaves the opponent."""
     games = np.flatnonzero(batch.hand[0, card])
     numbers = batch.numbers.T[games]
-    free, lowest = numbers != TAKEN, numbers.min(axis=1, keepdims=True)
+    free = numbers != TAKEN
+    lowest = numbers.min(axis=1, keepdims=True)
     following = np.where(numbers > lowest, numbers, TAKEN).min(axis=1, keepdims=True)
     if card == BRIBE:
         offers = np.concatenate([np.maximum(lowest - 1, 1), lowest, np.full_like(lowest, 10)], axis=1)
@@ -116,7 +119,8 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
         turn, first = where(free & (numbers <= following))
         pair, second = where(free[turn] & (numbers[turn] > numbers[turn, first][:, None]))
         turn, first = turn[pair], first[pair]
-    game, each = games[turn], np.arange(len(turn))
+    game = games[turn]
+    each = np.arange(len(turn))
     after = numbers[turn].astype(np.int16)
     if card == DETOUR:
         after[each, first], after[each, second] = after[each, second], after[each, first]
@@ -137,9 +141,10 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
 
 
 def _top(games: Array, merits: Array, count: int) -> Array:
-    """Where each game's best `count` are. Equal merits are taken for the same idea, and count once."""
+    """Where each game's best `count` are. Plays of equal merit are taken to be alike, and count once."""
     keys = np.sort(games << 44 | (2048 - merits.astype(np.int64)) << 32 | np.arange(len(games)))
-    ideas, is_new = keys >> 32, np.ones(len(keys), bool)
+    ideas = keys >> 32
+    is_new = np.ones(len(keys), bool)
     is_new[1:] = ideas[1:] != ideas[:-1]
     keys = keys[is_new]
     kept = np.ones(len(keys), bool)
@@ -150,7 +155,8 @@ def _top(games: Array, merits: Array, count: int) -> Array:
 
 def where(mask: Array) -> tuple[Array, ...]:
     """`np.nonzero`, but faster."""
-    flat, indices = np.flatnonzero(mask), []
+    flat = np.flatnonzero(mask)
+    indices = []
     for size in mask.shape[:0:-1]:
         rest = flat // size
         indices.append(flat - rest * size)

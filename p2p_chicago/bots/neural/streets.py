@@ -14,7 +14,8 @@ _racket, _empty, _lead = np.ogrid[:6, :7, -_WIDEST : _WIDEST + 1]
 _hold = np.where(_empty > 0, np.tanh(_lead / (2.2 * np.sqrt(np.maximum(_empty, 1)))), np.sign(_lead))
 _WORTH: Array = np.rint(SCALE * _racket * _hold).astype(np.int8).ravel()
 _HOLD: Array = np.rint(2 * SCALE * _hold * (_racket > 0)).astype(np.int8).ravel()
-_PER_EMPTY, _PER_RACKET = _lead.size, _lead.size * _empty.size
+_PER_EMPTY = _lead.size
+_PER_RACKET = _lead.size * _empty.size
 _SWUNG: Array = np.stack([np.roll(_WORTH, -swing) - _WORTH for swing in range(-SWING, SWING + 1)])
 
 
@@ -28,7 +29,7 @@ class Streets:
         self.worth = _WORTH.take(self.cells)
 
     def holds(self) -> Array:
-        """From -12, a street lost, to 12, a street won."""
+        """How firmly each street is held, from -12 when it is lost to 12 when it is won."""
         holds: Array = _HOLD.take(self.cells)
         return holds
 

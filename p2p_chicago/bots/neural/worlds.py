@@ -11,7 +11,7 @@ class Worlds:
     def __init__(self, view: View, rival_view: View | None = None) -> None:
         """`rival_view` is for looking back on a game; a player never has it."""
         position = view.position
-        #: Before each move of the game so far, and now.
+        #: There are odds for the moment before each move of the game so far, then for now.
         self.raid_odds = _raid_odds(view)
         self._known = Batch.of([position])
         self._sides = []
