@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from p2p_chicago.language.i18n import _
 from p2p_chicago.language.words import Vocabulary, Word
 from p2p_chicago.text import Text
 from p2p_chicago.ui.session_view import SessionView
@@ -20,7 +19,7 @@ class Situation(Struct, frozen=True, kw_only=True):
     turn: bool = False
     #: A yes or a no is asked for.
     question: bool = False
-    hints: bool = False
+    can_hint: bool = False
     can_undo: bool = False
     next_level: bool = False
     #: A person waits for their friend to come.
@@ -131,7 +130,7 @@ COMMANDS = {
     "hint": Command(
         Word("typed command", "hint"),
         Text("A hint, against the computer. A win then does not count."),
-        lambda now: now.hints and now.turn,
+        lambda now: now.can_hint and now.turn,
         label=Text("Hint"),
         detail=Text("a good move, but a win then does not count"),
         keys=("*",),
@@ -139,7 +138,7 @@ COMMANDS = {
     "undo": Command(
         Word("typed command", "undo"),
         Text("Take back a kept move or, in practice, your last choice."),
-        lambda now: now.can_undo or now.session.kept_move,
+        lambda now: now.can_undo,
         label=Text("Undo"),
         detail=Text("take back your last choice"),
         keys=("c-z",),
@@ -174,7 +173,7 @@ COMMANDS = {
         against_computer=False,
     ),
     # Not typed: whoever types "confirm" means the button.
-    "confirm": Command(None, label=Text("Confirm each move")),
+    "confirm": Command(None, applies=lambda now: not now.session.ended, label=Text("Confirm each move")),
     "spoken": Command(
         Word("typed command", "spoken"),
         Text("Turn the words for screen readers on or off, for later games too."),
@@ -240,9 +239,9 @@ def spellings(names: Iterable[str]) -> list[str]:
     return [word.spellings()[0] for name in names if (word := COMMANDS[name].word)]
 
 
-def tell_not_now(name: str, now: Situation) -> str:
+def why_not_now(name: str, now: Situation) -> Text:
     if name == "hint":
-        return _("Hints are given on your turn, and only against the computer.")
+        return Text("Hints are given on your turn, and only against the computer.")
     if name == "rematch" and now.session.ended:
-        return now.session.tell_link()
-    return _("That cannot be done now. Type help for the commands.")
+        return Text("{name} has left.", name=now.session.opponent)
+    return Text("That cannot be done now. Type help for the commands.")

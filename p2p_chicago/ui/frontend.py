@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap, Son
-from p2p_chicago.session.events import Ended, SessionResult
+from p2p_chicago.session.events import SessionResult
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.session_view import Sentence
@@ -23,27 +23,48 @@ Complete = Callable[[str], list[str]]
 PlayOn = Callable[[Recap, int, Son], Awaitable[None]]
 
 
-class AfterGame(Struct):
-    """What the end of a game offers besides a rematch."""
+class GameOptions(Struct, frozen=True, kw_only=True):
+    """What a session offers its player, besides the game itself."""
 
-    play_on: PlayOn | None = None
-    #: The number of the level above the opponent, which is offered after a win without hints.
+    against_computer: bool = False
+    #: The number of the level above the computer's, which is offered after a win without hints.
     next_level: int | None = None
-    #: Set by the client, before it leaves the session.
-    wants_next_level: bool = False
-
-    def level_offered(self, ended: Ended) -> int | None:
-        return self.next_level if ended.winner == ended.you and not ended.hinted else None
-
-
-class WhileWaiting(Struct):
-    """What a person can do until their friend comes."""
-
-    solve_puzzles: Callable[[], Awaitable[None]]
-    #: Whom they have picked by name. Already safe to print.
+    play_on: PlayOn | None = None
+    #: Whether a person waits for a friend. They can then take a code, or wait again for one who has left.
+    waits_for_friend: bool = False
+    #: The friend whom they have picked by name. Already safe to print.
     friend: str | None = None
-    #: Set by the client, before it leaves the session to join that table instead.
-    code: str | None = None
+    solve_puzzles: Callable[[], Awaitable[None]] | None = None
+    #: Whether a host who waits can go back to their rules and routes.
+    can_change_table: bool = False
+
+
+class NextLevel(Struct, frozen=True):
+    """Play the computer's next level."""
+
+
+class JoinInstead(Struct, frozen=True):
+    """Stop waiting, and join the table that has this code."""
+
+    code: str
+
+
+class MeetAgain(Struct, frozen=True):
+    """Wait by name for the friend who has left, for a rematch."""
+
+
+class ChangeTable(Struct, frozen=True):
+    """Host again, with other rules or routes."""
+
+
+Sequel = NextLevel | JoinInstead | MeetAgain | ChangeTable
+
+
+class Departure(Struct, frozen=True):
+    """How a session ended, and what the player left it for."""
+
+    result: SessionResult
+    then: Sequel | None = None
 
 
 class Choice(Struct, Generic[T], frozen=True):
@@ -100,13 +121,5 @@ class Frontend(Protocol):
     async def attempt(self, attempt: Attempt, preferences: Preferences) -> None: ...
 
     async def run(
-        self,
-        run_session: SessionRunner,
-        preferences: Preferences,
-        *,
-        hints: bool,
-        adjustable: bool,
-        after: AfterGame | None = None,
-        waiting: WhileWaiting | None = None,
-    ) -> SessionResult | None:
-        """None means that a waiting host wants other rules or routes, which only an `adjustable` one can."""
+        self, run_session: SessionRunner, preferences: Preferences, options: GameOptions
+    ) -> Departure: ...

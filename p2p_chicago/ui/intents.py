@@ -25,8 +25,12 @@ class Future(Generic[T]):
     def __init__(self) -> None:
         self._given = trio.Event()
 
+    @property
+    def given(self) -> bool:
+        return self._given.is_set()
+
     def give(self, value: T) -> None:
-        if not self._given.is_set():
+        if not self.given:
             self._value = value
             self._given.set()
 

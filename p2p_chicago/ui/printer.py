@@ -7,7 +7,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import View
 from p2p_chicago.session.events import Began, Decided, Ended, Event, Updated
 from p2p_chicago.ui.output import in_ascii
-from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.session_view import Sentence, SessionView, moves_in_common
 from p2p_chicago.ui.wording.needs import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_result, tell_score
 from p2p_chicago.ui.wording.spoken import Narrator, last_turn
@@ -21,16 +21,27 @@ class Printer:
         self.session_view = SessionView()
         #: How many moves have been told. None until the game's first position.
         self._told: int | None = None
+        #: The view in whose history those moves were counted.
+        self._view: View | None = None
 
     def start_from(self, view: View) -> None:
         """Nothing that led to `view` is told."""
-        self.session_view.view, self._told = view, len(view.history)
+        self._view = view
+        self._told = len(view.history)
 
     def tell_the_rest(self) -> None:
         self.write(*filter(None, [self._untold()]))
 
     def notify(self, event: Event) -> None:
-        told = [sentence.text for sentence in self.session_view.follow(event)]
+        self.tell(event, self.session_view.follow(event))
+
+    def tell(self, event: Event, sentences: list[Sentence]) -> None:
+        """Print an event that the session view has followed, and has put in these sentences."""
+        told = [sentence.text for sentence in sentences]
+        if isinstance(event, Updated):
+            if self._told:
+                self._told = min(self._told, moves_in_common(self._view, event.view))
+            self._view = event.view
         perspective = self.session_view.perspective
         match event:
             case Began():

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct
@@ -49,7 +50,8 @@ class SessionView:
     def __init__(
         self, longest_name: int = 2 * LONGEST_NAME, now: Callable[[], float] = time.monotonic
     ) -> None:
-        self._longest_name, self._now = longest_name, now
+        self.longest_name = longest_name
+        self._now = now
         #: The game, its number of moves, and when that was first seen.
         self._last_move = ("", 0), now()
         self.perspective = Perspective("tony", {"tony": "Tony", "tino": "Tino"})
@@ -143,10 +145,9 @@ class SessionView:
             case Said(name, text):
                 return plainly(_("{name} says: {text}", name=name, text=text))
             case Ended():
-                self.ended, self.perspective = (
-                    event,
-                    Perspective.of(event.you, event.names, self._longest_name),
-                )
+                self.ended = event
+                self.kept_move = None
+                self.perspective = Perspective.of(event.you, event.names, self.longest_name)
                 return plainly(tell_winner(event, self.perspective))
             case Decided():
                 self.decided = event
@@ -169,6 +170,8 @@ class SessionView:
     def why_no_move(self) -> Text:
         if self.kept_move:
             return Text("Your move is kept. To change it, first type undo.")
+        if self.ended:
+            return Text("The game is over. Type rematch, replay, analyse, share or quit.")
         return (
             Text("The game is over.") if self.state is SessionState.RESULT else Text("It is not your turn.")
         )
@@ -194,7 +197,7 @@ class SessionView:
         return _("{name} has left.", name=name)
 
     def _begin(self, began: Began) -> list[Sentence]:
-        self.began, self.perspective = began, Perspective.of(began.you, began.names, self._longest_name)
+        self.began, self.perspective = began, Perspective.of(began.you, began.names, self.longest_name)
         self.view, self.ended, self.decided, self.offers = None, None, None, set()
         self.opponent = self.opponent or self.perspective.names[self.perspective.far]
         names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}
@@ -211,7 +214,7 @@ class SessionView:
                 (result.winner, tell_settlement(self.perspective, result))
                 for result in dealt.settled.values()
             ]
-        for played in view.history[len(self.view.history) if self.view else 0 :]:
+        for played in view.history[moves_in_common(self.view, view) :]:
             told += tell_played(self.perspective, played)
         if decided := tell_out_of_reach(
             self.perspective, view.position, self.view.position if self.view else None
@@ -222,6 +225,12 @@ class SessionView:
         if moves != self._last_move[0]:  # a reconnection shows the same game again
             self._last_move = moves, self._now()
         return [Sentence(text, son or "plain") for son, text in told]
+
+
+def moves_in_common(before: View | None, after: View) -> int:
+    """Usually all of the earlier view's, but another line of the same game may have replaced it."""
+    pairs = zip(before.history if before else (), after.history, strict=False)
+    return sum(1 for _pair in takewhile(lambda pair: pair[0].move == pair[1].move, pairs))
 
 
 def plainly(*lines: str) -> list[Sentence]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from p2p_chicago.bots.advice import Hint
-from p2p_chicago.errors import BadInput
+from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _
 from p2p_chicago.language.typed_moves import (
     NothingLikeAMove,
@@ -51,6 +51,13 @@ def read_move(line: str, view: View | None = None) -> Move:
             text = Text('"{text}" is not a move. Type help to see them.', text=excerpt(line))
             raise MaybeChat(text) from None
         raise
+
+
+def may_be_chat(line: str, refusal: ChicagoError) -> bool:
+    """Whether a refused line is like no move, or starts like one and goes on as a sentence: "allow me to"."""
+    words = line.split()
+    wordy = len(words) > 1 and not read_targets(words[-1]) and not any(map(str.isdigit, line))
+    return isinstance(refusal, MaybeChat) or (isinstance(refusal, UnreadableMove) and wordy)
 
 
 def check_like_a_move(line: str) -> None:

@@ -4,8 +4,8 @@ import pytest
 import trio
 
 from p2p_chicago.cli import arguments, host, run_game
-from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.home import Home
+from p2p_chicago.ui.frontend import ChangeTable, Departure
 from p2p_chicago.ui.menu import main, start_game
 
 OWN = "ws://localhost:4000/v1"
@@ -14,7 +14,8 @@ OWN = "ws://localhost:4000/v1"
 class Answers:
     """A client whose player picks these values in turn. It notes each title, and what is said under it."""
 
-    interrupted, explain, confirm = False, None, None
+    interrupted = False
+    explain = confirm = next_intent = None
 
     def __init__(self, *picks, scripted=False):
         self.picks, self.scripted, self.asked = list(picks), scripted, {}
@@ -26,8 +27,9 @@ class Answers:
     async def run(self, session, *_, **__):
         self.internet = (await session(self)).routes.internet
         if self.picks[:1] == ["adjust"]:
-            return self.picks.pop(0) and None
-        return SessionResult("unfinished", None)
+            self.picks.pop(0)
+            return Departure(start_game.NO_GAME, ChangeTable())
+        return Departure(start_game.NO_GAME)
 
 
 @pytest.fixture(autouse=True)

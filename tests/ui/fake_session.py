@@ -7,6 +7,7 @@ import random
 import sys
 
 import trio
+from msgspec.structs import replace
 
 from p2p_chicago.rules import RIVAL, STANDARD, Discard, Game
 from p2p_chicago.session.events import Began, Ended, Leave, Met, Said, Say, SessionResult, Updated
@@ -15,6 +16,7 @@ from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 
 NAMES = {"tony": "Léa", "tino": "Tom"}
+CHOSEN = replace(STANDARD, start="chosen")
 
 
 def some_move(view, chance):
@@ -78,9 +80,19 @@ class FakeSession:
         )
 
 
+def trading():
+    """Léa holds Raid, Trade and Bribe, in the middle of a game."""
+    return FakeSession(30, 38)
+
+
+def reacting(*, raid):
+    return FakeSession.at(lambda view: view.position.pending and ("raid" in view.hand) == raid)
+
+
 def main(seed="1", moves="0", language="en"):
     from p2p_chicago.language.i18n import set_language
     from p2p_chicago.storage.home import Home
+    from p2p_chicago.ui.frontend import GameOptions
     from p2p_chicago.ui.launch import run_frontend
     from p2p_chicago.ui.output import Display, prepare_output
     from p2p_chicago.ui.preferences import Preferences
@@ -88,7 +100,7 @@ def main(seed="1", moves="0", language="en"):
     set_language(language)
     fake, preferences = FakeSession(int(seed), int(moves)), Preferences(Home.find())
     display = Display(ascii=prepare_output(False))
-    run_frontend(display, lambda frontend: frontend.run(fake, preferences, hints=False, adjustable=False))
+    run_frontend(display, lambda frontend: frontend.run(fake, preferences, GameOptions()))
 
 
 if __name__ == "__main__":

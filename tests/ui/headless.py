@@ -7,9 +7,12 @@ import trio
 import trio.testing
 
 from p2p_chicago.session.states import TrackedPlayer
+from p2p_chicago.ui.frontend import GameOptions
 from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.frontend import ScreenFrontend
 from p2p_chicago.ui.screen.toolkit.canvas import Look
+from p2p_chicago.ui.screen.toolkit.page import ARROWS, neighbour
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 
 
@@ -74,16 +77,42 @@ async def running(show, *, look=None, size=(80, 24)):
         screen.stack.nursery.cancel_scope.cancel()
 
 
-def in_session(run_session, home, *, hints=False, **options):
-    """The screen of a player in `run_session`; `screen.result` is set when that returns."""
+def in_session(run_session, home, *, against_computer=False, **look):
+    """The screen of a player in `run_session`, whose end sets `screen.result` and `screen.then`."""
 
     async def show(screen):
         def keep_player(player):
             screen.player = TrackedPlayer(player)
             return run_session(screen.player)
 
-        screen.result = await screen.frontend.run(
-            keep_player, Preferences(home), hints=hints, adjustable=True
-        )
+        options = GameOptions(against_computer=against_computer, can_change_table=True)
+        departure = await screen.frontend.run(keep_player, Preferences(home), options)
+        screen.result = departure.result
+        screen.then = departure.then
 
-    return running(show, **options)
+    return running(show, **look)
+
+
+def picks_for(view, move):
+    if view.position.pending:
+        return [move]
+    composer = Composer(view)
+    composer.propose(move)
+    picks = []
+    while composer.can_go_back:
+        picks.insert(0, composer.back())
+    return [*picks, "confirm"]
+
+
+async def by_arrows(screen, view, move):
+    for pick in picks_for(view, move):
+        page = screen.stack.top
+        paths, queue = {page.cursor: []}, [page.cursor]
+        for here in queue:
+            for arrow in ARROWS:
+                there = neighbour(screen.stack.hit_boxes(), page.options(), here, arrow)
+                if there not in paths:
+                    paths[there] = [*paths[here], arrow]
+                    queue.append(there)
+        assert set(paths) == set(page.options())
+        await screen.press(*paths[pick], "enter")

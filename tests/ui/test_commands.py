@@ -60,5 +60,5 @@ def test_every_command_that_can_be_typed_is_read_back():
 
 
 def test_an_exercise_has_no_command_that_needs_an_opponent():
-    now = Situation(session=SessionView(), exercise=True, turn=True, hints=True)
+    now = Situation(session=SessionView(), exercise=True, turn=True, can_hint=True)
     assert {"hint", "say", "resign"}.intersection(applicable(COMMANDS, now)) == {"hint"}

@@ -17,7 +17,6 @@ from p2p_chicago.ui.analysis.story import TurningPoint
 from p2p_chicago.ui.commands import COMMANDS
 from p2p_chicago.ui.menu import practice
 from p2p_chicago.ui.menu.learn import offer_lessons_once
-from p2p_chicago.ui.plain import frontend as plain
 from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import exercise as exercise_page
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
@@ -25,9 +24,8 @@ from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.guide import CARD_EFFECTS
 from p2p_chicago.ui.wording.moves import Perspective
 from tests.ui.fake_session import NAMES, FakeSession
-from tests.ui.headless import running
-from tests.ui.test_moves import by_arrows
-from tests.ui.test_plain import Script
+from tests.ui.headless import by_arrows, running
+from tests.ui.typist import script
 
 #: For each lesson a wrong first move, then every move that solves it.
 MOVES = {
@@ -54,17 +52,6 @@ def _at_once(monkeypatch):
 
     monkeypatch.setattr(exercise, "_think", think)
     monkeypatch.setattr(exercise_page, "_PAUSE", 0)
-
-
-@pytest.fixture
-def lines(monkeypatch):
-    def frontend(*typed, spoken=False):
-        script = Script(*typed)
-        script.show = print
-        monkeypatch.setattr(plain, "keyboard", lambda: script)
-        return plain.PlainFrontend(ascii=False, spoken=spoken)
-
-    return frontend
 
 
 def words(text):
@@ -149,20 +136,22 @@ async def test_a_lesson_shows_only_what_has_been_taught(home):
 
 @pytest.mark.parametrize("spoken", [False, True])
 @pytest.mark.parametrize("done", [0, 4])
-async def test_every_question_can_be_put_in_a_lesson(home, lines, capsys, done, spoken):
+async def test_every_question_can_be_put_in_a_lesson(home, capsys, done, spoken):
     add_progress(home, lessons=[lesson.name for lesson in LESSONS[:done]])
     asked = [name for name, command in COMMANDS.items() if command.word and name not in ("quit", "spoken")]
-    await practice.learn(lines(*asked, "corner d3", "corner a1", "street a", spoken=spoken), home)
+    await practice.learn(script(*asked, "corner d3", "corner a1", "street a").frontend(spoken=spoken), home)
     output = capsys.readouterr().out
     assert output.count("Street a is not in this lesson.") == 2
     assert "number 0" not in output
 
 
 @pytest.mark.parametrize("spoken", [False, True])
-async def test_the_lessons_line_by_line_stop_and_are_resumed(home, lines, capsys, language, spoken):
+async def test_the_lessons_line_by_line_stop_and_are_resumed(home, capsys, language, spoken):
     typed = [[*filter(None, MOVES[lesson.name]), "yes"] for lesson in LESSONS]
-    assert not await practice.learn(lines(*typed[0], *typed[1], "quit", spoken=spoken), home)
-    assert await practice.learn(lines(*(line for one in typed[2:] for line in one), spoken=spoken), home)
+    assert not await practice.learn(script(*typed[0], *typed[1], "quit").frontend(spoken=spoken), home)
+    assert await practice.learn(
+        script(*(line for one in typed[2:] for line in one)).frontend(spoken=spoken), home
+    )
     output = words(capsys.readouterr().out)
     assert all(
         words(tr(text)) in output for one in LESSONS[1:] for text in (one.task, one.advice, one.praise)
@@ -170,8 +159,8 @@ async def test_the_lessons_line_by_line_stop_and_are_resumed(home, lines, capsys
     assert output.count(words(tr(LESSONS[0].task))) == 1 and ("[" in output) != spoken
 
 
-async def test_the_lessons_are_offered_once_and_never_to_a_script(home, lines):
-    await offer_lessons_once(lines("1"), home)
+async def test_the_lessons_are_offered_once_and_never_to_a_script(home):
+    await offer_lessons_once(script("1").frontend(), home)
     assert not has_progress(home)
     for offered in (True, False):
         async with running(lambda screen: offer_lessons_once(screen.frontend, home)) as screen:
@@ -196,8 +185,8 @@ async def test_a_puzzle_refuses_a_wrong_move_and_leads_to_the_next_unsolved(home
 
 
 @pytest.mark.parametrize("number", [100, *puzzle_numbers()[-55:-5:16]])
-async def test_a_puzzles_solution_solves_it_line_by_line(home, lines, number):
-    await practice.solve_puzzles(lines(*load_puzzle(number).solutions[0], "no"), home, number)
+async def test_a_puzzles_solution_solves_it_line_by_line(home, number):
+    await practice.solve_puzzles(script(*load_puzzle(number).solutions[0], "no").frontend(), home, number)
     assert load_progress(home).puzzles == (number,)
 
 
@@ -278,36 +267,38 @@ async def test_a_raid_is_played_by_its_key_after_a_refusal(home):
         assert "Try again" not in screen.prose and "You know all the rules!" in screen.prose
 
 
-async def test_help_in_a_lesson_lists_only_what_works_there(home, lines, capsys):
-    await practice.learn(lines("help"), home)
+async def test_help_in_a_lesson_lists_only_what_works_there(home, capsys):
+    await practice.learn(script("help").frontend(), home)
     output = capsys.readouterr().out
     assert "hint " in output and "resign" not in output and "can be resumed" not in output
 
 
-async def test_a_cards_hint_says_what_the_card_does(home, lines, capsys):
+async def test_a_cards_hint_says_what_the_card_does(home, capsys):
     number = next(n for n in puzzle_numbers() if load_puzzle(n).solutions[0][0].startswith("bribe"))
-    await practice.solve_puzzles(lines("hint"), home, number)
+    await practice.solve_puzzles(script("hint").frontend(), home, number)
     corner = load_puzzle(number).solutions[0][1].split()[-1]
     assert f"It lets you place on {corner} this turn and win street" in capsys.readouterr().out
 
 
-async def test_practice_line_by_line_can_be_undone_from_its_end(home, lines, recap, capsys):
+async def test_practice_line_by_line_can_be_undone_from_its_end(home, recap, capsys):
     step, last = len(recap.history) - 1, recap.history[-1]
-    typed = lines("1", str(last.move), "undo", str(last.move), "yes", "undo", str(last.move), "no")
+    typed = script(
+        "1", str(last.move), "undo", str(last.move), "yes", "undo", str(last.move), "no"
+    ).frontend()
     await practice.play_on(typed, home, recap, step, last.by)
     output = capsys.readouterr().out
     assert output.count("is the new boss") == 3 and output.count("That cannot be done now") == 1
 
 
-async def test_an_unfinished_game_is_not_practised(home, lines, capsys):
-    await practice.play_on(lines("1"), home, FakeSession(30, 38).game.recap(), 10, "tony")
+async def test_an_unfinished_game_is_not_practised(home, capsys):
+    await practice.play_on(script("1").frontend(), home, FakeSession(30, 38).game.recap(), 10, "tony")
     assert capsys.readouterr().out.startswith("This game is not over.")
 
 
 @pytest.mark.parametrize("spoken", [False, True])
-async def test_a_card_that_waits_for_an_answer_is_told(home, lines, capsys, spoken):
+async def test_a_card_that_waits_for_an_answer_is_told(home, capsys, spoken):
     number = next(n for n in puzzle_numbers()[::-1] if load_puzzle(n).solutions[0][0] == "raid")
-    await practice.solve_puzzles(lines(spoken=spoken), home, number)
+    await practice.solve_puzzles(script().frontend(spoken=spoken), home, number)
     card = CARD_NAMES[load_puzzle(number).game().position.pending.plays]
     assert re.search(f"(?m)^(\\w+ plays )?{card}: ", capsys.readouterr().out)
 
@@ -329,6 +320,6 @@ async def test_a_puzzle_is_picked_by_its_kind_or_its_number(home, keys, number):
         assert f"Puzzle {number} of 300" in screen.text
 
 
-async def test_a_script_is_not_asked_which_puzzle(home, lines):
-    await practice.pick_puzzle(lines(*load_puzzle(1).solutions[0], "no"), home)
+async def test_a_script_is_not_asked_which_puzzle(home):
+    await practice.pick_puzzle(script(*load_puzzle(1).solutions[0], "no").frontend(), home)
     assert load_progress(home).puzzles == (1,)

@@ -10,22 +10,16 @@ from msgspec.structs import replace
 from trio.testing import wait_all_tasks_blocked
 
 from p2p_chicago.bots.strategies import decide
-from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Trade
 from p2p_chicago.rules.ruleset import Deck
 from p2p_chicago.session.events import Ended, LinkChanged, Say, Updated
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.only_move import only_move
-from p2p_chicago.ui.plain.player import PlainPlayer
-from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.screen.composer import CardPick, ValuePick
 from p2p_chicago.ui.wording.results import tell_record
-from tests.ui.fake_session import FakeSession
+from tests.ui.fake_session import FakeSession, reacting, trading
 from tests.ui.headless import in_session
-from tests.ui.test_moves import reacting, trading
-from tests.ui.test_plain import Script
-from tests.ui.test_spoken import Typist
+from tests.ui.typist import Typist, script
 
 
 def with_one_move(phase):
@@ -39,7 +33,7 @@ def with_one_move(phase):
 async def test_one_answer_is_asked_for_only_where_it_hides_a_hand(home, phase, computer):
     fake = with_one_move(phase)
     (move,) = fake.game.view().legal_moves()
-    async with in_session(fake, home, hints=computer):
+    async with in_session(fake, home, against_computer=computer):
         assert fake.moves[:1] == ([move] if computer or phase == "place" else [])
 
 
@@ -49,9 +43,8 @@ def test_a_raid_in_hand_is_always_asked_about():
 
 @pytest.mark.parametrize("scripted", [True, False])
 async def test_line_by_line_a_person_is_spared_and_a_script_is_asked_as_ever(home, capsys, scripted):
-    fake, keyboard = reacting(raid=False), Script()
-    keyboard.scripted = scripted
-    await PlainPlayer(keyboard, Printer(ascii=False), Preferences(home), hints=True).run(fake)
+    fake = reacting(raid=False)
+    await Typist(scripted=scripted).play(fake, home, against_computer=True)
     assert fake.moves[:1] == ([] if scripted else [Allow()])
     assert ("Connected" in capsys.readouterr().out) == scripted
 
@@ -59,20 +52,18 @@ async def test_line_by_line_a_person_is_spared_and_a_script_is_asked_as_ever(hom
 @pytest.mark.parametrize("spoken", [True, False])
 @pytest.mark.parametrize("raid", [True, False])
 async def test_line_by_line_only_who_holds_no_raid_is_told_why_they_are_asked(home, capsys, raid, spoken):
-    await PlainPlayer(Script(), Printer(False, spoken), Preferences(home), hints=False).run(
-        reacting(raid=raid)
-    )
+    await script().play(reacting(raid=raid), home, spoken=spoken)
     assert ("even without a Raid" in capsys.readouterr().out) != raid
 
 
 async def test_the_menu_says_what_a_hint_costs(home):
-    async with in_session(trading(), home, hints=True) as screen:
+    async with in_session(trading(), home, against_computer=True) as screen:
         await screen.press("escape")
         assert "a win then does not count" in screen.text
 
 
 async def test_line_by_line_the_end_repeats_no_street(home, capsys):
-    await PlainPlayer(Script(), Printer(ascii=False), Preferences(home), hints=False).run(FakeSession(30, 99))
+    await script().play(FakeSession(30, 99), home)
     assert len(re.findall(r"takes street|is tied", capsys.readouterr().out)) == 12
 
 
@@ -82,7 +73,7 @@ async def test_without_confirm_a_game_takes_under_60_presses(home):
     most = Counter()
     for fake in map(FakeSession, range(3)):
         fake.play_for_actor = partial(play_level_1, fake)
-        async with in_session(fake, home, hints=True) as screen:
+        async with in_session(fake, home, against_computer=True) as screen:
             presses = Counter()
             while not fake.game.over and presses.total() < 60:
                 presses[fake.game.position.phase, len(fake.game.history)] += 1
@@ -191,7 +182,7 @@ async def test_without_confirm_the_last_bare_answer_signs(home):
 @pytest.mark.parametrize("moves", [38, 99])
 async def test_against_the_computer_nothing_is_said_of_connections_or_chat(home, moves):
     fake, seen = FakeSession(30, moves), ""
-    async with in_session(fake, home, hints=True) as screen:
+    async with in_session(fake, home, against_computer=True) as screen:
         await screen.notify(LinkChanged("quiet"))
         for keys in (
             [],
@@ -239,7 +230,7 @@ async def test_a_name_too_long_for_the_piles_is_not_cut(home):
 
 @pytest.mark.parametrize("line", ["place 1 c2", "1 c2", "c2"])
 async def test_out_of_turn_part_of_a_move_is_refused_as_the_whole_is(home, line):
-    fake, typist = FakeSession(you="tino"), Typist([line])
+    fake, typist = FakeSession(you="tino"), Typist([line, "quit"])
 
     async def opponent_thinks(player):
         player.notify(Updated(fake.game.view("tino")))
@@ -248,9 +239,8 @@ async def test_out_of_turn_part_of_a_move_is_refused_as_the_whole_is(home, line)
     async with in_session(fake, home) as screen:
         await screen.enter(line)
         assert "It is not your turn." in screen.text
-    player = PlainPlayer(typist, Printer(False, False, typist.show), Preferences(home), hints=False)
-    with pytest.raises(BadInput, match="not your turn"):
-        await player._play(line)
+    await typist.play(fake, home)
+    assert typist.heard[1] == ["It is not your turn."]
 
 
 async def test_typing_afresh_replaces_a_refused_line(home):
@@ -263,5 +253,5 @@ async def test_typing_afresh_replaces_a_refused_line(home):
 @pytest.mark.parametrize("computer", [True, False])
 async def test_line_by_line_stray_words_are_offered_as_chat_only_to_a_person(home, computer):
     fake, typist = trading(), Typist(["leave me that corner!", ""])
-    await PlainPlayer(typist, Printer(False, False, typist.show), Preferences(home), hints=computer).run(fake)
+    await typist.play(fake, home, against_computer=computer)
     assert fake.intents == ([] if computer else [Say("leave me that corner!")])

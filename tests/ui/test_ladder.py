@@ -16,10 +16,10 @@ from p2p_chicago.storage.documents import save
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import IdentityFile
 from p2p_chicago.text import Text
+from p2p_chicago.ui.frontend import GameOptions
+from p2p_chicago.ui.game import controller
 from p2p_chicago.ui.menu import main, start_game
 from p2p_chicago.ui.menu.levels import ask_level
-from p2p_chicago.ui.plain import frontend as plain
-from p2p_chicago.ui.plain import player
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.wording import guide
@@ -28,14 +28,7 @@ from tests.pair import IDENTITIES, Pair
 from tests.stored import store
 from tests.ui.fake_session import FakeSession
 from tests.ui.headless import in_session, running
-from tests.ui.test_plain import Script
-
-
-def lines(monkeypatch, *typed, spoken=False):
-    script = Script(*typed)
-    script.show = print
-    monkeypatch.setattr(plain, "keyboard", lambda: script)
-    return plain.PlainFrontend(ascii=False, spoken=spoken)
+from tests.ui.typist import Typist, script
 
 
 @pytest.mark.parametrize(
@@ -71,7 +64,7 @@ async def test_a_script_finds_the_numbers_that_it_knew(home, monkeypatch, capsys
         levels.append(request.level)
 
     monkeypatch.setattr(main, "start_game", record)
-    await main.MainMenu(lines(monkeypatch, "1", "1", "1", "2", "1", "3", "1", "4", "9", "1", "1"), home).run()
+    await main.MainMenu(script("1", "1", "1", "2", "1", "3", "1", "4", "9", "1", "1").frontend(), home).run()
     output = capsys.readouterr().out
     assert levels == ["easy", "normal", "boss", "2"]
     assert "\n6. How to play" in output and "\n9. Quit\n" in output and ". Puzzles - 0 of " in output
@@ -110,7 +103,7 @@ async def test_the_end_screen_offers_the_next_level_after_a_win(home, played):
 
 
 async def test_the_next_level_line_by_line(home, played, monkeypatch, capsys):
-    await start_game.start_game(lines(monkeypatch, "next", "next"), home, FIRST)
+    await start_game.start_game(script("next", "next").frontend(), home, FIRST)
     assert played == [FIRST, SECOND] and capsys.readouterr().out.count("Type next.") == 1
 
 
@@ -118,9 +111,9 @@ async def test_a_typed_hint_marks_the_game(home, monkeypatch):
     async def hint(view):
         return Hint(view.legal_moves()[0], Text("Because."))
 
-    monkeypatch.setattr(player, "hint", hint)
+    monkeypatch.setattr(controller, "hint", hint)
     fake = FakeSession(30, 38)
-    await lines(monkeypatch, "hint").run(fake, Preferences(home), hints=True, adjustable=False)
+    await script("hint").frontend().run(fake, Preferences(home), GameOptions(against_computer=True))
     assert TookHint() in fake.intents
 
 
@@ -141,7 +134,7 @@ async def test_line_by_line_the_goal_is_on_the_screen_with_the_first_board(
     home, language, monkeypatch, capsys
 ):
     async def last_screen():
-        await lines(monkeypatch).run(FakeSession(3), Preferences(home), hints=False, adjustable=False)
+        await script().frontend().run(FakeSession(3), Preferences(home), GameOptions())
         rows = [row for line in capsys.readouterr().out.splitlines() for row in wrap(line, 80) or [""]]
         return " ".join(" ".join(rows[-23:]).split())
 
@@ -174,8 +167,8 @@ async def test_the_line_clients_say_when_the_win_goes_out_of_reach(home, monkeyp
         return [move for move, end in after if end.out_of_reach and not view.position.out_of_reach]
 
     fake = FakeSession.at(clinches)
-    frontend = lines(monkeypatch, "score", str(winning(fake.game.view())[0]), spoken=spoken)
-    await frontend.run(fake, Preferences(home), hints=False, adjustable=False)
+    frontend = script("score", str(winning(fake.game.view())[0])).frontend(spoken=spoken)
+    await frontend.run(fake, Preferences(home), GameOptions())
     before, _after, *_again = capsys.readouterr().out.split("can no longer be caught")
     assert "You need $" in before and not (spoken and _again)
 
@@ -195,9 +188,10 @@ async def test_ctrl_c_in_practice_from_the_end_screen_closes_both(home, played, 
 async def test_practice_from_the_end_of_a_game_line_by_line(
     home, played, monkeypatch, capsys, typed, scripted
 ):
-    monkeypatch.setattr(Script, "scripted", scripted)
     monkeypatch.setattr(exercise, "open_bot", lambda level: open_bot("random"))
-    await start_game.start_game(lines(monkeypatch, "practise 0", typed, "1", "quit", "next"), home, FIRST)
+    await start_game.start_game(
+        Typist(["practise 0", typed, "1", "quit", "next"], scripted=scripted).frontend(), home, FIRST
+    )
     output = capsys.readouterr().out
     assert "from 1 to " in output and "Practice from move 1" in output and played == [FIRST, SECOND]
 
@@ -206,5 +200,5 @@ async def test_the_next_level_after_a_resumed_game_keeps_its_house_rules(home, p
     store(home, Pair(ruleset=PRESETS["short"]).play())
     monkeypatch.setattr(start_game, "computer_level", lambda request, home: getattr(request, "level", "4"))
     monkeypatch.setattr(start_game, "find_game", lambda home, game: past_games(home))
-    await start_game.start_game(lines(monkeypatch, "next", "quit"), home, ResumeRequest())
+    await start_game.start_game(script("next", "quit").frontend(), home, ResumeRequest())
     assert played[1] == SECOND

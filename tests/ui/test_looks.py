@@ -17,18 +17,17 @@ from p2p_chicago.bots.advice import Hint
 from p2p_chicago.rules import CORNERS_OF, Place, Tile, Trade, effect, play
 from p2p_chicago.session.events import LinkChanged, Said
 from p2p_chicago.text import Text
+from p2p_chicago.ui.game import controller
 from p2p_chicago.ui.measure import cells, width, wrap
 from p2p_chicago.ui.screen.composer import CardPick
 from p2p_chicago.ui.screen.draw.panels import recent
-from p2p_chicago.ui.screen.pages import game as game_page
 from p2p_chicago.ui.screen.toolkit import palette
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Look
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import tell_preview
-from tests.ui.fake_session import FakeSession, some_move
-from tests.ui.headless import in_session
+from tests.ui.fake_session import CHOSEN, FakeSession, some_move
+from tests.ui.headless import in_session, picks_for
 from tests.ui.terminal import Terminal
-from tests.ui.test_moves import CHOSEN, picks_for
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 HOSTILE = [
@@ -78,7 +77,7 @@ async def test_nothing_is_cut_off(home, language, size, monkeypatch):
     monkeypatch.setattr(Canvas, "put", strict)
     names = {"tony": "Marie-Antoinette-Josèphe", "tino": "W" * 32}
     fake, chance = FakeSession(size[1], names=names, ruleset=CHOSEN), random.Random(1)
-    async with in_session(fake, home, size=size, hints=True) as screen:
+    async with in_session(fake, home, size=size, against_computer=True) as screen:
         while not fake.game.over:
             view = fake.game.view()
             for pick in picks_for(view, some_move(view, chance)):
@@ -100,9 +99,9 @@ async def test_a_hint_and_its_preview_are_both_shown_whole(home, language, monke
     async def hint(view):
         return Hint(Trade("d1", "b3"), Text(reason))
 
-    monkeypatch.setattr(game_page, "hint", hint)
+    monkeypatch.setattr(controller, "hint", hint)
     fake = FakeSession(30, 38)
-    async with in_session(fake, home, hints=True) as screen:
+    async with in_session(fake, home, against_computer=True) as screen:
         await screen.press("*")
         preview = tell_preview(
             screen.stack.top.session_view.perspective, fake.game.position, Trade("d1", "b3")
@@ -134,7 +133,7 @@ async def test_where_the_next_tile_goes_stays_in_sight(home):
 
 @pytest.mark.parametrize("computer", [True, False])
 async def test_only_a_person_is_online(home, computer):
-    async with in_session(FakeSession(30, 38), home, hints=computer) as screen:
+    async with in_session(FakeSession(30, 38), home, against_computer=computer) as screen:
         assert screen.lines[0].endswith("  Tom" if computer else "Tom: online")
 
 

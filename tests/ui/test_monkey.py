@@ -54,7 +54,9 @@ async def test_monkey(home, monkeypatch, seed):
     monkeypatch.setattr(analysing.Analyser, "start", lambda *_: None)
     home.change_settings(confirm=seed % 2 == 1)
     chance, fake = random.Random(seed), FakeSession(seed, ruleset=RULESETS[seed % len(RULESETS)])
-    async with in_session(fake, home, hints=True, look=Look(seed % 2 == 0, seed % 3 > 0)) as screen:
+    async with in_session(
+        fake, home, against_computer=True, look=Look(seed % 2 == 0, seed % 3 > 0)
+    ) as screen:
         for _ in range(500):
             match chance.randrange(30):
                 case 0:

@@ -3,25 +3,12 @@
 import random
 
 import pytest
-from msgspec.structs import replace
 
-from p2p_chicago.rules import STANDARD, Allow, Discard, Place, Raid, Trade, play
+from p2p_chicago.rules import Allow, Discard, Place, Raid, Trade, play
 from p2p_chicago.ui.screen.composer import CardPick, Composer
-from p2p_chicago.ui.screen.toolkit.page import ARROWS, neighbour
 from p2p_chicago.ui.typed_line import spelt
-from tests.ui.fake_session import FakeSession, some_move
-from tests.ui.headless import in_session
-
-CHOSEN = replace(STANDARD, start="chosen")
-
-
-def trading():
-    """Léa holds Raid, Trade and Bribe, in the middle of a game."""
-    return FakeSession(30, 38)
-
-
-def reacting(*, raid):
-    return FakeSession.at(lambda view: view.position.pending and ("raid" in view.hand) == raid)
+from tests.ui.fake_session import CHOSEN, FakeSession, reacting, some_move, trading
+from tests.ui.headless import by_arrows, in_session, picks_for
 
 
 def ends(composer):
@@ -41,31 +28,6 @@ def test_picks_lead_to_the_legal_moves_and_no_others(seed):
         if not view.position.pending:
             assert set(ends(Composer(view))) == set(view.legal_moves())
         fake.play_for_actor()
-
-
-def picks_for(view, move):
-    if view.position.pending:
-        return [move]
-    composer = Composer(view)
-    composer.propose(move)
-    picks = []
-    while composer.can_go_back:
-        picks.insert(0, composer.back())
-    return [*picks, "confirm"]
-
-
-async def by_arrows(screen, view, move):
-    for pick in picks_for(view, move):
-        page = screen.stack.top
-        paths, queue = {page.cursor: []}, [page.cursor]
-        for here in queue:
-            for arrow in ARROWS:
-                there = neighbour(screen.stack.hit_boxes(), page.options(), here, arrow)
-                if there not in paths:
-                    paths[there] = [*paths[here], arrow]
-                    queue.append(there)
-        assert set(paths) == set(page.options())
-        await screen.press(*paths[pick], "enter")
 
 
 async def by_mouse(screen, view, move):

@@ -1,36 +1,17 @@
 """The line-by-line client's commands, and the printer."""
 
 import pytest
-import trio
 
 from p2p_chicago.rules import Discard, Place
 from p2p_chicago.session.events import Listening, OfferedRoute, Said, Say
 from p2p_chicago.text import Text
-from p2p_chicago.ui.plain.player import PlainPlayer
-from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
 from tests.ui.fake_session import FakeSession
-
-
-class Script:
-    scripted = True
-
-    def __init__(self, *lines):
-        self._lines = iter(lines)
-
-    async def line(self):
-        await trio.lowlevel.checkpoint()
-        return next(self._lines, None)
-
-    async def drain(self):
-        return False
-
-    def offer(self, text):
-        pass
+from tests.ui.typist import script
 
 
 async def play(home, fake, *lines):
-    return await PlainPlayer(Script(*lines), Printer(ascii=False), Preferences(home), hints=False).run(fake)
+    return await script(*lines).play(fake, home)
 
 
 @pytest.mark.parametrize(

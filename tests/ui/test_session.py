@@ -30,9 +30,10 @@ from p2p_chicago.session.events import (
 )
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
+from p2p_chicago.ui.frontend import ChangeTable
+from p2p_chicago.ui.game import controller
 from p2p_chicago.ui.intents import GRACE
 from p2p_chicago.ui.screen.pages import analysing
-from p2p_chicago.ui.screen.pages import game as game_page
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import in_session
 
@@ -97,7 +98,7 @@ async def test_a_code_is_shown_first_and_the_long_invite_when_asked_for_or_when_
 async def test_a_waiting_host_can_ask_for_other_routes(home):
     async with in_session(hosting(), home) as screen:
         await screen.press("right", "right", "enter")
-        assert screen.result is None
+        assert screen.then == ChangeTable()
 
 
 @pytest.mark.parametrize(
@@ -221,9 +222,9 @@ async def test_hints_are_for_games_against_the_computer(home, monkeypatch, allow
     async def hint(view):
         return Hint(Trade("d1", "b1"), Text("Because."))
 
-    monkeypatch.setattr(game_page, "hint", hint)
+    monkeypatch.setattr(controller, "hint", hint)
     fake = FakeSession(30, 38)
-    async with in_session(fake, home, hints=allowed) as screen:
+    async with in_session(fake, home, against_computer=allowed) as screen:
         await screen.press("*")
         assert ("Hint: trade d1 b1. Because." if allowed else "only against the computer") in screen.text
         await screen.press("enter")

@@ -16,7 +16,7 @@ from tests.pair import Pair, entries
 from tests.stored import store
 from tests.ui.fake_session import NAMES
 from tests.ui.headless import in_session, running
-from tests.ui.test_spoken import Typist, play
+from tests.ui.typist import Typist, listen
 
 
 class StandIn:
@@ -92,7 +92,7 @@ async def test_escape_gives_up_sharing(home, analyse, session, page):
 @pytest.mark.parametrize("spoken", [False, True])
 async def test_the_line_clients_share_with_one_analysis(home, analyse, session, page, spoken):
     analyse.finish.set()
-    heard = (await play(home, session, ["share", "share", "quit"], spoken=spoken)).heard
+    heard = (await listen(home, session, ["share", "share", "quit"], spoken=spoken)).heard
     assert heard[1][-1] == heard[2][-1] == str(page)
     assert verdict(page) == "finished" and len(analyse.recaps) == 1
 
@@ -110,9 +110,8 @@ async def test_past_games_show_progress_and_fall_back_on_the_data_folder(analyse
 
 async def test_past_games_share_line_by_line(analyse, page, monkeypatch):
     typist = Typist(["1", "3"])
-    monkeypatch.setattr(frontend, "keyboard", lambda: typist)
     analyse.finish.set()
-    await MainMenu(frontend.PlainFrontend(ascii=False), Home.find())._past()
+    await MainMenu(typist.frontend(), Home.find())._past()
     assert str(page) in typist.heard[2] and verdict(page) == "finished"
 
 

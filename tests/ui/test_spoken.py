@@ -17,47 +17,16 @@ from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.analysis.review import analysis_in_words
-from p2p_chicago.ui.plain.player import PlainPlayer
-from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.questions import tell_question
 from tests.ui.fake_session import NAMES, FakeSession, some_move
+from tests.ui.typist import listen
 
 #: Brackets round a tile, sums as 2:0, money as 30k, a grid's padding, a chart, a fraction, an empty line.
 DRAWN = re.compile(r"[\[\]|#×\u2500-\u259f]|\(\d+k?\)|\d:\d|\dk\b|\d/\d|  |^$", re.MULTILINE)
 OWN_TILE = re.compile("You (place|post)|Vous (posez|postez)")
-
-
-class Typist:
-    """Types the next line once the client has nothing more to say, and notes what was said in between."""
-
-    scripted = False
-
-    def __init__(self, lines):
-        self._lines, self.heard, self.offered = iter(lines), [[]], []
-
-    def show(self, text, end="\n"):
-        self.heard[-1] += text.split("\n") if end else []
-
-    def offer(self, text):
-        self.offered.append(text)
-
-    async def line(self):
-        await trio.testing.wait_all_tasks_blocked()
-        self.heard.append([])
-        return next(self._lines, None)
-
-    async def drain(self):
-        return False
-
-
-async def play(home, fake, lines, *, spoken=True):
-    typist = Typist(lines)
-    await PlainPlayer(typist, Printer(False, spoken, typist.show), Preferences(home), hints=False).run(fake)
-    return typist
 
 
 def whole_game(fake):
@@ -71,7 +40,7 @@ async def test_a_turn_is_told_in_four_lines_and_nothing_is_drawn(home, language,
     for seed in range(4):
         home.change_settings(turns_played=0)  # with the tips
         fake = FakeSession(seed, ruleset=ruleset, you=("tony", "tino")[seed % 2])
-        opening, *turns, ending, _nothing = (await play(home, fake, whole_game(fake))).heard
+        opening, *turns, ending, _nothing = (await listen(home, fake, whole_game(fake))).heard
         # A tile that has only one place to go is not asked for, and is told in a line of its own.
         assert max(len([line for line in lines if not OWN_TILE.match(line)]) for lines in turns[1:]) <= 4
         assert len(opening[3:]) <= 4  # after the connection, the names and the aim
@@ -83,8 +52,8 @@ async def test_a_turn_is_told_in_four_lines_and_nothing_is_drawn(home, language,
 
 async def test_no_command_draws(home, language):
     asked = ["board", "street", "piles", "help", "rules", "hand", "corner c4", "try trade d1 b1", "streets"]
-    during = await play(home, FakeSession(30, 38), asked)
-    after = await play(home, FakeSession(30, 99), ["replay"])
+    during = await listen(home, FakeSession(30, 38), asked)
+    after = await listen(home, FakeSession(30, 99), ["replay"])
     question = tell_question(AcceptRules("Tom", STANDARD), spoken=True)[0]
     for lines in (*during.heard[:-1], *after.heard[:-1], [sentence.text for sentence in question]):
         assert lines and not DRAWN.search("\n".join(lines))
@@ -110,13 +79,13 @@ async def test_no_command_draws(home, language):
 )
 async def test_one_question_gets_one_answer(home, spoken, english, french, answer):
     fake = FakeSession(30, 38)
-    heard = (await play(home, fake, [english, french], spoken=spoken)).heard
+    heard = (await listen(home, fake, [english, french], spoken=spoken)).heard
     assert heard[1] == heard[2] and "\n".join(heard[1]).startswith(answer) and not fake.moves
 
 
 async def test_the_open_streets_come_richest_first(home):
     fake = FakeSession(3)
-    lines = (await play(home, fake, ["streets"])).heard[1]
+    lines = (await listen(home, fake, ["streets"])).heard[1]
     assert lines[0] == "Street c, $50,000, you lead 1 to 0, 5 free."
     amounts = [int(re.search(r"\$(\d+)", line)[1]) for line in lines]
     assert amounts == [50, 30, 30, 30, 20, 20, 20, 20, 10, 10, 10, 10]
@@ -125,13 +94,13 @@ async def test_the_open_streets_come_richest_first(home):
 @pytest.mark.parametrize("spoken", [False, True])
 async def test_the_opponents_card_is_told_once(home, spoken):
     fake = FakeSession.at(lambda view: view.position.pending and len(view.history) == 4)
-    card, told = fake.game.position.pending, "\n".join((await play(home, fake, [], spoken=spoken)).heard[0])
+    card, told = fake.game.position.pending, "\n".join((await listen(home, fake, [], spoken=spoken)).heard[0])
     assert told.rpartition(" places " if not spoken else "You place")[2].count(card.word.title()[:3]) == 1
 
 
 @pytest.mark.parametrize("spoken", [False, True])
 async def test_the_card_decision_says_where_the_tile_goes(home, spoken):
-    heard = (await play(home, FakeSession(3), [], spoken=spoken)).heard[0]
+    heard = (await listen(home, FakeSession(3), [], spoken=spoken)).heard[0]
     assert re.search(r"go(es)? on:? c2, c5(,| or) e5\.", "\n".join(heard))
 
 
@@ -148,20 +117,20 @@ async def test_a_bare_answer_picks_that_option(home, spoken):
         (f"place {move.value}", "Which corner?", move.corner),
     ):
         fake = FakeSession.at(two_tiles_and_corners)
-        heard = (await play(home, fake, [str(first), str(second)], spoken=spoken)).heard
+        heard = (await listen(home, fake, [str(first), str(second)], spoken=spoken)).heard
         assert heard[1][0].startswith(asked) and fake.moves == [move] and isinstance(move, Place)
 
 
 async def test_a_refused_line_stays_unless_it_cannot_be_seen(home):
     lines = ["plase 2 c4", "place 2 c4"]
-    assert (await play(home, FakeSession(3), lines, spoken=False)).offered == lines
-    assert (await play(home, FakeSession(3), lines)).offered == []
+    assert (await listen(home, FakeSession(3), lines, spoken=False)).offered == lines
+    assert (await listen(home, FakeSession(3), lines)).offered == []
 
 
 @pytest.mark.parametrize(("then", "sent"), [("", True), ("leave me that corner!", True), ("score", False)])
 async def test_words_left_over_are_offered_as_chat(home, then, sent):
     fake = FakeSession(3)
-    heard = (await play(home, fake, ["leave me that corner!", then, "", "hand"])).heard
+    heard = (await listen(home, fake, ["leave me that corner!", then, "", "hand"])).heard
     assert (
         heard[1] == ['Nothing was done: "leave" is typed on its own.', heard[1][1]] and "Enter" in heard[1][1]
     )
@@ -170,9 +139,9 @@ async def test_words_left_over_are_offered_as_chat(home, then, sent):
 
 
 async def test_the_setting_is_mentioned_once_and_kept(home):
-    first, second = [(await play(home, FakeSession(3), [], spoken=False)).heard[0][0] for _ in range(2)]
+    first, second = [(await listen(home, FakeSession(3), [], spoken=False)).heard[0][0] for _ in range(2)]
     assert "--spoken" in first and "--spoken" not in second
-    heard = (await play(home, FakeSession(3), ["spoken", "discard raid"], spoken=False)).heard
+    heard = (await listen(home, FakeSession(3), ["spoken", "discard raid"], spoken=False)).heard
     assert home.settings().spoken and heard[2][0] == "You discard Raid."
 
 
@@ -196,7 +165,7 @@ async def test_last_tells_how_long_the_opponent_has_thought(home, mock_clock, mo
         mock_clock.jump(185)
         yield from ("last", "quit")
 
-    heard = (await play(home, session_that_stops(FakeSession(3, you="tino")), lines())).heard
+    heard = (await listen(home, session_that_stops(FakeSession(3, you="tino")), lines())).heard
     assert heard[1] == ["No move yet."] and heard[2] == [
         "No move yet.",
         "Léa has been thinking for 3 minutes.",
@@ -208,14 +177,16 @@ async def test_a_resignation_is_news_and_a_lead_is_not_told_twice(home, spoken):
     events = [
         Decided("5eed" * 16, "tony", NAMES, Outcome("tony", by, "host")) for by in ("lead", "resignation")
     ]
-    heard = (await play(home, session_that_stops(FakeSession(3), *events), ["quit"], spoken=spoken)).heard[0]
+    heard = (await listen(home, session_that_stops(FakeSession(3), *events), ["quit"], spoken=spoken)).heard[
+        0
+    ]
     assert heard[-1] == "Tom has resigned: you win." and "never comes back" not in heard[-2]
 
 
 async def test_nothing_is_at_stake_after_a_resignation(home):
     fake = FakeSession(3)
     ended = Ended("5eed" * 16, "tony", NAMES, "tony", RIVAL["tony"], fake.game.recap(), "a.jsonl", 9, Score())
-    heard = (await play(home, session_that_stops(fake, ended), ["streets", "score", "next", "quit"])).heard
+    heard = (await listen(home, session_that_stops(fake, ended), ["streets", "score", "next", "quit"])).heard
     assert heard[1:4] == [
         ["No street is left to win."],
         ["You have $0, they have $0."],

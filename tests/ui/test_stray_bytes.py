@@ -6,9 +6,9 @@ import pytest
 from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
 
 from p2p_chicago.rules import Allow, Raid
+from tests.ui.fake_session import reacting, trading
 from tests.ui.headless import in_session
 from tests.ui.keyboard import keyboard, pasted
-from tests.ui.test_moves import reacting, trading
 
 REAL = b"\r\n!\x03"
 KNOWN = sorted(set(ANSI_SEQUENCES) - {*REAL.decode(), "\x1b[200~"})

@@ -7,10 +7,9 @@ from p2p_chicago.rules import Allow, Bribe, Discard, Place
 from p2p_chicago.session.events import Resign, Say
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice
-from tests.ui.fake_session import FakeSession
+from tests.ui.fake_session import FakeSession, reacting, trading
 from tests.ui.headless import in_session, running
 from tests.ui.keyboard import keyboard, pasted
-from tests.ui.test_moves import reacting, trading
 
 EDITS = [
     ("\x1b\x7f", "say one "),  # Alt+Backspace

@@ -29,8 +29,7 @@ from tests.pair import Pair, entries
 from tests.stored import store
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import in_session, running
-from tests.ui.test_ladder import lines
-from tests.ui.test_plain import Script
+from tests.ui.typist import Typist
 
 CODE, STALE = "74-kiwi-piano-zoo", "173-horizon-rugby-sofa"
 MEETING = MeetRequest(friend=Friend("ab" * 32, "Tom", ()))
@@ -225,6 +224,5 @@ async def test_a_code_can_be_typed_line_by_line(home, monkeypatch):
         return SessionResult("unfinished", None)
 
     monkeypatch.setattr(start_game, "run_request", wait)
-    monkeypatch.setattr(Script, "scripted", False)
-    await start_game.start_game(lines(monkeypatch, CODE, "quit"), home, MEETING)
+    await start_game.start_game(Typist([CODE, "quit"]).frontend(), home, MEETING)
     assert requests[1].routes.address == CODE

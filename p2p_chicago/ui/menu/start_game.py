@@ -15,7 +15,7 @@ from p2p_chicago.session.events import SessionResult
 from p2p_chicago.storage.history import find_game, last_rules
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
-from p2p_chicago.ui.frontend import AfterGame, Frontend, WhileWaiting
+from p2p_chicago.ui.frontend import ChangeTable, Frontend, GameOptions, JoinInstead, MeetAgain, NextLevel
 from p2p_chicago.ui.menu.hosting import HostingMenu
 from p2p_chicago.ui.menu.practice import play_on, solve_puzzles
 from p2p_chicago.ui.menu.waiting import FriendWatch
@@ -29,15 +29,16 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
     while True:
         level = computer_level(request, home)
         above = next_rung(level) if level else None
-        after = AfterGame(partial(play_on, frontend, home), rung(above) if above else None)
         if level is None and not frontend.scripted:
-            return await _run_with_friend(frontend, home, request, after)
-        session = partial(run_request, request, home)
-        result = await frontend.run(
-            session, Preferences(home), hints=bool(level), adjustable=False, after=after
+            return await _run_with_friend(frontend, home, request)
+        options = GameOptions(
+            against_computer=level is not None,
+            next_level=rung(above) if above else None,
+            play_on=partial(play_on, frontend, home),
         )
-        assert result is not None
-        if not (above and after.wants_next_level) or frontend.interrupted:
+        departure = await frontend.run(partial(run_request, request, home), Preferences(home), options)
+        result = departure.result
+        if not (above and departure.then == NextLevel()) or frontend.interrupted:
             return result
         ruleset = (
             request.ruleset
@@ -48,9 +49,7 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
         request = PlayRequest(player=replace(request.player, transcript=None), level=above, ruleset=ruleset)
 
 
-async def _run_with_friend(
-    frontend: Frontend, home: Home, request: Request, after: AfterGame
-) -> SessionResult:
+async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> SessionResult:
     """Whoever waits may stop to take a code, to change their rules and routes, or for a rematch."""
     if isinstance(request, HostRequest):
         menu = HostingMenu(frontend, home, request)
@@ -61,43 +60,43 @@ async def _run_with_friend(
     #: The wait to go back to, if the code that was typed there leads nowhere.
     before: Request | None = None
     while True:
-        friend = printable(request.friend.name) if isinstance(request, MeetRequest) else None
-        waiting = WhileWaiting(partial(solve_puzzles, frontend, home), friend)
+        options = GameOptions(
+            play_on=partial(play_on, frontend, home),
+            waits_for_friend=True,
+            friend=printable(request.friend.name) if isinstance(request, MeetRequest) else None,
+            solve_puzzles=partial(solve_puzzles, frontend, home),
+            can_change_table=isinstance(request, HostRequest),
+        )
         watch = FriendWatch(request, partial(run_request, request, home))
         try:
-            result = await frontend.run(
-                watch.run,
-                Preferences(home),
-                hints=False,
-                adjustable=isinstance(request, HostRequest),
-                after=after,
-                waiting=waiting,
-            )
+            departure = await frontend.run(watch.run, Preferences(home), options)
         except ChicagoError as error:
             if before is None or frontend.unfinished or frontend.interrupted:
                 raise
             await frontend.tell(_("That did not work"), tr(error.text))
-            request, before = before, None
+            request = before
+            before = None
             continue
-        before, last = None, result if result and (result.game or not last.game) else last
-        if frontend.interrupted:
-            return last
-        if waiting.code:
-            before = _same_wait(request, result)
-            request = join_instead(request, home, result.game if result else None, waiting.code)
-        elif watch.wants_to_meet and (meeting := meet_after(request, home, last.game)):
-            request = meeting
-        elif result:
-            return last
-        else:
-            assert isinstance(request, HostRequest)
-            menu = HostingMenu(frontend, home, request)
-            await menu.run(again=True)
-            request = menu.request
+        before = None
+        result = departure.result
+        if result.game or not last.game:
+            last = result
+        match None if frontend.interrupted else departure.then:
+            case JoinInstead(code):
+                before = _same_wait(request, result)
+                request = join_instead(request, home, result.game, code)
+            case MeetAgain() if meeting := meet_after(request, home, last.game):
+                request = meeting
+            case ChangeTable() if isinstance(request, HostRequest):
+                menu = HostingMenu(frontend, home, request)
+                await menu.run(again=True)
+                request = menu.request
+            case _:
+                return last
 
 
-def _same_wait(request: Request, result: SessionResult | None) -> Request | None:
+def _same_wait(request: Request, result: SessionResult) -> Request | None:
     """The game on the board may have been dealt since `request` was made."""
-    if result and result.game:
+    if result.game:
         return resume_after(request, result.game)
     return None if isinstance(request, JoinRequest) else request

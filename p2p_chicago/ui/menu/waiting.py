@@ -1,15 +1,12 @@
-"""A person whose friend is not there: what they are told, and how they ask for another game."""
+"""Advice for a person whose friend has not come after a while."""
 
 import trio
 
 from p2p_chicago.app.requests import HostRequest, JoinRequest, Request
 from p2p_chicago.session.events import (
     Event,
-    Intent,
-    Leave,
     Notice,
     Player,
-    Rematch,
     SessionResult,
     SessionState,
     StateChanged,
@@ -46,11 +43,12 @@ class FriendWatch:
                 _WITH_A_CODE if isinstance(request, HostRequest) else _FOR_A_NEW_GAME
             )
         self._now, self._in_state = StateChanged(SessionState.WAITING, "away"), trio.CancelScope()
-        #: Whether the session was ended to wait for the friend by name, as they will for us.
-        self.wants_to_meet = False
 
     async def run(self, player: Player) -> SessionResult:
-        self._player, self.choose, self.confirm = player, player.choose, player.confirm
+        self._player = player
+        self.choose = player.choose
+        self.confirm = player.confirm
+        self.next_intent = player.next_intent
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._advise)
             result = await self._run_session(self)
@@ -62,13 +60,6 @@ class FriendWatch:
             self._now = event
             self._in_state.cancel()
         self._player.notify(event)
-
-    async def next_intent(self) -> Intent:
-        intent = await self._player.next_intent()
-        if isinstance(intent, Rematch) and self._now.link == "left":
-            self.wants_to_meet = True
-            return Leave()
-        return intent
 
     async def _advise(self) -> None:
         while True:

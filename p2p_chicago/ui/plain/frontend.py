@@ -15,14 +15,22 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.words import fold
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
-from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn, WhileWaiting
+from p2p_chicago.ui.frontend import (
+    Check,
+    Choice,
+    Complete,
+    Departure,
+    GameOptions,
+    PlayOn,
+)
+from p2p_chicago.ui.game.controller import GameController
+from p2p_chicago.ui.game.exercise import ExerciseController
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.output import on_terminal
-from p2p_chicago.ui.plain.exercise import PlainExercisePlayer
+from p2p_chicago.ui.plain.exercise import PlainExerciseClient
 from p2p_chicago.ui.plain.keyboard import keyboard
 from p2p_chicago.ui.plain.past_move import read_step, tell_analysis, tell_step
-from p2p_chicago.ui.plain.player import PlainPlayer
+from p2p_chicago.ui.plain.player import PlainClient
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
@@ -41,8 +49,8 @@ class PlainFrontend:
         self.exit_lines: list[str] = []
         self.unfinished: str | None = None
         self.interrupted = False
-        #: The player of the session that is running.
-        self._player: PlainPlayer | None = None
+        #: The client of the session that is running.
+        self._client: PlainClient | None = None
         self.scripted = self._keyboard.scripted
 
     def perform(self, show: Callable[[], Awaitable[T]]) -> T:
@@ -142,33 +150,36 @@ class PlainFrontend:
             await play_on(recap, step, recap.history[step].by)
 
     async def attempt(self, attempt: Attempt, preferences: Preferences) -> None:
-        printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
-        player = PlainExercisePlayer(self._keyboard, printer, preferences, attempt)
+        printer = self._game_printer(against_computer=True)
+        game = ExerciseController(printer.session_view, preferences, attempt)
+        client = PlainExerciseClient(self._keyboard, printer, game)
         try:
-            await player.attempt()
+            await client.attempt()
         finally:
-            self.interrupted, self._printer.spoken = player.interrupted, printer.spoken
-            self._keyboard.complete = None
-        if self.interrupted and self._player:  # the signal was meant for the game under the practice too
-            self._player.interrupt()
+            self._take_over_from(client, printer)
+        if self.interrupted and self._client:  # The signal was meant for the game under the practice too.
+            self._client.interrupt()
 
     async def run(
-        self,
-        run_session: SessionRunner,
-        preferences: Preferences,
-        *,
-        hints: bool,
-        adjustable: bool,
-        after: AfterGame | None = None,
-        waiting: WhileWaiting | None = None,
-    ) -> SessionResult | None:
-        printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
-        player = self._player = PlainPlayer(
-            self._keyboard, printer, preferences, hints=hints, after=after, waiting=waiting
-        )
+        self, run_session: SessionRunner, preferences: Preferences, options: GameOptions
+    ) -> Departure:
+        printer = self._game_printer(against_computer=options.against_computer)
+        game = GameController(printer.session_view, preferences, options)
+        client = self._client = PlainClient(self._keyboard, printer, game)
         try:
-            return await player.run(run_session)
+            return await client.run(run_session)
         finally:
-            self.interrupted, self.unfinished = player.interrupted, printer.session_view.unfinished
-            self._printer.spoken, self._keyboard.complete = printer.spoken, None
-            self._player = None
+            self._take_over_from(client, printer)
+            self.unfinished = printer.session_view.unfinished
+            self._client = None
+
+    def _game_printer(self, *, against_computer: bool) -> Printer:
+        printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
+        # A person who plays the computer is spared the lines about the connection. A script may rely on them.
+        printer.session_view.against_computer = against_computer and not self.scripted
+        return printer
+
+    def _take_over_from(self, client: PlainClient, printer: Printer) -> None:
+        self.interrupted = client.interrupted
+        self._printer.spoken = printer.spoken
+        self._keyboard.complete = None

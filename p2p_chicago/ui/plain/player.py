@@ -1,53 +1,45 @@
 """A person, or a script, playing line by line."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar
 
 import trio
 
-from p2p_chicago.app.join import code_in
-from p2p_chicago.bots.advice import Hint, analyse, hint
+from p2p_chicago.bots.advice import analyse
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.language.words import fold
-from p2p_chicago.rules import STREETS, Move, Place, Recap, View
+from p2p_chicago.rules import STREETS, Place, Recap, View
 from p2p_chicago.session.events import (
     Began,
     Ended,
     Event,
-    Intent,
     LinkChanged,
     Met,
-    Question,
-    Rematch,
     RematchOffered,
-    Resign,
-    SessionResult,
-    TakeBack,
-    TookHint,
 )
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, meant, spellings, tell_not_now
-from p2p_chicago.ui.frontend import AfterGame, WhileWaiting
-from p2p_chicago.ui.intents import ENDING_SIGNALS, Future, IntentQueue, SessionRunner
-from p2p_chicago.ui.only_move import only_move
+from p2p_chicago.ui.commands import COMMANDS, Situation, spellings
+from p2p_chicago.ui.frontend import (
+    Departure,
+)
+from p2p_chicago.ui.game.controller import Chosen, GameController, NotNow, Order
+from p2p_chicago.ui.game.pending import Turn, YesNo
+from p2p_chicago.ui.intents import ENDING_SIGNALS, SessionRunner
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.plain.keyboard import Keyboard
 from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_analysis, tell_step
 from p2p_chicago.ui.plain.style import style_for
-from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.typed_line import (
-    MaybeChat,
-    chat,
-    check_like_a_move,
     completions,
     partly_typed,
     read_command,
-    read_move,
     spelt,
     split_command,
     tell_hint,
@@ -57,50 +49,43 @@ from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question
 
-#: Of no use here: the log and the invite are already printed, and a code or a move is simply typed.
-_COMMANDS = COMMANDS.keys() - {"log", "invite", "code", "confirm"}
+T = TypeVar("T")
+
+#: The commands that this client carries out itself, besides those of the controller.
+_OWN = {
+    *answers.QUESTIONS,
+    *("last", "street", "corner", "board", "moves", "try", "piles", "help", "rules", "hint"),
+    *("puzzles", "spoken", "replay", "analyse", "practise", "share"),
+}
 
 
-@dataclass
-class _MoveWanted:
-    view: View
-    answer: Future[Move] = field(default_factory=Future)
-    #: Half of a placement, which a bare answer completes.
-    begun: str = ""
+class PlainClient:
+    """The `GameClient` that prints lines and reads them."""
 
-
-class _NotNow(BadInput):
-    """There is nothing to mend in the line: it came at the wrong moment."""
-
-
-class PlainPlayer:
-    def __init__(
-        self,
-        keyboard: Keyboard,
-        printer: Printer,
-        preferences: Preferences,
-        *,
-        hints: bool,
-        after: AfterGame | None = None,
-        waiting: WhileWaiting | None = None,
-    ) -> None:
-        self._keyboard, self._printer, self._preferences, self._hints = keyboard, printer, preferences, hints
-        self._session_view, self._write = printer.session_view, printer.write
-        # A person who plays the computer is spared the lines about the connection. A script may rely on them.
-        self._session_view.against_computer = hints and not keyboard.scripted
-        self._intents, self._after = IntentQueue(), after or AfterGame()
-        self._waiting, self._solving = waiting, False
-        self._turn: _MoveWanted | None = None
-        self._question: Future[bool] | None = None
-        #: The line that has been offered as chat.
-        self._unsent: str | None = None
-        self._wants_rematch = False
+    def __init__(self, keyboard: Keyboard, printer: Printer, game: GameController) -> None:
+        self._keyboard = keyboard
+        self._printer = printer
+        self._write = printer.write
+        self._game = game
+        self._session_view = game.session_view
+        self._preferences = game.preferences
+        #: A script gives every move, so that its lines keep in step with the game.
+        self.only_move_seconds = None if keyboard.scripted else 0
+        #: Whether puzzles are being solved during a wait.
+        self._solving = False
+        #: Half of a placement, which a bare answer completes in the same turn.
+        self._begun = ""
+        #: The turn in which the player resigned. A script's next line waits for the result instead.
+        self._resigned_in: Turn | None = None
         self._changed = trio.lowlevel.ParkingLot()
-        #: That of the game which has just ended, once it has been asked for.
+        #: The analysis of the game that has just ended, once it has been asked for.
         self._analysis: Analysis | None = None
         self.interrupted = False
 
-    async def run(self, run_session: SessionRunner) -> SessionResult:
+    async def run(self, run_session: SessionRunner) -> Departure:
+        return await self._reading_while(partial(self._game.run, run_session, self))
+
+    async def _reading_while(self, play: Callable[[], Awaitable[T]]) -> T:
         self._keyboard.complete = self._complete
         if not self._printer.spoken:
             self._write(*self._preferences.mention_spoken())
@@ -113,19 +98,19 @@ class PlainPlayer:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(leave_on_signal)
                 nursery.start_soon(self._read)
-                outcome = await self._intents.run(run_session, self, self._session_view)
+                outcome = await play()
                 nursery.cancel_scope.cancel()
         return outcome
 
     def interrupt(self) -> None:
         self.interrupted = True
-        self._intents.leave()
+        self._game.leave()
 
-    def notify(self, event: Event) -> None:
-        self._printer.notify(event)
+    def show(self, event: Event, told: list[Sentence]) -> None:
+        self._printer.tell(event, told)
         if isinstance(event, Ended):
-            self._wants_rematch, self._analysis = False, None
-            if level := self._after.level_offered(event):
+            self._analysis = None
+            if level := self._game.level_offered:
                 self._write(_("Ready for level {number}? Type next.", number=level))
             self._write(_("Type rematch, replay, analyse, share or quit."))
         if isinstance(event, Began) and self._preferences.newcomer:
@@ -136,46 +121,28 @@ class PlainPlayer:
             self._ring()
         self._changed.unpark_all()
 
-    async def choose(self, view: View) -> Move:
-        if not self._keyboard.scripted and (move := only_move(view, against_computer=self._hints)):
-            if view.position.phase == "card":  # the board comes with this question
-                self._write(*self._decision(view)[:-1])
-        else:
-            move = await self._ask_for_move(view)
-        if isinstance(move, Place):
-            self._preferences.count_turn()
-        return move
-
-    async def _ask_for_move(self, view: View) -> Move:
-        turn = self._turn = _MoveWanted(view)
-        self._ask(*self._decision(view))
-        try:
-            return await turn.answer.wait()
-        finally:
-            self._turn = None
+    @contextmanager
+    def showing_turn(self, turn: Turn) -> Iterator[None]:
+        self._begun = ""
+        if not turn.only_move:
+            self._ask(*self._decision(turn.view))
+        elif turn.view.position.phase == "card":  # The board is printed with this question, and no other.
+            self._write(*self._decision(turn.view)[:-1])
+        yield
 
     def _decision(self, view: View) -> list[str]:
         return style_for(self._printer).decision(
             self._session_view.perspective, view, self._preferences.turns_played
         )
 
-    async def _advise(self, view: View) -> Hint:
-        return await hint(view)
-
-    async def confirm(self, question: Question) -> bool:
-        text, asked = tell_question(question, spoken=self._printer.spoken)
-        return await self._yes_or_no(asked, *(sentence.text for sentence in text))
-
-    async def _yes_or_no(self, question: str, *before: str) -> bool:
-        answer = self._question = Future()
-        self._ask(*before, _("{question} Type yes or no.", question=question))
-        try:
-            return await answer.wait()
-        finally:
-            self._question = None
-
-    async def next_intent(self) -> Intent:
-        return await self._intents.next()
+    @contextmanager
+    def showing_question(self, question: YesNo) -> Iterator[None]:
+        if isinstance(question.subject, Text):
+            self._ask(_yes_or_no(tr(question.subject)))
+        else:
+            text, asked = tell_question(question.subject, spoken=self._printer.spoken)
+            self._ask(*(sentence.text for sentence in text), _yes_or_no(asked))
+        yield
 
     def _ask(self, *lines: str) -> None:
         self._write(*lines)
@@ -183,39 +150,28 @@ class PlainPlayer:
         self._changed.unpark_all()
 
     def _ring(self) -> None:
-        if self._preferences.bell and not (self._hints or self._keyboard.scripted):
+        if self._preferences.bell and not (self._game.options.against_computer or self._keyboard.scripted):
             self._keyboard.show("\a", end="")
 
     def _complete(self, line: str) -> list[str]:
-        turn = self._turn
+        turn = self._game.turn
         moves = [spelt(move) for move in turn.view.legal_moves()] if turn else []
         tries = [f"{spelt('try')} {move}" for move in moves]
-        commands = ("yes", "no") if self._question else applicable(_COMMANDS, self._situation())
+        commands = ("yes", "no") if self._game.question else self._game.commands(_OWN)
         return completions(line, [*moves, *sorted(spellings(commands)), *tries])
 
-    def _situation(self) -> Situation:
-        ended = self._session_view.ended
-        return Situation(
-            session=self._session_view,
-            turn=self._turn is not None,
-            question=self._question is not None,
-            hints=self._hints,
-            waiting=self._waiting is not None and self._session_view.alone,
-            can_meet=self._waiting is not None,
-            next_level=bool(ended and self._after.level_offered(ended)),
-        )
-
     def _needs_a_line(self) -> bool:
+        game = self._game
         if self._session_view.ended:
-            return not self._wants_rematch or self._session_view.link == "left"
-        return bool(self._question or self._turn)
+            return not game.wants_rematch or self._session_view.link == "left"
+        return bool(game.question) or game.turn not in (None, self._resigned_in)
 
     def _is_time_for(self, command: str | None) -> bool:
         return (
             command == "quit"
             or self._needs_a_line()
             or (command in ("say", "resign") and self._session_view.playing)
-            or (command == "undo" and self._session_view.kept_move is not None)
+            or (command == "undo" and self._game.can_undo)
         )
 
     async def _until(self, condition: Callable[[], object]) -> None:
@@ -227,111 +183,81 @@ class PlainPlayer:
         """A script is taken at its first word and must give whole moves, since it cannot be asked back."""
         return self._keyboard.scripted and not self._printer.spoken
 
-    def _command(self, line: str) -> tuple[str | None, str]:
-        return split_command(line) if self._literal else read_command(line)
+    def _command_in(self, line: str) -> str | None:
+        return (split_command(line) if self._literal else read_command(line))[0]
 
     async def _read(self) -> None:
+        game = self._game
         while (line := await self._keyboard.line()) is not None:
-            unsent, self._unsent = self._unsent, None
-            command, rest = ("say", unsent) if unsent and line in ("", unsent) else self._command(line)
-            if not (line or command):
+            offered = game.offered_as_chat
+            game.offered_as_chat = None
+            if offered and line in ("", offered):
+                line = f"say {offered}"
+            if not line:
                 continue
             if self._keyboard.scripted:
-                await self._until(partial(self._is_time_for, command))
+                await self._until(partial(self._is_time_for, self._command_in(line)))
             try:
-                await (self._give(command, rest) if command else self._play(line))
+                await self._submit(line)
             except ChicagoError as error:
                 await self._refuse(line, error)
-            if self._intents.leaving:  # the next lines are the menu's
+            if game.leaving:  # The next lines are the menu's.
                 return
         await self._until(self._needs_a_line)
-        self._intents.leave()
+        game.leave()
 
     async def _refuse(self, line: str, error: ChicagoError) -> None:
         self._write(tr(error.text))
-        can_chat = self._session_view.opponent and not self._session_view.against_computer
-        if isinstance(error, MaybeChat) and can_chat and not self._keyboard.scripted:
-            await self._ignore_the_rest()  # so that a doubled Enter does not send it
-            self._unsent = line
+        if not self._keyboard.scripted and self._game.offer_as_chat(line, error):
+            await self._ignore_the_rest()  # A doubled Enter must not send the line.
             self._write(_("To send that line as chat, press Enter."))
         # Somebody with a screen reader would not know that the line is still there. Up brings it back.
-        if not (isinstance(error, _NotNow) or self._printer.spoken):
+        if not (isinstance(error, NotNow) or self._printer.spoken):
             self._keyboard.offer(line)
 
-    def _legal(self, line: str) -> tuple[_MoveWanted, Move]:
-        if self._question:
-            raise _NotNow(Text("Type yes or no."))
-        if (turn := self._turn) is None:
-            check_like_a_move(line)
-            raise _NotNow(self._session_view.why_no_move())
-        move = read_move(line, None if self._literal else turn.view)
-        turn.view.check(move)
-        return turn, move
-
-    async def _play(self, line: str) -> None:
-        if self._waiting and self._session_view.alone and (code := code_in(line)):
-            self._waiting.code = code
-            self._intents.leave()
-            return
+    async def _submit(self, line: str) -> None:
         if self._session_view.ended and line.isdecimal() and not self._literal:
-            await self._give("practise", line)
-            return
-        if (turn := self._turn) and not self._literal:
-            if read_targets(line) and partly_typed(f"{turn.begun} {line}", turn.view):
-                line = f"{turn.begun} {line}"
+            line = f"practise {line}"
+        if (turn := self._game.turn) and not (self._literal or self._game.question):
+            if read_targets(line) and partly_typed(f"{self._begun} {line}", turn.view):
+                line = f"{self._begun} {line}"
             meant = [move for move in partly_typed(line, turn.view) if isinstance(move, Place)]
             if len(meant) > 1:
-                turn.begun = line
+                self._begun = line
                 self._write(_which(meant))
                 return
-        turn, move = self._legal(line)
-        self._turn = None
-        await self._ignore_the_rest()
-        turn.answer.give(move)
+        match self._game.read(line, _OWN, literal=self._literal):
+            case Order(command, words):
+                await self._obey(command, words)
+            case Chosen() as chosen:
+                await self._ignore_the_rest()
+                self._game.play(chosen)
 
     async def _ignore_the_rest(self) -> None:
         if await self._keyboard.drain():
             self._write(_("Several lines came at once; only the first was used."))
 
-    async def _give(self, typed: str, rest: str) -> None:
-        now = self._situation()
-        if (command := meant(typed, now)) in applicable(_COMMANDS, now):
-            await self._obey(command, rest)
-        else:
-            self._write(tell_not_now(command, now))
-
     async def _obey(self, command: str, rest: str) -> None:
-        session_view = self._session_view
+        game = self._game
+        game.check(command, _OWN)
         match command:
-            case "yes" | "no" if question := self._question:
-                self._question = None
+            case "yes" | "no" if question := game.question:
                 await self._ignore_the_rest()
-                question.give(command == "yes")
-            case "say":
-                self._intents.make(chat(rest))
-            case "quit":
-                self._intents.leave()
-            case "undo":
-                self._intents.make(TakeBack())
-            case "puzzles" if self._waiting:
-                await self._solve_puzzles(self._waiting)
-            case "bell":
-                self._write(self._preferences.toggle_bell())
+                if game.question is question:
+                    game.do(command)
+            case "puzzles" if solve := game.options.solve_puzzles:
+                await self._solve_puzzles(solve)
             case "spoken":
                 self._printer.spoken = not self._printer.spoken
                 self._write(self._preferences.keep_spoken(self._printer.spoken))
             case "resign":
                 await self._resign()
-            case "rematch":
-                self._wants_rematch = True
-                self._intents.make(Rematch())
-            case "level":
-                self._after.wants_next_level = True
-                self._intents.leave()
-            case "practise" if session_view.ended and not self._wants_rematch:
-                await self._practise(session_view.ended.recap, rest)
-            case _:
+            case "practise" if self._session_view.ended and not game.wants_rematch:
+                await self._practise(self._session_view.ended.recap, rest)
+            case _ if command in _OWN:
                 self._write(*await self._answer(command, rest))
+            case _ if remark := game.do(command, rest):
+                self._write(remark)
 
     async def _answer(self, command: str, rest: str) -> list[str]:
         """The commands that change nothing."""
@@ -340,14 +266,14 @@ class PlainPlayer:
         recap = session_view.ended.recap if session_view.ended else None
         match command:
             case "help":
-                return style.printed(_help(self._situation()))
+                return style.printed(_help(self._game.situation))
             case "rules":
                 return style.rules()
             case "replay" if recap:
                 return [*style.whole_game(perspective, recap), *self._how_to_practise()]
             case "analyse" if recap:
                 analysis = await self._analyse(recap)
-                can_pick = self._after.play_on is not None and not self._keyboard.scripted
+                can_pick = self._game.options.play_on is not None and not self._keyboard.scripted
                 review = tell_analysis(self._printer, perspective, recap, analysis, can_pick=can_pick)
                 return [*review, *self._how_to_practise()]
             case "share" if recap and session_view.ended:
@@ -368,17 +294,16 @@ class PlainPlayer:
                 return answers.QUESTIONS[command](perspective, now)
             case "piles" if view:
                 return style.piles(perspective, view.position)
-            case "moves" if self._turn:
-                moves = map(spelt, self._turn.view.legal_moves())
+            case "moves" if turn := self._game.turn:
+                moves = map(spelt, turn.view.legal_moves())
                 listed = ", ".join(move for move in moves if fold(move).startswith(fold(spelt(fold(rest)))))
                 return [listed or _("No such move can be played now.")]
             case "try":
-                turn, move = self._legal(rest)
-                return [style.preview(perspective, turn.view.position, move)]
-            case "hint" if self._turn:
-                advice = await self._advise(self._turn.view)
-                self._intents.make(TookHint())
-                return [tell_hint(advice)]
+                chosen = self._game.read_move(rest, literal=self._literal)
+                return [style.preview(perspective, chosen.turn.view.position, chosen.move)]
+            case "hint" if turn := self._game.turn:
+                advice = await self._game.hint(turn)
+                return [tell_hint(advice)] if advice else []
         return [_("That cannot be done now. Type help for the commands.")]
 
     async def _analyse(self, recap: Recap) -> Analysis:
@@ -388,32 +313,38 @@ class PlainPlayer:
         return self._analysis
 
     def _how_to_practise(self) -> list[str]:
-        return [how_to_practise()] if self._after.play_on else []
+        return [how_to_practise()] if self._game.options.play_on else []
 
     async def _practise(self, recap: Recap | None, number: str) -> None:
-        if not (recap and self._after.play_on):
-            raise _NotNow(Text("That cannot be done now. Type help for the commands."))
+        if not (recap and self._game.options.play_on):
+            raise NotNow(Text("That cannot be done now. Type help for the commands."))
         step = read_step(recap, number)
         self._write(*tell_step(self._printer, self._session_view.perspective, recap, step, self._analysis))
-        await self._after.play_on(recap, step, recap.history[step].by)
+        await self._game.options.play_on(recap, step, recap.history[step].by)
         self._keyboard.complete = self._complete
         self._write(_("Type rematch, replay, analyse, share or quit."))
 
-    async def _solve_puzzles(self, waiting: WhileWaiting) -> None:
+    async def _solve_puzzles(self, solve: Callable[[], Awaitable[None]]) -> None:
         self._solving = True
         try:
-            await waiting.solve_puzzles()
+            await solve()
         finally:
-            self._solving, self._keyboard.complete = False, self._complete
-        self._write(*(self._decision(self._turn.view) if self._turn else [_("Back to the table")]))
+            self._solving = False
+            self._keyboard.complete = self._complete
+        turn = self._game.turn
+        self._write(*(self._decision(turn.view) if turn else [_("Back to the table")]))
 
     async def _resign(self) -> None:
-        self._write(_("{question} Type yes or no.", question=_("Resign this game?")))
-        if self._command(await self._keyboard.line() or "")[0] == "yes":
-            self._turn = None  # at once, so that a script's next line waits for the result
-            self._intents.make(Resign())
-        else:
+        self._write(_yes_or_no(_("Resign this game?")))
+        if self._command_in(await self._keyboard.line() or "") != "yes":
             self._write(_("You did not resign."))
+            return
+        self._resigned_in = self._game.turn
+        self._game.do("resign")
+
+
+def _yes_or_no(question: str) -> str:
+    return _("{question} Type yes or no.", question=question)
 
 
 def _help(now: Situation) -> list[guide.Passage]:

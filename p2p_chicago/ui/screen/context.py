@@ -1,16 +1,16 @@
 """What lasts through a session, whichever page is in front."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.session.events import Ended, Event, LinkChanged, Listening, Met, Notice, Said, Updated
-from p2p_chicago.ui.frontend import AfterGame, WhileWaiting
-from p2p_chicago.ui.intents import IntentQueue
-from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.session.events import Began, Ended, Event, LinkChanged, Listening, Met, Notice, Said, Updated
+from p2p_chicago.ui.frontend import JoinInstead
+from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.session_view import Sentence, SessionView
+from p2p_chicago.ui.session_view import Sentence
 
 #: Cells that a name may take on the screen.
 LONGEST_SHOWN = 16
@@ -19,27 +19,14 @@ _KEPT = 400
 
 
 class ScreenContext:
-    def __init__(
-        self,
-        stack: PageStack,
-        preferences: Preferences,
-        *,
-        against_computer: bool,
-        after: AfterGame | None = None,
-        waiting: WhileWaiting | None = None,
-    ) -> None:
-        self.stack, self.preferences = stack, preferences
-        self.after, self._waiting = after or AfterGame(), waiting
-        self.can_meet = waiting is not None
-        self.friend = waiting.friend if waiting else None
+    def __init__(self, stack: PageStack, game: GameController) -> None:
+        self.stack = stack
+        self.game = game
+        self.preferences = game.preferences
+        self.session_view = game.session_view
+        self.editor = LineEditor()
         #: Whether puzzles are open over the session's own page.
         self.solving = False
-        self.session_view, self.intents, self.editor = (
-            SessionView(LONGEST_SHOWN, stack.now),
-            IntentQueue(),
-            LineEditor(),
-        )
-        self.session_view.against_computer = against_computer
         self.log: list[Sentence] = []
         #: How much of the log is newer than the last tile that the player placed.
         self.fresh = 0
@@ -50,11 +37,10 @@ class ScreenContext:
         self.unread_warnings: list[str] = []
         #: Those that end when the opponent is connected.
         self._until_linked: set[str] = set()
+        #: Whether the next position is the first of a resumed game, whose past is no news.
+        self._resuming = False
 
-    def record(self, event: Event) -> None:
-        began = self.session_view.began
-        resuming = began is not None and began.resumed and self.session_view.view is None
-        told = self.session_view.follow(event)
+    def record(self, event: Event, told: list[Sentence]) -> None:
         match event:
             case Said():
                 self._said = [*self._said[-_KEPT:], event]
@@ -71,29 +57,31 @@ class ScreenContext:
                     each for each in self.unread_warnings if each not in self._until_linked
                 ]
         self.add(told)
-        if resuming and isinstance(event, Updated):  # the game's past is no news
+        if isinstance(event, Began):
+            self._resuming = event.resumed
+        elif isinstance(event, Updated) and self._resuming:
+            self._resuming = False
             self.fresh = 0
 
     @property
     def waiting(self) -> bool:
-        return self._waiting is not None and self.session_view.alone
+        return self.game.situation.waiting
 
     def take_code(self, code: str) -> None:
-        if self._waiting:
-            self._waiting.code = code
-            self.intents.leave()
+        self.game.leave(JoinInstead(code))
 
     def open_puzzles(self) -> None:
-        if self._waiting and not self.solving:
+        if (solve := self.game.options.solve_puzzles) and not self.solving:
             self.solving = True
-            self.stack.start(partial(self._solve_puzzles, self._waiting))
+            self.stack.start(partial(self._solve_puzzles, solve))
 
-    async def _solve_puzzles(self, waiting: WhileWaiting) -> None:
+    async def _solve_puzzles(self, solve: Callable[[], Awaitable[None]]) -> None:
         try:
-            await waiting.solve_puzzles()
+            await solve()
         except ChicagoError as error:
             self.stack.warning = tr(error.text)
-        self.solving, self.stack.call_back = False, None
+        self.solving = False
+        self.stack.call_back = None
         self.stack.refresh()
 
     def chat(self, last: int = _KEPT) -> list[Sentence]:

@@ -9,20 +9,28 @@ from prompt_toolkit.history import InMemoryHistory
 
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
-from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.frontend import AfterGame, Check, Choice, Complete, PlayOn, WhileWaiting
+from p2p_chicago.ui.frontend import (
+    Check,
+    Choice,
+    Complete,
+    Departure,
+    GameOptions,
+    PlayOn,
+)
+from p2p_chicago.ui.game.controller import GameController
+from p2p_chicago.ui.game.exercise import ExerciseController
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
+from p2p_chicago.ui.screen.context import LONGEST_SHOWN
 from p2p_chicago.ui.screen.pages.analysing import Analyser, SharePage
 from p2p_chicago.ui.screen.pages.exercise import ExercisePage
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.pages.replay import ReplayPage, analysis_page
-from p2p_chicago.ui.screen.player import ScreenPlayer
+from p2p_chicago.ui.screen.player import ScreenClient
 from p2p_chicago.ui.screen.toolkit.dialogs import BusyPage, MenuPage, MessagePage, PromptPage
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.session_view import Sentence, SessionView
 from p2p_chicago.ui.wording.moves import Perspective
 
 T = TypeVar("T")
@@ -81,27 +89,21 @@ class ScreenFrontend:
         await analysis_page(self._stack, recap, shown, play_on).ask()
 
     async def attempt(self, attempt: Attempt, preferences: Preferences) -> None:
-        await ExercisePage(ScreenContext(self._stack, preferences, against_computer=True), attempt).run()
+        game = ExerciseController(self._session_view(against_computer=True), preferences, attempt)
+        await ExercisePage(self._stack, game).run()
 
     async def run(
-        self,
-        run_session: SessionRunner,
-        preferences: Preferences,
-        *,
-        hints: bool,
-        adjustable: bool,
-        after: AfterGame | None = None,
-        waiting: WhileWaiting | None = None,
-    ) -> SessionResult | None:
-        context = ScreenContext(
-            self._stack, preferences, against_computer=hints, after=after, waiting=waiting
-        )
-        player = ScreenPlayer(context, adjustable=adjustable)
+        self, run_session: SessionRunner, preferences: Preferences, options: GameOptions
+    ) -> Departure:
+        session_view = self._session_view(against_computer=options.against_computer)
+        client = ScreenClient(self._stack, GameController(session_view, preferences, options))
         try:
-            result = await player.run(run_session)
+            return await client.run(run_session)
         finally:
-            self.exit_lines, self.unfinished = (
-                player.exit_lines or self.exit_lines,
-                context.session_view.unfinished,
-            )
-        return None if player.adjusting and not self.interrupted else result
+            self.exit_lines = client.exit_lines or self.exit_lines
+            self.unfinished = session_view.unfinished
+
+    def _session_view(self, *, against_computer: bool) -> SessionView:
+        session_view = SessionView(LONGEST_SHOWN, self._stack.now)
+        session_view.against_computer = against_computer
+        return session_view

@@ -1,12 +1,13 @@
-"""A person at the full screen, as a session sees them."""
+"""A session on the full screen."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import trio
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import Move, View
 from p2p_chicago.session.events import (
     AcceptRules,
     AdmitKnown,
@@ -15,23 +16,25 @@ from p2p_chicago.session.events import (
     Decided,
     Ended,
     Event,
-    Intent,
     LinkChanged,
     Met,
     NewGame,
     Question,
     RematchOffered,
-    SessionResult,
     StateChanged,
 )
+from p2p_chicago.text import Text
+from p2p_chicago.ui.frontend import ChangeTable, Departure
+from p2p_chicago.ui.game.controller import GameController
+from p2p_chicago.ui.game.pending import Turn, YesNo
 from p2p_chicago.ui.intents import SessionRunner
-from p2p_chicago.ui.only_move import only_move
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.pages.game import GamePage
 from p2p_chicago.ui.screen.pages.result import ResultPage
 from p2p_chicago.ui.screen.pages.waiting import InvitePage, WaitingPage
 from p2p_chicago.ui.screen.toolkit.dialogs import MessagePage, YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import Page
+from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result
@@ -47,32 +50,34 @@ class _SessionQuestion(YesOrNo):
         return "", "Ctrl-C", _("leave")
 
 
-class ScreenPlayer:
-    def __init__(self, context: ScreenContext, *, adjustable: bool = False) -> None:
-        self._context, self._stack, self._session_view = context, context.stack, context.session_view
-        self._waiting_page, self._game_page = (
-            WaitingPage(context, self._adjust if adjustable else None),
-            GamePage(context),
-        )
+class ScreenClient:
+    """The `GameClient` of the full screen. It keeps the right page in front, and calls the player back."""
+
+    def __init__(self, stack: PageStack, game: GameController) -> None:
+        self._stack = stack
+        self._game = game
+        self._session_view = game.session_view
+        self._context = ScreenContext(stack, game)
+        change_table = partial(game.leave, ChangeTable()) if game.options.can_change_table else None
+        self._waiting_page = WaitingPage(self._context, change_table)
+        self._game_page = GamePage(self._context)
         self._page: Page = self._waiting_page
+        #: The state of the link at the last event.
+        self._link = self._session_view.link
+        self.only_move_seconds = self._game_page.only_move_seconds
         #: What to leave on the terminal.
         self.exit_lines: list[str] = []
-        #: Whether the host left only to change the rules or routes.
-        self.adjusting = False
 
-    def _adjust(self) -> None:
-        self.adjusting = True
-        self._context.intents.leave()
-
-    async def run(self, run_session: SessionRunner) -> SessionResult:
+    async def run(self, run_session: SessionRunner) -> Departure:
         """Run a session. If it stops a game short, say why until a key is pressed."""
-        stack, context = self._stack, self._context
-        outer, stack.on_interrupt = stack.on_interrupt, context.intents.leave
+        stack = self._stack
+        outer = stack.on_interrupt
+        stack.on_interrupt = self._game.leave
         stack.open(self._page)
         clock = trio.CancelScope()
         stack.start(partial(self._repaint_each_minute, clock))
         try:
-            result = await context.intents.run(run_session, self, self._session_view)
+            departure = await self._game.run(run_session, self)
         except ChicagoError as error:
             if self._session_view.unfinished:
                 await self._tell([tr(error.text)])
@@ -81,10 +86,12 @@ class ScreenPlayer:
             if self._session_view.cheated:
                 self.exit_lines = tell_cheating(self._session_view.cheated)
                 await self._tell(self.exit_lines)
-            return result
+            return departure
         finally:
             clock.cancel()
-            stack.on_interrupt, stack.cue, stack.call_back = outer, "", None
+            stack.on_interrupt = outer
+            stack.cue = ""
+            stack.call_back = None
             stack.close(self._page)
 
     async def _repaint_each_minute(self, scope: trio.CancelScope) -> None:
@@ -117,12 +124,13 @@ class ScreenPlayer:
         wanted = self._context.solving and not (self._session_view.alone or asking)
         self._stack.call_back = (self._page, call) if wanted else None
 
-    def notify(self, event: Event) -> None:
+    def show(self, event: Event, told: list[Sentence]) -> None:
         context = self._context
-        if isinstance(event, Began) and self._session_view.began:
+        if isinstance(event, Began) and self._page is not self._waiting_page:
             context.log = []
-        before = self._session_view.link
-        context.record(event)
+        before = self._link
+        self._link = self._session_view.link
+        context.record(event, told)
         match event:
             case Met(name) if self._page is self._waiting_page:
                 context.unread_warnings = []  # they were about others, or about reaching this one
@@ -153,37 +161,46 @@ class ScreenPlayer:
         self._call_back_from_puzzles()
         self._stack.refresh()
 
-    async def choose(self, view: View) -> Move:
+    @contextmanager
+    def showing_turn(self, turn: Turn) -> Iterator[None]:
+        view = turn.view
         follows_own_move = (
             bool(view.history) and view.history[-1].by == view.you and view.position.phase == "place"
         )
-        if not only_move(view, against_computer=self._session_view.against_computer):
+        if not turn.only_move:
             self._context.alert(_("Your turn"), ring=not follows_own_move)
         try:
-            return await self._game_page.choose(view)
+            with self._game_page.showing_turn(turn):
+                yield
         finally:
-            if self._session_view.playing:
+            if self._session_view.playing and not self._game.turn:
                 self._stack.cue = ""
 
-    async def confirm(self, question: Question) -> bool:
-        text, asked = tell_question(question)
+    @contextmanager
+    def showing_question(self, question: YesNo) -> Iterator[None]:
+        subject = question.subject
+        assert not isinstance(subject, Text)
         self._context.alert(_("A question"))
         self._stack.call_back = None
+        page = self._question_page(subject)
+        page.answer = lambda yes: question.give(bool(yes))
         try:
-            # This page hides the log, where they were told.
-            warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown | NewGame) else ()
-            text = [*(Sentence(tr(warning), "warning") for warning in warnings), *text]
-            if isinstance(question, NewGame) and not question.instead:  # the result may be news too
-                text = [*(Sentence(line) for line in self.exit_lines[:1]), *text]
-            default = not (warnings or isinstance(question, CheckPhrase))
-            page = _SessionQuestion(self._stack, _("Before the game"), text, asked, default=default)
-            page.chat = self._context.chat
-            return bool(await page.ask())
+            with self._stack.showing(page):
+                yield
         finally:
             self._stack.cue = ""
             self._call_back_from_puzzles()
-            if isinstance(question, AcceptRules | AdmitKnown | NewGame):
+            if isinstance(subject, AcceptRules | AdmitKnown | NewGame):
                 self._context.unread_warnings = []
 
-    async def next_intent(self) -> Intent:
-        return await self._context.intents.next()
+    def _question_page(self, question: Question) -> _SessionQuestion:
+        """It hides the log and the result, so it repeats what they have just told."""
+        text, asked = tell_question(question)
+        warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown | NewGame) else ()
+        text = [*(Sentence(tr(warning), "warning") for warning in warnings), *text]
+        if isinstance(question, NewGame) and not question.instead:
+            text = [*(Sentence(line) for line in self.exit_lines[:1]), *text]
+        default = not (warnings or isinstance(question, CheckPhrase))
+        page = _SessionQuestion(self._stack, _("Before the game"), text, asked, default=default)
+        page.chat = self._context.chat
+        return page

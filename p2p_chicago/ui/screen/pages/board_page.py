@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from p2p_chicago.app.join import code_in
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.language.typed_moves import read_targets
-from p2p_chicago.rules import Position, UnreadableMove
-from p2p_chicago.session.events import Resign
-from p2p_chicago.text import Text, excerpt
-from p2p_chicago.ui.commands import COMMANDS, KEYS, Situation, applicable, meant, spellings, tell_not_now
+from p2p_chicago.rules import Position
+from p2p_chicago.text import excerpt
+from p2p_chicago.ui.commands import COMMANDS, KEYS, spellings
 from p2p_chicago.ui.frontend import Choice
+from p2p_chicago.ui.game.controller import Chosen, Order
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, log_rows, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
@@ -19,51 +17,39 @@ from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, YesOrNo, draw_bar
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, Page, draw_keys
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.typed_line import MaybeChat, chat, completions, read_command, spelt
+from p2p_chicago.ui.typed_line import MaybeChat, completions, read_command, spelt
 from p2p_chicago.ui.wording.moves import money
 
 Handler = Callable[[], None]
 
 
-def _is_wordy(line: str) -> bool:
-    """Whether a line that starts like a move goes on like a sentence: "allow me a second"."""
-    words = line.split()
-    return len(words) > 1 and not read_targets(words[-1]) and not any(map(str.isdigit, line))
-
-
 class BoardPage(Page):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context.stack)
-        self.context, self.session_view, self.editor = context, context.session_view, context.editor
+        self.context = context
+        self.game = context.game
+        self.session_view = context.session_view
+        self.editor = context.editor
         #: An answer to the last key, shown until the next.
         self.remark: Span = ("", "")
         #: Whether the line was begun before the question now asked.
         self.stale = False
         self._showing_piles = False
-        #: The refused line that one more Enter would send as chat.
-        self._offered_as_chat = ""
-
-    def situation(self) -> Situation:
-        return Situation(session=self.session_view)
 
     def actions(self) -> list[str]:
         """The commands that can be given now."""
-        return applicable(self.handlers(), self.situation())
+        return self.game.commands(self.handlers())
 
     def handlers(self) -> dict[str, Handler]:
-        """How this page carries out each command. The table of commands says when."""
+        """The commands that this page carries out itself. The controller carries out the others."""
         return {
-            "say": lambda: self.editor.set(f"{spelt('say')} "),
             "help": lambda: how_to_play(self.stack).open(),
             "rules": lambda: how_to_play(self.stack).open(),
             "piles": self._toggle_piles,
             "log": self._open_log,
-            "bell": lambda: self.note(self.context.preferences.toggle_bell()),
             "invite": lambda: self.stack.open(InvitePage(self.context)),
-            "code": lambda: ask_for_code(self.context),
             "puzzles": self.context.open_puzzles,
             "resign": self._ask_to_resign,
-            "quit": self.context.intents.leave,
         }
 
     def spellings(self) -> Iterable[str]:
@@ -71,11 +57,19 @@ class BoardPage(Page):
         return ()
 
     def submit(self, line: str) -> None:
-        """Take a line that is none of the `actions`, or raise `BadInput`."""
-        raise NotImplementedError
+        """Act on a typed line, or raise `BadInput`."""
+        match self.game.read(line, self.handlers()):
+            case Order() as order:
+                self._obey(order)
+            case Chosen() as chosen:
+                self.take_typed_move(chosen)
+
+    def take_typed_move(self, chosen: Chosen) -> None:
+        self.game.play(chosen)
 
     def note(self, text: str, style: str = "") -> None:
-        self.remark, self._offered_as_chat = (style, text), ""
+        self.remark = (style, text)
+        self.game.offered_as_chat = None
 
     def appear(self) -> None:
         self.ignore_enter()
@@ -92,7 +86,7 @@ class BoardPage(Page):
         self.note(self.editor.paste(text if self.typing else text.lstrip()), "warning")
 
     def press(self, key: str) -> None:
-        if key == "enter" and (line := self._offered_as_chat):
+        if key == "enter" and (line := self.game.offered_as_chat):
             if self.accepts_enter():
                 self.note("")
                 self._enter(f"say {line}")
@@ -127,45 +121,37 @@ class BoardPage(Page):
 
     def _enter(self, line: str) -> None:
         """A line that is refused stays, to be mended or typed over."""
-        command, rest = read_command(line)
-        command = command and meant(command, self.situation())
         try:
-            if command == "say" and command in self.actions():
-                self.context.intents.make(chat(rest))
-            elif command and command in (*self.actions(), "hint"):
-                self.run_command(command)
-            elif command not in (None, "yes", "no") and not rest:
-                raise BadInput(Text("That cannot be done now. Type help for the commands."))
-            elif self.context.waiting and (code := code_in(line)):
-                self.context.take_code(code)
-            else:
-                self.submit(line)
-        except MaybeChat:
-            self._offer_as_chat(
-                line, _('"{text}" is no move or command here.', text=excerpt(line.strip(), 24))
-            )
+            self.submit(line)
         except BadInput as error:
-            if isinstance(error, UnreadableMove) and _is_wordy(line):
-                self._offer_as_chat(line, tr(error.text))
-            else:
-                self.note(tr(error.text), "warning")
+            self._refuse(line, error)
         else:
             self.editor.clear()
         self.editor.select()
         self.ignore_enter()
 
-    def _offer_as_chat(self, line: str, reason: str) -> None:
-        if "say" not in self.actions():
-            self.note(reason, "warning")
-            return
-        self.note(f"{reason}\n" + _("Enter sends it as chat; Esc clears it."), "warning")
-        self._offered_as_chat = line
+    def _refuse(self, line: str, error: BadInput) -> None:
+        reason = tr(error.text)
+        if isinstance(error, MaybeChat):
+            reason = _('"{text}" is no move or command here.', text=excerpt(line.strip(), 24))
+        self.note(reason, "warning")
+        if self.game.offer_as_chat(line, error):
+            self.remark = ("warning", f"{reason}\n" + _("Enter sends it as chat; Esc clears it."))
 
     def run_command(self, command: str) -> None:
-        if command in self.actions():
-            self.handlers()[command]()
-        else:
-            self.note(tell_not_now(command, self.situation()))
+        """For a key, a button or a row of the menu. The game may have moved on since it was drawn."""
+        try:
+            self._obey(Order(command))
+        except BadInput as error:
+            self.note(tr(error.text))
+
+    def _obey(self, order: Order) -> None:
+        handlers = self.handlers()
+        self.game.check(order.command, handlers)
+        if order.command in handlers:
+            handlers[order.command]()
+        elif remark := self.game.do(order.command, order.words):
+            self.note(remark)
 
     def next_words(self, line: str) -> list[str]:
         if read_command(line)[0] == "say" and " " in line:
@@ -182,7 +168,7 @@ class BoardPage(Page):
             if confirm
             else _("off; your last pick plays the move")
         }
-        if self.situation().exercise:  # which is neither saved nor counted
+        if self.game.is_exercise:  # which is neither saved nor counted
             details |= {"quit": "", "hint": ""}
         choices = [
             Choice(name, tr(command.label), details.get(name, tr(command.detail) if command.detail else ""))
@@ -190,13 +176,22 @@ class BoardPage(Page):
             if (command := COMMANDS[name]).label
         ]
         MenuPage(self.stack, _("Menu"), [Choice("", _("Back to the table")), *choices]).open(
-            lambda command: self.run_command(command) if command else None
+            self._take_from_menu
         )
+
+    def _take_from_menu(self, command: str) -> None:
+        """Chat and a code need words, which are asked for first."""
+        if command == "say":
+            self.editor.set(f"{spelt('say')} ")
+        elif command == "code" and self.context.waiting:
+            ask_for_code(self.context)
+        elif command:
+            self.run_command(command)
 
     def _ask_to_resign(self) -> None:
         warning = Sentence(_("Resigning loses this game for good. To finish it later, leave instead."))
         YesOrNo(self.stack, _("Resign"), [warning], _("Resign this game?"), default=False).open(
-            lambda yes: self.context.intents.make(Resign()) if yes else None
+            lambda yes: self.game.do("resign") if yes and "resign" in self.actions() else None
         )
 
     def _toggle_piles(self) -> None:

@@ -1,30 +1,27 @@
-"""A lesson, a puzzle or practice: the game's page with the task beside the board. It is its own player."""
+"""A lesson, a puzzle or practice: the game's page with the task beside the board."""
 
-from collections.abc import Hashable, Sequence
-from functools import partial
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 
-from msgspec.structs import replace
-
-from p2p_chicago.bots.advice import Hint
-from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.practice.exercise import Attempt, Completed, ExerciseEvent, MoveRefused, Posed
+from p2p_chicago.practice.exercise import Completed, ExerciseEvent, MoveRefused, Posed
 from p2p_chicago.rules import Position, View
-from p2p_chicago.session.events import Event, Intent
+from p2p_chicago.session.events import Event
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import Situation
+from p2p_chicago.ui.game.exercise import ExerciseController
+from p2p_chicago.ui.game.pending import YesNo
 from p2p_chicago.ui.intents import Future
-from p2p_chicago.ui.screen.context import LONGEST_SHOWN, ScreenContext
+from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.hand import draw_hand
 from p2p_chicago.ui.screen.draw.panels import Panels, recent
-from p2p_chicago.ui.screen.pages.board_page import Handler
 from p2p_chicago.ui.screen.pages.game import GamePage
 from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import draw_bar
+from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.wording.exercises import perspective_of, tell_completed, tell_refused
+from p2p_chicago.ui.wording.exercises import tell_completed, tell_refused
 from p2p_chicago.ui.wording.moves import tell_played
 
 #: Seconds before each opposing move, so that the eye can follow them.
@@ -32,31 +29,34 @@ _PAUSE = 0.6
 
 
 class ExercisePage(GamePage):
-    def __init__(self, context: ScreenContext, attempt: Attempt) -> None:
-        super().__init__(context)
-        self._attempt, self._exercise = attempt, attempt.exercise
-        self.session_view.perspective = perspective_of(
-            self._exercise, context.preferences.name, LONGEST_SHOWN
-        )
+    def __init__(self, stack: PageStack, game: ExerciseController) -> None:
+        super().__init__(ScreenContext(stack, game))
+        self._attempt = game.attempt
+        self._exercise = game.exercise
         self._conclusion = ""
         self._task_area: Canvas | None = None
-        #: The question at the end, while it is asked.
-        self._question: tuple[str, Future[bool]] | None = None
-        #: The wrong move that is being played out; then the wait for the player to have seen it.
+        #: The question at the end, from when it is asked until the page has done with it.
+        self._question: str | None = None
+        #: The wrong move that is being played out.
         self._refused: MoveRefused | None = None
+        #: Given once the player has seen how that move fails.
         self._seen: Future[None] | None = None
 
     async def run(self) -> None:
         with self.stack.showing(self):
-            await self._attempt.run(self, _PAUSE)
+            await self._attempt(self, _PAUSE)
 
     def vanish(self) -> None:
-        self.context.intents.leave()  # the page under it may be what has closed
+        self.game.leave()  # The page may have been closed from outside, with the one under it.
 
-    def notify(self, event: Event | ExerciseEvent) -> None:
+    def show(self, event: Event, told: list[Sentence]) -> None:
+        self.context.record(event, told)
+        self.stack.refresh()
+
+    def show_exercise(self, event: ExerciseEvent) -> None:
         match event:
             case Posed(view):
-                self.session_view.view, self._refused = view, None
+                self._refused = None
                 self.context.log = [
                     Sentence(text, son or "plain")
                     for played in view.history
@@ -64,11 +64,10 @@ class ExercisePage(GamePage):
                 ]
                 self.context.fresh = 0
             case MoveRefused():
-                self._refused, self.context.fresh = event, 0
+                self._refused = event
+                self.context.fresh = 0
             case Completed(recap):
                 self._conclusion = tell_completed(self._exercise, self.session_view.perspective, recap)
-            case _:
-                self.context.record(event)
         self.stack.refresh()
 
     def appear(self) -> None:
@@ -76,7 +75,7 @@ class ExercisePage(GamePage):
         if self.decision and self._exercise.is_lesson:  # the board is first seen as the task tells it
             self.decision.previews_at_once = False
 
-    async def try_again(self) -> None:
+    async def show_failure(self) -> None:
         self._seen = Future()
         self.appear()
         self.stack.refresh()
@@ -85,28 +84,16 @@ class ExercisePage(GamePage):
         finally:
             self._seen = None
 
-    async def go_on(self, question: Text) -> bool:
-        self._question = _asked, answer = tr(question), Future[bool]()
+    @contextmanager
+    def showing_question(self, question: YesNo) -> Iterator[None]:
+        assert isinstance(question.subject, Text)
+        self._question = tr(question.subject)
         self.cursor = None
         self.appear()
         try:
-            return await answer.wait()
+            yield
         finally:
             self._question = None
-
-    async def next_intent(self) -> Intent:
-        return await self.context.intents.next()
-
-    async def advise(self, view: View) -> Hint:
-        return await self._attempt.hint(view)
-
-    def situation(self) -> Situation:
-        question, can_undo = self._question is not None, self._attempt.can_undo
-        return replace(super().situation(), exercise=True, question=question, can_undo=can_undo)
-
-    def handlers(self) -> dict[str, Handler]:
-        answers = {word: partial(self.pick, word) for word in ("yes", "no")}
-        return super().handlers() | answers | {"undo": self._attempt.undo}
 
     def options(self) -> Sequence[Hashable]:
         if self._seen:
@@ -117,7 +104,7 @@ class ExercisePage(GamePage):
         if self._seen:
             self._seen.give(None)
         elif self._question:
-            self._question[1].give(option == "yes")
+            self.run_command(str(option))
         else:
             super().pick(option)
 
@@ -126,11 +113,6 @@ class ExercisePage(GamePage):
             self.pick(option)
         else:
             super().click(option)
-
-    def submit(self, line: str) -> None:
-        if self._question:
-            raise BadInput(Text("Type yes or no."))
-        super().submit(line)
 
     def press(self, key: str) -> None:
         if self._seen and len(key) == 1 and key.isalnum():  # the next try is being typed
@@ -166,7 +148,7 @@ class ExercisePage(GamePage):
     def draw(self, canvas: Canvas) -> None:
         view = self.session_view.view
         if view and self._question:
-            self._draw_question(canvas, view, self._question[0])
+            self._draw_question(canvas, view, self._question)
         elif view and self._refused:
             self._draw_refusal(canvas, view, self._refused)
         else:

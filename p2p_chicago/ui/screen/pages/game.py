@@ -1,20 +1,16 @@
 """A board on which moves are chosen: what is asked, and the three ways to answer."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
-import trio
-
-from p2p_chicago.bots.advice import Hint, hint
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
-from p2p_chicago.rules import PILE, Allow, Corner, Move, Place, Raid, UnreadableMove, View
-from p2p_chicago.session.events import TakeBack, TookHint
+from p2p_chicago.rules import PILE, Allow, Corner, Move, Raid, UnreadableMove, View
 from p2p_chicago.text import Text, excerpt
-from p2p_chicago.ui.commands import Situation
-from p2p_chicago.ui.intents import Future
-from p2p_chicago.ui.only_move import only_move
+from p2p_chicago.ui.game.controller import Chosen
+from p2p_chicago.ui.game.pending import Turn
 from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
@@ -22,7 +18,7 @@ from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS, KeyButton
-from p2p_chicago.ui.typed_line import MaybeChat, check_like_a_move, read_command, read_move, spelt, tell_hint
+from p2p_chicago.ui.typed_line import MaybeChat, read_command, spelt, tell_hint
 from p2p_chicago.ui.wording import guide
 
 #: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
@@ -38,44 +34,37 @@ def _is_first_turn(view: View) -> bool:
 class GamePage(BoardPage):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self.decision: Decision | None = None
-        #: The move that is about to be made for the player, who has no other.
-        self._only_move: Move | None = None
+        self._decision: Decision | None = None
+        self.only_move_seconds = _ONLY_MOVE_SECONDS
         #: Whether the goal and the legend stand in place of the log, until a key is pressed.
         self._welcoming = context.preferences.newcomer
 
-    async def choose(self, view: View) -> Move:
-        self._only_move = only_move(view, against_computer=self.session_view.against_computer)
-        try:
-            if move := self._only_move:
-                self.stack.refresh()
-                await trio.sleep(_ONLY_MOVE_SECONDS)
-            else:
-                move = await self._ask(view)
-        finally:
-            self._only_move = None
-        if isinstance(move, Place):
-            self.context.fresh = 0
-            self.context.preferences.count_turn()
-        return move
+    @property
+    def decision(self) -> Decision | None:
+        """The picks, the preview and the hint of the turn that is asked now. They lapse with it."""
+        decision = self._decision
+        return decision if decision and decision.answer is self.game.turn else None
 
-    async def _ask(self, view: View) -> Move:
-        composer = Composer(view)
-        moves = view.legal_moves() if view.position.pending else composer.spellings()
-        decision = self.decision = Decision(view, composer, Future(), [spelt(move) for move in moves])
-        self.cursor = None
-        self.appear()
+    @contextmanager
+    def showing_turn(self, turn: Turn) -> Iterator[None]:
+        if not turn.only_move:
+            view = turn.view
+            composer = Composer(view)
+            moves = view.legal_moves() if view.position.pending else composer.spellings()
+            self._decision = Decision(view, composer, turn, [spelt(move) for move in moves])
+            self.cursor = None
+            self.appear()
         self.stack.refresh()
         try:
-            return await decision.answer.wait()
+            yield
+            if turn.view.position.phase == "place":
+                self.context.fresh = 0
         finally:
-            self.decision = None
             self.stack.refresh()
 
     def _sign(self, move: Move) -> None:
-        assert self.decision is not None
-        self.decision.answer.give(move)
-        self.decision = None  # at once, so that the keys behind this one find no question
+        assert self.game.turn is not None
+        self.game.play(Chosen(self.game.turn, move))
 
     def options(self) -> Sequence[Hashable]:
         if self.decision:
@@ -84,7 +73,7 @@ class GamePage(BoardPage):
 
     def pick(self, option: Hashable) -> None:
         if option == LEAVE:
-            self.context.intents.leave()
+            self.game.leave()
             return
         assert self.decision is not None
         composer, aims = self.decision.composer, self._aims()
@@ -152,21 +141,13 @@ class GamePage(BoardPage):
     def spellings(self) -> Iterable[str]:
         return self.decision.spellings if self.decision else ()
 
-    def _read(self, line: str) -> Move:
-        if self.decision is None:
-            check_like_a_move(line)
-            raise BadInput(self.session_view.why_no_move())
-        move = read_move(line, self.decision.view)
-        self.decision.view.check(move)
-        return move
-
     def typed_move(self) -> Move | None:
         """The legal move that the line spells so far."""
         line = self.editor.text
         if not line or not self.decision or self.decision.option_named(line) is not None:
             return None
         try:
-            return self._read(line)
+            return self.game.read_move(line).move
         except BadInput:
             return None
 
@@ -185,17 +166,19 @@ class GamePage(BoardPage):
             self.pick(aim)
             return
         try:
-            move = self._read(line)
+            super().submit(line)
         except (MaybeChat, UnreadableMove):
             if not (read_targets(line) or read_command(line)[0] in ("yes", "no")) or decision is None:
                 raise
             raise BadInput(
                 Text('"{text}" is not among the choices. The arrows go through them.', text=excerpt(line))
             ) from None
+
+    def take_typed_move(self, chosen: Chosen) -> None:
         if self.stale:
-            self._propose(move)
+            self._propose(chosen.move)
         else:
-            self._sign(move)
+            self.game.play(chosen)
 
     def _propose(self, move: Move) -> None:
         """Show a move and wait for Enter."""
@@ -204,42 +187,27 @@ class GamePage(BoardPage):
         if not self.decision.reacting:
             self.decision.composer.propose(move)
 
-    def situation(self) -> Situation:
-        return Situation(
-            session=self.session_view,
-            turn=self.decision is not None,
-            hints=self.session_view.against_computer,
-            waiting=self.context.waiting,
-        )
-
     def handlers(self) -> dict[str, Handler]:
-        return super().handlers() | {
-            "hint": self._ask_for_hint,
-            "undo": lambda: self.context.intents.make(TakeBack()),
-            "confirm": lambda: self.note(self.context.preferences.toggle_confirm()),
-        }
+        return super().handlers() | {"hint": self._ask_for_hint}
 
     def _ask_for_hint(self) -> None:
-        decision, thinking = self.decision, _("The computer is thinking...")
-        assert decision is not None
+        decision = self.decision
+        assert decision is not None and self.game.turn is not None
+        thinking = _("The computer is thinking...")
         if decision.hint != thinking:
-            decision.hint, decision.hinted = thinking, None
-            self.stack.start(partial(self._give_hint, decision))
+            decision.hint = thinking
+            decision.hinted = None
+            self.stack.start(partial(self._give_hint, decision, self.game.turn))
 
-    async def advise(self, view: View) -> Hint:
-        return await hint(view)
-
-    async def _give_hint(self, decision: Decision) -> None:
+    async def _give_hint(self, decision: Decision, turn: Turn) -> None:
         try:
-            advice = await self.advise(decision.view)
-        except ChicagoError as error:
-            decision.hint = tr(error.text)
-        else:
-            if self.decision is decision:
-                self.context.intents.make(TookHint())
-                decision.hint, decision.hinted = tell_hint(advice), advice.move
+            if advice := await self.game.hint(turn):
+                decision.hint = tell_hint(advice)
+                decision.hinted = advice.move
                 self._propose(advice.move)
                 self.ignore_enter()
+        except ChicagoError as error:
+            decision.hint = tr(error.text)
         self.stack.refresh()
 
     def _shows_welcome(self) -> bool:
@@ -257,4 +225,4 @@ class GamePage(BoardPage):
         view = self.session_view.view
         panels = self.draw_common(canvas, view.position if view else None)
         if view:
-            draw_decision(self, panels, view, self.decision, self.typed_move(), self._only_move)
+            draw_decision(self, panels, view, self.decision, self.typed_move(), self.game.only_move)

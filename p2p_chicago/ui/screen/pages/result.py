@@ -4,12 +4,8 @@ from collections.abc import Hashable, Sequence
 
 from msgspec.structs import replace
 
-from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
-from p2p_chicago.rules import UnreadableMove
-from p2p_chicago.session.events import Ended, Rematch
-from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import Situation
+from p2p_chicago.session.events import Ended
 from p2p_chicago.ui.measure import fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
@@ -17,7 +13,6 @@ from p2p_chicago.ui.screen.pages.analysing import SharePage
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.typed_line import MaybeChat, read_move
 from p2p_chicago.ui.wording.results import tell_record, tell_score, tell_winner
 
 _BUTTONS = ("level", "rematch", "replay", "analyse", "share", "quit")
@@ -28,20 +23,13 @@ class ResultPage(BoardPage):
         super().__init__(context)
         self._ended = ended
         self._replay = (
-            ReplayPage(context.stack, ended.recap, self.session_view.perspective, context.after.play_on)
+            ReplayPage(context.stack, ended.recap, self.session_view.perspective, self.game.options.play_on)
             if ended.recap
             else None
         )
 
-    def situation(self) -> Situation:
-        return Situation(
-            session=self.session_view,
-            can_meet=self.context.can_meet,
-            next_level=bool(self.context.after.level_offered(self._ended)),
-        )
-
     def handlers(self) -> dict[str, Handler]:
-        handlers = super().handlers() | {"rematch": self._offer, "level": self._go_up, "share": self._share}
+        handlers = super().handlers() | {"share": self._share}
         if self._replay:
             handlers |= {"replay": self._replay.open, "analyse": self._replay.review.open}
         return handlers
@@ -49,14 +37,6 @@ class ResultPage(BoardPage):
     def _share(self) -> None:
         assert self._replay is not None
         SharePage(self.stack, self._ended.game, self._replay.review.analyser).open()
-
-    def _go_up(self) -> None:
-        self.context.after.wants_next_level = True
-        self.context.intents.leave()
-
-    def _offer(self) -> None:
-        if "you" not in self.session_view.offers:
-            self.context.intents.make(Rematch())
 
     def options(self) -> Sequence[Hashable]:
         return [name for name in self.actions() if name in _BUTTONS]
@@ -67,13 +47,6 @@ class ResultPage(BoardPage):
     def press(self, key: str) -> None:
         self.stack.cue = ""
         super().press(key)
-
-    def submit(self, line: str) -> None:
-        try:
-            read_move(line)
-        except UnreadableMove as error:
-            raise MaybeChat(error.text) from None
-        raise BadInput(Text("The game is over. Type rematch, replay, analyse, share or quit."))
 
     def draw(self, canvas: Canvas) -> None:
         ended, session_view = self._ended, self.session_view
@@ -94,7 +67,7 @@ class ResultPage(BoardPage):
             "quit": _("Leave"),
         }
         x = 0
-        if level := self.context.after.level_offered(ended):
+        if level := self.game.level_offered:
             x = self.button(panels.advice, x, 0, "level", _("Level {number}", number=level))
         for name, label in labels.items():
             x = self.button(panels.advice, x, 0, name, label)

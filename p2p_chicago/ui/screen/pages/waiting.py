@@ -55,7 +55,9 @@ class WaitingPage(Page):
     def listening(self) -> Listening | None:
         """A friend who was picked by name needs the invite only if our address has changed."""
         return (
-            None if self._context.friend and not self._wants_invite else self._context.session_view.listening
+            None
+            if self._context.game.options.friend and not self._wants_invite
+            else self._context.session_view.listening
         )
 
     def _line(self, listening: Listening) -> str:
@@ -94,7 +96,7 @@ class WaitingPage(Page):
         elif option == "adjust" and self._adjust:
             self._adjust()
         else:
-            self._context.intents.leave()
+            self._context.game.leave()
 
     def click(self, option: Hashable) -> None:
         """Whoever tries to select the line has copied it, and the Ctrl-C that may follow does no harm."""
@@ -206,7 +208,7 @@ class InvitePage(WaitingPage):
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context, None)
-        self._wants_invite = context.friend is not None
+        self._wants_invite = context.game.options.friend is not None
 
     def _labels(self) -> dict[str, str]:
         return {**super()._labels(), "quit": _("Back to the table")}

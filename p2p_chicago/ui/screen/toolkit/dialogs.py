@@ -55,7 +55,7 @@ class Dialog(Page, Generic[T]):
         with self.stack.showing(self):
             return await answer.wait()
 
-    def open(self, then: Callable[[T], None] | None = None) -> None:
+    def open(self, then: Callable[[T], object] | None = None) -> None:
         """Show the page without waiting for it."""
 
         def answer(value: T | None) -> None:

@@ -1,0 +1,1 @@
+"""Playing a game, whichever client shows it. Nothing here draws."""

@@ -1,0 +1,299 @@
+"""The game controller, which stands between a session and the client that shows it.
+
+The session sees it as its `Player`. It follows the events, holds the move or the question that is
+wanted, and tells its `GameClient` what to show. The client gives it typed lines to `read`, commands
+to `do` and moves to `play`. So both clients behave alike, and differ only in how they look.
+
+A move belongs to the `Turn` in which it was chosen. When the position changes, that turn stops being
+`turn` at once, before the session has cancelled it, so that its move is neither shown nor played.
+"""
+
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+import trio
+from msgspec import Struct
+
+from p2p_chicago.app.join import code_in
+from p2p_chicago.bots.advice import Hint, hint
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.rules import Move, Place, UnreadableMove, View
+from p2p_chicago.session.events import (
+    Ended,
+    Event,
+    Intent,
+    Question,
+    Rematch,
+    Resign,
+    TakeBack,
+    TookHint,
+    Updated,
+)
+from p2p_chicago.text import Text
+from p2p_chicago.ui.commands import Situation, applicable, meant, why_not_now
+from p2p_chicago.ui.frontend import Departure, GameOptions, JoinInstead, MeetAgain, NextLevel, Sequel
+from p2p_chicago.ui.game.pending import Turn, YesNo
+from p2p_chicago.ui.intents import IntentQueue, SessionRunner
+from p2p_chicago.ui.only_move import only_move
+from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.session_view import Sentence, SessionView
+from p2p_chicago.ui.typed_line import (
+    MaybeChat,
+    chat,
+    check_like_a_move,
+    may_be_chat,
+    read_command,
+    read_move,
+    split_command,
+)
+
+
+class GameClient(Protocol):
+    """What the controller needs of the full screen, or of the line client."""
+
+    @property
+    def only_move_seconds(self) -> float | None:
+        """How long an only move is shown before it is made. With None, the player is asked for it."""
+
+    def show(self, event: Event, told: list[Sentence]) -> None:
+        """The session view has already followed `event`, and `told` says it in words."""
+
+    def showing_turn(self, turn: Turn) -> AbstractContextManager[None]:
+        """The block lasts until the move is made, or is no longer wanted."""
+
+    def showing_question(self, question: YesNo) -> AbstractContextManager[None]:
+        """The block lasts until the question is answered, or is withdrawn."""
+
+
+class Order(Struct, frozen=True):
+    """A command by its name in `COMMANDS`, and the words typed after it."""
+
+    command: str
+    words: str = ""
+
+
+class Chosen(Struct, frozen=True):
+    """A legal move, and the turn in which it is legal."""
+
+    turn: Turn
+    move: Move
+
+
+class NotNow(BadInput):
+    """There is nothing to mend in the line: it came at the wrong moment."""
+
+
+class GameController:
+    #: Whether this is a lesson, a puzzle or practice.
+    is_exercise = False
+
+    def __init__(self, session_view: SessionView, preferences: Preferences, options: GameOptions) -> None:
+        self.session_view = session_view
+        self.preferences = preferences
+        self.options = options
+        #: A refused line, which the player may send as chat instead.
+        self.offered_as_chat: str | None = None
+        #: Whether the player has asked for a rematch since the last game ended.
+        self.wants_rematch = False
+        self._intents = IntentQueue()
+        self._turn: Turn | None = None
+        self._question: YesNo | None = None
+        self._sequel: Sequel | None = None
+        #: The commands that all clients share. Each takes the typed words, and may return a remark.
+        self._handlers: dict[str, Callable[[str], str | None]] = {
+            "say": lambda words: self._intents.make(chat(words)),
+            "code": lambda code: self.leave(JoinInstead(code)),
+            "undo": lambda _: self._undo(),
+            "bell": lambda _: preferences.toggle_bell(),
+            "confirm": lambda _: preferences.toggle_confirm(),
+            "level": lambda _: self.leave(NextLevel()),
+            "rematch": lambda _: self._ask_for_rematch(),
+            "resign": lambda _: self._intents.make(Resign()),
+            "quit": lambda _: self.leave(),
+            "yes": lambda _: self._answer(True),
+            "no": lambda _: self._answer(False),
+        }
+
+    async def run(self, run_session: SessionRunner, client: GameClient) -> Departure:
+        self._client = client
+        result = await self._intents.run(run_session, self, self.session_view)
+        return Departure(result, self._sequel)
+
+    # The session's side: the `Player` interface.
+
+    def notify(self, event: Event) -> None:
+        if isinstance(event, Ended):
+            self.wants_rematch = False
+        self._client.show(event, self.session_view.follow(event))
+
+    async def choose(self, view: View) -> Move:
+        if view != self.session_view.view:
+            self.notify(Updated(view))
+        seconds = self._client.only_move_seconds
+        forced = None if seconds is None else only_move(view, against_computer=self.options.against_computer)
+        turn = self._turn = Turn(view, forced)
+        with self._client.showing_turn(turn):
+            try:
+                if forced:
+                    await trio.sleep(seconds or 0)
+                    turn.give(forced)
+                move = await turn.wait()
+                if view != self.session_view.view:
+                    await trio.sleep_forever()  # The game has moved on, so the session will cancel this call.
+            finally:
+                if self._turn is turn:
+                    self._turn = None
+        if isinstance(move, Place):
+            self.preferences.count_turn()
+        return move
+
+    async def confirm(self, question: Question | Text) -> bool:
+        asked = self._question = YesNo(question)
+        with self._client.showing_question(asked):
+            try:
+                return await asked.wait()
+            finally:
+                if self._question is asked:
+                    self._question = None
+
+    async def next_intent(self) -> Intent:
+        return await self._intents.next()
+
+    # How things stand.
+
+    def _open_turn(self) -> Turn | None:
+        turn = self._turn
+        if turn is None or turn.given or self.session_view.ended:
+            return None
+        return turn if turn.view == self.session_view.view else None
+
+    @property
+    def turn(self) -> Turn | None:
+        """The move that the player is asked for, in the position that is shown."""
+        turn = self._open_turn()
+        return None if turn is None or turn.only_move else turn
+
+    @property
+    def only_move(self) -> Move | None:
+        """The move that is about to be made for the player, in the position that is shown."""
+        turn = self._open_turn()
+        return turn.only_move if turn else None
+
+    @property
+    def question(self) -> YesNo | None:
+        return None if self._question is None or self._question.given else self._question
+
+    @property
+    def leaving(self) -> bool:
+        return self._intents.leaving
+
+    @property
+    def can_undo(self) -> bool:
+        return self.session_view.kept_move is not None
+
+    @property
+    def level_offered(self) -> int | None:
+        """The level above the computer's, after a win without hints."""
+        ended = self.session_view.ended
+        return self.options.next_level if ended and ended.winner == ended.you and not ended.hinted else None
+
+    @property
+    def situation(self) -> Situation:
+        return Situation(
+            session=self.session_view,
+            exercise=self.is_exercise,
+            turn=self.turn is not None,
+            question=self.question is not None,
+            can_hint=self.options.against_computer,
+            can_undo=self.can_undo,
+            next_level=self.level_offered is not None,
+            waiting=self.options.waits_for_friend and self.session_view.alone,
+            can_meet=self.options.waits_for_friend,
+        )
+
+    def commands(self, clients_own: Collection[str] = ()) -> list[str]:
+        """Those that can be given now, among the controller's and the client's own."""
+        return applicable({*self._handlers, *clients_own}, self.situation)
+
+    def check(self, command: str, clients_own: Collection[str] = ()) -> None:
+        """Raise `NotNow` unless the command can be given now."""
+        if command not in self.commands(clients_own):
+            raise NotNow(why_not_now(command, self.situation))
+
+    # The client's side.
+
+    def read(self, line: str, clients_own: Collection[str] = (), *, literal: bool = False) -> Order | Chosen:
+        """What a typed line asks for. Nothing is done yet. Raise `BadInput` if it asks for nothing.
+
+        A `literal` line is a script's: it is taken at its first word, and must give a whole move.
+        """
+        now = self.situation
+        command, words = split_command(line) if literal else read_command(line)
+        if command in ("yes", "no") and not now.question:
+            command = None  # The player may be answering their friend.
+        if command and (not words or command in self._handlers or command in clients_own):
+            return Order(meant(command, now), words)
+        if now.waiting and (code := code_in(line)):
+            return Order("code", code)
+        return self.read_move(line, literal=literal)
+
+    def read_move(self, line: str, *, literal: bool = False) -> Chosen:
+        if self.question:
+            raise NotNow(Text("Type yes or no."))
+        if turn := self.turn:
+            move = read_move(line, None if literal else turn.view)
+            turn.view.check(move)
+            return Chosen(turn, move)
+        if self.session_view.ended:
+            try:
+                read_move(line)
+            except UnreadableMove as error:
+                raise MaybeChat(error.text) from None
+        check_like_a_move(line)
+        raise NotNow(self.session_view.why_no_move())
+
+    def play(self, chosen: Chosen) -> None:
+        """A move whose turn has passed is dropped."""
+        if chosen.turn is self.turn:
+            chosen.turn.give(chosen.move)
+
+    def do(self, command: str, words: str = "") -> str | None:
+        """Carry out one of the controller's commands, or raise `BadInput`. Return what to tell the player."""
+        self.check(command)
+        return self._handlers[command](words)
+
+    def offer_as_chat(self, line: str, refusal: ChicagoError) -> bool:
+        """Keep a refused line that may have been meant for the opponent, and return whether it was kept."""
+        can_chat = bool(self.session_view.opponent) and "say" in self.commands()
+        self.offered_as_chat = line if can_chat and may_be_chat(line, refusal) else None
+        return self.offered_as_chat is not None
+
+    async def hint(self, turn: Turn) -> Hint | None:
+        """None if the turn has passed while the computer thought. The game is then not marked as hinted."""
+        advice = await self._advise(turn.view)
+        if turn is not self.turn:
+            return None
+        self._intents.make(TookHint())
+        return advice
+
+    def leave(self, then: Sequel | None = None) -> None:
+        self._sequel = then
+        self._intents.leave()
+
+    async def _advise(self, view: View) -> Hint:
+        return await hint(view)
+
+    def _undo(self) -> None:
+        self._intents.make(TakeBack())
+
+    def _answer(self, yes: bool) -> None:
+        assert self.question is not None
+        self.question.give(yes)
+
+    def _ask_for_rematch(self) -> None:
+        self.wants_rematch = True
+        if self.session_view.link == "left":
+            self.leave(MeetAgain())
+        elif "you" not in self.session_view.offers:
+            self._intents.make(Rematch())
