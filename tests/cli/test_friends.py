@@ -66,6 +66,6 @@ def test_meeting_with_no_token_and_no_game_says_what_to_do(home):
     assert done.returncode == 2 and "Zoé Martin" in done.stderr and "chicago host" in done.stderr
 
 
-def test_a_piped_menu_keeps_its_numbers(home):
-    shown = chicago("--plain", "--lang", "en").stdout
-    assert "1. Play the computer" in shown and "9. Quit" in shown and "12. Play Tom again" in shown
+def test_a_pipe_gets_the_same_menu_as_a_person(home):
+    shown = chicago("--plain", "--lang", "en", input=b"play a friend\n").stdout
+    assert "1. Play a friend" in shown and "1. Tom - games" in shown

@@ -102,6 +102,6 @@ async def test_the_menu_gives_a_code_unless_it_is_told_otherwise():
 
 @pytest.mark.parametrize(("scripted", "bind"), [(True, None), (False, "localhost")])
 async def test_a_menu_in_a_pipe_or_with_bind_asks_nothing(scripted, bind):
-    client = Answers(*(("host", "open") if scripted else ("friend", "invite")), scripted=scripted)
+    client = Answers("friend", "invite", scripted=scripted)
     await main.MainMenu(client, Home.find(), bind=bind).run()
     assert "Where is your friend?" not in client.asked and client.internet is False

@@ -320,6 +320,6 @@ async def test_a_puzzle_is_picked_by_its_kind_or_its_number(home, keys, number):
         assert f"Puzzle {number} of 300" in screen.text
 
 
-async def test_a_script_is_not_asked_which_puzzle(home):
-    await practice.pick_puzzle(script(*load_puzzle(1).solutions[0], "no").frontend(), home)
+async def test_a_kind_of_puzzle_is_picked_line_by_line(home):
+    await practice.pick_puzzle(script("1", *load_puzzle(1).solutions[0], "no").frontend(), home)
     assert load_progress(home).puzzles == (1,)

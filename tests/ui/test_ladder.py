@@ -57,17 +57,15 @@ async def test_the_record_is_that_against_the_levels_own_key(hinted, shown):
         assert screen.text.count("lost") == 1
 
 
-async def test_a_script_finds_the_numbers_that_it_knew(home, monkeypatch, capsys):
+async def test_a_level_has_its_own_number_in_the_menu(home, monkeypatch):
     levels = []
 
     async def record(frontend, home, request):
         levels.append(request.level)
 
     monkeypatch.setattr(main, "start_game", record)
-    await main.MainMenu(script("1", "1", "1", "2", "1", "3", "1", "4", "9", "1", "1").frontend(), home).run()
-    output = capsys.readouterr().out
-    assert levels == ["easy", "normal", "boss", "2"]
-    assert "\n6. How to play" in output and "\n9. Quit\n" in output and ". Puzzles - 0 of " in output
+    await main.MainMenu(script("1", "2", "1", "5", "quit", "1", "1").frontend(), home).run()
+    assert levels == ["2", "normal"]
 
 
 async def test_the_whole_menu_fits(home, language):

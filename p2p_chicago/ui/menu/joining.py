@@ -8,20 +8,6 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
 
 
-async def ask_address(frontend: Frontend, home: Home) -> str | None:
-    title = _("Join a game")
-    ways = [
-        Choice("paste", _("Type a code"), _("or paste an invite, or type an address")),
-        Choice("look", _("Look on the local network"), _("for a host who announces their table")),
-    ]
-    match await frontend.choose(title, ways):
-        case "paste":
-            return await ask_code(frontend)
-        case "look":
-            return await look_nearby(frontend, home)
-    return None
-
-
 async def look_nearby(frontend: Frontend, home: Home) -> str | None:
     with frontend.busy(_("Looking for tables on the local network...")):
         tables = await look_for_tables(home)
@@ -30,8 +16,7 @@ async def look_nearby(frontend: Frontend, home: Home) -> str | None:
 
 async def ask_code(frontend: Frontend) -> str | None:
     text = _("Type your friend's code (Tab completes its words), or paste their invite or address:")
-    if not frontend.scripted:
-        text += "\n\n" + _('If they have none, one of you must go back and choose "Invite somebody".')
+    text += "\n\n" + _('If they have none, one of you must go back and choose "Invite somebody".')
     return await frontend.ask(_("I have a code"), text, routes_in, complete=complete_address)
 
 

@@ -24,7 +24,5 @@ async def ask_level(frontend: Frontend, home: Home, title: str) -> str | None:
         detail = detail if record[level] == Score() else tell_record(record[level])
         return Choice(level, f"{label}, {name}" if name else label, detail)
 
-    # A script was written for a menu of three.
-    levels = sorted(LADDER, key=lambda level: level not in named) if frontend.scripted else LADDER
     beaten = max((number for number, level in enumerate(LADDER, 1) if record[level].won), default=0)
-    return await frontend.choose(title, [*map(choice, levels)], at=LADDER[min(beaten, len(LADDER) - 1)])
+    return await frontend.choose(title, [*map(choice, LADDER)], at=LADDER[min(beaten, len(LADDER) - 1)])

@@ -30,7 +30,7 @@ from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.menu.doctor import see_doctor
 from p2p_chicago.ui.menu.friends import friend_choices, played_friends, tell_whose_turn, ways_to_somebody_new
 from p2p_chicago.ui.menu.hosting import HostingMenu, who_helps
-from p2p_chicago.ui.menu.joining import ask_address, ask_code, look_nearby
+from p2p_chicago.ui.menu.joining import ask_code, look_nearby
 from p2p_chicago.ui.menu.learn import learn_then_play
 from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.menu.name import ask_name
@@ -52,10 +52,7 @@ class MainMenu:
     async def run(self) -> None:
         pages: dict[str, Callable[[], Awaitable[object]]] = {
             "friend": self._friend,
-            "meet": self._meet_again,
             "play": self._play,
-            "host": self._host,
-            "join": lambda: self._join(ask_address(self._frontend, self._home)),
             "resume": self._resume,
             "past": self._past,
             "learn": lambda: learn_then_play(self._frontend, self._home),
@@ -85,28 +82,22 @@ class MainMenu:
     def _choices(self) -> list[Choice[str]]:
         waiting = len(self._unfinished())
         unfinished = plural("{n} unfinished game", "{n} unfinished games", waiting)
-        choices = [
+        friends = played_friends(self._home)
+        games = [
             Choice("play", _("Play the computer"), _("ten levels to climb")),
-            Choice("host", _("Host a game"), _("get a code to give to a friend")),
-            Choice("join", _("Join a game"), _("with the code that a friend gave you")),
+            Choice("friend", _("Play a friend"), tell_whose_turn(friends)),
+        ]
+        return [
+            *(reversed(games) if friends else games),
             Choice("resume", _("Resume"), unfinished if waiting else _("no unfinished game")),
             Choice("past", _("Past games"), _("replays, analyses and practice")),
+            *practice_choices(self._home),
             Choice("rules", _("How to play"), _("the rules in two minutes")),
+            Choice("doctor", _("Doctor"), _("if a game will not start")),
             Choice("name", _("Your name"), printable(self._home.settings().name or "")),
             Choice("language", i18n.language_name(i18n.next_language())),
             Choice("quit", _("Quit")),
         ]
-        friends, practice = played_friends(self._home), practice_choices(self._home)
-        if self._frontend.scripted:  # It was written for these numbers.
-            again = [
-                Choice("meet", _("Play {name} again", name=printable(each.name))) for each in friends[:1]
-            ]
-            return [*choices, *practice, *again]
-        computer, _host, _join, *others = choices
-        games = [computer, Choice("friend", _("Play a friend"), tell_whose_turn(friends))]
-        at = [choice.value for choice in others].index("rules")
-        others.insert(at + 1, Choice("doctor", _("Doctor"), _("if a game will not start")))
-        return [*(reversed(games) if friends else games), *others[:at], *practice, *others[at:]]
 
     async def _switch_language(self) -> None:
         i18n.set_language(i18n.next_language())
@@ -168,24 +159,11 @@ class MainMenu:
             await self._start(JoinRequest(player=self._player, routes=routes_in(address)))
         return bool(address)
 
-    async def _meet_again(self) -> None:
-        """A script is not asked which, if it has one friend."""
-        choices = friend_choices(played_friends(self._home))
-        friend = await self._frontend.choose(_("Play a friend"), choices) if choices[1:] else choices[0].value
-        if isinstance(friend, Friend):
-            await self._meet(friend)
-
     async def _meet(self, friend: Friend) -> None:
         await self._start(MeetRequest(player=self._player, friend=friend, routes=self._flags))
 
     def _unfinished(self) -> list[PastGame]:
-        return one_seat_each(
-            [
-                game
-                for game in past_games(self._home)
-                if (game.resumable if self._frontend.scripted else game.unfinished)
-            ]
-        )
+        return one_seat_each([game for game in past_games(self._home) if game.unfinished])
 
     async def _pick(self, title: str, games: list[PastGame], at: PastGame | None = None) -> PastGame | None:
         if not games:

@@ -56,10 +56,7 @@ async def learn(frontend: Frontend, home: Home) -> bool:
 
 
 async def pick_puzzle(frontend: Frontend, home: Home) -> None:
-    """Each kind opens its first puzzle that is not solved. A script is not asked."""
-    if frontend.scripted:
-        await solve_puzzles(frontend, home)
-        return
+    """Each kind opens its first puzzle that is not solved."""
     solved, title = set(load_progress(home).puzzles), _("Puzzles")
     choices = [
         Choice(

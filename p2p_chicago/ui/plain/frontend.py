@@ -71,13 +71,13 @@ class PlainFrontend:
         self._write("", title or "CHICAGO", *(sentence.text for sentence in text))
         for number, choice in numbered.items():
             self._write(f"{number}. {choice.label}" + (f" - {choice.detail}" if choice.detail else ""))
-        labelled = {} if self.scripted else {fold(choice.label): choice for choice in choices}
+        labelled = {fold(choice.label): choice for choice in choices}
         answers = labelled | numbered
         while True:
             self._write(_("Type a number, or nothing to go back."))
             if not (line := await self._keyboard.line()):
                 return None
-            if picked := answers.get(line if self.scripted else fold(line)):
+            if picked := answers.get(fold(line)):
                 return picked.value
 
     async def ask(
