@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.fairplay.outcome import Outcome, assured_outcome
+from p2p_chicago.fairplay.outcome import Outcome, outcome_of
 from p2p_chicago.fairplay.records import OTHER, Entry, Evidence, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Repeated
@@ -104,7 +104,7 @@ class Match:
 
     @property
     def outcome(self) -> Outcome | None:
-        return assured_outcome(self.referee, self.seat)
+        return outcome_of(self.referee)
 
     @property
     def won(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from p2p_chicago.fairplay.outcome import DecidedBy, assured_outcome
+from p2p_chicago.fairplay.outcome import DecidedBy, outcome_of
 from p2p_chicago.fairplay.records import OTHER, Entry, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal
@@ -137,7 +137,7 @@ class GameMeta(Document, frozen=True):
 
 
 def summarise(referee: Referee, seat: Seat) -> Summary:
-    table, outcome = referee.table, assured_outcome(referee, seat)
+    table, outcome = referee.table, outcome_of(referee)
     me, them, you = table.offer.party(seat), table.offer.party(OTHER[seat]), table.sons[seat]
     result: Result = "unfinished"
     if referee.offence:
