@@ -1,5 +1,6 @@
 """Sentences that are translated only when shown, and the one filter for foreign text."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable
@@ -85,9 +86,5 @@ def dollars(amount: int) -> Text:
 
 
 def decode_text(data: bytes, errors: str = "replace") -> str:
-    """The text of a file in UTF-8 or UTF-16, with or without a BOM. `errors` is as for `bytes.decode`."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", errors)
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors)
-    return data.decode("utf-8-sig", errors)
+    """The text of a file in any UTF, with or without a BOM. `errors` is as for `bytes.decode`."""
+    return data.decode(json.detect_encoding(data), errors)

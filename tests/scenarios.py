@@ -4,15 +4,18 @@ They are the test vectors too: `tests/vectors.py` writes them to `protocol/vecto
 """
 
 import io
+import random
 import tarfile
 import zipfile
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 
 from msgspec.structs import replace
 
 from p2p_chicago import rules
 from p2p_chicago.fairplay.encoding import encode, sign_entry, sign_note
+from p2p_chicago.fairplay.outcome import outcome_of
 from p2p_chicago.fairplay.piles import DECK, TILES, commitment
 from p2p_chicago.fairplay.records import (
     OTHER,
@@ -47,6 +50,7 @@ class Case:
     line: int | None = None
     #: The seat to blame, and the place of its entry in the chain.
     cheat: tuple[str, int] | None = None
+    extension: str = "jsonl"
 
 
 def scenario(build):
@@ -136,7 +140,7 @@ def chosen_start_without_cards():
 def drawn_game():
     """Equal money."""
     games = (Pair(seed, NO_CARDS).play() for seed in count())
-    return honest("finished", next(pair for pair in games if pair.table.winner is None))
+    return honest("finished", next(pair for pair in games if pair.table.position.leader is None))
 
 
 @scenario
@@ -187,9 +191,9 @@ def close_opens_nothing():
 
 @scenario
 def note_after_the_ending():
-    """A note is void once the last tile is placed."""
+    """A note is void once the other seat has closed."""
     pair = Pair(3, NO_CARDS).play()
-    return honest("finished", pair, pair.signers[pair.table.seat_of(pair.table.winner)].resign())
+    return honest("finished", pair, pair.signers[seats_by_result(pair)[0]].resign())
 
 
 @scenario
@@ -209,7 +213,7 @@ def offer_alone():
 
 @scenario
 def note_never_claimed():
-    """A note by itself ends nothing."""
+    """A note leaves the chain unfinished, and gives the outcome."""
     pair = Pair().play(entries(9))
     return honest("unfinished", pair, pair.signers["guest"].resign())
 
@@ -602,19 +606,19 @@ def with_intruder(value, reason):
 
 @scenario
 def nested_32_deep():
-    """Readable, so the reading goes on."""
-    return with_intruder(b"[" * 32 + b"9" * 100 + b"]" * 32, "malformed")
+    """JSON that is no record is stepped over."""
+    return with_intruder(b"[" * 32 + b"9" * 100 + b"]" * 32, "cannot be read")
 
 
 @scenario
 def nested_33_deep():
-    """Unreadable, so the reading ends."""
-    return with_intruder(b"[" * 33 + b"]" * 33, "too deep")
+    """The reading goes on, however deep the line is."""
+    return with_intruder(b"[" * 33 + b"]" * 33, "cannot be read")
 
 
 @scenario
 def number_of_101_digits():
-    """Unreadable too."""
+    """The reading goes on, however long the number is."""
     return with_intruder(b"9" * 101, "cannot be read")
 
 
@@ -708,7 +712,7 @@ def lead_for_tino_in_a_torn_file():
 
 @scenario
 def lead_beside_two_notes():
-    """Two notes cancel out, and the lead counts."""
+    """Two resignations are a draw, whoever leads."""
     pair = first_pair(lambda pair: gap_less_rackets(pair) > 0, ruleset=NO_CARDS)
     return honest("unfinished", pair, *(signer.resign() for signer in pair.signers.values()))
 
@@ -732,7 +736,7 @@ def leader_resigns():
 
 @scenario
 def two_notes():
-    """Both have resigned, and neither note counts until an entry claims it."""
+    """Both have resigned, which is a draw."""
     pair = Pair().play(entries(5))
     return honest("unfinished", pair, *(signer.resign() for signer in pair.signers.values()))
 
@@ -799,10 +803,91 @@ def note_before_a_winning_tile():
 
 @scenario
 def last_tile_after_a_note():
-    """One copy ends with a note, and the other with its signer's last tile. That draw outranks the note."""
+    """One copy ends with a note, and the other with its signer's last tile. The note stands."""
     pair = before_last_tile(0)
     resigned = dump([*pair.entries, pair.author.resign()])
     return Case("finished", [resigned, pair.play(ended).transcript()])
+
+
+@scenario
+def winning_tile_after_a_note():
+    """A player resigns, then places a last tile that wins on the board. The other has won."""
+    pair = before_last_tile(1)
+    note = pair.author.resign()
+    return honest("finished", pair.play(ended), note)
+
+
+@scenario
+def note_beside_its_signers_close():
+    """Only the other seat's close makes a note void."""
+    pair = before_last_tile(-1).play(ended)
+    note = pair.author.resign()
+    pair.send(pair.next_entry())
+    return honest("finished", pair, note)
+
+
+@scenario
+def resign_entry_beside_a_note():
+    """One seat resigns in the chain and the other by a note, which is a draw."""
+    pair = Pair().play(entries(5))
+    note = pair.signers[OTHER[pair.author.seat]].resign()
+    pair.send(pair.author.sign([ResignAction()]))
+    return honest("finished", pair, note)
+
+
+@scenario
+def claim_beside_the_claimers_note():
+    """Claiming the other's note does not take back one's own."""
+    pair = Pair().play(entries(5))
+    own, theirs = (pair.signers[seat].resign() for seat in (pair.author.seat, OTHER[pair.author.seat]))
+    pair.send(pair.author.sign([Claim(theirs.signature)]))
+    return honest("finished", pair, own)
+
+
+def games_signed_again():
+    """Real games whose loser wrote the last run of entries, each with that run signed another way."""
+    ruleset = replace(NO_CARDS, deck=replace(NO_CARDS.deck, overtime=13))
+    for seed in count():
+        real = Pair(seed, ruleset).play(ended)
+        loser = real.entries[-1].body.seat
+        answered = max(entry.body.number for entry in real.entries if entry.body.seat != loser) + 1
+        if real.table.position.leader != real.table.sons[OTHER[loser]] or len(real.entries) - answered < 3:
+            continue
+        for attempt in range(4):
+            forgery = Pair(seed, ruleset).play(entries(answered))
+            forgery.random = random.Random(attempt)
+            yield real, forgery.play(lambda pair, loser=loser: pair.author.seat != loser), loser
+
+
+@cache
+def signed_again(wanted):
+    """The first such game, closed, and a copy that ends in the "win" or "draw" that its loser wanted."""
+    return next(
+        (real.play(), forgery)
+        for real, forgery, loser in games_signed_again()
+        if ended(forgery) and outcome_of(forgery.referees[loser]).seat == (loser if wanted == "win" else None)
+    )
+
+
+@scenario
+def late_move_signed_again():
+    """The loser signs the last moves again, and shows that copy alone. Its win is not confirmed."""
+    return honest("finished", signed_again("win")[1])
+
+
+@scenario
+def late_move_signed_again_to_draw():
+    """A draw is not confirmed either, until it holds at the last entry of each seat."""
+    return honest("finished", signed_again("draw")[1])
+
+
+@scenario
+def late_move_signed_again_beside_the_game():
+    """The winner's copy turns that claim into a forfeit."""
+    real, forgery = signed_again("win")
+    at, second = next((n, entry) for n, entry in enumerate(forgery.entries) if entry != real.entries[n])
+    copies = [forgery.transcript(), real.transcript()]
+    return Case("cheated", copies, "second, different entry", at + 1, (second.body.seat, at))
 
 
 def accepted_twice(reverse):
@@ -858,31 +943,88 @@ def text_between_records():
 @scenario
 def first_record_torn_under_a_greeting():
     """What is left of a record is not a greeting."""
-    return damage([GREETING, short_game()[1:]], "malformed", 5)
+    return damage([GREETING, short_game()[1:]], "cannot be read", 5)
 
 
 @scenario
 def last_record_torn_above_a_sign_off():
     """Nor is it a sign-off."""
     *whole, last = short_game().splitlines(keepends=True)
-    return damage([*whole, last[-20:], SIGN_OFF], "malformed", 5)
+    return damage([*whole, last[-20:], SIGN_OFF], "cannot be read", 5)
 
 
-def no_transcripts():
-    """Files that hold a game and get no verdict, by name."""
+@scenario
+def lines_run_together():
+    """A lost line feed loses nothing."""
+    return Case("finished", [short_game().replace(b"\n", b"", 2)])
+
+
+@scenario
+def record_written_after_a_torn_one():
+    """A record is found in the middle of a line."""
+    lines = short_game().splitlines(keepends=True)
+    return damage([*lines[:2], lines[2][:40], *lines[2:]], "cannot be read", 3)
+
+
+@scenario
+def copies_damaged_at_different_places():
+    """Neither copy has the whole chain, and together they do."""
+    lines = short_game().splitlines(keepends=True)
+    first = b"".join([*lines[:2], lines[2][:-30], b"\n", *lines[3:]])
+    second = b"".join([*lines[:2], b"Bonjour\n", lines[2], b"\0" * 200 + b"\n", lines[4]])
+    return Case("damaged", [first, second], "cannot be read", 3)
+
+
+@scenario
+def offer_altered_in_the_longer_copy():
+    """Its later entries say which game it is a copy of, and the other copy has the offer."""
+    offer, *rest = short_game().splitlines(keepends=True)
+    return Case("damaged", [b"".join([offer.replace(b'"Tom"', b'"Tim"'), *rest]), offer], "does not fit", 1)
+
+
+@scenario
+def line_dropped_beside_a_whole_copy():
+    """The copy with the gap is damaged, whichever comes first."""
+    lines = short_game().splitlines(keepends=True)
+    return Case("damaged", [short_game(), b"".join([*lines[:2], *lines[3:]])], "missing", 3)
+
+
+@scenario
+def evidence_beyond_a_gap():
+    """Evidence is weighed last, once the other copy has given the entry that it contradicts."""
+    pair = Pair().play(entries(2))
+    second = pair.author.sign([ResignAction()])
+    copies = [dump([*pair.entries, Evidence(second)]), pair.play(entries(3)).transcript()]
+    return Case("cheated", copies, "second, different entry", 3, ("host", 2))
+
+
+@scenario
+def game_in_a_tar():
+    """An archive that does not compress is only text around the game."""
+    tar, member = io.BytesIO(), tarfile.TarInfo("game.jsonl")
+    member.size = len(short_game())
+    with tarfile.open(fileobj=tar, mode="w", format=tarfile.USTAR_FORMAT) as folder:
+        folder.addfile(member, io.BytesIO(short_game()))
+    return Case("finished", [tar.getvalue()], extension="tar")
+
+
+@scenario
+def game_in_a_stored_zip():
+    """The same holds for a zip that does not compress."""
     archive, member = io.BytesIO(), zipfile.ZipInfo("game.jsonl")
     member.create_system = 0  # the same bytes on every system
     with zipfile.ZipFile(archive, "w") as folder:
         folder.writestr(member, short_game())
+    return Case("finished", [archive.getvalue()], extension="zip")
+
+
+def no_transcripts():
+    """Files that hold a game and get no verdict, by name."""
     escaped = short_game().replace(b"{", b"\\{").replace(b"}", b"\\}").replace(b"\n", b"\\par\n")
-    tar, packed = io.BytesIO(), tarfile.TarInfo("game.jsonl")
-    packed.size = len(short_game())
-    with tarfile.open(fileobj=tar, mode="w", format=tarfile.USTAR_FORMAT) as folder:
-        folder.addfile(packed, io.BytesIO(short_game()))
+    lines = short_game().splitlines(keepends=True)
     return {
-        "game.tar": tar.getvalue(),
-        "reply.txt": b"Tom wrote:\n" + b"".join(b"> " + line for line in short_game().splitlines(True)),
-        "game.zip": archive.getvalue(),
+        "reply.txt": b"Tom wrote:\n" + b"".join(b"> " + line for line in lines),
+        "margin.txt": b"".join(b"| " + line for line in lines),
         "game.rtf": b"{\\rtf1\\ansi " + escaped + b"}",
         "list.json": b"[" + b",\n".join(short_game().splitlines()) + b"]\n",
     }

@@ -40,7 +40,8 @@ def generated():
     for name, build in SCENARIOS.items():
         case = build()
         suffixes = [""] if len(case.copies) == 1 else ["-a", "-b"]
-        copies = {f"{name}{suffix}.jsonl": data for suffix, data in zip(suffixes, case.copies, strict=True)}
+        paths = [f"{name}{suffix}.{case.extension}" for suffix in suffixes]
+        copies = dict(zip(paths, case.copies, strict=True))
         files |= {f"vectors/{path}": data for path, data in copies.items()}
         report = report_of(Audit(copies.items()))
         expected = {field: report.get(field) for field in EXPECTED} | {"line": case.line}

@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from p2p_chicago.app.files import Unverified, not_a_transcript, read_file, readers_key, transcripts_named
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.outcome import with_result
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import Signer
@@ -40,12 +40,15 @@ def load_replay(home: Home, name: str | None) -> Replay:
         audit = Audit((path, read_file(path)) for path in transcripts_named(home, name))
     except NotATranscript as error:
         raise not_a_transcript(name, error) from None
-    table = audit.referee.table if audit.referee else None
-    if table and (recap := table.recap()):
-        if audit.outcome and (audit.outcome.by == "forfeit" or not table.ended):
-            recap = replace(recap, awarded=audit.outcome.winner)
-        names = {son: printable(player) for son, player in table.names.items()}
-        return Replay(recap, names, _you(home, table), audit, _with_own_cards(home, audit) or recap)
+    referee = audit.referee
+    if referee and (moves := referee.table.recap()):
+        return Replay(
+            recap=with_result(moves, referee),
+            names={son: printable(player) for son, player in referee.table.names.items()},
+            you=_you(home, referee.table),
+            audit=audit,
+            private_recap=with_result(_with_own_cards(home, audit) or moves, referee),
+        )
     if audit.problem:
         text = Text(
             "{name} does not verify. Line {line}: {why}",

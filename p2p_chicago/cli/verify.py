@@ -26,7 +26,8 @@ MOST_IN_FULL = 3
 def run(args: Namespace) -> int:
     expected = [_fingerprint(text) for text in args.expect]
     files = _FilesByGame(args.files)
-    status, unexpected = 0, False
+    status = 0
+    unexpected = False
     tally: Counter[Verdict] = Counter()
     with ProgressBar(len(files.games), args.ascii) as bar:
         for audit in files.audits():

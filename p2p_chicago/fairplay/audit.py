@@ -1,16 +1,23 @@
-"""The verdict on one game, from one or more copies of its transcript."""
+"""The verdict on one game, from one or more copies of its transcript: section 8 of the spec.
 
+All the copies are read into one referee. An entry that comes before the one it follows is damage, but it
+waits, and is judged again when another copy fills the gap. Evidence is weighed last, against the whole chain.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
 
 from p2p_chicago.fairplay.encoding import entry_hash
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.outcome import Outcome, outcome_of
-from p2p_chicago.fairplay.records import Entry, Note, Record
+from p2p_chicago.fairplay.outcome import Outcome, is_confirmed, outcome_of
+from p2p_chicago.fairplay.records import Entry, Evidence, Note, Record
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.refusals import Cheating, Refusal, Repeated, Unsupported
+from p2p_chicago.fairplay.refusals import Cheating, Damaged, Refusal, Repeated, Unsupported
 from p2p_chicago.fairplay.transcript import read
 from p2p_chicago.text import Text
 
@@ -23,44 +30,84 @@ class Problem(Struct, frozen=True):
     text: Text
 
 
+class _Copy:
+    def __init__(self, source: str, data: bytes) -> None:
+        self.source = source
+        self.passed_over = False
+        self.in_page = False
+        self.lines = list(read(data, self._pass_over, self._enter_page))
+        #: The chain's entries, by number, and the notes, by seat, that this copy has held so far.
+        self.held: set[int | str] = set()
+        self.damage: list[Problem] = []
+        self.offending_lines: list[int] = []
+
+    def _pass_over(self) -> None:
+        self.passed_over = True
+
+    def _enter_page(self) -> None:
+        self.in_page = True
+
+    def refuse(self, line: int, why: Text) -> None:
+        self.damage.append(Problem(self.source, line, why))
+
+    def first_damage(self) -> Problem | None:
+        """What follows an offence is left out, because an honest copy may go on along the refused branch."""
+        first = min(self.damage, key=lambda problem: problem.line, default=None)
+        return first if first and all(first.line < line for line in self.offending_lines) else None
+
+    def hold(self, line: int, record: Entry | Note) -> None:
+        """Another copy can make up for a missing line, but this one is still damaged."""
+        name = record.seat if isinstance(record, Note) else record.body.number
+        if name in self.held:
+            self.refuse(line, Text("The record is there twice."))
+        elif isinstance(name, int) and name > 0 and name - 1 not in self.held:
+            self.refuse(line, Text("The entry before this one is missing, or out of order."))
+        self.held.add(name)
+
+
 class Audit:
     def __init__(self, copies: Iterable[tuple[str, bytes]]) -> None:
         """Each copy is a name and its bytes. Raises `NotATranscript`."""
-        self.sources: list[str] = []
-        #: None when entry 0 is refused.
-        self.referee: Referee | None = None
+        opened = [_Copy(source, data) for source, data in copies]
+        self.sources = [copy.source for copy in opened]
         #: The copies with text around the game.
-        self.passed_over: set[str] = set()
+        self.passed_over = {copy.source for copy in opened if copy.passed_over}
         #: The copies that a web page carried.
-        self.pages: set[str] = set()
+        self.pages = {copy.source for copy in opened if copy.in_page}
+        #: None when no copy has a sound entry 0.
+        self.referee = next(filter(None, map(_begin, opened)), None)
+        self._offence: Problem | None = None
+        self._unsupported: Problem | None = None
+        if self.referee:
+            self._merge(self.referee, opened)
+        else:
+            self._explain_no_game(opened)
         #: The first damage in each copy that has some.
-        self.bad_copies: dict[str, Problem] = {}
-        self._problems: dict[Verdict, Problem] = {}
-        waiting: list[tuple[str, bytes]] = []
-        for source, data in copies:
-            self.sources.append(source)
-            waiting.append((source, data))
-            if referee := self.referee or self._begin(source, data):
-                self.referee = referee
-                while waiting:
-                    self._merge(referee, *waiting.pop(0))
+        self.bad_copies = {copy.source: first for copy in opened if (first := copy.first_damage())}
 
     @property
     def verdict(self) -> Verdict:
-        for verdict in ("unsupported", "cheated", "damaged"):
-            if verdict in self._problems:
-                return verdict
+        if self._unsupported:
+            return "unsupported"
+        if self._offence:
+            return "cheated"
+        if self.bad_copies:
+            return "damaged"
         return "finished" if self.referee and self.referee.table.ended else "unfinished"
 
     @property
     def outcome(self) -> Outcome | None:
-        """Judged on the valid part of all the copies, so that a bad one takes nothing away."""
+        """It is judged on the valid part of all the copies, so that a bad one takes nothing away."""
         return outcome_of(self.referee) if self.referee else None
+
+    @cached_property
+    def confirmed(self) -> bool:
+        return self.referee is not None and is_confirmed(self.referee)
 
     @property
     def problem(self) -> Problem | None:
-        """The earliest offence or the first damage, whichever gave the verdict."""
-        return self._problems.get(self.verdict)
+        """The line that gave the verdict."""
+        return self._unsupported or self._offence or next(iter(self.bad_copies.values()), None)
 
     def signers(self) -> set[str]:
         """The fingerprints of those who signed. Entry 0 can name anybody as the guest."""
@@ -69,58 +116,89 @@ class Audit:
         offer = self.referee.table.offer
         return {fingerprint(offer.party(seat).key) for seat in {e.body.seat for e in self.referee.entries}}
 
-    def _begin(self, source: str, data: bytes) -> Referee | None:
-        line, first = next(read(data))
+    def _explain_no_game(self, copies: list[_Copy]) -> None:
+        for copy in copies:
+            for line, item in copy.lines:
+                if isinstance(item, Unsupported):
+                    self._unsupported = self._unsupported or Problem(copy.source, line, item.text)
+            line, first = copy.lines[0]
+            copy.refuse(line, _why_no_offer(first))
+
+    def _merge(self, referee: Referee, copies: list[_Copy]) -> None:
+        waiting: defaultdict[str | None, list[tuple[_Copy, int, Entry]]] = defaultdict(list)
+        evidence: list[tuple[_Copy, int, Evidence]] = []
+        for copy in copies:
+            for line, item in copy.lines:
+                if isinstance(item, Refusal):
+                    copy.refuse(line, item.text)
+                elif isinstance(item, Evidence):
+                    evidence.append((copy, line, item))
+                elif self._judge(referee, copy, line, item):
+                    copy.hold(line, item)
+                    while followers := waiting.pop(referee.hashes[-1], None):
+                        for follower in followers:
+                            self._judge(referee, *follower)
+                elif isinstance(item, Entry) and item.body.previous not in referee.hashes:
+                    waiting[item.body.previous].append((copy, line, item))
+        for piece in evidence:
+            self._judge(referee, *piece)
+
+    def _judge(self, referee: Referee, copy: _Copy, line: int, record: Record) -> bool:
+        """Whether the referee now holds the record."""
+        earliest = referee.offence
         try:
-            if isinstance(first, Refusal):
-                raise first
-            return Referee(first)
-        except Refusal as refusal:
-            verdict: Verdict = "unsupported" if isinstance(refusal, Unsupported) else "damaged"
-            self._problems.setdefault(verdict, Problem(source, line, refusal.text))
-            return None
-
-    def _merge(self, referee: Referee, source: str, data: bytes) -> None:
-        seen: set[tuple[type, str]] = set()
-        forked = False
-        for line, record in read(data, lambda: self.passed_over.add(source), lambda: self.pages.add(source)):
-            offence = referee.offence
-            refusal = record if isinstance(record, Refusal) else _take(referee, record, seen)
-            if referee.offence and referee.offence is not offence:
-                self._problems["cheated"] = Problem(source, line, referee.offence.text)
-            if isinstance(refusal, Cheating):
-                forked = True  # the rest of an honest copy may follow the branch that was refused
-            elif refusal:
-                problem = Problem(source, line, refusal.text)
-                self._problems.setdefault("damaged", problem)
-                if not forked:
-                    self.bad_copies.setdefault(source, problem)
+            with suppress(Repeated):
+                referee.take(record)
+        except Cheating:
+            copy.offending_lines.append(line)
+        except Damaged as damage:
+            copy.refuse(line, damage.text)
+        else:
+            return True
+        finally:
+            if referee.offence and referee.offence is not earliest:
+                self._offence = Problem(copy.source, line, referee.offence.text)
+        return False
 
 
-def _take(referee: Referee, record: Record, seen: set[tuple[type, str]]) -> Refusal | None:
-    """`seen` is what this copy has held so far: another copy may hold the same."""
-    try:
-        referee.take(record)
-    except Repeated as repeat:
-        if _name(record) in seen:
-            return repeat
-    except Refusal as refusal:
-        return refusal
-    seen.add(_name(record))
+def _begin(copy: _Copy) -> Referee | None:
+    game = _game_named(item for _line, item in copy.lines)
+    for _line, item in copy.lines:
+        if isinstance(item, Entry) and item.body.number == 0 and _names(item) == game:
+            with suppress(Refusal):
+                return Referee(item)
     return None
 
 
-def _name(record: Record) -> tuple[type, str]:
-    """Tells apart the records that one referee accepts."""
-    if isinstance(record, Entry):
-        return Entry, str(record.body.number)
-    return type(record), record.seat if isinstance(record, Note) else ""
+def _why_no_offer(first: Record | Refusal) -> Text:
+    if isinstance(first, Refusal):
+        return first.text
+    try:
+        Referee(first)
+    except Refusal as refusal:
+        return refusal.text
+    return Text("The entry belongs to another game, or was altered.")
 
 
 def game_of(data: bytes) -> str | None:
     """The id that a transcript claims, unchecked: enough to find the copies of one game."""
-    _line, first = next(read(data))
-    return entry_hash(first.body).hex() if isinstance(first, Entry) and first.body.number == 0 else None
+    return _game_named(item for _line, item in read(data))
+
+
+def _game_named(items: Iterable[Record | Refusal]) -> str | None:
+    """Two records must agree, so that one damaged record does not part a file from the other copies."""
+    named: list[str] = []
+    for game in filter(None, map(_names, items)):
+        if game in named:
+            return game
+        named.append(game)
+    return named[0] if named else None
+
+
+def _names(item: Record | Refusal) -> str | None:
+    if isinstance(item, Entry):
+        return entry_hash(item.body).hex() if item.body.number == 0 else item.body.game
+    return item.game if isinstance(item, Note) else None
 
 
 def signed_by_both(referee: Referee) -> int:

@@ -16,7 +16,7 @@ _RECORDS: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
 
 
 def decode_with(decoder: "msgspec.json.Decoder[T]", data: bytes) -> T:
-    """Decode strictly. Encoding again catches the rest: spaces, order, escapes, duplicate keys."""
+    """Decode strictly. Encoding the value again catches spaces, key order, escapes and duplicate keys."""
     try:
         value = decoder.decode(data)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

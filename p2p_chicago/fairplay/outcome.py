@@ -3,12 +3,13 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from p2p_chicago import rules
 from p2p_chicago.fairplay.records import OTHER, SEATS, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.table import Table
-from p2p_chicago.rules import Position, Son
+from p2p_chicago.rules import RIVAL, Position, Recap, Son
 
 DecidedBy = Literal["forfeit", "play", "resignation", "lead"]
 
@@ -35,6 +36,44 @@ def outcome_of(referee: Referee) -> Outcome | None:
         case [_, _]:
             return _won(table, None, "resignation")
     return on_the_board(table)
+
+
+def is_confirmed(referee: Referee) -> bool:
+    """Whether the loser's own signatures carry the outcome. In a draw, both players' must."""
+    outcome = outcome_of(referee)
+    if outcome is None:
+        return False
+    if outcome.by in ("forfeit", "resignation"):
+        return True
+    doubters = [seat for seat in SEATS if seat != outcome.seat and seat not in referee.table.closed]
+    earlier = (on_the_board(_as_last_signed(referee, seat)) for seat in doubters)
+    return all(then is not None and then.seat == outcome.seat for then in earlier)
+
+
+def _as_last_signed(referee: Referee, seat: Seat) -> Table:
+    last = max(entry.body.number for entry in referee.entries if entry.body.seat == seat)
+    table = Table.offered(referee.table.game, referee.table.offer)
+    for entry in referee.entries[1 : last + 1]:
+        table = table.after(entry.body.actions)
+    return table
+
+
+def with_result(recap: Recap, referee: Referee) -> Recap:
+    """Add to the moves what they do not show of the outcome."""
+    outcome = outcome_of(referee)
+    if outcome is None or (outcome.by == "play" and referee.table.ended):
+        return recap
+    if outcome.by == "resignation":
+        return replace(recap, resigned=resigned_son(referee), both_resigned=outcome.winner is None)
+    return replace(recap, resigned=resigned_son(referee), awarded=outcome.winner)
+
+
+def resigned_son(referee: Referee) -> Son | None:
+    """The loser, if they have resigned. After two resignations there is no loser."""
+    outcome = outcome_of(referee)
+    if outcome and outcome.winner and outcome.seat and OTHER[outcome.seat] in resigned_seats(referee):
+        return RIVAL[outcome.winner]
+    return None
 
 
 def resigned_seats(referee: Referee) -> list[Seat]:

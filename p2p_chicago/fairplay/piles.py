@@ -63,7 +63,8 @@ class Pile(Struct, frozen=True):
 
     def open(self, opening: Open) -> "Pile":
         """One table ties a slot to one item, the other an item to one slot: both must match."""
-        slot, item, tables = opening.slot, opening.item, self.seal
+        slot, item = opening.slot, opening.item
+        tables = self.seal
         if slot in self.opened:
             raise Foul(Text("It opens slot {slot} a second time.", slot=slot))
         if (

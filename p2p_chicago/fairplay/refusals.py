@@ -18,7 +18,7 @@ class Damaged(Refusal):
 
 
 class Repeated(Damaged):
-    """Harmless from a peer or from a second copy; damage within one file."""
+    """A repeat is harmless from a peer or from a second copy, but is damage within one file."""
 
 
 class Unsupported(Refusal):

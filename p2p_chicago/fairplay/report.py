@@ -7,7 +7,7 @@ from msgspec import json, to_builtins
 
 from p2p_chicago.fairplay.audit import Audit, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.outcome import DecidedBy
+from p2p_chicago.fairplay.outcome import DecidedBy, resigned_son
 from p2p_chicago.fairplay.records import SEATS, Seat
 from p2p_chicago.fairplay.table import Table
 from p2p_chicago.rules import SONS, Son, Street
@@ -18,6 +18,7 @@ class OutcomeReport(TypedDict):
     winner: Son | None
     by: DecidedBy
     seat: Seat | None
+    confirmed: bool
 
 
 class PlayerReport(TypedDict):
@@ -72,10 +73,12 @@ class Report(TypedDict):
 
 def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
     """`render` words the problem: in English, unless it translates."""
-    problem, referee = audit.problem, audit.referee
+    problem = audit.problem
+    referee = audit.referee
+    outcome = audit.outcome
     report: Report = {
         "verdict": audit.verdict,
-        "outcome": to_builtins(audit.outcome),
+        "outcome": to_builtins(outcome) | {"confirmed": audit.confirmed} if outcome else None,
         "game": None,
         "entries": 0,
         "winner": None,
@@ -88,11 +91,13 @@ def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
         report["problem"] = {"file": problem.source, "line": problem.line, "text": render(problem.text)}
     if referee is None:
         return report
-    table, offence, finished = referee.table, referee.offence, audit.verdict == "finished"
+    table = referee.table
+    offence = referee.offence
+    finished = audit.verdict == "finished"
     report |= {
         "game": table.game,
         "entries": len(referee.entries),
-        "winner": table.winner if finished else None,
+        "winner": outcome.winner if outcome and finished else None,
         "money": table.position.money if table.position else report["money"],
         "players": {son: _player(table, table.seat_of(son)) for son in SONS},
         "practice": table.offer.host.key == table.offer.guest.key,
@@ -100,7 +105,7 @@ def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
         "previous_game": table.offer.previous_game,
         "dealt": table.position is not None,
         "streets": to_builtins(list(table.position.settled.values())) if table.position else [],
-        "resigned": table.sons[table.resigned] if table.resigned and finished else None,
+        "resigned": resigned_son(referee) if finished else None,
         "closed": table.turn is None,
         "signed_by_both": len(referee.entries) if table.turn is None else signed_by_both(referee),
         "next": table.sons[table.turn[0]] if table.turn and audit.verdict == "unfinished" else None,

@@ -32,11 +32,11 @@ from p2p_chicago.fairplay.records import (
     Seat,
 )
 from p2p_chicago.fairplay.refusals import Foul
-from p2p_chicago.rules import PILE, RIVAL, Card, Layout, Played, Position, Recap, Son
+from p2p_chicago.rules import PILE, Card, Layout, Played, Position, Recap, Son
 from p2p_chicago.text import Text
 
 A = TypeVar("A", Seal, Cut, Open)
-#: What heads the next entry. `deal` has no head: it only cuts or opens.
+#: A task says which action begins the next entry. A `deal` entry has only cuts and openings.
 Task = Literal["accept", "reveal", "deal", "decide", "close"]
 
 
@@ -57,6 +57,7 @@ class Table(Struct):
     history: tuple[Played, ...] = ()
     #: The slot behind each discard, by its place in `history`.
     discards: dict[int, int] = {}
+    #: The seat whose resignation is in the chain. `outcome_of` says who won.
     resigned: Seat | None = None
     closed: tuple[Seat, ...] = ()
 
@@ -67,12 +68,6 @@ class Table(Struct):
     @property
     def ended(self) -> bool:
         return self.turn is None or self.turn[1] == "close"
-
-    @property
-    def winner(self) -> Son | None:
-        if self.resigned:
-            return RIVAL[self.sons[self.resigned]]
-        return self.position.leader if self.position and self.ended else None
 
     @property
     def names(self) -> dict[Son, str]:
@@ -91,7 +86,8 @@ class Table(Struct):
         """The table once the rightful author has written `actions`. Raises `Foul`."""
         assert self.turn is not None
         seat, task = self.turn
-        table, queue = self.draft(), deque(actions)
+        table = self.draft()
+        queue = deque(actions)
         if task == "close":
             table._close(seat, queue)
         elif task != "accept" and queue and isinstance(queue[0], ResignAction | Claim):
@@ -105,7 +101,7 @@ class Table(Struct):
         return table
 
     def lead(self, action: Action) -> None:
-        """Apply the action that heads an entry."""
+        """Apply the action that begins an entry."""
         match self.turn, action:
             case (_, "accept"), Accept():
                 self.guest_seed = action.seed
@@ -117,11 +113,13 @@ class Table(Struct):
                 raise _unexpected()
 
     def cuts_due(self, seat: Seat) -> list[PileName]:
-        """One item for each draw that the rules have called for and `seat` has yet to cut."""
+        """The pile of each draw that the rules have called for and `seat` has yet to cut."""
         if self.position is None:
             return []
-        mine, theirs = self.position.sides[self.sons[seat]], self.position.sides[self.sons[OTHER[seat]]]
-        deck, tiles = DECK[OTHER[seat]], TILES[seat]
+        mine = self.position.sides[self.sons[seat]]
+        theirs = self.position.sides[self.sons[OTHER[seat]]]
+        deck = DECK[OTHER[seat]]
+        tiles = TILES[seat]
         cards = len(self.cards) - theirs.deck_size - len(self._drawn(deck))
         turned = len(PILE) - len(mine.pile) + mine.tiles_to_turn - len(self._drawn(tiles))
         return [deck] * cards + [tiles] * turned
@@ -132,21 +130,22 @@ class Table(Struct):
         return pile.held if pile else ()
 
     def recap(self) -> Recap | None:
-        """The game so far with all that has been opened; None before the deal."""
+        """The moves and all that has been opened; None before the deal. `with_result` adds who won."""
         if self.layout is None or self.position is None:
             return None
         history = list(self.history)
         for step, slot in self.discards.items():
             card = self._card(self.seat_of(history[step].by), slot)
             history[step] = replace(history[step], move=rules.Discard(card))
-        cards, tiles = {}, {}
+        cards = {}
+        tiles = {}
         for son in rules.SONS:
             seat = self.seat_of(son)
-            pile, turned = self.piles[TILES[seat]], len(PILE) - len(self.position.sides[son].pile)
+            pile = self.piles[TILES[seat]]
+            turned = len(PILE) - len(self.position.sides[son].pile)
             cards[son] = tuple(self._card(seat, slot) for slot in self._drawn(DECK[seat]))
             tiles[son] = tuple(PILE[pile.opened[slot]] for slot in pile.drawn[:turned])
-        resigned = self.sons[self.resigned] if self.resigned else None
-        return Recap(self.layout, cards, tiles, tuple(history), self.position, resigned)
+        return Recap(self.layout, cards, tiles, tuple(history), self.position)
 
     def _card(self, seat: Seat, slot: int) -> Card | None:
         item = self.piles[DECK[seat]].opened.get(slot)
@@ -173,7 +172,8 @@ class Table(Struct):
             self._put(self.piles[DECK[seat]].spend(action.slot))
             self.discards = {**self.discards, len(self.history): action.slot}
         else:
-            move, shown = _read(action.move), None
+            move = _read(action.move)
+            shown = None
             if isinstance(action, Play):
                 opening = Open(DECK[seat], action.slot, action.item, action.salt)
                 self._put(self.piles[DECK[seat]].spend(action.slot).open(opening))
@@ -218,7 +218,8 @@ class Table(Struct):
         return actor, "decide"
 
     def _give_up(self, seat: Seat, action: Action) -> None:
-        self.resigned, self.turn = seat, (OTHER[seat], "close")
+        self.resigned = seat
+        self.turn = (OTHER[seat], "close")
         if isinstance(action, Claim):
             self.resigned = other = OTHER[seat]
             key = PublicKey(self.offer.party(other).key)

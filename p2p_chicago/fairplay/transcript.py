@@ -1,15 +1,23 @@
-"""Reading a transcript as editors, mailers and `jq` leave it, and rebuilding the signed bytes."""
+"""Reading a transcript as editors, mailers, `jq` and bad disks leave it: section 7 of the spec.
+
+The reader searches the text for JSON objects, and keeps those that call themselves records. It ignores line
+ends, so a record is found whatever happened to its neighbours. The text that is left over is damage, unless
+it lies around the game and holds nothing of a record.
+"""
 
 import json
 import re
 from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.encoding import decode, encode
+from p2p_chicago.fairplay.likely_cause import UNREADABLE, why_no_transcript, why_unreadable
 from p2p_chicago.fairplay.records import Record, Whole
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.fairplay.versions import check_needs
@@ -17,40 +25,35 @@ from p2p_chicago.text import Text, decode_text, excerpt
 
 LARGEST_FILE = 2 * 2**20
 MOST_RECORDS = 1000
-DEEPEST = 32
-MOST_DIGITS = 100
 #: In a web page, a transcript follows this in base64.
 PAGE_TAG = '<script type="application/x-chicago-transcript">'
 
-_LOOKS_LIKE_ONE = re.compile(r'"(?:signature|seed_commitment)"[ \t\r\n]*:[ \t\r\n]*"[0-9a-f]{16}')
-#: What a whole, torn or altered record leaves in a text, and a greeting does not.
-_TRACE = re.compile(r'(?P<start>^[ \t]*\{|\{[ \t\r\n]*")|"[a-z_]+"[ \t\r\n]*:|"\}|\x00', re.MULTILINE)
-_SPACE = re.compile(r"[ \t\r\n]*")
+#: A failed try is parsed again from inside, so the characters parsed need a limit of their own.
+_MOST_PARSED = 2 * LARGEST_FILE
+_MOST_TRIES = 4000
+#: An honest entry is under 8,000 bytes. A longer line is read too, but by the slower way.
+_USUAL_LINE = 2**14
+
+#: A list is matched so that it is stepped over whole.
+_OPENING = re.compile(r'(?:\[[ \t\r\n]*)?\{[ \t\r\n]*"')
+#: A torn or altered record leaves one of these in a text, and a greeting does not.
+_TRACE = re.compile(r'^[ \t]*\{|\{"|"\}|"[a-z_]+"[ \t\r\n]*:', re.MULTILINE)
+_NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _CARRIED = re.compile(PAGE_TAG + r"([A-Za-z0-9+/= \t\r\n]*)</script>")
 _BASE64 = re.compile("[A-Za-z0-9+/]*={0,2}")
-_NO_WHOLE_PAGE = Text("It is a web page with no whole transcript in it. Get the raw file, or the page again.")
-_PACKED = Text("It is an archive, or is compressed. Unpack it first.")
-_FROM_A_MAIL = Text(
-    "It is a mail, or is quoted from one. Have the game sent as an attachment, and save that."
-)
-#: By how they start.
-_OTHER_FORMATS = {
-    "<": _NO_WHOLE_PAGE,
-    "PK\x03\x04": Text("It is a zip archive, or an office document. Take the transcript out of it first."),
-    "\x1f\ufffd|BZh[1-9]1AY|\ufffd7zXZ|7z\ufffd|Rar!\x1a": _PACKED,
-    r"\{\\rtf": Text("It was saved as rich text (RTF). Save it again as plain text."),
-    r'\[[ \t\r\n]*\{[ \t\r\n]*"': Text("Its records were put in a JSON list. `jq '.[]'` takes them out."),
-}
-#: By what they hold. A mailer also cuts long lines, so taking its marks away would not be enough.
-_WRAPPINGS = {
-    "\x00ustar": _PACKED,
-    r'(?m)^[ \t]*>.*(?:"signature"|"seed_commitment"|x-chicago-transcript)': _FROM_A_MAIL,
-    r"(?m)^Content-Transfer-Encoding: (?:quoted-printable|base64)": _FROM_A_MAIL,
-}
+#: This decoder only finds where a value ends, so it converts no number.
+_ANY_JSON = json.JSONDecoder(parse_int=len, parse_float=len)
 
 
 class NotATranscript(BadInput):
     pass
+
+
+class _Found(NamedTuple):
+    start: int
+    end: int
+    #: A refusal stands for a malformed record.
+    record: Record | Refusal
 
 
 class _Needs(msgspec.Struct):
@@ -68,46 +71,34 @@ def dump(records: Iterable[Record]) -> bytes:
 def read(
     data: bytes, passed_over: Callable[[], None] = lambda: None, in_page: Callable[[], None] = lambda: None
 ) -> Iterator[tuple[int, Record | Refusal]]:
-    """Each record, or what is wrong with it, with its line number. Raises `NotATranscript`.
+    """Each record, and each piece of damage, with its line number. Raises `NotATranscript`.
 
-    Text that is not JSON ends the reading, unless it lies around the game: then `passed_over` is called.
-    `in_page` is called if the file is a web page that carries the transcript.
+    `passed_over` is called for text around the game, and `in_page` if a web page carries the transcript.
     """
-    text = _text_of(data, in_page)
-    line, counted, start = 1, 0, _start_of_game(text)
-    if start > _skip_space(text, 0):
-        passed_over()
-    end = trace = -1
-    for count in range(MOST_RECORDS + 1):
-        if start == len(text):
-            return
-        if count and trace < start and text[start] != "{":
-            found = _TRACE.search(text, start)
-            trace = found.start() if found else len(text)
-        if trace == len(text) and (text[start] == "`" or "\n" in text[end:start]):
-            passed_over()
-            return
-        line, counted = line + text.count("\n", counted, start), start
-        if count == MOST_RECORDS:
-            yield line, Damaged(Text("No game has more than {most} records.", most=MOST_RECORDS))
-            return
-        try:
-            record, end = _record_at(text, start, first=count == 0)
-        except (ValueError, RecursionError) as error:
-            yield line, Damaged(_why_unreadable(error, text[start:]))
-            return
-        yield line, record
-        start = _skip_space(text, end)
+    if len(data) > LARGEST_FILE:
+        raise NotATranscript(
+            Text("It is over {size} MiB, far more than any transcript.", size=LARGEST_FILE >> 20)
+        )
+    text = decode_text(data)
+    records = _records_of_transcript(text)
+    if records is None and (carried := _carried(text)) is not None:
+        in_page()
+        text = decode_text(carried)
+        records = _records_of_transcript(text)
+    if records is None:
+        raise NotATranscript(why_no_transcript(text))
+    line = 1
+    counted = 0
+    for start, item in _with_stray_text(text, records, passed_over):
+        line += text.count("\n", counted, start)
+        counted = start
+        yield line, item
 
 
 def carried_by_page(data: bytes) -> bytes | None:
     """The transcript in a game's web page. None for any other file."""
     text = decode_text(data)
-    return _carried(text) if _is_page(text) else None
-
-
-def _is_page(text: str) -> bool:
-    return text.startswith("<", _skip_space(text, 0))
+    return _carried(text) if text.lstrip().startswith("<") else None
 
 
 def _carried(text: str) -> bytes | None:
@@ -117,65 +108,90 @@ def _carried(text: str) -> bytes | None:
     return b64decode(digits) if len(digits) % 4 == 0 and _BASE64.fullmatch(digits) else None
 
 
-def _text_of(data: bytes, in_page: Callable[[], None]) -> str:
-    if len(data) > LARGEST_FILE:
-        raise NotATranscript(
-            Text("It is over {size} MiB, far more than any transcript.", size=LARGEST_FILE >> 20)
-        )
-    text = decode_text(data)
-    if (_is_page(text) or not _LOOKS_LIKE_ONE.search(text)) and (carried := _carried(text)) is not None:
-        in_page()
-        text = decode_text(carried)
-    if not text.strip():
-        raise NotATranscript(Text("It is empty."))
-    for start, what in _OTHER_FORMATS.items():
-        if re.compile(start).match(text, _skip_space(text, 0)):
-            raise NotATranscript(what)
-    for mark, what in _WRAPPINGS.items():
-        if re.search(mark, text):
-            raise NotATranscript(what)
-    if not _LOOKS_LIKE_ONE.search(text):
-        if "<!DOCTYPE html>" in text:
-            raise NotATranscript(_NO_WHOLE_PAGE)
-        raise NotATranscript(Text("It holds no signed entry. `chicago games` lists your transcripts."))
-    return text
+def _records_of_transcript(text: str) -> Iterator[_Found] | None:
+    """All the records, or None unless one of them begins a line or directly follows another."""
+    records = _search(text)
+    seen: list[_Found] = []
+    for found in records:
+        before = text[seen[-1].end if seen else 0 : found.start]
+        seen.append(found)
+        if not _NOT_SPACE.search(before.rpartition("\n")[2]):
+            return chain(seen, records)
+    return None
 
 
-def _start_of_game(text: str) -> int:
-    """Where the first record starts or, if it has lost its start, the line of what is left of it."""
-    trace = _TRACE.search(text)
-    assert trace is not None  # `_LOOKS_LIKE_ONE` found a key
-    return _skip_space(text, trace.start() if trace["start"] else text.rfind("\n", 0, trace.start()) + 1)
+def _with_stray_text(
+    text: str, records: Iterator[_Found], passed_over: Callable[[], None]
+) -> Iterator[tuple[int, Record | Refusal]]:
+    def stray(start: int, end: int, between_records: bool) -> Iterator[tuple[int, Refusal]]:
+        if first := _NOT_SPACE.search(text, start, end):
+            trace = _TRACE.search(text, start, end)
+            if trace or between_records:
+                at = (trace or first).start()
+                yield at, Damaged(why_unreadable(text[at:end]))
+            else:
+                passed_over()
+
+    end = 0
+    for count, found in enumerate(records):
+        yield from stray(end, found.start, between_records=count > 0)
+        if count == MOST_RECORDS:
+            yield found.start, Damaged(Text("No game has more than {most} records.", most=MOST_RECORDS))
+            return
+        yield found.start, found.record
+        end = found.end
+    yield from stray(end, len(text), between_records=False)
 
 
-def _skip_space(text: str, start: int) -> int:
-    space = _SPACE.match(text, start)
-    return space.end() if space else start
+def _search(text: str) -> Iterator[_Found]:
+    at = 0
+    parsed = 0
+    first = True
+    for _ in range(_MOST_TRIES):
+        opening = _OPENING.search(text, at)
+        if opening is None or parsed > _MOST_PARSED:
+            return
+        start = opening.start()
+        if not first and (found := _as_written(text, start)):
+            at = found.end
+            yield found
+            continue
+        try:
+            value, length = _ANY_JSON.raw_decode(text[start:])  # an error counts all the lines before it
+        except json.JSONDecodeError as error:
+            parsed += error.pos
+            at = start + 1
+        except RecursionError:
+            line_end = text.find("\n", start)
+            at = line_end if line_end >= 0 else len(text)
+            parsed += len(text) - start  # this error does not say how far it got
+        else:
+            at = start + length
+            if isinstance(value, dict) and value.get("type") in ("entry", "note", "evidence"):
+                yield _Found(start, at, _rebuilt(text[start:at], first))
+                first = False
 
 
-def _record_at(text: str, start: int, first: bool) -> tuple[Record | Refusal, int]:
-    end = text.find("\n", start)
+def _as_written(text: str, start: int) -> _Found | None:
+    """Nearly every line is already the signed bytes, which are much quicker to read."""
+    end = text.find("\n", start, start + _USUAL_LINE)
     if end > 0 and text.endswith('"}', start, end):
-        with suppress(Damaged, UnicodeError):  # nearly every line is already the signed bytes
-            return decode(text[start:end].encode()), end
-    value, end = _LENIENT.raw_decode(text, start)
-    _check_depth(value)
-    signed = encode(value)
+        with suppress(Damaged, UnicodeError):
+            return _Found(start, end, decode(text[start:end].encode()))
+    return None
+
+
+def _rebuilt(source: str, first: bool) -> Record | Refusal:
     try:
+        value = json.loads(source, object_pairs_hook=_object, parse_float=_refuse, parse_constant=_refuse)
+        signed = encode(value)
         if first:
             _check_later_format(value)
-        return decode(signed), end
+        return decode(signed)
     except Refusal as refusal:
-        return refusal, end
-
-
-def _check_depth(value: object, room: int = DEEPEST) -> None:
-    """The interpreter has a limit too, but not the same in every version."""
-    if isinstance(value, dict | list):
-        if not room:
-            raise RecursionError
-        for inner in value.values() if isinstance(value, dict) else value:
-            _check_depth(inner, room - 1)
+        return refusal
+    except (ValueError, RecursionError):
+        return Damaged(UNREADABLE)
 
 
 def _check_later_format(value: object) -> None:
@@ -186,43 +202,14 @@ def _check_later_format(value: object) -> None:
                 check_needs(needs.version, needs.rules_version, needs.requires)
 
 
-class _DuplicateKey(ValueError):
-    pass
-
-
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     found: dict[str, object] = {}
     for key, value in pairs:
         if key in found:
-            raise _DuplicateKey(key)
+            raise Damaged(Text('The key "{key}" is there twice.', key=excerpt(key)))
         found[key] = value
     return found
 
 
 def _refuse(number: str) -> None:
     raise ValueError(number)
-
-
-def _integer(digits: str) -> int:
-    if len(digits.lstrip("-")) > MOST_DIGITS:
-        raise ValueError(digits)
-    return int(digits)
-
-
-_LENIENT = json.JSONDecoder(
-    object_pairs_hook=_object, parse_int=_integer, parse_float=_refuse, parse_constant=_refuse
-)
-
-
-def _why_unreadable(error: Exception, rest: str) -> Text:
-    if isinstance(error, _DuplicateKey):
-        return Text('The key "{key}" is there twice.', key=excerpt(str(error)))
-    if isinstance(error, RecursionError):
-        return Text("The record is nested far too deep.")
-    with suppress(ValueError, RecursionError):
-        if isinstance(_LENIENT.raw_decode(rest.replace("\r", "").replace("\n", ""))[0], dict):
-            return Text(
-                "Line breaks split the record that starts here, as when a mail program wraps long lines."
-                " Have the game sent as an attachment."
-            )
-    return Text("The record that starts here cannot be read: it was altered or cut short.")

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 def is_over(recap: Recap) -> bool:
-    return recap.last.phase == "over" or recap.resigned is not None
+    return recap.last.phase == "over" or recap.resigned is not None or recap.both_resigned
 
 
 def check_can_play_on(recap: Recap, step: int) -> None:

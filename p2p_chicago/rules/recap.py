@@ -19,8 +19,10 @@ class Recap(Struct, frozen=True):
     history: tuple[Played, ...]
     last: Position
     resigned: Son | None = None
-    #: The winner, where the moves do not show it: by a forfeit, say, or a resignation left unanswered.
+    #: The winner, where the moves do not show it: by a forfeit, a lead or a last tile that was never placed.
     awarded: Son | None = None
+    #: Two resignations are a draw, and `resigned` is then None.
+    both_resigned: bool = False
 
     def position(self, step: int) -> Position:
         return self.history[step].before if step < len(self.history) else self.last

@@ -4,7 +4,7 @@ import trio
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.outcome import Outcome
+from p2p_chicago.fairplay.outcome import Outcome, resigned_son, with_result
 from p2p_chicago.fairplay.records import OTHER, Note
 from p2p_chicago.rules import Son
 from p2p_chicago.session.config import SessionConfig
@@ -176,9 +176,9 @@ class PlayerDriver:
             game=match.game,
             you=table.sons[match.seat],
             names=self._names(),
-            winner=table.winner,
-            resigned=table.sons[table.resigned] if table.resigned else None,
-            recap=table.recap(),
+            winner=match.outcome.winner if match.outcome else None,
+            resigned=resigned_son(match.referee),
+            recap=with_result(moves, match.referee) if (moves := table.recap()) else None,
             transcript=str(match.journal.path),
             entries=len(match.referee.entries),
             score=self._score(),

@@ -142,8 +142,8 @@ def summarise(referee: Referee, seat: Seat) -> Summary:
     result: Result = "unfinished"
     if referee.offence:
         result = "cheated"
-    elif table.ended:
-        result = "drawn" if table.winner is None else "won" if table.winner == you else "lost"
+    elif table.ended and outcome:
+        result = "drawn" if outcome.winner is None else "won" if outcome.winner == you else "lost"
     own, turn = None, None
     if outcome:
         own = OwnOutcome(outcome.winner and _who(outcome.winner == you), outcome.by)

@@ -35,7 +35,12 @@ def verify(*names, lang="en"):
         (["resigned-by-note"], 0, ["resigned"]),
         (["drawn-game"], 0, ["A draw"]),
         (["note-never-claimed"], 3, ["UNFINISHED. Léa won: Tom resigned", "Tom signed a resignation"]),
-        (["two-notes"], 3, ["UNFINISHED", "no winner", "'s turn to sign"]),
+        (["lead-one-short"], 3, ["UNFINISHED", "no winner", "'s turn to sign"]),
+        (["two-notes"], 3, ["UNFINISHED. A draw: both players resigned."]),
+        (["note-after-the-ending"], 0, ["It is void"]),
+        (["late-move-signed-again-to-draw"], 0, ["FINISHED. This copy claims a draw"]),
+        (["lead-for-tino-in-a-torn-file"], 5, ["This copy claims a win", "That blames nobody. Ask"]),
+        (["offer-altered-in-the-longer-copy-a", "offer-altered-in-the-longer-copy-b"], 5, ["Tom won"]),
         (["lead-out-of-reach"], 3, ["UNFINISHED", " won, ", "cannot close the gap"]),
         (["text-around-the-game"], 0, ["FINISHED", "passed over"]),
         (["practice-with-odd-names"], 3, ["practice game", r'"Zoé \"Z\" \\ ??']),
@@ -49,6 +54,46 @@ def verify(*names, lang="en"):
 def test_the_report_and_the_exit_status(names, status, words):
     code, report = verify(*names)
     assert code == status and [word for word in words if word not in report] == []
+
+
+def as_json(command, name):
+    return json.loads(chicago(command, "--json", VECTORS / f"{name}.jsonl").stdout)
+
+
+def test_who_resigns_and_then_places_a_winning_tile_has_lost():
+    code, words = verify("winning-tile-after-a-note")
+    assert code == 0 and "FINISHED. Léa won: Tom resigned." in words
+    report = as_json("verify", "winning-tile-after-a-note")
+    richer = max(report["money"], key=report["money"].get)
+    assert report["players"][richer]["name"] == "Tom"
+    assert report["resigned"] == richer != report["winner"] == report["outcome"]["winner"]
+    assert as_json("replay", "winning-tile-after-a-note")["resigned"] == richer
+    shown = chicago("replay", VECTORS / "winning-tile-after-a-note.jsonl").stdout
+    assert "Tom resigns. Léa is the new boss." in shown
+
+
+def test_two_resignations_are_a_draw():
+    report = as_json("verify", "resign-entry-beside-a-note")
+    assert (report["verdict"], report["winner"], report["resigned"]) == ("finished", None, None)
+    assert "both players resigned" in chicago("replay", VECTORS / "resign-entry-beside-a-note.jsonl").stdout
+
+
+def test_a_losers_copy_with_a_late_move_signed_again_is_only_a_claim():
+    code, words = verify("late-move-signed-again")
+    assert "This copy claims a win for Tom, by moves that Léa has not answered." in words
+    assert code == 0 and "Ask Léa for their copy" in words and not re.search(r"\bwon\b", words)
+    assert as_json("verify", "late-move-signed-again")["outcome"]["confirmed"] is False
+    assert "claims a win for Tom" in chicago("replay", VECTORS / "late-move-signed-again.jsonl").stderr
+    code, words = verify("late-move-signed-again", "late-move-signed-again-beside-the-game-b")
+    assert code == 4 and words.startswith("Léa (host) won by forfeit.")
+
+
+@pytest.mark.parametrize("margin, cause", [(b"| ", "before each of its lines"), (b"> ", "quoted")])
+def test_an_intact_game_behind_a_margin_is_not_a_transcript(margin, cause):
+    data = b"".join(margin + line for line in WHOLE.read_bytes().splitlines(keepends=True))
+    done = chicago("verify", "-", input=data)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "is not a transcript" in done.stderr and cause in done.stderr
 
 
 def test_a_spoilt_copy_beside_a_sound_one(tmp_path):
@@ -94,7 +139,8 @@ def test_json_keeps_the_outcome_of_a_bad_game_and_mentions_text_around_it():
     done = chicago("verify", "--json", "-", input=data)
     report = json.loads(done.stdout)
     assert (done.returncode, report["winner"]) == (4, None) and "passed over" in done.stderr
-    assert report["outcome"] == {"winner": "tony", "by": "forfeit", "seat": report["players"]["tony"]["seat"]}
+    seat = report["players"]["tony"]["seat"]
+    assert report["outcome"] == {"winner": "tony", "by": "forfeit", "seat": seat, "confirmed": True}
 
 
 def test_in_french():

@@ -1,6 +1,5 @@
 """A loser cannot take a win away, nor make one up."""
 
-import copy
 import random
 from collections import Counter
 from types import SimpleNamespace
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit, game_of
 from p2p_chicago.fairplay.encoding import sign_note
-from p2p_chicago.fairplay.outcome import assured_outcome, outcome_of
+from p2p_chicago.fairplay.outcome import is_complete, on_the_board, outcome_of
 from p2p_chicago.fairplay.records import OTHER, SEATS, Claim, Close, Entry, Evidence, ResignAction
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.signer import Signer
@@ -24,6 +23,7 @@ from tests.scenarios import (
     before_last_tile,
     forced_result,
     gap_less_rackets,
+    lead_with_cards,
     spoil,
 )
 
@@ -54,13 +54,15 @@ def by_son(found):
         ("note-on-an-offer", None),
         ("offence-on-an-offer", None),
         ("forged-note", None),
-        ("two-notes", None),
+        ("two-notes", (None, "resignation")),
+        ("lead-beside-two-notes", (None, "resignation")),
+        ("resign-entry-beside-a-note", (None, "resignation")),
+        ("claim-beside-the-claimers-note", (None, "resignation")),
         ("lead-for-tony", ("tony", "lead")),
         ("lead-for-tino-in-a-torn-file", ("tino", "lead")),
         ("lead-one-short", None),
         ("last-card-withheld", None),
         ("drawing-tile-withheld", (None, "play")),
-        ("last-tile-after-a-note", (None, "play")),
         ("later-format", None),
     ],
 )
@@ -76,7 +78,6 @@ def test_the_outcome_of_a_scenario(name, outcome):
         ("loser-spoils-a-copy", "play"),
         ("note-after-the-ending", "play"),
         ("lead-out-of-reach", "lead"),
-        ("lead-beside-two-notes", "lead"),
     ],
 )
 def test_the_richer_player_keeps_the_win(name, by):
@@ -113,61 +114,47 @@ def test_a_withheld_last_tile_gives_the_outcome_that_placing_it_gives(result):
     assert withheld.outcome == audit(pair.play().transcript()).outcome
 
 
-def alone(pair, seat):
-    """The results that this seat can reach with no entry of the other's, if it plays no card."""
-    signer, results = pair.signers[seat], set()
-    for move in signer.view().legal_moves() if signer.must_decide() else ():
-        if move.plays is None:
-            branch = copy.copy(pair)
-            referee = copy.copy(pair.referees[seat])
-            referee.entries, referee.hashes = [*referee.entries], [*referee.hashes]
-            referee._numbers = dict(referee._numbers)
-            referee.take(signer.decide(move))
-            branch.referees = {seat: referee}
-            branch.signers = {seat: Signer(IDENTITIES[seat], seat, pair.secrets[seat], referee)}
-            results |= {outcome_of(referee).seat} if referee.table.ended else alone(branch, seat)
-    return results
+@pytest.mark.parametrize("result", [-1, 0, 1])
+def test_a_note_stands_whatever_the_last_tile_brings(result):
+    pair = before_last_tile(result)
+    other = OTHER[pair.author.seat]
+    note = pair.author.resign()
+    referee = audit(dump([*pair.play(ended).entries, note])).referee
+    assert (outcome_of(referee).seat, outcome_of(referee).by) == (other, "resignation")
+    assert is_complete(referee)
+
+
+def test_only_the_other_seats_close_makes_a_note_void():
+    pair = before_last_tile(1)
+    winner = pair.author.seat
+    pair.play(ended).send(pair.next_entry())
+    for seat, by in ((winner, "play"), (OTHER[winner], "resignation")):
+        assert by_seat(audit(dump([*pair.entries, pair.signers[seat].resign()]))) == (winner, by)
 
 
 @pytest.mark.parametrize(
-    "deck", [NO_CARDS.deck, replace(NO_CARDS.deck, overtime=13), PRESETS["default"].deck]
+    "name, confirmed",
+    [
+        ("whole-game", True),
+        ("drawn-game", True),
+        ("closes-missing", True),
+        ("lead-out-of-reach", True),
+        ("note-never-claimed", True),
+        ("false-seed", True),
+        ("late-move-signed-again", False),
+        ("late-move-signed-again-to-draw", False),
+        ("losing-tile-withheld", False),
+    ],
 )
-def test_a_note_is_shown_as_a_win_unless_its_signer_can_finish_alone(deck):
-    seen = Counter()
-    for seed in range(6):
-        pair = Pair(seed, replace(NO_CARDS, deck=deck))
-        pair.play(lambda pair: pair.table.position and len(pair.table.position.numbers) <= 4)
-        while not ended(pair):
-            for seat in SEATS:
-                referee, other = pair.referees[OTHER[seat]], OTHER[seat]
-                results, without = alone(pair, seat), outcome_of(referee)
-                referee.take(pair.signers[seat].resign())
-                shown = assured_outcome(referee, other)
-                referee.notes.clear()
-                won = shown is not None and shown.seat == other
-                assert won == (not results or (without is not None and without.seat == other))
-                assert not won or results <= {other}
-                seen[won] += 1
-            pair.send(pair.next_entry())
-    assert seen.keys() == {True, False}
+def test_an_outcome_is_confirmed_by_the_losers_signatures(name, confirmed):
+    assert audit(*SCENARIOS[name]().copies).confirmed == confirmed
 
 
-@pytest.mark.parametrize("result, shown", [(-1, "resignation"), (0, "play"), (1, None)])
-def test_a_note_before_the_last_tile_leaves_a_win_or_a_draw_and_shows_no_loss(result, shown):
-    pair = before_last_tile(result)
-    other = OTHER[pair.author.seat]
-    pair.send(pair.author.resign())
-    outcome = assured_outcome(pair.referees[other], other)
-    assert (outcome and outcome.by) == shown
-
-
-def test_no_win_is_shown_to_a_player_whose_own_note_can_be_claimed():
-    pair = before_last_tile(-1)
-    winner = OTHER[pair.author.seat]
-    for signer in pair.signers.values():
-        pair.send(signer.resign())
-    assert outcome_of(pair.referees[winner]).seat == winner
-    assert assured_outcome(pair.referees[winner], winner) is None
+def test_a_lead_is_confirmed_by_the_losers_next_entry():
+    pair = lead_with_cards("tony")
+    assert not audit(pair.transcript()).confirmed
+    pair.play(lambda pair: pair.entries[-1].body.seat == pair.table.seat_of("tino"))
+    assert audit(pair.transcript()).confirmed
 
 
 def test_a_note_outranks_a_lead():
@@ -183,7 +170,7 @@ def test_whoever_has_a_lead_wins_however_the_game_goes_on():
         pair = Pair(seed, ruleset).play(lambda pair: ended(pair) or gap_less_rackets(pair) > 0)
         early = audit(pair.transcript()).outcome
         leads += early.by == "lead"
-        assert early.winner == pair.play(ended).table.winner
+        assert early.winner == pair.play(ended).table.position.leader
     assert leads >= 4
 
 
@@ -258,7 +245,7 @@ class Cheat:
 
 def test_no_copy_gives_an_honest_player_a_loss_that_they_did_not_earn():
     seen = Counter()
-    for seed in range(50):
+    for seed in range(105):
         cheat = Cheat(seed)
         held, honest = by_seat(audit(cheat.honest_copy)), cheat.honest
         for _ in range(2):
@@ -270,13 +257,13 @@ def test_no_copy_gives_an_honest_player_a_loss_that_they_did_not_earn():
             for found in (alone, *merged):
                 winner, by = by_seat(found) or (None, None)
                 assert winner != cheat.seat or by in cheat.earned, seed
+                if winner == cheat.seat and found.confirmed and by != "resignation":
+                    assert on_the_board(cheat.pair.table).seat == cheat.seat, seed
                 seen["honest" if winner == honest else winner and "cheat", by] += 1
             for found, honest_source in zip(merged, (str(len(forged)), "0"), strict=True):
                 assert honest_source not in found.bad_copies, seed
                 now = by_seat(found)
                 if held and held[0] != cheat.seat and "resignation" not in cheat.earned:
-                    # A note names no position, so its signer can still finish a game that needs nobody else.
-                    played_on = held[1] == "resignation" and not cheat.pair.table.ended and now[1] == "play"
-                    assert now[0] in (honest, held[0]) or played_on, seed
+                    assert now[0] in (honest, held[0]), seed
     ways = ("play", "resignation", "lead")
     assert seen.keys() >= {("honest", "forfeit"), *((who, by) for who in ("honest", "cheat") for by in ways)}

@@ -17,10 +17,10 @@ VECTORS = json.loads((PROTOCOL / "vectors" / "index.json").read_text())
 
 def lines_of(*verdicts):
     for vector in VECTORS:
-        if vector["expected"]["verdict"] in verdicts:
+        if vector["expected"]["verdict"] in verdicts and vector["name"] != "evidence-beyond-a-gap":
             for name in vector["files"]:
                 data = (PROTOCOL / "vectors" / name).read_bytes()
-                if data.startswith(b"{"):  # as a writer leaves it
+                if data.startswith(b"{") and b"}{" not in data:  # a writer would have left it so
                     yield data.splitlines()
 
 

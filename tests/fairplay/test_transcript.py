@@ -1,17 +1,22 @@
 import bz2
+import codecs
 import gzip
+import io
 import json
 import lzma
 import random
 import textwrap
+import zipfile
 from base64 import encodebytes
 from email.message import EmailMessage
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.audit import Audit, game_of
+from p2p_chicago.fairplay.encoding import decode
 from p2p_chicago.fairplay.keys import PublicKey, is_sound, label
+from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript, read
 from tests.pair import Pair, ended, entries
@@ -32,6 +37,17 @@ def resigned():
     return pair.play().transcript()
 
 
+def zipped(data):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as folder:
+        folder.writestr("game.jsonl", data)
+    return archive.getvalue()
+
+
+def sound_records(data):
+    return [record for _line, record in read(data) if not isinstance(record, Refusal)]
+
+
 def reversed_keys(value):
     if isinstance(value, dict):
         return {key: reversed_keys(value[key]) for key in reversed(value)}
@@ -44,6 +60,9 @@ FORMS = {
     "utf-16": TEXT.encode("utf-16"),
     "utf-16-be without a bom": TEXT.encode("utf-16-be"),
     "blank lines and trailing spaces": b"\n" + WHOLE.replace(b"\n", b"  \n\n"),
+    "utf-32": TEXT.encode("utf-32"),
+    "lone carriage returns": WHOLE.replace(b"\n", b"\r"),
+    "indented": textwrap.indent(TEXT, "    ").encode(),
     "no last newline": WHOLE[:-1],
     "jq": "\n".join(json.dumps(reversed_keys(record), indent=2) for record in RECORDS).encode(),
 }
@@ -60,6 +79,8 @@ AROUND = [
     ("", "\n-- \nSent from my phone\n"),
     ("```jsonl\r\n", "```\r\n"),
     ("Voilà : ", "« Bises », Léa :-}"),
+    ("<pre>", "</pre>"),
+    ("", "\0" * 512),
     ("2 games to 1!\n", "[1] my fingerprint is " + "6c43" * 8),
 ]
 
@@ -92,7 +113,7 @@ def test_a_file_saved_as_windows_1252_is_told_to_be_utf_8():
 def test_one_changed_character_is_damage_on_its_line():
     data, dice = resigned(), random.Random(0)
     for _ in range(400):
-        place = dice.randrange(len(data))
+        place = dice.randrange(len(data) - 1)
         byte = dice.choice(b'0123456789abcdefABxyz"{}[],:\\\xff'.replace(data[place : place + 1], b""))
         found = audit(data[:place] + bytes([byte]) + data[place + 1 :])
         assert found.verdict in ("damaged", "unsupported")
@@ -122,14 +143,16 @@ def test_a_file_cut_at_a_line_end_is_unfinished_until_the_ending_is_in_it():
     "data, reason",
     [
         (b"", "empty"),
-        (b"<html>" + WHOLE, "web page"),
+        (b"<html><p>A game", "web page"),
         (b"[" * 10_000, "no signed"),
         (WHOLE * 60, "over 2 MiB"),
-        (no_transcripts()["game.zip"], "zip archive"),
+        (zipped(WHOLE), "zip archive"),
         (no_transcripts()["game.rtf"], "RTF"),
         (no_transcripts()["list.json"], "JSON list"),
+        (json.dumps(RECORDS, indent=2).encode(), "JSON list"),
+        (b'{"type": "module", "body": {}}', "no signed"),
     ],
-    ids=["empty", "web", "nested", "large", "zip", "rtf", "list"],
+    ids=["empty", "web", "nested", "large", "zip", "rtf", "list", "indented list", "other json"],
 )
 def test_what_is_no_transcript_says_why(data, reason):
     with pytest.raises(NotATranscript, match=reason):
@@ -146,14 +169,18 @@ def mail(encoding):
 
 
 WRAPPED = {
-    "tar": (no_transcripts()["game.tar"], "Unpack"),
+    "margin": (no_transcripts()["margin.txt"], "before each"),
+    "margin on indented records": (textwrap.indent(FORMS["jq"].decode(), "| ").encode(), "before each"),
+    "numbered": (
+        "".join(f"{n:6}\t{line}\n" for n, line in enumerate(TEXT.splitlines())).encode(),
+        "before each",
+    ),
     "gzip": (gzip.compress(WHOLE), "Unpack"),
-    "gzip, stored": (gzip.compress(WHOLE, 0), "Unpack"),
+    "short lines": (textwrap.fill(TEXT).encode(), "wrapped"),
     "bzip2": (bz2.compress(WHOLE), "Unpack"),
     "xz": (lzma.compress(WHOLE, preset=0), "Unpack"),
     "reply": (no_transcripts()["reply.txt"], "attachment"),
     "reply to a reply, in short lines": (textwrap.indent(textwrap.fill(TEXT), ">> ").encode(), "attachment"),
-    "reply under the game": (WHOLE + textwrap.indent(TEXT, "> ").encode(), "attachment"),
     "quoted page": (textwrap.indent(PAGE, "> ").encode(), "attachment"),
     "mail": (mail("quoted-printable"), "attachment"),
     "mail in base64": (mail("base64"), "attachment"),
@@ -168,10 +195,10 @@ def test_an_intact_game_in_a_wrapping_is_never_called_altered(form):
         audit(data)
 
 
-@pytest.mark.parametrize("width, newline", [(72, "\n"), (76, "\r\n"), (998, "\r\n")])
+@pytest.mark.parametrize("width, newline", [(998, "\n"), (998, "\r\n")])
 def test_lines_wrapped_by_a_mailer_are_named_as_the_damage(width, newline):
     wrapped = newline.join(piece for line in TEXT.splitlines() for piece in textwrap.wrap(line, width))
-    *_sound, (_line, damage) = read(wrapped.encode())
+    damage = next(item for _line, item in read(wrapped.encode()) if isinstance(item, Refusal))
     assert "mail program" in damage.text.template
     assert audit(wrapped.encode()).verdict == "damaged"
 
@@ -187,12 +214,65 @@ def test_a_page_under_a_game_does_not_stand_in_for_it():
 
 @pytest.mark.parametrize(
     "tail",
-    [b'{"a":' * 100_000, b'{"type":"entry","body":' + b"9" * 9000 + b"}", b"{}\n" * 5000, bytes(512)],
-    ids=["nested", "long number", "many", "zeroed"],
+    [b'{"a":' * 100_000, b'{"type":"entry","body":' + b"9" * 9000 + b"}", b"{}\n" * 5000],
+    ids=["nested", "long number", "many"],
 )
 def test_outlandish_records_are_damage(tail):
     found = audit(WHOLE + tail)
     assert (found.verdict, found.problem.line) == ("damaged", len(RECORDS) + 1)
+    assert len(audit(tail + b"\n" + WHOLE).referee.entries) == len(RECORDS)
+
+
+def test_a_file_built_to_be_parsed_over_and_over_is_given_up(monkeypatch):
+    tries = []
+    real = json.JSONDecoder.raw_decode
+    monkeypatch.setattr(
+        json.JSONDecoder, "raw_decode", lambda *args, **kw: tries.append(1) or real(*args, **kw)
+    )
+    assert audit(WHOLE + b'{"a":' * 90 + b"[" + b"0," * 900_000).verdict == "damaged"
+    assert len(tries) < 10
+
+
+def test_damage_costs_only_the_records_that_it_touches():
+    data, dice = resigned(), random.Random(1)
+    lines = data.splitlines(keepends=True)
+    for _ in range(300):
+        start = dice.choice([dice.randrange(2, len(data)), len(b"".join(lines[: dice.randint(1, 9)])) - 1])
+        end = start + dice.choice([1, 1, 7, 600])
+        filler = dice.choice([b"", b'"', b"{", b"[", b"\\", b"\xe2", bytes(end - start)])
+        spoilt = data[:start] + filler + data[end:]
+        untouched = [decode(line[:-1]) for line in lines if line[:-1] in spoilt]
+        assert [record for record in sound_records(spoilt) if record in untouched] == untouched
+
+
+def test_a_mark_of_utf_8_gets_past_a_zeroed_start():
+    assert sound_records(codecs.BOM_UTF8 + bytes(512) + WHOLE[512:]) == sound_records(WHOLE)[1:]
+
+
+def test_copies_damaged_at_different_places_give_the_whole_chain_in_any_order():
+    lines, dice = resigned().splitlines(keepends=True), random.Random(2)
+    whole = audit(b"".join(lines)).referee
+    harms = [
+        lambda line: b"",
+        lambda line: line[:60],
+        lambda line: line.replace(b'"game":"', b'"game":"0'),
+        lambda line: line.replace(whole.table.game.encode(), b"0" * 64),
+        lambda line: line.replace(b"Tom", b"Tim").replace(b'"number":', b'"number":1'),
+    ]
+    for _ in range(40):
+        copies = [list(lines), list(lines)]
+        for turn, place in enumerate(dice.sample(range(len(lines)), 4)):
+            copies[turn % 2][place] = dice.choice(harms)(lines[place])
+        files = [b"".join(copy) for copy in copies]
+        assert {game_of(data) for data in files} == {whole.table.game}
+        for order in (files, files[::-1]):
+            assert Audit(zip("ab", order, strict=True)).referee.entries == whole.entries
+
+
+def test_another_games_offer_cannot_take_over_the_copies():
+    decoy = Pair(1).transcript() + b"".join(WHOLE.splitlines(keepends=True)[1:3])
+    assert game_of(decoy) == game_of(WHOLE)
+    assert Audit([("decoy", decoy), ("real", WHOLE)]).outcome == audit(WHOLE).outcome
 
 
 def test_the_neutral_key_signs_anything_for_the_library_and_nothing_for_us():

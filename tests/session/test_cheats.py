@@ -34,7 +34,7 @@ from tests.session.harness import ScriptedPlayer, notices, settle
 @cache
 def host_wins(seed):
     table = Pair(seed).play().table
-    return table.winner == table.sons["host"]
+    return table.position.leader == table.sons["host"]
 
 
 def won_by_host(until=lambda pair: False, where=lambda pair: True):

@@ -17,7 +17,16 @@ from p2p_chicago.ui.reports import friends, games, verdicts
 from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.wording.results import tell_cheating
 from tests.pair import IDENTITIES, Pair, derived, entries
-from tests.scenarios import NO_CARDS, SCENARIOS, ZERO, before_last_tile, first_pair, forged, gap_less_rackets
+from tests.scenarios import (
+    NO_CARDS,
+    SCENARIOS,
+    ZERO,
+    before_last_tile,
+    first_pair,
+    forced_result,
+    forged,
+    gap_less_rackets,
+)
 from tests.stored import store
 
 
@@ -102,22 +111,25 @@ def verified(name):
 
 
 def test_verify_gives_the_money_after_a_withheld_tile():
-    money = before_last_tile(-1).play().table.position.money.values()
-    assert f"won, ${max(money):,} to ${min(money):,}. That counts the last tile" in verified(
-        "losing-tile-withheld"
-    )
+    def loser_has_answered(pair):
+        last = pair.table.sons[pair.entries[-1].body.seat]
+        return forced_result(pair) == 1 and last != pair.table.position.mover
+
+    pair = first_pair(loser_has_answered)
+    told = verdicts.headline(Audit([("f", pair.transcript())]))
+    money = pair.play().table.position.money.values()
+    assert f"won, ${max(money):,} to ${min(money):,}. That counts the last tile" in told
 
 
 @pytest.mark.parametrize(
     "name, words, said",
     [
-        ("last-tile-after-a-note", "also signed a resignation", True),
+        ("last-tile-after-a-note", "signed a resignation, which counts", True),
+        ("note-after-the-ending", "It is void", True),
         ("resigned-by-note", "signed a resignation", False),
-        ("note-before-a-winning-tile", "not final", True),
-        ("note-never-claimed", "not final", False),
     ],
 )
-def test_verify_tells_of_a_note_that_an_ending_outranks(name, words, said):
+def test_verify_tells_of_a_note_that_is_not_in_the_chain(name, words, said):
     assert (words in verified(name)) == said
 
 

@@ -50,6 +50,8 @@ def test_a_page_with_crlf_gets_its_transcripts_verdict_from_both_verifiers(tmp_p
     ("name", "header"),
     [
         ("move-taken-back", "Tom (guest) won by forfeit. According to the transcript, Léa (host) cheated."),
+        ("late-move-signed-again", "claims a win for Tom, by moves that Léa has not answered. Ask Léa"),
+        ("winning-tile-after-a-note", "Léa won: Tom resigned."),
         ("line-repeated", "The sender's copy was damaged, which blames nobody."),
         ("lead-one-short", "Tom The game stops here, unfinished."),
         ("lead-out-of-reach", "the rackets left cannot close the gap. The game stops here, unfinished."),

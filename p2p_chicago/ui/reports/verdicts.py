@@ -5,8 +5,8 @@ from collections import Counter
 
 from p2p_chicago.fairplay.audit import Audit, Problem, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.outcome import Outcome, after_forced_placement, assured_outcome
-from p2p_chicago.fairplay.records import OTHER, SEATS, Seat
+from p2p_chicago.fairplay.outcome import Outcome, after_forced_placement, has_standing_note
+from p2p_chicago.fairplay.records import OTHER, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.fairplay.table import Table
@@ -44,7 +44,8 @@ def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
     heads = [headline(audit)]
     if audit.problem and (outcome := _outcome(audit)):
         heads.insert(0, outcome)
-    lines = [*_accusation(audit, own_key), *_problems(audit), *tell_passed_over(audit)]
+    lines = [*_how_to_confirm(audit), *_accusation(audit, own_key), *_problems(audit)]
+    lines += tell_passed_over(audit)
     if referee := audit.referee:
         table = referee.table
         lines += [
@@ -62,9 +63,10 @@ def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
 
 
 def after_showing(audit: Audit, own_key: str | None) -> list[str]:
-    """What a replay or an analysis leaves unsaid: an outcome that is not the chain's ending, and any flaw."""
+    """What a replay or an analysis leaves unsaid: an outcome that is no confirmed ending, and any flaw."""
     outcome = _outcome(audit)
-    lines = [outcome] if outcome and audit.verdict != "finished" else []
+    lines = [outcome] if outcome and not (audit.verdict == "finished" and audit.confirmed) else []
+    lines += _how_to_confirm(audit)
     if audit.problem:
         lines += [headline(audit), *_accusation(audit, own_key), *_problems(audit)]
         lines.append(_("Only the valid part of the game was shown."))
@@ -74,7 +76,7 @@ def after_showing(audit: Audit, own_key: str | None) -> list[str]:
 def tell_unproved(audit: Audit) -> list[str]:
     """The outcome and then any flaw, for a web page: it names no file, and claims no check."""
     outcome = audit.outcome
-    lines = [_outcome(audit) or _("The game stops here, unfinished.")]
+    lines = [_outcome(audit) or _("The game stops here, unfinished."), *_how_to_confirm(audit)]
     if audit.referee and (offence := audit.referee.offence):
         cheat = _with_seat(audit.referee.table, offence.entry.body.seat)
         lines.append(
@@ -97,18 +99,38 @@ def totals(tally: Counter[Verdict]) -> str:
 def _outcome(audit: Audit) -> str | None:
     if audit.referee is None or (outcome := audit.outcome) is None:
         return None
-    told = [_tell_outcome(audit.referee.table, outcome)]
-    if outcome.by == "play" and not audit.referee.table.ended:
-        told.append(_("That counts the last tile, which has one place to go."))
-    told += [
+    referee = audit.referee
+    told = _tell_outcome(referee.table, outcome) if audit.confirmed else _tell_claim(referee, outcome)
+    if outcome.by == "play" and not referee.table.ended:
+        return " ".join([told, _("That counts the last tile, which has one place to go.")])
+    return told
+
+
+def _tell_claim(referee: Referee, outcome: Outcome) -> str:
+    other = _yet_to_answer(referee)
+    if outcome.seat is None:
+        return _("This copy claims a draw, by moves that {other} has not answered.", other=other)
+    return _(
+        "This copy claims a win for {name}, by moves that {other} has not answered.",
+        name=_name(referee.table, outcome.seat),
+        other=other,
+    )
+
+
+def _how_to_confirm(audit: Audit) -> list[str]:
+    if audit.referee is None or audit.outcome is None or audit.confirmed:
+        return []
+    return [
         _(
-            "That is not final: {name} can still sign another ending.",
-            name=_name(audit.referee.table, OTHER[seat]),
+            "Ask {other} for their copy, and give both files to `chicago verify`:"
+            " it will show any move that was signed twice.",
+            other=_yet_to_answer(audit.referee),
         )
-        for seat in SEATS
-        if assured_outcome(audit.referee, seat) != outcome
     ]
-    return " ".join(told)
+
+
+def _yet_to_answer(referee: Referee) -> str:
+    return _name(referee.table, OTHER[referee.entries[-1].body.seat])
 
 
 def _tell_outcome(table: Table, outcome: Outcome) -> str:
@@ -116,6 +138,8 @@ def _tell_outcome(table: Table, outcome: Outcome) -> str:
     if position and outcome.by == "play":
         position = after_forced_placement(position) or position
     money = position.money if position else dict.fromkeys(SONS, 0)
+    if outcome.winner is None and outcome.by == "resignation":
+        return _("A draw: both players resigned.")
     if outcome.winner is None:
         return _("A draw, at {money} each.", money=dollars(money["tony"]))
     seat = table.seat_of(outcome.winner)
@@ -174,7 +198,9 @@ def _result(audit: Audit) -> str:
     if audit.referee is None or (audit.problem and audit.outcome is None):
         return _("This file proves no result, and blames nobody.")
     if audit.problem:
-        return _("That blames nobody, and the result stands.")
+        return (
+            _("That blames nobody, and the result stands.") if audit.confirmed else _("That blames nobody.")
+        )
     if outcome := _outcome(audit):
         return outcome
     table = audit.referee.table
@@ -183,10 +209,11 @@ def _result(audit: Audit) -> str:
 
 
 def _accusation(audit: Audit, own_key: str | None) -> list[str]:
-    """The name comes last: the cheat chose it."""
+    """The cheat chose the name, so it comes last, where it cannot pass for our words."""
     if audit.referee is None or audit.referee.offence is None:
         return []
-    offer, seat = audit.referee.table.offer, audit.referee.offence.entry.body.seat
+    offer = audit.referee.table.offer
+    seat = audit.referee.offence.entry.body.seat
     cheat = offer.party(seat)
     lines = [
         _(
@@ -225,7 +252,8 @@ def _player(table: Table, seat: Seat) -> str:
 
 
 def _checked(audit: Audit, referee: Referee) -> str:
-    table, entries = referee.table, len(referee.entries)
+    table = referee.table
+    entries = len(referee.entries)
     checks = [plural("{n} signature", "{n} signatures", entries), _("the hash chain")]
     if table.position:
         openings = sum(len(pile.opened) for pile in table.piles.values())
@@ -240,7 +268,8 @@ def _checked(audit: Audit, referee: Referee) -> str:
 
 
 def _caveats(audit: Audit, referee: Referee) -> list[str]:
-    table, lines = referee.table, []
+    table = referee.table
+    lines = []
     if len(referee.entries) == 1:
         lines.append(_("The guest has signed nothing: this is only an offer."))
     if audit.verdict == "finished" and table.turn:
@@ -253,13 +282,13 @@ def _caveats(audit: Audit, referee: Referee) -> list[str]:
             )
         )
     lines += [
-        _("{name} also signed a resignation. The ending outranks it.", name=_name(table, seat))
-        if table.ended
-        else _("{name} signed a resignation that no entry has taken up yet.", name=_name(table, seat))
+        _("{name} signed a resignation, which counts though no entry holds it.", name=_name(table, seat))
+        if has_standing_note(referee, seat)
+        else _("{name} also signed a resignation. It is void: the other has closed.", name=_name(table, seat))
         for seat in referee.notes
         if seat != table.resigned
     ]
-    if audit.verdict == "unfinished":
+    if audit.verdict == "unfinished" and not _how_to_confirm(audit):
         lines.append(
             _("Anybody can cut a file short: ask the other player for their copy, and verify both together.")
         )

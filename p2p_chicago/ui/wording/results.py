@@ -28,8 +28,12 @@ def tell_ending(perspective: Perspective, recap: Recap) -> str:
     last = recap.last
     if recap.resigned:
         return _tell_resignation(perspective, recap.resigned)
+    if recap.both_resigned:
+        return _("A draw: both players resigned.")
     if last.phase != "over":
         return _("The game stops here, unfinished.")
+    if recap.awarded:
+        return _("{name} won by forfeit.", name=perspective.names[recap.awarded])
     high, low = (dollars(amount) for amount in sorted(last.money.values(), reverse=True))
     if last.leader is None:
         return _("A draw, at {high} each.", high=high)
