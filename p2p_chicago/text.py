@@ -75,6 +75,11 @@ class Text:
         return hash(self.template)
 
 
+def without_accents(text: str) -> str:
+    """Ligatures and full-width letters become plain letters too."""
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+
+
 def excerpt(text: str, longest: int = 40) -> str:
     """Shorten somebody's input so that an error can quote it."""
     return text if len(text) <= longest else text[: longest - 3] + "..."

@@ -4,7 +4,6 @@ import errno
 import os
 import shutil
 import sys
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -21,6 +20,7 @@ from p2p_chicago.log import log, log_to
 from p2p_chicago.storage.disk import DamagedJournal
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
+from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.output import prepare_output
 
 
@@ -116,10 +116,7 @@ def _fitted(message: str) -> str:
     if not sys.stderr.isatty():
         return message
     columns = shutil.get_terminal_size().columns
-    return "\n".join(
-        textwrap.fill(line, columns, break_long_words=False, break_on_hyphens=False)
-        for line in message.splitlines()
-    )
+    return "\n".join(wrap(message, columns, whole_words=True))
 
 
 def _status_of(error: ChicagoError) -> int:

@@ -1,18 +1,17 @@
 """The words that a player types. Those of every language are understood, whichever is shown."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from p2p_chicago.language.i18n import LANGUAGES, in_context
+from p2p_chicago.text import without_accents
 
 
 def fold(text: str) -> str:
     """Lower case, without accents, with single spaces for spaces and punctuation."""
-    bare = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    return " ".join(re.split(r"[\s,.;_'’-]+", bare.casefold())).strip()
+    return " ".join(re.split(r"[\s,.;_'’-]+", without_accents(text).casefold())).strip()
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:

@@ -56,20 +56,25 @@ def shorten(text: str, room: int) -> str:
 
 
 @lru_cache(maxsize=512)
-def wrap(text: str, room: int) -> tuple[str, ...]:
-    """Break at line breaks and spaces, and within a word only when it is longer than a line."""
-    return tuple(line for paragraph in text.split("\n") for line in _wrap_paragraph(paragraph, room))
+def wrap(text: str, room: int, *, whole_words: bool = False) -> tuple[str, ...]:
+    """Break at line breaks and spaces, and within a word only when it is longer than a line.
+
+    With `whole_words`, such a word is left for the terminal to break, so that a path can still be copied.
+    """
+    return tuple(
+        line for paragraph in text.split("\n") for line in _wrap_paragraph(paragraph, room, whole_words)
+    )
 
 
-def _wrap_paragraph(text: str, room: int) -> tuple[str, ...]:
+def _wrap_paragraph(text: str, room: int, whole_words: bool) -> tuple[str, ...]:
     lines: list[str] = []
     line: str | None = None
     for word in _BREAK.sub("\n", text).split("\n"):
         joined = word if line is None else f"{line} {word}"
-        if line and width(joined) > room >= width(word):
+        if line and width(joined) > room and (whole_words or width(word) <= room):
             lines.append(line)
             joined = word
-        while width(joined) > room:
+        while width(joined) > room and not whole_words:
             head, joined = _split(joined, room)
             lines.append(head)
         line = joined

@@ -16,12 +16,16 @@ from p2p_chicago.language.typed_moves import (
 from p2p_chicago.language.words import fold
 from p2p_chicago.rules import Move, UnreadableMove, View
 from p2p_chicago.session.events import LONGEST_CHAT, Say
-from p2p_chicago.text import Text, excerpt
+from p2p_chicago.text import Text, excerpt, printable
 from p2p_chicago.ui.commands import COMMANDS, WORDS
 
 
 class MaybeChat(BadInput):
     """The line is neither a move nor a command, and may have been meant for the opponent."""
+
+
+def on_one_line(pasted: str) -> str:
+    return printable(" ".join(filter(None, pasted.splitlines())))
 
 
 def split_command(line: str) -> tuple[str | None, str]:

@@ -7,6 +7,7 @@ from p2p_chicago.rules import Allow, Bribe, Discard, Place
 from p2p_chicago.session.events import Resign, Say
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice
+from p2p_chicago.ui.measure import wrap
 from tests.ui.fake_session import FakeSession, reacting, trading
 from tests.ui.headless import in_session, running
 from tests.ui.keyboard import keyboard, pasted
@@ -231,3 +232,9 @@ async def test_a_letter_within_a_word_does_not_answer_yes_or_no(home):
         assert fake.intents == [] and "Resign this game?" in screen.text
         await screen.press("down", "y")
     assert fake.intents == [Resign()]
+
+
+def test_a_long_word_is_broken_unless_it_is_to_be_copied():
+    text = "Saved in /a/very-long/path now"
+    assert wrap(text, 10) == ("Saved in /", "a/very-lon", "g/path now")
+    assert wrap(text, 10, whole_words=True) == ("Saved in", "/a/very-long/path", "now")

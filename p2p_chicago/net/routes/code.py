@@ -3,7 +3,6 @@
 import difflib
 import re
 import secrets
-import unicodedata
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -13,7 +12,7 @@ from p2p_chicago.language.words import Vocabulary, Word
 from p2p_chicago.net.phrase import WORDS
 from p2p_chicago.net.routes.mailbox import mailbox_servers
 from p2p_chicago.net.routes.websocket import WebServer
-from p2p_chicago.text import Text, excerpt
+from p2p_chicago.text import Text, excerpt, without_accents
 
 EXAMPLE = "74-kiwi-piano-zoo"
 CODE_WORDS = 3
@@ -125,7 +124,7 @@ def complete_code(line: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return without_accents(text.casefold())
 
 
 def _pieces(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The line being typed on a terminal, edited by prompt_toolkit, with output going above it.
 
 prompt_toolkit needs asyncio, so it runs in a thread of its own. Only that thread touches the terminal.
+The editing itself is the library's, here as in the full screen's `LineEditor`, which only draws its buffer.
 """
 
 import asyncio
@@ -26,8 +27,9 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Complete
 from p2p_chicago.ui.intents import ENDING_SIGNALS
-from p2p_chicago.ui.key_input import WholeKeys
+from p2p_chicago.ui.key_input import ESCAPE_SECONDS, WholeKeys
 from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.typed_line import on_one_line
 
 # Ctrl-Z would freeze the connection. The others would enter a line without Enter, or replay keys.
 _IGNORED = (("c-z",), ("c-o",), ("c-x",), ("escape", "#"))
@@ -72,7 +74,7 @@ class Editor:
             input=WholeKeys(create_input()),
             output=output,
         )
-        self._app.ttimeoutlen = 0.05  # how long a lone Esc waits for the rest of a sequence
+        self._app.ttimeoutlen = ESCAPE_SECONDS
         self._app.key_processor.after_key_press += lambda _: setattr(self, "_offered", False)
 
     def _bindings(self) -> KeyBindings:
@@ -90,7 +92,7 @@ class Editor:
         def insert(event: KeyPressEvent) -> None:
             if self._offered and event.data[:1].strip():
                 buffer.reset(append_to_history=True)
-            buffer.insert_text(printable(" ".join(filter(None, event.data.splitlines()))))
+            buffer.insert_text(on_one_line(event.data))
 
         bindings.add("c-c")(lambda _event: signal.raise_signal(signal.SIGINT))
         bindings.add("c-d", filter=Condition(lambda: not buffer.text))(lambda _event: self._deliver(None))

@@ -1,6 +1,5 @@
 """What `chicago verify` says of a game."""
 
-import textwrap
 from collections import Counter
 
 from p2p_chicago.fairplay.audit import Audit, Problem, Verdict, signed_by_both
@@ -13,6 +12,7 @@ from p2p_chicago.fairplay.table import Table
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, SONS, STANDARD, Son
 from p2p_chicago.text import Text, dollars
+from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.wording.moves import Perspective, tell_ruleset, tell_streets
 from p2p_chicago.ui.wording.names import in_quotes, outline, quoted
 
@@ -58,7 +58,7 @@ def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
         if table.position and table.position.settled:
             lines += ["", *tell_streets(Perspective.of("tony", _names(table)), table.position)]
         lines += ["", _checked(audit, referee), *_caveats(audit, referee)]
-    wrapped = (part for line in lines for part in textwrap.wrap(line, 77, break_long_words=False) or [""])
+    wrapped = (part for line in lines for part in wrap(line, 77, whole_words=True))
     return [*heads, *(f"  {line}".rstrip() for line in wrapped)]
 
 

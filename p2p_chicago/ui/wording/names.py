@@ -2,11 +2,10 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Collection
 
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.text import printable
+from p2p_chicago.text import printable, without_accents
 
 # A full stop and a space would end a sentence, and two spaces a column.
 _WORDS = re.compile(r"(?!.*[.… ] )[a-z0-9 '’._/…-]+")
@@ -14,7 +13,7 @@ _LOOK_ALIKE = str.maketrans("i10", "llo")
 
 
 def _bare(name: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)).casefold()
+    return without_accents(name).casefold()
 
 
 def outline(name: str) -> str | None:

@@ -1,14 +1,13 @@
 """Before a game: the host's line to send, or the guest's progress."""
 
 import math
-import textwrap
 from collections.abc import Callable, Hashable, Sequence
 
 from p2p_chicago.app.join import complete_address, routes_in
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Listening, SessionState
 from p2p_chicago.text import Text
-from p2p_chicago.ui.measure import width
+from p2p_chicago.ui.measure import width, wrap
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import sentence_lines
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_skyline
@@ -26,9 +25,9 @@ def _rows(line: str, columns: int) -> list[str]:
         return [" " * min(2, columns - len(line)) + line]
     command, _space, invite = line.rpartition(" ")
     if command.endswith("--mailbox"):  # Its address must stay whole.
-        return textwrap.wrap(line, columns, break_on_hyphens=False)
+        return list(wrap(line, columns))
     count = math.ceil(len(invite) / (columns - len(command) - 5))
-    first, *others = textwrap.wrap(invite, math.ceil(len(invite) / count))
+    first, *others = wrap(invite, math.ceil(len(invite) / count))
     return [f"  {command} {first}", *(f"  {' ' * len(command)} {piece}" for piece in others)]
 
 

@@ -19,6 +19,7 @@ from p2p_chicago.text import JOINERS, printable
 from p2p_chicago.ui.frontend import Complete
 from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.typed_line import on_one_line
 
 #: Characters in one paste.
 LONGEST_PASTE = 2000
@@ -72,7 +73,7 @@ class LineEditor:
         if len(text) > LONGEST_PASTE:
             return _("That is too long to paste here: {most} characters at most.", most=LONGEST_PASTE)
         self._before_typing(text)
-        self._buffer.insert_text(printable(" ".join(filter(None, text.splitlines()))))
+        self._buffer.insert_text(on_one_line(text))
         return ""
 
     def press(self, key: str) -> bool:
