@@ -10,10 +10,11 @@ from p2p_chicago.storage.home import Home
 
 
 def ladder_record(home: Home) -> dict[str, Score]:
-    """By key, since anybody can take a bot's name."""
-    games, record = past_games(home), dict.fromkeys(LADDER, Score())
+    """Games are matched to a level by its key, since anybody can take a bot's name."""
+    games = past_games(home)
+    record = dict.fromkeys(LADDER, Score())
     for level in LADDER:
-        with suppress(StorageError):  # playing that level says what is wrong
+        with suppress(StorageError):  # The error is shown when that level is played.
             key = computer_home(home, level).own_key()
             record[level] = score(game for game in games if game.summary.opponent_key == key)
     return record

@@ -42,7 +42,9 @@ def computer_home(home: Home, level: str) -> Home:
 
 class _PipeConnector:
     def __init__(self, child: Child, computer: Peer) -> None:
-        self._child, self._computer, self._seated = child, computer, False
+        self._child = child
+        self._computer = computer
+        self._seated = False
 
     async def next_link(self) -> Link:
         if self._seated:
@@ -61,7 +63,7 @@ class _PipeConnector:
         return Link(self._child.pipe, self._computer, ROUTE)
 
     def free_seat(self) -> None:
-        """Nobody else can come."""
+        """Do nothing, since nobody else can take the computer's seat."""
 
 
 @asynccontextmanager

@@ -19,7 +19,7 @@ from p2p_chicago.ui.wording.results import how_to_resume
 
 
 def player_options(args: Namespace) -> PlayerOptions:
-    """Refuses what can be refused before a screen opens."""
+    """Read the player's flags, and refuse bad ones before a screen opens."""
     name = None if args.name is None else clean_name(args.name)
     if args.bot is not None:
         check_level(args.bot)

@@ -45,7 +45,8 @@ def _catalogue_of(name: str) -> gettext.NullTranslations:
 
 def set_language(name: str) -> None:
     global _language, _catalogue
-    _language, _catalogue = name, _catalogue_of(name)
+    _language = name
+    _catalogue = _catalogue_of(name)
 
 
 def language() -> str:
@@ -53,7 +54,7 @@ def language() -> str:
 
 
 def next_language() -> str:
-    """The one that the menu offers: choosing it again and again goes through them all."""
+    """The language that the menu offers. Choosing it again and again goes through them all."""
     return dict(zip(LANGUAGES, (*LANGUAGES[1:], "en"), strict=True)).get(_language, LANGUAGES[-1])
 
 

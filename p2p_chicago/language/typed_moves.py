@@ -35,11 +35,11 @@ _EXAMPLES = {
 
 
 class NothingLikeAMove(UnreadableMove):
-    """Nor is it a slip of the finger."""
+    """The text is not a move, and is not close to one either."""
 
 
 def spell_move(move: Move | str) -> str:
-    """As the reader would type it."""
+    """The move in the reader's language, as they would type it."""
     return " ".join(map(MOVE_WORDS.spell, str(move).split()))
 
 
@@ -85,7 +85,7 @@ def targets_of(move: Move) -> list[str]:
 
 
 def _split(text: str) -> tuple[str | None, str]:
-    """The move's word, which some spell in several, and the rest, folded."""
+    """The move's word and the folded rest. Some languages spell that word as up to three."""
     parts = fold(text).split()
     for length in (3, 2, 1):
         if word := MOVE_WORDS.meanings.get(" ".join(parts[:length])):

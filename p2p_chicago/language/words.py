@@ -15,7 +15,7 @@ def fold(text: str) -> str:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    from difflib import get_close_matches  # only a mistake pays for the import
+    from difflib import get_close_matches  # The import is slow, and only a typing mistake needs it.
 
     return next(iter(get_close_matches(word[:40], list(choices), n=1, cutoff=0.65)), None)
 
@@ -38,7 +38,7 @@ class Vocabulary:
 
     @cached_property
     def meanings(self) -> dict[str, str]:
-        """By folded spelling. No catalogue is opened for it until something is typed."""
+        """Each word by its folded spellings. It is built on first use, since it opens every catalogue."""
         meanings: dict[str, str] = {}
         for language in LANGUAGES:
             for meaning, word in self.words.items():
@@ -50,5 +50,5 @@ class Vocabulary:
         return self.meanings.get(fold(typed))
 
     def spell(self, meaning: str) -> str:
-        """As the reader would type it. What is not one of these words stays as it is."""
+        """The word in the reader's language. Any other string is returned as it is."""
         return self.words[meaning].spellings()[0] if meaning in self.words else meaning

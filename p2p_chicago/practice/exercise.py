@@ -36,15 +36,15 @@ class Exercise(Struct, frozen=True, kw_only=True):
     task: Text
     game: Game
     you: Son
-    #: Asked at the end.
+    #: The question that is asked at the end.
     question: Text
     #: With a goal, a move that gives it up is played out and taken back. Without one, the game is played out.
     goal: Goal | None = None
-    #: The opponent, where there is no goal.
+    #: The opponent's level, in an exercise that has no goal.
     level: str = "normal"
     #: What to do first, in a lesson. It is the hint, and is said after a wrong first move.
     advice: Text | None = None
-    #: Said once the goal is reached.
+    #: What is said once the goal is reached.
     praise: Text | None = None
     #: The signs that are new in a lesson.
     legend: tuple[Text, ...] = ()
@@ -100,8 +100,10 @@ class Attempt:
     """One go at an exercise."""
 
     def __init__(self, exercise: Exercise, on_completed: Callable[[], None] = lambda: None) -> None:
-        self.exercise, self._on_completed = exercise, on_completed
-        self._game, self._start = copy(exercise.game), exercise.game.view(exercise.you)
+        self.exercise = exercise
+        self._on_completed = on_completed
+        self._game = copy(exercise.game)
+        self._start = exercise.game.view(exercise.you)
         self._solver = Solver(self._start, exercise.goal) if exercise.goal else None
         #: The game as it stood before each choice that the player has made.
         self._earlier: list[Game] = []
@@ -111,7 +113,7 @@ class Attempt:
 
     @property
     def can_undo(self) -> bool:
-        """Against a goal there is no need, since no wrong move stands."""
+        """An exercise with a goal has no undo, since it takes back each wrong move by itself."""
         return self._solver is None and bool(self._earlier)
 
     def undo(self) -> None:
@@ -132,7 +134,7 @@ class Attempt:
         return Hint(move, reason_for(view, move, tile.corner))
 
     async def run(self, player: ExercisePlayer, pause: float) -> SessionResult:
-        """Until the player leaves, or answers the question. `pause` comes before each opposing move."""
+        """Play until the player leaves or answers the last question. Each opposing move waits for `pause`."""
 
         async def defender(view: View) -> Move:
             return await _think(partial(defend, view))
@@ -162,7 +164,8 @@ class Attempt:
     async def _play(
         self, player: ExercisePlayer, opponent: Callable[[View], Awaitable[Move]], pause: float
     ) -> None:
-        game, you = self._game, self.exercise.you
+        game = self._game
+        you = self.exercise.you
         player.notify(Posed(game.view(you)))
         while not self._completed():
             view = game.view()
@@ -216,5 +219,5 @@ class Attempt:
 
 
 async def _think(work: Callable[[], T]) -> T:
-    """In a thread, so that the screen answers meanwhile."""
+    """Do `work` in a thread, so that the screen still answers meanwhile."""
     return await trio.to_thread.run_sync(work, abandon_on_cancel=True)

@@ -48,7 +48,7 @@ def _game_at(recap: Recap, step: int, rng: Random) -> Game:
         for son in SONS
     }
     for played in recap.history[:step]:
-        # A discard that stayed hidden was an unopened card, and the first of them was drawn by then.
+        # A hidden discard is replayed with the first card that was never opened, which was in hand by then.
         game.play(Discard(next(unopened[played.by])) if played.move == Discard() else played.move)
     return game
 

@@ -22,7 +22,7 @@ class Puzzle(msgspec.Struct, frozen=True):
     layout: Layout
     cards: dict[Son, tuple[Card, ...]]
     tiles: dict[Son, tuple[int, ...]]
-    #: The game so far, between commas.
+    #: The moves of the game so far, separated by commas.
     moves: str
 
     def game(self) -> Game:
@@ -58,7 +58,7 @@ def puzzle_kinds() -> dict[range, Text]:
 
 
 def next_puzzle(solved: Collection[int], after: int = 0) -> int:
-    """The first that is not solved, going round. Once all are, simply the next."""
+    """The next puzzle that is not solved, wrapping at the end. Once all are solved, simply the next."""
     numbers = list(puzzle_numbers())
     numbers = numbers[after:] + numbers[:after]
     return next((number for number in numbers if number not in solved), numbers[0])
@@ -79,9 +79,11 @@ def puzzle_json(number: int) -> dict[str, object]:
 
 
 def puzzle_exercise(number: int) -> Exercise:
-    puzzle, last = load_puzzle(number), puzzle_numbers()[-1]
+    puzzle = load_puzzle(number)
+    last = puzzle_numbers()[-1]
     game = puzzle.game()
-    you, task = game.position.actor, _task(puzzle.goal)
+    you = game.position.actor
+    task = _task(puzzle.goal)
     if game.position.phase != "place" and not game.position.unshown(RIVAL[you])["raid"]:
         task = Text("{goal} They have no Raid left.", goal=task)
     return Exercise(

@@ -65,7 +65,9 @@ class _Known(NamedTuple):
 class Solver:
     def __init__(self, start: View, goal: Goal, most_steps: int | None = None) -> None:
         self._you: Son = start.you
-        self._goal, self._money, self._most_steps = goal, start.position.money[start.you], most_steps
+        self._goal = goal
+        self._money = start.position.money[start.you]
+        self._most_steps = most_steps
         #: How many moves the engine has made so far.
         self.steps = 0
         #: When each move last settled a question. The latest is tried first, which only saves time.
@@ -96,9 +98,11 @@ class Solver:
 
         The cards and tiles that come are among those that could, and need not be the ones that would.
         """
-        known, views = self._known(view), []
+        known = self._known(view)
+        views = []
         while True:
-            played, known = play(known.position, move)[1], self._after(known, move)
+            played = play(known.position, move)[1]
+            known = self._after(known, move)
             while outcomes := self._chance(known):
                 known = next(outcome for outcome in outcomes if not self._forced(outcome))
             view = View(self._you, known.position, known.hand, (*view.history, played))
@@ -108,7 +112,7 @@ class Solver:
             move = best_try(view) if known.position.actor == self._you else self._defence(known)
 
     def _defence(self, known: _Known) -> Move:
-        """The first move is a discard, or allows a card: if that is enough, it is the plainest."""
+        """A move that defeats the goal. Discarding or allowing is tried first, as the plainest to show."""
         first, *others = self._moves(known)
         moves = (first, *self._likeliest_first(others))
         return next(move for move in moves if not self._forced(self._after(known, move)))
@@ -122,7 +126,8 @@ class Solver:
         With it comes whether its tile is right whichever card is drawn, and whether or not they raid.
         """
         known = self._known(view)
-        for move in reversed(view.legal_moves()):  # discards first: they soonest show that much works
+        # Discards come first: they are the quickest way to find that too many moves work for a puzzle.
+        for move in reversed(view.legal_moves()):
             after = self._after(known, move)
             if not self._forced(after):
                 continue
@@ -141,7 +146,7 @@ class Solver:
         return {tile: all(tile in case for case in cases) for case in cases for tile in case}
 
     def _known(self, view: View) -> _Known:
-        # Within one turn, no card that is drawn can be played.
+        # A `Take` lasts one turn, in which no newly drawn card can be played.
         deck = () if isinstance(self._goal, Take) else tuple(view.own_deck().elements())
         return _Known(view.position, view.hand, deck)
 
@@ -173,7 +178,7 @@ class Solver:
         if position.actor == self._you:
             return legal_moves(position, known.hand)
         moves = legal_moves(position, () if position.phase == "place" else position.unshown(position.actor))
-        if position.phase == "card":  # their discards all look the same
+        if position.phase == "card":  # The opponent's discards all look the same.
             return [Discard(), *(move for move in moves if not isinstance(move, Discard))]
         return moves
 
@@ -207,7 +212,7 @@ def alike(first: Line, second: Line) -> bool:
 
 
 def prove(solver: Solver, view: View) -> list[Line]:
-    """The one way to begin, or the two that are alike. None at all if the position is no puzzle."""
+    """Return the one way to begin, or two that are alike. Return none if the position makes no puzzle."""
     found: list[Line] = []
     for line, sure in solver.first_turns(view):
         if not sure or len(found) == 2 or (found and not alike(found[0], line)):

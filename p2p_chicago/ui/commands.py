@@ -37,12 +37,12 @@ def _after_a_game(now: Situation) -> object:
 
 
 class Command(Struct, frozen=True):
-    #: None for one that is only in the menu.
+    #: How it is typed. None means that it is only in the full screen's menu.
     word: Word | None
-    #: For `help` in the line clients.
+    #: Its line in the line client's help.
     help: Text | None = None
     applies: Callable[[Situation], object] = lambda _now: True
-    #: For the full screen's menu, with what is shown beside it.
+    #: Its row in the full screen's menu. `detail` is shown beside it.
     label: Text | None = None
     detail: Text | None = None
     #: Keys of the full screen that stand for it while nothing is typed.
@@ -59,7 +59,7 @@ class Command(Struct, frozen=True):
         return self.against_computer or not now.session.against_computer
 
 
-#: In the order of the help and of the menu.
+#: The help and the menu list the commands in this order.
 COMMANDS = {
     "invite": Command(
         None,
@@ -172,13 +172,13 @@ COMMANDS = {
         in_exercises=False,
         against_computer=False,
     ),
-    # Not typed: whoever types "confirm" means the button.
+    # This has no word, because a player who types "confirm" means the Confirm button.
     "confirm": Command(None, applies=lambda now: not now.session.ended, label=Text("Confirm each move")),
     "spoken": Command(
         Word("typed command", "spoken"),
         Text("Turn the words for screen readers on or off, for later games too."),
     ),
-    # Typed as `next`, which it outranks: once the game is won, no tile is next.
+    # This shares the word `next`. Once a game is won there is no next tile, so the word means this.
     "level": Command(Word("typed command", "next"), applies=lambda now: now.next_level),
     "rematch": Command(
         Word("typed command", "rematch"),
@@ -235,7 +235,7 @@ def meant(typed: str, now: Situation) -> str:
 
 
 def spellings(names: Iterable[str]) -> list[str]:
-    """As this player would type them."""
+    """The words of these commands, in the player's language."""
     return [word.spellings()[0] for name in names if (word := COMMANDS[name].word)]
 
 

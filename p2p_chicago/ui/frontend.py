@@ -15,9 +15,9 @@ from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import Perspective
 
 T = TypeVar("T")
-#: Raises a `ChicagoError` for an answer that will not do.
-Check = Callable[[str], object]
-#: Given a line, the words that could stand in place of its last word, which follows its last space.
+#: It raises a `ChicagoError` if a typed answer cannot be used.
+AnswerCheck = Callable[[str], object]
+#: It takes a line, and returns the words that could complete its last word.
 Complete = Callable[[str], list[str]]
 #: Practise on a past game, from that step and as that son.
 PlayOn = Callable[[Recap, int, Son], Awaitable[None]]
@@ -74,7 +74,7 @@ class Choice(Struct, Generic[T], frozen=True):
 
 
 class Frontend(Protocol):
-    """Each question returns None when the player backs out. A page with no title is a title page."""
+    """Each question returns None when the player backs out. An empty title shows the game's own banner."""
 
     #: What to leave on the terminal at the end.
     exit_lines: list[str]
@@ -87,14 +87,14 @@ class Frontend(Protocol):
 
     @property
     def scripted(self) -> bool:
-        """Whether the input is a pipe, which must not be asked what it does not expect."""
+        """Whether the input is a pipe. A script is spared the questions of a first run."""
 
     async def choose(
         self, title: str, choices: Sequence[Choice[T]], text: Sequence[Sentence] = (), at: T | None = None
     ) -> T | None: ...
 
     async def ask(
-        self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
+        self, title: str, text: str, check: AnswerCheck, value: str = "", complete: Complete | None = None
     ) -> str | None: ...
 
     async def tell(self, title: str, text: str) -> None: ...

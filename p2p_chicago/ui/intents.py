@@ -15,12 +15,12 @@ T = TypeVar("T")
 SessionRunner = Callable[[Player], Awaitable[SessionResult]]
 
 ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-#: Seconds that a session has for its goodbyes.
+#: Seconds that a session gets to say goodbye: enough on a slow link, and short enough for a Ctrl-C.
 GRACE = 5
 
 
 class Future(Generic[T]):
-    """Given once; whatever is given after that is ignored."""
+    """A value that a task waits for. Only the first value given counts."""
 
     def __init__(self) -> None:
         self._given = trio.Event()
@@ -62,7 +62,7 @@ class IntentQueue:
     async def run(
         self, run_session: SessionRunner, player: Player, session_view: SessionView
     ) -> SessionResult:
-        """Run the session until it returns, or overstays a `leave`."""
+        """Run the session until it returns. After `leave`, it is cancelled if it takes more than `GRACE`."""
         with self._scope, sole_error():
             return await run_session(player)
         return SessionResult(

@@ -32,16 +32,17 @@ def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> 
         from p2p_chicago.ui.screen.toolkit.terminal import Terminal
 
         terminal = Terminal(ascii=display.ascii)
-        frontend, run = ScreenFrontend(terminal.stack), terminal.run
+        frontend = ScreenFrontend(terminal.stack)
+        run = terminal.run
     result = None
     try:
         with sole_error():
             result = run(lambda: show(frontend))
     finally:
         lines = frontend.exit_lines
-        if frontend.unfinished and not isinstance(result, SessionResult):  # whoever gets a result says so
+        if frontend.unfinished and not isinstance(result, SessionResult):  # Else the caller says it.
             lines = [*lines, how_to_resume(frontend.unfinished)]
-        with suppress(OSError):  # the terminal may be what has gone
+        with suppress(OSError):  # The terminal may have been closed.
             Printer(display.ascii).write(*lines)
     return result
 

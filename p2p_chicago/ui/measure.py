@@ -5,7 +5,7 @@ import shutil
 import unicodedata
 from functools import lru_cache
 
-# Variation selectors, skin tones and what joins emoji: terminals disagree on the width of the whole.
+# Variation selectors, skin tones and joiners are dropped, since terminals disagree on their width.
 _UNSTEADY = re.compile("[\u200d\ufe00-\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
 # A space before French punctuation, or inside a sum of money, is no place to break a line.
 _BREAK = re.compile(r"(?<!«) (?![:;!?»$]( |$|[.,])|000\b)")
@@ -13,7 +13,7 @@ _MOST_ACCENTS = 3
 
 
 def _size(char: str) -> int:
-    if char.isprintable() and char < "\u0300":  # Latin letters spare `verify` a slow import
+    if char.isprintable() and char < "\u0300":  # This spares `verify` a slow import.
         return 1
     from wcwidth import wcwidth
 

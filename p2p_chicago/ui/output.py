@@ -26,7 +26,7 @@ class Display(Struct, frozen=True, kw_only=True):
     """How the player asked for things to be shown."""
 
     plain: bool = False
-    #: Words alone, for a screen reader. It goes with `plain`.
+    #: Whether to print only words, for a screen reader. It implies `plain`.
     spoken: bool = False
     ascii: bool = False
 
@@ -64,7 +64,7 @@ def in_ascii(char: str) -> str:
     return nearest if nearest.isascii() else "?"
 
 
-#: A path is of no use with stand-ins for its letters.
+#: These paths are printed as they are, since a path without its accents names no file.
 _exact_paths: set[str] = set()
 
 
@@ -76,7 +76,8 @@ def print_exactly(*paths: str) -> None:
 def _stand_in(encoding: str, error: UnicodeError) -> tuple[str | bytes, int]:
     """`encoding` is the terminal's own."""
     assert isinstance(error, UnicodeEncodeError)
-    text, at = error.object, error.start
+    text = error.object
+    at = error.start
     if any(path in text[max(0, at - len(path) + 1) : at + len(path)] for path in _exact_paths):
         with suppress(UnicodeEncodeError):
             return text[at].encode(encoding), at + 1
@@ -88,7 +89,7 @@ def on_terminal() -> bool:
 
 
 def in_git_bash() -> bool:
-    """Its window gives a Windows program pipes, not a terminal."""
+    """Git Bash's window gives a Windows program pipes, and not a terminal."""
     return os.name == "nt" and "MSYSTEM" in os.environ
 
 

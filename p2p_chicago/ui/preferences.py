@@ -10,7 +10,8 @@ from p2p_chicago.ui.wording.guide import TURNS_WITH_TIPS
 
 class Preferences:
     def __init__(self, home: Home, *, tips: bool = True) -> None:
-        self._home, settings = home, home.settings()
+        self._home = home
+        settings = home.settings()
         self.bell: bool = settings.bell
         self.confirm: bool = settings.confirm
         self.turns_played: int = settings.turns_played if tips else TURNS_WITH_TIPS
@@ -35,7 +36,7 @@ class Preferences:
         )
 
     def mention_spoken(self) -> list[str]:
-        """Something to say, the first time only."""
+        """Return the line that tells of `--spoken`, the first time only."""
         if self._spoken is not None:
             return []
         self.keep_spoken(False)
@@ -52,5 +53,5 @@ class Preferences:
             self._keep(turns_played=self.turns_played)
 
     def _keep(self, **changes: object) -> None:
-        with suppress(ChicagoError):  # none is worth stopping a game for
+        with suppress(ChicagoError):  # A setting that cannot be saved must not stop a game.
             self._home.change_settings(**changes)

@@ -17,7 +17,9 @@ _PRINT = partial(print, flush=True)
 
 class Printer:
     def __init__(self, ascii: bool, spoken: bool = False, show: Callable[[str], None] = _PRINT) -> None:
-        self.ascii, self.spoken, self._show = ascii, spoken, show
+        self.ascii = ascii
+        self.spoken = spoken
+        self._show = show
         self.session_view = SessionView()
         #: How many moves have been told. None until the game's first position.
         self._told: int | None = None
@@ -25,7 +27,7 @@ class Printer:
         self._view: View | None = None
 
     def start_from(self, view: View) -> None:
-        """Nothing that led to `view` is told."""
+        """Count the moves that led to `view` as already told."""
         self._view = view
         self._told = len(view.history)
 
@@ -51,7 +53,7 @@ class Printer:
             case Updated(view):
                 self._told = len(view.history)
             case Decided() if event.outcome.by == "lead" and self.session_view.link == "online":
-                told = []  # it was told with its move
+                told = []  # The lead was announced with the move that made it.
             case Ended() if self.spoken:
                 score = tell_score(perspective.names[perspective.far], event.score)
                 told = [self._untold(), *told, score, _("The transcript is verified and saved.")]
@@ -60,10 +62,12 @@ class Printer:
         self.write(*told)
 
     def _news(self, view: View) -> list[str]:
-        """A line for our own move, and one for all that the opponent does before it is our move again."""
-        narrator, position, history = Narrator(self.session_view.perspective), view.position, view.history
+        """Return one line for our own move, and one for the opponent's whole turn once it is over."""
+        narrator = Narrator(self.session_view.perspective)
+        position = view.position
+        history = view.history
         lines = []
-        if self._told is None:  # a resumed game is not told again from the start
+        if self._told is None:  # A resumed game is not told again from the start.
             self._told = last_turn(history)
             dealt = () if self._told else (history[0].before if history else position).settled.values()
             lines.append(" ".join(map(narrator.settlement, dealt)))
@@ -86,12 +90,12 @@ class Printer:
         return told.strip()
 
     def write(self, *lines: str) -> None:
-        if self.spoken:  # a screen reader says "blank" for an empty line
+        if self.spoken:  # A screen reader says "blank" for an empty line.
             lines = tuple(line.strip() for line in lines if line.strip())
         if lines:
             text = "\n".join(lines)
             self._show(text.translate(_DRAWING) if self.ascii else text)
 
 
-# Letters are left to the stream, which keeps an accent wherever its encoding has one.
+# Only signs are replaced here. The output stream replaces an accent if its encoding lacks it.
 _DRAWING = str.maketrans({sign: in_ascii(sign) for sign in "×«»’─…"})

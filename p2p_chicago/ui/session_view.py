@@ -35,7 +35,7 @@ from p2p_chicago.ui.wording.moves import Perspective, tell_played, tell_settleme
 from p2p_chicago.ui.wording.needs import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_winner
 
-#: Whom a sentence is about, or else what kind it is.
+#: A sentence is coloured by the son whom it is about, or else by its kind.
 Tone = Son | Literal["plain", "warning"]
 
 
@@ -59,7 +59,7 @@ class SessionView:
         self.state = SessionState.WAITING
         self.link: LinkState = "online"
         self.opponent = ""
-        #: If so, nothing is said of the connection, and there is no chat.
+        #: Against the computer, nothing is said of the connection, and there is no chat.
         self.against_computer = False
         self.via: str | None = None
         self.listening: Listening | None = None
@@ -67,7 +67,7 @@ class SessionView:
         self.view: View | None = None
         self.ended: Ended | None = None
         self.cheated: Cheated | None = None
-        #: Who has won a game that has no ending.
+        #: The result of a game that was decided before the two players closed it.
         self.decided: Decided | None = None
         #: The player's move, while it waits for the opponent to come back.
         self.kept_move: Move | None = None
@@ -101,7 +101,7 @@ class SessionView:
         return self._now() - self._last_move[1]
 
     def tell_thinking(self) -> str:
-        """Nothing for the first minute, or while the opponent is away."""
+        """Say how long the opponent has thought, after the first minute and only while they are online."""
         minutes = int(self.thinking_seconds // 60)
         if not minutes or self.link != "online":
             return ""
@@ -119,15 +119,18 @@ class SessionView:
     def _follow(self, event: Event) -> list[Sentence]:
         match event:
             case StateChanged():
-                self.state, self.link = event.state, event.link
+                self.state = event.state
+                self.link = event.link
                 return []
             case Listening():
-                again, self.listening = self.listening is not None, event
+                again = self.listening is not None
+                self.listening = event
                 return plainly(*(tell_code(event) if again else tell_listening(event)))
             case Notice(text, warning):
                 return [Sentence(tr(text), "warning" if warning else "plain")]
             case Met(name, _fingerprint, route, via):
-                self.opponent, self.via = name, via
+                self.opponent = name
+                self.via = via
                 return plainly(_("Connected to {name}: {route}.", name=name, route=route))
             case RouteChanged(route, via):
                 self.via = via
@@ -151,7 +154,7 @@ class SessionView:
                 return plainly(tell_winner(event, self.perspective))
             case Decided():
                 self.decided = event
-                if event.outcome.by == "resignation":  # after a lead, the game can still be played out
+                if event.outcome.by == "resignation":  # After a lead, the game can still be played out.
                     self.kept_move = None
                 return plainly(tell_decided(event))
             case KeptMoveChanged(move):
@@ -197,8 +200,12 @@ class SessionView:
         return _("{name} has left.", name=name)
 
     def _begin(self, began: Began) -> list[Sentence]:
-        self.began, self.perspective = began, Perspective.of(began.you, began.names, self.longest_name)
-        self.view, self.ended, self.decided, self.offers = None, None, None, set()
+        self.began = began
+        self.perspective = Perspective.of(began.you, began.names, self.longest_name)
+        self.view = None
+        self.ended = None
+        self.decided = None
+        self.offers = set()
         self.opponent = self.opponent or self.perspective.names[self.perspective.far]
         names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}
         if began.resumed:
@@ -220,15 +227,16 @@ class SessionView:
             self.perspective, view.position, self.view.position if self.view else None
         ):
             told.append((view.position.leader, decided))
-        self.view, self.kept_move = view, None
+        self.view = view
+        self.kept_move = None
         moves = (self.began.game if self.began else "", len(view.history))
-        if moves != self._last_move[0]:  # a reconnection shows the same game again
+        if moves != self._last_move[0]:  # A reconnection shows the same game again.
             self._last_move = moves, self._now()
         return [Sentence(text, son or "plain") for son, text in told]
 
 
 def moves_in_common(before: View | None, after: View) -> int:
-    """Usually all of the earlier view's, but another line of the same game may have replaced it."""
+    """How many moves the two histories share at their start. A game can go on along another line."""
     pairs = zip(before.history if before else (), after.history, strict=False)
     return sum(1 for _pair in takewhile(lambda pair: pair[0].move == pair[1].move, pairs))
 

@@ -35,7 +35,7 @@ def split_command(line: str) -> tuple[str | None, str]:
 
 
 def read_command(line: str) -> tuple[str | None, str]:
-    """As `split_command`, but words left over make it no command: "leave me that corner!"."""
+    """Like `split_command`, but a sentence such as "leave me that corner!" is not a command."""
     command, rest = split_command(line)
     return (command, rest) if command and (COMMANDS[command].takes_words or not fold(rest)) else (None, line)
 
@@ -65,7 +65,7 @@ def may_be_chat(line: str, refusal: ChicagoError) -> bool:
 
 
 def check_like_a_move(line: str) -> None:
-    """Out of turn. Part of a move will do, as it would on the player's turn."""
+    """Raise `BadInput` unless a line typed out of turn is a move, or part of one."""
     if not read_targets(line):
         read_move(line)
 

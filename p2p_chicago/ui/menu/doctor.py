@@ -21,7 +21,7 @@ async def see_doctor(frontend: Frontend, home: Home) -> None:
     with frontend.busy(_("Checking. It takes 20 seconds at most...")):
         diagnosis = await diagnose(Routes(internet=internet), home)
     frontend.exit_lines = doctor.as_lines(diagnosis)
-    # The outside address only spares the relay: its absence would worry a player for nothing.
+    # A missing outside address is not listed as a failure, since a relay works without it.
     failed = [
         each.line for each in doctor.checks_of(diagnosis) if not each.ok and each.check != "outside address"
     ]

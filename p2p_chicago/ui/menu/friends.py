@@ -18,7 +18,7 @@ _NAME_ROOM = 16
 
 
 def played_friends(home: Home) -> list[Friend]:
-    with suppress(StorageError):  # inviting or joining says what is wrong
+    with suppress(StorageError):  # The error is shown when the player invites or joins.
         return [friend for friend in known_friends(home) if friend.games]
     return []
 
@@ -42,13 +42,13 @@ def ways_to_somebody_new(routes: Routes) -> list[Choice[Friend | str]]:
     return [
         Choice("invite", _("Invite somebody"), gets),
         Choice("code", _("I have a code"), _("or a long invite")),
-        *([look] if routes.lan else []),  # others announce no table unless they have switched it on too
+        *([look] if routes.lan else []),  # Looking finds only friends who have switched it on too.
         Choice("options", _("Rules and routes"), _("most players change nothing")),
     ]
 
 
 def tell_whose_turn(friends: list[Friend]) -> str:
-    """Beside the main menu's entry."""
+    """The detail shown beside "Play a friend" in the main menu."""
     for friend in friends:
         if friend.waiting and friend.waiting.summary.turn == "you":
             return _("your turn against {name}", name=shorten(printable(friend.name), _NAME_ROOM))
@@ -56,7 +56,8 @@ def tell_whose_turn(friends: list[Friend]) -> str:
 
 
 def _standing(friend: Friend) -> str:
-    games, day = score(friend.games), date.fromtimestamp(friend.games[0].when)
+    games = score(friend.games)
+    day = date.fromtimestamp(friend.games[0].when)
     recent = {0: _("today"), 1: _("yesterday")}
     parts = [
         _("games {won}-{lost}", won=games.won, lost=games.lost),

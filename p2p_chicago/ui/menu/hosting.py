@@ -19,10 +19,12 @@ from p2p_chicago.ui.session_view import Sentence
 
 
 class HostingMenu:
-    """Each change goes into `request` and into the settings alike."""
+    """The page "Rules and routes". Each change goes into both `request` and the settings."""
 
     def __init__(self, frontend: Frontend, home: Home, request: HostRequest) -> None:
-        self._frontend, self._home, self.request = frontend, home, request
+        self._frontend = frontend
+        self._home = home
+        self.request = request
 
     async def run(self, *, again: bool) -> bool:
         """Let the host change any option. Return whether they then opened the table."""
@@ -61,7 +63,7 @@ class HostingMenu:
         return elsewhere is not None
 
     def _options(self) -> dict[str, Any]:
-        """By the names that they have in the settings."""
+        """The present options, keyed by their names in the settings."""
         return {"rules": self.request.rules_name, **asdict(self.request.routes)}
 
     def _change(self, name: str, value: Any) -> None:
@@ -75,7 +77,9 @@ class HostingMenu:
         self.request = request
 
     async def _edit(self, name: str) -> None:
-        frontend, change, value = self._frontend, self._change, self._options()[name]
+        frontend = self._frontend
+        change = self._change
+        value = self._options()[name]
         if name == "internet":
             await self._ask_where()
             return

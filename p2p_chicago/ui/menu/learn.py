@@ -27,7 +27,7 @@ async def offer_lessons_once(frontend: Frontend, home: Home) -> bool:
     wanted = await frontend.choose("", choices, [Sentence(_("Is this game new to you?"))])
     if wanted is None:
         return False
-    with suppress(StorageError):  # they are then offered again
+    with suppress(StorageError):  # If this is not saved, the lessons are offered again next time.
         add_progress(home)
     if wanted:
         await learn_then_play(frontend, home)

@@ -46,7 +46,9 @@ class MainMenu:
         self, frontend: Frontend, home: Home, *, bind: str | None = None, port: int | None = None
     ) -> None:
         """`bind` and `port` are where to listen, if the command line said."""
-        self._frontend, self._home, self._flags = frontend, home, Routes(bind=bind, port=port)
+        self._frontend = frontend
+        self._home = home
+        self._flags = Routes(bind=bind, port=port)
         self._player = PlayerOptions(kind="script" if frontend.scripted else "person")
 
     async def run(self) -> None:
@@ -62,7 +64,8 @@ class MainMenu:
             "name": lambda: ask_name(self._frontend, self._home),
             "language": self._switch_language,
         }
-        frontend, page = self._frontend, None
+        frontend = self._frontend
+        page = None
         while (
             not frontend.interrupted
             and (page := await frontend.choose("", self._choices(), at=page)) in pages
@@ -70,7 +73,7 @@ class MainMenu:
             await self._telling_errors(pages[page]())
 
     async def _telling_errors(self, step: Awaitable[object]) -> object:
-        """None after an error."""
+        """Show the player any error of `step`, and return None in that case."""
         try:
             return await step
         except ChicagoError as error:
@@ -111,7 +114,7 @@ class MainMenu:
         await start_game(self._frontend, self._home, request)
 
     def _table(self) -> HostRequest:
-        """With a code, for a person who has not said otherwise."""
+        """The request to host. It asks for a short code, unless the player or a flag said otherwise."""
         settings = self._home.settings()
         routes = choose_routes(self._flags, settings, can_ask=not self._frontend.scripted)
         routes = replace(routes, internet=routes.internet is not False)
@@ -128,20 +131,22 @@ class MainMenu:
         return True
 
     async def _friend(self) -> None:
-        """It stays until a wait or a game is left, so that after an error the other ways are at hand."""
-        frontend, home = self._frontend, self._home
+        """The page "Play a friend". It comes back after an error, so that another way can be tried."""
+        frontend = self._frontend
+        home = self._home
         way: Friend | str | None = None
         while not frontend.interrupted:
-            settings, routes = home.settings(), self._table().routes
+            settings = home.settings()
+            routes = self._table().routes
             choices = [*friend_choices(played_friends(home)), *ways_to_somebody_new(routes)]
-            # Inviting asks no question, so the first time this page says whom it contacts.
+            # Inviting asks nothing more, so until the first invitation this page names the servers.
             notice = who_helps(routes.mailbox) if routes.internet and settings.internet is None else []
             way = await frontend.choose(_("Play a friend"), choices, notice, way)
             if way is None or await self._telling_errors(self._go(way)):
                 return
 
     async def _go(self, way: Friend | str) -> bool:
-        """False if the player backs out."""
+        """Reach a friend in the chosen way. Return False if the player backs out."""
         match way:
             case Friend():
                 await self._meet(way)
@@ -180,8 +185,10 @@ class MainMenu:
             await self._start(ResumeRequest(player=self._player, game=game.id, routes=self._flags))
 
     async def _past(self) -> None:
-        frontend, title = self._frontend, _("Past games")
-        games, game = one_seat_each(past_games(self._home)), None
+        frontend = self._frontend
+        title = _("Past games")
+        games = one_seat_each(past_games(self._home))
+        game = None
         ways = [
             Choice("replay", _("Replay"), _("move by move, with both hands shown")),
             Choice("analyse", _("Analysis"), _("the mistakes, and the luck")),

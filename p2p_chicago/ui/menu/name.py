@@ -14,5 +14,5 @@ async def ask_name(frontend: Frontend, home: Home) -> bool:
 
 
 async def ask_name_once(frontend: Frontend, home: Home) -> bool:
-    """On a first run alone. Return whether to go on."""
+    """Ask only a person who has no name yet. Return whether to go on."""
     return bool(home.settings().name) or frontend.scripted or await ask_name(frontend, home)

@@ -29,7 +29,7 @@ from p2p_chicago.ui.preferences import Preferences
 def practice_choices(home: Home) -> list[Choice[str]]:
     """The main menu's entries."""
     progress = Progress()
-    with suppress(StorageError):  # choosing either says what is wrong
+    with suppress(StorageError):  # The error is shown when either entry is chosen.
         progress = load_progress(home)
     done = sum(lesson.name in progress.lessons for lesson in LESSONS)
     lessons = _("{done} of {all} lessons done", done=done, all=len(LESSONS))
@@ -41,7 +41,7 @@ def practice_choices(home: Home) -> list[Choice[str]]:
 
 
 async def learn(frontend: Frontend, home: Home) -> bool:
-    """From the first lesson that is not done. Return whether the player then wants a game."""
+    """Start at the first lesson that is not done. Return whether the player then wants a game."""
     done = load_progress(home).lessons
     first = next((index for index, lesson in enumerate(LESSONS) if lesson.name not in done), None)
     if first is None:
@@ -57,7 +57,8 @@ async def learn(frontend: Frontend, home: Home) -> bool:
 
 async def pick_puzzle(frontend: Frontend, home: Home) -> None:
     """Each kind opens its first puzzle that is not solved."""
-    solved, title = set(load_progress(home).puzzles), _("Puzzles")
+    solved = set(load_progress(home).puzzles)
+    title = _("Puzzles")
     choices = [
         Choice(
             min(set(numbers) - solved, default=numbers[0]),
@@ -84,7 +85,7 @@ async def solve_puzzles(frontend: Frontend, home: Home, first: int | None = None
 
 
 async def play_on(frontend: Frontend, home: Home, recap: Recap, step: int, you: Son) -> None:
-    """It is started from a replay or from the end of a game, which no error here may close."""
+    """Practise on a past game. Errors are shown here, so that the replay or result under it stays open."""
     try:
         check_can_play_on(recap, step)
         if level := await ask_level(frontend, home, _("Practise against which level?")):

@@ -45,7 +45,7 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
             if isinstance(request, PlayRequest)
             else last_rules(find_game(home, result.game or ""))
         )
-        # The copy of the transcript stays that of the game just won.
+        # The file named by --transcript keeps the game just won, so the next game gets none.
         request = PlayRequest(player=replace(request.player, transcript=None), level=above, ruleset=ruleset)
 
 
@@ -96,7 +96,7 @@ async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> 
 
 
 def _same_wait(request: Request, result: SessionResult) -> Request | None:
-    """The game on the board may have been dealt since `request` was made."""
+    """The request that goes back to this wait. If a game was dealt meanwhile, it resumes that game."""
     if result.game:
         return resume_after(request, result.game)
     return None if isinstance(request, JoinRequest) else request

@@ -33,7 +33,7 @@ _FOR_A_NEW_GAME = Text(
 
 
 class FriendWatch:
-    """Stands between one session and its player."""
+    """A `Player` that passes everything on, and adds advice when the friend is long in coming."""
 
     def __init__(self, request: Request, run_session: SessionRunner) -> None:
         self._run_session = run_session
@@ -42,7 +42,8 @@ class FriendWatch:
             self._advice[SessionState.WAITING] = (
                 _WITH_A_CODE if isinstance(request, HostRequest) else _FOR_A_NEW_GAME
             )
-        self._now, self._in_state = StateChanged(SessionState.WAITING, "away"), trio.CancelScope()
+        self._now = StateChanged(SessionState.WAITING, "away")
+        self._in_state = trio.CancelScope()
 
     async def run(self, player: Player) -> SessionResult:
         self._player = player

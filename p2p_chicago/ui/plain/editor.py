@@ -37,7 +37,7 @@ _TO_COPY = re.compile(r"\S{30}")
 
 
 def _fitted(text: str, columns: int) -> str:
-    """A terminal would break lines in mid-word. One with an invite or a path stays whole, to be copied."""
+    """Wrap lines at spaces. A line with an invite or a path stays whole, so that it can be copied."""
     return "\n".join(
         row
         for line in text.split("\n")
@@ -58,13 +58,14 @@ class _Words(Completer):
 class Editor:
     def __init__(self, prompt: str, complete: Complete, deliver: Callable[[str | None], None]) -> None:
         """`deliver` is given each line, then None at the end of the input. It runs in the editor's thread."""
-        self._prompt, self._deliver = prompt, deliver
+        self._prompt = prompt
+        self._deliver = deliver
         self._buffer = Buffer(multiline=False, completer=_Words(complete))
         #: Whether the line was put there by `offer`, and no key has been pressed since.
         self._offered = False
         output = create_output()
         if isinstance(output, Vt100_Output):
-            output.enable_cpr = False  # only menus need the cursor's row, and not every terminal tells it
+            output.enable_cpr = False  # Not every terminal reports its cursor, and only menus need it.
         line = BufferControl(self._buffer, [BeforeInput(prompt)])
         self._app = Application[None](
             Layout(Window(line, wrap_lines=True, dont_extend_height=True)),
@@ -78,7 +79,8 @@ class Editor:
         self._app.key_processor.after_key_press += lambda _: setattr(self, "_offered", False)
 
     def _bindings(self) -> KeyBindings:
-        bindings, buffer = KeyBindings(), self._buffer
+        bindings = KeyBindings()
+        buffer = self._buffer
 
         @bindings.add("enter")
         def enter(_event: KeyPressEvent) -> None:
@@ -102,7 +104,7 @@ class Editor:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """The terminal is restored at the end. So that there is one, any ending signal acts as Ctrl-C."""
+        """Run the editor. Any ending signal acts as Ctrl-C, so that the terminal is always restored."""
         started = Event()
         thread = Thread(target=self._run, args=(started,), daemon=True)
         handlers = {
@@ -124,22 +126,22 @@ class Editor:
         edit = self._app.run_async(started.set, set_exception_handler=False, handle_sigint=False)
         try:
             with asyncio.Runner() as runner, suppress(EOFError, OSError):
-                # Made in this thread: on Windows, one made in the main thread would take trio's Ctrl-C.
+                # On Windows, a loop made in the main thread would take Ctrl-C away from trio.
                 self._loop = runner.get_loop()
-                runner.run(edit)  # either error means that the terminal was closed
+                runner.run(edit)  # Either suppressed error means that the terminal was closed.
         finally:
             started.set()
             self._deliver(None)
 
     def _soon(self, action: Callable[[], None]) -> None:
-        with suppress(RuntimeError):  # the terminal was closed, and the loop with it
+        with suppress(RuntimeError):  # The loop has ended, because the terminal was closed.
             self._loop.call_soon_threadsafe(action)
 
     def show(self, text: str, end: str = "\n") -> None:
         self._soon(lambda: self._print(_fitted(text, self._app.output.get_size().columns), end))
 
     def _print(self, text: str, end: str = "\n") -> None:
-        with suppress(OSError):  # the input then ends too
+        with suppress(OSError):  # If the terminal was closed, the input ends too.
             self._app.renderer.erase()
             print(text, end=end, flush=True)
             self._app.invalidate()
@@ -152,7 +154,8 @@ class Editor:
 
         def fill() -> None:
             if not self._buffer.text:
-                self._buffer.document, self._offered = Document(printable(text)), True
+                self._buffer.document = Document(printable(text))
+                self._offered = True
                 self._app.invalidate()
 
         self._soon(fill)

@@ -27,11 +27,13 @@ class PlainExerciseClient(PlainClient):
         await self._reading_while(lambda: self._attempt(self, pause=0))
 
     def show_exercise(self, event: ExerciseEvent) -> None:
-        style, perspective = style_for(self._printer), self._session_view.perspective
+        style = style_for(self._printer)
+        perspective = self._session_view.perspective
         match event:
             case Posed(view) if self._refused:
                 self._printer.start_from(view)
-                self._before_asking, self._refused = [tell_refused(self._refused), _("Try again.")], None
+                self._before_asking = [tell_refused(self._refused), _("Try again.")]
+                self._refused = None
             case Posed(view):
                 self._printer.start_from(view)
                 self._write(*style.posed(perspective, view))
@@ -49,11 +51,12 @@ class PlainExerciseClient(PlainClient):
         self._write("", *style_for(self._printer).printed([guide.passage(text)]))
 
     def _decision(self, view: View) -> list[str]:
-        lines, self._before_asking = self._before_asking, None
+        lines = self._before_asking
+        self._before_asking = None
         return super()._decision(view) if lines is None else [*lines, super()._decision(view)[-1]]
 
     async def show_failure(self) -> None:
-        """What is printed stays, so nothing is asked."""
+        """The printed moves stay in view, so there is no need to wait for the player."""
         self._printer.tell_the_rest()
 
     def _is_time_for(self, command: str | None) -> bool:

@@ -16,7 +16,7 @@ from p2p_chicago.language.words import fold
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
 from p2p_chicago.ui.frontend import (
-    Check,
+    AnswerCheck,
     Choice,
     Complete,
     Departure,
@@ -81,7 +81,7 @@ class PlainFrontend:
                 return picked.value
 
     async def ask(
-        self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
+        self, title: str, text: str, check: AnswerCheck, value: str = "", complete: Complete | None = None
     ) -> str | None:
         self._write(text)
         self._keyboard.complete = complete
@@ -90,7 +90,7 @@ class PlainFrontend:
         finally:
             self._keyboard.complete = None
 
-    async def _answer(self, check: Check, line: str | None) -> str | None:
+    async def _answer(self, check: AnswerCheck, line: str | None) -> str | None:
         while True:
             if line and not self._printer.spoken:
                 self._keyboard.offer(line)

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LONGEST_LINE = 8192
-#: Seconds of silence that end a paste.
-_PAUSE = 0.05
+#: Seconds of silence that end a paste. A terminal sends its lines faster, and nobody types so fast.
+_PASTE_GAP_SECONDS = 0.05
 
 
 class Keyboard:
     def __init__(self) -> None:
-        #: A pipe is a script, whose lines wait their turn; a person's lines are for now.
+        #: Whether the input is a pipe. A script's lines wait until they are needed; a person's do not.
         self.scripted = not sys.stdin.isatty()
         #: What Tab offers.
         self.complete: Complete | None = None
@@ -59,11 +59,12 @@ class Keyboard:
             with self._editor.running():
                 yield
         finally:
-            self._editor, self._open = None, True
+            self._editor = None
+            self._open = True
 
     def _edited(self, line: str | None) -> None:
         if line is None:
-            self._open = self._editor is None  # the input stays open if it was we who closed the editor
+            self._open = self._editor is None  # The input stays open if we closed the editor ourselves.
         else:
             self._lines.append(line.strip())
         self._arrived.unpark_all()
@@ -81,7 +82,7 @@ class Keyboard:
             self._editor.offer(text)
 
     async def line(self) -> str | None:
-        """None at the end of the input."""
+        """Wait for the next line. Return None at the end of the input."""
         await trio.lowlevel.checkpoint()
         while self._open and not self._lines:
             if self._editor:
@@ -94,7 +95,7 @@ class Keyboard:
         """Drop the lines that a person pasted behind the last one. Return whether there were any."""
         dropped = False
         while self._open and not self.scripted:
-            with trio.move_on_after(_PAUSE) as pause:
+            with trio.move_on_after(_PASTE_GAP_SECONDS) as pause:
                 dropped |= bool(await self.line())
             if pause.cancelled_caught:
                 break
@@ -106,7 +107,8 @@ class Keyboard:
             self._reading = Future()
             Thread(target=_read, args=(_in_trio(self._reading.give),), daemon=True).start()
         data = await self._reading.wait()
-        self._reading, self._open = None, bool(data)
+        self._reading = None
+        self._open = bool(data)
         *whole, rest = (self._rest + self._decoder.decode(data or b"\n")).split("\n")
         for line in whole:
             if "\x1b" in line and not self.scripted:
@@ -123,7 +125,7 @@ def keyboard() -> Keyboard:
 
 
 def _in_trio(function: Callable[[T], None]) -> Callable[[T], None]:
-    """`function`, to be called from another thread."""
+    """Wrap `function` so that another thread can have it run in trio's."""
     token = trio.lowlevel.current_trio_token()
 
     def call(value: T) -> None:

@@ -260,9 +260,11 @@ class PlainClient:
                 self._write(remark)
 
     async def _answer(self, command: str, rest: str) -> list[str]:
-        """The commands that change nothing."""
-        session_view, style = self._session_view, style_for(self._printer)
-        perspective, view = session_view.perspective, session_view.view
+        """The lines that answer a command which only shows something."""
+        session_view = self._session_view
+        style = style_for(self._printer)
+        perspective = session_view.perspective
+        view = session_view.view
         recap = session_view.ended.recap if session_view.ended else None
         match command:
             case "help":

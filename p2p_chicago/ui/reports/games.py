@@ -44,7 +44,7 @@ def listing(games: list[PastGame]) -> list[str]:
     for game in games:
         if game.summary.opponent_key and not game.summary.practice:
             opponents.setdefault(game.summary.opponent_key, []).append(game)
-    # Every game counts, since a key can change its name.
+    # Names are taken from every game, since a player can change their name.
     listed = {_opponent(game) for played in opponents.values() for game in played}
     marks = {each: mark(*each, listed) for each in listed}
     scores = [
@@ -75,7 +75,8 @@ def when(game: PastGame) -> str:
 
 
 def _tell_result(game: PastGame) -> str:
-    summary, outcome = game.summary, game.summary.outcome
+    summary = game.summary
+    outcome = game.summary.outcome
     if summary.result == "damaged":
         return _("dropped") if game.dropped else _("damaged")
     if outcome is None:
@@ -91,10 +92,10 @@ def _tell_result(game: PastGame) -> str:
         if outcome.by == "resignation":
             return _("{result} by resignation", result=result)
         if summary.result == "unfinished":
-            if outcome.by == "play":  # the money does not count the last tile yet
+            if outcome.by == "play":  # The money does not count the last tile yet.
                 return _("{result}, last tile unplayed", result=result)
             result = Text("{result} early", result=result)
-    if game.hinted:  # its mark takes the money's room
+    if game.hinted:  # The mark of a hinted game takes the place of the money.
         return tr(result)
     ours, theirs = map(dollars, summary.money)
     return _("{result}, {ours} to {theirs}", result=result, ours=ours, theirs=theirs)

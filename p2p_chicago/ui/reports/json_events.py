@@ -51,12 +51,14 @@ class JsonEvents:
             case LinkChanged():
                 _write("link", state=event.state)
             case Began():
-                self._resumed, self._told = event.resumed, 0
+                self._resumed = event.resumed
+                self._told = 0
                 _write("started", game=event.game, you=event.you, names=event.names, resumed=event.resumed)
             case Updated(view):
                 for played in () if self._resumed else view.history[self._told :]:
                     _write("move", by=played.by, move=str(played.move))
-                self._resumed, self._told = False, len(view.history)
+                self._resumed = False
+                self._told = len(view.history)
             case Said():
                 _write("chat", name=event.name, text=event.text)
             case Ended():

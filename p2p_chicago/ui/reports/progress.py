@@ -11,7 +11,9 @@ _WIDTH = 30
 
 class ProgressBar:
     def __init__(self, total: int, ascii: bool) -> None:
-        self._total, self._done, self._drawn = total, 0, 0
+        self._total = total
+        self._done = 0
+        self._drawn = 0
         self._signs = "#." if ascii else "█░"
         self._started = time.monotonic()
         self._shown = total > 1 and sys.stderr.isatty()

@@ -67,7 +67,7 @@ class Composer:
         for picks in sorted(self._moves, key=_plays_first):
             for length in range(len(picks)):
                 self._next.setdefault(picks[:length], {})[picks[length]] = None
-        #: Where each step back leads; the last is where we are.
+        #: The picks after each step. The last item is the present state, and going back drops it.
         self._trail = [self._forced(())]
 
     @property
@@ -91,7 +91,7 @@ class Composer:
         return self._moves.get(self._forced((*self.picks, option)))
 
     def pick(self, option: Hashable) -> bool:
-        """An option of an earlier step starts again from there. Return whether it was an option at all."""
+        """Return whether `option` could be picked. One of an earlier step undoes the later picks."""
         for depth, picks in reversed(list(enumerate(self._trail, 1))):
             if option in self._next.get(picks, ()):
                 self._trail[depth:] = [self._forced((*picks, option))]
@@ -114,7 +114,7 @@ class Composer:
             yield f"{move.word} {picks[1]} {picks[2]}" if isinstance(move, Detour | Launder) else str(move)
 
     def _forced(self, picks: Picks) -> Picks:
-        """Nobody is asked to choose among one."""
+        """Add the picks that follow with no alternative, so that the player is not asked for them."""
         while len(options := self._next.get(picks, ())) == 1:
             picks = (*picks, *options)
         return picks

@@ -14,7 +14,7 @@ from p2p_chicago.ui.session_view import Sentence
 
 #: Cells that a name may take on the screen.
 LONGEST_SHOWN = 16
-#: Sentences kept of the log, and of the chat.
+#: The log and the chat each keep this many sentences.
 _KEPT = 400
 
 
@@ -35,7 +35,7 @@ class ScreenContext:
         self.unread = ""
         #: The last warnings, until a key is pressed.
         self.unread_warnings: list[str] = []
-        #: Those that end when the opponent is connected.
+        #: The warnings that are withdrawn when the opponent connects.
         self._until_linked: set[str] = set()
         #: Whether the next position is the first of a resumed game, whose past is no news.
         self._resuming = False
@@ -46,7 +46,7 @@ class ScreenContext:
                 self._said = [*self._said[-_KEPT:], event]
                 self.unread = "" if event.mine else self.chat(1)[0].text
                 return
-            case Listening() | Ended():  # each has a page of its own
+            case Listening() | Ended():  # These have their own pages, and stay out of the log.
                 return
             case Notice(warning=True) if told[0].text not in self.unread_warnings:
                 self.unread_warnings = [*self.unread_warnings[-2:], told[0].text]
@@ -85,8 +85,9 @@ class ScreenContext:
         self.stack.refresh()
 
     def chat(self, last: int = _KEPT) -> list[Sentence]:
-        """Sons are looked up late: there are none before the deal, and a rematch swaps them."""
-        perspective, sentences = self.session_view.perspective, []
+        """The last messages. They are coloured only now, since a rematch changes who is which son."""
+        perspective = self.session_view.perspective
+        sentences = []
         for said in self._said[-last:]:
             son = perspective.near if said.mine else perspective.far
             name = perspective.names[son] if self.session_view.began else said.name

@@ -10,7 +10,7 @@ from prompt_toolkit.history import InMemoryHistory
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
 from p2p_chicago.ui.frontend import (
-    Check,
+    AnswerCheck,
     Choice,
     Complete,
     Departure,
@@ -41,7 +41,7 @@ class ScreenFrontend:
 
     def __init__(self, stack: PageStack) -> None:
         self._stack = stack
-        #: What was typed before, by question.
+        #: Each question has its own history of typed answers.
         self._histories = defaultdict[str, InMemoryHistory](InMemoryHistory)
         self.exit_lines: list[str] = []
         self.unfinished: str | None = None
@@ -57,7 +57,7 @@ class ScreenFrontend:
         return await MenuPage(self._stack, title, choices, text, index).ask()
 
     async def ask(
-        self, title: str, text: str, check: Check, value: str = "", complete: Complete | None = None
+        self, title: str, text: str, check: AnswerCheck, value: str = "", complete: Complete | None = None
     ) -> str | None:
         editor = LineEditor(value, self._histories[text])
         return await PromptPage(self._stack, title, text, check, editor, complete).ask()

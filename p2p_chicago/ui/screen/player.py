@@ -41,7 +41,7 @@ from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_res
 
 
 class _SessionQuestion(YesOrNo):
-    """There is no page to go back to, and the friend would hear a no. So Esc answers nothing."""
+    """A question that Esc does not answer, because the friend would take it as a refusal."""
 
     def back(self) -> None:
         self.stack.warning = _("Choose Yes or No.")
@@ -95,7 +95,7 @@ class ScreenClient:
             stack.close(self._page)
 
     async def _repaint_each_minute(self, scope: trio.CancelScope) -> None:
-        """In step with the opponent's thinking time, which is shown in whole minutes."""
+        """Repaint when the opponent's thinking time, which is shown in whole minutes, goes up."""
         with scope:
             while True:
                 await trio.sleep(60 - self._session_view.thinking_seconds % 60)
@@ -120,7 +120,7 @@ class ScreenClient:
 
     def _call_back_from_puzzles(self) -> None:
         call = _("{name} is here. Esc goes to the table.", name=self._session_view.opponent)
-        asking = isinstance(self._stack.top, _SessionQuestion)  # Esc would close it, unanswered
+        asking = isinstance(self._stack.top, _SessionQuestion)  # Esc must not close a question.
         wanted = self._context.solving and not (self._session_view.alone or asking)
         self._stack.call_back = (self._page, call) if wanted else None
 
@@ -133,7 +133,7 @@ class ScreenClient:
         context.record(event, told)
         match event:
             case Met(name) if self._page is self._waiting_page:
-                context.unread_warnings = []  # they were about others, or about reaching this one
+                context.unread_warnings = []  # Warnings from the wait no longer hold.
                 context.alert(_("{name} is here", name=name))
             case StateChanged(link="online") if before in ("left", "away") or (
                 context.solving and before == "offline"
@@ -152,7 +152,7 @@ class ScreenClient:
             case Decided():
                 self.exit_lines = [tell_decided(event)]
                 if self._session_view.resigned:
-                    self._page.ignore_enter()  # it would now leave
+                    self._page.ignore_enter()  # An Enter meant for a move would now press Leave.
                     context.alert(_("Game over"))
             case LinkChanged("left") if self._stack.cue == _("Rematch?"):
                 self._stack.cue = ""

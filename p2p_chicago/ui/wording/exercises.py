@@ -14,7 +14,8 @@ from p2p_chicago.ui.wording.results import tell_ending
 
 def perspective_of(exercise: Exercise, name: str | None, longest: int) -> Perspective:
     """`name` is the player's, if they have given one."""
-    you, rival = exercise.you, RIVAL[exercise.you]
+    you = exercise.you
+    rival = RIVAL[exercise.you]
     opponent = rival.title() if exercise.goal else tr(opponent_name(exercise.level))
     perspective = Perspective.of(you, {you: name or you.title(), rival: opponent}, longest)
     return replace(perspective, knows_needs=not isinstance(exercise.goal, Lead))

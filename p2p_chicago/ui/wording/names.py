@@ -7,7 +7,7 @@ from collections.abc import Collection
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.text import printable, without_accents
 
-# A full stop and a space would end a sentence, and two spaces a column.
+# A plain name holds no full stop before a space, which ends a sentence, and no double space.
 _WORDS = re.compile(r"(?!.*[.… ] )[a-z0-9 '’._/…-]+")
 _LOOK_ALIKE = str.maketrans("i10", "llo")
 
@@ -17,13 +17,13 @@ def _bare(name: str) -> str:
 
 
 def outline(name: str) -> str | None:
-    """The same for names that look the same. None beyond Latin letters: a Cyrillic one can pass for them."""
+    """A key that look-alike names share. It is None for other scripts, whose letters can pass for Latin."""
     letters = "".join(filter(str.isalnum, _bare(name)))
     return letters.translate(_LOOK_ALIKE).replace("rn", "m") if letters.isascii() else None
 
 
 def in_quotes(name: str) -> str:
-    """Which no quote of its own can close."""
+    """Quotes inside the name are escaped, so that they cannot close ours."""
     return json.dumps(printable(name), ensure_ascii=False)
 
 

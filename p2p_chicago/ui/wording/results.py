@@ -68,7 +68,8 @@ def tell_result(ended: Ended) -> list[str]:
 
 
 def tell_decided(decided: Decided) -> str:
-    perspective, winner = Perspective.of(decided.you, decided.names), decided.outcome.winner
+    perspective = Perspective.of(decided.you, decided.names)
+    winner = decided.outcome.winner
     name = perspective.names[perspective.far]
     if decided.outcome.by == "resignation":
         return (

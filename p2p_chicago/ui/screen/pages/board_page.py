@@ -74,7 +74,7 @@ class BoardPage(Page):
     def appear(self) -> None:
         self.ignore_enter()
         self.stale = bool(self.editor.text)
-        if self.stale:  # what was said of the line held for the last question
+        if self.stale:  # Any remark on the line was about the previous question.
             self.note("")
 
     @property
@@ -92,7 +92,8 @@ class BoardPage(Page):
                 self._enter(f"say {line}")
             return
         self.note("")
-        self.context.unread, self.context.unread_warnings = "", []
+        self.context.unread = ""
+        self.context.unread_warnings = []
         if key == "c-z" and "undo" in self.actions():
             self.run_command("undo")
         elif key == "c-z":
@@ -117,7 +118,7 @@ class BoardPage(Page):
             self.editor.clear()
         else:
             self.editor.press(key)
-        self.ignore_enter()  # if the line has gone, an Enter meant for it must not answer the question
+        self.ignore_enter()  # An Enter meant for a line that has gone must not answer the question.
 
     def _enter(self, line: str) -> None:
         """A line that is refused stays, to be mended or typed over."""
@@ -139,7 +140,7 @@ class BoardPage(Page):
             self.remark = ("warning", f"{reason}\n" + _("Enter sends it as chat; Esc clears it."))
 
     def run_command(self, command: str) -> None:
-        """For a key, a button or a row of the menu. The game may have moved on since it was drawn."""
+        """Obey a key, a button or a row of the menu, or say why the command does not apply now."""
         try:
             self._obey(Order(command))
         except BadInput as error:
@@ -168,7 +169,7 @@ class BoardPage(Page):
             if confirm
             else _("off; your last pick plays the move")
         }
-        if self.game.is_exercise:  # which is neither saved nor counted
+        if self.game.is_exercise:  # An exercise is neither saved nor counted.
             details |= {"quit": "", "hint": ""}
         choices = [
             Choice(name, tr(command.label), details.get(name, tr(command.detail) if command.detail else ""))
@@ -219,7 +220,8 @@ class BoardPage(Page):
 
     def draw_side(self, canvas: Canvas) -> None:
         """The log, and under it the end of the chat."""
-        context, perspective = self.context, self.session_view.perspective
+        context = self.context
+        perspective = self.session_view.perspective
         said = context.chat(canvas.height)
         chat = log_rows(canvas.area(0, 0, height=canvas.height // 4), perspective, said, len(said))
         top = canvas.height - len(chat)
@@ -230,10 +232,11 @@ class BoardPage(Page):
             canvas.spans(0, y, row)
 
     def draw_top(self, canvas: Canvas, position: Position | None) -> None:
-        session_view, parts = self.session_view, []
+        session_view = self.session_view
+        parts = []
         if position and position.rackets and self.session_view.playing:
             parts.append(_("{money} at stake", money=money(sum(position.rackets.values()))))
-        game = None if session_view.ended else session_view.began  # the end has its own line for the score
+        game = None if session_view.ended else session_view.began  # The result shows the score itself.
         if game and (game.score.won or game.score.lost or game.score.drawn):
             parts.append(_("games {won}-{lost}", won=game.score.won, lost=game.score.lost))
         ways = {"direct": _("direct link"), "relay": _("via a relay"), "proxy": _("via your proxy")}
@@ -253,7 +256,7 @@ class BoardPage(Page):
         draw_bar(canvas, "   ".join(parts), shown)
 
     def _draw_line(self, canvas: Canvas) -> None:
-        if self.typing and self.remark[1]:  # the arrows are the line's until it is cleared
+        if self.typing and self.remark[1]:  # The arrows edit a refused line until Esc clears it.
             draw_keys(canvas, 0, [("escape", _("Esc"), _("clear"))])
             canvas = canvas.area(0, 0, canvas.width - 16)
         end = self.editor.draw(canvas, self.next_words)

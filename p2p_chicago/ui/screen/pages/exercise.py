@@ -72,7 +72,7 @@ class ExercisePage(GamePage):
 
     def appear(self) -> None:
         super().appear()
-        if self.decision and self._exercise.is_lesson:  # the board is first seen as the task tells it
+        if self.decision and self._exercise.is_lesson:  # A preview would contradict the task.
             self.decision.previews_at_once = False
 
     async def show_failure(self) -> None:
@@ -115,13 +115,13 @@ class ExercisePage(GamePage):
             super().click(option)
 
     def press(self, key: str) -> None:
-        if self._seen and len(key) == 1 and key.isalnum():  # the next try is being typed
+        if self._seen and len(key) == 1 and key.isalnum():  # The player is typing their next try.
             self._seen.give(None)
         super().press(key)
 
     def keys(self) -> list[tuple[str, str, str]]:
         keys = super().keys()
-        if self._exercise.is_lesson:  # which has no piles
+        if self._exercise.is_lesson:  # A lesson has no piles.
             keys = [key for key in keys if key[0] != "tab"]
         return keys
 
@@ -153,7 +153,7 @@ class ExercisePage(GamePage):
             self._draw_refusal(canvas, view, self._refused)
         else:
             super().draw(canvas)
-        if self._task_area:  # last, since a long preview spills over there
+        if self._task_area:  # The task is drawn last, because a long preview can spill into its area.
             self._draw_task(self._task_area)
             self._task_area = None
 

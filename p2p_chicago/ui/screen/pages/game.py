@@ -21,7 +21,7 @@ from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS, KeyButton
 from p2p_chicago.ui.typed_line import MaybeChat, read_command, spelt, tell_hint
 from p2p_chicago.ui.wording import guide
 
-#: Seconds for which a preview stands before Enter can confirm it, so that a held key stops there.
+#: Seconds before Enter can confirm a preview. A held key repeats faster than this, so it stops there.
 _PREVIEW_SECONDS = 0.08
 #: Seconds for which a move that is not asked for is shown, so that the eye can follow.
 _ONLY_MOVE_SECONDS = 0.8
@@ -76,7 +76,8 @@ class GamePage(BoardPage):
             self.game.leave()
             return
         assert self.decision is not None
-        composer, aims = self.decision.composer, self._aims()
+        composer = self.decision.composer
+        aims = self._aims()
         if isinstance(option, Allow | Raid):
             self._sign(option)
         elif option == CONFIRM and composer.move:
@@ -86,7 +87,7 @@ class GamePage(BoardPage):
         elif option in aims:
             self.decision.aimed = aims[aims.index(option)]
         elif composer.pick(option):
-            if aims and self.decision.aimed:  # a tile that is clicked or typed first still asks where
+            if aims and self.decision.aimed:  # The corner was chosen before the tile.
                 composer.pick(aims[0])
             self.cursor = None
             self._after_pick(composer)
@@ -116,7 +117,8 @@ class GamePage(BoardPage):
             super().back()
 
     def press(self, key: str) -> None:
-        welcomed, self._welcoming = self._shows_welcome(), False
+        welcomed = self._shows_welcome()
+        self._welcoming = False
         reacting = not self.typing and self.decision and self.decision.reacting
         aims = [] if self.typing else self._aims()
         if key == "!" and reacting:
@@ -132,7 +134,7 @@ class GamePage(BoardPage):
             self.note("")
             self.accept_enter()
             self.pick(aims[1 if key == "down" else -1])
-        elif not (key == "enter" and reacting and welcomed):  # "any key" must not allow a card
+        elif not (key == "enter" and reacting and welcomed):  # The key that hides the goal allows no card.
             super().press(key)
 
     def _aims(self) -> list[Corner]:

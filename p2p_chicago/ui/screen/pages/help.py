@@ -41,6 +41,6 @@ def how_to_play(stack: PageStack) -> TextPage:
 
 
 def draw_legend(canvas: Canvas, legend: list[str]) -> None:
-    """As much of it as fits."""
+    """Draw as much of the legend as fits."""
     for y, line in enumerate(legend):
         canvas.put(0, y, line)

@@ -49,7 +49,8 @@ class ResultPage(BoardPage):
         super().press(key)
 
     def draw(self, canvas: Canvas) -> None:
-        ended, session_view = self._ended, self.session_view
+        ended = self._ended
+        session_view = self.session_view
         # After a resignation too, it is nobody's turn and nothing is needed to win.
         position = replace(ended.recap.last, phase="over") if ended.recap else None
         panels = self.draw_common(canvas, position)
@@ -73,7 +74,8 @@ class ResultPage(BoardPage):
             x = self.button(panels.advice, x, 0, name, label)
 
     def _draw_result(self, canvas: Canvas) -> None:
-        ended, perspective = self._ended, self.session_view.perspective
+        ended = self._ended
+        perspective = self.session_view.perspective
         verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
         style, verdict = verdicts.get(ended.winner, ("button", _("YOU LOSE")))
         top = canvas.height // 4 - 1

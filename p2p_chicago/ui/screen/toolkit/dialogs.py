@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.ui.frontend import Check, Choice, Complete
+from p2p_chicago.ui.frontend import AnswerCheck, Choice, Complete
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.measure import shorten, width, wrap
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_title
@@ -19,7 +19,7 @@ from p2p_chicago.ui.wording.guide import Passage, lay_out
 
 T = TypeVar("T")
 _TEXT_WIDTH = 76
-#: A list may be longer than the screen, so the arrows count rather than look.
+#: In a list, an arrow moves by index and not by position, since some rows may be off the screen.
 LIST_STEPS = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}
 
 
@@ -75,7 +75,7 @@ class Dialog(Page, Generic[T]):
         if not self.title:
             draw_title(canvas)
             top = HEIGHT + 1 + (canvas.height - 24) // 4
-            if top + rows == canvas.height:  # one short of the `rows` wanted: the gap gives way
+            if top + rows == canvas.height:  # One row is missing, so the gap is given up.
                 top -= 1
         else:
             draw_bar(canvas, self.title, ("call", self.stack.cue))
@@ -101,7 +101,8 @@ class MenuPage(Dialog[T]):
         at: int = 0,
     ) -> None:
         super().__init__(stack, title)
-        self._choices, self._text = choices, text
+        self._choices = choices
+        self._text = text
         self._first = 0
         self.cursor = at
 
@@ -127,7 +128,7 @@ class MenuPage(Dialog[T]):
         self._draw_choices(canvas)
 
     def _draw_choices(self, canvas: Canvas) -> Canvas:
-        """Return the room that is left under them."""
+        """Draw the choices, and return the room that is left under them."""
         keys = ("down", "↑↓", _("move")), enter_key(_("choose")), self.escape_key()
         body = self.frame(canvas, *keys, rows=len(self._choices))
         top = draw_sentences(body, 0, self._text) + bool(self._text)
@@ -135,7 +136,8 @@ class MenuPage(Dialog[T]):
         self._first = min(max(self._first, self.at - rows.height + 1), self.at)
         room = min(max(width(choice.label) for choice in self._choices), rows.width - 4)
         for y, choice in enumerate(self._choices[self._first : self._first + rows.height]):
-            label, index = shorten(choice.label, room), self._first + y
+            label = shorten(choice.label, room)
+            index = self._first + y
             end = self.button(rows, 0, y, index, f" {label}{' ' * (room - width(label))} ", "")
             if choice.detail:
                 rows.put(
@@ -167,7 +169,7 @@ class YesOrNo(MenuPage[bool]):
 
     def press(self, key: str) -> None:
         self._letters = self._letters + key if len(key) == 1 else ""
-        word = read_command(key)[0] if self._letters == key else None  # not the o of "hello"
+        word = read_command(key)[0] if self._letters == key else None  # Only a first letter counts.
         if word not in ("yes", "no"):
             super().press(key)
         elif self.accepts_enter():
@@ -186,12 +188,15 @@ class PromptPage(Dialog[str]):
         stack: PageStack,
         title: str,
         text: str,
-        check: Check,
+        check: AnswerCheck,
         editor: LineEditor,
         complete: Complete | None,
     ) -> None:
         super().__init__(stack, title)
-        self._text, self._check, self._editor, self._complete = text, check, editor, complete
+        self._text = text
+        self._check = check
+        self._editor = editor
+        self._complete = complete
         self._error = ""
 
     def paste(self, text: str) -> None:
@@ -229,7 +234,8 @@ class TextPage(Dialog[None]):
         self, stack: PageStack, title: str, lines: Callable[[int], list[Span]], *, at_end: bool = False
     ) -> None:
         super().__init__(stack, title)
-        self._lines, self._rows = lines, 1
+        self._lines = lines
+        self._rows = 1
         self._first = 10**9 if at_end else 0
 
     @classmethod
@@ -256,7 +262,8 @@ class TextPage(Dialog[None]):
 
     def draw(self, canvas: Canvas) -> None:
         body = self.frame(canvas, *self.keys(), self.escape_key())
-        lines, self._rows = self._lines(body.width), body.height
+        lines = self._lines(body.width)
+        self._rows = body.height
         self._first = max(0, min(self._first, len(lines) - body.height))
         for y, (style, line) in enumerate(lines[self._first : self._first + body.height]):
             self.draw_row(body.area(0, y, height=1), line, style)
@@ -271,7 +278,7 @@ class TextPage(Dialog[None]):
 
 
 class MessagePage(Dialog[None]):
-    """Stays until a key is pressed."""
+    """A message that stays until a key is pressed."""
 
     def __init__(self, stack: PageStack, title: str, text: Sequence[Sentence]) -> None:
         super().__init__(stack, title)

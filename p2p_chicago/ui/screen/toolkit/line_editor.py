@@ -21,10 +21,10 @@ from p2p_chicago.ui.measure import shorten, width
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.typed_line import on_one_line
 
-#: Characters in one paste.
+#: The most characters that one paste may hold.
 LONGEST_PASTE = 2000
 
-# Left out: macros, repeat counts, selections, and whatever would accept the line.
+# Keys for macros, repeat counts and selections are left out, as are those that would accept the line.
 _EDITING_KEYS = {
     *("left", "right", "up", "down", "home", "end", "backspace", "delete", "c-left", "c-right", "c-delete"),
     *(f"c-{letter}" for letter in "abdefknptuwy_"),
@@ -34,7 +34,7 @@ _EDITING_KEYS = {
 
 class _LineBuffer(Buffer):
     def reset(self, document: Document | None = None, append_to_history: bool = False) -> None:
-        """`Buffer` leaves its history to an asyncio task that only its own window starts."""
+        """Load the history here. `Buffer` would do it in an asyncio task, which never runs for this one."""
         super().reset(document, append_to_history)
         earlier = self.history.get_strings()
         self._working_lines.extendleft(reversed(earlier))
@@ -52,14 +52,15 @@ class LineEditor:
         return self._buffer.text
 
     def set(self, text: str) -> None:
-        self._buffer.document, self._selected = Document(text), False
+        self._buffer.document = Document(text)
+        self._selected = False
 
     def select(self) -> None:
         """Typing afresh now replaces the line. A space, or a key that edits, keeps it to be mended."""
         self._selected = bool(self.text)
 
     def clear(self) -> None:
-        """The line goes into the history."""
+        """Empty the line, and keep it in the history."""
         self._buffer.reset(append_to_history=True)
         self._selected = False
 
@@ -79,7 +80,7 @@ class LineEditor:
     def press(self, key: str) -> bool:
         """Return whether the key was one for editing."""
         if len(key) == 1:
-            # A joiner is judged with the rest of the line, when that is used.
+            # A joiner is let in, since `printable` can judge it only with the whole line.
             presses = [KeyPress(key if key in JOINERS else printable(key))]
         elif key in _EDITING_KEYS:
             name = key.removeprefix("alt-")
@@ -107,15 +108,17 @@ class LineEditor:
         return self._buffer.document.text_before_cursor.rpartition(" ")[2]
 
     def _candidates(self, complete: Complete) -> list[str]:
-        """The words that Tab goes round."""
+        """The words that Tab offers in turn."""
         if state := self._buffer.complete_state:
             return [completion.text for completion in state.completions]
         return complete(self._buffer.document.text_before_cursor)
 
     def complete(self, complete: Complete, *, then: str = "") -> None:
-        """Go to the next candidate. One that has no rival is followed by `then`."""
-        buffer, words = self._buffer, self._candidates(complete)
-        start, self._selected = -len(self._last_word), False
+        """Insert the next candidate. If there is only one, `then` is inserted after it."""
+        buffer = self._buffer
+        words = self._candidates(complete)
+        start = -len(self._last_word)
+        self._selected = False
         if len(words) == 1:
             buffer.apply_completion(Completion(words[0] + then, start))
         elif words:

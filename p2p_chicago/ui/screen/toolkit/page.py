@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 
 ARROWS = ("left", "right", "up", "down")
-#: Seconds for which a new question ignores Enter: nobody has read it yet.
+#: Seconds for which a new question ignores Enter. A reaction takes about 0.25, so nobody has read it yet.
 UNREAD_SECONDS = 0.35
 
 
@@ -24,7 +24,7 @@ class KeyButton(Struct, frozen=True):
 
 
 class Page:
-    #: Without the mouse, the terminal selects text as usual.
+    #: Whether the page takes the mouse. If it does not, the terminal selects text as usual.
     mouse = True
 
     def __init__(self, stack: "PageStack") -> None:
@@ -57,7 +57,7 @@ class Page:
 
     @property
     def typing(self) -> bool:
-        """Whether Enter belongs to a typed line just now, and not to the cursor."""
+        """Whether a line is being typed. Enter then submits it, and picks no option."""
         return False
 
     @property
@@ -118,7 +118,7 @@ class Page:
 
 
 def draw_keys(canvas: Canvas, y: int, keys: Sequence[tuple[str, str, str]]) -> None:
-    """At the right of a row: each key, its name and what it does. They can be clicked."""
+    """Draw clickable keys at the right of a row. Each is given as its code, its name and what it does."""
     x = canvas.width - sum(width(f"{name} {does}") + 2 for _key, name, does in keys) + 1
     for key, name, does in keys:
         end = canvas.spans(x, y, [("strong", name), ("dim", f" {does}")])
@@ -131,7 +131,8 @@ def neighbour(hit_boxes: list[HitBox], options: Sequence[Hashable], cursor: Hash
     drawn = {hit_box.option: hit_box for hit_box in hit_boxes if hit_box.option in options}
     if cursor not in drawn:
         return cursor
-    here, step = drawn[cursor], 1 if arrow in ("right", "down") else -1
+    here = drawn[cursor]
+    step = 1 if arrow in ("right", "down") else -1
     ordered = sorted(drawn.values(), key=lambda hit_box: (hit_box.y, hit_box.x))
     rows = sorted({hit_box.y for hit_box in ordered})
     if arrow in ("left", "right") or len(rows) == 1:

@@ -16,14 +16,15 @@ class PageStack:
     nursery: trio.Nursery
 
     def __init__(self, look: Look, now: Callable[[], float] = time.monotonic) -> None:
-        self.look, self.now = look, now
+        self.look = look
+        self.now = now
         self.pages: list[Page] = [_Blank(self)]
-        #: What waits for the player, for the window's title and for pages that hide the board.
+        #: A call such as "Your turn". The window's title shows it, as do the pages that hide the board.
         self.cue = ""
         self.ringing = False
         #: Shown over the last row of any page, until the next key.
         self.warning = ""
-        #: A page underneath that wants the player back, and what to say over the bar. Esc goes there.
+        #: A covered page that needs the player, and the line that says so in the top bar. Esc goes there.
         self.call_back: tuple[Page, str] | None = None
         #: Text on its way to the terminal's clipboard.
         self.clipboard = ""
@@ -57,7 +58,7 @@ class PageStack:
             self.refresh()
 
     def replace(self, old: Page, new: Page) -> None:
-        """Whatever was opened over `old` stays open."""
+        """Put `new` in the place of `old`, under any pages that were opened over it."""
         self.pages[self.pages.index(old)] = new
         old.vanish()
         self.refresh()
@@ -74,13 +75,14 @@ class PageStack:
         self.nursery.start_soon(task)
 
     def interrupt(self) -> None:
-        """Ctrl-C, or a signal: the program is to end."""
+        """Start to end the program, after Ctrl-C or a signal."""
         self.interrupted = True
         self.on_interrupt()
 
     def resize(self, width: int, height: int) -> None:
         if (width, height) != self._size:
-            self._size, self._buffer = (width, height), None
+            self._size = (width, height)
+            self._buffer = None
 
     @property
     def _fits(self) -> bool:
