@@ -31,7 +31,7 @@ _OWNERS: dict[str, Son] = {"[": "tony", "(": "tino"}
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
-    #: As it is kept in the player's progress, so it never changes.
+    #: The player's progress is stored under this name, so it never changes.
     name: str
     title: Text
     task: Text
@@ -56,7 +56,11 @@ LESSONS = (
         task=Text("A full street pays its money to the higher sum of tiles. Fill d3, and take the $30,000."),
         advice=Text("Your sum must be higher than theirs: place your 2."),
         praise=Text("At the end, the richer player wins."),
-        legend=(Text("[1] your tile, (1) theirs."), Text("2:3 your sum, then theirs.")),
+        legend=(
+            Text("[1] your tile, (1) theirs."),
+            Text("(+1) their sum leads by 1."),
+            Text("! one tile, and it pays."),
+        ),
         streets={"3": (30_000, "[1] (1) [1] . (1) (1)")},
         tiles=((1, 2), ()),
         goal=Lead(30_000),
@@ -106,7 +110,7 @@ LESSONS = (
             " instead."
         ),
         advice=Text("Swap the numbers of b3 and d5."),
-        praise=Text("Always look at the next lowest number: it is theirs."),
+        praise=Text("Always look where their tile is due after yours: the board marks it."),
         streets={
             "b": (30_000, "[1] (1) 2 [1] (1) [0]"),
             "d": (10_000, "(2) (1) [1] (1) 6 [1]"),
@@ -148,7 +152,7 @@ LESSONS = (
             " racket, is too small: use Launder."
         ),
         advice=Text("Swap the money of rows 1 and 5."),
-        praise=Text("Each game tells you what you still need to win, and what they need."),
+        praise=Text("Being ahead counts the streets that you lead too. Near a win, you see what each needs."),
         streets={
             "1": (10_000, "[1] (1) [2] 1 (1) [1]"),
             "3": (30_000, "(2) 4 (1) [1] (1) [0]"),
@@ -186,7 +190,8 @@ LESSONS = (
 
 
 def lesson_exercise(index: int) -> Exercise:
-    lesson, last = LESSONS[index], index == len(LESSONS) - 1
+    lesson = LESSONS[index]
+    last = index == len(LESSONS) - 1
     return Exercise(
         title=Text(
             "Lesson {number} of {last}: {title}", number=index + 1, last=len(LESSONS), title=lesson.title

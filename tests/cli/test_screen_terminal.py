@@ -23,7 +23,7 @@ main(sys.argv[1:])
 
 def playing(home, **options):
     terminal = Terminal("play", "random", "--name", "Zoé", home=home, **options)
-    terminal.expect("Your cards")
+    terminal.expect("tile is due")
     return terminal
 
 
@@ -49,7 +49,7 @@ def test_a_closed_terminal_frees_the_seat(tmp_path):
         terminal.process.ptyproc.fileobj.close()
         terminal.process.ptyproc.wait()
     with Terminal("resume", home=tmp_path) as terminal:
-        terminal.expect("Your cards")
+        terminal.expect("tile is due")
 
 
 @pytest.mark.parametrize("env", [C_LOCALE, {"PYTHONIOENCODING": "cp1252"}])
@@ -98,7 +98,7 @@ def test_resizing_pasting_and_ctrl_z_in_mid_choice(tmp_path):
         terminal.type("\x1b\x7f" * 3)
         terminal.expect("Discard Raid, face down")
         terminal.type("\r\rplace 2 a5\r")
-        terminal.expect(r"Enter plays this move.*\n \[2\] on a5")
+        terminal.expect(r"Enter plays this move.*\n . Helps you  \[2\] on a5")
 
 
 def test_the_menu_from_a_first_run(tmp_path):

@@ -59,7 +59,8 @@ def words(text):
 
 
 def beside_the_board(screen):
-    return words(" ".join(line[49:] for line in screen.lines[6:15]))
+    side = "\n".join(line[50:] for line in screen.lines[1:15])
+    return words(re.split("[─▀]{20,}", side)[-1])
 
 
 async def test_each_lesson_on_the_screen_plays_out_a_wrong_move_and_takes_the_right_one(home, language):
@@ -128,8 +129,9 @@ async def test_a_lesson_shows_only_what_has_been_taught(home):
     def first_with(sign):
         return next(LESSONS[index].name for index, text in enumerate(shown) if sign in text)
 
-    assert [*map(first_with, ("Next tile", "card", "need to win:"))] == ["lowest", "bribe", "launder"]
-    assert "$30k  2:3" in shown[0]  # as the legend says, and not after a preview
+    signs = ("is due on", "Discard", "is ahead by", "need to win:")
+    assert [*map(first_with, signs)] == ["lowest", "bribe", "launder", "launder"]
+    assert "$30k (+1)!" in shown[0]  # as the legend says, and not after a preview
     assert len(re.findall(r"[a-zA-Z]{2,}", shown[0])) <= 60
     assert len(re.findall(r"\d[\d,]*", shown[0])) <= 25
 

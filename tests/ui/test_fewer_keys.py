@@ -204,13 +204,13 @@ async def test_the_end_screen_says_each_thing_once(home):
 
 
 async def test_after_a_resignation_it_is_nobodys_turn_and_nothing_is_needed(home):
-    fake = FakeSession(30, 38)
+    fake = FakeSession.at(lambda view: view.position.needed("tony") == 50_000)
     recap = replace(fake.game.recap(), resigned="tino")
     async with in_session(fake, home) as screen:
-        assert "need to win" in screen.text and "▸ Léa" in screen.text
+        assert "need to win" in screen.text and "► Léa" in screen.text
         await screen.notify(Ended("5eed", "tony", fake.names, "tony", "tino", recap, "", 60, fake.score))
         assert "YOU WIN" in screen.text
-        assert "need to win" not in screen.text and "▸ Léa" not in screen.text
+        assert "need to win" not in screen.text and "► Léa" not in screen.text
 
 
 async def test_the_end_screen_cuts_no_line_short(home, language):

@@ -151,8 +151,11 @@ async def test_the_key_that_hides_the_goal_allows_no_card(home):
 
 
 async def test_the_screen_shows_what_each_player_needs(home):
-    async with in_session(FakeSession(30, 38), home) as screen:  # $20,000 to $50,000, with $190,000 left
-        assert "need to win: [120k] (90k)" in screen.text
+    fake = FakeSession.at(
+        lambda view: view.position.needed("tony") == 50_000 and view.position.needed("tino")
+    )
+    async with in_session(fake, home) as screen:
+        assert f"need to win: [50k] ({fake.game.position.needed('tino') // 1000}k)" in screen.text
 
 
 @pytest.mark.parametrize("spoken", [False, True])

@@ -24,7 +24,7 @@ from p2p_chicago.ui.screen.draw.panels import recent
 from p2p_chicago.ui.screen.toolkit import palette
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Look
 from p2p_chicago.ui.wording import guide
-from p2p_chicago.ui.wording.moves import tell_preview
+from p2p_chicago.ui.wording.outlook import Outlook
 from tests.ui.fake_session import CHOSEN, FakeSession, some_move
 from tests.ui.headless import in_session, picks_for
 from tests.ui.terminal import Terminal
@@ -65,7 +65,7 @@ async def test_snapshots(home, language):
     assert text == path.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("size", [(79, 24), (94, 30), (80, 40), (200, 60)])
+@pytest.mark.parametrize("size", [(79, 24), (94, 31), (119, 30), (80, 40), (200, 60)])
 async def test_nothing_is_cut_off(home, language, size, monkeypatch):
     put = Canvas.put
 
@@ -103,9 +103,8 @@ async def test_a_hint_and_its_preview_are_both_shown_whole(home, language, monke
     fake = FakeSession(30, 38)
     async with in_session(fake, home, against_computer=True) as screen:
         await screen.press("*")
-        preview = tell_preview(
-            screen.stack.top.session_view.perspective, fake.game.position, Trade("d1", "b3")
-        )
+        outlook = Outlook(screen.stack.top.session_view.perspective)
+        preview = outlook.preview(fake.game.position, Trade("d1", "b3"))
         assert reason in screen.prose and preview in side_panel(screen) and "…" not in screen.text
 
 
@@ -120,15 +119,7 @@ async def test_a_long_message_is_shown_whole_and_then_from_its_start(home):
 
 
 def side_panel(screen):
-    return " ".join(" ".join(line[50:] for line in screen.lines[6:15]).split())
-
-
-async def test_where_the_next_tile_goes_stays_in_sight(home):
-    async with in_session(FakeSession(30, 38), home) as screen:
-        for line in ("discard raid", "1", "a5"):
-            assert "Next tile: a5, f5, c6" in screen.text
-            await screen.enter(line)
-        assert "Next tile: a5, f5, c6" in screen.text and "Confirm" in screen.text
+    return " ".join(" ".join(line[50:] for line in screen.lines[1:15]).split())
 
 
 @pytest.mark.parametrize("computer", [True, False])
@@ -151,7 +142,7 @@ async def test_everything_shows_without_colour_or_unicode(home):
         assert "(1)*" in screen.lines[4] and "$20k*" in screen.lines[13]  # Tom's tile, and his Launder
         await screen.click(CardPick(1))
         await screen.notify(LinkChanged("offline"))
-        assert ">[1]<" in screen.lines[2] and "+[1]+" in screen.lines[4] and "-(1)-" in screen.lines[2]
+        assert ">[1]<" in screen.lines[2] and "+[1]+" in screen.lines[4] and " (1) " in screen.lines[2]
         assert "! Tom: reconnecting" in screen.lines[0]
         assert screen.text.isascii()
 
@@ -221,7 +212,7 @@ def luminance(colour):
 def test_no_colour_is_left_to_the_terminal_and_all_text_is_legible(style):
     full, few, none = (Style([]).get_attrs_for_style_str(palette.resolve(style, n)) for n in (256, 16, 0))
     low, high = sorted(luminance(f"#{colour}") for colour in (full.color, full.bgcolor))
-    only_lines = style.endswith("-edge") or style in ("rule", "lane", "tower", "tower-pale")
+    only_lines = style.endswith(("-edge", "road")) or style in ("rule", "lane", "tower", "tower-pale")
     assert high / low >= 4.5 or only_lines
     assert few.color.startswith("ansi")
     assert few.bgcolor.startswith("ansi")

@@ -53,14 +53,14 @@ async def test_every_kind_of_move_can_be_made(home, make, size):
     assert len({move.word for move in wanted}) >= 9
 
 
-async def test_a_preview_shows_the_swap_and_the_sums_and_esc_backs_out(home):
+async def test_a_preview_shows_the_swap_and_the_leads_and_esc_backs_out(home):
     fake = trading()
     async with in_session(fake, home) as screen:
         before = screen.text
         for pick in (CardPick(1), "d1", "b1"):
             await screen.click(pick)
         assert "═[1]═" in screen.lines[2] and "═(1)═" in screen.lines[2]
-        assert "street b to 3:2, street d to 5:3" in screen.prose
+        assert "You take the lead on street b ($20k)." in screen.prose
         await screen.press("escape", "escape", "escape")
         assert (screen.text, fake.moves) == (before, [])
 
@@ -78,7 +78,9 @@ async def test_a_preview_names_the_street_that_would_settle_and_for_whom(home):
         await screen.press("enter")
     (played,) = (played for played in fake.game.history if played.move == move)
     for result in played.settled:
-        told = f"{fake.names[result.winner]} takes street" if result.winner else "Street"
+        told = {"tony": "You take street", "tino": "Tom takes street", None: "Nobody gets street"}[
+            result.winner
+        ]
         assert f"{told} {result.street}" in advice
 
 

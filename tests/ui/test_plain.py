@@ -23,7 +23,7 @@ async def play(home, fake, *lines):
         ("moves start", "No such move"),
         ("piles", "Launder: Léa "),
         ("moves trade d1", "trade d1 b1, trade d1 d2,"),
-        ("try trade d1 b1", "That brings street b to 3:2, street d to 5:3."),
+        ("try trade d1 b1", "Helps you. You take the lead on street b ($20k)."),
         ("try trade a1 b1", "a1 is the opponent's"),
         ("help", "resign "),
         ("hint", "only against the computer"),

@@ -69,7 +69,7 @@ async def test_no_command_draws(home, language):
         ("hand", "main", "Your cards: Raid, Trade and Bribe. They hold 3.\nRaid: Cancel"),
         ("tiles", "pions", "Your tiles: 2 and 1; 4 in the pile.\nTheir tiles: 2 and 1; 3 in"),
         ("score", "score", "You have $20,000, they have $50,000. $190,000 is still at stake."),
-        ("next", "prochain", "The next tile goes on a5, f5 or c6. The lowest number is 5. Then comes 6,"),
+        ("next", "prochain", "Your tile is due on a5, f5 or c6, then Tom's on one of the others. The lowest"),
         ("last", "dernier", "Tom plays Launder: $10,000 goes to street 6, and $20,000 to street b. You"),
         ("corner a1", "Carrefour 1A", "a1, their 0.\nStreet a, $20,000, they lead 3 to 2, 1 free."),
         ("corner c1", "case c1", "c1 free, number 8.\nStreet c, $30,000,"),
@@ -101,7 +101,7 @@ async def test_the_opponents_card_is_told_once(home, spoken):
 @pytest.mark.parametrize("spoken", [False, True])
 async def test_the_card_decision_says_where_the_tile_goes(home, spoken):
     heard = (await listen(home, FakeSession(3), [], spoken=spoken)).heard[0]
-    assert re.search(r"go(es)? on:? c2, c5(,| or) e5\.", "\n".join(heard))
+    assert re.search(r"due on <?c2>?, <?c5>? or <?e5>?, then Tom's", "\n".join(heard))
 
 
 def two_tiles_and_corners(view):

@@ -11,13 +11,15 @@ from p2p_chicago.rules import CORNERS, Position, Street, View
 from p2p_chicago.rules.pieces import UNNUMBERED
 from p2p_chicago.text import Text
 from p2p_chicago.ui.wording.guide import card_effect
-from p2p_chicago.ui.wording.moves import Perspective, money, one_of, tell_next_tile
+from p2p_chicago.ui.wording.moves import Perspective, all_of, money, one_of
 from p2p_chicago.ui.wording.needs import tell_needs
-from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name, last_turn
+from p2p_chicago.ui.wording.outlook import Outlook
+from p2p_chicago.ui.wording.spoken import Narrator, card_name, last_turn
 
 
 def hand(perspective: Perspective, view: View) -> list[str]:
-    cards, theirs = all_of(map(card_name, view.hand)), view.position.sides[perspective.far].hand_size
+    cards = all_of(map(card_name, view.hand))
+    theirs = view.position.sides[perspective.far].hand_size
     return [
         _("Your cards: {cards}. They hold {theirs}.", cards=cards, theirs=theirs),
         *(card_effect(card) for card in dict.fromkeys(view.hand)),
@@ -38,17 +40,18 @@ def score(perspective: Perspective, view: View) -> list[str]:
     if not (left := sum(view.position.rackets.values())):
         return [told]
     told = _("{score} {left} is still at stake.", score=told, left=money(left))
-    return [told, *filter(None, [tell_needs(perspective, view.position)])]
+    standing = Outlook(perspective, spoken=True).standing(view.position)
+    return [told, *standing, *filter(None, [tell_needs(perspective, view.position)])]
 
 
-def next_corners(_perspective: Perspective, view: View) -> list[str]:
+def next_corners(perspective: Perspective, view: View) -> list[str]:
     position = view.position
     if position.phase == "start":
         return [_("The next henchman goes on {corners}.", corners=one_of(position.start_corners()))]
     numbers = sorted({*position.numbers.values()})
     if not numbers:
         return [_("The game is over.")]
-    told = [tell_next_tile(position)]
+    told = [Outlook(perspective, spoken=True).due_sentence(position)]
     if numbers[0] != UNNUMBERED:
         told.append(_("The lowest number is {number}.", number=numbers[0]))
     for number in numbers[1:2]:
@@ -62,7 +65,8 @@ def last(perspective: Perspective, view: View) -> list[str]:
 
 
 def open_streets(perspective: Perspective, view: View) -> list[str]:
-    position, narrator = view.position, Narrator(perspective)
+    position = view.position
+    narrator = Narrator(perspective)
     richest_first = sorted(position.rackets, key=lambda street: -position.rackets[street])
     return [narrator.street(position, street) for street in richest_first] or [_("No street is left to win.")]
 
@@ -71,7 +75,8 @@ def corner(perspective: Perspective, position: Position, typed: str) -> list[str
     name = "".join(read_targets(typed))
     if name not in CORNERS:
         raise BadInput(Text("Name a corner from a1 to f6, as in: corner a3"))
-    narrator, streets = Narrator(perspective), in_play(position, name)
+    narrator = Narrator(perspective)
+    streets = in_play(position, name)
     return [f"{narrator.corner(position, name)}.", *(narrator.street(position, street) for street in streets)]
 
 

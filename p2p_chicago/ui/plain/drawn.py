@@ -1,8 +1,9 @@
 """The line client for the eye: a grid, with ownership shown by brackets."""
 
 from p2p_chicago.bots.analysis import Analysis
-from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Position, Recap, Son, Street, View
+from p2p_chicago.language.i18n import _
+from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Move, Position, Recap, Son, Street, View
+from p2p_chicago.rules.outlook import about_to_pay, due_tiles, lead_for
 from p2p_chicago.ui.analysis.review import analysis_lines
 from p2p_chicago.ui.measure import text_width
 from p2p_chicago.ui.typed_line import spelt
@@ -10,26 +11,30 @@ from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import (
     Perspective,
     card_name,
-    consequences,
     money,
     short_money,
-    tell_next_tile,
+    tell_change,
     tell_played,
-    tell_preview,
     tell_settlement,
 )
 from p2p_chicago.ui.wording.needs import tell_needs
+from p2p_chicago.ui.wording.outlook import Outlook, due_sign, lead_sign, paid_word
 from p2p_chicago.ui.wording.piles import pile_rows
 from p2p_chicago.ui.wording.results import tell_ending
 
 
 def _grid(perspective: Perspective, position: Position) -> list[str]:
-    streets, corners = position.streets, position.corners
+    streets = position.streets
+    corners = position.corners
+    due = {corner: tile.son for tile in reversed(due_tiles(position)) for corner in tile.corners}
 
     def corner(name: str) -> str:
-        tile = position.board.get(name)
-        free = f"{position.numbers.get(name) or '.':>2} " if name in corners else ""
-        return perspective.tile(tile) if tile else free
+        if tile := position.board.get(name):
+            return perspective.tile(tile)
+        number = position.numbers.get(name) or "."
+        if name in due:
+            return due_sign(perspective, due[name], number)
+        return f"{number:>2} " if name in corners else ""
 
     def racket(street: Street) -> str:
         result = position.settled.get(street)
@@ -37,18 +42,18 @@ def _grid(perspective: Perspective, position: Position) -> list[str]:
             return short_money(position.rackets[street]) if street in streets else ""
         return perspective.settled(result)
 
-    def sums(street: Street) -> str:
+    def lead(street: Street) -> str:
+        if street in position.settled:
+            return paid_word(position.settled[street])
         if street not in streets:
             return ""
-        return perspective.sums(
-            position.settled[street].sums if street in position.settled else position.sums(street)
-        )
+        return lead_sign(perspective, position, street) + "!" * (street in about_to_pay(position))
 
     rows = [
         ["", *(f" {column}" for column in COLUMNS)],
-        *([row, *map(corner, CORNERS_OF[row]), racket(row), sums(row)] for row in ROWS),
+        *([row, *map(corner, CORNERS_OF[row]), racket(row), lead(row)] for row in ROWS),
         ["", *map(racket, COLUMNS)],
-        ["", *map(sums, COLUMNS)],
+        ["", *map(lead, COLUMNS)],
     ]
     return [
         (first.ljust(3) + "".join(cell.ljust(6) for cell in rest)).rstrip()
@@ -62,30 +67,49 @@ def _crews(perspective: Perspective, position: Position) -> list[str]:
         side = position.sides[son]
         tiles = " ".join(perspective.owned(son, value) for value in side.face_up) or "-"
         facts = {"name": perspective.names[son], "money": money(side.money), "tiles": tiles}
+        facts["led"] = money(lead_for(position)[son])
         if not position.ruleset.deck.cards():
-            return _("{name}: {money}; face up: {tiles}.", **facts)
-        return _("{name}: {money}; face up: {tiles}; cards in hand: {cards}.", cards=side.hand_size, **facts)
+            return _("{name}: {money}, leads for {led}; face up: {tiles}.", **facts)
+        return _(
+            "{name}: {money}, leads for {led}; face up: {tiles}; cards: {cards}.",
+            cards=side.hand_size,
+            **facts,
+        )
 
     return [*map(crew, perspective.sons)]
 
 
 def board(perspective: Perspective, view: View) -> list[str]:
     hand = [
-        _("  {card}: {effect}", card=card_name(card), effect=tr(guide.CARD_EFFECTS[card]))
+        _(
+            "  {card}: {effect}",
+            card=card_name(card),
+            effect=guide.obstacle(view, card) or guide.CARD_EFFECTS[card],
+        )
         for card in view.hand
     ]
     return [
         "",
         *_grid(perspective, view.position),
         *_crews(perspective, view.position),
-        *filter(None, [tell_needs(perspective, view.position)]),
+        *filter(None, [_standing(perspective, view.position)]),
         *([_("Your cards:"), *hand] if hand else []),
     ]
 
 
+def _standing(perspective: Perspective, position: Position) -> str:
+    told = position.rackets and perspective.knows_needs
+    ahead = f"{Outlook(perspective, spoken=True).ahead(position)}. " if told else ""
+    return (ahead + tell_needs(perspective, position)).strip()
+
+
+def preview(perspective: Perspective, position: Position, move: Move) -> str:
+    return " ".join([tell_change(perspective, position, move), *Outlook(perspective).in_full(position, move)])
+
+
 def posed(perspective: Perspective, view: View) -> list[str]:
     position = view.position
-    pending = [tell_preview(perspective, position, position.pending)] if position.pending else []
+    pending = [preview(perspective, position, position.pending)] if position.pending else []
     return [*board(perspective, view), *pending]
 
 
@@ -124,20 +148,23 @@ def piles(perspective: Perspective, position: Position) -> list[str]:
 
 
 def decision(perspective: Perspective, view: View, turns_played: int) -> list[str]:
-    position, lines = view.position, []
+    position = view.position
+    outlook = Outlook(perspective)
+    lines = []
     if position.pending:  # the card itself has just been told
-        lines.append(" ".join(consequences(perspective, position, position.pending)))
+        lines.append(" ".join(outlook.in_full(position, position.pending)))
     if position.phase == "card":
-        lines.append(tell_next_tile(position))
+        lines.append(outlook.due_sentence(position, signs=True))
     lines += [guide.tip(guide.topic(view), turns_played), _question(view)]
     first_of_the_turn = not position.pending and (position.phase != "place" or not view.hand)
-    if first_of_the_turn and not turns_played:  # under the board, which would push them off the screen
+    if first_of_the_turn and not turns_played:  # Above the board, the legend would scroll away.
         lines[:0] = printed([guide.passage(" ".join([guide.goal(), *guide.legend()]))])
     return [*(board(perspective, view) if first_of_the_turn else []), *filter(None, lines)]
 
 
 def _question(view: View) -> str:
-    position, moves = view.position, view.legal_moves()
+    position = view.position
+    moves = view.legal_moves()
     if position.phase == "card":
         return _("Your turn: play a card or discard one, as in: {move}", move=spelt(moves[-1]))
     listed = ", ".join(map(spelt, moves))
@@ -177,4 +204,4 @@ def rules() -> list[str]:
     return guide.in_full()
 
 
-preview, printed = tell_preview, guide.printed
+printed = guide.printed

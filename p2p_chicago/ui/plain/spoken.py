@@ -1,43 +1,46 @@
 """The line client for the ear: words alone, and each thing once."""
 
-from collections import Counter
 from itertools import pairwise
 
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import CARDS, COLUMNS, ROWS, Move, Position, Recap, Street, View
+from p2p_chicago.rules.outlook import about_to_pay
 from p2p_chicago.ui.analysis.review import analysis_in_words
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording import guide
-from p2p_chicago.ui.wording.moves import Perspective, one_of
+from p2p_chicago.ui.wording.moves import Perspective, all_of, one_of
+from p2p_chicago.ui.wording.outlook import Outlook
 from p2p_chicago.ui.wording.results import tell_ending
-from p2p_chicago.ui.wording.spoken import Narrator, all_of, card_name
+from p2p_chicago.ui.wording.spoken import Narrator, card_name
 
 _FEW_CORNERS = 5
 
 
 def decision(perspective: Perspective, view: View, turns_played: int) -> list[str]:
     tip = guide.tip(guide.topic(view), turns_played, spoken=True)
-    return [*([tip] if tip else []), _question(view)]
+    return [*([tip] if tip else []), _question(perspective, view)]
 
 
-def _question(view: View) -> str:
+def _question(perspective: Perspective, view: View) -> str:
     position = view.position
-    tiles, corners = position.sides[view.you].face_up, position.lowest_corners()
+    tiles = position.sides[view.you].face_up
+    outlook = Outlook(perspective, spoken=True)
     match position.phase:
         case "start":
             return _("Your turn: post a henchman on {corners}.", corners=one_of(position.start_corners()))
         case "card":
             return _(
-                "Your turn. Cards: {cards}. Tiles: {tiles}, to go on {corners}.",
+                "Your turn. {ahead}. Cards: {cards}. Tiles: {tiles}. {due}",
+                ahead=outlook.ahead(position),
                 cards=", ".join(map(card_name, view.hand)),
                 tiles=all_of(tiles),
-                corners=one_of(corners),
+                due=outlook.due_sentence(position),
             )
         case "reaction":
             return _("Your answer: {moves}", moves=one_of(map(spelt, view.legal_moves())) + ".")
-    return _("Your turn: place {tiles}, on {corners}.", tiles=one_of(tiles), corners=one_of(corners))
+    return _("Your turn: place {tiles}. {due}", tiles=one_of(tiles), due=outlook.due_sentence(position))
 
 
 def board(perspective: Perspective, view: View) -> list[str]:
@@ -51,12 +54,12 @@ def board(perspective: Perspective, view: View) -> list[str]:
 
 def posed(perspective: Perspective, view: View) -> list[str]:
     """Near the end, all that is open. Before that, the streets that one tile would settle."""
-    position, narrator = view.position, Narrator(perspective)
+    position = view.position
+    narrator = Narrator(perspective)
     if len(position.numbers) <= _FEW_CORNERS:
         lines = [*answers.score(perspective, view), *answers.open_streets(perspective, view)]
     else:
-        free = Counter(street for corner in position.numbers for street in corner)
-        lines = [narrator.street(position, street) for street in position.rackets if free[street] == 1]
+        lines = [narrator.street(position, street) for street in about_to_pay(position)]
     lines.append(_("To hear more, type streets, score or board."))
     if position.pending:
         told = [narrator.played(view.history[-1:]), *narrator.consequences(position, position.pending)]
@@ -65,7 +68,7 @@ def posed(perspective: Perspective, view: View) -> list[str]:
 
 
 def _district(narrator: Narrator, position: Position) -> list[str]:
-    """Where the rows hold every corner, the columns do not say them again."""
+    """The columns name their corners only in a lesson, where the rows may not have named them all."""
     rows = [street for street in position.streets if street in ROWS]
     tell_column = narrator.street if len(rows) == len(ROWS) else narrator.street_with_corners
     return [
@@ -111,7 +114,8 @@ def preview(perspective: Perspective, position: Position, move: Move) -> str:
 
 def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
     """The deal, then a line for each turn, numbered as the analysis numbers moves."""
-    narrator, history = Narrator(perspective, onlooker=True), recap.history
+    narrator = Narrator(perspective, onlooker=True)
+    history = recap.history
     starts = [
         step
         for step, played in enumerate(history)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import CARDS, STREETS, Card, View
+from p2p_chicago.rules.legality import plays
 from p2p_chicago.text import Text
 from p2p_chicago.ui.measure import text_width, wrap
 from p2p_chicago.ui.wording.moves import card_name, short_money
@@ -15,12 +16,21 @@ Passage = tuple[Kind, str, str]
 #: Each fits one line of the smallest screen.
 CARD_EFFECTS: dict[Card, Text] = {
     "bribe": Text("Give a free corner another number, 1 to 10."),
-    "tipoff": Text("Swap an informant (0) of yours with any tile."),
+    "tipoff": Text("Swap an informant [0] of yours with any tile."),
     "detour": Text("Swap the numbers of two free corners."),
     "trade": Text("Swap a tile of yours with an equal one of theirs."),
     "launder": Text("Swap the rackets of two unsettled streets."),
     "overtime": Text("Take another turn next. Cannot be raided."),
     "raid": Text("Cancel their card when they play it."),
+}
+#: Why a card has no legal play on its holder's turn. A Bribe always has one.
+CARD_OBSTACLES: dict[Card, Text] = {
+    "tipoff": Text("Not now: you have no informant [0] on the board."),
+    "detour": Text("Not now: no two free corners differ in number."),
+    "trade": Text("Not now: no tile of theirs equals one of yours."),
+    "launder": Text("Not now: no two open streets differ in money."),
+    "overtime": Text("Not now: this is your last tile."),
+    "raid": Text("Not now: it cancels a card when they play one."),
 }
 _SPOKEN_EFFECTS = CARD_EFFECTS | {"tipoff": Text("Swap an informant of yours, worth 0, with any tile.")}
 STREET_NAMES = dict(
@@ -61,7 +71,7 @@ _TIPS: dict[str, tuple[Text, ...]] = {
         ),
     ),
     "place": (
-        Text("Your tiles are [square]. Each street shows your sum, then theirs."),
+        Text("Your tiles are [square]. Beside a street, [+1] means you lead it by 1."),
         Text("Keep strong tiles for rich streets; spend weak ones on lost streets."),
         Text("The lowest number left after your tile is where they must play next."),
     ),
@@ -92,8 +102,15 @@ def card_effect(card: Card) -> str:
     return _("{card}: {effect}", card=card_name(card), effect=_SPOKEN_EFFECTS[card])
 
 
+def obstacle(view: View, card: Card) -> str:
+    """Why a card cannot be played, if the player is choosing a card and that one has no legal play."""
+    position = view.position
+    choosing = position.phase == "card" and position.mover == view.you
+    return tr(CARD_OBSTACLES[card]) if choosing and not any(plays(position, card)) else ""
+
+
 def topic(view: View) -> str:
-    """What a tip is about, for a player who must decide. That on answering is for those with no Raid."""
+    """What a tip is about, for a player who must decide. One who holds a Raid needs no tip to answer."""
     return "" if view.position.pending and "raid" in view.hand else view.position.phase
 
 
@@ -103,12 +120,33 @@ def tip(about: str, turns_played: int, *, spoken: bool = False) -> str:
 
 
 def goal() -> str:
-    return _("The richer player wins. A full row or column pays its money to the higher sum of tiles.")
+    return _("The richer player wins. A full row or column pays the higher sum of tiles.")
 
 
 def legend() -> list[str]:
     """Each line fits beside the smallest board."""
-    return [_("[2] your tile, (2) theirs."), _("A bare 4 is a free corner."), _("3:1 your sum, then theirs.")]
+    return [
+        _("[2] your tile, (2) theirs."),
+        _("A bare 4 is a free corner."),
+        _("[+1] you lead a street by 1."),
+    ]
+
+
+def signs() -> list[Passage]:
+    """All that the board shows."""
+    meanings = {
+        "[2] (2)": _("Your tile, and theirs. A bare number is a free corner."),
+        "<5> {6}": _("Where your tile is due, and theirs. In colour, yours is gold and theirs pink."),
+        "[+2]": _("Beside a racket: you lead that street by 2. (+2) is their lead, and = is level."),
+        "!": _("The street is one tile from paying."),
+        "[20k]": _("A street that you took; (20k) is theirs, and -20k- was tied."),
+        "► ◄ • •": _("The cursor, and the other legal targets."),
+        "═ ═  *": _("What a move would change, and what the last turn changed."),
+        "▲ ▼": _("A move helps you, or costs you. Being ahead counts money and the streets that you lead."),
+        "[30k] -": _("Under the players: how much more makes the win certain; - if nothing can."),
+        "+1": _("After a name: Overtime, so another turn follows this one."),
+    }
+    return [heading(_("On the board")), *(passage(means, sign.ljust(9)) for sign, means in meanings.items())]
 
 
 def heading(title: str) -> Passage:
@@ -199,7 +237,7 @@ def _crew_in_signs() -> list[Passage]:
         ),
         heading(_("An example")),
         ("figure", "", "       a     b     c     d     e     f"),
-        ("figure", "", f"  3   [1]───(2)───[1]─── 4 ───(1)───[0]   {short_money(30_000)}  2:3"),
+        ("figure", "", f"  3   [1]───(2)───[1]─── 4 ───(1)───[0]   {short_money(30_000)} (+1)!"),
         passage(
             _(
                 "Street 3 is worth $30,000 and you trail 2 to 3. Its last free corner, d3, bears the lowest"

@@ -26,7 +26,6 @@ from p2p_chicago.rules import (
     Settlement,
     Son,
     Start,
-    Street,
     Tile,
     Tipoff,
     Trade,
@@ -43,7 +42,7 @@ class Perspective(Struct, frozen=True):
 
     near: Son
     names: dict[Son, str]
-    #: Whether the reader has been taught what "need to win" is.
+    #: Whether the reader is told who is ahead and what they need to win. Early lessons leave that out.
     knows_needs: bool = True
 
     @classmethod
@@ -63,7 +62,7 @@ class Perspective(Struct, frozen=True):
         return self.near, self.far
 
     def owned(self, son: Son, thing: object) -> str:
-        """Ownership shows in the brackets, so that it needs no colour."""
+        """The brackets show whose it is, so no colour is needed."""
         return f"[{thing}]" if son == self.near else f"({thing})"
 
     def tile(self, tile: Tile) -> str:
@@ -170,36 +169,9 @@ def foresee(position: Position, move: Move) -> Position:
     return effect(position, move) if isinstance(move, Trick) else play(position, move)[0]
 
 
-def streets_affected(before: Position, after: Position) -> tuple[list[Settlement], list[Street]]:
-    """The streets that were settled in between, and the open ones whose sums changed."""
-    return (
-        [result for street, result in after.settled.items() if street not in before.settled],
-        [name for name in STREETS if name in after.rackets and after.sums(name) != before.sums(name)],
-    )
-
-
-def renumbers(move: Move) -> bool:
-    return isinstance(move, Bribe | Detour)
-
-
-def tell_preview(perspective: Perspective, position: Position, move: Move) -> str:
-    """What `move` would do: the change itself, then its consequences."""
-    return " ".join([_tell_change(perspective, position, move), *consequences(perspective, position, move)])
-
-
-def consequences(perspective: Perspective, position: Position, move: Move) -> list[str]:
-    """The streets that would settle, the new sums, and where the next tile would go."""
-    after = foresee(position, move)
-    settled, changed = streets_affected(position, after)
-    parts = [tell_settlement(perspective, result) for result in settled]
-    if changed:
-        near, far = perspective.sons
-        sums = (
-            _("street {street} to {ours}:{theirs}", street=street, ours=now[near], theirs=now[far])
-            for street, now in zip(changed, map(after.sums, changed), strict=True)
-        )
-        parts.append(_("That brings {streets}.", streets=", ".join(sums)))
-    return [*parts, tell_next_tile(after)] if renumbers(move) else parts
+def all_of(items: Iterable[object]) -> str:
+    *first, last = [*map(str, items)] or [_("nothing")]
+    return _("{first} and {last}", first=", ".join(first), last=last) if first else last
 
 
 def one_of(items: Iterable[object]) -> str:
@@ -207,11 +179,7 @@ def one_of(items: Iterable[object]) -> str:
     return _("{first} or {last}", first=", ".join(first), last=last) if first else last
 
 
-def tell_next_tile(position: Position) -> str:
-    return _("The next tile goes on {corners}.", corners=one_of(position.lowest_corners()))
-
-
-def _tell_change(perspective: Perspective, position: Position, move: Move) -> str:
+def tell_change(perspective: Perspective, position: Position, move: Move) -> str:
     match move:
         case Place(value, corner):
             return _("{tile} on {corner}.", tile=perspective.owned(position.mover, value), corner=corner)
@@ -238,7 +206,8 @@ def tell_ruleset(ruleset: Ruleset, *, spoken: bool = False) -> list[str]:
     def times(thing: str, copies: int) -> str:
         return _("{thing} times {copies}", copies=copies, thing=thing) if spoken else f"{thing}×{copies}"
 
-    deck, amount = ruleset.deck, money if spoken else short_money
+    deck = ruleset.deck
+    amount = money if spoken else short_money
     cards = ", ".join(times(card_name(card), deck.count(card)) for card in CARDS if deck.count(card))
     rackets = ", ".join(
         times(amount(value), ruleset.rackets.count(value)) for value in sorted({*ruleset.rackets})

@@ -19,14 +19,16 @@ def tell_needs(perspective: Perspective, position: Position) -> str:
 
 
 def short_needs(perspective: Perspective, position: Position) -> str:
-    """As `tell_needs`, in 26 cells."""
+    """As `tell_needs`, in 26 cells, and only once a single racket could be enough for somebody."""
     if position.phase == "over" or not perspective.knows_needs:
         return ""
     if position.out_of_reach:
         return (
             _("you cannot be caught") if position.leader == perspective.near else _("the win is out of reach")
         )
-    needs = ((son, position.needed(son)) for son in perspective.sons)
+    needs = [(son, position.needed(son)) for son in perspective.sons]
+    if all(needed and needed > max(position.ruleset.rackets) for _son, needed in needs):
+        return ""
     amounts = (perspective.owned(son, f"{needed // 1000}k" if needed else "-") for son, needed in needs)
     return _("need to win: {amounts}", amounts=" ".join(amounts))
 

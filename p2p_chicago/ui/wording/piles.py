@@ -11,17 +11,15 @@ Row = tuple[bool, str, str, str]
 
 def pile_rows(perspective: Perspective, position: Position) -> list[Row]:
     near, far = (position.sides[son] for son in perspective.sons)
-    names, deck = (
-        (perspective.names[perspective.near], perspective.names[perspective.far]),
-        position.ruleset.deck,
-    )
+    names = [perspective.names[son] for son in perspective.sons]
+    deck = position.ruleset.deck
     return [
-        (True, _("Hidden tiles"), *names),
+        (True, _("Hidden tiles"), names[0], names[1]),
         *(
             (False, f"{value} {tr(name)}", str(near.pile.count(value)), str(far.pile.count(value)))
             for value, name in TILE_NAMES.items()
         ),
-        (True, _("Cards shown"), *names),
+        (True, _("Cards shown"), names[0], names[1]),
         *(
             (
                 False,
@@ -32,5 +30,10 @@ def pile_rows(perspective: Perspective, position: Position) -> list[Row]:
             for card in CARDS
             if (copies := deck.count(card))
         ),
-        (False, _("Left to draw"), str(near.deck_size), str(far.deck_size)),
+        (
+            False,
+            _("In hand + deck"),
+            f"{near.hand_size}+{near.deck_size}",
+            f"{far.hand_size}+{far.deck_size}",
+        ),
     ]

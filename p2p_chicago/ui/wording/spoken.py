@@ -27,16 +27,12 @@ from p2p_chicago.rules import (
 from p2p_chicago.rules.position import ahead
 from p2p_chicago.ui.wording import moves
 from p2p_chicago.ui.wording.moves import Perspective, money
+from p2p_chicago.ui.wording.outlook import Outlook
 
 
 def card_name(card: Card | None) -> str:
     """Voices stumble on the one name that languages abbreviate."""
     return in_context("said in full", "Overtime") if card == "overtime" else moves.card_name(card)
-
-
-def all_of(items: Iterable[object]) -> str:
-    *first, last = [*map(str, items)] or [_("nothing")]
-    return _("{first} and {last}", first=", ".join(first), last=last) if first else last
 
 
 def last_turn(history: Sequence[Played]) -> int:
@@ -52,7 +48,8 @@ class Narrator:
     """
 
     def __init__(self, perspective: Perspective, *, onlooker: bool = False) -> None:
-        self._perspective, self._names = perspective, perspective.names
+        self._perspective = perspective
+        self._names = perspective.names
         self._you = None if onlooker else perspective.near
 
     def tile(self, tile: Tile) -> str:
@@ -86,7 +83,8 @@ class Narrator:
         return _("{street} Corners: {corners}.", street=self.street(position, street), corners=corners)
 
     def _lead(self, sums: dict[Son, int]) -> str:
-        leader, (low, high) = ahead(sums), sorted(sums.values())
+        leader = ahead(sums)
+        low, high = sorted(sums.values())
         if leader is None:
             return _("tied at {high}", high=high)
         if self._you is None:
@@ -113,7 +111,9 @@ class Narrator:
         )
 
     def _move(self, played: Played) -> str:
-        move, before, name = played.move, played.before, self._names[played.by]
+        move = played.move
+        before = played.before
+        name = self._names[played.by]
         if played.by == self._you:
             return self.own_move(before, move)
         if isinstance(move, Place):
@@ -159,15 +159,4 @@ class Narrator:
         return moves.tell_effect(trick, before)
 
     def consequences(self, position: Position, move: Move) -> list[str]:
-        """What `move` would lead to, if nobody raids it."""
-        after = moves.foresee(position, move)
-        settled, changed = moves.streets_affected(position, after)
-        leads = [
-            _("street {street}, {lead}", street=street, lead=self._lead(after.sums(street)))
-            for street in changed
-        ]
-        return [
-            *map(self.settlement, settled),
-            *([_("Then: {streets}.", streets=_("; ").join(leads))] if leads else []),
-            *([moves.tell_next_tile(after)] if after.numbers and moves.renumbers(move) else []),
-        ]
+        return Outlook(self._perspective, spoken=True).in_full(position, move)

@@ -1,13 +1,20 @@
-"""The district: twelve streets, their corners and their rackets."""
+"""The district: twelve streets, their corners and their rackets.
 
-from itertools import product
+Tiles are loud, and roads and far numbers quiet. The corners where the next two tiles are due stand out, and
+each racket is in its leader's colour. Signs say all of that again where there is no colour.
+"""
 
 from msgspec import Struct
 
 from p2p_chicago.rules import COLUMNS, CORNERS, ROWS, STREETS, Corner, Position, Son, Street
-from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.rules.outlook import Due, about_to_pay, due_tiles, leader_of
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.wording.guide import STREET_NAMES
 from p2p_chicago.ui.wording.moves import Perspective, short_money
+from p2p_chicago.ui.wording.outlook import due_sign, lead_sign, paid_word
+
+#: The cells of a racket with its lead beside it, as in `$20k (+1)!`.
+_LABEL = 10
 
 
 class Scale(Struct, frozen=True):
@@ -31,18 +38,26 @@ class Scale(Struct, frozen=True):
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.x("f") + self.tile // 2 + 13 + 2 * self.tall, self.y("6") + 3 + self.tall + self.named
+        across = self.x("f") + self.tile // 2 + 3 + _LABEL + 2 * self.tall
+        return across, self.y("6") + 3 + self.tall + self.named
 
 
-SCALES = (Scale(11, 4, tall=True, named=True), Scale(10, 4, tall=True), Scale(8, 3, tall=True), Scale(6, 2))
+#: Largest first.
+SCALES = (
+    Scale(11, 4, tall=True, named=True),
+    Scale(10, 4, tall=True),
+    Scale(10, 3, tall=True),
+    Scale(8, 3, tall=True),
+    Scale(6, 2),
+)
 
 
 class Marks(Struct, frozen=True):
     """The corners and streets that stand out."""
 
-    #: Touched by the last moves.
+    #: The last moves touched these.
     recent: frozenset[str] = frozenset()
-    #: Picked already, or changed by the move that is previewed.
+    #: These are picked already, or the previewed move changes them.
     picked: frozenset[str] = frozenset()
     targets: frozenset[str] = frozenset()
     cursor: object = None
@@ -55,26 +70,43 @@ def colour_of(perspective: Perspective, son: Son) -> str:
     return "near" if son == perspective.near else "far"
 
 
+def due_style(perspective: Perspective, due: Due, order: int) -> str:
+    return colour_of(perspective, due.son) + ("-next" if order else "-due")
+
+
+def due_with(position: Position, before: Position | None) -> list[Due]:
+    """The tiles that are due. One that is only previewed still counts as the first."""
+    if before and (placed := before.numbers.keys() - position.numbers.keys()):
+        return due_tiles(before, placed.pop())
+    return due_tiles(position)
+
+
 class District:
     def __init__(
         self, canvas: Canvas, scale: Scale, perspective: Perspective, position: Position, marks: Marks
     ) -> None:
-        self._canvas, self._scale, self._perspective, self._position, self._marks = (
-            canvas,
-            scale,
-            perspective,
-            position,
-            marks,
-        )
-        self._lowest = position.lowest_corners()
+        self._canvas = canvas
+        self._scale = scale
+        self._perspective = perspective
+        self._position = position
+        self._marks = marks
+        self._about_to_pay = about_to_pay(position)
+        self._choosing_a_tile = not marks.targets.isdisjoint((marks.before or position).board)
+        #: For each corner, the first tile that is due there, and its place in the order.
+        self._due = {
+            corner: (due, order)
+            for order, due in reversed([*enumerate(due_with(position, marks.before))])
+            for corner in due.corners
+        }
 
     def draw(self) -> None:
-        streets, corners = self._position.streets, self._position.corners
-        self._blocks()
+        streets = self._position.streets
+        corners = self._position.corners
         for street in {street for corner in corners for street in corner}:
             self._label(street)
-        for street in streets:
-            self._road(street)
+        if self._canvas.look.colour:  # Without colour, a road would be as loud as a tile.
+            for street in streets:
+                self._road(street)
         # The cursor comes last, since neighbours can share the cell for a mark.
         for name in sorted((*corners, *streets), key=lambda name: name == self._marks.cursor):
             if name in STREETS:
@@ -82,117 +114,117 @@ class District:
             else:
                 self._corner(name)
 
-    def _blocks(self) -> None:
-        scale = self._scale
-        for column, row, floor in product(COLUMNS[:-1], ROWS[:-1], range(1, scale.down)):
-            left = scale.x(column) + scale.tile // 2 + 1
-            self._canvas.put(left, scale.y(row) + floor, "░" * (scale.across - scale.tile), "lane")
-
     def _road(self, street: Street) -> None:
-        scale, result = self._scale, self._position.settled.get(street)
-        won = result.winner if result else None
-        style = f"{colour_of(self._perspective, won)}-edge" if won else "lane"
+        scale = self._scale
+        result = self._position.settled.get(street)
+        style = f"{colour_of(self._perspective, result.winner)}-road" if result and result.winner else "road"
         if street in ROWS:
-            self._canvas.put(scale.x("a"), scale.y(street), ("━" if won else "╌") * scale.across * 5, style)
+            self._canvas.put(scale.x("a"), scale.y(street), "─" * scale.across * 5, style)
         else:
             for y in range(scale.y("1"), scale.y("6")):
-                self._canvas.put(scale.x(street), y, "┃" if won else "╎", style)
+                self._canvas.put(scale.x(street), y, "│", style)
 
     def _label(self, street: Street) -> None:
-        scale, cursor, name = self._scale, self._marks.cursor, STREET_NAMES[street]
-        style = "mark" if cursor == street or (cursor in CORNERS and street in str(cursor)) else "strong"
+        scale = self._scale
+        cursor = self._marks.cursor
+        name = STREET_NAMES[street]
+        style = "mark" if cursor == street or (cursor in CORNERS and street in str(cursor)) else ""
         if street in ROWS:
             self._canvas.put(1 + 9 * scale.named, scale.y(street), street, style)
             if scale.named:
-                self._canvas.put(9 - len(name), scale.y(street), name, "dim")
+                self._canvas.put(9 - len(name), scale.y(street), name, "quiet")
         else:
             self._canvas.put(scale.x(street), scale.named, street, style)
             if scale.named:
-                self._canvas.put(scale.x(street) - len(name) // 2, 0, name, "dim")
+                self._canvas.put(scale.x(street) - len(name) // 2, 0, name, "quiet")
 
     def _corner(self, corner: Corner) -> None:
-        scale, canvas = self._scale, self._canvas
-        text, style, edge = self._face(corner)
+        scale = self._scale
+        canvas = self._canvas
+        text, style, edge = self._tile(corner) if corner in self._position.board else self._number(corner)
         x, y = scale.x(corner[0]) - scale.tile // 2, scale.y(corner[1])
         if scale.tall and edge and canvas.look.painted:
             canvas.put(x, y - 1, "▄" * scale.tile, edge)
             canvas.put(x, y + 1, "▀" * scale.tile, edge)
-        pad = " " * scale.tall
-        self._put_with_marks(corner, x, y, pad + text + pad, style)
+        self._put_with_marks(corner, x, y, text.center(scale.tile), style)
         canvas.hit_box(corner, x - 1, y - scale.tall, scale.tile + 2, 1 + 2 * scale.tall)
 
-    def _face(self, corner: Corner) -> tuple[str, str, str]:
-        """A corner's text, its style, and the style of its upper and lower edges."""
-        marks, tile = self._marks, self._position.board.get(corner)
-        text = self._perspective.tile(tile) if tile else f"{self._position.numbers.get(corner) or '·':>2} "
-        if corner == marks.cursor and not (tile and marks.before and self._scale.tall):
-            return text, "cursor", "cursor-edge"
-        if tile:
-            who = colour_of(self._perspective, tile.owner)
-            if marks.targets and corner not in marks.targets | marks.picked:
-                return text, f"{who}-faded", ""
-            if corner in marks.picked:
-                return text, f"{who}-tile", "cursor-edge"
-            return (
-                text,
-                f"{who}-tile",
-                f"{who}-recent"
-                if corner in marks.recent and not (marks.targets or marks.picked)
-                else f"{who}-edge",
-            )
-        if corner in marks.targets | marks.picked:
-            return text, "target", "target-edge"
-        return text, "lowest" if corner in self._lowest else "", ""
+    def _tile(self, corner: Corner) -> tuple[str, str, str]:
+        """A tile's text, its style, and the style of its upper and lower edges."""
+        marks = self._marks
+        tile = self._position.board[corner]
+        text = self._perspective.tile(tile)
+        who = colour_of(self._perspective, tile.owner)
+        if corner == marks.cursor or corner in marks.picked:
+            return text, f"{who}-lit", f"{who}-lit-edge"
+        if self._choosing_a_tile and corner not in marks.targets:
+            return text, f"{who}-faded", ""
+        return text, f"{who}-tile", f"{who}-edge"
+
+    def _number(self, corner: Corner) -> tuple[str, str, str]:
+        """As `_tile`, for a free corner."""
+        marks = self._marks
+        number = self._position.numbers.get(corner) or "·"
+        text = f"{number:>2} "
+        if corner in self._due:
+            due, order = self._due[corner]
+            style = due_style(self._perspective, due, order)
+            signed = text if self._canvas.look.colour else due_sign(self._perspective, due.son, number)
+            return signed, style, f"{style}-edge"
+        if corner == marks.cursor or corner in marks.picked:
+            return text, "lit", "lit-edge"
+        return text, "target" if corner in marks.targets else "quiet", ""
 
     def _racket(self, street: Street) -> None:
-        scale, marks, result = self._scale, self._marks, self._position.settled.get(street)
-        if result is None:
-            text, style = short_money(self._position.rackets[street]), "good"
-            if street == marks.cursor:
-                style = "cursor"
-            elif street in marks.targets | marks.picked:
-                style = "target"
-        else:
-            text = self._perspective.settled(result)
-            style = f"{colour_of(self._perspective, result.winner)}-tile" if result.winner else "dim"
+        scale = self._scale
+        paid = street in self._position.settled
+        (style, text), beside = self._paid(street) if paid else self._open(street)
         if street in ROWS:
             x, y = scale.x("f") + scale.tile // 2 + 3, scale.y(street)
-            self._sums(street, x + 6, y)
+            self._canvas.spans(x + len(text) + 1, y, beside)
+            self._canvas.hit_box(street, x - 1, y, _LABEL + 1)
         else:
             x, y = scale.x(street) - 2, scale.y("6") + 1 + scale.tall
-            self._sums(street, x + 1, y + 1)
+            self._canvas.spans(x, y + 1, beside)
+            self._canvas.hit_box(street, x - 1, y, 6, 2)
         self._put_with_marks(street, x, y, text, style)
-        self._canvas.hit_box(street, x - 1, y, *((11, 1) if street in ROWS else (6, 2)))
 
-    def _sums(self, street: Street, x: int, y: int) -> None:
-        result, before = self._position.settled.get(street), self._marks.before
-        sums = result.sums if result else self._position.sums(street)
-        near, far = (sums[son] for son in self._perspective.sons)
-        changed = " changed" if before and street in before.rackets and before.sums(street) != sums else ""
-        level = "dim" if result else ""
-        self._canvas.spans(
-            x,
-            y,
-            [
-                (("near strong" if near > far else level) + changed, str(near)),
-                ("dim" + changed, ":"),
-                (("far strong" if far > near else level) + changed, str(far)),
-            ],
-        )
+    def _paid(self, street: Street) -> tuple[Span, list[Span]]:
+        """A settled street's racket and what stands beside it. It is quiet while other streets are open."""
+        result = self._position.settled[street]
+        style = "quiet"
+        if result.winner and self._position.phase == "over":
+            style = f"{colour_of(self._perspective, result.winner)}-tile"
+        elif result.winner:
+            style = f"{colour_of(self._perspective, result.winner)}-faded"
+        before = self._marks.before
+        news = " changed" if before and street in before.rackets else ""
+        return (style + news, self._perspective.settled(result)), [("quiet", paid_word(result))]
+
+    def _open(self, street: Street) -> tuple[Span, list[Span]]:
+        """As `_paid`, for an open street."""
+        position = self._position
+        marks = self._marks
+        leader = leader_of(position, street)
+        colour = colour_of(self._perspective, leader) if leader else "dim"
+        lit = street == marks.cursor or street in marks.picked
+        news = " changed" if marks.before and leader_of(marks.before, street) != leader else ""
+        beside = [(colour + news, lead_sign(self._perspective, position, street))]
+        if street in self._about_to_pay:
+            beside.append(("mark", "!"))
+        return ("lit" if lit else f"{colour} strong", short_money(position.rackets[street])), beside
 
     def _put_with_marks(self, name: str, x: int, y: int, text: str, style: str) -> None:
         """The signs on either side say what colour says too."""
-        marks, canvas = self._marks, self._canvas
-        end = canvas.put(x, y, text, style)
+        marks = self._marks
+        end = self._canvas.put(x, y, text, style)
         if name == marks.cursor:
-            left, right = "▸", "◂"
+            left, right = "►", "◄"
         elif name in marks.picked:
             left, right = "═", "═"
         elif name in marks.targets:
             left, right = "•", "•"
         else:
-            left, right = "", ""
-        if name in marks.recent and name != marks.cursor:
-            right = "*"
-        canvas.put(x - 1, y, left, "mark")
-        canvas.put(end, y, right, "mark")
+            left, right = "", "*" * (name in marks.recent)
+        self._canvas.put(x - 1, y, left, "mark")
+        self._canvas.put(end, y, right, "mark" if left else "")

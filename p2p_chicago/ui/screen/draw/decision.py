@@ -6,24 +6,39 @@ from msgspec import Struct
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
-from p2p_chicago.rules import CORNERS, Allow, Corner, Move, Overtime, Place, Position, Raid, Trick, View
+from p2p_chicago.rules import (
+    CORNERS,
+    Allow,
+    Corner,
+    Discard,
+    Move,
+    Overtime,
+    Place,
+    Position,
+    Raid,
+    View,
+    card_spent,
+)
 from p2p_chicago.ui.intents import Future
-from p2p_chicago.ui.measure import shorten, width
+from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.composer import CardPick, Composer, ValuePick
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.hand import draw_hand
-from p2p_chicago.ui.screen.draw.panels import LABELLED, Panels, recent
+from p2p_chicago.ui.screen.draw.panels import LABELLED, VERDICTS, Panels, recent
 from p2p_chicago.ui.screen.pages.board_page import BoardPage
-from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.ui.screen.toolkit.canvas import Span
 from p2p_chicago.ui.screen.toolkit.page import draw_keys
 from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.typed_line import read_command, spelt
-from p2p_chicago.ui.wording.guide import TILE_NAMES, tip, topic
-from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, tell_preview, touched
+from p2p_chicago.ui.wording.guide import TILE_NAMES, TURNS_WITH_TIPS, tip, topic
+from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, touched
 from p2p_chicago.ui.wording.needs import tell_out_of_reach
+from p2p_chicago.ui.wording.outlook import Outlook
 from p2p_chicago.ui.wording.results import tell_decided
 
-CONFIRM, BACK, LEAVE = "confirm", "back", "leave"
+CONFIRM = "confirm"
+BACK = "back"
+LEAVE = "leave"
 
 
 class Decision(Struct):
@@ -47,7 +62,7 @@ class Decision(Struct):
         corners = sorted(position.lowest_corners(), key=lambda corner: corner[::-1])
         if len(corners) == 1:
             return []
-        first = corners.index(self.aimed or corners[0])  # where the tile would go now
+        first = corners.index(self.aimed or corners[0])  # The list starts where the tile would go now.
         return corners[first:] + corners[:first]
 
     @property
@@ -73,7 +88,8 @@ class Decision(Struct):
         match option:
             case ValuePick(value):
                 return str(value)
-            case CardPick(slot, discard=False) if self.view.hand[slot] != Overtime.word:  # a whole move
+            # Overtime is left out, since its name is a whole move.
+            case CardPick(slot, discard=False) if self.view.hand[slot] != Overtime.word:
                 return self.view.hand[slot]
             case Allow():
                 return "yes"
@@ -94,7 +110,8 @@ def draw_decision(
 
     `only_move` is about to be made without a question.
     """
-    position, session_view = view.position, page.session_view
+    position = view.position
+    session_view = page.session_view
     picks = decision.composer.picks if decision and not (typed or decision.reacting) else ()
     cursor = decision.option_named(page.editor.text) if decision and page.typing else page.cursor
     aim = next(iter(decision.aims(confirm=page.context.preferences.confirm) if decision else ()), None)
@@ -112,17 +129,17 @@ def draw_decision(
     marks = Marks(
         recent=frozenset() if position.pending else recent(view.history, view.you),
         picked=_names(picks) | _names(touched(move) if move else ()),
-        targets=_targets(page, None if typed else decision),
+        targets=frozenset() if typed else _targets(page, decision),
         cursor=cursor,
         before=position if move else None,
     )
     shown = foresee(position, move) if move else position
     panels.district(shown, marks)
-    draw_hand(page, panels.hand, view, next(iter(picks), None))
+    draw_hand(page, panels.hand, view, _card_of(typed, view) if typed else next(iter(picks), None))
     if page.session_view.resigned:
         _draw_resignation(page, panels)
         return
-    _draw_next_corners(panels.hand, shown if isinstance(move, Trick) else position)
+    panels.due(shown, position)
     if only_move:
         why = _("You hold no Raid.") if position.pending else _("You have only one move.")
         panels.headline(("dim", _("WAIT")), why)
@@ -132,12 +149,12 @@ def draw_decision(
         panels.headline(("call", _("YOUR TURN")), _("Enter plays this move; Esc backs out."))
     else:
         _draw_question(page, panels, decision, aim)
-    picked = decision is not None and decision.composer.can_go_back
+    picked = typed or (decision is not None and decision.composer.can_go_back)
     panels.advise(
         page.remark,
         *(("warning", warning) for warning in page.context.unread_warnings),
         (LABELLED, decision.hint_beside(move) if decision else ""),
-        ("", tell_preview(session_view.perspective, position, move) if move else ""),
+        _preview(session_view.perspective, position, move) if move else ("", ""),
         ("strong", tell_decided(session_view.decided) if session_view.decided else ""),
         ("warning", _absence(session_view, decision)),
         ("gold", session_view.tell_thinking()),
@@ -148,6 +165,11 @@ def draw_decision(
             (LABELLED, tip(_topic(view, decision), page.context.preferences.turns_played)),
         ],
     )
+
+
+def _card_of(move: Move, view: View) -> CardPick | None:
+    card = card_spent(move)
+    return CardPick(view.hand.index(card), isinstance(move, Discard)) if card else None
 
 
 def _while_waiting(actions: list[str]) -> str:
@@ -174,7 +196,7 @@ def _absence(session_view: SessionView, decision: Decision | None) -> str:
     if session_view.against_computer:
         return ""
     if session_view.link == "online" or (session_view.link == "away" and decision is None):
-        return ""  # with no move to choose, the headline says it
+        return ""  # When there is no move to choose, the headline already says this.
     return session_view.tell_link()
 
 
@@ -184,7 +206,7 @@ def _names(things: Iterable[Hashable]) -> frozenset[str]:
 
 
 def _targets(page: BoardPage, decision: Decision | None) -> frozenset[str]:
-    # Corners alone: a typed digit is seldom a street.
+    # Only corners are marked, since a typed digit is seldom a street.
     if page.typing and (words := page.next_words(page.editor.text)):
         return frozenset(words).intersection(CORNERS)
     return _names(decision.composer.options() if decision else ())
@@ -207,11 +229,12 @@ def news(perspective: Perspective, view: View) -> str:
     return move if isinstance(last.move, Raid) else " ".join(settled).strip()
 
 
-def _draw_next_corners(canvas: Canvas, position: Position) -> None:
-    """On the row above the cards, where no advice can crowd it out."""
-    if position.phase in ("card", "reaction", "place") and any(position.numbers.values()):
-        text = _("Next tile: {corners}", corners=", ".join(position.lowest_corners()))
-        canvas.area(0, 0, canvas.width - 1).right(0, f" {shorten(text, 46)} ", "gold")
+def _preview(perspective: Perspective, position: Position, move: Move) -> Span:
+    outlook = Outlook(perspective)
+    benefit, verdict = outlook.verdict(position, move)
+    style, sign = VERDICTS[benefit]
+    told = outlook.preview(position, move)
+    return (style, f"{sign} {verdict}  {told}") if verdict else ("", told)
 
 
 def _awaited(session_view: SessionView, view: View) -> str:
@@ -233,7 +256,8 @@ def _awaited(session_view: SessionView, view: View) -> str:
 
 
 def _draw_question(page: BoardPage, panels: Panels, decision: Decision, aim: Corner | None) -> None:
-    position, perspective = decision.view.position, page.session_view.perspective
+    position = decision.view.position
+    perspective = page.session_view.perspective
     buttons: list[tuple[Hashable, str]] = []
     if position.pending:
         x = panels.headline(
@@ -258,12 +282,15 @@ def _draw_question(page: BoardPage, panels: Panels, decision: Decision, aim: Cor
         x = page.button(panels.prompt, x, 0, option, label)
     if aim:
         draw_keys(panels.prompt, 0, [("down", "↑↓", _("another corner"))])
-    elif width(how := _("arrows and Enter, or click")) < panels.prompt.width - x:
-        panels.prompt.right(0, how, "dim")
+    elif page.context.preferences.turns_played < TURNS_WITH_TIPS:
+        how = _("arrows and Enter, or click")
+        if width(how) < panels.prompt.width - x:
+            panels.prompt.right(0, how, "dim")
 
 
 def _asked(decision: Decision) -> str:
-    view, picks = decision.view, decision.composer.picks
+    view = decision.view
+    picks = decision.composer.picks
     if decision.composer.move:
         return _("Play this move?")
     if view.position.phase == "start":

@@ -1,4 +1,4 @@
-"""Your cards: a line each in a small window, and a card each in a larger one."""
+"""Your cards: a line each or just their names in a small window, and a card each in a larger one."""
 
 from collections.abc import Hashable
 
@@ -9,10 +9,10 @@ from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.composer import CardPick
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.page import Page
-from p2p_chicago.ui.wording.guide import CARD_EFFECTS
+from p2p_chicago.ui.wording.guide import CARD_EFFECTS, obstacle
 from p2p_chicago.ui.wording.moves import card_name, short_money
 
-_SWAP: Span = ("dim", " ⇄ ")
+_SWAP: Span = ("dim", " ←→ ")
 _NAME = 11
 
 
@@ -22,11 +22,27 @@ def _picture(card: Card) -> list[Span]:
         "tipoff": [("near-tile", "[0]"), _SWAP, ("far-tile", "(3)")],
         "detour": [("gold strong", "2"), _SWAP, ("", "8")],
         "trade": [("near-tile", "[1]"), _SWAP, ("far-tile", "(1)")],
-        "launder": [("good", short_money(10_000)), _SWAP, ("good", short_money(50_000))],
+        "launder": [("near", short_money(10_000)), _SWAP, ("far", short_money(50_000))],
         "overtime": [("near-tile", "[1]"), ("dim", " + "), ("near-tile", "[2]")],
         "raid": [("warning", "! ! !")],
     }
     return pictures[card]
+
+
+def _caption(view: View, card: Card) -> Span:
+    """What a card does, or why it cannot be played. It is dimmed unless it can be played now."""
+    position = view.position
+    reason = obstacle(view, card)
+    in_time = position.phase == ("reaction" if card == "raid" else "card")
+    lit = position.actor == view.you and in_time and not reason
+    return "" if lit else "quiet", reason or tr(CARD_EFFECTS[card])
+
+
+def _is_put_aside(view: View, picked: Hashable) -> bool:
+    """The cards' names are enough, unless the player is choosing one or has time to read."""
+    position = view.position
+    choosing = position.phase == "card" and picked is None
+    return view.you in (position.mover, position.actor) and not choosing
 
 
 def draw_hand(page: Page, canvas: Canvas, view: View, picked: Hashable) -> None:
@@ -36,30 +52,43 @@ def draw_hand(page: Page, canvas: Canvas, view: View, picked: Hashable) -> None:
     if canvas.height > 1 + HAND_SIZE and hand:
         size = (canvas.width + 1) // HAND_SIZE
         for slot, card in enumerate(hand):
-            _draw_card(page, canvas.area(slot * size, 1, size - 1), card, slot, picked)
+            _draw_card(page, canvas.area(slot * size, 1, size - 1), card, slot, picked, _caption(view, card))
         return
-    canvas.rule(0, _("Your cards") if hand else _("You have no cards left"))
+    canvas.rule(0)
+    if not hand:
+        canvas.put(1, 1, _("You have no cards left"), "quiet")
+    if _is_put_aside(view, picked):
+        x = canvas.put(0, 2, _("Your cards:") if hand else "", "quiet") + 1
+        for slot, card in enumerate(hand):
+            held = CardPick(slot, discard=True)
+            held = held if held == picked else CardPick(slot)
+            end = _button(page, canvas, x, 2, held, card_name(card), picked, _caption(view, card)[0])
+            canvas.hit_box(held, x, 2, end - x)
+            x = end + 1
+        return
     discard = _("Discard")
     end = min(canvas.width, 82) - width(discard) - 2
     for slot, card in enumerate(hand):
-        y, name = 1 + slot, card_name(card).ljust(_NAME)
+        y = 1 + slot
+        style, caption = _caption(view, card)
         canvas.hit_box(CardPick(slot), 0, y, end - 1)
-        x = _button(page, canvas, 0, y, CardPick(slot), name, picked)
-        canvas.put(x, y, tr(CARD_EFFECTS[card]))
+        x = _button(page, canvas, 0, y, CardPick(slot), card_name(card).ljust(_NAME), picked, style)
+        canvas.put(x, y, caption, style)
         if CardPick(slot, discard=True) in (*page.options(), picked):
             _button(page, canvas, end, y, CardPick(slot, discard=True), discard, picked)
 
 
-def _draw_card(page: Page, canvas: Canvas, card: Card, slot: int, picked: Hashable) -> None:
+def _draw_card(page: Page, canvas: Canvas, card: Card, slot: int, picked: Hashable, caption: Span) -> None:
+    style, text = caption
     lit = any(isinstance(held, CardPick) and held.slot == slot for held in (picked, page.cursor))
-    inside = canvas.box("gold" if lit else "rule")
-    canvas.put(2, 0, f" {card_name(card)} ", "strong")
+    inside = canvas.box("gold" if lit else "road" if style else "rule")
+    canvas.put(2, 0, f" {card_name(card)} ", style or "strong")
     canvas.hit_box(CardPick(slot), 0, 0, canvas.width, canvas.height)
     picture = _picture(card)
     left = canvas.width - 4 - sum(width(text) for _style, text in picture)
-    if left > _NAME + 4:
+    if left > _NAME + 4 and not style:
         canvas.spans(left, 0, [("", " "), *picture, ("", " ")])
-    inside.paragraph(0, tr(CARD_EFFECTS[card]))
+    inside.paragraph(0, text, style)
     x = 0
     for held, label in ((CardPick(slot), _("Play")), (CardPick(slot, discard=True), _("Discard"))):
         if held in (*page.options(), picked):
@@ -67,9 +96,11 @@ def _draw_card(page: Page, canvas: Canvas, card: Card, slot: int, picked: Hashab
         x += width(label) + 3
 
 
-def _button(page: Page, canvas: Canvas, x: int, y: int, held: CardPick, label: str, picked: Hashable) -> int:
+def _button(
+    page: Page, canvas: Canvas, x: int, y: int, held: CardPick, label: str, picked: Hashable, style: str = ""
+) -> int:
     if held == picked:
         return canvas.put(x, y, f"═{label}═", "gold strong") + 1
     if held in page.options():
-        return page.button(canvas, x, y, held, label)
-    return canvas.put(x, y, f" {label} ", "strong") + 1
+        return page.button(canvas, x, y, held, label, "light-button")
+    return canvas.put(x, y, f" {label} ", style or "strong") + 1

@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 
-from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import Allow, Place, Played, Position, Raid, Son, Start
 from p2p_chicago.ui.measure import fitted, width, wrap
-from p2p_chicago.ui.screen.composer import ValuePick
 from p2p_chicago.ui.screen.draw.board import SCALES, District, Marks, colour_of
+from p2p_chicago.ui.screen.draw.standing import draw_due, draw_standing
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.wording.moves import Perspective, money, touched
-from p2p_chicago.ui.wording.needs import short_needs
+from p2p_chicago.ui.wording.moves import Perspective, touched
 from p2p_chicago.ui.wording.piles import pile_rows
 
-_NARROWEST_SIDE, _WIDEST_SIDE = 31, 58
-#: Rows under the district: the hand, the prompt, three of advice, and the line that is typed.
-_HAND, _CARDS, _BELOW = 4, 7, 5
+_NARROWEST_SIDE = 30
+_WIDEST_SIDE = 58
+#: The rows of a hand that is drawn as a list, and as cards.
+_HAND = 4
+_CARDS = 7
+#: The rows of advice, and the width from which one row fewer holds as much. That row is what lets the tiles
+#: be tall at 120 by 30, the size of a new terminal on Windows.
+_ADVICE = 3
+_WIDE = 119
+#: The other rows: the bar, the prompt, and the line that is typed.
+_FRAME = 3
 #: The style of advice whose first word, up to a colon, stands out.
 LABELLED = "labelled"
+#: By a move's benefit, the style of advice that starts with a verdict and two spaces, and its sign.
+VERDICTS = {1: ("helps", "▲"), 0: ("even", "="), -1: ("costs", "▼")}
+_VERDICT_STYLES = {"helps": "good strong", "even": "strong", "costs": "warning"}
 
 
 class Panels:
@@ -25,60 +34,52 @@ class Panels:
 
     def __init__(self, canvas: Canvas, perspective: Perspective) -> None:
         self._perspective = perspective
+        rows = canvas.height - _FRAME - _HAND
         self._scale = next(
             scale
             for scale in SCALES
             if scale.size[0] + _NARROWEST_SIDE <= canvas.width
-            and 1 + scale.size[1] + _HAND + _BELOW <= canvas.height
+            and scale.size[1] + _ADVICE - (canvas.width >= _WIDE) <= rows
         )
         across, down = self._scale.size
-        spare = canvas.height - 1 - down - _BELOW
+        advice = min(_ADVICE, rows - down)
+        spare = canvas.height - _FRAME - down - advice
         hand = _CARDS if spare >= _CARDS else _HAND
         spare -= hand
         gap = int(spare >= 1)
         body = canvas.column(across + _WIDEST_SIDE).area(0, 1 + spare // 2)
         self._district = body.area(0, 0, across, down)
-        self.side = body.area(across + 1, 0, body.width - across - 2, down)
-        self._log = self.side.area(0, 5 + 3 * self._scale.tall)
+        left = across + (2 if body.width - across > _NARROWEST_SIDE else 1)
+        self.side = body.area(left, 0, body.width - left - 1, down)
+        self._log = self.side
         below = body.area(1, down, body.width - 2)
         self.hand = below.area(0, 0, height=hand)
         self.prompt = below.area(0, hand + gap, height=1)
-        self.advice = below.area(0, hand + gap + 1, height=3)
-        self.line = below.area(0, hand + gap + 4, height=1)
+        self.advice = below.area(0, hand + gap + 1, height=advice)
+        self.line = below.area(0, hand + gap + 1 + advice, height=1)
 
     def district(self, position: Position, marks: Marks) -> None:
         District(self._district, self._scale, self._perspective, position, marks).draw()
 
     def players(self, position: Position) -> Canvas:
         """Draw each player's money and tiles, and return what is left of the side."""
-        perspective, canvas, roomy = self._perspective, self.side, self._scale.tall
-        for row, son in enumerate(perspective.sons):
-            y, who, theirs = roomy + row * (2 + roomy), colour_of(perspective, son), position.sides[son]
-            if position.actor == son and position.phase != "over":
-                canvas.put(0, y, "▸", "gold strong")
-            end = canvas.put(2, y, perspective.names[son], f"{who} strong")
-            if position.mover == son and position.overtime:
-                canvas.put(end + 1, y, "+1", "gold")
-            canvas.right(y, money(theirs.money), "strong")
-            x = 2
-            for value in theirs.face_up:
-                if son == perspective.near and position.phase == "place":
-                    canvas.hit_box(ValuePick(value), x, y + 1, 3)
-                x = canvas.put(x, y + 1, perspective.owned(son, value), f"{who}-tile") + 1
-            if theirs.pile:
-                canvas.put(x, y + 1, _("+{n} hidden", n=len(theirs.pile)), "dim")
-            if position.ruleset.deck.cards():
-                canvas.right(y + 1, plural("{n} card", "{n} cards", theirs.hand_size), "dim")
-        canvas.rule(canvas.height - self._log.height - 1, short_needs(perspective, position))
+        roomy = self._scale.tall
+        rows = draw_standing(self.side.area(0, roomy), self._perspective, position, spaced=roomy)
+        self._log = self.side.area(0, roomy + rows)
         return self._log
+
+    def due(self, position: Position, before: Position | None = None) -> None:
+        """Say where the next two tiles go, on the row above the cards, where no advice can crowd it out."""
+        draw_due(self.hand.area(0, 0, height=1), self._perspective, position, before)
 
     def piles(self, position: Position) -> None:
         """In place of the players and the log."""
-        canvas, perspective = self.side.area(0, int(self._scale.tall), 44), self._perspective
+        canvas = self.side.area(0, int(self._scale.tall), 44)
+        perspective = self._perspective
         room = min(11, (canvas.width - 17) // 2)
         for y, (is_heading, label, *counts) in enumerate(pile_rows(perspective, position)):
             canvas.put(0, y, label, "gold strong" if is_heading else "")
-            if max(map(width, counts)) >= room:  # the players' brackets, rather than part of a name
+            if max(map(width, counts)) >= room:  # Brackets tell the players apart better than cut names.
                 counts = [perspective.owned(son, " ") for son in perspective.sons]
             for column, (text, who) in enumerate(zip(counts, ("near", "far"), strict=True)):
                 canvas.put(canvas.width - (1 - column) * room - width(text), y, text, who)
@@ -88,13 +89,15 @@ class Panels:
         return self.prompt.spans(0, 0, [(label[0], f" {label[1]} "), ("strong", f" {text}")]) + 1
 
     def advise(self, *advice: Span, optional: Sequence[Span] = ()) -> None:
-        """In order of importance. What does not fit takes the log's place, unless it is `optional`."""
+        """In order of importance. What does not fit covers the side panel, unless it is `optional`."""
         rest = _draw_whole(self.advice, [*advice, *optional])
         if rest := [piece for piece in rest if piece in advice]:
-            self._log.fill("")
-            if _draw_whole(self._log, rest) == rest:
+            rows = sum(len(wrap(text, self._log.width)) for _style, text in rest)
+            spill = self._log if rows <= self._log.height else self.side
+            spill.fill("")
+            if _draw_whole(spill, rest) == rest:
                 style, text = rest[0]
-                _draw_advice(self._log, style, fitted(text, self._log.width, self._log.height))
+                _draw_advice(spill, style, fitted(text, spill.width, spill.height))
 
 
 def _draw_whole(canvas: Canvas, advice: Sequence[Span]) -> list[Span]:
@@ -110,10 +113,13 @@ def _draw_whole(canvas: Canvas, advice: Sequence[Span]) -> list[Span]:
 
 
 def _draw_advice(canvas: Canvas, style: str, lines: Sequence[str]) -> None:
+    plain = style == LABELLED or style in _VERDICT_STYLES
     for y, line in enumerate(lines):
-        canvas.put(0, y, line, "" if style == LABELLED else style)
+        canvas.put(0, y, line, "" if plain else style)
     if style == LABELLED:
         canvas.put(0, 0, lines[0][: lines[0].find(":") + 1], "gold strong")
+    elif plain:
+        canvas.put(0, 0, lines[0].partition("  ")[0], _VERDICT_STYLES[style])
 
 
 def sentence_lines(perspective: Perspective, sentences: Sequence[Sentence], room: int) -> list[Span]:
@@ -153,7 +159,7 @@ def log_rows(
 
 
 def recent(history: Sequence[Played], son: Son) -> frozenset[str]:
-    """What has changed since `son` last placed a tile; that tile itself, until something has."""
+    """What has changed since `son` last placed a tile. If nothing has, it is that tile's corner."""
     names: set[str] = set()
     stands = True
     for played in reversed(history):

@@ -18,7 +18,6 @@ from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, YesOrNo, d
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, Page, draw_keys
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.typed_line import MaybeChat, completions, read_command, spelt
-from p2p_chicago.ui.wording.moves import money
 
 Handler = Callable[[], None]
 
@@ -210,7 +209,7 @@ class BoardPage(Page):
     def draw_common(self, canvas: Canvas, position: Position | None) -> Panels:
         """Draw what does not depend on the question, and return the panels for the rest."""
         panels = Panels(canvas, self.session_view.perspective)
-        self.draw_top(canvas, position)
+        self.draw_top(canvas)
         if position and self._showing_piles:
             panels.piles(position)
         else:
@@ -231,11 +230,9 @@ class BoardPage(Page):
         for y, row in enumerate(chat, top):
             canvas.spans(0, y, row)
 
-    def draw_top(self, canvas: Canvas, position: Position | None) -> None:
+    def draw_top(self, canvas: Canvas) -> None:
         session_view = self.session_view
         parts = []
-        if position and position.rackets and self.session_view.playing:
-            parts.append(_("{money} at stake", money=money(sum(position.rackets.values()))))
         game = None if session_view.ended else session_view.began  # The result shows the score itself.
         if game and (game.score.won or game.score.lost or game.score.drawn):
             parts.append(_("games {won}-{lost}", won=game.score.won, lost=game.score.lost))

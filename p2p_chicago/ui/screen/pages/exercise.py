@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Completed, ExerciseEvent, MoveRefused, Posed
-from p2p_chicago.rules import Position, View
+from p2p_chicago.rules import View
 from p2p_chicago.session.events import Event
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game.exercise import ExerciseController
@@ -128,7 +128,7 @@ class ExercisePage(GamePage):
     def placeholder(self) -> str:
         return _("type a move") if self.decision else ""
 
-    def draw_top(self, canvas: Canvas, position: Position | None) -> None:
+    def draw_top(self, canvas: Canvas) -> None:
         draw_bar(canvas, tr(self._exercise.title), ("", "" if self._exercise.goal else _("not counted")))
 
     def draw_side(self, canvas: Canvas) -> None:

@@ -20,21 +20,11 @@ def how_to_play(stack: PageStack) -> TextPage:
         ("Ctrl-P", _("The line that you typed before. Editing keys work as in a shell.")),
         ("Ctrl-C", _("Leave. The game is saved, and can be resumed.")),
     ]
-    signs = [
-        ("[2] (2)", _("Your tile, and theirs.")),
-        ("3:1", _("A street's sums: yours, then theirs.")),
-        ("[20k]", _("A street that you took; (20k) is theirs, and -20k- was tied.")),
-        ("▸ ◂ • •", _("The cursor, and the other legal targets.")),
-        ("═ ═  *", _("What a move would change, and what the last turn changed.")),
-        ("[90k]", _("Under the players: how much more makes the win certain; - if nothing can.")),
-        ("+1", _("After a name: Overtime, so another turn follows this one.")),
-    ]
     passages = [
         *guide.rules(),
         heading(_("Keys")),
         *(passage(does, key.ljust(9)) for key, does in keys),
-        heading(_("On the board")),
-        *(passage(means, sign.ljust(9)) for sign, means in signs),
+        *guide.signs(),
         *guide.typing(),
     ]
     return TextPage.of(stack, _("How to play"), passages)

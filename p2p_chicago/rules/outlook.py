@@ -1,0 +1,154 @@
+"""What anybody could count on the table: who leads where, who is ahead, and where the next two tiles go.
+
+"Ahead" counts a player's money and the rackets of the open streets that they lead, as if every street paid
+now. Nothing here uses a hidden card or tile, or looks further than the two tiles that are due.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from p2p_chicago.rules.pieces import CORNERS, CORNERS_OF, RIVAL, SONS, Corner, Son, Street, Tile
+from p2p_chicago.rules.position import Position, ahead
+
+
+class Due(Struct, frozen=True):
+    """A tile to come, and the corners among which its owner chooses."""
+
+    son: Son
+    corners: tuple[Corner, ...]
+    #: Whether these are the corners of the tile before it, which will have taken one of them.
+    leftover: bool = False
+
+
+class Shift(Struct, frozen=True):
+    """An open street changes leader. None stands for equal sums."""
+
+    street: Street
+    before: Son | None
+    after: Son | None
+
+
+class Score(NamedTuple):
+    """How a player stands against the other. Scores compare by the first field, then the second."""
+
+    ahead_by: int
+    richer_by: int
+
+
+def leader_of(position: Position, street: Street) -> Son | None:
+    return ahead(position.sums(street))
+
+
+def lead_for(position: Position) -> dict[Son, int]:
+    """The money on the open streets that each player leads."""
+    led = dict.fromkeys(SONS, 0)
+    for street, racket in position.rackets.items():
+        if son := leader_of(position, street):
+            led[son] += racket
+    return led
+
+
+def advantage(position: Position, son: Son) -> int:
+    """How far ahead `son` is. It is negative when they are behind."""
+    led, money = lead_for(position), position.money
+    return money[son] + led[son] - money[RIVAL[son]] - led[RIVAL[son]]
+
+
+def about_to_pay(position: Position) -> list[Street]:
+    """The open streets with one corner left."""
+    return [
+        street
+        for street in position.streets
+        if street in position.rackets and sum(at not in position.board for at in CORNERS_OF[street]) == 1
+    ]
+
+
+def shifts(before: Position, after: Position) -> list[Shift]:
+    """The streets that are still open, and have another leader."""
+    open_streets = (street for street in after.streets if street in after.rackets)
+    found = (Shift(street, leader_of(before, street), leader_of(after, street)) for street in open_streets)
+    return [shift for shift in found if shift.before != shift.after]
+
+
+def due_tiles(position: Position, corner: Corner | None = None) -> list[Due]:
+    """The next tile and the one after it, unless a card changes that. `corner` is the first one's choice."""
+    if position.phase in ("start", "over") or not position.numbers:
+        return []
+    first = Due(position.mover, (corner,) if corner else _lowest(position.numbers))
+    son = _next_to_place(position)
+    if son is None or len(position.numbers) == 1:
+        return [first]
+    if len(first.corners) > 1:
+        return [first, Due(son, first.corners, leftover=True)]
+    rest = {at: number for at, number in position.numbers.items() if at not in first.corners}
+    return [first, Due(son, _lowest(rest))]
+
+
+def _lowest(numbers: dict[Corner, int]) -> tuple[Corner, ...]:
+    lowest = min(numbers.values())
+    return tuple(corner for corner in CORNERS if numbers.get(corner) == lowest)
+
+
+def _next_to_place(position: Position) -> Son | None:
+    mover = position.mover
+    order = (mover, RIVAL[mover]) if position.overtime else (RIVAL[mover], mover)
+    return next((son for son in order if position.sides[son].tiles_left > (son == mover)), None)
+
+
+def score_now(position: Position, son: Son) -> Score:
+    return Score(advantage(position, son), position.money[son] - position.money[RIVAL[son]])
+
+
+def score_two_tiles_on(position: Position, son: Son) -> Score:
+    """After the two tiles that are due, if each is put where it scores most and no card is played.
+
+    This runs at every key, so it adds to the streets' sums and does not play the moves.
+    """
+    now = score_now(position, son)
+    sums = {street: position.sums(street) for street in position.rackets}
+    free = Counter(street for corner in position.numbers for street in corner)
+
+    def score(placed: dict[Corner, Tile]) -> Score:
+        gap, cash = now
+        for street in {street for corner in placed for street in corner} & sums.keys():
+            tiles = [tile for corner, tile in placed.items() if street in corner]
+            old = sums[street][son] - sums[street][RIVAL[son]]
+            new = old + sum(tile.value if tile.owner == son else -tile.value for tile in tiles)
+            gap += position.rackets[street] * (_sign(new) - _sign(old))
+            cash += position.rackets[street] * _sign(new) * (len(tiles) == free[street])
+        return Score(gap, cash)
+
+    def best(placed: dict[Corner, Tile]) -> Score:
+        to_come = due_tiles(position, next(iter(placed), None))[len(placed) :]
+        if not to_come:
+            return score(placed)
+        due = to_come[0]
+        values = Counter(position.sides[due.son].face_up)
+        values -= Counter(tile.value for tile in placed.values() if tile.owner == due.son)
+        then = score if placed else best
+        found = [then({**placed, at: Tile(due.son, value)}) for at in due.corners for value in values]
+        return (max if due.son == son else min)(found or [score(placed)])
+
+    return best({})
+
+
+def renumbered(before: Position, after: Position) -> bool:
+    return before.numbers != after.numbers and before.numbers.keys() == after.numbers.keys()
+
+
+def scores(before: Position, after: Position, son: Son) -> tuple[Score, Score]:
+    """Without a change, and with it. New numbers move no money, so they count by the tiles that they send."""
+    score = score_two_tiles_on if renumbered(before, after) else score_now
+    return score(before, son), score(after, son)
+
+
+def benefit(before: Position, after: Position, son: Son) -> int:
+    """1 if the change helps `son`, -1 if it costs them, and 0 if it does neither."""
+    old, new = scores(before, after, son)
+    return (new > old) - (new < old)
+
+
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)

@@ -1,0 +1,213 @@
+"""How a game stands and what a move would do to it, in money. Every client uses these sentences."""
+
+from collections.abc import Callable, Sequence
+
+from p2p_chicago.language.i18n import _, in_context
+from p2p_chicago.rules import Discard, Launder, Move, Overtime, Place, Position, Settlement, Son, Street
+from p2p_chicago.rules.outlook import (
+    Due,
+    about_to_pay,
+    advantage,
+    benefit,
+    due_tiles,
+    lead_for,
+    renumbered,
+    scores,
+    shifts,
+)
+from p2p_chicago.rules.position import ahead
+from p2p_chicago.ui.wording.moves import Perspective, all_of, foresee, money, one_of, short_money, tell_change
+
+
+def due_sign(perspective: Perspective, son: Son, thing: object) -> str:
+    """Where a tile is due, without colour. Like the tiles' brackets, yours are angular and theirs curved."""
+    return f"<{thing}>" if son == perspective.near else f"{{{thing}}}"
+
+
+def lead_sign(perspective: Perspective, position: Position, street: Street) -> str:
+    """By how much an open street is led, in the leader's brackets."""
+    sums = position.sums(street)
+    leader = ahead(sums)
+    if leader is None:
+        return " = "
+    lead = max(sums.values()) - min(sums.values())
+    return perspective.owned(leader, f"+{lead}" if lead < 10 else lead)
+
+
+def paid_word(result: Settlement) -> str:
+    if result.winner:
+        return in_context("a settled street, in four letters", "paid")
+    return in_context("a settled street, in four letters", "tied")
+
+
+class Outlook:
+    """Speaks to the near player. When `spoken`, it uses no sign, and a street's name ends a clause."""
+
+    def __init__(self, perspective: Perspective, *, spoken: bool = False) -> None:
+        self._perspective = perspective
+        self._you = perspective.near
+        self._rival = perspective.names[perspective.far]
+        self._spoken = spoken
+
+    def _money(self, amount: int) -> str:
+        return money(amount) if self._spoken or not amount else short_money(amount)
+
+    def _streets(self, position: Position, streets: Sequence[Street]) -> str:
+        def named(street: Street) -> str:
+            racket = self._money(position.rackets[street])
+            if self._spoken:
+                return _("street {street}, worth {racket}", street=street, racket=racket)
+            return _("street {street} ({racket})", street=street, racket=racket)
+
+        return all_of(map(named, streets))
+
+    def ahead(self, position: Position) -> str:
+        """With no full stop."""
+        gap = advantage(position, self._you)
+        if gap > 0:
+            return _("You are ahead by {money}", money=self._money(gap))
+        if gap < 0:
+            return _("You are behind by {money}", money=self._money(-gap))
+        return _("Neither is ahead")
+
+    def standing(self, position: Position) -> list[str]:
+        """What each leads for, who is then ahead, and the streets that one tile would settle."""
+        ours, theirs = (self._money(lead_for(position)[son]) for son in self._perspective.sons)
+        leads = _("You lead streets for {ours}, and they for {theirs}.", ours=ours, theirs=theirs)
+        told = [f"{leads} {self.ahead(position)}."]
+        if streets := about_to_pay(position):
+            told.append(_("One tile from paying: {streets}.", streets=self._streets(position, streets)))
+        return told
+
+    def due(self, tiles: Sequence[Due], *, signs: bool = False, named: bool = True) -> list[str]:
+        """A clause for each tile, which together make a sentence. `signs` are those of `due_sign`."""
+        clauses: list[str] = []
+        for due in tiles:
+            where = self._where(due, signs=signs)
+            if due.son == self._you and clauses:
+                clauses.append(_(", then yours {where}", where=where))
+            elif due.son == self._you:
+                clauses.append(_("Your tile is due {where}", where=where))
+            elif clauses and not named:
+                clauses.append(_(", then theirs {where}", where=where))
+            elif not named:
+                clauses.append(_("Their tile is due {where}", where=where))
+            elif clauses:
+                clauses.append(_(", then {name}'s {where}", name=self._rival, where=where))
+            else:
+                clauses.append(_("{name}'s tile is due {where}", name=self._rival, where=where))
+        return clauses
+
+    def _where(self, due: Due, *, signs: bool = False) -> str:
+        if due.leftover:
+            return _("on the other") if len(due.corners) == 2 else _("on one of the others")
+        corners = (due_sign(self._perspective, due.son, at) if signs else at for at in due.corners)
+        return _("on {corners}", corners=one_of(corners))
+
+    def due_sentence(self, position: Position, *, signs: bool = False) -> str:
+        clauses = self.due(due_tiles(position), signs=signs)
+        return "".join(clauses) + "." if clauses else ""
+
+    def verdict(self, position: Position, move: Move) -> tuple[int, str]:
+        """The `benefit` of a move to the near player, and that in words. Some moves have no words."""
+        if isinstance(move, Discard | Overtime):
+            return 0, ""
+        sign = benefit(position, foresee(position, move), self._you)
+        return sign, {1: _("Helps you"), -1: _("Costs you"), 0: _("No gain or loss")}[sign]
+
+    def preview(self, position: Position, move: Move) -> str:
+        """The change itself, then its consequences."""
+        return " ".join([tell_change(self._perspective, position, move), *self.consequences(position, move)])
+
+    def in_full(self, position: Position, move: Move) -> list[str]:
+        """The verdict and the consequences, for a client with no board to show where a tile is due next."""
+        verdict = self.verdict(position, move)[1]
+        told = [f"{verdict}." if verdict else "", *self.consequences(position, move)]
+        if isinstance(move, Place):
+            told += (self._then_due(due) + "." for due in due_tiles(position, move.corner)[1:])
+        return [*filter(None, told)]
+
+    def consequences(self, position: Position, move: Move) -> list[str]:
+        """What `move` would do to the money, if nobody raids it."""
+        after = foresee(position, move)
+        if renumbered(position, after):
+            return self._new_corners(position, after)
+        return [
+            *(self._paid(result) for name, result in after.settled.items() if name not in position.settled),
+            *self._new_leads(position, after),
+            *(self._laundered(position, after) if isinstance(move, Launder) else ()),
+            *self._new_standing(advantage(position, self._you), advantage(after, self._you)),
+        ]
+
+    def _paid(self, result: Settlement) -> str:
+        blanks = {"street": result.street, "racket": self._money(result.racket)}
+        if result.winner is None:
+            return _("Nobody gets street {street}, {racket}: it is a tie.", **blanks)
+        if result.winner != self._you:
+            return _("{name} takes street {street}, {racket}.", name=self._rival, **blanks)
+        if self._spoken:
+            return _("You take street {street}, {racket}.", **blanks)
+        return _("You take street {street}, +{racket}.", **blanks)
+
+    def _new_leads(self, before: Position, after: Position) -> list[str]:
+        you, rival = self._perspective.sons
+        changed = shifts(before, after)
+        kinds: list[tuple[list[Street], Callable[[str], str]]] = [
+            (
+                [shift.street for shift in changed if shift.after == you],
+                lambda streets: _("You take the lead on {streets}.", streets=streets),
+            ),
+            (
+                [shift.street for shift in changed if (shift.before, shift.after) == (rival, None)],
+                lambda streets: _("You draw level on {streets}.", streets=streets),
+            ),
+            (
+                [shift.street for shift in changed if shift.before == you],
+                lambda streets: _("You lose the lead on {streets}.", streets=streets),
+            ),
+            (
+                [shift.street for shift in changed if (shift.before, shift.after) == (None, rival)],
+                lambda streets: _("{name} takes the lead on {streets}.", name=self._rival, streets=streets),
+            ),
+        ]
+        return [tell(self._streets(after, streets)) for streets, tell in kinds if streets]
+
+    def _laundered(self, before: Position, after: Position) -> list[str]:
+        told = []
+        for son in self._perspective.sons:
+            old, new = (self._money(lead_for(position)[son]) for position in (before, after))
+            if old != new and son == self._you:
+                told.append(_("You lead for {new}, not {old}.", new=new, old=old))
+            elif old != new:
+                told.append(_("{name} leads for {new}, not {old}.", name=self._rival, new=new, old=old))
+        return told
+
+    def _gap(self, amount: int) -> str:
+        if amount > 0:
+            return _("{money} ahead", money=self._money(amount))
+        return _("{money} behind", money=self._money(-amount)) if amount else _("level")
+
+    def _new_standing(self, old: int, new: int) -> list[str]:
+        if old == new or not self._perspective.knows_needs:
+            return []
+        return [_("In all: from {old} to {new}.", old=self._gap(old), new=self._gap(new))]
+
+    def _then_due(self, due: Due) -> str:
+        where = self._where(due)
+        if due.son == self._you:
+            return _("Your tile is then due {where}", where=where)
+        return _("{name}'s tile is then due {where}", name=self._rival, where=where)
+
+    def _new_corners(self, before: Position, after: Position) -> list[str]:
+        pairs = zip(due_tiles(before), due_tiles(after), strict=True)
+        told = [f"{self._then_due(due)}." for was, due in pairs if was != due and not due.leftover]
+        old, new = scores(before, after, self._you)
+        paid = self._money(abs(new.richer_by - old.richer_by))
+        if new.ahead_by != old.ahead_by:
+            gaps = {"new": self._gap(new.ahead_by), "old": self._gap(old.ahead_by)}
+            told.append(_("After two well-placed tiles, you are {new}, not {old}.", **gaps))
+        elif new > old:
+            told.append(_("After two well-placed tiles, the payouts are {money} better for you.", money=paid))
+        elif new < old:
+            told.append(_("After two well-placed tiles, the payouts are {money} worse for you.", money=paid))
+        return told or [_("The next two tiles are due where they were.")]
