@@ -584,7 +584,7 @@ def duplicate_key():
 @scenario
 def number_as_a_float():
     """4.0 is not 4."""
-    return edited(b'"number":4', b'"number":4.0', "cannot be read")
+    return edited(b'"number":4', b'"number":4.0', "whole number")
 
 
 @scenario

@@ -4,6 +4,7 @@ All the copies are read into one referee. An entry that comes before the one it 
 waits, and is judged again when another copy fills the gap. Evidence is weighed last, against the whole chain.
 """
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,7 +13,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from p2p_chicago.fairplay.encoding import entry_hash
+from p2p_chicago.fairplay.encoding import decode, encode, entry_hash
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.outcome import Outcome, is_confirmed, outcome_of
 from p2p_chicago.fairplay.records import Entry, Evidence, Note, Record
@@ -176,8 +177,17 @@ def _why_no_offer(first: Record | Refusal) -> Text:
     try:
         Referee(first)
     except Refusal as refusal:
+        if _accents_were_split(first):
+            return Text("A program has respelt the accents of a signed name. Ask for the original file.")
         return refusal.text
     return Text("The entry belongs to another game, or was altered.")
+
+
+def _accents_were_split(offer: Record) -> bool:
+    with suppress(Refusal):
+        Referee(decode(unicodedata.normalize("NFC", encode(offer).decode()).encode()))
+        return True
+    return False
 
 
 def game_of(data: bytes) -> str | None:

@@ -212,4 +212,4 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def _refuse(number: str) -> None:
-    raise ValueError(number)
+    raise Damaged(Text('"{number}" stands where only a whole number can.', number=excerpt(number)))

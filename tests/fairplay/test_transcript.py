@@ -6,6 +6,7 @@ import json
 import lzma
 import random
 import textwrap
+import unicodedata
 import zipfile
 from base64 import encodebytes
 from email.message import EmailMessage
@@ -108,6 +109,11 @@ def test_no_piece_of_a_record_is_passed_over():
 def test_a_file_saved_as_windows_1252_is_told_to_be_utf_8():
     found = audit(TEXT.encode("cp1252"))
     assert found.verdict == "damaged" and "as UTF-8" in str(found.problem.text)
+
+
+def test_accents_that_were_split_from_their_letters_are_named():
+    found = audit(unicodedata.normalize("NFD", TEXT).encode())
+    assert found.verdict == "damaged" and "accents" in str(found.problem.text)
 
 
 def test_one_changed_character_is_damage_on_its_line():
