@@ -27,7 +27,7 @@ NAMED = {
     **{"brightwhite": "#ffffff", "black": "#000000"},
 }
 #: Terminals draw these themselves so that they join up. Left, top, right and bottom, in cells.
-BLOCKS = {"█": (0, 0, 1, 1), "▀": (0, 0, 1, 0.5), "▄": (0, 0.5, 1, 1), "▖": (0, 0.5, 0.5, 1)}
+BLOCKS = {"█": (0, 0, 1, 1), "▀": (0, 0, 1, 0.5), "▄": (0, 0.5, 1, 1)}
 
 
 def picture(screen, theme=DARK):

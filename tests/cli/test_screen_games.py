@@ -42,7 +42,7 @@ def by_mouse(terminal, prompt):
     if "Confirm" in prompt:
         terminal.click(prompt.index("Confirm"), 19)
     else:
-        terminal.click(*terminal.find(r"[▸►][^◂◄]{1,20}[◂◄]"))
+        terminal.click(*terminal.find(r"[►►][^◄◄]{1,20}[◄◄]"))
 
 
 def by_typing(terminal, prompt):

@@ -114,7 +114,7 @@ def test_the_menu_from_a_first_run(tmp_path):
         terminal.press("left", "left", "enter")
         terminal.click(*terminal.find("House rules"))
         terminal.click(*terminal.find("short: 13"))
-        terminal.expect("House rules +◂ short")
+        terminal.expect("House rules +◄ short")
         terminal.click(*terminal.find("Open the table"))
         line = terminal.expect(r"(chicago join \S+)\n[\s\S]*Leave")[1]
         with Terminal(home=tmp_path) as guest:

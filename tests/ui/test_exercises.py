@@ -317,7 +317,7 @@ async def test_a_card_that_waits_for_an_answer_is_told(home, capsys, spoken):
 async def test_a_puzzle_is_picked_by_its_kind_or_its_number(home, keys, number):
     add_progress(home, puzzles=range(1, 32))
     async with running(lambda screen: practice.pick_puzzle(screen.frontend, home)) as screen:
-        assert "a card and a tile ◂ 1 of 205 solved" in screen.prose
+        assert "a card and a tile ◄ 1 of 205 solved" in screen.prose
         await screen.press(*keys)
         assert f"Puzzle {number} of 300" in screen.text
 

@@ -94,7 +94,7 @@ async def test_without_confirm_one_enter_places_any_tile_on_any_corner(home, lan
             (prompt,) = (line for line in screen.lines if "↑↓" in line)
             await screen.press("enter")
         assert fake.moves[0].corner == corners[down]
-        assert re.search(rf"{corners[down]}.*▸\[{fake.moves[0].value}\][\w ]+◂.*  ↑↓", prompt)
+        assert re.search(rf"{corners[down]}.*►\[{fake.moves[0].value}\][\w ]+◄.*  ↑↓", prompt)
 
 
 @pytest.mark.parametrize("by_mouse", [True, False])
@@ -133,7 +133,7 @@ async def test_confirm_is_turned_off_in_the_games_menu_and_stays_off(home):
     fake = trading()
     async with in_session(fake, home) as screen:
         await screen.press("escape")
-        while "▸ Confirm each move" not in screen.text:
+        while "► Confirm each move" not in screen.text:
             await screen.press("down")
         await screen.press("enter")
         await screen.click(CardPick(0, discard=True))

@@ -34,7 +34,7 @@ from tests.ui.typist import Typist, script
 @pytest.mark.parametrize(
     ("hinted", "shown"),
     [
-        (False, "Level 3 won 1, lost 0, drawn 0 ▸ Level 4 ◂"),
+        (False, "Level 3 won 1, lost 0, drawn 0 ► Level 4 ◄"),
         (
             True,
             "Level 3 won 0, lost 0, drawn 0, won with hints 1 Level 4 Level 5",
@@ -73,7 +73,7 @@ async def test_the_whole_menu_fits(home, language):
     async with running(lambda screen: menu(screen.frontend, home).run()) as screen:
         choices = menu(screen.frontend, home)._choices()
         assert all(
-            " ".join(f"{one.label} {one.detail}".split()) in screen.prose.replace(" ◂", "") for one in choices
+            " ".join(f"{one.label} {one.detail}".split()) in screen.prose.replace(" ◄", "") for one in choices
         )
 
 
@@ -95,7 +95,7 @@ FIRST, SECOND = (PlayRequest(level=level, ruleset=PRESETS["short"]) for level in
 
 async def test_the_end_screen_offers_the_next_level_after_a_win(home, played):
     async with running(lambda screen: start_game.start_game(screen.frontend, home, FIRST)) as screen:
-        assert "▸Level 5◂" in screen.text
+        assert "►Level 5◄" in screen.text
         await screen.press("enter")
         assert played == [FIRST, SECOND] and "YOU LOSE" in screen.text and "Level" not in screen.text
 

@@ -70,7 +70,7 @@ async def test_an_error_is_shown_and_leads_back_to_the_menu(home, requests):
         await screen.press("down", "enter", "enter")
         assert "  Port 7420 is taken.\n  Choose another." in screen.text
         await screen.press("enter")
-        assert "▸ Invite somebody ◂ on this network only" in screen.prose
+        assert "► Invite somebody ◄ on this network only" in screen.prose
 
 
 async def test_the_first_invitation_asks_nothing_and_is_told_beforehand_whom_it_contacts(home, requests):
@@ -82,7 +82,7 @@ async def test_the_first_invitation_asks_nothing_and_is_told_beforehand_whom_it_
         await screen.press("enter")
         assert requests[0].routes.internet and home.settings().internet
         await screen.press("enter")
-        assert "▸ Invite somebody" in screen.text and "Least Authority" not in screen.text
+        assert "► Invite somebody" in screen.text and "Least Authority" not in screen.text
 
 
 async def test_the_servers_can_be_refused_before_any_is_contacted(home, requests):
@@ -96,7 +96,7 @@ async def test_the_servers_can_be_refused_before_any_is_contacted(home, requests
 async def test_backing_out_of_a_code_leads_to_the_other_ways(home, requests):
     async with menu(home) as screen:
         await screen.press("down", "enter", "down", "enter", "escape")
-        assert "▸ I have a code" in screen.text and "Invite somebody" in screen.text
+        assert "► I have a code" in screen.text and "Invite somebody" in screen.text
 
 
 async def test_the_language_is_switched_and_kept(home):
@@ -168,10 +168,10 @@ async def test_friends_come_first_with_the_score_the_day_and_the_turn(home, requ
     store(home, pair, "host")
     home.remember(pair.identities["guest"].key, "Tom")
     async with menu(home) as screen:
-        assert "▸ Play a friend ◂ your turn against Tom" in screen.prose
+        assert "► Play a friend ◄ your turn against Tom" in screen.prose
         assert "Quit" in screen.text
         await screen.press("enter")
-        assert "▸ Tom ◂ games 0-0, today, your turn Invite somebody" in screen.prose
+        assert "► Tom ◄ games 0-0, today, your turn Invite somebody" in screen.prose
         await screen.press("enter")
         assert requests[0].friend.key == pair.identities["guest"].key
 
@@ -203,7 +203,7 @@ async def test_with_nothing_to_resume_only_a_newcomer_is_told_to_play_first(home
         pair = Pair().play(entries(12))
         store(home, pair, "host").append(pair.signers["host"].resign())
     async with menu(home) as screen:
-        while "▸ Resume" not in screen.text:
+        while "► Resume" not in screen.text:
             await screen.press("down")
         await screen.press("enter")
         assert said in screen.text
@@ -218,4 +218,4 @@ async def test_a_busy_port_that_was_kept_leads_to_the_options(home):
             await screen.press("down", "enter", "enter")
             assert 'or 0 for any free one, under "Rules and routes"' in screen.prose
             await screen.press("enter", "up", "enter")
-            assert "▸ Open the table" in screen.text
+            assert "► Open the table" in screen.text

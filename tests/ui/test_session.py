@@ -237,7 +237,7 @@ async def test_the_end_offers_a_rematch_on_one_key(home):
     async with in_session(fake, home) as screen:
         screen.stack.ringing = False
         await screen.notify(RematchOffered(mine=False))
-        assert screen.stack.ringing and "▸Accept the rematch◂" in screen.text
+        assert screen.stack.ringing and "►Accept the rematch◄" in screen.text
         await screen.press("enter")
         await screen.notify(RematchOffered(mine=True))
         await screen.press("enter")

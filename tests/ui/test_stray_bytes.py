@@ -61,7 +61,7 @@ async def test_stray_bytes_neither_sign_nor_leave(home, seed):
     async with in_session(fake, home) as screen:
         if seed % 4 == 0:
             await screen.press("enter", "enter", "enter")
-            assert "▸Confirm◂" in screen.text
+            assert "►Confirm◄" in screen.text
         with keyboard(screen) as send:
             sent = []
             for _ in range(150):

@@ -76,7 +76,7 @@ def waiting(request, home, monkeypatch):
 async def open_puzzles(screen):
     if "Puzzles" not in screen.text:
         await screen.press("escape")
-    while "▸Puzzles" not in screen.text.replace(" ", ""):
+    while "►Puzzles" not in screen.text.replace(" ", ""):
         await screen.press("right")
     await screen.press("enter")
 

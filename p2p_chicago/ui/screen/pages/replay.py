@@ -138,7 +138,7 @@ class ReplayPage(Dialog[None]):
         length = panels.prompt.width - x
         for cell in range(length):
             there = round(cell * total / (length - 1))
-            panels.prompt.put(x + cell, 0, *(("━", "gold") if there <= step else ("─", "rule")))
+            panels.prompt.put(x + cell, 0, *(("■", "gold") if there <= step else ("─", "rule")))
             panels.prompt.hit_box(there, x + cell, 0, 1)
         keys = [("left", "←", _("previous")), ("right", "→", _("next")), ("down", "↑↓", _("whole turn"))]
         if judged and self._better_shown:

@@ -110,7 +110,7 @@ class Page:
     ) -> int:
         """Draw a button, and return the column after it."""
         if option == self.cursor:
-            end = canvas.put(x, y, f"▸{label}◂", "cursor")
+            end = canvas.put(x, y, f"►{label}◄", "cursor")
         else:
             end = canvas.put(x, y, f" {label} ", style if option in self.options() else "dim")
         canvas.hit_box(option, x, y, end - x)
