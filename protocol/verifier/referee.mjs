@@ -4,6 +4,7 @@ import * as piles from "./piles.mjs";
 import * as rules from "./rules.mjs";
 
 const { need } = rules;
+export const SEATS = ["host", "guest"];
 export const other = (seat) => (seat === "host" ? "guest" : "host");
 
 /** The state after entry 0. It is plain data, so that `advance` can work on a copy. */
@@ -18,9 +19,8 @@ export function begin(game, offer) {
     table: null,
     piles: {},
     over: false,
-    resigned: false,
-    winner: null,
-    closes: 0,
+    resigned: null, // the seat that lost by a `resign` or a `claim`
+    closed: [],
   };
 }
 
@@ -97,7 +97,7 @@ function decide(state, action) {
     need(action?.type === "move", "expected a decision");
     rules.makeMove(table, action.move);
   }
-  if (table.phase === "over") Object.assign(state, { over: true, winner: rules.richer(table) });
+  if (table.phase === "over") state.over = true;
 }
 
 /** The pile of each cut that this seat owes, in the order due. */
@@ -123,7 +123,7 @@ function deal(state, actions) {
 function giveUp(state, action) {
   const loser = action.type === "resign" ? state.author : other(state.author);
   if (action.type === "claim") need(isResignation(state, loser, action.signature), "a false claim");
-  Object.assign(state, { over: true, resigned: true, winner: state.players[other(loser)] });
+  Object.assign(state, { over: true, resigned: loser });
 }
 
 function close(state, actions) {
@@ -133,12 +133,12 @@ function close(state, actions) {
     need(piles.KEEPERS[action.pile] === state.author && state.piles[action.pile], "not a pile that the author sealed");
     piles.open(state.piles[action.pile], action);
   }
-  state.closes++;
+  state.closed.push(state.author);
 }
 
 function nextEntry(state) {
   const author = other(state.author);
-  if (state.closes === 2) return { author: null, task: null };
+  if (state.closed.length === 2) return { author: null, task: null };
   if (state.over) return { author, task: "close" };
   if (state.task === "accept") return { author, task: "reveal" };
   const decider = state.players.host === rules.decider(state.table) ? "host" : "guest";

@@ -8,7 +8,7 @@ const ANNOTATIONS = new Set(["$schema", "$defs", "title", "description", "discri
 function typeOf(value) {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
-  return typeof value === "number" ? "integer" : typeof value; // the reader lets no other number through
+  return typeof value === "number" ? "integer" : typeof value; // any other number has made the record malformed
 }
 
 // `fits` checks `type` first, so each of the others may assume it.
@@ -47,7 +47,7 @@ function fits(value, schema) {
 }
 
 /** The schema, and the one bound that it cannot express. */
-export function isRecord(value) {
+export function fitsSchema(value) {
   if (!fits(value, SCHEMA)) return false;
   const actions = (value.entry ?? value).body?.actions ?? [];
   const cards = ({ deck }) => Object.values(deck).reduce((sum, copies) => sum + copies);

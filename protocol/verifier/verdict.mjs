@@ -1,8 +1,8 @@
 // Section 8: from the records of some files to one verdict for each game.
 import { enc, hash, isSigned, isSound, utf8 } from "./bytes.mjs";
-import { advance, begin, isResignation, other } from "./referee.mjs";
-import { afterForcedPlacement, outOfReach, richer } from "./rules.mjs";
-import { isRecord } from "./schema.mjs";
+import { outcomeOf } from "./outcome.mjs";
+import { advance, begin, isResignation } from "./referee.mjs";
+import { fitsSchema } from "./schema.mjs";
 
 const NO_GAME = {
   verdict: null,
@@ -18,10 +18,10 @@ const NO_GAME = {
 
 const hashOf = (entry) => hash("entry", utf8(enc(entry.body)));
 const isCount = (value) => Number.isInteger(value) && value >= 0 && value < 2 ** 31;
-const isEntryZero = (value) => isRecord(value) && value.type === "entry" && value.body.number === 0;
+const gameNamed = (record) => (record.body?.number === 0 ? hashOf(record) : (record.body ?? record).game);
 
 function isUnsupported(value) {
-  const actions = value?.body?.actions;
+  const actions = value.body?.actions;
   if (!Array.isArray(actions)) return false;
   const { version, rules_version: rulesVersion, requires } = actions[0] ?? {};
   if (!isCount(version) || !isCount(rulesVersion)) return false;
@@ -30,9 +30,8 @@ function isUnsupported(value) {
 }
 
 function startsAGame(entry) {
-  if (!isEntryZero(entry)) return false;
-  const { previous, game, seat, actions } = entry.body;
-  if (previous !== null || game !== null || seat !== "host") return false;
+  const { number, previous, game, seat, actions } = entry.body;
+  if (number !== 0 || previous !== null || game !== null || seat !== "host") return false;
   if (actions.length !== 1 || actions[0].type !== "offer") return false;
   const { host, guest } = actions[0];
   return isSound(host.key) && isSound(guest.key) && isSigned(host.key, "sign-entry", hashOf(entry), entry.signature);
@@ -40,12 +39,16 @@ function startsAGame(entry) {
 
 class Chain {
   offence = null;
-  damage = null;
   notes = new Set();
+  waiting = [];
 
-  constructor(first) {
-    this.hashes = [hashOf(first)];
-    this.state = begin(this.hashes[0], first.body.actions[0]);
+  constructor(offer) {
+    const id = hashOf(offer);
+    this.links = [{ id, seat: "host", state: begin(id, offer.body.actions[0]) }];
+  }
+
+  get state() {
+    return this.links.at(-1).state;
   }
 
   /** One row of the table in section 8. Changes nothing, because evidence is judged by it too. */
@@ -53,90 +56,110 @@ class Chain {
     const { body } = entry;
     const { game, offer } = this.state;
     const id = hashOf(entry);
-    if (body.game !== null && body.game !== game) return { is: "damage" };
+    if ((gameNamed(entry) ?? game) !== game) return { is: "damage" };
     if (!isSigned(offer[body.seat].key, "sign-entry", id, entry.signature)) return { is: "damage" };
-    if (this.hashes.includes(id)) return { is: "repeat", id };
-    const place = this.hashes.indexOf(body.previous) + 1;
-    if (body.game === null || place === 0) return { is: "damage" };
-    const state = place === this.hashes.length && body.number === place && advance(this.state, body);
-    return state ? { is: "accepted", id, state } : { is: "offence", seat: body.seat, place };
+    if (this.links.some((link) => link.id === id)) return { is: "repeat" };
+    if (body.game === null) return { is: "damage" };
+    const place = this.links.findIndex((link) => link.id === body.previous) + 1;
+    if (place === 0) return { is: "waiting" };
+    const state = place === this.links.length && body.number === place && advance(this.state, body);
+    return state ? { is: "accepted", id, state } : { is: "offence", place };
   }
 
-  judgeRecord(record) {
-    if (!isRecord(record)) return { is: "damage" };
-    if (record.type === "entry") return this.judge(record);
-    if (record.type === "evidence") {
-      const finding = this.judge(record.entry);
-      return finding.is === "offence" ? finding : { is: "damage" };
+  blame(seat, place, where) {
+    if (!this.offence || place < this.offence.place) this.offence = { seat, place, where };
+  }
+
+  /** Like `takeNote`, this gives false for damage. */
+  takeEntry(entry, where) {
+    const { is, id, state, place } = this.judge(entry);
+    const { seat } = entry.body;
+    if (is === "offence") this.blame(seat, place, where);
+    if (is === "waiting") this.waiting.push({ entry, where });
+    if (is === "accepted") {
+      this.links.push({ id, seat, state });
+      const followers = this.waiting.filter((next) => next.entry.body.previous === id);
+      for (const next of followers) this.takeEntry(next.entry, next.where);
     }
-    const valid = record.game === this.state.game && isResignation(this.state, record.seat, record.signature);
-    return valid ? { is: "note", id: record.seat } : { is: "damage" };
+    return is !== "damage" && is !== "waiting";
   }
 
-  read({ name, records }) {
-    const held = new Set(); // what this file has held, as only a repeat within one file is damage
-    for (const { line, value } of records) {
-      const { is, id, state, seat, place } = this.judgeRecord(value);
-      if (is === "damage" || held.has(id)) {
-        this.damage ??= { file: name, line };
-      } else if (is === "offence") {
-        if (!this.offence || place < this.offence.place) this.offence = { file: name, line, seat, place };
-      } else {
-        held.add(id);
-      }
-      if (is === "note") this.notes.add(id);
-      if (is === "accepted") {
-        this.hashes.push(id);
-        this.state = state;
-      }
-    }
+  takeNote({ game, seat, signature }) {
+    const valid = game === this.state.game && isResignation(this.state, seat, signature);
+    if (valid) this.notes.add(seat);
+    return valid;
   }
 
-  outcome() {
-    const { table, players, over, winner, resigned } = this.state;
-    const wonBy = (player, by) => ({ winner: player, by, seat: player && (players.host === player ? "host" : "guest") });
-    const lostBy = (seat, by) => wonBy(players[other(seat)], by);
-    if (this.hashes.length === 1 && this.offence?.seat !== "guest") return null;
-    if (this.offence) return lostBy(this.offence.seat, "forfeit");
-    if (over) return wonBy(winner, resigned ? "resignation" : "play");
-    if (this.notes.size === 1) return lostBy([...this.notes][0], "resignation");
-    const leader = table && outOfReach(table);
-    if (leader) return wonBy(leader, "lead");
-    const last = table && afterForcedPlacement(table);
-    return last ? wonBy(richer(last), "play") : null;
+  takeEvidence({ entry }, where) {
+    const { is, place } = this.judge(entry);
+    if (is === "offence") this.blame(entry.body.seat, place, where);
   }
 
-  result() {
-    const { game, table, players, author, over, winner } = this.state;
+  result(damage) {
+    const { game, table, players, author, over } = this.state;
     const money = table ? { tony: table.tony.money, tino: table.tino.money } : NO_GAME.money;
-    const base = { ...NO_GAME, game, entries: this.hashes.length, money, outcome: this.outcome() };
+    const outcome = outcomeOf(this.links, this.notes, this.offence);
+    const base = { ...NO_GAME, game, entries: this.links.length, money, outcome };
     if (this.offence) {
-      const { seat, place, line, file } = this.offence;
-      return { ...base, verdict: "cheated", cheat: { by: players[seat], entry: place }, line, file };
+      const { seat, place, where } = this.offence;
+      return { ...base, verdict: "cheated", cheat: { by: players[seat], entry: place }, ...where };
     }
-    if (this.damage) return { ...base, verdict: "damaged", ...this.damage };
-    if (over) return { ...base, verdict: "finished", winner };
+    if (damage) return { ...base, verdict: "damaged", ...damage };
+    if (over) return { ...base, verdict: "finished", winner: outcome.winner };
     return { ...base, verdict: "unfinished", next: players[author] };
   }
 }
 
+/** Gives each item that was read its `where`, and its `record` unless that is malformed or of a later format. */
+function asCopy({ name, records }) {
+  const first = records.find(({ value }) => value);
+  const later = !first.flawed && isUnsupported(first.value) ? first : null;
+  const items = records.map((item) => ({
+    where: { file: name, line: item.line },
+    record: item.value && !item.flawed && item !== later && fitsSchema(item.value) ? item.value : null,
+  }));
+  return { name, items, game: gameOf(items), unsupported: later && { file: name, line: later.line } };
+}
+
+function gameOf(items) {
+  const names = items.map(({ record }) => record && gameNamed(record)).filter(Boolean);
+  return names.find((name, at) => names.indexOf(name) < at) ?? names[0];
+}
+
 function judgeCopies(copies) {
-  const { name: file, records: [{ line, value }] } = copies[0];
-  if (isUnsupported(value)) return { ...NO_GAME, verdict: "unsupported", line, file };
-  // Any copy will do, or one with a spoilt signature could hide the others by coming first.
-  if (!copies.some(({ records }) => startsAGame(records[0].value))) return { ...NO_GAME, verdict: "damaged", line, file };
-  const chain = new Chain(value);
-  for (const copy of copies) chain.read(copy);
-  return chain.result();
+  const items = copies.flatMap((copy) => copy.items);
+  const ofType = (type) => items.filter(({ record }) => record?.type === type);
+  const offer = ofType("entry").find(({ record }) => gameNamed(record) === copies[0].game && startsAGame(record));
+  if (!offer) {
+    const where = copies.find(({ unsupported }) => unsupported)?.unsupported;
+    return { ...NO_GAME, verdict: where ? "unsupported" : "damaged", ...(where ?? items[0].where) };
+  }
+
+  const chain = new Chain(offer.record);
+  const sound = new Set();
+  for (const copy of copies) {
+    const held = new Set([null]); // entry 0's `previous`, then this file's hashes, and the seats of its notes
+    for (const item of copy.items) {
+      const { record, where } = item;
+      if (!record || record.type === "evidence") continue;
+      const isNote = record.type === "note";
+      const id = isNote ? record.seat : hashOf(record);
+      const taken = isNote ? chain.takeNote(record) : chain.takeEntry(record, where);
+      if (taken && !held.has(id) && (isNote || held.has(record.body.previous))) sound.add(item);
+      held.add(id);
+    }
+  }
+  // No evidence is sound: it is damage, unless it is an offence, which outranks damage.
+  for (const { record, where } of ofType("evidence")) chain.takeEvidence(record, where);
+  return chain.result(items.find((item) => !sound.has(item))?.where);
 }
 
 /** Takes a list of {name, records}, and gives the games in the order of their first files. */
 export function judgeFiles(files) {
   const games = new Map();
-  for (const file of files) {
-    const first = file.records[0].value;
-    const key = isEntryZero(first) ? hashOf(first) : file; // a file that has no entry 0 is a copy of nothing
-    games.set(key, [...(games.get(key) ?? []), file]);
+  for (const copy of files.map(asCopy)) {
+    const key = copy.game ?? copy; // a file that names no game is judged alone
+    games.set(key, [...(games.get(key) ?? []), copy]);
   }
   return [...games.values()].map((copies) => ({ ...judgeCopies(copies), files: copies.map(({ name }) => name) }));
 }

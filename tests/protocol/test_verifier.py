@@ -3,6 +3,7 @@
 Both verifiers run as black boxes, and the alterations use the spec's formulas rather than the program's own.
 """
 
+import base64
 import copy
 import hashlib
 import json
@@ -42,6 +43,31 @@ DECKS = [
     {"tipoff": 6, "trade": 6, "raid": 1},
     dict(zip(CARDS, (3, 2, 3, 3, 3, 1, 3), strict=True)),
     dict(zip(CARDS, (6, 6, 6, 6, 6, 5, 5), strict=True)),
+]
+STRAY = [
+    *(
+        b"Hi",
+        b"Hi\n",
+        b"> ",
+        b",",
+        b"[",
+        b"\r",
+        b"\x0c",
+        b"\xef\xbb\xbf",
+        b"x\n\t{\n",
+        b'x { "',
+        b'x\n"a"\n:',
+    ),
+    *(b'{"a":', b'{"a":1}\n', b'{"type":"note"}\n', b'{"type":["note"]}\n', b'{"type":"note","a":NaN}\n'),
+]
+RESPELLINGS = [
+    *((b'"number":', b'"number":' + start) for start in (b"-", b"0", b"1e", b"1.", b"9" * 5000)),
+    *((b'"seat":', b'"ext":{"a":%s},"seat":' % value) for value in (b"NaN", b"-0", b'"\\ud800"', b'"\t"')),
+    (b'"seat":', b'"seat":"host","seat":'),
+    (b'"seat"', b'"\\u0073eat"'),
+    (b'{"body"', b'{"type":"other","body"'),
+    (b'"entry"}', b'"entry","type":"other"}'),
+    (b'"entry"}', b'"note"}'),
 ]
 
 
@@ -208,7 +234,7 @@ def other_field(entries, rng):
     target = rng.choice([body, *body["actions"][:3]])
     link = rng.choice([None, "0" * 64, hash_of(rng.choice(entries[: at + 1])["body"]).hex()])
     values = {
-        "number": rng.choice([at - 1, at + 1]),
+        "number": rng.choice([0, at - 1, at + 1]),
         "seat": rng.choice(SEATS),
         "pile": rng.choice(PILES),
         "slot": rng.randrange(14),
@@ -249,7 +275,7 @@ def other_encoding(entries, rng):
         for entry in entries[: rng.randint(1, len(entries))]
     ]
     text = rng.choice(["", "\ufeff", "\n "]) + rng.choice(["", "\n", "\r\n", " \n\n"]).join(values)
-    return [text.encode(rng.choice(["utf-8", "utf-16-le", "utf-16-be"]))]
+    return [text.encode(rng.choice(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]))]
 
 
 def other_bytes(entries, rng):
@@ -268,11 +294,56 @@ def in_a_message(entries, rng):
     return [text() + game[rng.choice([0, 0, 0, 1, 300]) : rng.choice([None, None, -1, -2])] + text()]
 
 
+def other_lines(entries, rng):
+    """Damage in a few places, for the reader to step over."""
+    rows = lines(entries[: rng.choice([1, 2, 6, len(entries)])]).splitlines(keepends=True)
+    for _ in range(rng.randint(1, 3)):
+        at = rng.choice([0, len(rows) - 1, rng.randrange(len(rows))])
+        row = rows[at]
+        cut = rng.randrange(len(row) + 1)
+        rows[at] = rng.choice(
+            [
+                b"",
+                row[:cut],
+                row[cut:],
+                row[:cut] + b"\n" + row[cut:],
+                row + rng.choice(rows),
+                b"[" + row.strip() + b"]\n",
+                rng.choice(STRAY) + row,
+                row + rng.choice(STRAY),
+                row.strip() + rng.choice(STRAY),
+                row.replace(*rng.choice(RESPELLINGS), 1),
+                row.replace(b'"version":1', b'"version":2'),
+            ]
+        )
+    return [b"".join(rows)]
+
+
+def in_a_page(entries, rng):
+    digits = rng.choice([base64.b64encode, base64.encodebytes])(other_lines(entries, rng)[0])
+    digits = rng.choice([digits, digits, digits, digits[1:], digits + b"====", digits.rstrip(b"=\n")])
+    run = b'<script type="application/x-chicago-transcript">' + digits + b"</script>"
+    return [rng.choice(STRAY) + run * rng.choice([1, 1, 1, 2]) + rng.choice([b"", lines(entries[:1])])]
+
+
+def other_ending(entries, rng):
+    """Stops near the end, where notes, closes and the loser's last entry decide the outcome."""
+    at = len(entries) - rng.choice([0, 1, 2, 3, 4, rng.randrange(30)])
+    records = entries[:at]
+    if at < len(entries) - 2 and rng.random() < 0.3:
+        body = entries[at]["body"]
+        other = SEATS[body["seat"] == "host"]
+        claim = {"type": "claim", "signature": note(entries, other)["signature"]}
+        records.append(signed(body | {"actions": [rng.choice([claim, {"type": "resign"}])]}))
+        for seat in [other, body["seat"]][: rng.randint(0, 2)]:
+            link = {"number": len(records), "previous": hash_of(records[-1]["body"]).hex()}
+            records.append(signed(body | link | {"seat": seat, "actions": [{"type": "close"}]}))
+    return [lines(records + [note(entries, seat) for seat in SEATS if rng.random() < 0.25])]
+
+
 def copies(entries, rng):
     def one():
-        alteration = rng.choice(
-            [None, None, other_move, other_actions, other_field, other_order, other_encoding]
-        )
+        alteration = rng.choice([None, None, other_lines, *ALTERATIONS[:-1]])
         return alteration(entries, rng)[0] if alteration else lines(entries[: rng.randint(1, len(entries))])
 
     return [one() for _ in range(rng.randint(2, 3))]
@@ -287,6 +358,9 @@ ALTERATIONS = [
     other_encoding,
     other_bytes,
     in_a_message,
+    other_lines,
+    in_a_page,
+    other_ending,
     copies,
 ]
 
@@ -319,7 +393,10 @@ def test_a_spoilt_first_signature_hides_no_other_copy(games, tmp_path):
 
 def test_what_is_no_transcript_gets_no_verdict(games, tmp_path):
     whole = lines(games[0])
-    paths = write([b"", b"{}", b" <p>" + whole, whole.ljust(2 * 1024 * 1024 + 1)], tmp_path)
+    paths = write(
+        [b"", b"{}", b"> ".join([b"", *whole.splitlines(keepends=True)]), whole.ljust(2 * 1024 * 1024 + 1)],
+        tmp_path,
+    )
     paths += (VECTORS / "no-transcript").iterdir()
     for program in (JAVASCRIPT, PYTHON):
         assert run(program, [*paths, tmp_path / "absent"], tmp_path) == (2, {})
