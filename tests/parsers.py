@@ -99,7 +99,7 @@ PARSERS = {
     "messages": (
         read_message,
         lambda: [
-            encode(message) for message in (Chat("é"), Head(ZERO, 1, ZERO), Greeting(Held(ZERO, "host"), ()))
+            encode(message) for message in (Chat("é"), Head(ZERO, (ZERO,)), Greeting(Held(ZERO, "host"), ()))
         ],
     ),
     "records": (decode, _records),

@@ -51,9 +51,9 @@ def test_the_wheel_is_named_with_this_version():
     assert set(re.findall(r"p2p_chicago-(.*?)-py3", page)) == {__version__}
 
 
-@pytest.mark.parametrize("page", [*PLAYERS_PAGES, ROOT / "docs" / "internet.md"], ids=lambda page: page.name)
-def test_each_label_in_italics_is_on_a_screen(page, sentences):
-    labels = re.findall(r"(?<![*`'])\*([A-Z][\w ]+)\*", page.read_text(encoding="utf-8"))
+def test_each_label_in_italics_is_on_a_screen(sentences):
+    pages = " ".join(page.read_text(encoding="utf-8") for page in [*PLAYERS_PAGES, ROOT / "docs/internet.md"])
+    labels = re.findall(r"(?<![*`'])\*([A-Z][\w ]+)\*", pages)
     assert labels
     assert set(labels) - {sentence.partition(":")[0] for sentence in sentences} == set()
 

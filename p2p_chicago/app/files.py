@@ -30,7 +30,10 @@ def transcripts_named(home: Home, name: str) -> list[str]:
         return [name]
     from p2p_chicago.storage.history import find_game
 
-    return [str(game.journal.path) for game in find_game(home, name)] or [name]
+    journals = [game.journal for game in find_game(home, name)]
+    for journal in journals:
+        journal.mend()
+    return [str(journal.path) for journal in journals] or [name]
 
 
 def read_file(name: str, most: int = transcript.LARGEST_FILE) -> bytes:

@@ -9,11 +9,11 @@ from p2p_chicago.app.requests import MeetRequest, Request, ResumeRequest, Routes
 from p2p_chicago.app.resume import resume, tell_waiting
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput
-from p2p_chicago.session.events import Player, SessionResult
+from p2p_chicago.session.events import Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.friends import known_friends
-from p2p_chicago.storage.history import last_rules
+from p2p_chicago.storage.friends import Friend, known_friends
+from p2p_chicago.storage.history import last_rules, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.last_meeting import load_meeting
 from p2p_chicago.text import Text
@@ -37,8 +37,30 @@ def _lasting_flags(request: Request) -> Routes:
     return request.routes if isinstance(request, MeetRequest | ResumeRequest) else Routes()
 
 
+def _check_own_files(friend: Friend, home: Home, player: Player) -> None:
+    """The friend would only learn that we do not carry on the game, so we say here which file is at fault."""
+    for game in past_games(home):
+        if game.left_to_do and game.summary.result == "damaged":
+            try:
+                game.journal.replay()
+            except StorageError as error:
+                player.notify(Notice(error.text, warning=True))
+    for game in friend.games[:1]:
+        with suppress(StorageError):
+            if game.journal.replay().table.offer.party(game.journal.seat).key != home.own_key():
+                raise BadInput(
+                    Text(
+                        "{name} knows you by another key: {path} was lost or replaced. Restore it from a "
+                        "backup, or invite them again to start afresh.",
+                        name=friend.name,
+                        path=home.folder / "identity.json",
+                    )
+                )
+
+
 async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResult:
     friend, game = request.friend, request.friend.waiting
+    _check_own_files(friend, home, player)
     meeting = load_meeting(home, friend.key)
     if meeting is None and game:
         return await resume(

@@ -1,5 +1,7 @@
 """The one judge of records, for live play, resuming and `chicago verify` alike."""
 
+from copy import copy
+
 from p2p_chicago.fairplay.encoding import encode, entry_hash, note_message
 from p2p_chicago.fairplay.keys import PublicKey, is_sound
 from p2p_chicago.fairplay.records import SEATS, Entry, Evidence, Note, Offer, Record, Seat
@@ -33,7 +35,7 @@ class Referee:
         self.entries = [first]
         self.hashes = [game]
         self.notes: dict[Seat, Note] = {}
-        #: The earliest one seen.
+        #: The offence with the lowest place among those seen.
         self.offence: Cheating | None = None
         self._numbers = {game: 0}
 
@@ -52,7 +54,31 @@ class Referee:
     def records(self) -> list[Record]:
         """All that was taken, as one transcript that proves the same outcome."""
         evidence = [Evidence(self.offence.entry)] if self.offence else []
-        return [*self.entries, *self.notes.values(), *evidence]
+        return [*self.entries, *(self.notes[seat] for seat in SEATS if seat in self.notes), *evidence]
+
+    def draft(self) -> "Referee":
+        """A referee that can take records without changing this one."""
+        draft = copy(self)
+        draft.entries = self.entries.copy()
+        draft.hashes = self.hashes.copy()
+        draft.notes = self.notes.copy()
+        draft._numbers = self._numbers.copy()
+        return draft
+
+    def up_to(self, count: int) -> "Referee":
+        """A referee that has taken the first `count` entries, and the notes."""
+        referee = Referee(self.entries[0])
+        for entry in self.entries[1:count]:
+            referee.take(entry)
+        referee.notes = self.notes.copy()
+        return referee
+
+    def is_genuine(self, entry: Entry) -> bool:
+        """Whether its seat signed it for this game, wherever it belongs in the chain."""
+        body = entry.body
+        return body.game == self.table.game and self._keys[body.seat].signed(
+            "sign-entry", entry_hash(body), entry.signature
+        )
 
     def _judge(self, entry: Entry) -> tuple[Table, str]:
         body = entry.body

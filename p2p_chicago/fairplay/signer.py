@@ -8,6 +8,7 @@ from p2p_chicago import rules
 from p2p_chicago.fairplay.chance import commit_to_seed
 from p2p_chicago.fairplay.encoding import sign_entry, sign_note
 from p2p_chicago.fairplay.keys import Identity
+from p2p_chicago.fairplay.outcome import is_complete
 from p2p_chicago.fairplay.piles import DECK, KEPT_BY, TILES, seal
 from p2p_chicago.fairplay.records import (
     OTHER,
@@ -44,7 +45,9 @@ def offer_entry(
     guest: Party,
     previous_game: str | None = None,
 ) -> Entry:
-    rules_version = min(rules_versions_for(ruleset))  # so that as many releases as possible can follow
+    rules_version = min(
+        rules_versions_for(ruleset)
+    )  # the lowest that fits, so that most verifiers can read it
     offer = Offer(
         VERSION, rules_version, (), previous_game, ruleset, host, guest, commit_to_seed(secret.seed())
     )
@@ -59,7 +62,9 @@ class Signer:
 
     def __init__(self, identity: Identity, seat: Seat, secret: Secret | None, referee: Referee) -> None:
         self.seat = seat
-        self._identity, self._secret, self._referee = identity, secret, referee
+        self._identity = identity
+        self._secret = secret
+        self._referee = referee
         size = referee.table.size
         self._openings = {pile: secret.openings(pile, size(pile)) for pile in KEPT_BY[seat]} if secret else {}
         self._cuts = {pile: secret.cuts(pile, size(pile)) for pile in KEPT_BY[OTHER[seat]]} if secret else {}
@@ -114,7 +119,7 @@ class Signer:
             return None
         task = turn[1]
         if task == "close":
-            return self._close()
+            return None if is_complete(self._referee) else self._close()
         if task != "accept" and notes:
             theirs = notes.get(OTHER[self.seat])
             return self.sign([Claim(theirs.signature) if theirs else ResignAction()])

@@ -10,7 +10,7 @@ from p2p_chicago.net.features import LONGEST_FEATURE, MOST_FEATURES
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.text import LONGEST_NAME
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 2
 LARGEST_MESSAGE = 1024
 
 Version = Annotated[int, Meta(ge=0, le=65535)]

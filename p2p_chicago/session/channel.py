@@ -148,12 +148,6 @@ class MessageChannel:
             self._on_state("quiet" if quiet else "online")
 
 
-async def sleep_while_awake(seconds: int) -> None:
-    """Time for which the process is suspended counts as one second."""
-    for _ in range(seconds):
-        await trio.sleep(1)
-
-
 def _log(verb: str, message: Message) -> None:
     if not isinstance(message, Ping):
         number = [message.body.number] if isinstance(message, Entry) else []

@@ -16,14 +16,13 @@ from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.log import log
 from p2p_chicago.net.link import Connector, Link
 from p2p_chicago.net.tasks import background
-from p2p_chicago.session.channel import DEAD_SECONDS, MessageChannel, sleep_while_awake
+from p2p_chicago.session.channel import MessageChannel
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.context import SessionContext
 from p2p_chicago.session.events import LinkChanged, Met, RouteChanged
 from p2p_chicago.session.friend_token import TokenExchange
-from p2p_chicago.session.match import Entered, FalseHead, Match, MatchEvent
-from p2p_chicago.session.match_states import BEHIND, State
-from p2p_chicago.session.messages import Again, Greeting, Head, Proposal
+from p2p_chicago.session.match import Entered, Match, MatchEvent, State
+from p2p_chicago.session.messages import Again, Greeting, Head, Message, Proposal
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.session.states import PLAYING
@@ -32,11 +31,6 @@ from p2p_chicago.text import Text, printable
 M = TypeVar("M")
 
 REPLY_SECONDS = 30
-#: How long we wait for entries that the opponent claims. Longer than it takes to notice a dead link.
-CATCH_UP_SECONDS = DEAD_SECONDS + 8
-CATCH_UP_WARNING_SECONDS = 10
-
-_FALSE_HEAD = Text("It claimed moves that it did not send.")
 
 
 class Declined(ChicagoError):
@@ -62,6 +56,8 @@ class Conversation(ABC):
         #: Why we dropped the link, if we did.
         self.trouble: ChicagoError | None = None
         self.over = trio.Event()
+        #: The games that this link has carried. Repeats of their records can arrive after we have moved on.
+        self._carried: set[str] = set()
 
     @abstractmethod
     async def agree_on_a_game(self) -> Match:
@@ -84,7 +80,7 @@ class Conversation(ABC):
     async def run(self) -> None:
         try:
             async with background() as nursery:
-                nursery.start_soon(self._converse_then_drain, nursery)
+                nursery.start_soon(self._converse_then_drain)
                 nursery.start_soon(self._follow_route)
                 await self.channel.run()
         except* (Refusal, Declined) as errors:  # in a group, when the session ends at the same moment
@@ -114,7 +110,8 @@ class Conversation(ABC):
         config = self.config
         match = Match.begin(config.home, config.identity, seat, first, secret, config.resume_info)
         with match.closed_on_error():
-            match.start(self.channel.send)
+            match.start(self.channel)
+        self._carried.add(match.game)
         return match
 
     def carry_on(self, match: Match) -> Match:
@@ -122,7 +119,8 @@ class Conversation(ABC):
         if not match.table.ended:
             with suppress(ChicagoError):  # only a later `resume` needs it, and the game can go on
                 match.journal.update_meta(resume_info=self.config.resume_info)
-        match.connect(self.channel.send)
+        match.connect(self.channel)
+        self._carried.add(match.game)
         return match
 
     async def is_left_to_play(self, match: Match) -> bool:
@@ -168,26 +166,24 @@ class Conversation(ABC):
             self.session.via = self.link.via
             self.player.notify(RouteChanged(self.link.route, self.link.via))
 
-    async def _converse_then_drain(self, nursery: trio.Nursery) -> None:
+    async def _converse_then_drain(self) -> None:
         try:
             with self.player.until_leaving():
                 if not self.session.leaving:
-                    await self._converse(nursery)
+                    await self._converse()
         except Declined:
             with trio.CancelScope(shield=True):  # if they hang up first, `Declined` must still be raised
                 await self.channel.say_goodbye()
             raise
         await self.channel.drain()
 
-    async def _converse(self, nursery: trio.Nursery) -> None:
+    async def _converse(self) -> None:
         match = await self.agree_on_a_game()
         while True:
             driver = self.session.adopt(match)
             driver.start()
             if match.state is State.CHEATED:
                 self.session.leave()
-            elif match.state in BEHIND:
-                nursery.start_soon(self._wait_to_catch_up, driver)
             match = await self._play(driver)
 
     async def _play(self, driver: PlayerDriver) -> Match:
@@ -201,6 +197,9 @@ class Conversation(ABC):
     async def _pump(self, *kinds: type[M], match: Match | None = None) -> M | None:
         """Read one message: give it to `match` if it is a match's, or return it if it is of those `kinds`."""
         message = await self.channel.receive()
+        game = _game_of(message)
+        if game in self._carried and (match is None or game != match.game):
+            return None
         if match and isinstance(message, Head | Entry | Note):
             events, driver = match.receive(message), self.session.driver
             if driver and driver.match is match:  # an old game that is only being closed has no driver
@@ -215,22 +214,7 @@ class Conversation(ABC):
         driver.handle(events)
         if Entered(State.CHEATED) in events:
             self.session.leave()
-        elif FalseHead() in events:
-            raise Damaged(_FALSE_HEAD)
         driver.rematch.send_if_due(self.channel)
-
-    async def _wait_to_catch_up(self, driver: PlayerDriver) -> None:
-        await sleep_while_awake(CATCH_UP_WARNING_SECONDS)
-        if driver.match.state in BEHIND:
-            text = Text(
-                "{name} claims moves that have not arrived. Your own waits a few seconds more for them.",
-                name=driver.match.opponent.name,
-            )
-            self.session.warn(text)
-        await sleep_while_awake(CATCH_UP_SECONDS - CATCH_UP_WARNING_SECONDS)
-        if driver.match.state in BEHIND and not self.session.leaving:
-            driver.handle(driver.match.stop_catching_up())
-            raise Damaged(_FALSE_HEAD)
 
     def _on_protocol_error(self, refusal: ChicagoError) -> None:
         """No signature proves who is at fault, so the link is dropped and nobody loses the game."""
@@ -251,6 +235,12 @@ class Conversation(ABC):
             session.leave(Damaged(text))
         else:
             session.warn(text)
+
+
+def _game_of(message: Message) -> str | None:
+    if isinstance(message, Entry):
+        return message.body.game
+    return message.game if isinstance(message, Note) else None
 
 
 def out_of_place() -> Damaged:

@@ -9,8 +9,7 @@ from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.conversation import Conversation, Declined, new_nonce, out_of_place
 from p2p_chicago.session.events import AcceptRules, NewGame, Question
-from p2p_chicago.session.match import Match
-from p2p_chicago.session.match_states import BOTH_CLOSED
+from p2p_chicago.session.match import COMPLETE, Match
 from p2p_chicago.session.messages import Again, Answer, Greeting, Proposal, Resume
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.text import Text
@@ -30,7 +29,7 @@ class DiallingSide(Conversation):
             if current and wish.held == playing:
                 self._answer(yes=True)
                 return self.carry_on(current)
-            may_swap = not current or current.state in BOTH_CLOSED or self.session.policy.attended
+            may_swap = not current or current.state in COMPLETE or self.session.policy.attended
             if may_swap and (match := await self.shared.take_up(wish.held)):
                 self._answer(yes=True)
                 if await self.is_left_to_play(match):
@@ -79,7 +78,7 @@ class DiallingSide(Conversation):
     async def wait_for_next_link(self) -> None:
         await self.over.wait()
         match = self.session.match
-        if self.channel.left and match and match.state in BOTH_CLOSED:
+        if self.channel.left and match and match.state in COMPLETE:
             await trio.sleep_forever()  # if they host again, it is for whoever gets the new invite
         if self.trouble:
             await trio.sleep(DECLINED_PAUSE_SECONDS if isinstance(self.trouble, Declined) else PAUSE_SECONDS)

@@ -8,8 +8,7 @@ from p2p_chicago.fairplay.signer import offer_entry
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.conversation import Conversation, Declined, in_time, new_nonce, out_of_place
 from p2p_chicago.session.events import AdmitKnown, NewGame
-from p2p_chicago.session.match import Match
-from p2p_chicago.session.match_states import BOTH_CLOSED
+from p2p_chicago.session.match import COMPLETE, Match
 from p2p_chicago.session.messages import Again, Answer, Greeting, Proposal, Resume
 from p2p_chicago.session.player_driver import PlayerDriver
 from p2p_chicago.text import Text
@@ -33,7 +32,7 @@ class ListeningSide(Conversation):
         if isinstance(message, Again):
             agreed = driver.rematch.receive(message)
             return await self._propose(match.table.offer.ruleset, match.game) if agreed else None
-        if isinstance(message, Greeting) and match.state in BOTH_CLOSED:
+        if isinstance(message, Greeting) and match.state in COMPLETE:
             return await self._offer_another_game(message, match)
         raise out_of_place()
 
@@ -61,7 +60,7 @@ class ListeningSide(Conversation):
 
     async def _offer_game_in_hand(self, greeting: Greeting, current: Match) -> Match:
         held, void = self.shared.held(current), len(current.referee.entries) == 1
-        if held in (greeting.playing, *greeting.unfinished) or not (void or current.state in BOTH_CLOSED):
+        if held in (greeting.playing, *greeting.unfinished) or not (void or current.state in COMPLETE):
             insists = not self.session.policy.attended
             if await self._answer_to(Resume(held, insists)):
                 return self.carry_on(current)

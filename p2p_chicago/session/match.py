@@ -1,13 +1,22 @@
-"""One seat of one game: every record passes the referee, then the disk, and only then the link."""
+"""One seat of one game: every record passes the referee, then the disk, and only then the link.
 
-from collections.abc import Callable, Iterator
+Our files may be an old backup, or a copy from another computer, and we cannot know. So we sign freely,
+and take care only over what we send. A link starts with both sides' lists of hashes. We send entries only
+where they extend the opponent's list, or where the lists part at an entry of the opponent's. Where they
+part at one of ours, the opponent sends the line that was really played, and we yield to it. Our second
+signature for that number thus never leaves this computer.
+"""
+
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from typing import Protocol
 
 from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.fairplay.outcome import Outcome, outcome_of
+from p2p_chicago.fairplay.outcome import Outcome, is_complete, outcome_of
 from p2p_chicago.fairplay.records import OTHER, Entry, Evidence, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Repeated
@@ -16,7 +25,6 @@ from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.table import Table
 from p2p_chicago.log import log
 from p2p_chicago.rules import Move, parse_move
-from p2p_chicago.session.match_states import BEHIND, OPEN, SIGNING, STEPS, State, Step
 from p2p_chicago.session.messages import Head, Message
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import KeptMove, ResumeInfo, summarise
@@ -24,43 +32,71 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
 from p2p_chicago.text import Text
 
-#: No game has this many entries, so a head that counts more is false.
-MOST_ENTRIES = 200
-#: Links in a row on which the entries that a head promised may fail to come.
-MOST_BROKEN_PROMISES = 3
+
+class State(Enum):
+    """A state follows from the records that are held, so a merge can lead from any one to any other."""
+
+    PLAYING = auto()
+    #: The game has ended, and a closing entry is missing.
+    CLOSING = auto()
+    #: The chain gets no more entries. The opponent may not have the last one yet.
+    COMPLETE = auto()
+    #: The opponent holds every entry too, or we have stopped waiting to hear so.
+    FINISHED = auto()
+    CHEATED = auto()
+    #: The seat is given up, or the disk has failed. Nothing more is signed or sent.
+    STOPPED = auto()
+
+
+COMPLETE = frozenset({State.COMPLETE, State.FINISHED})
 
 
 class Stored(Struct, frozen=True):
     record: Entry | Note
 
 
+class Replaced(Struct, frozen=True):
+    """The chain was not merely extended: we have yielded, or merged files that changed behind our back."""
+
+
 class Entered(Struct, frozen=True):
     state: State
 
 
-class FalseHead(Struct, frozen=True):
-    """The opponent claimed entries that they do not have. We sign again."""
+MatchEvent = Stored | Replaced | Entered
 
 
-MatchEvent = Stored | Entered | FalseHead
+class Carrier(Protocol):
+    """What a match needs of the link that carries it."""
+
+    def send(self, message: Message) -> None: ...
+
+    def hang_up(self) -> None: ...
 
 
 class Match:
     """Each method that can move it on returns what happened. It holds the seat's lock until `close`."""
 
-    def __init__(self, journal: Journal, referee: Referee, signer: Signer, *, resumed: bool) -> None:
-        self.journal, self.referee, self.signer, self.resumed = journal, referee, signer, resumed
-        self.game, self.seat = journal.game, journal.seat
+    def __init__(
+        self, journal: Journal, referee: Referee, identity: Identity, secret: Secret | None, *, resumed: bool
+    ) -> None:
+        self.journal = journal
+        self.resumed = resumed
+        self.game = journal.game
+        self.seat = journal.seat
         self.opponent = referee.table.offer.party(OTHER[self.seat])
-        self.state = State.CATCHING_UP if resumed else State.PLAYING
-        self._has_secret = not resumed or signer.has_secret()
+        self.state = State.PLAYING
+        self._identity = identity
+        self._secret = secret
+        self._follow(referee)
         self._kept = journal.readable_meta().kept_move
         self._events: list[MatchEvent] = []
-        self._send: Callable[[Message], None] | None = None
-        #: What the opponent's head on this link counts. Until it has come, records are not sent.
-        self._their_entries: int | None = None
-        self._broken_promises = 0
-        self._records_at_opening = self._records()
+        self._carrier: Carrier | None = None
+        #: The opponent's list of hashes, once all that we sent has arrived. None until their head has come.
+        self._theirs: list[str] | None = None
+        #: The hashes of the entries that the opponent is known to hold.
+        self._acknowledged: set[str] = set()
+        self._records_at_opening = referee.records()
 
     @classmethod
     def begin(
@@ -69,15 +105,17 @@ class Match:
         referee = Referee(first)
         journal = Journal(home, referee.table.game, seat)
         with _locked(journal):
-            if journal.data() is not None:
+            if journal.exists():
                 raise Damaged(Text("The host offered a game that was already played."))
             journal.create(first, secret.raw, resume_info)
-            return cls(journal, referee, Signer(identity, seat, secret, referee), resumed=False)
+            return cls(journal, referee, identity, secret, resumed=False)
 
     @classmethod
-    def resume(cls, journal: Journal, identity: Identity) -> "Match":
+    def resume(cls, journal: Journal, identity: Identity, first: Entry | None = None) -> "Match":
+        """`first` is entry 0 as the opponent handed it back, for files that have lost it."""
+        held = [first] if first else []
         with _locked(journal):
-            referee, raw = journal.replay(), journal.secret()
+            referee = journal.open(held)
             if referee.table.offer.party(journal.seat).key != identity.key:
                 raise StorageError(
                     Text(
@@ -85,11 +123,8 @@ class Match:
                         game=journal.game[:8],
                     )
                 )
-            journal.recover(referee)
-            signer = Signer(identity, journal.seat, Secret(raw) if raw else None, referee)
-            if not signer.has_secret():  # a wrong one would sign false openings
-                signer = Signer(identity, journal.seat, None, referee)
-            match = cls(journal, referee, signer, resumed=True)
+            raw = journal.secret()
+            match = cls(journal, referee, identity, Secret(raw) if raw else None, resumed=True)
             match._advance()
             return match
 
@@ -100,7 +135,8 @@ class Match:
     @property
     def over(self) -> bool:
         """Whether nothing is left to play, though entries may be left to exchange."""
-        return self.table.ended or bool(self.referee.notes)
+        summary = self.journal.readable_meta().summary if self.journal.has_gap else None
+        return self.table.ended or bool(self.referee.notes) or summary is not None
 
     @property
     def outcome(self) -> Outcome | None:
@@ -108,109 +144,108 @@ class Match:
 
     @property
     def won(self) -> bool:
-        outcome = self.outcome
-        return outcome is not None and outcome.seat == self.seat
+        return self._has_won(self.referee)
 
     @property
     def secret_lost(self) -> bool:
-        return self.state in OPEN and not self._has_secret
+        return self.state is State.PLAYING and self._secret is None
 
     @property
     def connected(self) -> bool:
         """Whether a link carries it, and the heads are compared."""
-        return self._their_entries is not None
+        return self._theirs is not None
+
+    @property
+    def in_step(self) -> bool:
+        """Whether the opponent holds our chain and no more, so that our next entry would be sent."""
+        return self._theirs == self.referee.hashes
 
     def must_decide(self) -> bool:
-        """While catching up a move can be chosen, and is signed later."""
-        return (
-            self.state in OPEN and self.signer.must_decide() and not self.secret_lost and not self.kept_move()
-        )
+        return self._may_decide() and not self.kept_move()
 
     def kept_move(self) -> Move | None:
         """The move that waits to be signed, if the game is still where it was chosen."""
-        if self._kept and self._kept.number == len(self.referee.entries) and self.signer.must_decide():
-            with suppress(BadInput):  # the file can be edited, and the secret lost
+        if self._kept and self._kept.number == len(self.referee.entries) and self._may_decide():
+            with suppress(BadInput):  # the file can be edited
                 move = parse_move(self._kept.move)
                 self.signer.view().check(move)
-                return None if self.secret_lost else move
+                return move
         return None
 
-    def start(self, send: Callable[[Message], None]) -> list[MatchEvent]:
+    def start(self, carrier: Carrier) -> list[MatchEvent]:
         """Play a new game over the link that agreed on it."""
-        self._send, self._their_entries = send, 1
-        if self.seat == "host":
-            send(self.referee.entries[0])
+        self._carrier = carrier
+        self._theirs = [] if self.seat == "host" else [self.game]
         return self._advance()
 
-    def connect(self, send: Callable[[Message], None]) -> None:
+    def connect(self, carrier: Carrier) -> None:
         """Carry on over a new link, starting from the heads."""
-        self._send, self._their_entries = send, None
-        send(self._head())
+        self._unlink()
+        self._refresh()
+        self._carrier = carrier
+        carrier.send(self._head())
 
     def disconnect(self) -> list[MatchEvent]:
-        if self.state in BEHIND and self._their_entries is not None:
-            self._broken_promises += 1
-        self._send = self._their_entries = None
-        return self.stop_catching_up() if self._broken_promises >= MOST_BROKEN_PROMISES else []
+        self._unlink()
+        return self._advance()
 
-    def stop_catching_up(self) -> list[MatchEvent]:
-        """Waiting protects us from an old backup only if the opponent is honest, and this one is not."""
-        if self.state in BEHIND:
-            self._take(Step.CAUGHT_UP)
-            self._events.append(FalseHead())
+    def refresh(self) -> list[MatchEvent]:
+        """Take in whatever another computer has put in the files."""
+        self._refresh()
         return self._advance()
 
     def stop_waiting_for_confirmation(self) -> list[MatchEvent]:
-        if self.state is State.CLOSED:
-            self._take(Step.CONFIRMED)
+        if self.state is State.COMPLETE:
+            self._acknowledged.add(self.referee.hashes[-1])
         return self._advance()
 
     def move(self, move: Move) -> list[MatchEvent]:
-        if self.must_decide():  # a resignation may have come in meanwhile
+        """It is kept, and can be taken back, until it can be sent. A winning move is signed at once."""
+        if not self._refresh() and self.must_decide():  # a resignation may have come in meanwhile
             self.signer.view().check(move)
             self._kept = KeptMove(len(self.referee.entries), str(move))
-            if self.state is State.CATCHING_UP:
-                self.journal.update_meta(kept_move=self._kept)
-        return self._advance()
+        events = self._advance()
+        if self.kept_move():
+            self.journal.update_meta(kept_move=self._kept)
+        return events
 
     def take_back(self) -> None:
         self._kept = None
         self.journal.update_meta(kept_move=None)
 
     def resign(self) -> list[MatchEvent]:
-        """A note first, even in turn: it takes no number, so it is safe while the link is down.
+        """A note comes first, even in turn: it takes no number, so it holds on any line of the game.
 
-        A note names no position either, so none is signed once the game is won.
+        For the same reason it would undo a win, so none is signed once the game is won.
         """
-        if self.state in OPEN and not (self.referee.notes or self.won):
-            self._write(self.signer.resign())
+        self._refresh()
+        if self.state is State.PLAYING and not (self.table.ended or self.referee.notes or self.won):
+            note = self.signer.resign()
+            self._store(note)
+            self._tell(note)
         return self._advance()
 
     def receive(self, message: Head | Entry | Note) -> list[MatchEvent]:
-        """Raises `Damaged`, having changed nothing."""
-        if isinstance(message, Head):
-            return self._compare(message)
-        if self.state in (OPEN if isinstance(message, Note) else BEHIND | SIGNING):
-            try:
-                with suppress(Repeated):
-                    self._store(message)
-                    self._broken_promises = 0
-                    if self.table.turn is None:  # they wait to hear that the last entry arrived
-                        self._their_entries = len(self.referee.entries)
-                        self._tell(self._head())
-            except Cheating as offence:
-                self._append(Evidence(offence.entry))
+        """Raises `Damaged`, having taken nothing of the message."""
+        self._refresh()
+        if self._carrier is None or self.state in (State.CHEATED, State.STOPPED):
+            pass
+        elif isinstance(message, Head):
+            self._compare(message)
+        elif self.table.turn:  # a game that both have closed never changes
+            self._take(message)
         return self._advance()
 
     def close(self) -> None:
         try:
             with suppress(StorageError):  # every record is saved already
                 if self.state is not State.STOPPED:
-                    self.journal.restore()
-                    if self._records() != self._records_at_opening:
+                    self._refresh()
+                    self._update_state()
+                    if self.referee.records() != self._records_at_opening:
                         self.journal.update_meta()
         finally:
-            self._stop()
+            self._enter(State.STOPPED)
             self.journal.unlock()
 
     @contextmanager
@@ -221,84 +256,162 @@ class Match:
             self.close()
             raise
 
-    def _records(self) -> int:
-        return len(self.referee.entries) + len(self.referee.notes)
+    def _follow(self, referee: Referee) -> None:
+        self.referee = referee
+        self.signer = Signer(self._identity, self.seat, self._secret, referee)
+        if self._secret and not self.signer.has_secret():  # a wrong one would sign false openings
+            self._secret = None
+            self._follow(referee)
+
+    def _replace(self, referee: Referee) -> None:
+        self._follow(referee)
+        self._events.append(Replaced())
+        if self._kept:
+            self.take_back()
+
+    def _refresh(self) -> bool:
+        """Merge files that changed behind our back, and return whether that changed the game."""
+        if self.state is State.STOPPED:
+            return False
+        with self._stopped_on_error():
+            merged = self.journal.refresh(self.referee)
+            if merged is self.referee:
+                return False
+            self._replace(merged)
+        if self._carrier:  # what is on its way was sent for a list that is no longer ours
+            self._carrier.hang_up()
+        self._unlink()
+        return True
+
+    def _unlink(self) -> None:
+        self._carrier = None
+        self._theirs = None
 
     def _head(self) -> Head:
-        return Head(self.game, len(self.referee.entries), self.referee.hashes[-1])
+        return Head(self.game, tuple(self.referee.hashes))
 
-    def _compare(self, head: Head) -> list[MatchEvent]:
+    def _compare(self, head: Head) -> None:
         if head.game != self.game:
-            return []
-        first, self._their_entries = self._their_entries is None, head.entries
-        if first:
-            hashes = self.referee.hashes
-            # On a fork, send everything: their referee finds who signed twice.
-            forked = 0 < head.entries <= len(hashes) and hashes[head.entries - 1] != head.hash
-            for entry in self.referee.entries[1 if forked else head.entries :]:
-                self._tell(entry)
-            for note in self.referee.notes.values():
+            return
+        self._acknowledged = set(head.hashes)
+        if self._theirs is None:
+            self._theirs = list(head.hashes)
+            # Notes go first, or the opponent could close before seeing one, and so make it void.
+            for note in self.referee.notes.values() if self.table.turn else ():
                 self._tell(note)
-        return self.stop_catching_up() if head.entries > MOST_ENTRIES else self._advance()
 
-    def _drop_void_notes(self) -> None:
-        """Honest players end with the same bytes. A note whose signer played on is kept, and goes last."""
-        table, notes = self.table, self.referee.notes
-        placed_last = None if table.resigned else table.seat_of(table.history[-1].by)
-        for seat in notes.keys() - {placed_last}:
-            del notes[seat]
-        self.journal.rewrite(self.referee.records())
+    def _send_what_they_lack(self) -> None:
+        ours, theirs = self.referee.hashes, self._theirs
+        if theirs is None:
+            return
+        shared = _shared_length(ours, theirs)
+        if shared < len(ours) and self._may_send(shared, theirs):
+            self._theirs = ours.copy()
+            for entry in self.referee.entries[shared:]:
+                self._tell(entry)
+
+    def _may_send(self, number: int, theirs: list[str]) -> bool:
+        """If they hold another entry of ours for that number, sending this one would be an offence."""
+        return number == len(theirs) or self.referee.entries[number].body.seat != self.seat
+
+    def _take(self, record: Entry | Note) -> None:
+        try:
+            if isinstance(record, Entry) and self._is_our_other_line(record):
+                self._yield_to(record)
+            else:
+                self._store(record)
+        except Repeated:
+            return
+        except Cheating as offence:
+            self.referee.take(Evidence(offence.entry))
+            self._append(Evidence(offence.entry))
+            return
+        if isinstance(record, Entry):
+            self._acknowledged.add(self.referee.hashes[-1])
+            if self._theirs == self.referee.hashes[:-1]:
+                self._theirs = self.referee.hashes.copy()
+
+    def _is_our_other_line(self, entry: Entry) -> bool:
+        """Whether our seat signed it for a number at which our chain holds something else."""
+        body = entry.body
+        return (
+            body.seat == self.seat
+            and 0 < body.number < len(self.referee.entries)
+            and body.previous == self.referee.hashes[body.number - 1]
+            and body != self.referee.entries[body.number].body
+            and self.referee.is_genuine(entry)
+        )
+
+    def _yield_to(self, entry: Entry) -> None:
+        line = self.referee.up_to(entry.body.number)
+        line.take(entry)
+        log("match", "yielded at entry", entry.body.number)
+        with self._stopped_on_error():
+            self.journal.keep(line)
+            self._replace(line)
 
     def _advance(self) -> list[MatchEvent]:
-        """Take each step that is due, and sign each entry that is."""
+        """Sign each entry that is due, send what may be sent, and say what happened."""
         while True:
-            if step := next(filter(self._is_due, STEPS[self.state]), None):
-                self._take(step)
-            elif self.state in SIGNING and (entry := self._next_entry()):
-                self._write(entry)
-            else:
-                events, self._events = self._events, []
-                return events
+            if self.journal.beyond_gap:  # the last record may have filled it
+                self._refresh()
+            self._send_what_they_lack()
+            self._update_state()
+            entry = self._next_entry()
+            if entry is None:
+                break
+            self._store(entry)
+        events, self._events = self._events, []
+        return events
 
     def _next_entry(self) -> Entry | None:
+        if self.state not in (State.PLAYING, State.CLOSING) or self.journal.has_gap:
+            return None
         move = self.kept_move()
-        return self.signer.decide(move) if move else self.signer.routine()
+        if move is None:
+            return self.signer.routine()
+        entry = self.signer.decide(move)
+        return entry if self.in_step or self._wins(entry) else None
 
-    def _is_due(self, step: Step) -> bool:
-        ours, theirs = len(self.referee.entries), self._their_entries
-        match step:
-            case Step.OFFENCE:
-                return self.referee.offence is not None
-            case Step.ENDING:
-                return self.table.ended
-            case Step.BOTH_CLOSED:
-                return self.table.turn is None
-            case Step.CAUGHT_UP:
-                return theirs is not None and ours >= theirs
-            case Step.CONFIRMED:
-                return ours == theirs
-            case Step.STOP:
-                return False
+    def _may_decide(self) -> bool:
+        can_sign = self.state is State.PLAYING and not (self.secret_lost or self.journal.has_gap)
+        return can_sign and self.signer.must_decide()
 
-    def _take(self, step: Step) -> None:
+    def _wins(self, entry: Entry) -> bool:
+        draft = self.referee.draft()
+        draft.take(entry)
+        return self._has_won(draft)
+
+    def _has_won(self, referee: Referee) -> bool:
+        outcome = outcome_of(referee)
+        return outcome is not None and outcome.seat == self.seat
+
+    def _update_state(self) -> None:
+        if self.state is State.STOPPED:
+            return
+        if self.referee.offence:
+            self._enter(State.CHEATED)
+        elif is_complete(self.referee):
+            confirmed = self.state is State.FINISHED or self.referee.hashes[-1] in self._acknowledged
+            self._enter(State.FINISHED if confirmed else State.COMPLETE)
+        else:
+            self._enter(State.CLOSING if self.table.ended else State.PLAYING)
+
+    def _enter(self, state: State) -> None:
         """The one place where the state changes, and so the one way to finish."""
-        self.state = STEPS[self.state][step]
-        log("match", step.name, "->", self.state.name, f"at entry {len(self.referee.entries)}")
-        self._events.append(Entered(self.state))
-        if step in (Step.ENDING, Step.BOTH_CLOSED) and self.referee.notes:
-            self._drop_void_notes()
-        if self.state in (State.CLOSED, State.CHEATED):
+        if state is self.state:
+            return
+        self.state = state
+        log("match", state.name, f"at entry {len(self.referee.entries)}")
+        self._events.append(Entered(state))
+        if state in COMPLETE and self.referee.notes:  # honest players end with the same bytes
+            self.journal.keep(self.referee)
+        if state is State.FINISHED:  # they may be waiting to hear that their last entry arrived
+            self._tell(self._head())
+        if state in (State.FINISHED, State.CHEATED) or (state is State.COMPLETE and not self.table.turn):
             self.journal.forget_secret()
-        if self.state in (State.FINISHED, State.CHEATED):
+        if state in (State.FINISHED, State.CHEATED):
             self.journal.finish(summarise(self.referee, self.seat))
-
-    def _stop(self) -> None:
-        if self.state is not State.STOPPED:
-            self._take(Step.STOP)
-
-    def _write(self, record: Entry | Note) -> None:
-        self._store(record)
-        self._tell(record)
 
     def _store(self, record: Entry | Note) -> None:
         self.referee.take(record)
@@ -306,15 +419,26 @@ class Match:
         self._events.append(Stored(record))
 
     def _append(self, record: Record) -> None:
-        try:
+        with self._stopped_on_error():
             self.journal.append(record)
+
+    @contextmanager
+    def _stopped_on_error(self) -> Iterator[None]:
+        """After a failed write we no longer know what the disk holds."""
+        try:
+            yield
         except BaseException:
-            self._stop()  # the referee is now ahead of the disk
+            self._enter(State.STOPPED)
             raise
 
     def _tell(self, message: Message) -> None:
-        if self._send and self.connected and self.state is not State.STOPPED:
-            self._send(message)
+        if self._carrier and self.connected and self.state is not State.STOPPED:
+            self._carrier.send(message)
+
+
+def _shared_length(ours: list[str], theirs: list[str]) -> int:
+    differences = (at for at, (one, other) in enumerate(zip(ours, theirs, strict=False)) if one != other)
+    return next(differences, min(len(ours), len(theirs)))
 
 
 @contextmanager

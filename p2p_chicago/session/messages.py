@@ -6,12 +6,14 @@ import msgspec
 from msgspec import Meta
 
 from p2p_chicago.fairplay.encoding import decode_with
-from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Seat, Strict, Tagged, Whole
+from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Seat, Strict, Tagged
 from p2p_chicago.net.features import Feature
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.events import LONGEST_CHAT
 
 MOST_LISTED = 32
+#: No ruleset gives a game of this many entries.
+MOST_ENTRIES = 200
 
 ChatText = Annotated[str, Meta(min_length=1, max_length=LONGEST_CHAT)]
 LineId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$", max_length=32)]
@@ -52,11 +54,10 @@ class Answer(Tagged, frozen=True):
 
 
 class Head(Tagged, frozen=True):
-    """How many entries the sender has stored, and the hash of the last."""
+    """The hash of each entry that the sender has stored, in order."""
 
     game: Bytes32
-    entries: Whole
-    hash: Bytes32
+    hashes: Annotated[tuple[Bytes32, ...], Meta(max_length=MOST_ENTRIES)]
 
 
 class Again(Tagged, frozen=True):

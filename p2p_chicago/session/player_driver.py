@@ -4,8 +4,8 @@ import trio
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.outcome import Outcome, resigned_son, with_result
-from p2p_chicago.fairplay.records import OTHER, Note
+from p2p_chicago.fairplay.outcome import Outcome, resigned_seats, resigned_son, with_result
+from p2p_chicago.fairplay.records import Note
 from p2p_chicago.rules import Son
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import (
@@ -19,8 +19,7 @@ from p2p_chicago.session.events import (
     SessionResult,
     Updated,
 )
-from p2p_chicago.session.match import Entered, Match, MatchEvent, Stored
-from p2p_chicago.session.match_states import BOTH_CLOSED, OPEN, State
+from p2p_chicago.session.match import COMPLETE, Entered, Match, MatchEvent, Replaced, State, Stored
 from p2p_chicago.session.rematch import RematchOffers
 from p2p_chicago.storage.history import Score, past_games, score
 from p2p_chicago.text import Text, printable
@@ -28,15 +27,19 @@ from p2p_chicago.text import Text, printable
 
 class PlayerDriver:
     def __init__(self, config: SessionConfig, match: Match, player: Player, nursery: trio.Nursery) -> None:
-        self.match, self.rematch = match, RematchOffers(match, player)
-        self._config, self._player, self._nursery = config, player, nursery
+        self.match = match
+        self.rematch = RematchOffers(match, player)
+        self._config = config
+        self._player = player
+        self._nursery = nursery
         self._question: trio.CancelScope | None = None
         self._asking = trio.Lock()
-        #: What the player has been told so far: how many entries, and which result.
+        #: How many entries the player has been shown.
         self._shown = 0
-        self._result: Outcome | Ended | Cheated | None = None
-        self._told_of_note = False
-        if match.secret_lost and not config.policy.plays_alone:
+        #: The outcome that they were last told, and whether the chain had ended by then.
+        self._result: tuple[Outcome, bool] | None = None
+        self._told_of_cheating = False
+        if match.secret_lost and not match.journal.has_gap and not config.policy.plays_alone:
             raise ChicagoError(
                 Text("The secret of this game is lost. Resume it without --bot: you can then only resign.")
             )
@@ -51,8 +54,11 @@ class PlayerDriver:
             self._tell_what_waits()
 
     def handle(self, events: list[MatchEvent]) -> None:
-        if any(isinstance(event, Stored) for event in events):
+        if any(isinstance(event, Stored | Replaced) for event in events):
             self.stop_asking()
+        if Replaced() in events:  # what the player saw was not the game, so it is shown afresh
+            self._shown = 0
+            self._result = None
         self._show()
         for event in events:
             match event:
@@ -60,9 +66,11 @@ class PlayerDriver:
                     self._tell_cheating()
                 case Entered(State.FINISHED):
                     self.tell_result()
-                case Entered(State.CLOSING | State.CATCHING_UP_TO_CLOSE) | Stored(Note()):
+                case Entered(State.CLOSING | State.COMPLETE) | Stored(Note()):
                     self._nursery.start_soon(self._tell_result_later)
-        may_choose = self._config.policy.plays_alone or self.match.state is State.PLAYING
+                case Replaced() if self.match.over:
+                    self._nursery.start_soon(self._tell_result_later)
+        may_choose = self._config.policy.plays_alone or self.match.in_step
         if not (may_choose and self.match.must_decide()):
             self.stop_asking()
         elif self._question is None:
@@ -76,17 +84,14 @@ class PlayerDriver:
             self.handle([])
 
     def resign(self, *, linked: bool) -> None:
-        if self.match.state in OPEN and self.match.won:
+        if self.match.state is State.PLAYING and self.match.won:
             text = Text("You have already won, so you cannot resign. You can leave: the win is kept.")
             self._player.notify(Notice(text))
             self.stop_asking()  # so that the move is asked for afresh
             self.handle([])
             return
         self.handle(self.match.resign())
-        they_were_first = self.match.state in OPEN and self.match.seat not in self.match.referee.notes
-        if they_were_first:  # nothing was signed, so say again where the game stands
-            self._told_of_note = False
-        if they_were_first or not linked:
+        if not linked:
             self.tell_result()
 
     def disconnect(self, *, left: bool) -> None:
@@ -94,12 +99,15 @@ class PlayerDriver:
         if left:  # each offer lapses
             self.rematch = RematchOffers(self.match, self._player)
         # After a mere drop the closing entries may yet come, and `_tell_result_later` waits for those.
-        if left or self.match.state in OPEN:
+        if left or self.match.state is State.PLAYING:
             self.tell_result()
 
     def conclude(self) -> SessionResult:
         """The player is leaving: tell what is still untold."""
         match = self.match
+        if events := match.refresh():
+            self.handle(events)
+            self.stop_asking()
         if match.state is State.CHEATED:
             return SessionResult("cheated", match.game)
         self.tell_result()
@@ -116,27 +124,21 @@ class PlayerDriver:
         self._question = None
 
     def tell_result(self) -> None:
-        """Tell the ending; or, without one, an outcome that the opponent can no longer change."""
+        """Tell the ending; or, without one, an outcome that is already decided."""
         match = self.match
-        if match.state in (State.CHEATED, State.STOPPED) or isinstance(self._result, Ended):
-            return
-        if match.state not in OPEN:
-            self._tell_ending()
-            return
         outcome = match.outcome
-        if match.referee.notes.keys() == {OTHER[match.seat]} and not (match.won or self._told_of_note):
-            self._told_of_note = True
-            text = Text(
-                "{name} has resigned, but can still finish the game alone. So it is not a win yet.",
-                name=match.opponent.name,
-            )
-            self._player.notify(Notice(text, warning=True))
-        if outcome and outcome != self._result:
-            self._result = outcome
-            self._show()
+        if match.state in (State.CHEATED, State.STOPPED) or outcome is None:
+            return
+        if self._result == (outcome, match.table.ended):
+            return
+        self._result = outcome, match.table.ended
+        self._show()
+        if match.table.ended:
+            self._player.notify(self._ending(outcome))
+        else:
             self._player.notify(Decided(match.game, match.table.sons[match.seat], self._names(), outcome))
-            if match.seat in match.referee.notes:
-                self._warn_resignation_not_delivered()
+        if match.seat in resigned_seats(match.referee) and match.state not in COMPLETE:
+            self._warn_resignation_not_delivered()
 
     def close(self) -> None:
         self.stop_asking()
@@ -156,45 +158,48 @@ class PlayerDriver:
             self._player.notify(Updated(match.signer.view()))
 
     def _tell_what_waits(self) -> None:
-        if self.match.secret_lost and self.match.won:
+        if self.match.journal.has_gap:
+            text = Text(
+                "Part of {path} is damaged. It mends itself when {name} is back, and you can then play on.",
+                path=self.match.journal.path,
+                name=self.match.opponent.name,
+            )
+            self._player.notify(Notice(text, warning=True))
+        elif self.match.secret_lost and self.match.won:
             self.tell_result()
         elif self.match.secret_lost:
             text = Text("The secret of this game is lost, and your cards with it. You can only resign.")
             self._player.notify(Notice(text, warning=True))
         if move := self.match.kept_move():
             self._player.notify(KeptMoveChanged(move))
-        if self.match.state in OPEN and self.match.referee.notes:
+        if self.match.state is State.PLAYING and self.match.referee.notes:
             self.tell_result()
 
-    def _tell_ending(self) -> None:
-        """Only once the disk is seen to hold it, as `chicago verify` would find it there."""
-        match, table = self.match, self.match.table
-        match.journal.restore()
-        match.journal.replay()
-        self._show()
-        self._result = Ended(
+    def _ending(self, outcome: Outcome) -> Ended:
+        match = self.match
+        table = match.table
+        moves = table.recap()
+        return Ended(
             game=match.game,
             you=table.sons[match.seat],
             names=self._names(),
-            winner=match.outcome.winner if match.outcome else None,
+            winner=outcome.winner,
             resigned=resigned_son(match.referee),
-            recap=with_result(moves, match.referee) if (moves := table.recap()) else None,
+            recap=with_result(moves, match.referee) if moves else None,
             transcript=str(match.journal.path),
             entries=len(match.referee.entries),
             score=self._score(),
             hinted=match.journal.readable_meta().hinted,
         )
-        self._player.notify(self._result)
-        if table.resigned == match.seat and match.state not in BOTH_CLOSED:
-            self._warn_resignation_not_delivered()
 
     def _tell_cheating(self) -> None:
         match, offence = self.match, self.match.referee.offence
-        if offence is None or isinstance(self._result, Cheated):
+        if offence is None or self._told_of_cheating:
             return
+        self._told_of_cheating = True
         seat = offence.entry.body.seat
         cheat = match.table.offer.party(seat)
-        self._result = Cheated(
+        cheated = Cheated(
             name=printable(cheat.name),
             offence=Text("Entry {number}: {what}", number=offence.at, what=offence.text),
             transcript=str(match.journal.path),
@@ -202,7 +207,7 @@ class PlayerDriver:
             fingerprint=fingerprint(cheat.key),
             by_you=seat == match.seat,
         )
-        self._player.notify(self._result)
+        self._player.notify(cheated)
 
     def _warn_resignation_not_delivered(self) -> None:
         text = Text(

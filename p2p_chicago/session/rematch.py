@@ -3,8 +3,7 @@
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.channel import MessageChannel
 from p2p_chicago.session.events import Player, RematchOffered
-from p2p_chicago.session.match import Match
-from p2p_chicago.session.match_states import BOTH_CLOSED
+from p2p_chicago.session.match import COMPLETE, Match
 from p2p_chicago.session.messages import Again
 from p2p_chicago.storage.game_meta import Who
 
@@ -26,13 +25,13 @@ class RematchOffers:
 
     def send_if_due(self, channel: MessageChannel) -> None:
         """Ask once on each link that carries the match, as soon as the game is closed."""
-        if "you" in self._wanted_by and self._match.state in BOTH_CLOSED and self._asked_on is not channel:
+        if "you" in self._wanted_by and self._match.state in COMPLETE and self._asked_on is not channel:
             self._asked_on = channel
             channel.send(Again(self._match.game))
 
     def receive(self, again: Again) -> bool:
         """Return whether both players now want it."""
-        if again.game != self._match.game or self._match.state not in BOTH_CLOSED:
+        if again.game != self._match.game or self._match.state not in COMPLETE:
             return False
         self._note("opponent")
         return "you" in self._wanted_by

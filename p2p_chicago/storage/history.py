@@ -19,7 +19,7 @@ from p2p_chicago.text import Text, excerpt
 
 SHORTEST_ID = 4
 
-_JOURNAL = re.compile(r"([0-9a-f]{64})\.(host|guest)\.jsonl")
+_JOURNAL = re.compile(r"([0-9a-f]{64})\.(host|guest)\.(?:jsonl|twin)")
 _DAMAGED = Summary("?", "", False, "damaged", (0, 0), False, 0, closed=False)
 
 
@@ -73,11 +73,11 @@ class _Row(Struct, frozen=True, array_like=True):
 
 
 def _judge_open_games_again(fields: Fields) -> Fields:
-    """Version 1 counted no forced last placement. No file has this stamp; the row keeps its date."""
+    """The rule for an outcome has changed. No file has this stamp, so the row keeps only its date."""
     rows = fields.get("rows")
     for row in rows.values() if isinstance(rows, dict) else ():
         match row:
-            case [_, _, _, {"result": "unfinished"}, *_]:
+            case [_, _, _, {"result": "unfinished"}, *_] | [_, _, _, {"closed": False}, *_]:
                 row[1] = (-1, 0)
     return fields
 
@@ -86,7 +86,7 @@ class Index(Document, frozen=True):
     """`index.json` spares each listing from verifying each game again. Nothing is lost with it."""
 
     remedy = Text("Delete it.")
-    migrations = (_judge_open_games_again,)
+    migrations = (_judge_open_games_again, _judge_open_games_again)
     rows: dict[str, _Row]
 
 
@@ -100,15 +100,20 @@ def past_games(home: Home) -> list[PastGame]:
     for name, stamp in files.items():
         if not (found := _JOURNAL.fullmatch(name)):
             continue
-        journal, stem = Journal(home, found[1], "host" if found[2] == "host" else "guest"), name[:-6]
-        row, meta = known.get(name), files.get(f"{stem}.json")
+        stem = f"{found[1]}.{found[2]}"
+        transcript = f"{stem}.jsonl"
+        if name != transcript and transcript in files:  # a twin is listed only when it is alone
+            continue
+        journal = Journal(home, found[1], "host" if found[2] == "host" else "guest")
+        row = known.get(transcript)
+        meta = files.get(f"{stem}.json")
         if row is None or (row.journal, row.meta) != (stamp, meta) or row.summary.result == "damaged":
             row = _look_at(journal, stamp, meta, row)
         if f"{stem}.secret" in files and (
             row.summary.closed or row.summary.result == "cheated" or row.dropped
         ):
-            _forget_leftover_secret(home, journal)
-        rows[name] = row
+            _forget_leftover_secret(journal)
+        rows[transcript] = row
         games.append(PastGame(journal, row.when, row.summary, row.resumable, row.dropped, row.hinted))
     if rows != known:
         with suppress(StorageError):  # a read-only folder can still be listed
@@ -131,18 +136,21 @@ def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _
     elif summary.result == "unfinished":  # dropped, perhaps by a release that judged it otherwise
         with suppress(StorageError):
             summary = replace(summary, outcome=summarise(journal.replay(), journal.seat).outcome)
+    resumable = meta.summary is None and summary.result not in ("cheated", "damaged")
+    if meta.summary and meta.summary.closed and not meta.dropped:
+        with suppress(StorageError):  # the opponent can hand back what both files have lost
+            resumable = journal.needs_the_opponent()
     # Copying a folder changes the date of each file, but not its size.
     file_date = before.when if before and before.journal[0] == stamp[0] else stamp[1]
-    resumable = meta.summary is None and summary.result not in ("cheated", "damaged")
     return _Row(
         stamp, meta_stamp, meta.last_played or file_date, summary, resumable, meta.dropped, meta.hinted
     )
 
 
-def _forget_leftover_secret(home: Home, journal: Journal) -> None:
+def _forget_leftover_secret(journal: Journal) -> None:
     """A crash came between the last entry and its removal. That entry must be safe first."""
-    with suppress(StorageError), explained(journal.path):
-        home.disk.sync(journal.path)
+    with suppress(StorageError):
+        journal.sync()
         journal.forget_secret()
 
 

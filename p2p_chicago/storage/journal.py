@@ -1,16 +1,24 @@
-"""One seat's files for one game: the transcript, the secret, and what else is known of it."""
+"""One seat's files for one game: the transcript, its twin, the secret, and what else is known of it.
+
+Each record goes to the twin and then to the transcript, so that either can mend the other. Whenever the
+two are not as we left them, all that they hold is merged with what we hold. A line that a file loses by
+this, be it damage or a move that the game never took, goes to the aside file, which is never read or sent.
+"""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.records import Bytes32, Record, Seat
+from p2p_chicago.fairplay.encoding import encode
+from p2p_chicago.fairplay.merge import merge
+from p2p_chicago.fairplay.records import Bytes32, Close, Entry, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.transcript import NotATranscript, dump
+from p2p_chicago.fairplay.refusals import Refusal
+from p2p_chicago.fairplay.transcript import NotATranscript, dump, read
 from p2p_chicago.storage.disk import DamagedJournal, StorageError, explained
 from p2p_chicago.storage.documents import DamagedFile, Document, load, save
 from p2p_chicago.storage.game_meta import GameMeta, ResumeInfo, Summary
@@ -29,18 +37,30 @@ class SecretFile(Document, frozen=True):
 
 
 class Journal:
-    """Once created or recovered it remembers its files, and writes again any that somebody deletes."""
+    """Once created or opened it remembers its files, and writes again any that somebody deletes."""
 
     def __init__(self, home: Home, game: str, seat: Seat) -> None:
-        self.game, self.seat = game, seat
-        self._home, self._disk = home, home.disk
+        self.game = game
+        self.seat = seat
+        self._home = home
+        self._disk = home.disk
         self._release: Callable[[], None] | None = None
+        #: What both the twin and the transcript hold, unless somebody else has changed them.
         self._written: bytes | None = None
         self._documents: dict[Path, Document] = {}
+        #: Entries that follow one which both files have lost. They stay in the files until it comes back.
+        self.beyond_gap: tuple[Entry, ...] = ()
+        #: Whether the opponent is known to hold more than our chain, so that signing could be an offence.
+        self.has_gap = False
 
     @cached_property
     def path(self) -> Path:
         return self._home.games / f"{self.game}.{self.seat}.jsonl"
+
+    @cached_property
+    def _copies(self) -> tuple[Path, Path]:
+        """The twin comes first: nobody opens or sends it, so it is the likelier to be whole."""
+        return self.path.with_suffix(".twin"), self.path
 
     @cached_property
     def _secret(self) -> Path:
@@ -64,80 +84,111 @@ class Journal:
     def unlock(self) -> None:
         if self._release:
             self._release()
-        self._release, self._written, self._documents = None, None, {}
+        self._release = None
+        self._forget_files()
 
     def create(self, first: Record, secret: bytes, resume_info: ResumeInfo) -> None:
-        """The transcript comes last, so that a game never exists without its secret."""
+        """The records come last, so that a game never exists without its secret."""
         self._save(self._secret, SecretFile(value=secret.hex()))
         self._save(self._meta, GameMeta(resume_info=resume_info, last_played=time.time()))
         self.rewrite([first])
 
+    def exists(self) -> bool:
+        return any(self._read(path) is not None for path in self._copies)
+
     def data(self) -> bytes | None:
-        with explained(self.path):
-            return self._disk.read(self.path)
+        """The transcript's bytes."""
+        return self._read(self.path)
 
-    def replay(self) -> Referee:
-        """Read it as `chicago verify` would, less a torn last line, which was never sent.
-
-        It may be the opponent's copy, cut short, so it is refused unless it leads up to the mark.
-        """
+    def replay(self, held: Iterable[Record] = ()) -> Referee:
+        """The game as `held` and the files give it together. Nothing is written."""
         meta = self.readable_meta()  # first, because another process writes it last
-        data = self.data() or b""
-        try:
-            audit = Audit([("", data)])
-            if audit.problem and not data.endswith(b"\n") and b"\n" in data:
-                audit = Audit([("", data[: data.rindex(b"\n") + 1])])
-        except NotATranscript as error:
-            raise self._damaged(error.text) from None
-        if audit.problem and audit.verdict != "cheated":
-            raise self._damaged(audit.problem.text)
-        if audit.referee is None or audit.referee.table.game != self.game:
-            raise self._damaged(Text("It holds another game."))
-        if not (meta.mark.complete(audit.referee) and meta.is_reached_by(audit.referee)):
-            raise self._damaged(Text("It stops before the last move that you signed or saw."))
-        if meta == GameMeta() and audit.referee.table.turn and not audit.referee.offence:
-            with explained(self._secret):
-                if self._disk.read(self._secret) is None:  # as after a close, so this may be any part of it
-                    raise self._damaged(Text("It has no end, and the game's other files are gone."))
-        return audit.referee
+        files = dict.fromkeys(self._read(path) for path in self._copies)
+        merged = merge(self.game, [*held, *meta.records, *_sound_records(files)])
+        if merged is None:
+            raise DamagedJournal(
+                Text(
+                    "{path} has lost its first line, and was left as it is. It mends itself when you next "
+                    "meet that opponent. To put the game away: chicago games --drop {game}",
+                    path=self.path,
+                    game=self.game[:8],
+                )
+            )
+        referee = merged.referee
+        was_closed = meta.summary is not None and meta.summary.closed
+        self.beyond_gap = merged.beyond_gap
+        answered = any(entry.body.seat != self.seat for entry in merged.beyond_gap)
+        self.has_gap = answered or (was_closed and referee.table.turn is not None and not referee.offence)
+        return referee
 
-    def recover(self, referee: Referee) -> None:
-        """Leave on the disk just what `replay` gave. Sync it: a crash may have come first."""
-        data = dump(referee.records())
-        with explained(self.path):
-            if data != self.data():
-                self._disk.put(self.path, data)
-            self._disk.sync(self.path)
-            self._disk.sync_folder(self.path.parent)
-        self._written = data
-        self._mark(referee.records())
+    def open(self, held: Iterable[Record] = ()) -> Referee:
+        """Merge, and leave the result safe in both files. The caller holds the lock."""
+        referee = self.replay(held)
+        self.keep(referee)
+        self.sync()  # a crash may have come between an earlier write and its sync
+        if (meta := self.readable_meta()).records:
+            self._save(self._meta, replace(meta, records=()))
+        return referee
+
+    def refresh(self, referee: Referee) -> Referee:
+        """Merge again if the files were changed behind our back. Return `referee` if that adds nothing."""
+        if self.has_gap or self.beyond_gap or any(self._read(path) != self._written for path in self._copies):
+            merged = self.open(referee.records())
+            if merged.records() != referee.records():
+                return merged
+        self._restore_documents()
+        return referee
+
+    def mend(self) -> None:
+        """Make the transcript whole from its twin, if that can be done now."""
+        with suppress(StorageError):
+            twin, transcript = map(self._read, self._copies)
+            if twin not in (None, transcript):
+                self.lock()
+                try:
+                    self.open()
+                finally:
+                    self.unlock()
+
+    def needs_the_opponent(self) -> bool:
+        """Whether a game that was closed has since lost entries that its twin cannot give back."""
+        twin, transcript = map(self._read, self._copies)
+        if twin != transcript or (twin or b"").count(encode(Close())) != 2:  # this spares most games a replay
+            self.replay()
+        return self.has_gap
 
     def append(self, record: Record) -> None:
-        self.restore()
+        """The caller has just called `refresh`, so each file ends with a whole line."""
         line = dump([record])
-        with explained(self.path):
-            self._disk.append(self.path, line)
-            self._disk.sync(self.path)
+        for path in self._copies:
+            with explained(path):
+                self._disk.append(path, line)
+                self._disk.sync(path)
         if self._written is not None:
             self._written += line
-        self._mark([record])
 
-    def rewrite(self, records: Iterable[Record]) -> None:
+    def keep(self, referee: Referee) -> None:
+        """Write that game to both files. A chain that both have closed makes its notes void."""
+        records = referee.records()
+        void = [] if referee.table.turn else [record for record in records if isinstance(record, Note)]
+        self.rewrite([*(record for record in records if record not in void), *self.beyond_gap], void)
+
+    def rewrite(self, records: Iterable[Record], void: Iterable[Record] = ()) -> None:
         data = dump(records)
-        with explained(self.path):
-            self._disk.put(self.path, data)
+        outdated = {path: old for path in self._copies if (old := self._read(path)) != data}
+        self._set_aside(filter(None, outdated.values()), kept=data + dump(void))
+        for path in outdated:
+            with explained(path):
+                self._disk.put(path, data)
         self._written = data
 
-    def restore(self) -> None:
-        """Write again whatever was deleted or changed behind our back."""
-        if self._written is None:
-            return
+    def sync(self) -> None:
+        for path in self._copies:
+            if self._read(path) is not None:
+                with explained(path):
+                    self._disk.sync(path)
         with explained(self.path):
-            for path, document in self._documents.items():
-                if self._disk.read(path) is None:
-                    save(self._disk, path, document)
-            if self.data() != self._written:
-                self._disk.put(self.path, self._written)
+            self._disk.sync_folder(self.path.parent)
 
     def secret(self) -> bytes | None:
         if stored := load(self._disk, self._secret, SecretFile):
@@ -161,51 +212,55 @@ class Journal:
             return GameMeta()
 
     def update_meta(self, **changes: object) -> None:
-        """It also dates the game. Once there is a summary, nothing changes any more."""
-        self.restore()
+        """It also dates the game. Once there is a summary, only `finish` changes anything."""
+        self._restore_documents()
         if (meta := self.readable_meta()).summary is None:
             self._save(self._meta, replace(meta, **{"last_played": time.time(), **changes}))
 
     def finish(self, summary: Summary, **changes: object) -> None:
         """The invite in `resume_info` is a secret that is no longer needed."""
-        self.update_meta(summary=summary, resume_info=None, kept_move=None, **changes)
+        meta = self.readable_meta()
+        if meta.summary != summary or changes:
+            done = {"summary": summary, "resume_info": None, "kept_move": None, "last_played": time.time()}
+            self._save(self._meta, replace(meta, **done | changes))
 
     def discard(self) -> None:
         """For an offer that never became a game."""
-        self._written, self._documents = None, {}
+        self._forget_files()
         with explained(self.path):
-            for path in (self.path, self._secret, self._meta):
+            for path in (*self._copies, self._secret, self._meta):
                 self._disk.remove(path)
             self._disk.sync_folder(self.path.parent)
 
-    def _mark(self, records: list[Record]) -> None:
-        """Before any record of ours is sent."""
-        meta = self.readable_meta()
-        if meta.summary is None and (mark := meta.mark.after(records, self.seat)) != meta.mark:
-            self._save(self._meta, replace(meta, mark=mark))
+    def _set_aside(self, files: Iterable[bytes], kept: bytes) -> None:
+        known = {b"", *kept.split(b"\n")}
+        lines = dict.fromkeys(line.rstrip(b"\r") for data in files for line in data.split(b"\n"))
+        if lost := b"".join(line + b"\n" for line in lines if line not in known):
+            path = self.path.with_suffix(".aside")
+            with explained(path):
+                self._disk.append(path, b"\n" + lost)  # a crash may have left its last line open
+                self._disk.sync(path)
+                self._disk.sync_folder(path.parent)
+
+    def _restore_documents(self) -> None:
+        for path, document in self._documents.items():
+            if self._read(path) is None:
+                save(self._disk, path, document)
+
+    def _forget_files(self) -> None:
+        self._written = None
+        self._documents = {}
+
+    def _read(self, path: Path) -> bytes | None:
+        with explained(path):
+            return self._disk.read(path)
 
     def _save(self, path: Path, document: Document) -> None:
         save(self._disk, path, document)
         self._documents[path] = document
 
-    def _damaged(self, why: Text) -> DamagedJournal:
-        meta = self.readable_meta()
-        if meta.mark.entries or meta.summary:
-            remedy = Text("Restore it, or put your opponent's whole copy in its place.")
-        else:
-            remedy = Text(
-                "Restore it. Put your opponent's copy in its place only if you trust them: "
-                "with one that is cut short, they could make you look like a cheat."
-            )
-        if meta.summary is None:
-            remedy = Text(
-                "{remedy} Failing that: chicago games --drop {game}", remedy=remedy, game=self.game[:8]
-            )
-        return DamagedJournal(
-            Text(
-                "{path} is damaged, and was left as it is. {why} {remedy}",
-                path=self.path,
-                why=why,
-                remedy=remedy,
-            )
-        )
+
+def _sound_records(files: Iterable[bytes | None]) -> Iterator[Record]:
+    for data in files:
+        with suppress(NotATranscript):
+            yield from (record for _line, record in read(data or b"") if not isinstance(record, Refusal))

@@ -46,7 +46,7 @@ def test_games_says_whose_turn_it_is_and_who_has_won():
 def test_resume_shows_the_hand_and_takes_a_resignation_with_nobody_there():
     store(home_of("host"), pair := waiting_for("host"))
     done = chicago("resume", "--plain", input=b"say farewell\nresign\nyes\nquit\n")
-    assert done.returncode == 3 and "Your cards" in done.stdout and "You have resigned" in done.stdout
+    assert done.returncode == 0 and "Your cards" in done.stdout and "that you resigned" in done.stdout
     assert listed()[pair.table.game]["outcome"] == {"winner": "opponent", "by": "resignation"}
 
 
@@ -54,7 +54,8 @@ def test_a_damaged_journal_does_not_block_a_bare_resume():
     home = home_of("host")
     store(home, pair := waiting_for("host"))
     damaged = store(home, waiting_for("host", 1))
-    damaged.path.write_bytes(damaged.data().replace(b'"number":3', b'"number":4'))
+    for path in damaged.path, damaged.path.with_suffix(".twin"):
+        path.write_bytes(path.read_bytes().replace(b'"number":0', b'"number":4'))
     assert f"chicago resume {pair.table.game[:8]}" in chicago("resume", "--plain").stdout
     done = chicago("resume", damaged.game[:8], "--plain")
     assert done.returncode == 5 and "left as it is" in done.stderr

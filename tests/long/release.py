@@ -1,4 +1,4 @@
-"""Each earlier release against the working tree, by the command line alone. Run by scripts/check-release."""
+"""What each earlier release stored, opened by the working tree. Run by scripts/check-release."""
 
 import json
 import os
@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.net.parts import closed_port, mailbox_server, transit_relay
-from tests.net.processes import PATIENCE, Terminals, with_operators
+from tests.net.parts import mailbox_server, transit_relay
+from tests.net.processes import PATIENCE, Terminals
 
 RELEASES = Path(os.environ["RELEASES"])
 PYTHONS = {"new": (sys.executable,)}
@@ -70,84 +70,85 @@ def test_the_two_versions_are_different_installations(release):
     assert Path(look_up("new", "__file__")).parents[1] == Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("by", ["invite", "address"])
-@pytest.mark.parametrize("hosts, joins", [("old", "new"), ("new", "old")])
-def test_a_whole_game(start, tmp_path, hosts, joins, by):
-    host = start(hosts, "Léa", *HOST)
-    listening = host.wait_for("listening")
-    guest = start(
-        joins, "Tom", "join", listening["invite"] if by == "invite" else f"127.0.0.1:{listening['port']}"
-    )
+def interrupted(start):
+    """The id of a game that two copies of the release began, and were killed in."""
+    host = start("old", "Léa", *HOST, *UNHURRIED)
+    guest = start("old", "Tom", "join", host.wait_for("listening")["invite"], *UNHURRIED)
+    game = guest.wait_for("started")["game"]
+    guest.moves(5)
+    host.kill()
+    guest.kill()
+    return game
+
+
+def test_a_finished_game_is_listed_and_verified_as_it_was(start, tmp_path):
+    host = start("old", "Léa", *HOST)
+    guest = start("old", "Tom", "join", host.wait_for("listening")["invite"])
     assert_both_versions_verify(host, guest, tmp_path)
+    old, new = (ask(version, tmp_path / "Léa", "games") for version in ("old", "new"))
+    assert known_to(old, new) == old
 
 
 @pytest.mark.parametrize("hosts, joins", [("old", "new"), ("new", "old")])
-def test_a_game_by_code_and_another_by_meeting_again(start, tmp_path, release, hosts, joins):
+def test_a_peer_on_the_release_is_told_who_must_upgrade(start, hosts, joins):
+    host = start(hosts, "Léa", *HOST)
+    guest = start(joins, "Tom", "join", f"127.0.0.1:{host.wait_for('listening')['port']}")
+    told = guest.failure()
+    assert "protocol 2" in told
+    assert ("You must upgrade" in told) == (joins == "old")
+
+
+def test_an_open_game_is_resumed_after_an_upgrade(start, tmp_path):
+    game = interrupted(start)
+    host, guest = start("new", "Léa", "resume"), start("new", "Tom", "resume")
+    assert all(player.wait_for("started")["resumed"] for player in (host, guest))
+    assert assert_both_versions_verify(host, guest, tmp_path)["game"] == game
+    for player in ("Léa", "Tom"):
+        listed = ask("new", tmp_path / player, "games")
+        assert (listed["game"], listed["resumable"]) == (game, False)
+
+
+def test_moves_that_only_the_mark_holds_are_kept(start, tmp_path, release):
+    if release != "1.2.0":
+        pytest.skip("it has no mark")
+    game = interrupted(start)
+    side_file = tmp_path / "Léa" / "games" / f"{game}.host.json"
+    marked = json.loads(side_file.read_text(encoding="utf-8"))["mark"]["entries"]
+    for transcript in tmp_path.glob(f"*/games/{game}.*.jsonl"):
+        lines = transcript.read_bytes().splitlines(keepends=True)
+        transcript.write_bytes(b"".join(lines[: marked[0]["body"]["number"]]))
+    host, guest = start("new", "Léa", "resume"), start("new", "Tom", "resume")
+    assert_both_versions_verify(host, guest, tmp_path)
+    played = list(map(json.loads, side_file.with_suffix(".jsonl").read_bytes().splitlines()))
+    assert all(entry in played for entry in marked)
+
+
+def test_friends_who_met_by_a_code_meet_by_name_after_an_upgrade(start, tmp_path, release):
     if release == "1.0.0":
         pytest.skip("it has no codes")
     with mailbox_server(tmp_path) as mailbox, transit_relay() as relay:
         own = ("--mailbox", mailbox.url, "--no-direct")
-        host = start(hosts, "Léa", "host", "--relay", relay.address, *own)
-        guest = start(joins, "Tom", "join", host.wait_for("listening")["code"], *own)
+        host = start("old", "Léa", "host", "--relay", relay.address, *own)
+        guest = start("old", "Tom", "join", host.wait_for("listening")["code"], *own)
         assert_both_versions_verify(host, guest, tmp_path)
-        host, guest = start(hosts, "Léa", "meet", "Tom"), start(joins, "Tom", "meet", "Léa")
-        assert_both_versions_verify(host, guest, tmp_path)
-
-
-def test_the_release_reads_an_invite_that_names_a_websocket_relay(start, tmp_path):
-    with closed_port() as dead:
-        host = start("new", "Léa", *HOST, "--relay", f"wss://127.0.0.1:{dead}/relay")
-        guest = start("old", "Tom", "join", host.wait_for("listening")["invite"])
+        host, guest = start("new", "Léa", "meet", "Tom"), start("new", "Tom", "meet", "Léa")
         assert_both_versions_verify(host, guest, tmp_path)
 
 
-def test_the_release_joins_by_an_invite_with_two_relays_of_which_the_first_is_down(start, tmp_path):
-    with Terminals(tmp_path) as terminals, transit_relay() as relay, closed_port() as dead:
-        public = with_operators((dead, dead), (dead, relay.port))
-        host = terminals("Léa", "host", "--internet", "--no-direct", **public)
-        guest = start("old", "Tom", "join", host.wait_for("listening")["invite"])
-        assert_both_versions_verify(host, guest, tmp_path)
-
-
-@pytest.mark.parametrize("hosts, joins", [("new", "old"), ("old", "new"), ("new", "new")])
-def test_a_game_begun_on_the_release_is_resumed_after_an_upgrade(start, tmp_path, hosts, joins):
-    host = start("old", "Léa", *HOST, *UNHURRIED)
-    guest = start("old", "Tom", "join", host.wait_for("listening")["invite"], *UNHURRIED)
-    game = guest.wait_for("started")["game"]
-    guest.moves(5)
-    host.kill()
-    guest.kill()
-
-    host = start(hosts, "Léa", "resume")
-    host.wait_for("listening")
-    guest = start(joins, "Tom", "resume")
-    assert all(player.wait_for("started")["resumed"] for player in (host, guest))
-    assert assert_both_versions_verify(host, guest, tmp_path)["game"] == game
-    for version, player in (hosts, "Léa"), (joins, "Tom"):
-        listed = ask(version, tmp_path / player, "games")
-        assert (listed["game"], listed["resumable"]) == (game, False)
-
-
-@pytest.mark.parametrize("lea, tom", [("new resume", "old resume"), ("old resume", "new meet Léa")])
-def test_a_game_is_resumed_after_the_other_hosted_a_later_one(start, tmp_path, release, lea, tom):
+@pytest.mark.parametrize("tom", ["resume", "meet Léa"])
+def test_a_game_is_resumed_after_the_other_hosted_a_later_one(start, tmp_path, release, tom):
     if release == "1.0.0":
         pytest.skip("it stores no meeting")
-    host = start("old", "Léa", *HOST, *UNHURRIED)
-    guest = start("old", "Tom", "join", host.wait_for("listening")["invite"], *UNHURRIED)
-    game = guest.wait_for("started")["game"]
-    guest.moves(5)
-    host.kill()
-    guest.kill()
-    # Out of sight, or the bots would carry it on.
-    aside = {path: path.with_name(f"aside-{path.name}") for path in tmp_path.glob(f"*/games/{game}.*")}
-    for path, hidden in aside.items():
-        path.rename(hidden)
+    game = interrupted(start)
+    # The game is put out of sight, or the bots would carry it on.
+    hidden = {path: path.with_name(f"hidden-{path.name}") for path in tmp_path.glob(f"*/games/{game}.*")}
+    for path, elsewhere in hidden.items():
+        path.rename(elsewhere)
     host = start("old", "Tom", *HOST)
     guest = start("old", "Léa", "join", host.wait_for("listening")["invite"])
     assert [player.process.wait(PATIENCE) for player in (host, guest)] == [0, 0]
-    for path, hidden in aside.items():
-        hidden.rename(path)
+    for path, elsewhere in hidden.items():
+        elsewhere.rename(path)
 
-    (leas, *hers), (toms, *his) = lea.split(), tom.split()
-    players = start(leas, "Léa", *hers), start(toms, "Tom", *his)
+    players = start("new", "Léa", "resume"), start("new", "Tom", *tom.split())
     assert assert_both_versions_verify(*players, tmp_path)["game"] == game

@@ -9,7 +9,6 @@ from p2p_chicago.session.channel import DEAD_SECONDS
 from p2p_chicago.session.chat import MOST_KEPT
 from p2p_chicago.session.events import (
     Began,
-    Decided,
     Ended,
     KeptMoveChanged,
     Resign,
@@ -76,7 +75,7 @@ async def test_resigning_alone_is_a_loss_at_once_and_reaches_them_at_any_meeting
     harness, pair, autojump_clock
 ):
     lea = await alone(harness, Resign())
-    assert lea.saw(Decided) and harness.games("host")[0].summary.outcome == OwnOutcome(
+    assert lea.saw(Ended) and harness.games("host")[0].summary.outcome == OwnOutcome(
         "opponent", "resignation"
     )
     lea, tom = await harness.both(0)

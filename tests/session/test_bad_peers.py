@@ -103,7 +103,7 @@ async def test_a_flood_is_neither_kept_nor_answered(harness, autojump_clock):
     lea, tom, signer, accept = await dealt(harness)
     before = harness.games("host")[0].journal.data()
     for _ in range(500):
-        await tom.send(Chat("spam"), accept, Head(accept.body.game, 1, ZERO))
+        await tom.send(Chat("spam"), accept, Head(accept.body.game, (ZERO,)))
     await settle()
     assert (len(lea.saw(Said)), len(lea.saw(Notice)), len(lea.events)) == (30, 1, 33)
     assert harness.games("host")[0].journal.data() == before
@@ -161,6 +161,6 @@ async def test_denying_an_offer_and_then_claiming_it_destroys_nothing(harness, a
 
 async def test_a_false_head_does_not_stop_us_signing(harness, autojump_clock):
     _, tom, signer, accept = await dealt(harness)
-    await tom.send(Head(accept.body.game, 9999, ZERO), signer.routine())
+    await tom.send(Head(accept.body.game, (ZERO,) * 99), signer.routine())
     with trio.fail_after(5):
         assert (await tom.receive()).body.number == 4

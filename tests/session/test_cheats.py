@@ -3,7 +3,6 @@
 from functools import cache
 
 import pytest
-import trio
 from msgspec.structs import replace
 
 from p2p_chicago.fairplay.encoding import sign_entry
@@ -11,18 +10,17 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import Close, Open, ResignAction
 from p2p_chicago.fairplay.refusals import Damaged
-from p2p_chicago.net.link import LinkLost
 from p2p_chicago.session.events import (
     AdmitKnown,
     Cheated,
     Decided,
     Ended,
+    KeptMoveChanged,
     NewGame,
     Notice,
     Resign,
 )
-from p2p_chicago.session.match import MOST_BROKEN_PROMISES
-from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Ping, Proposal
+from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal
 from p2p_chicago.storage.game_meta import OwnOutcome
 from p2p_chicago.storage.history import Score, score
 from p2p_chicago.ui.wording.results import tell_cheating
@@ -55,7 +53,8 @@ def guests_turn(pair):
 
 
 def head(pair, count=None):
-    return Head(pair.table.game, count or len(pair.entries), pair.referees["host"].hashes[-1])
+    hashes = pair.referees["host"].hashes
+    return Head(pair.table.game, tuple([*hashes, *[ZERO] * 9][: count or len(hashes)]))
 
 
 async def resumed(harness, pair, count=None, **changes):
@@ -151,33 +150,20 @@ def signed_since(harness, pair):
     return len(stored(harness).journal.replay().entries) - len(pair.entries)
 
 
-async def test_an_impossible_head_costs_the_link_and_we_sign_at_once(harness, autojump_clock):
-    lea, _ = await resumed(harness, pair := hosts_move(), count=999)
-    assert signed_since(harness, pair) and "claimed moves" in notices(lea) and lea.result is None
-
-
-async def test_a_likely_head_is_believed_for_half_a_minute(harness, autojump_clock):
+async def test_a_false_head_only_keeps_a_move_waiting_until_a_true_one_comes(harness, autojump_clock):
     pair = hosts_move()
     lea, tom = await resumed(harness, pair, count=len(pair.entries) + 1)
-    for _ in range(6):
-        await tom.send(Ping())
-        await settle(4)
-    assert not signed_since(harness, pair) and "claims moves" in notices(lea)
-    await settle(6)
+    assert lea.saw(KeptMoveChanged) and not signed_since(harness, pair)
+    await tom.link.aclose()
+    await calling_back(harness, pair)
     assert signed_since(harness, pair)
-    with pytest.raises(LinkLost), trio.fail_after(1):
-        while True:
-            await tom.receive()
 
 
-async def test_hanging_up_after_each_false_head_does_not_keep_us_from_signing(harness, autojump_clock):
-    pair = hosts_move()
-    _, tom = await resumed(harness, pair, count=len(pair.entries) + 1)
-    for _ in range(MOST_BROKEN_PROMISES):
-        assert not signed_since(harness, pair)
-        await tom.link.aclose()
-        tom = await calling_back(harness, pair, len(pair.entries) + 1)
-    assert signed_since(harness, pair)
+async def test_a_false_head_does_not_keep_us_from_winning(harness, autojump_clock):
+    pair = won_by_host(last_tile, lambda pair: pair.table.turn == ("host", "decide"))
+    lea, _ = await resumed(harness, pair, count=len(pair.entries) + 1)
+    await settle(4)
+    assert lea.saw(Ended)[0].winner == pair.table.sons["host"]
 
 
 @pytest.mark.parametrize("leaves", [True, False])

@@ -9,7 +9,7 @@ from p2p_chicago.session import events
 from p2p_chicago.session.conversation import Declined
 from p2p_chicago.session.events import CarryOn, Ended, LinkChanged, SessionResult
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
 from p2p_chicago.storage.history import Score
 from tests.session.harness import ScriptedPlayer, notices, settle
 
@@ -123,7 +123,7 @@ async def test_a_resignation_made_alone_ends_the_game_at_the_next_meeting(harnes
     lea = harness.seat("host", ScriptedPlayer(0), resume=True)
     lea.asks(events.Resign())
     await harness.leave(lea)
-    assert lea.saw(events.Decided)[0].outcome.by == "resignation" and lea.result.resigned
+    assert harness.games("host")[0].summary.outcome == OwnOutcome("opponent", "resignation")
     _, tom = await harness.both(0, resume=True)
     assert tom.saw(Ended)[0].winner == tom.saw(Ended)[0].you
 

@@ -1,4 +1,8 @@
-"""A real session against an opponent who, by seed, sends anything at all, in a game and at later meetings."""
+"""A real session against an opponent who, by seed, sends anything at all, in a game and at later meetings.
+
+Between meetings the honest player's files are damaged, replaced by the cheat's copy, synced with an older
+folder, or put back to a backup. After a backup, and only then, the cheat must hand the game back.
+"""
 
 import math
 import random
@@ -26,12 +30,12 @@ from p2p_chicago.session.events import Began, Cheated, Decided, Ended, Leave, Re
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal, Resume
 from p2p_chicago.session.session import run_session
-from p2p_chicago.storage.disk import DamagedJournal
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from tests.pair import IDENTITIES, NAMES
 from tests.session.harness import RawPeer
+from tests.simulation import setbacks
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.network import PEERS, Dialer, Listener, Network
 from tests.simulation.world import FOLDER, run_seeded
@@ -57,11 +61,13 @@ class Game:
         self.withholds_last_tile = False
         #: The length of the copy that was handed over, if the cheat is to say that the game stops there.
         self.pretends = None
+        #: The referee of the game as it was played, if the honest player has since gone back to a backup.
+        self.owed = None
         #: Each entry that the honest player has sent, by its game and number.
         self.theirs = {}
 
     def head(self):
-        return Head(self.id, len(self.referee.entries), self.referee.hashes[-1])
+        return Head(self.id, tuple(self.referee.hashes))
 
 
 class Cheat:
@@ -72,11 +78,15 @@ class Cheat:
         self._early, self._late = dice.choice([0, 0.05, 0.15, 0.3]), dice.choice([0, 0.2, 0.5])
         tricks = [name for name in vars(Cheat) if name.startswith("_trick_")]
         self._tricks = dice.sample(tricks, dice.randint(1, len(tricks)))
-        #: The chance that, between meetings, the cheat's copy takes the place of a damaged journal.
-        self.copies = dice.choice([0, 0.5])
+        #: The chance that something happens to the honest player's files between two meetings.
+        self.setbacks = dice.choice([0, 0.8])
+        self.only_setback = None
         if only:
-            self._early, self._late, self.copies = 0, 0.3, "cut_copy" in only
-            self._tricks = [f"_trick_{name}" for name in only if name != "cut_copy"]
+            self._early = 0.15 if "gap" in only else 0  # a gap matters only in a game that is left open
+            self._late = 0.3
+            self.only_setback = next((name for name in only if name in SETBACKS), None)
+            self.setbacks = bool(self.only_setback)
+            self._tricks = [f"_trick_{name}" for name in only if name not in SETBACKS]
         self._peer = self._game = self._offered = None
 
     async def attend(self, connector, listening):
@@ -135,8 +145,8 @@ class Cheat:
                     assert first == message, "the honest player signed twice"
                 with suppress(Refusal):  # after a trick, their chain may differ from ours
                     self._game.referee.take(message)
-            case Head(entries=count) if self._game:
-                await self._send(*self._game.referee.entries[count:])
+            case Head(hashes=hashes) if self._game and not self._game.owed:
+                await self._send(*self._game.referee.entries[len(hashes) :])
 
     def _begin(self, first, seat, secret):
         game = self._game = Game(first, seat)
@@ -145,9 +155,11 @@ class Cheat:
 
     async def _carry_on(self, game):
         self._game = game
+        if played := game.owed:
+            await self._send(Head(game.id, tuple(played.hashes)), *played.notes.values(), *played.entries[1:])
         if length := game.pretends:
             game.pretends = None
-            await self._send(Head(game.id, length, game.referee.hashes[length - 1]))
+            await self._send(Head(game.id, tuple(game.referee.hashes[:length])))
             await self._trick_resign_and_think()
         if self.dice.random() < 0.5:
             await getattr(self, self.dice.choice(self._tricks))()
@@ -186,8 +198,9 @@ class Cheat:
         await self._send(self.dice.choice([*wrong, messages.Again(game.id), messages.Bye()]))
 
     async def _trick_false_head(self):
-        count = len(self._game.referee.entries)
-        await self._send(Head(self._game.id, self.dice.choice([0, 1, count, count + 1, 999]), ZERO))
+        hashes = self._game.referee.hashes
+        false = [*hashes[: self.dice.randint(0, len(hashes))], *[ZERO] * self.dice.choice([0, 1, 20, 999])]
+        await self._send(Head(self._game.id, tuple(false)))
 
     async def _trick_fork(self):
         """Sign one of our entries again, most often the last: as a resignation, or with a mark."""
@@ -266,8 +279,10 @@ class HonestPlayer:
         self.intents, self._intents = trio.open_memory_channel(math.inf)
         self._resigns_after = dice.choice([3, 12, *[math.inf] * 6])
         self._resigns_when = dice.choice([_cannot_be_caught, _one_corner_is_left, None, None])
-        #: The games whose journal is a copy: refused, and taken.
-        self.refused, self._copied = set(), set()
+        self.contents = home.disk.contents
+        #: The folder as it was at some moment of an earlier meeting.
+        self.spare = None
+        self.suffered = []
 
     def notify(self, event):
         assert not (isinstance(event, Cheated) and event.by_you), "the honest player was blamed"
@@ -280,28 +295,25 @@ class HonestPlayer:
             self.look()
 
     def _see(self, view):
+        if self._dice.random() < 0.1:
+            self.spare = self.contents.copy()
         if _cannot_be_caught(view) and not self._resigned:
             self.outcomes[self._game] = "you"  # seen on the board, whatever the files will say
         if len(view.history) >= self._resigns_after or (self._resigns_when and self._resigns_when(view)):
             self._resigns_after, self._resigns_when, self._resigned = math.inf, None, True
             self.intents.send_nowait(Resign())
 
-    def take_copy(self, game, copy):
-        """As the message about a damaged journal advises."""
-        self._home.disk.put(game.journal.path, copy)
-        try:
-            game.journal.replay()
-        except DamagedJournal:
-            self.refused.add(game.id)
-        else:  # what only the lost journal proved is lost with it
-            self.outcomes.pop(game.id, None)
-            self._closed.pop(game.id, None)
-            self._copied.add(game.id)
+    def games(self):
+        return [game for game in self.look() if game.summary.accepted]
+
+    def forget(self, game):
+        """What only the files that went back had proved is lost, until the cheat hands it back."""
+        self.outcomes.pop(game, None)
+        self._closed.pop(game, None)
 
     def look(self):
-        # Having no outcome is better than having lost: two resignations cancel out.
         worth = {"opponent": 0, "open": 1, None: 2, "you": 3}
-        games = [game for game in past_games(self._home) if game.id not in self.refused]
+        games = past_games(self._home)
         for game in games:
             now = game.summary.outcome.winner if game.summary.outcome else "open"
             before = self.outcomes.get(game.id, "open")
@@ -310,7 +322,7 @@ class HonestPlayer:
             self.outcomes[game.id] = now
             assert game.summary.result != "damaged", "the journal was damaged"
             if game.summary.closed or game.id in self._closed:
-                held = game.summary, game.id in self._copied or game.journal.data()
+                held = game.summary, game.journal.replay().entries
                 assert self._closed.setdefault(game.id, held) == held, "a closed game was changed"
         return games
 
@@ -361,19 +373,71 @@ async def _meet(home, player, cheat, dice):
         nursery.cancel_scope.cancel()
 
 
+def _take_cut_copy(player, cheat, dice):
+    game = dice.choice(player.games())
+    if game.id in cheat.games:
+        player.contents.plant(game.journal.path.with_suffix(".twin"), dump(game.journal.replay().records()))
+        player.contents.plant(game.journal.path, cheat.cut_copy(game.id))
+
+
+def _damage(player, cheat, dice):
+    dice.choice(setbacks.MENDED_BY_THE_TWIN)(player, dice)
+
+
+def _sync_one_file(player, cheat, dice):
+    game = dice.choice(player.games())
+    whole = dump(game.journal.replay().records())
+    fresh, stale = dice.sample(setbacks.copies_of(game), 2)
+    if player.spare and player.spare.data(stale):
+        player.contents.plant(fresh, whole)
+        player.contents.plant(stale, player.spare.data(stale))
+
+
+def _lose_one_entry_twice(player, cheat, dice):
+    """The cheat is free to withhold it, and to say that the game stops there."""
+    game = dice.choice(player.games())
+    referee = game.journal.replay()
+    theirs = max(entry.body.number for entry in referee.entries if entry.body.seat != game.journal.seat)
+    # Without a later entry of the cheat's, nothing shows that there is a gap, and the files are a backup.
+    if game.id in cheat.games and not game.summary.outcome and theirs > 2:
+        lost = dice.randrange(2, theirs)
+        setbacks.lose_entry(player.contents, game, lost)
+        cheat.games[game.id].pretends = lost
+
+
+def _go_back(player, cheat, dice):
+    """To a backup, or to the other computer."""
+    game = dice.choice(player.games())
+    played = game.journal.replay()
+    has_backup = player.spare and player.spare.data(game.journal.path)
+    if has_backup and game.id in cheat.games and not game.journal.beyond_gap:
+        before = cheat.games[game.id].owed
+        if before is None or set(before.hashes) <= set(played.hashes):
+            cheat.games[game.id].owed = played
+        player.forget(game.id)
+        for suffix in (".twin", ".jsonl", ".json", ".secret"):
+            path = game.journal.path.with_suffix(suffix)
+            player.contents.plant(path, player.spare.data(path))
+
+
+SETBACKS = {
+    "cut_copy": _take_cut_copy,
+    "damage": _damage,
+    "sync": _sync_one_file,
+    "gap": _lose_one_entry_twice,
+    "backup": _go_back,
+}
+
+
 async def _run(seed, only):
     dice, home = random.Random(seed), Home(FOLDER, ForgetfulDisk(DiskContents()))
     player, cheat = HonestPlayer(dice, home), Cheat(dice, only)
     for _ in range(dice.randint(2, 3)):
-        lost = [game for game in player.look() if game.id in cheat.games and dice.random() < cheat.copies]
-        whole = {game.id: game.journal.data() for game in lost}
-        for game in lost:
-            player.take_copy(game, cheat.cut_copy(game.id))
+        if player.games() and dice.random() < cheat.setbacks:
+            SETBACKS[cheat.only_setback or dice.choice(list(SETBACKS))](player, cheat, dice)
+        held = setbacks.entries_held(player.contents)
         await _meet(home, player, cheat, dice)
-        for game in lost:
-            if game.id in player.refused:  # they find a backup
-                home.disk.put(game.journal.path, whole[game.id])
-        player.refused.clear()
+        assert held <= setbacks.entries_held(player.contents), "a record was lost"
     return player, cheat
 
 
@@ -384,7 +448,7 @@ def simulate_cheat(seed, only=()):
     for game in games:
         # The cheat kept every frame, and may show any of them to a third party.
         records = (frame for frame in dict.fromkeys(cheat.frames) if game.id.encode() in frame)
-        data = game.journal.data()
+        data = dump(game.journal.replay().records())
         extra = [frame + b"\n" for frame in records if b'"signature"' in frame and frame not in data]
         first = data[: data.index(b"\n") + 1]
         if extra and (

@@ -32,6 +32,25 @@ class DiskContents:
             file.data = file.synced = file.data[: random.randint(len(file.synced), len(file.data))]
         self.files = dict(self.durable)
 
+    def copy(self):
+        """As a backup or a second computer would have it: all of it is safe on that disk."""
+        other = DiskContents()
+        other.writes = self.writes
+        for path, file in self.files.items():
+            other.plant(path, file.data)
+        return other
+
+    def plant(self, path, data):
+        """Change a file behind the program's back. None deletes it."""
+        self.writes += 1
+        self.files.pop(path, None)
+        if data is not None:
+            self.files[path] = File(data, data, self.writes)
+        self.settle(path)
+
+    def data(self, path):
+        return self.files[path].data if path in self.files else None
+
     def settle(self, path):
         self.durable.pop(path, None)
         if path in self.files:
@@ -45,7 +64,7 @@ class ForgetfulDisk(Disk):
         self.contents, self.step, self.locks = contents, step, set()
 
     def read(self, path):
-        return self.contents.files[path].data if path in self.contents.files else None
+        return self.contents.data(path)
 
     def listing(self, folder):
         return {

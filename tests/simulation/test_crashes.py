@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from p2p_chicago.storage.disk import DamagedJournal
-from tests.simulation import guards
+from p2p_chicago.session.match import Match
+from p2p_chicago.storage.journal import Journal
+from tests.simulation import setbacks
 from tests.simulation.disk import ForgetfulDisk
 from tests.simulation.world import Plan, every_crash, simulate
 
@@ -20,15 +21,34 @@ def test_a_crash_at_every_step_of_a_short_game(power_cuts):
         simulate(plan)
 
 
-def test_an_honest_copy_repairs_a_journal_that_a_crash_ruined(monkeypatch):
-    plans = every_crash(stride=7, copies=True, **SHORT_GAME)
-    for plan in plans:
+def test_a_file_that_a_crash_ruined_mends_itself():
+    for plan in every_crash(stride=5, damage=1, **SHORT_GAME):
         simulate(plan)
-    guards.without_mark_entries(monkeypatch)
-    with pytest.raises(BaseExceptionGroup) as caught:
-        for plan in plans:
-            simulate(plan)
-    assert caught.group_contains(DamagedJournal)
+
+
+def never_yields(patch):
+    patch.setattr(Match, "_is_our_other_line", lambda *_: False)
+
+
+def sends_any_entry(patch):
+    patch.setattr(Match, "_may_send", lambda *_: True)
+
+
+def writes_over_other_lines(patch):
+    patch.setattr(Journal, "_set_aside", lambda *_, **__: None)
+
+
+@pytest.mark.parametrize(
+    "fault, failure",
+    [(never_yields, "blamed"), (sends_any_entry, "blamed"), (writes_over_other_lines, "record was lost")],
+)
+def test_the_seeds_find_a_fault_in_the_handling_of_copies(fault, failure, monkeypatch):
+    fault(monkeypatch)
+    with pytest.raises((AssertionError, BaseExceptionGroup)) as caught:
+        for plan in map(Plan.from_seed, range(1000)):
+            if plan.traveller:
+                simulate(plan)
+    assert failure in repr(caught.value)
 
 
 def test_crashes_all_through_a_whole_game():
@@ -36,15 +56,15 @@ def test_crashes_all_through_a_whole_game():
         simulate(plan)
 
 
-@pytest.mark.parametrize("first", range(0, 60, 20))
-def test_seeded_crashes_drops_stalls_and_resignations(first):
-    for seed in range(first, first + 20):
-        simulate(Plan.from_seed(seed))
-
-
-def test_a_host_who_leaves_just_as_the_guest_joins_again():
-    machines = simulate(Plan.from_seed(3174))
-    assert [how for how, _ in machines["guest"].sessions] == ["host or join"] * 3
+def test_seeded_mishaps_of_every_kind():
+    runs = [simulate(Plan.from_seed(seed)) for seed in range(60)]
+    suffered = {name for run in runs for machine in run.values() for name in machine.suffered}
+    assert suffered == {
+        "sync",
+        "restore_backup",
+        "change_computers",
+        *(each.__name__ for each in setbacks.DAMAGE),
+    }
 
 
 def test_a_secret_stays_removed_after_a_power_cut():
@@ -86,7 +106,7 @@ def test_a_seed_gives_the_same_run_each_time():
 
 
 @pytest.mark.parametrize(
-    "sync, within", [("sync", "append"), ("sync", "put"), ("sync_folder", "put"), ("sync", "recover")]
+    "sync, within", [("sync", "append"), ("sync", "put"), ("sync_folder", "put"), ("sync", "sync")]
 )
 def test_the_simulation_fails_when_a_sync_is_taken_out(sync, within, monkeypatch):
     real = getattr(ForgetfulDisk, sync)

@@ -1,7 +1,10 @@
-"""Two real sessions on virtual time, with crashes, drops, stalls and resignations that follow from a seed."""
+"""Two real sessions on virtual time, with mishaps that follow from a seed.
+
+Either side crashes, resigns, loses the link, and finds a file damaged. One side may also go back to a
+backup, change computers, and have its folder synced while it plays.
+"""
 
 import errno
-import json
 import random
 import re
 import secrets
@@ -15,12 +18,14 @@ from trio.testing import MockClock
 from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import PublicKey
+from p2p_chicago.fairplay.outcome import is_complete
 from p2p_chicago.fairplay.records import SEATS, Entry, Note
+from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.conversation import Declined
-from p2p_chicago.session.events import CarryOn, Cheated, Ended, Leave, Met, Resign, Updated
+from p2p_chicago.session.events import CarryOn, Cheated, Decided, Ended, Leave, Met, Resign, Updated
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
 from p2p_chicago.session.session import run_session
@@ -28,6 +33,7 @@ from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from tests.pair import IDENTITIES, NAMES
+from tests.simulation import setbacks
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.network import Dialer, Listener, Network
 
@@ -55,8 +61,13 @@ class Plan:
     power_cuts: float = 0.6
     #: The least and the most seconds for which a crashed machine stays down.
     downtime: tuple = (0, 8)
-    #: Whether each crash ruins the journal, so that the opponent's copy takes its place.
-    copies: bool = False
+    #: The chance that a crash leaves the twin or the transcript damaged.
+    damage: float = 0
+    #: The seat that keeps a second copy of its folder, and the steps before which it makes one.
+    traveller: str | None = None
+    backups: set = field(default_factory=set)
+    #: Seconds between the times when files of that copy arrive in the folder that is in use.
+    syncs: list = field(default_factory=list)
 
     @classmethod
     def from_seed(cls, seed):
@@ -65,14 +76,20 @@ class Plan:
         resigners = dice.choice(
             [(), ("host",), ("guest",), SEATS] if last_move == 75 else [SEATS[:1], SEATS[1:], SEATS]
         )
-        steps = range(80 + 6 * last_move)
+        steps = range(80 + 8 * last_move)
+        traveller = dice.choice([None, *SEATS])
         return cls(
             seed,
             dice.choice(list(PRESETS.values())),
-            crashes={seat: set(dice.sample(steps, dice.randrange(5))) for seat in SEATS},
+            crashes={
+                seat: set(dice.sample(steps, dice.randrange(5) + 3 * (seat == traveller))) for seat in SEATS
+            },
             resignations={seat: last_move - dice.randrange(3) for seat in resigners},
             mishaps=[dice.uniform(0, last_move / 2) for _ in range(dice.randrange(4))],
-            copies=dice.random() < 0.3,
+            damage=dice.choice([0, 0.5]),
+            traveller=traveller,
+            backups=set(dice.sample(steps, 3)),
+            syncs=[dice.uniform(0, last_move / 2) for _ in range(dice.choice([0, 0, 2, 4]))],
         )
 
 
@@ -81,12 +98,17 @@ class RandomPlayer:
 
     def __init__(self, dice, plays, resigns_after):
         self.met = False
+        #: The games that this player was told that they had won.
+        self.wins = set()
         self._dice, self._plays, self._resigns_after = dice, plays, resigns_after
         self._send_intent, self._intents = trio.open_memory_channel(8)
 
     def notify(self, event):
         self.met |= isinstance(event, Met)
         assert not isinstance(event, Cheated), "an honest player was blamed"
+        if isinstance(event, Ended | Decided):
+            winner = event.winner if isinstance(event, Ended) else event.outcome.winner
+            self.wins |= {event.game} if winner == event.you else set()
         if isinstance(event, Ended):
             self._send_intent.send_nowait(Leave())
         elif isinstance(event, Updated) and len(event.view.history) >= self._resigns_after:
@@ -112,8 +134,12 @@ class Machine:
     def __init__(self, seat, plan, network, dice):
         self.seat, self._plan, self._network, self._dice = seat, plan, network, dice
         self.contents = DiskContents()
-        # Looking must not tidy up for the program: listing games removes a leftover secret.
-        self.home = Home(FOLDER, ForgetfulDisk(self.contents, _read_only))
+        #: A backup, or the traveller's other computer.
+        self.spare = None
+        #: The names of the setbacks that it has had.
+        self.suffered = []
+        #: The records that its files held after the last setback, which the program must not lose.
+        self._held = set()
         self.steps = 0
         self.opponent = None
         #: Every record that left this machine, as an opponent who keeps everything would have it.
@@ -122,9 +148,28 @@ class Machine:
         self.sessions = []
         self._crashes, self._dead = set(plan.crashes.get(seat, ())), False
 
+    @property
+    def home(self):
+        """Looking must not tidy up for the program: listing games removes a leftover secret."""
+        return Home(FOLDER, ForgetfulDisk(self.contents, _read_only))
+
+    @property
+    def may_go_back(self):
+        """Were both to lose one entry, nobody could hand it back."""
+        return self.seat == self._plan.traveller or "lose_an_entry_of_both" in self.suffered
+
     def games(self):
         """Offers that were never accepted aside."""
-        return [game for game in past_games(self.home) if game.journal.data().count(b"\n") > 1]
+        return [game for game in past_games(self.home) if game.summary.accepted]
+
+    def check_nothing_is_lost(self):
+        now = setbacks.entries_held(self.contents)
+        assert self._held <= now, "a record was lost"
+        self._held = now
+
+    def sync_folders(self):
+        if self.spare:
+            self._suffer(setbacks.sync)
 
     async def live(self):
         """Start again after each crash, as a player would: by `resume`, or by `host` and `join`."""
@@ -145,8 +190,7 @@ class Machine:
             if turned_back:
                 break
             await trio.sleep(self._dice.uniform(*self._plan.downtime))
-            if self._plan.copies:
-                self._take_copies()
+            self._have_setbacks()
 
     async def meet_again(self):
         """By `host` and `join`, turning down the new game that follows."""
@@ -178,6 +222,8 @@ class Machine:
 
     def _step(self, name):
         if not self._dead:
+            if self.seat == self._plan.traveller and self.steps in self._plan.backups:
+                self._back_up()
             self._dead = not self._crashes.isdisjoint({self.steps, name})
             self._crashes.discard(name)
             self.steps += 1
@@ -188,17 +234,28 @@ class Machine:
             raise Crash
 
     def _go_down(self):
+        self.check_nothing_is_lost()
         if self._power_cut:
             self.contents.lose_power(self._dice)
+            self._held = setbacks.entries_held(self.contents)
         else:
             self._network.cable.cut()
 
-    def _take_copies(self):
-        theirs = {game.id: game.journal.data() for game in past_games(self.opponent.home)}
-        for game in past_games(self.home):
-            if game.id in theirs:
-                ForgetfulDisk(self.contents).put(game.journal.path, theirs[game.id])
-                game.journal.replay()
+    def _back_up(self):
+        if self.games():  # a copy from before the game has no secret, and can only resign it
+            self.spare = self.contents.copy()
+
+    def _have_setbacks(self):
+        if self.spare and self._dice.random() < 0.7:
+            self._suffer(self._dice.choice([setbacks.restore_backup, setbacks.change_computers]))
+        if self.games() and self._dice.random() < self._plan.damage:
+            self._suffer(self._dice.choice(setbacks.DAMAGE))
+
+    def _suffer(self, setback):
+        self.check_nothing_is_lost()
+        setback(self, self._dice)
+        self.suffered.append(setback.__name__)
+        self._held = setbacks.entries_held(self.contents)
 
     def _send(self, data):
         self._step("send")
@@ -206,15 +263,18 @@ class Machine:
         record = read_message(frame)
         if isinstance(record, Entry | Note):
             self.sent.append(frame)
-        if isinstance(record, Entry):
+        # A sync can put older files in place between the write and the send.
+        if isinstance(record, Entry) and "sync" not in self.suffered:
             journals = [path for path in self.contents.durable if frame in self.contents.surviving(path)]
-            assert journals, "an entry was sent before it was safe on the disk"
+            suffixes = {path.suffix for path in journals}
+            assert suffixes >= {".jsonl", ".twin"}, "an entry was sent before it was safe on the disk"
             secret = self.contents.surviving(journals[0].with_suffix(".secret"))
-            assert secret or b'"close"' in self.contents.surviving(journals[0]), "the secret was not safe"
-            if record.body.seat == self.seat and record.body.number:
-                mark = json.loads(self.contents.surviving(journals[0].with_suffix(".json")))["mark"]
-                numbers = [entry["body"]["number"] for entry in mark["entries"]]
-                assert max(numbers, default=0) >= record.body.number, "the mark was not safe"
+            assert secret or b'"close"' in self.contents.surviving(journals[0]) or self._is_complete(), (
+                "the secret was not safe"
+            )
+
+    def _is_complete(self):
+        return all(is_complete(game.journal.replay()) for game in self.games())
 
 
 async def _mishaps(plan, network, dice):
@@ -226,10 +286,16 @@ async def _mishaps(plan, network, dice):
             network.cable.silent = True
 
 
+async def _syncs(plan, machines):
+    for pause in plan.syncs:
+        await trio.sleep(pause)
+        for machine in machines:
+            machine.sync_folders()
+
+
 async def _until_home(machine, deadline_scope):
     await machine.live()
-    if any(game.resumable for game in machine.games()):  # the other may be waiting for an ending
-        deadline_scope.deadline = trio.current_time() + 300
+    deadline_scope.deadline = trio.current_time() + 300  # the other may be waiting for an ending
 
 
 async def _run(plan):
@@ -239,6 +305,7 @@ async def _run(plan):
     with trio.fail_after(LONGEST_RUN):
         async with trio.open_nursery() as weather:
             weather.start_soon(_mishaps, plan, network, dice)
+            weather.start_soon(_syncs, plan, machines)
             async with trio.open_nursery() as players:
                 for machine in machines:
                     players.start_soon(_until_home, machine, players.cancel_scope)
@@ -273,15 +340,31 @@ def simulate(plan):
     """Run the plan and check how it ends. Return each seat's machine."""
     machines = run_seeded(plan.seed, _run, plan)
     (ours,), (theirs,) = (machine.games() for machine in machines)
-    transcript = ours.journal.data()
-    assert transcript == theirs.journal.data(), "the transcripts differ"
-    assert ours.journal.secret() is None and theirs.journal.secret() is None
+    for machine in machines:
+        machine.check_nothing_is_lost()
+    # A game that is over is mended only when somebody asks for its file.
+    transcript, their_transcript = (dump(_kept(game.journal.replay())) for game in (ours, theirs))
+    assert transcript == their_transcript, "the transcripts differ"
+    for machine, game in zip(machines, (ours, theirs), strict=True):
+        assert not game.resumable, "the game was left open"
+        if not machine.suffered:
+            assert game.journal.data() == transcript, "the file is not the game"
+            assert game.journal.secret() is None
     audit = Audit([("transcript", transcript)])
-    assert audit.verdict == "finished" and audit.referee.table.turn is None
-    for frame in (frame for machine in machines for frame in machine.sent):
-        if b'"says":"resign"' not in frame and ours.id.encode() in frame:
-            assert frame in transcript, "an honest player signed two entries for one number"
+    assert audit.verdict == "finished" and is_complete(audit.referee)
+    for machine, game in zip(machines, (ours, theirs), strict=True):
+        winner = audit.outcome.seat and ("you" if audit.outcome.seat == machine.seat else "opponent")
+        assert game.summary.outcome.winner == winner, "the list disagrees with the transcript"
+        if machine.seat != plan.traveller:
+            assert winner == "you" or not any(player.wins for _, player in machine.sessions), "a win was lost"
+            for frame in machine.sent:
+                if b'"says":"resign"' not in frame and ours.id.encode() in frame:
+                    assert frame in transcript, "an honest player signed two entries for one number"
     return {machine.seat: machine for machine in machines}
+
+
+def _kept(referee):
+    return referee.records() if referee.table.turn else referee.entries
 
 
 def every_crash(stride=1, **plan):

@@ -12,7 +12,7 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.copy import TranscriptCopy
-from p2p_chicago.storage.disk import DamagedJournal, StorageError
+from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.documents import load
 from p2p_chicago.storage.game_meta import GameMeta, KeptMove, OwnOutcome, ResumeInfo
 from p2p_chicago.storage.history import Index, find_game, past_games
@@ -154,21 +154,10 @@ def test_one_process_to_a_seat(tmp_path):
     second.lock()
 
 
-def test_only_an_unterminated_last_line_is_dropped(tmp_path):
-    journal = begun(Home(tmp_path))
-    whole = journal.data()
-    journal.path.write_bytes(whole + b'{"body":{"act')
-    assert len(journal.replay().entries) == 6
-    journal.recover(journal.replay())
-    assert journal.data() == whole
-    journal.path.write_bytes(damaged := whole[:-20] + b"\n")
-    with pytest.raises(DamagedJournal, match="left as it is"):
-        Match.resume(journal, Pair().identities["host"])
-    assert journal.data() == damaged
-
-
 def test_one_damaged_game_hides_no_other(golden):
-    begun(golden, 99).path.write_bytes(b"x\n")
+    journal = begun(golden, 99)
+    journal.path.write_bytes(b"x\n")
+    journal.path.with_suffix(".twin").unlink()
     assert sorted(game.summary.result for game in past_games(golden)) == [
         "damaged",
         *["unfinished"] * 3,

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from p2p_chicago.session.match import Match
-from p2p_chicago.storage.disk import LARGEST_FILE, DamagedJournal
+from p2p_chicago.storage.disk import LARGEST_FILE
 from p2p_chicago.storage.documents import DamagedFile
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
@@ -77,11 +77,12 @@ def test_what_verify_accepts_can_be_resumed(home, saved):
     assert journal.data() == pair.transcript()
 
 
-def test_the_copy_of_another_game_is_refused(home):
-    journal = store(home, Pair().play(entries(9)))
-    journal.path.write_bytes(Pair(1).play(entries(9)).transcript())
-    with pytest.raises(DamagedJournal, match="another game"):
-        Match.resume(journal, IDENTITIES["host"])
+def test_the_copy_of_another_game_is_set_aside(home):
+    journal, other = store(home, Pair().play(entries(9))), Pair(1).play(entries(9)).transcript()
+    journal.path.write_bytes(other)
+    Match.resume(journal, IDENTITIES["host"]).close()
+    assert len(journal.replay().entries) >= 9 and journal.data().startswith(Pair().transcript())
+    assert other in journal.path.with_suffix(".aside").read_bytes()
 
 
 def test_a_failure_to_read_is_not_remembered(home, monkeypatch):
@@ -102,7 +103,7 @@ def test_a_failure_to_read_is_not_remembered(home, monkeypatch):
 
 def test_no_huge_file_is_read_whole(home):
     journal = store(home, Pair().play(entries(9)))
-    for path in journal.path, journal.path.with_suffix(".json"), home.folder / "index.json":
+    for path in *map(journal.path.with_suffix, (".jsonl", ".twin", ".json")), home.folder / "index.json":
         path.touch()
         os.truncate(path, 2 * LARGEST_FILE)
     assert len(journal.data()) == LARGEST_FILE + 1
