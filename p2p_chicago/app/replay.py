@@ -62,7 +62,7 @@ def load_replay(home: Home, name: str | None) -> Replay:
 
 def _latest(home: Home) -> str:
     for game in past_games(home):
-        if game.summary.moves:
+        if game.summary.accepted:  # An offer that nobody took up is no game.
             return game.id
     raise BadInput(Text("No games yet. Start one with chicago play, host or join."))
 
@@ -73,7 +73,8 @@ def _you(home: Home, table: Table) -> Son:
 
 
 def _with_own_cards(home: Home, audit: Audit) -> Recap | None:
-    referee, key = audit.referee, readers_key(home)
+    referee = audit.referee
+    key = readers_key(home)
     assert referee is not None
     for seat in SEATS:
         with suppress(StorageError):

@@ -18,7 +18,8 @@ _MOST_WORKERS = 4
 
 class Hint(Struct, frozen=True):
     move: Move
-    reason: Text
+    #: None where the board does not show why the move is good.
+    reason: Text | None
 
 
 async def hint(view: View) -> Hint:

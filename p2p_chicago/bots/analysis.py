@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from p2p_chicago.rules import RIVAL, SONS, Card, Move, Recap, Son
+from p2p_chicago.rules import RIVAL, SONS, Card, Move, Position, Recap, Son
 from p2p_chicago.text import Text
 
 #: A change in the chances of this much is explained. It is 15 points, with room for a float's error.
@@ -18,8 +18,8 @@ MISTAKE = 0.05
 CAUSE = 1 / 3
 #: Chances and costs are kept to this many decimals, so that they add up as they are written.
 DIGITS = 3
-_HINDSIGHT = 0.7  # the share of an estimate's error that is carried back to the step before
-_PADDING = 0.02  # keeps the log-odds of a certain result finite
+_HINDSIGHT = 0.7  # This share of an estimate's error is carried back to the step before.
+_PADDING = 0.02  # This keeps the log-odds of a certain result finite.
 
 SIGNS: dict[Son, int] = {"tony": 1, "tino": -1}
 
@@ -28,14 +28,18 @@ class Judgement(Struct, frozen=True):
     """The move `recap.history[step]`, weighed on what its player could know."""
 
     step: int
-    by: Son
+    before: Position
     move: Move
     #: What a hint would have given; or `move` itself, when that was no worse.
     better: Move
     #: The winning chances thrown away, from 0 to 1.
     cost: float
-    #: Why `better` is good, said to its player.
-    reason: Text
+    #: Why `better` is good, said to its player, where the board shows why.
+    reason: Text | None
+
+    @property
+    def by(self) -> Son:
+        return self.before.actor
 
 
 class Finding(Struct, frozen=True):
@@ -94,6 +98,10 @@ class Analysis(Struct, frozen=True):
     sealed: bool = False
 
     @property
+    def has_moves(self) -> bool:
+        return len(self.chances) > 1
+
+    @property
     def luck(self) -> list[float]:
         """For each move, the part of the change in Tony's chances that was not its cost."""
         luck = [after - before for before, after in pairwise(self.chances)]
@@ -101,26 +109,14 @@ class Analysis(Struct, frozen=True):
             luck[judged.step] += SIGNS[judged.by] * judged.cost
         return luck
 
-    def given_away(self, son: Son) -> float:
-        """By moves, and by resigning or forfeiting."""
-        costs = sum(judged.cost for judged in self.judgements if judged.by == son)
-        return costs + max(0, -SIGNS[son] * self.conceded)
-
-    def luck_of(self, son: Son) -> float:
-        """Over the whole game, the deal included: with what each gave away, it makes the result."""
-        return SIGNS[son] * (self.chances[0] - 0.5 + sum(self.luck) - self.conceded)
-
     def change(self, step: int) -> float:
-        """In Tony's chances, by that move alone."""
-        is_last = step == len(self.chances) - 2
-        return self.chances[step + 1] - self.chances[step] - self.conceded * is_last
+        """In Tony's chances."""
+        return self.chances[step + 1] - self.chances[step]
 
     def swing_steps(self) -> list[int]:
-        return [step for step in range(len(self.chances) - 1) if abs(self.change(step)) >= SWING]
-
-    def unpunished(self, judged: Judgement) -> bool:
-        """Whether luck made up for most of a move's cost."""
-        return -SIGNS[judged.by] * self.change(judged.step) < CAUSE * judged.cost
+        """Those to be explained. A resignation or a forfeit explains the last step itself."""
+        steps = range(len(self.chances) - 1 - bool(self.conceded))
+        return [step for step in steps if abs(self.change(step)) >= SWING]
 
 
 def sum_up(recap: Recap, findings: Sequence[Finding]) -> Analysis:
@@ -131,8 +127,8 @@ def sum_up(recap: Recap, findings: Sequence[Finding]) -> Analysis:
     if winner := recap.awarded or (recap.resigned and RIVAL[recap.resigned]):
         conceded = (winner == "tony") - chances[-1]
         chances[-1] = float(winner == "tony")
-    if conceded and recap.history and max(abs(conceded), abs(chances[-1] - chances[-2])) >= SWING:
-        swings.append(Swing(len(recap.history) - 1, conceded, None, "conceded"))
+    if conceded and recap.history and abs(chances[-1] - chances[-2]) >= SWING:
+        swings.append(Swing(len(recap.history) - 1, chances[-1] - chances[-2], None, "conceded"))
     judgements = tuple(found.judgement for found in findings if found.judgement)
     sealed = any(None in recap.cards[son] for son in SONS)
     return Analysis(tuple(chances), judgements, tuple(swings), conceded, sealed)

@@ -1,4 +1,8 @@
-"""Why a hinted move is good, in one line. Every figure in it comes from the rules engine."""
+"""Why a hinted move is good, in one line. Every figure in it comes from the rules engine.
+
+The search picks the move, and knows no reasons. Each one here is checked against the board, and a move
+that none fits has none.
+"""
 
 from collections.abc import Iterable
 
@@ -35,7 +39,7 @@ from p2p_chicago.rules import (
 from p2p_chicago.text import Text, dollars
 
 
-def reason_for(view: View, move: Move, corner: Corner | None = None) -> Text:
+def reason_for(view: View, move: Move, corner: Corner | None = None) -> Text | None:
     """`corner` is where the tile is meant to go after a card."""
     position = view.position
     match move:
@@ -57,9 +61,7 @@ def reason_for(view: View, move: Move, corner: Corner | None = None) -> Text:
             return _for_raid(view)
         case Allow() if "raid" not in view.hand:
             return Text("You hold no Raid, so you cannot stop it.")
-    if position.sides[position.mover].tiles_left == 1:
-        return Text("A Raid would gain you nothing here.")
-    return Text("It does you too little harm: keep your Raid for a worse card.")
+    return _for_allowing(position)
 
 
 def _facts(position: Position, street: Street, son: Son) -> dict[str, object]:
@@ -126,20 +128,22 @@ def _for_placing(position: Position, move: Place | Start) -> Text:
     return Text("No tile gains you much this turn, and {corner} does the least harm.", corner=move.corner)
 
 
-def _for_launder(after: Position, move: Launder) -> Text:
+def _for_launder(after: Position, move: Launder) -> Text | None:
     son = after.mover
+    if after.rackets[move.first] == after.rackets[move.second]:
+        return None
     poor, rich = sorted((move.first, move.second), key=after.rackets.__getitem__)
     facts = _facts(after, rich, son)
+    if _hold(after, rich, son) <= _hold(after, poor, son):
+        return None
     if _lead(after, rich, son) > 0:
         return Text("It moves {racket} to street {street}, where you lead {yours} to {theirs}.", **facts)
-    if _lead(after, poor, son) < 0:
-        facts = _facts(after, poor, son) | {"racket": facts["racket"]}
-        return Text("It takes {racket} off street {street}, where you trail {yours} to {theirs}.", **facts)
-    return Text("It moves {racket} to street {street}, still open at {yours} to {theirs}.", **facts)
+    facts = _facts(after, poor, son) | {"racket": facts["racket"]}
+    return Text("It takes {racket} off street {street}, where you trail {yours} to {theirs}.", **facts)
 
 
 def _for_idle_card(position: Position, trick: Trick) -> Text:
-    if play(position, trick)[0].pending:
+    if play(position, trick)[0].pending and position.unshown(RIVAL[position.mover])["raid"]:
         return Text("It gains nothing now, but may draw out a Raid and spares your other cards.")
     return Text(
         "It gains nothing now, but {card} is the card you will miss least.", card=CARD_NAMES[trick.plays]
@@ -243,7 +247,36 @@ def _for_discard(view: View, card: Card) -> Text:
     return Text("No play is worth it now, and {card} is the card you will miss least.", card=CARD_NAMES[card])
 
 
-def _for_raid(view: View) -> Text:
+def _for_allowing(position: Position) -> Text | None:
+    trick = position.pending
+    assert trick is not None
+    you = position.actor
+    after = effect(position, trick)
+    if not position.sides[you].tiles_left:  # There is no later card to keep the Raid for.
+        return None
+    if isinstance(trick, Bribe | Detour):
+        due = position.lowest_corners()
+        if after.lowest_corners() == due and all(
+            _following(after, c) == _following(position, c) for c in due
+        ):
+            return Text("It does not change where the next two tiles go, so keep your Raid.")
+    elif _stake(after, you) >= _stake(position, you) and _led_for(after, you) >= _led_for(position, you):
+        return Text("It leaves you no worse off on the streets, so keep your Raid.")
+    return None
+
+
+def _stake(position: Position, son: Son) -> float:
+    """The money that `son` can expect from the unsettled streets, less the opponent's."""
+    return sum(racket * _hold(position, street, son) for street, racket in position.rackets.items())
+
+
+def _led_for(position: Position, son: Son) -> int:
+    """The rackets of the streets where `son` leads, less those where the opponent does."""
+    leads = {street: _lead(position, street, son) for street in position.rackets}
+    return sum(position.rackets[street] * ((lead > 0) - (lead < 0)) for street, lead in leads.items())
+
+
+def _for_raid(view: View) -> Text | None:
     position = view.position
     trick = view.position.pending
     assert trick is not None
@@ -253,7 +286,7 @@ def _for_raid(view: View) -> Text:
         return Text(
             "Otherwise street {street} ({racket}) drops to {yours} for you, {theirs} against.", **facts
         )
-    if isinstance(trick, Launder):
+    if isinstance(trick, Launder) and _stake(after, view.you) < _stake(position, view.you):
         facts = _facts(after, _richest(after, (trick.first, trick.second)), view.you)
         return Text("Otherwise {racket} goes to street {street}: {yours} for you, {theirs} against.", **facts)
     if opened := [corner for corner in after.lowest_corners() if corner not in position.lowest_corners()]:
@@ -274,4 +307,4 @@ def _for_raid(view: View) -> Text:
             corner=corner,
             **_facts(position, _richest(position, corner), view.you),
         )
-    return Text("It cancels their {card}, and a better use may never come.", card=CARD_NAMES[trick.plays])
+    return None

@@ -18,7 +18,8 @@ _NARROWEST = 30
 
 def run(args: argparse.Namespace) -> int:
     replay = load_replay(Home.find(), args.file)
-    display, perspective = display_of(args), Perspective.of(replay.you, replay.names)
+    display = display_of(args)
+    perspective = Perspective.of(replay.you, replay.names)
     analysis = analyse_with_progress(replay.recap, args)
     if args.json:
         write_json(analysis_json(analysis, perspective))

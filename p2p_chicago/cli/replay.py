@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
 
 
 def _write_page(replay: Replay, args: Namespace) -> str:
-    from p2p_chicago.ui.web.save import check_replaceable, save_page
+    from p2p_chicago.ui.web.save import check_replaceable, save_page, tell_saved
 
-    check_replaceable(args.html)  # before the wait
-    return save_page(replay, analyse_with_progress(replay.recap, args), args.html)
+    check_replaceable(args.html)  # A refusal should not come after the wait for the analysis.
+    return tell_saved(save_page(replay, analyse_with_progress(replay.recap, args), args.html))

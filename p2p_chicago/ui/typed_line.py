@@ -89,7 +89,7 @@ def spelt(typed: Move | str) -> str:
 
 
 def tell_hint(hint: Hint) -> str:
-    return _("Hint: {move}. {reason}", move=spelt(hint.move), reason=hint.reason)
+    return _("Hint: {move}. {reason}", move=spelt(hint.move), reason=hint.reason or "").rstrip()
 
 
 def completions(line: str, choices: Iterable[str]) -> list[str]:

@@ -48,3 +48,8 @@ def finished(seed, ruleset=STANDARD, player=casual.at_random):
 def first_view(wanted, player=casual.at_random):
     views = (game.view() for seed in range(200) for game in moments(seed, player=player))
     return next(filter(wanted, views))
+
+
+def position_where(son, phase="card"):
+    """One in which `son` is to decide."""
+    return first_view(lambda view: (view.you, view.position.phase) == (son, phase)).position

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import pytest
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ async def test_a_hint_is_a_legal_move_with_a_reason(rules):
     assert str(advice.reason).endswith(".")
 
 
-def test_every_move_has_a_reason_whose_figures_are_true():
+def test_the_figures_of_every_reason_are_true():
     templates = set()
     for seed, ruleset in enumerate([*RULESETS.values(), *[STANDARD] * 8]):
         for game in moments(seed, ruleset, casual.easy):
@@ -29,10 +30,12 @@ def test_every_move_has_a_reason_whose_figures_are_true():
                 trick = move if isinstance(move, Trick) else position.pending
                 after = effect(position, trick) if trick else play(position, move)[0]
                 reason = reason_for(view, move, after.lowest_corners()[-1] if trick else None)
+                if reason is None:
+                    continue
                 templates.add(reason.template)
                 assert len(str(reason)) <= 100
                 check_figures(reason, view.you, position, after)
-    assert len(templates) >= 28
+    assert len(templates) >= 27
 
 
 def test_a_new_number_is_explained_by_a_street_unless_the_order_stays():
@@ -53,6 +56,25 @@ def test_a_new_number_is_explained_by_a_street_unless_the_order_stays():
                 assert (reason.blanks["corner"] in placed.lowest_corners()) == ("must" in reason.template)
                 steered += 1
     assert steered >= 5
+
+
+def test_a_card_is_called_harmless_only_where_the_board_shows_that():
+    def led_for(position, son):
+        sums = {street: position.sums(street) for street in position.rackets}
+        leads = {street: sums[street][son] - sums[street][RIVAL[son]] for street in sums}
+        return sum(position.rackets[street] * ((lead > 0) - (lead < 0)) for street, lead in leads.items())
+
+    told = Counter()
+    for game in (game for seed in range(30) for game in moments(seed)):
+        view, before = game.view(), game.position
+        if not before.pending or "raid" not in view.hand:
+            continue
+        after, reason = effect(before, before.pending), reason_for(view, Allow())
+        harmful = led_for(after, view.you) < led_for(before, view.you)
+        harmful |= after.lowest_corners() != before.lowest_corners()
+        assert reason is None or not harmful
+        told[harmful, reason and reason.template] += 1
+    assert told[True, None] > 20 and len({reason for _harmful, reason in told if reason}) == 2
 
 
 def check_figures(reason, you, before, after):

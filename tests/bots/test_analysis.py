@@ -39,7 +39,7 @@ async def test_a_whole_game_is_analysed():
         assert (judged.by, judged.move) == (game.history[judged.step].by, game.history[judged.step].move)
         assert judged.better in game.recap().view(judged.by, judged.step).legal_moves()
         assert (judged.cost == 0) == (judged.better == judged.move)
-        assert str(judged.reason).endswith(".")
+        assert judged.reason is None or str(judged.reason).endswith(".")
     assert [swing.step for swing in analysis.swings] == analysis.swing_steps() != []
     assert all(swing.mistake or swing.other_cause for swing in analysis.swings)
 
@@ -157,7 +157,7 @@ def test_luck_is_not_carried_back():
 def test_resigning_loses_and_is_no_luck():
     analysis = sum_up(replace(recap_at(1), resigned="tony"), [Finding(0.5, 0.6), Finding(0.6)])
     assert analysis.chances == (0.5, 0)
-    assert (analysis.given_away("tony"), analysis.luck_of("tony")) == pytest.approx((0.6, 0.1))
+    assert analysis.conceded == pytest.approx(-0.6) and analysis.swing_steps() == []
     assert [swing.other_cause for swing in analysis.swings] == ["conceded"]
     assert analyse_here(replace(recap_at(0), resigned="tino")).chances == (1,)
 

@@ -43,13 +43,13 @@ def test_json_follows_the_game_to_its_result(chicago, transcript):
     assert analysis["moves"]
     for judged in analysis["moves"]:
         assert moves[judged["step"]] == {"by": judged["by"], "move": judged["move"]}
-        assert judged["reason"].endswith(".")
+        assert judged["reason"].endswith(".") or judged["reason"] == ""
     costs = {move["step"]: move["cost"] * (1 if move["by"] == "tino" else -1) for move in analysis["moves"]}
     changes = [after - before for before, after in pairwise(analysis["chances"])]
     assert [luck + costs.get(step, 0) for step, luck in enumerate(analysis["luck"])] == pytest.approx(changes)
     swings = [step for step, change in enumerate(changes) if round(abs(change), 3) >= 0.15]
     assert [swing["step"] for swing in analysis["swings"]] == swings
-    assert "; luck " in analysis["summary"]
+    assert "luck" in analysis["summary"].lower()
 
 
 def test_an_unfinished_game_is_charted_in_ascii(chicago, transcript, tmp_path):

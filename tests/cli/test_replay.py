@@ -1,12 +1,16 @@
-"""Whose side a replay shows."""
+"""Which game a replay shows, and from whose side."""
+
+import json
+from pathlib import Path
 
 import pytest
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.storage.home import Home
-from tests.cli.command import home_of
+from tests.cli.command import chicago, home_of
 from tests.pair import Pair
+from tests.stored import store
 
 
 @pytest.mark.parametrize("seat", SEATS)
@@ -22,3 +26,25 @@ def test_a_stranger_sees_it_from_tonys_side_and_gets_no_identity(tmp_path):
     (tmp_path / "game.jsonl").write_bytes(Pair().play().transcript())
     assert load_replay(Home.find(), str(tmp_path / "game.jsonl")).you == "tony"
     assert not Home.find().folder.exists()
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+@pytest.mark.parametrize("resigns", [False, True])
+def test_the_latest_game_is_shown_even_if_it_has_no_move(earlier, resigns):
+    home = home_of("host")
+    if earlier:
+        store(home, Pair(1).play())
+    pair = Pair().play(lambda pair: pair.table.turn[1] == "decide" if pair.entries else False)
+    journal = store(home, pair)
+    if resigns:
+        journal.append(pair.signers["host"].resign())
+    assert json.loads(chicago("replay", "--json").stdout)["moves"] == []
+    done = chicago("analyse")
+    assert done.returncode == 0
+    assert done.stdout == "No move was played in this game, so there is nothing to analyse.\n"
+
+
+@pytest.mark.parametrize("command", ["replay", "analyse"])
+def test_a_game_that_stops_before_the_deal_is_a_wrong_call(command):
+    done = chicago(command, str(Path(__file__).parents[2] / "protocol" / "vectors" / "offer-alone.jsonl"))
+    assert done.returncode == 2 and "stops before the deal" in done.stderr

@@ -19,9 +19,10 @@ from statistics import fmean
 from msgspec import Struct, json
 
 from p2p_chicago.bots.advice import analyse_here
-from p2p_chicago.bots.analysis import MISTAKE, Swing
+from p2p_chicago.bots.analysis import SIGNS, Swing
 from p2p_chicago.bots.arena import Series, interval, play_game
 from p2p_chicago.rules import SONS, STANDARD
+from p2p_chicago.ui.analysis.points import turning_points
 
 #: The stronger level comes first.
 LEVELS = {"unequal": ("8", "normal"), "equal": ("8", "8")}
@@ -48,17 +49,18 @@ def measure(match: str, seed: int, number: int) -> Measured:
     series = Series(*LEVELS[match], games=0, seed=seed + list(LEVELS).index(match), ruleset=STANDARD)
     analysis = analyse_here(play_game(series, number)[1])
     first, second = SONS[number % 2], SONS[1 - number % 2]
-    mistakes = [judged for judged in analysis.judgements if judged.cost >= MISTAKE]
+    costs = {son: sum(judged.cost for judged in analysis.judgements if judged.by == son) for son in SONS}
+    grades = [point.grade for point in turning_points(analysis) if point.grade]
     return Measured(
         match,
         seed,
         number,
         chances=[chance if first == "tony" else 1 - chance for chance in analysis.chances],
-        given_away=(analysis.given_away(first), analysis.given_away(second)),
-        luck=analysis.luck_of(first),
+        given_away=(costs[first], costs[second]),
+        luck=SIGNS[first] * (analysis.chances[0] - 0.5 + sum(analysis.luck)),
         causes=[_kind(swing) for swing in analysis.swings],
-        mistakes=len(mistakes),
-        unpunished=sum(map(analysis.unpunished, mistakes)),
+        mistakes=len(grades),
+        unpunished=grades.count("unpunished"),
     )
 
 

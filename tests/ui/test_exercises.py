@@ -13,7 +13,7 @@ from p2p_chicago.practice.puzzles import load_puzzle, puzzle_numbers
 from p2p_chicago.rules import CARD_NAMES, Allow, Bribe, Raid, parse_move
 from p2p_chicago.storage.progress import add_progress, has_progress, load_progress
 from p2p_chicago.text import Text
-from p2p_chicago.ui.analysis.story import TurningPoint
+from p2p_chicago.ui.analysis.points import TurningPoint
 from p2p_chicago.ui.commands import COMMANDS
 from p2p_chicago.ui.menu import practice
 from p2p_chicago.ui.menu.learn import offer_lessons_once
@@ -211,8 +211,8 @@ async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap
     better = next(move for move in view.legal_moves() if move.word == "trade")
 
     async def analyse(recap, progress):
-        judged = Judgement(step, "tony", recap.history[step].move, better, 0.25, Text("It is wiser."))
-        return Analysis((0.5,) * (len(recap.history) + 1), (judged,))
+        judged = Judgement(step, view.position, recap.history[step].move, better, 0.25, Text("It is wiser."))
+        return Analysis((0.5,) * (step + 1) + (0.25,) * (len(recap.history) - step), (judged,))
 
     def show(screen):
         def play_on(*where):
@@ -223,12 +223,13 @@ async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap
     monkeypatch.setattr(analysing, "analyse", analyse)
     async with running(show) as screen:
         await screen.press("enter")
-        assert "a mistake of 25 points. Can you find a better move?" in screen.prose
-        assert str(better) not in screen.prose
+        assert ": a mistake. Can you find a better move?" in screen.prose
+        assert "was better" not in screen.prose
         assert "═" not in screen.text
         assert "Tom ? ? ?" in screen.prose
         await screen.press("enter")
-        assert f'Better: "{better}". It is wiser.' in screen.prose
+        swap = "the tiles on {} and {} swap".format(*str(better).split()[1:])
+        assert f"It was better to play Trade ({swap}). It is wiser." in screen.prose
         assert f"MOVE {step + 1}/" in screen.text and screen.text.count("═") == 4
         await screen.press("p", "enter")
         start = screen.text
@@ -245,12 +246,12 @@ async def test_from_the_analysis_to_the_better_move_and_on_with_undo(home, recap
 @pytest.mark.parametrize("better", [Raid(), Allow()], ids=str)
 async def test_a_better_answer_is_previewed_with_its_own_effect(recap, better):
     step = next(step for step, played in enumerate(recap.history) if isinstance(played.before.pending, Bribe))
-    before, by = recap.position(step), recap.history[step].by
+    before = recap.position(step)
     bribe = before.pending
 
     async def show(screen):
         page = ReplayPage(screen.stack, recap, Perspective("tony", NAMES))
-        page.go_to(TurningPoint("A", step, Judgement(step, by, Allow(), better, 0.25, Text("Wiser.")), None))
+        page.go_to(TurningPoint("A", step, Judgement(step, before, Allow(), better, 0.25, None), "mistake"))
         page.open()
         await trio.sleep_forever()
 

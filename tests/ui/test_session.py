@@ -253,8 +253,10 @@ async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch
     recap = fake.game.recap()
 
     async def analyse(recap, progress):
-        better = Judgement(0, "tony", recap.history[0].move, Discard("raid"), 0.25, Text("It pays."))
-        return Analysis((0.5,) * (len(recap.history) + 1), (better,))
+        better = Judgement(
+            0, recap.position(0), recap.history[0].move, Discard("raid"), 0.25, Text("It pays.")
+        )
+        return Analysis((0.5, *[0.25] * len(recap.history)), (better,))
 
     monkeypatch.setattr(analysing, "analyse", analyse)
     async with in_session(fake, home) as screen:
@@ -265,7 +267,7 @@ async def test_a_replay_shows_both_hands_and_then_the_analysis(home, monkeypatch
         await screen.press("a")
         assert "Analysis" in screen.lines[0] and "going over" not in screen.text
         await screen.press("escape", "right")
-        assert '"discard raid" was better: a mistake of 25 points.' in screen.prose
+        assert "50% to 25%. The move is a mistake. It was better to discard Raid." in screen.prose
         await screen.press("end", "right")
         assert "MOVE 66/66" in screen.text and "Léa is the new boss" in screen.text
 

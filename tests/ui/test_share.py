@@ -1,5 +1,7 @@
 """The ways to a game's web page from inside the program, with a stand-in for the analysis."""
 
+import sys
+
 import pytest
 import trio
 
@@ -11,6 +13,7 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.menu.main import MainMenu
 from p2p_chicago.ui.plain import frontend, player
 from p2p_chicago.ui.screen.pages import analysing
+from p2p_chicago.ui.web.browser import open_in_browser
 from p2p_chicago.ui.wording.moves import Perspective
 from tests.pair import Pair, entries
 from tests.stored import store
@@ -76,9 +79,40 @@ async def test_a_key_on_the_end_screen_shares_with_one_analysis(home, language, 
         analyse.finish.set()
         await screen.settle()
         assert str(page) in "".join(screen.text.split()) and verdict(page) == "finished"
-        await screen.press("enter")
+        await screen.press("up", "enter")
         await screen.enter("analyse")
         assert "50:50" in screen.text and len(analyse.recaps) == 1
+
+
+async def test_sharing_offers_to_open_the_page_or_copy_its_path(home, analyse, session, page, monkeypatch):
+    opened = []
+
+    async def open_in_browser(path):
+        opened.append(path)
+        return False
+
+    monkeypatch.setattr(analysing, "open_in_browser", open_in_browser)
+    analyse.finish.set()
+    async with in_session(session, home) as screen:
+        await screen.press("+", "down", "enter")
+        assert "The path is copied." in screen.text and screen.stack.clipboard == str(page)
+        await screen.press("up", "enter")
+        assert opened == [page] and "No web browser was found." in screen.text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the system's own browser would open")
+@pytest.mark.parametrize("status", [0, 1])
+async def test_the_browser_is_given_the_page_and_cannot_write_on_the_screen(
+    tmp_path, monkeypatch, capfd, status
+):
+    browser = tmp_path / "browser"
+    browser.write_text(f'#!/bin/sh\necho noise\necho "$1" > "$0.log"\nexit {status}\n')
+    browser.chmod(0o700)
+    monkeypatch.setenv("BROWSER", str(browser))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert await open_in_browser(tmp_path / "Léa #1.html") == (status == 0)
+    assert (tmp_path / "browser.log").read_text().endswith("/L%C3%A9a%20%231.html\n")
+    assert capfd.readouterr() == ("", "")
 
 
 async def test_escape_gives_up_sharing(home, analyse, session, page):

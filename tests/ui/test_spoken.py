@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.fairplay.outcome import Outcome
-from p2p_chicago.rules import PRESETS, RIVAL, STANDARD, Allow, Discard, Place
+from p2p_chicago.rules import PRESETS, RIVAL, STANDARD, Discard, Place
 from p2p_chicago.session.events import AcceptRules, Began, Decided, Ended, Met, Updated
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
@@ -21,6 +21,7 @@ from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.questions import tell_question
+from tests.bots.games import position_where
 from tests.ui.fake_session import NAMES, FakeSession, some_move
 from tests.ui.typist import listen
 
@@ -195,12 +196,10 @@ async def test_nothing_is_at_stake_after_a_resignation(home):
 
 
 def test_the_analysis_gives_the_listeners_chances_in_words():
-    blunder = Judgement(
-        step=2, by="tony", move=Discard("raid"), better=Allow(), cost=0.2, reason=Text("It pays.")
-    )
+    blunder = Judgement(2, position_where("tony"), Discard("raid"), Discard("trade"), 0.2, Text("It pays."))
     lines = analysis_in_words(
         Analysis((0.5, 0.6, 0.7, 0.2, 0.0), (blunder,)), Perspective("tino", NAMES), with_better=True
     )
-    assert lines[0].startswith("Tom gave away 0 points")
+    assert lines[0].startswith("Tom made no costly mistake. Léa made 1 mistake.")
     assert lines[1].startswith("Chances for Tom: 50% at the deal, 40% after move 1, 30% after move 2,")
-    assert lines[2].startswith('Move 3, Tom from 30% to 80%. Léa chose "discard raid", a mistake of 20')
+    assert lines[2].startswith("Move 3, Tom from 30% to 80%. Léa chose to discard Raid: a mistake.")

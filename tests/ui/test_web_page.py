@@ -91,14 +91,15 @@ def test_no_unopened_card_is_on_the_page_of_a_live_game(tmp_path):
 
 @pytest.mark.parametrize("better", [Raid(), Allow()], ids=str)
 def test_a_better_answer_is_shown_with_its_own_effect(tmp_path, better):
-    replay = load_replay(Home.find(), str(PROTOCOL / "vectors" / "whole-game.jsonl"))
+    replay = load_replay(Home.find(), str(PROTOCOL / "vectors" / "short-deck.jsonl"))
     history = replay.recap.history
-    step = next(step for step, played in enumerate(history) if isinstance(played.before.pending, Bribe))
+    bribes = (step for step, played in enumerate(history) if isinstance(played.before.pending, Bribe))
+    step = next(step for step in bribes if "raid" in replay.recap.hand(history[step].by, step))
     before, other = history[step].before, Allow() if better == Raid() else Raid()
-    judged = Judgement(step, history[step].by, other, better, 0.2, Text("It is wiser."))
+    judged = Judgement(step, before, other, better, 0.2, Text("It is wiser."))
     save_page(replay, Analysis((0.5,) * (len(history) + 1), (judged,)), str(path := tmp_path / "game.html"))
     data = json.loads(re.search('id="steps">(.*)</script>', path.read_text(encoding="utf-8"))[1])
-    fields, bribe = ChainMap(data["better"][str(step)], *data["steps"][step::-1]), before.pending
+    fields, bribe = ChainMap(data["better"][str(step + 1)], *data["steps"][step + 1 :: -1]), before.pending
     _style, shown, _label = fields[bribe.corner]
     assert int(shown) == (before.numbers[bribe.corner] if better == Raid() else bribe.number)
 
@@ -150,8 +151,10 @@ def test_no_page_is_written_in_place_of_a_folder(tmp_path, name):
     assert not (tmp_path / "new").exists()
 
 
-def test_a_page_of_release_1_1_0_is_still_read_and_replaced(tmp_path):
-    path = shutil.copy(RELEASED, tmp_path)
+@pytest.mark.parametrize("release", ["1.1.0", "1.2.0"])
+def test_a_page_of_a_release_is_still_read_and_replaced(tmp_path, release):
+    path = shutil.copy(RELEASED.with_name(f"page-{release}.html"), tmp_path)
+    assert Audit([("page", Path(path).read_bytes())]).verdict == "finished"
     assert (
         carried_by_page(Path(path).read_bytes())
         == (PROTOCOL / "vectors" / "resigned-in-turn.jsonl").read_bytes()

@@ -50,7 +50,7 @@ class Adviser:
         games, self._depth = next(_ESTIMATES[most] for most in _ESTIMATES if self._corners <= most)
         self._games = games if _SURE < score < 1 - _SURE else games // 4
 
-    def reason(self, choice: int) -> Text:
+    def reason(self, choice: int) -> Text | None:
         return reason_for(self._view, self.moves[choice], self._search.choices.corner_after(choice))
 
     def choice_of(self, move: Move) -> int:

@@ -31,8 +31,8 @@ from p2p_chicago.rules import CARDS, RIVAL, SONS, Recap, Son
 from p2p_chicago.rules.pieces import FACE_UP
 
 _ROUGH_GAMES = 48
-_LEAST_CAUSE = 0.2  # of the luck: a draw or a hand that does less is not named
-_CLOSER_LOOK = 2  # the effort for a swing's cause, against that for an estimate
+_LEAST_CAUSE = 0.2  # A draw or a hand is named only if it makes this share of the luck.
+_CLOSER_LOOK = 2  # A swing's cause is sought in this many times the games of an estimate.
 
 
 def examine(recap: Recap, step: int) -> Finding:
@@ -51,7 +51,7 @@ def examine(recap: Recap, step: int) -> Finding:
     lead = adviser.lead_over(played)
     better = adviser.best if lead > 0 else played
     judgement = Judgement(
-        step, son, move, adviser.moves[better], round(max(lead, 0), DIGITS), adviser.reason(better)
+        step, position, move, adviser.moves[better], round(max(lead, 0), DIGITS), adviser.reason(better)
     )
     expected = adviser.best_knowing(worlds, played if lead < 0 else adviser.best)
     games = adviser.imagine(worlds)

@@ -3,13 +3,11 @@
 from p2p_chicago.bots.analysis import DIGITS, Analysis
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.ui.analysis.chart import Chart, chart
+from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.analysis.story import (
-    TurningPoint,
-    chances_of,
     tell_better,
     tell_point,
     tell_summary,
-    turning_points,
 )
 from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.wording.moves import Perspective
@@ -19,12 +17,10 @@ def analysis_lines(
     analysis: Analysis, perspective: Perspective, width: int, *, ascii: bool, with_better: bool
 ) -> list[str]:
     """Without the better moves, a player who can pick a mistake may look for them first."""
-    lines = [
-        *wrap(tell_summary(perspective, analysis), width),
-        "",
-        *wrap(chart_title(analysis), width),
-        *chart_of(analysis, perspective, width, ascii=ascii).lines,
-    ]
+    lines = [*wrap(tell_summary(perspective, analysis), width)]
+    if analysis.has_moves:
+        lines += ["", *wrap(chart_title(analysis), width)]
+        lines += chart_of(analysis, perspective, width, ascii=ascii).lines
     for point in turning_points(analysis):
         lines += lettered(point, _tell(perspective, analysis, point, with_better), width)
     return lines
@@ -36,10 +32,10 @@ def chart_title(analysis: Analysis) -> str:
 
 
 def chart_of(analysis: Analysis, perspective: Perspective, width: int, *, ascii: bool) -> Chart:
-    """The reader is on top."""
+    """The reader is on top. Each letter is under the chances that its move led to."""
     near, far = (perspective.names[son] for son in perspective.sons)
-    marks = [(point.step, point.letter) for point in turning_points(analysis)]
-    return chart(chances_of(analysis, perspective.near), (near, far), marks, width, ascii)
+    marks = {point.step + 1: point.letter for point in turning_points(analysis)}
+    return chart(percentages(analysis, perspective.near), (near, far), marks, width, ascii)
 
 
 def lettered(point: TurningPoint, text: str, width: int) -> list[str]:
@@ -49,12 +45,15 @@ def lettered(point: TurningPoint, text: str, width: int) -> list[str]:
 
 def analysis_in_words(analysis: Analysis, perspective: Perspective, *, with_better: bool) -> list[str]:
     """For the ear: the summary, a few points of the chart, then the turning points."""
-    chances, last = chances_of(analysis, perspective.near), len(analysis.chances) - 1
+    if not analysis.has_moves:
+        return [tell_summary(perspective, analysis)]
+    chances = percentages(analysis, perspective.near)
+    last = len(chances) - 1
 
     def at(step: int) -> str:
         if step == 0:
-            return _("{chance}% at the deal", chance=round(100 * chances[step]))
-        return _("{chance}% after move {number}", chance=round(100 * chances[step]), number=step)
+            return _("{chance}% at the deal", chance=chances[step])
+        return _("{chance}% after move {number}", chance=chances[step], number=step)
 
     points = ", ".join(map(at, sorted({last * quarter // 4 for quarter in range(5)})))
     return [
@@ -77,18 +76,18 @@ def analysis_json(analysis: Analysis, perspective: Perspective) -> dict[str, obj
                 "move": str(judged.move),
                 "better": str(judged.better),
                 "cost": judged.cost,
-                "reason": tr(judged.reason),
+                "reason": tr(judged.reason) if judged.reason else "",
             }
             for judged in analysis.judgements
         ],
         "swings": [
             {"step": point.step, "text": tell_point(perspective, analysis, point)}
             for point in turning_points(analysis)
-            if point.swing
+            if any(swing.step == point.step for swing in analysis.swings)
         ],
     }
 
 
 def _tell(perspective: Perspective, analysis: Analysis, point: TurningPoint, with_better: bool) -> str:
     told = tell_point(perspective, analysis, point)
-    return f"{told} {tell_better(perspective, point.mistake)[0]}" if with_better and point.mistake else told
+    return f"{told} {tell_better(perspective, point.mistake)}" if with_better and point.mistake else told

@@ -1,146 +1,172 @@
-"""What an analysis says: the sum of the game, and its turning points. Every client takes its words here."""
+"""An analysis in words: its summary, and its turning points. The only figures in it are the chances."""
 
-from string import ascii_letters
+from collections import Counter
 
-from msgspec import Struct
-
-from p2p_chicago.bots.analysis import MISTAKE, SIGNS, Analysis, Cause, Drew, Held, Judgement, Swing
+from p2p_chicago.bots.analysis import Analysis, Drew, Held, Judgement
 from p2p_chicago.language.i18n import _, plural, tr
-from p2p_chicago.rules import RIVAL, SONS, Son
-from p2p_chicago.ui.typed_line import spelt
-from p2p_chicago.ui.wording.moves import Perspective, card_name
-
-_COSTLIEST = 3  # of each player's mistakes are told, even if they made no swing
-
-
-class TurningPoint(Struct, frozen=True):
-    """A swing, one of the costliest mistakes, or both."""
-
-    letter: str
-    step: int
-    mistake: Judgement | None
-    swing: Swing | None
-
-
-def turning_points(analysis: Analysis) -> list[TurningPoint]:
-    """In the order of play."""
-    mistakes = {judged.step: judged for judged in analysis.judgements if judged.cost >= MISTAKE}
-    worst_first = sorted(mistakes.values(), key=lambda judged: -judged.cost)
-    found = [
-        (swing.step, None if swing.other_cause == "conceded" else mistakes.get(swing.step), swing)
-        for swing in analysis.swings
-    ]
-    told = [mistake for _step, mistake, _swing in found]
-    costliest = (judged for son in SONS for judged in [j for j in worst_first if j.by == son][:_COSTLIEST])
-    points = [*((judged.step, judged, None) for judged in costliest if judged not in told), *found]
-    points.sort(key=lambda point: point[0])
-    letters = ascii_letters.swapcase()
-    return [TurningPoint(letters[index % len(letters)], *point) for index, point in enumerate(points)]
-
-
-def chances_of(analysis: Analysis, son: Son) -> list[float]:
-    return [tony if son == "tony" else 1 - tony for tony in analysis.chances]
+from p2p_chicago.rules import Allow, Discard, Move, Place, Position, Raid, Son, Start
+from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
+from p2p_chicago.ui.wording.moves import Perspective, card_name, tell_effect
 
 
 def tell_summary(perspective: Perspective, analysis: Analysis) -> str:
-    """What each gave away, the reader first, and whom luck favoured."""
+    """It counts what the list of turning points holds, the reader's first."""
+    if not analysis.has_moves:
+        return _("No move was played in this game, so there is nothing to analyse.")
+    points = turning_points(analysis)
+    told = []
+    for son in perspective.sons:
+        if faults := _faults(points, son):
+            told.append(_("{name} made {mistakes}.", name=perspective.names[son], mistakes=_all_of(faults)))
+        elif not analysis.sealed:
+            told.append(_("{name} made no costly mistake.", name=perspective.names[son]))
+    lucky = Counter(point.lucky for point in points)
+    if strokes := [_strokes(perspective.names[son], lucky[son]) for son in perspective.sons if lucky[son]]:
+        told.append(_("Luck helped {players}.", players=_all_of(strokes)))
+    elif not analysis.sealed:
+        told.append(_("No stroke of luck turned the game."))
     if analysis.sealed:
-        return _("Some cards were never shown, so mistakes cannot be told from luck.")
-    near, far = perspective.sons
-    names, luck = perspective.names, _points(analysis.luck_of(near))
-    given = plural(
-        "{near} gave away {n} point of winning chances, and {far} {theirs}",
-        "{near} gave away {n} points of winning chances, and {far} {theirs}",
-        _points(analysis.given_away(near)),
-        near=names[near],
-        far=names[far],
-        theirs=_points(analysis.given_away(far)),
-    )
-    if conceded := abs(_points(analysis.conceded)):
-        name = names["tino" if analysis.conceded > 0 else "tony"]
-        given = _("{given} ({name} {points} by not finishing)", given=given, name=name, points=conceded)
-    if not luck:
-        return _("{given}; luck was even.", given=given)
-    name = names[near if luck > 0 else far]
-    return _("{given}; luck favoured {name} by {points}.", given=given, name=name, points=abs(luck))
+        told.append(_("Some cards were never shown, so not every swing can be explained."))
+    return " ".join(told)
 
 
-def tell_point(perspective: Perspective, analysis: Analysis, point: TurningPoint, mistake: str = "") -> str:
-    """It does not give the better move away. `mistake` tells it in other words than the move's notation."""
-    before, after = chances_around(analysis, point, perspective.near)
-    blanks = {"number": point.step + 1, "name": perspective.names[perspective.near], "after": after}
-    if before == after:
-        told = [_("Move {number}, {name} still at {after}%.", **blanks)]
+def _faults(points: list[TurningPoint], son: Son) -> list[str]:
+    grades = Counter(point.grade for point in points if point.mistake and point.mistake.by == son)
+    counts = [
+        (grades["blunder"], plural("{n} blunder", "{n} blunders", grades["blunder"])),
+        (grades["mistake"], plural("{n} mistake", "{n} mistakes", grades["mistake"])),
+        (grades["inaccuracy"], plural("{n} inaccuracy", "{n} inaccuracies", grades["inaccuracy"])),
+    ]
+    return [told for count, told in counts if count]
+
+
+def _strokes(name: str, count: int) -> str:
+    if count == 1:
+        return _("{name} once", name=name)
+    if count == 2:
+        return _("{name} twice", name=name)
+    return _("{name} {count} times", name=name, count=count)
+
+
+def _all_of(items: list[str]) -> str:
+    *first, last = items
+    return _("{first} and {last}", first=", ".join(first), last=last) if first else last
+
+
+def tell_chances(perspective: Perspective, analysis: Analysis, step: int) -> str:
+    chance = percentages(analysis, perspective.near)[step]
+    return _("Chances for {name}: {chance}%.", name=perspective.names[perspective.near], chance=chance)
+
+
+def tell_point(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
+    """A line of the list. It does not give the better move away."""
+    number = point.step + 1
+    if figures := _figures(perspective, analysis, point):
+        heading = _("Move {number}, {name} from {before}% to {after}%.", number=number, **figures)
     else:
-        told = [_("Move {number}, {name} from {before}% to {after}%.", before=before, **blanks)]
-    if point.mistake:
-        told.append(mistake or tell_mistake(perspective, point.mistake))
-    return " ".join([*told, *tell_luck(perspective, analysis, point)])
+        heading = _("Move {number}.", number=number)
+    mistake = [tell_mistake(perspective, point)] if point.mistake else []
+    return " ".join([heading, *mistake, *tell_cause(perspective, point)])
 
 
-def chances_around(analysis: Analysis, point: TurningPoint, son: Son) -> tuple[int, int]:
-    """In points, before and after."""
-    before, change = analysis.chances[point.step], analysis.change(point.step)
-    if point.swing and point.swing.other_cause == "conceded":
-        before, change = before + change, analysis.conceded
-    before = before if son == "tony" else 1 - before
-    return _points(before), _points(before + SIGNS[son] * change)
+def tell_point_at_step(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
+    """Under a board, where the move and its number have just been told."""
+    told = []
+    if figures := _figures(perspective, analysis, point):
+        told.append(_("{name}'s chances go from {before}% to {after}%.", **figures))
+    if point.mistake and point.grade == "unpunished":
+        told.append(
+            _("It was a risk, and {name} got away with it.", name=perspective.names[point.mistake.by])
+        )
+    elif point.mistake:
+        told.append(_("The move is {a_mistake}.", a_mistake=_grade(point)))
+    return " ".join([*told, *tell_cause(perspective, point)])
 
 
-def tell_mistake(perspective: Perspective, judged: Judgement) -> str:
-    return _(
-        '{name} chose "{move}", a mistake of {cost} points.',
-        name=perspective.names[judged.by],
-        move=spelt(judged.move),
-        cost=_points(judged.cost),
-    )
+def _figures(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> dict[str, object]:
+    """A move that was got away with has none, unless something else made the chances swing."""
+    if point.grade == "unpunished" and not point.cause:
+        return {}
+    before, after = percentages(analysis, perspective.near)[point.step : point.step + 2]
+    return {"name": perspective.names[perspective.near], "before": before, "after": after}
 
 
-def tell_luck(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> list[str]:
-    """What follows the mistake, if there was one: whether it went unpunished, and the swing's other cause."""
-    told = [_("It went unpunished.")] if point.mistake and analysis.unpunished(point.mistake) else []
-    if point.swing and (cause := point.swing.other_cause):
-        told.append(_tell_cause(perspective, cause, point.swing.change))
-        match cause:  # a card or a tile sounds like good luck for its owner
-            case Drew(son) if SIGNS[son] * point.swing.change < 0:
-                told.append(_("It was a poor draw just then."))
-            case Held(son, str(), True) if SIGNS[son] * point.swing.change < 0:
-                told.append(_("Just then, that suited {name}.", name=perspective.names[RIVAL[son]]))
-    return told
+def _grade(point: TurningPoint) -> str:
+    if point.grade == "blunder":
+        return _("a blunder")
+    return _("a mistake") if point.grade == "mistake" else _("an inaccuracy")
 
 
-def tell_better(perspective: Perspective, judged: Judgement) -> tuple[str, str]:
-    """The better move, and why."""
-    name = perspective.names[judged.by]
-    return (
-        _('Better: "{move}".', move=spelt(judged.better)),
-        tr(judged.reason)
-        if judged.by == perspective.near
-        else _("Advice to {name}: {reason}", name=name, reason=judged.reason),
-    )
+def tell_mistake(perspective: Perspective, point: TurningPoint) -> str:
+    judged = point.mistake
+    assert judged is not None
+    blanks = {"name": perspective.names[judged.by], "move": _choice(perspective, judged.before, judged.move)}
+    if point.grade == "unpunished":
+        return _("{name} chose to {move}, and got away with it.", **blanks)
+    return _("{name} chose to {move}: {a_mistake}.", a_mistake=_grade(point), **blanks)
 
 
-def _tell_cause(perspective: Perspective, cause: Cause, change: float) -> str:
-    names = perspective.names
-    match cause:
-        case Drew(son, int(value)):
-            return _("{name} turned up a {value}.", name=names[son], value=value)
-        case Drew(son, str(card)):
-            return _("{name} drew {card}.", name=names[son], card=card_name(card))
-        case Held(son, None):
-            return _("It came down to the cards that {name} happened to hold.", name=names[son])
-        case Held(son, card, True):
-            return _("{name} happened to hold {card}.", name=names[son], card=card_name(card))
-        case Held(son, card):
-            return _("{name} happened to hold no {card}.", name=names[son], card=card_name(card))
+def tell_better(perspective: Perspective, judged: Judgement) -> str:
+    return _("It was better to {move}.", move=_choice(perspective, judged.before, judged.better))
+
+
+def tell_reason(perspective: Perspective, judged: Judgement, reader: Son | None) -> str:
+    """Why the better move is good, or nothing. It says "you", so anybody else is told who is meant."""
+    if judged.reason is None:
+        return ""
+    if judged.by == reader:
+        return tr(judged.reason)
+    return _("Advice to {name}: {reason}", name=perspective.names[judged.by], reason=judged.reason)
+
+
+def _choice(perspective: Perspective, position: Position, move: Move) -> str:
+    """What follows "to", so that it does not read as if it happened."""
+    match move:
+        case Place(value, corner):
+            return _("place {tile} on {corner}", tile=perspective.owned(position.mover, value), corner=corner)
+        case Start(corner):
+            return _("post a henchman on {corner}", corner=corner)
+        case Discard(card):
+            return _("discard {card}", card=card_name(card))
+        case Allow() | Raid():
+            assert position.pending is not None
+            blanks = {
+                "card": card_name(position.pending.plays),
+                "effect": tell_effect(position.pending, position),
+            }
+            return _("raid {card}", **blanks) if move.plays else _("allow {card} ({effect})", **blanks)
+    return _("play {card} ({effect})", card=card_name(move.plays), effect=tell_effect(move, position))
+
+
+def tell_cause(perspective: Perspective, point: TurningPoint) -> list[str]:
+    """What made a swing, besides a mistake. The summary alone tells of cards that were never shown."""
+    gainer = perspective.names[point.gainer]
+    match point.cause:
+        case Drew() | Held() as luck:
+            return [
+                _("Luck for {name}: {what}", name=gainer, what=_tell_luck(perspective, luck, point.gainer))
+            ]
         case "deal":
-            return _("The henchmen are posted, and the first cards count.")
-        case "sealed":
-            return _("The cause lies in cards that were never shown.")
+            return [_("Luck for {name}: {what}", name=gainer, what=_("the first cards suit the henchmen."))]
         case "conceded":
-            return _("The game stops here, and goes to {name}.", name=names["tony" if change > 0 else "tino"])
-    return _("No card or tile explains the change: this analysis had misjudged the position.")
+            return [_("The game stops here, and goes to {name}.", name=gainer)]
+        case "misjudged":
+            return [_("No card or tile explains the change: this analysis had misjudged the position.")]
+    return []
 
 
-def _points(share: float) -> int:
-    return round(100 * share)
+def _tell_luck(perspective: Perspective, luck: Drew | Held, gainer: Son) -> str:
+    name = perspective.names[luck.son]
+    match luck:
+        case Held(_son, None):
+            return _("it came down to the cards that {name} held.", name=name)
+        case Held(_son, card, False):
+            return _("{name} held no {card}.", name=name, card=card_name(card))
+        case Held(_son, card):
+            got = _("{name} held {card}", name=name, card=card_name(card))
+        case Drew(_son, int(value)):
+            got = _("{name} turned up a {value}", name=name, value=value)
+        case Drew(_son, str(card)):
+            got = _("{name} drew {card}", name=name, card=card_name(card))
+    # Without the second half, a card or a tile would sound like good luck for its owner.
+    return f"{got}." if luck.son == gainer else _("{got}, of little use just then.", got=got)

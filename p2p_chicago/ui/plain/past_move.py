@@ -1,11 +1,12 @@
 """A past game's analysis, and one of its moves, line by line."""
 
-from p2p_chicago.bots.analysis import MISTAKE, Analysis
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
 from p2p_chicago.practice.play_on import is_over
 from p2p_chicago.rules import Recap
 from p2p_chicago.text import Text
+from p2p_chicago.ui.analysis.points import point_at
 from p2p_chicago.ui.analysis.story import tell_mistake
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.printer import Printer
@@ -36,15 +37,15 @@ def tell_step(
     printer: Printer, perspective: Perspective, recap: Recap, step: int, analysis: Analysis | None
 ) -> list[str]:
     """As its player saw it, and whether it was a mistake. The hint in practice is the better move."""
-    style, view = style_for(printer), recap.view(recap.history[step].by, step)
+    style = style_for(printer)
+    view = recap.view(recap.history[step].by, step)
     swapped = view.you != perspective.near
     perspective = Perspective(view.you, perspective.names)
     lines = style.posed(perspective, view)
     if swapped:
         lines.insert(0, _("You take the side of {name}.", name=perspective.names[view.you]))
-    for judged in analysis.judgements if analysis else ():
-        if judged.step == step and judged.cost >= MISTAKE:
-            lines.append(tell_mistake(perspective, judged))
-            if is_over(recap):
-                lines.append(_("Look for a better move, or type hint to be shown it."))
+    if analysis and (point := point_at(analysis, step)) and point.mistake:
+        lines.append(tell_mistake(perspective, point))
+        if is_over(recap):
+            lines.append(_("Look for a better move, or type hint to be shown it."))
     return lines

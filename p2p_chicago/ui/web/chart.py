@@ -2,58 +2,91 @@
 
 from collections.abc import Sequence
 
-from p2p_chicago.ui.analysis.story import TurningPoint
+from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.analysis.points import TurningPoint
 from p2p_chicago.ui.web.fields import side_of
 from p2p_chicago.ui.web.markup import html
 from p2p_chicago.ui.wording.moves import Perspective
 
-#: In pixels: the plot, and each row of letters under it.
-_HEIGHT, _ROW = 120, 32
-#: Between two letters, in percent of the width.
+# These three are in pixels: the plot's height, a line of text above or below it, and a row of letters.
+_HEIGHT = 120
+_LABEL = 20
+_ROW = 32
+#: Letters are this far apart, in percent of the width. The chart's least width in page.css depends on it.
 _APART = 12
 _IN_A_ROW = 100 // _APART
 
 
-def chart(perspective: Perspective, chances: Sequence[float], marks: list[TurningPoint]) -> str:
-    """`chances` are the near player's, whose lead is above the middle."""
-    last, middle = max(len(chances) - 1, 1), _HEIGHT // 2
-    points = [(100 * step / last, _HEIGHT * (1 - chance)) for step, chance in enumerate(chances)]
+def chart(perspective: Perspective, percentages: Sequence[int], marks: list[TurningPoint]) -> str:
+    """`percentages` are the near player's chances, whose lead is above the middle."""
+    last = max(len(percentages) - 1, 1)
+    points = [(100 * step / last, _level(chance)) for step, chance in enumerate(percentages)]
+    rows = -(-len(marks) // _IN_A_ROW)
+    height = _level(0) + _LABEL + rows * _ROW
+    labels = {_level(chance): _("{share}%", share=chance) for chance in (100, 50, 0)}
+    scale = "".join(f'<text x="100%" y="{y + 4:g}">{html(label)}</text>' for y, label in labels.items())
+    drawing = [*_areas(points), *_rules(), *_letters(perspective, points, marks, rows), *_ends(perspective)]
+    return (
+        f'<div id="plot" aria-hidden="true"><svg id="scale" height="{height:g}">{scale}</svg>'
+        f'<svg id="chart" height="{height:g}">{"".join(drawing)}</svg></div>'
+    )
+
+
+def _level(chance: int) -> float:
+    return _LABEL + _HEIGHT * (100 - chance) / 100
+
+
+def _areas(points: list[tuple[float, float]]) -> list[str]:
+    """One outline is drawn twice, and cut to the half that each player's colour fills."""
+    middle = _level(50)
     outline = " ".join(f"{x:.1f},{y:.1f}" for x, y in [(0, middle), *points, (points[-1][0], middle)])
-    parts = [
-        f'<svg y="{top}" height="{middle}" viewBox="0 {top} 100 {middle}" preserveAspectRatio="none">'
-        f'<polygon class="{side}" points="{outline}"/></svg>'
-        f'<text class="{side}" x="4" y="{baseline}">{html(perspective.names[son])}</text>'
-        for side, son, top, baseline in [
-            ("near", perspective.near, 0, 14),
-            ("far", perspective.far, middle, _HEIGHT - 5),
-        ]
+    return [
+        f'<svg y="{top:g}" height="{_HEIGHT // 2}" viewBox="0 {top:g} 100 {_HEIGHT // 2}" '
+        f'preserveAspectRatio="none"><polygon class="{side}" points="{outline}"/></svg>'
+        for side, top in [("near", _level(100)), ("far", middle)]
     ]
-    parts.append(f'<line x2="100%" y1="{middle}" y2="{middle}"/><line id="cursor" y2="{_HEIGHT}"/>')
-    rows, letters = -(-len(marks) // _IN_A_ROW), []
+
+
+def _rules() -> list[str]:
+    return [
+        *(f'<line x2="100%" y1="{_level(chance):g}" y2="{_level(chance):g}"/>' for chance in (100, 50, 0)),
+        f'<line id="cursor" y1="{_level(100):g}" y2="{_level(0):g}"/>',
+    ]
+
+
+def _ends(perspective: Perspective) -> list[str]:
+    """Who wins at the top and who at the bottom, written outside the plot."""
+    wins = {son: _("{name} wins", name=name) for son, name in perspective.names.items()}
+    return [
+        f'<text class="end {side_of(perspective, son)}" y="{baseline:g}">{html(wins[son])}</text>'
+        for son, baseline in [(perspective.near, _level(100) - 6), (perspective.far, _level(0) + 15)]
+    ]
+
+
+def _letters(
+    perspective: Perspective, points: list[tuple[float, float]], marks: list[TurningPoint], rows: int
+) -> list[str]:
+    """A line leads from each letter to the chances after its move. The lines are drawn first."""
+    leaders = []
+    letters = []
     for row in range(rows):
-        in_row, level = marks[row::rows], _HEIGHT + 22 + row * _ROW
-        for mark, place in zip(in_row, _spread([points[mark.step][0] for mark in in_row]), strict=True):
-            (x, y), (next_x, next_y) = points[mark.step : mark.step + 2]
-            parts.append(
-                f'<line x1="{(x + next_x) / 2:.1f}%" y1="{(y + next_y) / 2:.1f}" x2="{place:.1f}%" '
-                f'y2="{level}" class="leader"/>'
+        in_row = marks[row::rows]
+        level = _level(0) + _LABEL + 16 + row * _ROW
+        for mark, place in zip(in_row, _spread([points[mark.step + 1][0] for mark in in_row]), strict=True):
+            x, y = points[mark.step + 1]
+            leaders.append(
+                f'<line x1="{x:.1f}%" y1="{y:.1f}" x2="{place:.1f}%" y2="{level:g}" class="leader"/>'
             )
             letters.append(
-                f'<g {target(mark)} class="{side_at(perspective, mark)}">'
-                f'<circle cx="{place:.1f}%" cy="{level}" r="14"/>'
-                f'<text x="{place:.1f}%" y="{level + 5}">{mark.letter}</text></g>'
+                f'<g data-step="{mark.step + 1}" class="{side_at(perspective, mark)}">'
+                f'<circle cx="{place:.1f}%" cy="{level:g}" r="13"/>'
+                f'<text x="{place:.1f}%" y="{level + 5:g}">{mark.letter}</text></g>'
             )
-    height = _HEIGHT + 6 + rows * _ROW
-    return f'<svg id="chart" height="{height}" aria-hidden="true">{"".join(parts + letters)}</svg>'
-
-
-def target(point: TurningPoint) -> str:
-    """The attribute that tells the script what to show: the better move, or else what happened."""
-    return f'data-better="{point.step}"' if point.mistake else f'data-step="{point.step + 1}"'
+    return leaders + letters
 
 
 def side_at(perspective: Perspective, point: TurningPoint) -> str:
-    """Luck is nobody's doing."""
+    """A point has the colour of the player who erred, and none if it was luck."""
     return side_of(perspective, point.mistake.by if point.mistake else None)
 
 
@@ -61,9 +94,7 @@ def _spread(wanted: list[float]) -> list[float]:
     """Places in the same order, as near as leaves a finger room for each."""
     places: list[float] = []
     for index, place in enumerate(wanted):
-        least, most = (
-            places[-1] + _APART if places else _APART / 2,
-            100 - _APART * (len(wanted) - index - 0.5),
-        )
+        least = places[-1] + _APART if places else _APART / 2
+        most = 100 - _APART * (len(wanted) - index - 0.5)
         places.append(min(max(place, least), most))
     return places

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from p2p_chicago.language.i18n import _, in_context
 from p2p_chicago.rules import CORNERS, STREETS, Move, Position, Recap, Son
-from p2p_chicago.rules.pieces import FACE_UP, HAND_SIZE
+from p2p_chicago.ui.web.hands import Hand, Slot
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, money, short_money, touched
 
 
@@ -20,39 +20,47 @@ def side_of(perspective: Perspective, son: Son | None) -> str:
 
 
 def fields_at(perspective: Perspective, recap: Recap, step: int) -> dict[str, Field]:
-    """By the id of the element that shows each."""
-    position = recap.position(step)
-    if step:
-        played = recap.history[step - 1]
-        fields = fields_after(perspective, played.before, played.move)
-    else:
-        fields = _board_fields(perspective, position, set())
-    for son in perspective.sons:
-        side, hand, tiles = side_of(perspective, son), recap.hand(son, step), position.sides[son].face_up
-        for slot in range(HAND_SIZE):
-            fields[f"card-{side}-{slot}"] = (
-                Field("card" if hand[slot] else "card unknown", card_name(hand[slot]))
-                if slot < len(hand)
-                else Field("card none")
-            )
-        for slot in range(FACE_UP):
-            fields[f"tile-{side}-{slot}"] = (
-                _tile(perspective, son, tiles[slot]) if slot < len(tiles) else Field("tile none")
-            )
+    """The board and the money, by the id of the element that shows each."""
+    if not step:
+        return _board_fields(perspective, recap.position(0), set())
+    played = recap.history[step - 1]
+    return fields_after(perspective, played.before, played.move)
+
+
+def hand_fields(perspective: Perspective, son: Son, hand: Hand) -> dict[str, Field]:
+    side = side_of(perspective, son)
+    fields = {}
+    for index, slot in enumerate(hand.cards):
+        field = Field("card unknown" if slot.held == card_name(None) else "card", slot.held)
+        fields[f"card-{side}-{index}"] = _in_slot(slot, "card", field)
+    for index, slot in enumerate(hand.tiles):
+        fields[f"tile-{side}-{index}"] = _in_slot(slot, "tile", _tile(perspective, son, slot.held))
     return fields
+
+
+def _in_slot(slot: Slot, kind: str, field: Field) -> Field:
+    if slot.spent:
+        return Field(f"{kind} spent marked", slot.spent, _("{piece}, just spent", piece=slot.spent))
+    return (
+        field._replace(style=field.style + " marked" * slot.changed) if slot.held else Field(f"{kind} none")
+    )
 
 
 def fields_after(perspective: Perspective, before: Position, move: Move) -> dict[str, Field]:
     """A card shows its effect at once, as its words do. A Raid then takes the effect back."""
     after = foresee(before, move)
     marked = {*touched(before.pending or move), *(after.settled.keys() - before.settled.keys())}
+    marked |= {son for son in perspective.sons if after.money[son] != before.money[son]}
     return _board_fields(perspective, after, marked)
 
 
 def _board_fields(perspective: Perspective, position: Position, marked: set[str]) -> dict[str, Field]:
-    fields, lowest = {}, position.lowest_corners()
+    fields = {}
+    lowest = position.lowest_corners()
     for son, amount in position.money.items():
-        fields[f"money-{side_of(perspective, son)}"] = Field("money", money(amount))
+        fields[f"money-{side_of(perspective, son)}"] = Field(
+            "money" + " marked" * (son in marked), money(amount)
+        )
     for corner in CORNERS:
         if tile := position.board.get(corner):
             field = _tile(perspective, tile.owner, tile.value)
@@ -76,5 +84,5 @@ def _board_fields(perspective: Perspective, position: Position, marked: set[str]
     return fields
 
 
-def _tile(perspective: Perspective, son: Son, value: int) -> Field:
+def _tile(perspective: Perspective, son: Son, value: int | str) -> Field:
     return Field(f"tile {side_of(perspective, son)}", str(value), f"{value}, {perspective.names[son]}")

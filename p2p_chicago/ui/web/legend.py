@@ -23,7 +23,7 @@ def legend(perspective: Perspective, ruleset: Ruleset) -> str:
         *(tell_ruleset(ruleset) if ruleset != STANDARD else ()),
     ]
     whose = _(
-        "{name}'s tile, written {tile}. The two beside the name are those to choose from.",
+        "{name}'s tile, written {tile}. A player places one of the two under their name.",
         name=near,
         tile="[2]",
     )
@@ -31,7 +31,11 @@ def legend(perspective: Perspective, ruleset: Ruleset) -> str:
         ("tile near", "2", whose),
         ("tile far", "2", _("{name}'s tile, written {tile}.", name=far, tile="(2)")),
         ("free lowest", "4", _("A free corner. The next tile goes on the lowest number, in gold.")),
-        ("free marked", "7", _("An outline shows what the move changed.")),
+        (
+            "free marked",
+            "7",
+            _("An outline shows what the move changed."),
+        ),
         ("racket", short_money(20_000), _("A street's racket: the money to be won.")),
         ("sums", "3:1", _("Its sums so far, {name}'s first.", name=near)),
         (
@@ -48,8 +52,8 @@ def legend(perspective: Perspective, ruleset: Ruleset) -> str:
 
 def how_to_get_it() -> str:
     if not (home := _homepage()):
-        return html(_("To play too, ask whoever sent you this page for the program, p2p-chicago."))
-    words = _("To play too, get the program, p2p-chicago, from its home:")
+        return html(_("For the program, to check this game or to play one, ask whoever sent you this page."))
+    words = _("To check this game or to play one, get the program from its home:")
     return f'{html(words)} <a href="{escape(home)}" rel="noreferrer">{escape(home)}</a>'
 
 

@@ -6,7 +6,8 @@ const last = steps.length - 1;
 const SWIPE = 40; // pixels
 let step = 0;
 
-function show(wanted, preview = {}) {
+// `preview` is what a better move would have changed, had it been played in place of this step's.
+function show(wanted, preview) {
   step = Math.max(0, Math.min(wanted, last));
   const fields = Object.assign({}, ...steps.slice(0, step + 1), preview);
   for (const [id, [style, text, label]] of Object.entries(fields)) {
@@ -19,6 +20,9 @@ function show(wanted, preview = {}) {
     }
   }
   byId("slider").value = step;
+  const wasOnBack = document.activeElement === byId("back");
+  byId("back").hidden = !preview;
+  if (wasOnBack && !preview) byId("next").focus({ preventScroll: true });
   for (const end of ["x1", "x2"]) byId("cursor").setAttribute(end, `${(100 * step) / (last || 1)}%`);
   const list = byId("moves");
   [...list.children].forEach((item, index) => item.setAttribute("aria-current", index + 1 === step));
@@ -37,15 +41,17 @@ const go = {
   previous: () => show(step - 1),
   next: () => show(step + 1),
   last: () => show(last),
+  back: () => show(step),
 };
 for (const [id, action] of Object.entries(go)) byId(id).addEventListener("click", action);
 byId("slider").addEventListener("input", (event) => show(Number(event.target.value)));
 
-const KEYS = { Home: go.first, ArrowLeft: go.previous, ArrowRight: go.next, End: go.last };
+const KEYS = { Home: go.first, ArrowLeft: go.previous, ArrowRight: go.next, End: go.last, Escape: go.back };
 const LIST_KEYS = { ...KEYS, ArrowUp: go.previous, ArrowDown: go.next };
 document.addEventListener("keydown", (event) => {
   const inList = event.target === byId("moves");
   const action = (inList ? LIST_KEYS : KEYS)[event.key];
+  if (action === go.back && byId("back").hidden) return;
   if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   action();
@@ -78,7 +84,19 @@ byId("board").addEventListener("touchend", ({ changedTouches: [end] }) => {
 
 const fromAddress = () => show(parseInt(location.hash.slice(1), 10) || 0);
 addEventListener("hashchange", fromAddress);
-addEventListener("beforeprint", () => (byId("legend").open = true));
+
+// Paper cannot be stepped through, so it gets the last board rather than the deal.
+let skipped = false;
+function setPrinting(printing) {
+  if (printing) byId("legend").open = true;
+  if (printing ? step === 0 : skipped) {
+    skipped = printing;
+    show(printing ? last : 0);
+  }
+}
+addEventListener("beforeprint", () => setPrinting(true));
+addEventListener("afterprint", () => setPrinting(false));
+matchMedia("print").addEventListener("change", ({ matches }) => setPrinting(matches)); // for Safari on a phone
 
 document.body.classList.add("scripted");
 for (const control of document.querySelectorAll(".control")) control.hidden = false;

@@ -7,17 +7,24 @@ from importlib.resources import files
 from string import Template
 
 from p2p_chicago.app.replay import Replay
-from p2p_chicago.bots.analysis import Analysis, Judgement
+from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.fairplay.transcript import PAGE_TAG, dump
 from p2p_chicago.language.i18n import _, language
-from p2p_chicago.rules import Recap
+from p2p_chicago.rules import Recap, Son
 from p2p_chicago.rules.pieces import COLUMNS, FACE_UP, HAND_SIZE, ROWS
-from p2p_chicago.ui.analysis.review import chart_title
-from p2p_chicago.ui.analysis.story import TurningPoint, chances_of, tell_point, tell_summary, turning_points
+from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
+from p2p_chicago.ui.analysis.story import (
+    tell_chances,
+    tell_mistake,
+    tell_point,
+    tell_point_at_step,
+    tell_summary,
+)
 from p2p_chicago.ui.reports.verdicts import tell_unproved
-from p2p_chicago.ui.web.captions import tell_advice, tell_mistake, tell_point_at_step, tell_step
-from p2p_chicago.ui.web.chart import chart, side_at, target
-from p2p_chicago.ui.web.fields import Field, fields_after, fields_at, side_of
+from p2p_chicago.ui.web.captions import tell_advice, tell_step
+from p2p_chicago.ui.web.chart import chart, side_at
+from p2p_chicago.ui.web.fields import Field, fields_after, fields_at, hand_fields, side_of
+from p2p_chicago.ui.web.hands import Hand, hands_through
 from p2p_chicago.ui.web.legend import how_to_get_it, legend
 from p2p_chicago.ui.web.markup import html, unbroken
 from p2p_chicago.ui.wording.guide import STREET_NAMES
@@ -25,14 +32,18 @@ from p2p_chicago.ui.wording.moves import Perspective
 
 
 def render(replay: Replay, analysis: Analysis) -> str:
-    recap, perspective = replay.recap, Perspective.of(replay.you, replay.names)
+    recap = replay.recap
+    perspective = Perspective.of(replay.you, replay.names)
     assert replay.audit.referee is not None
-    total, points = len(recap.history), turning_points(analysis)
+    total = len(recap.history)
+    points = turning_points(analysis)
     outcome, *flaws = tell_unproved(replay.audit)
-    chances = chances_of(analysis, perspective.near)
+    hands = {son: hands_through(recap, son) for son in perspective.sons}
     steps = [
-        fields_at(perspective, recap, step) | _caption(perspective, recap, step, chance)
-        for step, chance in enumerate(chances)
+        fields_at(perspective, recap, step)
+        | _hands(perspective, {son: hands[son][step] for son in hands})
+        | _caption(perspective, recap, analysis, step)
+        for step in range(total + 1)
     ]
     for point in points:
         steps[point.step + 1]["more"] = Field(text=tell_point_at_step(perspective, analysis, point))
@@ -40,13 +51,15 @@ def render(replay: Replay, analysis: Analysis) -> str:
     shown = {name: _span(name, field) for name, field in steps[-1].items()}
     data = {
         "steps": list(map(_changes, [{}, *steps], steps)),
+        # Each is shown in place of the step that its move led to.
         "better": {
-            judged.step: _changes(steps[judged.step], _better(perspective, recap, judged))
+            point.step + 1: _changes(steps[point.step + 1], _better(perspective, analysis, hands, point))
             for point in points
-            if (judged := point.mistake)
+            if point.mistake
         },
     }
-    style, script = _asset("page.css"), _asset("page.js")
+    style = _asset("page.css")
+    script = _asset("page.js")
     near, far = (perspective.names[son] for son in perspective.sons)
     words = {
         "language": language(),
@@ -57,18 +70,23 @@ def render(replay: Replay, analysis: Analysis) -> str:
         "previous": _("Previous move"),
         "next": _("Next move"),
         "last": _("Last move"),
+        "back": _("Back to the game"),
         "slider": _("Move number"),
         "no_script": _("This is the last position. Open the file in a web browser to step through the game."),
-        "chart_name": chart_title(analysis),
+        "chart_name": _("{name}'s chances of winning", name=near),
         "summary": tell_summary(perspective, analysis),
         "moves_name": _("All the moves"),
         "legend_name": _("How to read the board"),
         "check_name": _("Did it really go like this?"),
         "check": _(
-            "This page proves nothing: whoever sent it could have edited it. It carries the game's signed"
-            " transcript. To check that, run this on the file, and compare:"
+            "This page proves nothing: whoever sent it could have edited it. But it carries the game's signed"
+            " transcript, which the program p2p-chicago can check. Install that, and run it on this file:"
         ),
         "command": _("chicago verify FILE.html"),
+        "compare": _(
+            "It must give the same players and the same result as the top of this page. To compare the moves"
+            " too, use replay in place of verify."
+        ),
         "credit": _(
             "Tony & Tino is a board game by Bruno Cathala (Descartes, 2002). This page is unofficial."
         ),
@@ -85,8 +103,8 @@ def render(replay: Replay, analysis: Analysis) -> str:
         board=_board(shown),
         legend=legend(perspective, recap.last.ruleset),
         players=_player("near", near, shown) + _player("far", far, shown),
-        chart=chart(perspective, chances, points),
-        points=_turning_points(perspective, recap, analysis),
+        chart=chart(perspective, percentages(analysis, perspective.near), points),
+        points=_turning_points(perspective, analysis),
         moves=_moves(perspective, recap),
         get_it=how_to_get_it(),
         steps=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
@@ -102,24 +120,35 @@ def _hash(source: str) -> str:
     return b64encode(sha256(source.encode()).digest()).decode()
 
 
-def _caption(perspective: Perspective, recap: Recap, step: int, chance: float) -> dict[str, Field]:
-    name, how = (
-        perspective.names[perspective.near],
-        _("Step with the buttons or the arrow keys, or swipe the board."),
-    )
+def _hands(perspective: Perspective, hands: dict[Son, Hand]) -> dict[str, Field]:
+    return {name: field for son in hands for name, field in hand_fields(perspective, son, hands[son]).items()}
+
+
+def _caption(perspective: Perspective, recap: Recap, analysis: Analysis, step: int) -> dict[str, Field]:
+    how = _("Step with the buttons or the arrow keys, or swipe the board.")
     return {
         "count": Field(text=_("MOVE {step}/{total}", step=step, total=len(recap.history))),
         "said": Field(text=" ".join(tell_step(perspective, recap, step))),
         "more": Field() if step else Field("control", how),
-        "chance": Field(text=_("Chances for {name}: {chance}%.", name=name, chance=round(100 * chance))),
+        "chance": Field(text=tell_chances(perspective, analysis, step)),
     }
 
 
-def _better(perspective: Perspective, recap: Recap, judged: Judgement) -> dict[str, Field]:
-    return fields_after(perspective, recap.position(judged.step), judged.better) | {
-        "count": Field("better", _("Move {number}, as it could have been", number=judged.step + 1)),
-        "said": Field(text=tell_mistake(perspective, recap, judged)),
-        "more": Field(text=tell_advice(perspective, recap, judged)),
+def _better(
+    perspective: Perspective, analysis: Analysis, hands: dict[Son, list[Hand]], point: TurningPoint
+) -> dict[str, Field]:
+    """The moment just after the better move: its card or tile is spent, and nothing is drawn yet."""
+    judged = point.mistake
+    assert judged is not None
+    spent = {son: hands[son][point.step].after(judged.better if son == judged.by else None) for son in hands}
+    chances = tell_chances(perspective, analysis, point.step + 1)
+    return {
+        **fields_after(perspective, judged.before, judged.better),
+        **_hands(perspective, spent),
+        "count": Field("better", _("Move {number}, as it could have been", number=point.step + 1)),
+        "said": Field(text=tell_mistake(perspective, point)),
+        "more": Field(text=tell_advice(perspective, judged)),
+        "chance": Field(text=_("After the real move. {chances}", chances=chances)),
     }
 
 
@@ -163,20 +192,18 @@ def _player(side: str, name: str, shown: dict[str, str]) -> str:
     )
 
 
-def _turning_points(perspective: Perspective, recap: Recap, analysis: Analysis) -> str:
-    heading, what_if, show = _("The turning points"), _("What if?"), _("Show")
-
+def _turning_points(perspective: Perspective, analysis: Analysis) -> str:
     def item(point: TurningPoint) -> str:
-        mistake = tell_mistake(perspective, recap, point.mistake) if point.mistake else ""
-        told = html(tell_point(perspective, analysis, point, mistake))
-        label = what_if if point.mistake else show
+        told = html(tell_point(perspective, analysis, point))
         if point.mistake:
-            told += f' <span class="in-full">{html(tell_advice(perspective, recap, point.mistake))}</span>'
+            told += f' <span class="in-full">{html(tell_advice(perspective, point.mistake))}</span>'
+        target, label = ("data-better", _("What if?")) if point.mistake else ("data-step", _("Show"))
         return (
             f'<li class="{side_at(perspective, point)}"><b>{point.letter}</b> <span>{told}</span> '
-            f'<button class="control" hidden {target(point)}>{html(label)}</button></li>'
+            f'<button class="control" hidden {target}="{point.step + 1}">{html(label)}</button></li>'
         )
 
+    heading = _("The turning points")
     items = "".join(map(item, turning_points(analysis)))
     return f'<h2>{html(heading)}</h2><ul id="points">{items}</ul>' if items else ""
 

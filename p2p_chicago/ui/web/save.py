@@ -22,8 +22,7 @@ def check_replaceable(path: str) -> None:
         raise BadInput(Text("{path} holds something else. Move it, or give --html another file.", path=path))
 
 
-def save_page(replay: Replay, analysis: Analysis, path: str) -> str:
-    """Returns what to tell the player."""
+def save_page(replay: Replay, analysis: Analysis, path: str) -> Path:
     check_replaceable(path)
     page = render(replay, analysis).encode()
     try:
@@ -33,16 +32,17 @@ def save_page(replay: Replay, analysis: Analysis, path: str) -> str:
         raise BadInput(
             Text("Cannot write {path}: {why}. Give `chicago replay --html` another file.", path=path, why=why)
         ) from None
-    return _(
-        "Send this web page to a friend. It opens in any browser, offline:\n{path}",
-        path=Path(path).absolute(),
-    )
+    return Path(path).absolute()
+
+
+def tell_saved(page: Path) -> str:
+    return _("Send this web page to a friend. It opens in any browser, offline:\n{path}", path=page)
 
 
 def _write_whole(path: str, page: bytes) -> None:
     """A full disk leaves what was there before."""
     if not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
-        with open(path, "wb") as file:  # /dev/stdout takes it; a folder says why not
+        with open(path, "wb") as file:  # /dev/stdout can be written so, and a folder gives its own error.
             file.write(page)
         return
     target = Path(os.path.realpath(path))
@@ -55,8 +55,13 @@ def _write_whole(path: str, page: bytes) -> None:
 
 
 def share(game: str, analysis: Analysis) -> str:
+    return tell_saved(save_stored_game(game, analysis))
+
+
+def save_stored_game(game: str, analysis: Analysis) -> Path:
     """Save a stored game's page in the current folder or, failing that, in the data folder."""
-    home, name = Home.find(), f"chicago-{game[:8]}.html"
+    home = Home.find()
+    name = f"chicago-{game[:8]}.html"
     replay = load_replay(home, game)
     try:
         return save_page(replay, analysis, name)

@@ -1,6 +1,8 @@
 """Waiting for a game's analysis, and the page that waits for it in order to share the game."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from pathlib import Path
 
 import trio
 
@@ -9,23 +11,31 @@ from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Recap
+from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.measure import wrap
-from p2p_chicago.ui.screen.toolkit.canvas import Span
-from p2p_chicago.ui.screen.toolkit.dialogs import TextPage
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
+from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.web.save import share
+from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.web.browser import open_in_browser
+from p2p_chicago.ui.web.save import save_stored_game, tell_saved
 
 _BAR = 40
+# These are the places of two choices in the list of `SharePage`.
+_OPEN = 0
+_COPY = 1
 
 
 class Analyser:
     """Works out one game's analysis once, for all the pages that show it."""
 
     def __init__(self, stack: PageStack, recap: Recap) -> None:
-        self._stack, self.recap = stack, recap
+        self._stack = stack
+        self.recap = recap
         self.analysis: Analysis | None = None
         self._work: trio.CancelScope | None = None
-        self._done, self._error = 0.0, ""
+        self._done = 0.0
+        self._error = ""
 
     def start(self, then: Callable[[Analysis], None] = lambda _analysis: None) -> None:
         if self.analysis:
@@ -37,7 +47,9 @@ class Analyser:
     def stop(self) -> None:
         if self._work:
             self._work.cancel()
-        self._work, self._done, self._error = None, 0.0, ""
+        self._work = None
+        self._done = 0.0
+        self._error = ""
 
     async def _analyse(self, work: trio.CancelScope, then: Callable[[Analysis], None]) -> None:
         def progress(done: int, total: int) -> None:
@@ -64,37 +76,69 @@ class Analyser:
         ]
 
 
-class SharePage(TextPage):
-    mouse = False  # so that the path can be copied
+class SharePage(MenuPage[None]):
+    """It shows the analysis's progress, then where the page was saved and what can be done with it."""
 
     def __init__(self, stack: PageStack, game: str, analyser: Analyser) -> None:
-        super().__init__(stack, _("Share"), self._text)
-        self._game, self._analyser = game, analyser
-        self._result: Span | None = None
+        labels = _("Open it in the browser"), _("Copy its path"), _("Back")
+        super().__init__(stack, _("Share"), [Choice(None, label) for label in labels])
+        self._game = game
+        self._analyser = analyser
+        self._page: Path | None = None
+        self._failure = ""
 
     def appear(self) -> None:
         self.ignore_enter()
-        if self._result is None:
+        if self._page is None:
             self._analyser.start(self._save)
 
     def vanish(self) -> None:
         self._analyser.stop()
 
+    def options(self) -> Sequence[Hashable]:
+        return super().options() if self._page else ()
+
     def press(self, key: str) -> None:
-        if key != "enter" or (self._result and self.accepts_enter()):
+        if self._page or key == "escape":
             super().press(key)
 
-    def keys(self) -> list[tuple[str, str, str]]:
-        return []
+    def pick(self, option: Hashable) -> None:
+        assert self._page is not None
+        if option == _OPEN:
+            self._tell(Sentence(_("Your browser is opening it.")))
+            self.stack.start(partial(self._open, self._page))
+        elif option == _COPY:
+            self.stack.clipboard = str(self._page)
+            self._tell(Sentence(_("The path is copied.")))
+        else:
+            self.back()
+
+    def draw(self, canvas: Canvas) -> None:
+        if self._page:
+            super().draw(canvas)
+            return
+        body = self.frame(canvas, self.escape_key())
+        failure = [("warning", line) for line in wrap(self._failure, body.width)]
+        for y, (style, line) in enumerate(
+            failure if self._failure else self._analyser.progress_lines(body.width)
+        ):
+            body.put(0, y, line, style)
 
     def _save(self, analysis: Analysis) -> None:
         try:
-            self._result = "", share(self._game, analysis)
+            self._page = save_stored_game(self._game, analysis)
         except ChicagoError as error:
-            self._result = "warning", tr(error.text)
+            self._failure = tr(error.text)
+        else:
+            self._tell(Sentence(""))
 
-    def _text(self, room: int) -> list[Span]:
-        if self._result is None:
-            return self._analyser.progress_lines(room)
-        style, text = self._result
-        return [(style, row) for line in text.split("\n") for row in wrap(line, room)]
+    async def _open(self, page: Path) -> None:
+        if not await open_in_browser(page):
+            self._tell(
+                Sentence(_("No web browser was found. Copy the path, and open it yourself."), "warning")
+            )
+            self.stack.refresh()
+
+    def _tell(self, news: Sentence) -> None:
+        assert self._page is not None
+        self._text = [Sentence(tell_saved(self._page)), Sentence(""), news]

@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable, Sequence
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Recap
+from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.analysis.review import chart_of, chart_title, lettered
-from p2p_chicago.ui.analysis.story import TurningPoint, tell_point, tell_summary, turning_points
+from p2p_chicago.ui.analysis.story import tell_point, tell_summary
 from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.screen.draw.board import colour_of
 from p2p_chicago.ui.screen.pages.analysing import Analyser
@@ -23,7 +24,8 @@ class AnalysisPage(Dialog[None]):
         self, stack: PageStack, recap: Recap, perspective: Perspective, show: Callable[[TurningPoint], None]
     ) -> None:
         super().__init__(stack, _("Analysis"))
-        self._perspective, self._show = perspective, show
+        self._perspective = perspective
+        self._show = show
         self.analyser = Analyser(stack, recap)
         self._first_row = 0
 
@@ -37,10 +39,14 @@ class AnalysisPage(Dialog[None]):
         return turning_points(self.analyser.analysis) if self.analyser.analysis else []
 
     def options(self) -> Sequence[Hashable]:
-        """The cursor starts on the reader's own costliest move."""
+        """The cursor starts on the reader's own worst move."""
         near = self._perspective.near
-        costs = [p.mistake.cost if p.mistake and p.mistake.by == near else 0 for p in self._points()]
-        return sorted(range(len(costs)), key=lambda index: -costs[index])
+        chances = percentages(self.analyser.analysis, near) if self.analyser.analysis else []
+        falls = [
+            chances[point.step] - chances[point.step + 1] if point.mistake and point.mistake.by == near else 0
+            for point in self._points()
+        ]
+        return sorted(range(len(falls)), key=lambda index: -falls[index])
 
     def pick(self, option: Hashable) -> None:
         assert isinstance(option, int)
@@ -56,7 +62,8 @@ class AnalysisPage(Dialog[None]):
 
     def draw(self, canvas: Canvas) -> None:
         keys = [("down", "↑↓", _("move")), enter_key(_("see it on the board"))] if self.options() else []
-        body, analysis = self.frame(canvas, *keys, self.escape_key()), self.analyser.analysis
+        body = self.frame(canvas, *keys, self.escape_key())
+        analysis = self.analyser.analysis
         head = self._head(analysis, body.width) if analysis else self.analyser.progress_lines(body.width)
         for y, (style, line) in enumerate(head):
             body.put(0, y, line, style)
@@ -65,10 +72,13 @@ class AnalysisPage(Dialog[None]):
 
     def _head(self, analysis: Analysis, room: int) -> list[Span]:
         perspective = self._perspective
+        summary = [("strong", line) for line in wrap(tell_summary(perspective, analysis), room)]
+        if not analysis.has_moves:
+            return summary
         near, far = (colour_of(perspective, son) for son in perspective.sons)
         chart = chart_of(analysis, perspective, room, ascii=self.stack.look.ascii)
         return [
-            *(("strong", line) for line in wrap(tell_summary(perspective, analysis), room)),
+            *summary,
             ("dim", chart_title(analysis)),
             *((near, line) for line in chart.above),
             ("dim", chart.axis),

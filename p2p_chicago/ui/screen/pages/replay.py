@@ -3,16 +3,16 @@
 from collections.abc import Hashable
 from functools import partial
 
-from p2p_chicago.bots.analysis import MISTAKE, Judgement
+from p2p_chicago.bots.analysis import Judgement
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Place, Recap
+from p2p_chicago.ui.analysis.points import TurningPoint, point_at
 from p2p_chicago.ui.analysis.story import (
-    TurningPoint,
-    chances_of,
     tell_better,
-    tell_luck,
+    tell_chances,
     tell_mistake,
-    turning_points,
+    tell_point_at_step,
+    tell_reason,
 )
 from p2p_chicago.ui.frontend import PlayOn
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
@@ -23,7 +23,6 @@ from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, draw_bar, enter_key
 from p2p_chicago.ui.screen.toolkit.page import draw_keys
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, touched
 from p2p_chicago.ui.wording.results import tell_ending
 
@@ -61,20 +60,21 @@ class ReplayPage(Dialog[None]):
         ]
         self.review = review or analysis_page(stack, recap, perspective, play_on)
         self._play_on = play_on
-        #: The mistake that is put to the player, whenever the replay stands just before it.
-        self._mistake: Judgement | None = None
+        #: Its mistake is put to the player, whenever the replay stands just before it.
+        self._point: TurningPoint | None = None
         self._better_shown = False
 
     def go_to(self, point: TurningPoint) -> None:
         """To just before a mistake, or just after a stroke of luck."""
-        self._step, self._mistake = point.step + (point.mistake is None), point.mistake
+        self._step = point.step + (point.mistake is None)
+        self._point = point
 
     def appear(self) -> None:
         self.ignore_enter()
 
     @property
     def _posed(self) -> Judgement | None:
-        return self._mistake if self._mistake and self._mistake.step == self._step else None
+        return self._point.mistake if self._point and self._point.step == self._step else None
 
     @property
     def _looking(self) -> Judgement | None:
@@ -142,10 +142,11 @@ class ReplayPage(Dialog[None]):
             panels.prompt.hit_box(there, x + cell, 0, 1)
         keys = [("left", "←", _("previous")), ("right", "→", _("next")), ("down", "↑↓", _("whole turn"))]
         if judged and self._better_shown:
-            better, reason = tell_better(perspective, judged)
-            panels.advise(("gold", f"{tell_mistake(perspective, judged)} {better}"), ("", reason))
-        elif judged:
-            panels.advise(("gold", tell_mistake(perspective, judged)), ("", _("Can you find a better move?")))
+            reason = tell_reason(perspective, judged, perspective.near)
+            panels.advise(("gold", tell_better(perspective, judged)), ("", reason))
+        elif judged and self._point:
+            mistake = tell_mistake(perspective, self._point)
+            panels.advise(("gold", mistake), ("", _("Can you find a better move?")))
             keys = [enter_key(_("show it"))]
         else:
             panels.advise(
@@ -178,13 +179,9 @@ class ReplayPage(Dialog[None]):
         analysis = self.review.analyser.analysis
         if analysis is None:
             return ""
-        perspective, step = self._perspective, self._step
-        chance = round(100 * chances_of(analysis, perspective.near)[step])
-        told = [_("Chances for {name}: {chance}%.", name=perspective.names[perspective.near], chance=chance)]
-        mistake = next((j for j in analysis.judgements if j.step == step - 1 and j.cost >= MISTAKE), None)
-        if mistake:
-            cost, move = round(100 * mistake.cost), spelt(mistake.better)
-            told.append(_('"{move}" was better: a mistake of {cost} points.', move=move, cost=cost))
-        for point in turning_points(analysis):
-            told += tell_luck(perspective, analysis, point) if point.step == step - 1 else []
-        return " ".join(told)
+        perspective = self._perspective
+        chances = tell_chances(perspective, analysis, self._step)
+        if not (point := point_at(analysis, self._step - 1)):
+            return chances
+        told = tell_point_at_step(perspective, analysis, point)
+        return f"{told} {tell_better(perspective, point.mistake)}" if point.mistake else told
