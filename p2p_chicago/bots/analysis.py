@@ -72,7 +72,7 @@ class Held(Struct, frozen=True):
 
 #: "deal": the first henchmen and hands. "sealed": the hands are not known. "misjudged": no card or tile
 #: explains it, so the earlier estimate was off. "conceded": a resignation or a forfeit.
-Cause = Drew | Held | Literal["deal", "sealed", "misjudged", "conceded"]
+Cause = Drew | Held | Literal["deal", "sealed", "misjudged", "conceded", "both resigned"]
 
 
 class Swing(Struct, frozen=True):
@@ -124,14 +124,22 @@ def sum_up(recap: Recap, findings: Sequence[Finding]) -> Analysis:
     chances = [round(chance, DIGITS) for chance in _chances(findings)]
     conceded = 0.0
     swings = []
-    if winner := recap.awarded or (recap.resigned and RIVAL[recap.resigned]):
-        conceded = (winner == "tony") - chances[-1]
-        chances[-1] = float(winner == "tony")
+    if (result := _result_without_play(recap)) is not None:
+        conceded = result - chances[-1]
+        chances[-1] = result
     if conceded and recap.history and abs(chances[-1] - chances[-2]) >= SWING:
-        swings.append(Swing(len(recap.history) - 1, chances[-1] - chances[-2], None, "conceded"))
+        cause: Cause = "both resigned" if recap.both_resigned else "conceded"
+        swings.append(Swing(len(recap.history) - 1, chances[-1] - chances[-2], None, cause))
     judgements = tuple(found.judgement for found in findings if found.judgement)
     sealed = any(None in recap.cards[son] for son in SONS)
     return Analysis(tuple(chances), judgements, tuple(swings), conceded, sealed)
+
+
+def _result_without_play(recap: Recap) -> float | None:
+    """Tony's score, if a resignation or a forfeit gave it."""
+    if winner := recap.awarded or (recap.resigned and RIVAL[recap.resigned]):
+        return float(winner == "tony")
+    return 0.5 if recap.both_resigned else None
 
 
 def _chances(findings: Sequence[Finding]) -> list[float]:

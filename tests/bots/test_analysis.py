@@ -162,6 +162,15 @@ def test_resigning_loses_and_is_no_luck():
     assert analyse_here(replace(recap_at(0), resigned="tino")).chances == (1,)
 
 
+def test_the_chart_ends_level_when_both_resigned():
+    analysis = sum_up(replace(recap_at(1), both_resigned=True), [Finding(0.9, 0.9), Finding(0.9)])
+    assert analysis.chances == (0.9, 0.5)
+    assert ([swing.other_cause for swing in analysis.swings], analysis.swing_steps()) == (
+        ["both resigned"],
+        [],
+    )
+
+
 def test_the_chart_ends_at_the_outcome_of_a_resignation_that_no_entry_took_up():
     recap = recap_of(VECTORS / "leader-resigns.jsonl")
     assert sum_up(recap, [Finding(0)] * (len(recap.history) + 1)).chances[-1] == 1

@@ -150,6 +150,8 @@ def tell_cause(perspective: Perspective, point: TurningPoint) -> list[str]:
             return [_("Luck for {name}: {what}", name=gainer, what=_("the first cards suit the henchmen."))]
         case "conceded":
             return [_("The game stops here, and goes to {name}.", name=gainer)]
+        case "both resigned":
+            return [_("The game stops here, drawn: both players resigned.")]
         case "misjudged":
             return [_("No card or tile explains the change: this analysis had misjudged the position.")]
     return []
