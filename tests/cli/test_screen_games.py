@@ -8,7 +8,12 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS
+from tests.net.parts import closed_port
+from tests.pair import Pair
+from tests.stored import store
 from tests.ui.terminal import Terminal
 
 ASKED = re.compile(r"YOUR TURN|REACT|À VOUS|RÉPONDEZ")
@@ -119,3 +124,24 @@ def test_rules_changed_while_waiting_are_the_ones_offered(tmp_path):
         assert second != first
         with Terminal("join", second, "--name", "Tom", home=tmp_path / "b") as guest:
             guest.expect("Deck of 13 cards")
+
+
+def test_a_game_is_finished_after_one_player_went_back_30_moves(tmp_path):
+    homes = {seat: Home(tmp_path / seat) for seat in ("host", "guest")}
+    pair = Pair(identities={seat: home.identity() for seat, home in homes.items()})
+    pair.play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
+    backup, then = store(homes["host"], pair), len(pair.table.history)
+    pair.play(lambda pair: len(pair.table.history) >= then + 30)
+    whole = store(homes["guest"], pair, "guest")
+    homes["host"].remember(pair.identities["guest"].key, "Tom")
+    homes["guest"].remember(pair.identities["host"].key, "Léa")
+    with closed_port() as port:
+        backup.update_meta(resume_info=ResumeInfo("host", {"bind": "127.0.0.1", "port": port}))
+    with Terminal("resume", "--name", "Léa", "--yes", home=tmp_path / "host") as lea:
+        lea.expect(ASKED)
+        lea.press("enter")  # she begins a move on the old position
+        tom = Terminal("join", f"127.0.0.1:{port}", "--name", "Tom", "--yes", home=tmp_path / "guest")
+        with tom, ThreadPoolExecutor() as pool:
+            list(pool.map(play, (lea, tom), (by_arrows, by_arrows)))
+    assert backup.data() == whole.data() and whole.data().startswith(pair.transcript())
+    assert verified(whole.path)["verdict"] == "finished"
