@@ -10,7 +10,7 @@ import re
 from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -112,7 +112,7 @@ def _records_of_transcript(text: str) -> Iterator[_Found] | None:
     """All the records, or None unless one of them begins a line or directly follows another."""
     records = _search(text)
     seen: list[_Found] = []
-    for found in records:
+    for found in islice(records, MOST_RECORDS):
         before = text[seen[-1].end if seen else 0 : found.start]
         seen.append(found)
         if not _NOT_SPACE.search(before.rpartition("\n")[2]):
@@ -144,6 +144,8 @@ def _with_stray_text(
 
 
 def _search(text: str) -> Iterator[_Found]:
+    # Python's decoder takes these two words for JSON. Once respelt, they can only stand in a string.
+    strict = text.replace("NaN", "XaX").replace("Infinity", "Xnfinity")
     at = 0
     parsed = 0
     first = True
@@ -157,7 +159,7 @@ def _search(text: str) -> Iterator[_Found]:
             yield found
             continue
         try:
-            value, length = _ANY_JSON.raw_decode(text[start:])  # an error counts all the lines before it
+            value, length = _ANY_JSON.raw_decode(strict[start:])  # an error counts all the lines before it
         except json.JSONDecodeError as error:
             parsed += error.pos
             at = start + 1
@@ -183,7 +185,7 @@ def _as_written(text: str, start: int) -> _Found | None:
 
 def _rebuilt(source: str, first: bool) -> Record | Refusal:
     try:
-        value = json.loads(source, object_pairs_hook=_object, parse_float=_refuse, parse_constant=_refuse)
+        value = json.loads(source, object_pairs_hook=_object, parse_float=_refuse)
         signed = encode(value)
         if first:
             _check_later_format(value)

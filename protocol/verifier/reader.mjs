@@ -31,20 +31,16 @@ function decode(bytes) {
   return text.replace(/^\ufeff/, "");
 }
 
-/** Yields {start, end, value, flawed} for each record. One without a value is where a limit ended the reading. */
+/** Yields {start, end, value, flawed} for each record. */
 function* findRecords(text) {
-  let records = 0;
   let searched = 0;
-  for (let at = 0, places = 1; ; places++) {
+  for (let at = 0, places = 0; places < MAX_PLACES && searched <= 2 * MAX_BYTES; places++) {
     PLACE.lastIndex = at;
     const start = PLACE.exec(text)?.index;
     if (start === undefined) return;
     const { value, flawed, tooDeep, end } = parseAt(text, start);
-    const isRecord = TYPES.includes(value?.type);
     searched += end - start;
-    if (isRecord) records++;
-    if (records > MAX_RECORDS || places > MAX_PLACES || searched > 2 * MAX_BYTES) return yield { start, end: text.length };
-    if (isRecord) yield { start, end, value, flawed };
+    if (TYPES.includes(value?.type)) yield { start, end, value, flawed };
     if (tooDeep) at = text.indexOf("\n", end) + 1 || text.length;
     else at = value ? end : start + 1;
   }
@@ -63,6 +59,7 @@ function readText(decoded) {
   let line = 0;
   let counted = 0;
   let end = 0;
+  let records = 0;
   let isTranscript = false;
 
   function add(at, record) {
@@ -77,8 +74,12 @@ function readText(decoded) {
 
   for (const record of findRecords(text)) {
     const stray = text.slice(end, record.start);
-    if (record.value && !NOT_SPACE.test(stray.slice(stray.lastIndexOf("\n") + 1))) isTranscript = true;
-    addStray(stray, end > 0);
+    addStray(stray, records > 0);
+    if (++records > MAX_RECORDS) {
+      add(record.start);
+      return isTranscript ? items : null;
+    }
+    isTranscript ||= !NOT_SPACE.test(stray.slice(stray.lastIndexOf("\n") + 1));
     add(record.start, { value: record.value, flawed: record.flawed });
     end = record.end;
   }

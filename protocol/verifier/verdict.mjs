@@ -32,7 +32,7 @@ function isUnsupported(value) {
 function startsAGame(entry) {
   const { number, previous, game, seat, actions } = entry.body;
   if (number !== 0 || previous !== null || game !== null || seat !== "host") return false;
-  if (actions.length !== 1 || actions[0].type !== "offer") return false;
+  if (actions.length !== 1 || actions[0].type !== "offer" || isUnsupported(entry)) return false;
   const { host, guest } = actions[0];
   return isSound(host.key) && isSound(guest.key) && isSigned(host.key, "sign-entry", hashOf(entry), entry.signature);
 }
@@ -56,7 +56,7 @@ class Chain {
     const { body } = entry;
     const { game, offer } = this.state;
     const id = hashOf(entry);
-    if ((gameNamed(entry) ?? game) !== game) return { is: "damage" };
+    if ((body.game ?? game) !== game) return { is: "damage" };
     if (!isSigned(offer[body.seat].key, "sign-entry", id, entry.signature)) return { is: "damage" };
     if (this.links.some((link) => link.id === id)) return { is: "repeat" };
     if (body.game === null) return { is: "damage" };

@@ -391,10 +391,28 @@ def test_a_spoilt_first_signature_hides_no_other_copy(games, tmp_path):
     assert agreed_verdicts([forked, spoilt], tmp_path) == ["cheated"]
 
 
+def test_an_entry_numbered_0_within_a_game_is_an_offence(games, tmp_path):
+    entries = games[0]
+    content = lines([*entries[:5], signed(entries[5]["body"] | {"number": 0})])
+    assert agreed_verdicts([content], tmp_path) == ["cheated"]
+
+
+def test_a_later_offer_starts_no_game_from_further_down(games, tmp_path):
+    body = games[0][0]["body"]
+    later = signed(body | {"actions": [body["actions"][0] | {"version": 2}]})
+    paths = write([lines([games[1][1], later, later])], tmp_path)
+    for program in (JAVASCRIPT, PYTHON):
+        [game] = run(program, paths, tmp_path)[1].values()
+        assert (game["verdict"], game["game"]) == ("damaged", None)
+
+
 def test_what_is_no_transcript_gets_no_verdict(games, tmp_path):
     whole = lines(games[0])
+    quoted = b"".join(b"> " + line for line in whole.splitlines(keepends=True))
+    not_json = [b'{"type":"note","a":%s}' % word for word in (b"NaN", b"Infinity", b"-Infinity")]
+    too_late = b'> {"type":"note"}\n' * 1000 + whole
     paths = write(
-        [b"", b"{}", b"> ".join([b"", *whole.splitlines(keepends=True)]), whole.ljust(2 * 1024 * 1024 + 1)],
+        [b"", b"{}", quoted, *not_json, too_late, whole.ljust(2 * 1024 * 1024 + 1)],
         tmp_path,
     )
     paths += (VECTORS / "no-transcript").iterdir()
