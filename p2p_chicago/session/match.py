@@ -396,9 +396,11 @@ class Match:
             self._enter(State.FINISHED if confirmed else State.COMPLETE)
         else:
             self._enter(State.CLOSING if self.table.ended else State.PLAYING)
+        if self.state in (State.FINISHED, State.CHEATED):  # a game that is not closed can still take a note
+            self.journal.finish(summarise(self.referee, self.seat))
 
     def _enter(self, state: State) -> None:
-        """The one place where the state changes, and so the one way to finish."""
+        """The one place where the state changes."""
         if state is self.state:
             return
         self.state = state
@@ -410,8 +412,6 @@ class Match:
             self._tell(self._head())
         if state in (State.FINISHED, State.CHEATED) or (state is State.COMPLETE and not self.table.turn):
             self.journal.forget_secret()
-        if state in (State.FINISHED, State.CHEATED):
-            self.journal.finish(summarise(self.referee, self.seat))
 
     def _store(self, record: Entry | Note) -> None:
         self.referee.take(record)

@@ -190,6 +190,16 @@ async def test_a_winning_tile_does_not_undo_a_resignation(harness):
     assert not game.resumable and Audit([("", game.journal.data())]).outcome.seat == "host"
 
 
+async def test_the_list_follows_a_note_that_comes_after_the_end(harness):
+    pair = resigns_and_plays_on(harness.homes["host"])
+    match = Match.resume(journal(harness), IDENTITIES["host"])
+    match.connect(Wire())
+    match.receive(Head(match.game, tuple(pair.referees["guest"].hashes)))
+    match.receive(pair.signers["host"].resign())  # she had resigned too, on an old copy
+    match.close()
+    assert harness.games("host")[0].summary.result == "drawn"
+
+
 @pytest.mark.parametrize("fate", ["one digit goes bad", "the cheat's copy takes its place"])
 async def test_a_win_by_resignation_outlives_its_transcript(harness, fate):
     pair = resigns_and_plays_on(harness.homes["host"])
