@@ -83,6 +83,8 @@ class GameMeta(Document, frozen=True):
     migrations = (_name_the_outcome, only_adds_fields, _mark_becomes_records)
     resume_info: ResumeInfo | None = None
     summary: Summary | None = None
+    #: The transcript's SHA-256 when the summary was written, so that later damage is cheap to notice.
+    digest: str | None = None
     #: Seconds since 1970. Version 1 had only the transcript's own date, which copying changes.
     last_played: float | None = None
     kept_move: KeptMove | None = field(default=None, name="chosen")

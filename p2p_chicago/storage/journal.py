@@ -5,6 +5,7 @@ two are not as we left them, all that they hold is merged with what we hold. A l
 this, be it damage or a move that the game never took, goes to the aside file, which is never read or sent.
 """
 
+import hashlib
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -13,9 +14,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.merge import merge
-from p2p_chicago.fairplay.records import Bytes32, Close, Entry, Note, Record, Seat
+from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.transcript import NotATranscript, dump, read
@@ -152,8 +152,7 @@ class Journal:
 
     def needs_the_opponent(self) -> bool:
         """Whether a game that was closed has since lost entries that its twin cannot give back."""
-        twin, transcript = map(self._read, self._copies)
-        if twin != transcript or (twin or b"").count(encode(Close())) != 2:  # this spares most games a replay
+        if self._digest() != self.readable_meta().digest:  # this spares most games a replay
             self.replay()
         return self.has_gap
 
@@ -222,7 +221,7 @@ class Journal:
         meta = self.readable_meta()
         if meta.summary != summary or changes:
             done = {"summary": summary, "resume_info": None, "kept_move": None, "last_played": time.time()}
-            self._save(self._meta, replace(meta, **done | changes))
+            self._save(self._meta, replace(meta, digest=self._digest(), **done | changes))
 
     def discard(self) -> None:
         """For an offer that never became a game."""
@@ -231,6 +230,9 @@ class Journal:
             for path in (*self._copies, self._secret, self._meta):
                 self._disk.remove(path)
             self._disk.sync_folder(self.path.parent)
+
+    def _digest(self) -> str:
+        return hashlib.sha256(self.data() or b"").hexdigest()
 
     def _set_aside(self, files: Iterable[bytes], kept: bytes) -> None:
         known = {b"", *kept.split(b"\n")}

@@ -93,7 +93,8 @@ def change_computers(owner, dice):
 
 def sync(owner, dice):
     """Files of the other computer arrive, be they older or newer."""
-    suffixes = dice.choice([[".twin"], [".jsonl"], [".twin", ".jsonl"], [".twin", ".jsonl", ".json"]])
+    both = [".twin", ".jsonl"]
+    suffixes = dice.choice([[".twin"], [".jsonl"], both, [*both, ".json", ".secret"]])
     for path, file in list(owner.spare.files.items()):
         if path.parent.name == "games" and path.suffix in suffixes:
             owner.contents.plant(path, file.data)

@@ -195,6 +195,7 @@ class Machine:
     async def meet_again(self):
         """By `host` and `join`, turning down the new game that follows."""
         self._crashes = set()
+        self._dead = False
         try:
             await self._run_session(resuming=False, plays=False)
         except ChicagoError as error:  # a friend who has only just learnt the result leaves on it

@@ -148,6 +148,15 @@ def test_a_finished_game_is_mended_when_its_file_is_asked_for(tmp_path):
     assert Path(path).read_bytes() == pair.transcript()
 
 
+def test_a_finished_game_that_both_files_lost_a_line_of_waits_for_the_opponent(tmp_path):
+    home, pair = Home(tmp_path), Pair().play()
+    journal = store(home, pair)
+    journal.finish(summarise(pair.referees["host"], "host"))
+    for path in (journal.path, twin(journal)):
+        path.write_bytes(with_a_bad_digit(pair.transcript(), 50))
+    assert past_games(home)[0].resumable
+
+
 @pytest.mark.parametrize("version", ["1", "2"])
 def test_a_closed_game_with_no_twin_that_is_cut_short_waits_for_the_opponent(tmp_path, version):
     home = Home(shutil.copytree(GOLDEN / version, tmp_path / "home"))
