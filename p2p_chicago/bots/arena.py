@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from p2p_chicago.bots import strategies
 from p2p_chicago.bots.levels import check_level
-from p2p_chicago.bots.worker import share_out
+from p2p_chicago.bots.worker import open_workers, share_out
 from p2p_chicago.rules import SONS, Game, Recap, Ruleset
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -85,7 +85,8 @@ async def play_series(series: Series, jobs: int, progress: Callable[[], None]) -
         bouts.append(bout)
         progress()
 
-    await share_out(partial(play_bout, series), range(series.games), jobs, record)
+    async with open_workers(min(jobs, series.games)) as workers:
+        await share_out(partial(play_bout, series), range(series.games), workers, record)
     return standing(bouts)
 
 

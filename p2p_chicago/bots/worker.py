@@ -3,7 +3,7 @@
 import os
 import pickle
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TypeVar, TypeVarTuple, cast
 
 import trio
@@ -25,6 +25,8 @@ class Worker:
         self._received = bytearray()
         self._unanswered = 0
         self._lock = trio.Lock()
+        #: Whether a call has found the process gone.
+        self.stopped = False
 
     async def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Run a module-level function there. If this is cancelled, its result is dropped when it comes."""
@@ -43,6 +45,7 @@ class Worker:
     async def _receive(self) -> object:
         while len(self._received) < (end := HEADER + int.from_bytes(self._received[:HEADER])):
             if not (data := await self._child.pipe.receive_some()):
+                self.stopped = True
                 raise BotFailed(
                     Text(
                         "The computer player's process stopped ({reason}). Try again.",
@@ -61,21 +64,48 @@ async def open_worker() -> AsyncIterator[Worker]:
         yield Worker(child)
 
 
-async def share_out(
-    job: Callable[[int], Result], numbers: Sequence[int], workers: int, deliver: Callable[[Result], None]
-) -> None:
-    """Do `job` for each number, over several processes. Results are delivered as they come."""
+@asynccontextmanager
+async def open_workers(count: int) -> AsyncIterator[list[Worker]]:
+    async with AsyncExitStack() as stack:
+        yield [await stack.enter_async_context(open_worker()) for _ in range(count)]
 
-    async def work(remaining: Iterator[int]) -> None:
-        async with open_worker() as worker:
-            for number in remaining:
-                deliver(await worker.call(job, number))
+
+_kept: trio.lowlevel.RunVar[Worker | None] = trio.lowlevel.RunVar("kept worker", None)
+
+
+async def kept_worker() -> Worker:
+    """A worker that lasts until trio's run ends, for calls that take less time than starting one does."""
+    worker = _kept.get()
+    if worker is None or worker.stopped:
+        stack = AsyncExitStack()
+        worker = await stack.enter_async_context(open_worker())
+        trio.lowlevel.spawn_system_task(_close_at_the_end, stack)
+        _kept.set(worker)
+    return worker
+
+
+async def _close_at_the_end(stack: AsyncExitStack) -> None:
+    async with stack:
+        await trio.sleep_forever()
+
+
+async def share_out(
+    job: Callable[[int], Result],
+    numbers: Sequence[int],
+    workers: Sequence[Worker],
+    deliver: Callable[[Result], None],
+) -> None:
+    """Do `job` for each number, in whichever worker is free. Results are delivered as they come."""
+
+    async def work(worker: Worker, remaining: Iterator[int]) -> None:
+        for number in remaining:
+            deliver(await worker.call(job, number))
 
     remaining = iter(numbers)
     with sole_error():
         async with trio.open_nursery() as nursery:
-            for _ in range(min(workers, len(numbers))):
-                nursery.start_soon(work, remaining)
+            for worker in workers:
+                nursery.start_soon(work, worker, remaining)
 
 
 def cores() -> int:

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots import casual
-from p2p_chicago.bots.advice import advise, analyse, analyse_here
+from p2p_chicago.bots.advice import analyse
+from p2p_chicago.bots.advising import advise, analyse_here
 from p2p_chicago.bots.analysis import Analysis, Drew, Finding, Held, sum_up
 from p2p_chicago.bots.neural.hindsight import examine, explain
 from p2p_chicago.bots.reasons import reason_for
@@ -42,6 +43,18 @@ async def test_a_whole_game_is_analysed():
         assert judged.reason is None or str(judged.reason).endswith(".")
     assert [swing.step for swing in analysis.swings] == analysis.swing_steps() != []
     assert all(swing.mistake or swing.other_cause for swing in analysis.swings)
+
+
+async def test_the_latest_analysis_is_not_worked_out_again_unless_the_game_differs():
+    async def analysed(recap):
+        steps = []
+        return await analyse(recap, lambda done, _total: steps.append(done)), steps
+
+    first, _steps = await analysed(recap_at(2))
+    assert first == analyse_here(recap_at(2))
+    assert await analysed(recap_at(2)) == (first, [])
+    resigned, steps = await analysed(replace(recap_at(2), resigned="tony"))
+    assert (resigned.chances[-1], steps) == (0, [1, 2, 3])
 
 
 @pytest.mark.parametrize("rules", ["no cards", "one card", "all overtime", "many raids"])

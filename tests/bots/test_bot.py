@@ -4,18 +4,20 @@ import sys
 
 import pytest
 import trio
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from p2p_chicago.bots import bot as bot_module
+from p2p_chicago.bots.advising import advise
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.bots.external import BotFailed
-from p2p_chicago.bots.worker import open_worker
+from p2p_chicago.bots.worker import kept_worker, open_worker
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import Allow, Raid
 from tests.bots.games import first_view, moments
 
 CARD = next(moments(1)).view()
 PLACE = first_view(lambda view: view.position.phase == "place")
+HOLD_LOCK = "import filelock, sys; sys.held = filelock.FileLock(path); sys.held.acquire()"
 
 # It holds a lock for as long as it lives, and answers only once the file "go" exists.
 STUBBORN = """
@@ -81,6 +83,32 @@ async def test_a_worker_that_dies_says_so(call, said):
             await worker.call(*call)
         with pytest.raises(BotFailed):
             await worker.call(int, "1")
+
+
+async def test_the_kept_worker_serves_until_it_dies_and_is_then_replaced():
+    worker = await kept_worker()
+    assert await kept_worker() is worker
+    with pytest.raises(BotFailed):
+        await worker.call(os._exit, 1)
+    assert await (await kept_worker()).call(int, "1") == 1
+
+
+def test_the_kept_worker_ends_with_the_run(tmp_path):
+    async def hold_a_lock():
+        await (await kept_worker()).call(exec, HOLD_LOCK, {"path": tmp_path / "alive"})
+        with pytest.raises(Timeout):
+            FileLock(tmp_path / "alive").acquire(blocking=False)
+
+    trio.run(hold_a_lock)
+    with FileLock(tmp_path / "alive", timeout=20) as lock:
+        assert lock.is_locked
+
+
+async def test_a_worker_gives_a_hint_without_loading_trio():
+    async with open_worker() as worker:
+        await worker.call(advise, CARD)
+        loaded = await worker.call(eval, "set(__import__('sys').modules)")
+    assert "numpy" in loaded and "trio" not in loaded
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from statistics import fmean
 
 from msgspec import Struct, json
 
-from p2p_chicago.bots.advice import analyse_here
+from p2p_chicago.bots.advising import analyse_here
 from p2p_chicago.bots.analysis import SIGNS, Swing
 from p2p_chicago.bots.arena import Series, interval, play_game
 from p2p_chicago.rules import SONS, STANDARD

@@ -3,8 +3,7 @@
 from msgspec.structs import replace
 
 from p2p_chicago.app.replay import load_replay
-from p2p_chicago.bots.advice import sum_up
-from p2p_chicago.bots.analysis import SIGNS, Drew, Finding, Judgement, Swing
+from p2p_chicago.bots.analysis import SIGNS, Drew, Finding, Judgement, Swing, sum_up
 from p2p_chicago.rules import Discard, Place
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text

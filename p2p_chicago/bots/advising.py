@@ -1,0 +1,54 @@
+"""The thinking behind `advice.py`. It blocks and loads NumPy, so the game runs it in a worker.
+
+A worker imports this module to take its first call, so nothing here imports trio, which is slow to load.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from p2p_chicago.bots import strategies
+from p2p_chicago.bots.analysis import Analysis, Finding, Swing, sum_up
+from p2p_chicago.bots.reasons import reason_for
+from p2p_chicago.rules import Move, Recap, View
+from p2p_chicago.text import Text
+
+
+class Hint(Struct, frozen=True):
+    move: Move
+    #: None where the board does not show why the move is good.
+    reason: Text | None
+
+
+def advise(view: View) -> Hint:
+    from p2p_chicago.bots.neural.adviser import Adviser
+
+    if view.position.phase == "start":
+        move = strategies.decide("normal", view, 0)
+        return Hint(move, reason_for(view, move))
+    adviser = Adviser(view)
+    return Hint(adviser.moves[adviser.best], adviser.reason(adviser.best))
+
+
+def analyse_here(recap: Recap) -> Analysis:
+    """As `advice.analyse`, in this process."""
+    findings = [examine_step(recap, step)[1] for step in range(len(recap.history) + 1)]
+    analysis = sum_up(recap, findings)
+    return with_swings(analysis, (explain_step(recap, analysis, findings, s) for s in analysis.swing_steps()))
+
+
+def examine_step(recap: Recap, step: int) -> tuple[int, Finding]:
+    from p2p_chicago.bots.neural import hindsight
+
+    return step, hindsight.examine(recap, step)
+
+
+def explain_step(recap: Recap, analysis: Analysis, findings: Sequence[Finding], step: int) -> Swing:
+    from p2p_chicago.bots.neural import hindsight
+
+    return hindsight.explain(recap, analysis, findings, step)
+
+
+def with_swings(analysis: Analysis, swings: Iterable[Swing]) -> Analysis:
+    return replace(analysis, swings=(*sorted(swings, key=lambda swing: swing.step), *analysis.swings))
