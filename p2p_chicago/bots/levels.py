@@ -14,17 +14,32 @@ LEVELS = ("random", *LADDER)
 EXEC = "exec:"
 LEVEL_WORDS = Vocabulary(
     Word("typed level", "random, random bot"),
-    Word("typed level", "easy, easy bot"),
-    Word("typed level", "normal, normal bot"),
-    Word("typed level", "boss, boss bot"),
+    Word("typed level", "easy, easy bot, newsboy"),
+    Word("typed level", "2, lookout"),
+    Word("typed level", "3, pickpocket"),
+    Word("typed level", "4, driver"),
+    Word("typed level", "normal, normal bot, bootlegger"),
+    Word("typed level", "6, bookmaker"),
+    Word("typed level", "7, lawyer"),
+    Word("typed level", "8, underboss"),
+    Word("typed level", "boss, boss bot, big boss"),
+    Word("typed level", "10, godfather"),
 )
 
 _BY_NUMBER = {str(number): level for number, level in enumerate(LADDER, 1)}
+#: The levels rise through the Godfather's outfit. None has a tile's name, which the log would confuse.
 _NAMES = {
     "random": Text("Random bot"),
-    "easy": Text("Easy bot"),
-    "normal": Text("Normal bot"),
-    "boss": Text("Boss bot"),
+    "easy": Text("Newsboy"),
+    "2": Text("Lookout"),
+    "3": Text("Pickpocket"),
+    "4": Text("Driver"),
+    "normal": Text("Bootlegger"),
+    "6": Text("Bookmaker"),
+    "7": Text("Lawyer"),
+    "8": Text("Underboss"),
+    "boss": Text("Big Boss"),
+    "10": Text("Godfather"),
     "exec": Text("Your bot"),
 }
 
@@ -51,7 +66,7 @@ def opponent_id(level: str) -> str:
 
 
 def opponent_name(level: str) -> Text:
-    return _NAMES.get(opponent_id(level)) or Text("Level {number} bot", number=level)
+    return _NAMES[opponent_id(level)]
 
 
 def check_level(level: str) -> None:

@@ -49,8 +49,8 @@ def read_puzzle_number(text: str) -> int:
 
 def puzzle_kinds() -> dict[range, Text]:
     return {
-        range(1, 31): Text("Take a sum with a tile"),
-        range(31, 236): Text("Take a sum with a card and a tile"),
+        range(1, 31): Text("Win money with a tile"),
+        range(31, 236): Text("Win money with a card and a tile"),
         range(236, 261): Text("Win in your last turn"),
         range(261, 291): Text("Win in your last two turns"),
         range(291, 301): Text("Win in your last three turns"),

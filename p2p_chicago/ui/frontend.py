@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -30,6 +30,8 @@ class GameOptions(Struct, frozen=True, kw_only=True):
     #: The number of the level above the computer's, which is offered after a win without hints.
     next_level: int | None = None
     play_on: PlayOn | None = None
+    #: Practice against this very level, for a player who gives up a game to try a move again.
+    retry: PlayOn | None = None
     #: Whether a person waits for a friend. They can then take a code, or wait again for one who has left.
     waits_for_friend: bool = False
     #: The friend whom they have picked by name. Already safe to print.
@@ -55,6 +57,8 @@ class MeetAgain(Struct, frozen=True):
 
 class ChangeTable(Struct, frozen=True):
     """Host again, with other rules or routes."""
+
+    what: Literal["rules", "routes"]
 
 
 Sequel = NextLevel | JoinInstead | MeetAgain | ChangeTable

@@ -69,7 +69,7 @@ def test_damaged_settings_are_a_finding_and_no_server_is_tried_without_their_pro
 
 async def test_the_menu_asks_before_it_contacts_anybody():
     async with running(lambda screen: MainMenu(screen.frontend, Home.find()).run()) as screen:
-        await screen.press("up", "up", "up", "up", "enter")
+        await screen.press("up", "up", "enter", "end", "enter")
         assert "winden.app/terms" in screen.text
         assert "This computer only" in screen.text
 

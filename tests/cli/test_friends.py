@@ -68,4 +68,4 @@ def test_meeting_with_no_token_and_no_game_says_what_to_do(home):
 
 def test_a_pipe_gets_the_same_menu_as_a_person(home):
     shown = chicago("--plain", "--lang", "en", input=b"play a friend\n").stdout
-    assert "1. Play a friend" in shown and "1. Tom - games" in shown
+    assert "2. Play a friend" in shown and "1. Tom - games" in shown

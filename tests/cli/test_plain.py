@@ -67,7 +67,7 @@ def test_a_dumb_terminal_asks_for_a_name_and_survives_a_signal(tmp_path):
 
 def test_the_menu_line_by_line(tmp_path):
     output, status = run(
-        tmp_path, "--plain", script="7\n2\nI have a code\nlocalhost:0\n\n\npast games\n10\n11\n"
+        tmp_path, "--plain", script="4\n2\n2\nI have a code\nlocalhost:0\n\n\nyour games\n6\n2\n\n7\n"
     )
     assert status == 0
     for expected in ("AN EXAMPLE", "from 1 to 65535", "Nothing here yet", "Contre l'ordinateur"):
@@ -105,7 +105,7 @@ def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path, arguments):
 
 
 def test_the_menu_plays_resumes_and_replays(tmp_path):
-    script = "1\n1\nboard\nquit\n3\n1\nresign\nyes\nboard\nquit\n4\n1\n1\n"
+    script = "1\n1\nboard\nquit\n3\n1\n1\nresign\nyes\nboard\nquit\n3\n1\n1\n"
     output, status = run(tmp_path, "--plain", script=script)
     assert status == 0 and "1 unfinished game" in output and "lost by resignation" in output
     assert output.count("Player resigns.") == 2 and "chicago resume" not in output

@@ -110,12 +110,10 @@ def test_the_menu_from_a_first_run(tmp_path):
         terminal.click(*terminal.find("Go to the menu"))
         terminal.click(*terminal.find("Play a friend"))
         terminal.click(*terminal.find("Invite somebody"))
-        terminal.expect("chicago join")
-        terminal.press("left", "left", "enter")
+        first = terminal.expect(r"chicago join (\S+)\n[\s\S]*Leave")[1]
         terminal.click(*terminal.find("House rules"))
         terminal.click(*terminal.find("short: 13"))
-        terminal.expect("House rules +◄ short")
-        terminal.click(*terminal.find("Open the table"))
+        terminal.until(lambda: "chicago join" in terminal.text and first not in terminal.text)
         line = terminal.expect(r"(chicago join \S+)\n[\s\S]*Leave")[1]
         with Terminal(home=tmp_path) as guest:
             guest.click(*guest.find("Play a friend"))

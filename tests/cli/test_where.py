@@ -28,7 +28,7 @@ class Answers:
         self.internet = (await session(self)).routes.internet
         if self.picks[:1] == ["adjust"]:
             self.picks.pop(0)
-            return Departure(start_game.NO_GAME, ChangeTable())
+            return Departure(start_game.NO_GAME, ChangeTable("routes"))
         return Departure(start_game.NO_GAME)
 
 

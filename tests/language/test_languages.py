@@ -119,10 +119,11 @@ def test_a_whole_game_in_a_made_up_language(with_a_third_language, tmp_path):
 def test_the_menu_goes_round_the_languages(with_a_third_language):
     with with_a_third_language("--plain") as menu:
         offered = []
+        print("6", file=menu.stdin)
         for line in menu.stdout:
-            if found := re.fullmatch(r"(\d+)\. (English|Français|Tildo)\n", line):
+            if len(offered) < 4 and (found := re.fullmatch(r"(\d+)\. (English|Français|Tildo)\n", line)):
                 offered.append(found[2])
-                print(found[1] if len(offered) < 4 else "", file=menu.stdin)
+                print(found[1] if len(offered) < 4 else "\n", file=menu.stdin)
     assert offered == ["Français", "English", "Tildo", "Français"]
 
 

@@ -34,10 +34,10 @@ from tests.ui.typist import Typist, script
 @pytest.mark.parametrize(
     ("hinted", "shown"),
     [
-        (False, "Level 3 won 1, lost 0, drawn 0 ► Level 4 ◄"),
+        (False, "Level 3, Pickpocket won 1, lost 0, drawn 0 ► Level 4, Driver ◄"),
         (
             True,
-            "Level 3 won 0, lost 0, drawn 0, won with hints 1 Level 4 Level 5",
+            "Level 3, Pickpocket won 0, lost 0, drawn 0, won with hints 1 Level 4, Driver Level 5",
         ),
     ],
 )
@@ -71,7 +71,7 @@ async def test_a_level_has_its_own_number_in_the_menu(home, monkeypatch):
 async def test_the_whole_menu_fits(home, language):
     menu = main.MainMenu
     async with running(lambda screen: menu(screen.frontend, home).run()) as screen:
-        choices = menu(screen.frontend, home)._choices()
+        choices = menu(screen.frontend, home)._main_choices()
         assert all(
             " ".join(f"{one.label} {one.detail}".split()) in screen.prose.replace(" ◄", "") for one in choices
         )

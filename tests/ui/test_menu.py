@@ -6,9 +6,11 @@ import pytest
 import trio
 from msgspec.structs import replace
 
-from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayRequest
+from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayRequest, ResumeRequest
+from p2p_chicago.bots.levels import LADDER, LEVEL_WORDS, opponent_name
 from p2p_chicago.cli import arguments
 from p2p_chicago.errors import ChicagoError
+from p2p_chicago.language.i18n import tr
 from p2p_chicago.net.routes.options import ROUTE_SETTINGS, Routes
 from p2p_chicago.session.events import Listening, SessionResult
 from p2p_chicago.storage.friends import Friend
@@ -20,6 +22,7 @@ from p2p_chicago.ui.menu.hosting import HostingMenu
 from tests.pair import Pair, entries
 from tests.stored import store
 from tests.ui.headless import running
+from tests.ui.typist import Typist
 
 
 @pytest.fixture
@@ -60,7 +63,7 @@ async def test_the_computer_comes_first_and_the_network_is_searched_only_when_as
     async with menu(home) as screen:
         await screen.press("enter", "down", "enter", "down", "enter")
         assert requests == [PlayRequest(level="2")]
-        await screen.press("up", "up", "enter", "down", "enter")
+        await screen.press("up", "up", "up", "enter", "down", "enter")
         assert requests[1:] == ["looked", JoinRequest(routes=Routes(address="127.0.0.1:2"))]
 
 
@@ -101,18 +104,20 @@ async def test_backing_out_of_a_code_leads_to_the_other_ways(home, requests):
 
 async def test_the_language_is_switched_and_kept(home):
     async with menu(home) as screen:
-        await screen.press("up", "up", "enter")
+        await screen.press("up", "up", "enter", "down", "enter")
+        assert "Réglages" in screen.lines[0]
+        await screen.press("escape")
         assert "Jouer avec un ami" in screen.text and home.settings().language == "fr"
 
 
 def test_each_route_option_is_a_flag_and_a_row_of_the_menu():
-    rows = {choice.value for choice in hosting._choices({"rules": None, **dict.fromkeys(ROUTE_SETTINGS)})}
+    rows = {choice.value for choice in hosting._choices(dict.fromkeys(ROUTE_SETTINGS))}
     assert set(ROUTE_SETTINGS) <= rows & set(vars(arguments.parse(["host"])))
 
 
 async def test_routes_are_checked_kept_and_taken_into_use(home):
     async with hosting_menu(home) as screen:
-        await screen.click(7)
+        await screen.click(6)
         assert "no way in" in screen.text and home.settings().direct
         await screen.press("enter", "up", "enter")
         await screen.enter("localhost:0")
@@ -120,7 +125,7 @@ async def test_routes_are_checked_kept_and_taken_into_use(home):
         await screen.press("backspace", "9", "enter", "down", "enter", "down", "enter")
         await screen.enter("socks5://me:secret@localhost:1080")
         assert "localhost:1080" in screen.text and "secret" not in screen.text
-        await screen.click(2)
+        await screen.click(1)
         await screen.press("c-u", "enter")
     settings = home.settings()
     assert (settings.relay, settings.direct, settings.port) == ("localhost:9", False, None)
@@ -130,13 +135,14 @@ async def test_routes_are_checked_kept_and_taken_into_use(home):
 async def test_a_file_of_house_rules_is_read_before_it_is_kept(home, tmp_path):
     path = tmp_path / "règles.toml"
     path.write_text('strat = "chosen"')
-    async with hosting_menu(home) as screen:
-        await screen.press("down", "enter", "up", "enter")
+    async with menu(home) as screen:
+        await screen.press("down", "enter", "end", "up", "enter", "end", "enter")
         await screen.enter(str(path))
         assert 'Did you mean "start"?' in screen.prose and home.settings().rules is None
         path.write_text('start = "chosen"')
         await screen.press("enter")
-    assert home.settings().rules == screen.menu.request.rules_name == str(path)
+        assert "► House rules ◄ /" in screen.prose
+    assert home.settings().rules == str(path)
 
 
 async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_again(
@@ -156,10 +162,9 @@ async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_aga
     async with running(lambda screen: start_game.start_game(screen.frontend, home, request)) as screen:
         for copies in (4, 5):
             path.write_text(f"[deck]\ntrade = {copies}")
-            await screen.click("adjust")
-            await screen.press("down", "enter", "up", "enter", "c-u")
+            await screen.click("rules")
+            await screen.press("end", "enter", "c-u")
             await screen.enter(str(path))
-            await screen.click(0)
     assert offered == [3, 4, 5]
 
 
@@ -168,9 +173,8 @@ async def test_friends_come_first_with_the_score_the_day_and_the_turn(home, requ
     store(home, pair, "host")
     home.remember(pair.identities["guest"].key, "Tom")
     async with menu(home) as screen:
-        assert "► Play a friend ◄ your turn against Tom" in screen.prose
-        assert "Quit" in screen.text
-        await screen.press("enter")
+        assert "Play a friend your turn against Tom Your games 1 unfinished game" in screen.prose
+        await screen.press("down", "enter")
         assert "► Tom ◄ games 0-0, today, your turn Invite somebody" in screen.prose
         await screen.press("enter")
         assert requests[0].friend.key == pair.identities["guest"].key
@@ -194,19 +198,64 @@ async def test_a_game_that_was_resigned_alone_is_not_listed_as_unfinished(home):
     pair = Pair().play(entries(12))
     store(home, pair, "host").append(pair.signers["host"].resign())
     async with menu(home) as screen:
-        assert "no unfinished game" in screen.text
+        assert "unfinished" not in screen.text
+        await screen.press("down", "down", "enter", "enter")
+        assert "► Replay" in screen.text and "Resume" not in screen.text
 
 
-@pytest.mark.parametrize(("played", "said"), [(False, "Play a game first"), (True, "no unfinished game.")])
-async def test_with_nothing_to_resume_only_a_newcomer_is_told_to_play_first(home, played, said):
-    if played:
-        pair = Pair().play(entries(12))
-        store(home, pair, "host").append(pair.signers["host"].resign())
+async def test_with_no_game_a_newcomer_is_told_to_play_first(home):
     async with menu(home) as screen:
-        while "► Resume" not in screen.text:
-            await screen.press("down")
+        await screen.press("down", "down", "enter")
+        assert "Play a game first" in screen.text
+
+
+async def test_an_unfinished_game_is_resumed_from_your_games(home, requests):
+    game = store(home, Pair().play(entries(12)), "host").game
+    async with menu(home) as screen:
+        await screen.press("down", "down", "enter", "enter")
+        assert "► Resume" in screen.text
         await screen.press("enter")
-        assert said in screen.text
+    assert requests == [ResumeRequest(game=game)]
+
+
+async def test_the_menu_has_seven_rows_in_one_order(home, language):
+    def rows():
+        return [choice.label for choice in main.MainMenu(Typist().frontend(), home)._main_choices()]
+
+    before = rows()
+    pair = Pair().play(entries(12))
+    store(home, pair, "host")
+    home.remember(pair.identities["guest"].key, "Tom")
+    assert rows() == before and len(before) == 7
+
+
+@pytest.mark.parametrize("keys", [[], ["enter"], ["down", "enter"], ["down"] * 4 + ["enter"]])
+async def test_home_and_end_go_to_the_ends_of_a_list(home, keys):
+    async with menu(home) as screen:
+        await screen.press(*keys, "down", "end")
+        page = screen.stack.top
+        assert page.cursor == page.options()[-1]
+        await screen.press("home")
+        assert page.cursor == 0
+
+
+async def test_house_rules_are_apart_from_ports_and_proxies(home):
+    async with menu(home) as screen:
+        await screen.press("down", "enter", "end", "enter")
+        assert "Proxy" in screen.text and "rules" not in screen.text
+        await screen.press("escape", "up", "enter")
+        assert "Proxy" not in screen.text
+        await screen.press("down", "enter")
+        assert "► House rules ◄ short: 13 cards each" in screen.prose
+
+
+async def test_each_level_has_a_name_that_can_be_typed(home, language):
+    async with menu(home) as screen:
+        await screen.press("enter")
+        for number, level in enumerate(LADDER, 1):
+            name = tr(opponent_name(level))
+            assert f"{number}, {name}" in screen.text and not any(map(str.isdigit, name))
+            assert LEVEL_WORDS.read(name) == level
 
 
 async def test_a_busy_port_that_was_kept_leads_to_the_options(home):
@@ -216,6 +265,6 @@ async def test_a_busy_port_that_was_kept_leads_to_the_options(home):
             lambda screen: main.MainMenu(screen.frontend, home, bind="127.0.0.1").run()
         ) as screen:
             await screen.press("down", "enter", "enter")
-            assert 'or 0 for any free one, under "Rules and routes"' in screen.prose
+            assert "or 0 for any free one, under" in screen.prose
             await screen.press("enter", "up", "enter")
             assert "► Open the table" in screen.text

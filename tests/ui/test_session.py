@@ -97,8 +97,8 @@ async def test_a_code_is_shown_first_and_the_long_invite_when_asked_for_or_when_
 
 async def test_a_waiting_host_can_ask_for_other_routes(home):
     async with in_session(hosting(), home) as screen:
-        await screen.press("right", "right", "enter")
-        assert screen.then == ChangeTable()
+        await screen.press("end", "left", "enter")
+        assert screen.then == ChangeTable("routes")
 
 
 @pytest.mark.parametrize(

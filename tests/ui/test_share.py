@@ -133,7 +133,7 @@ async def test_the_line_clients_share_with_one_analysis(home, analyse, session, 
 
 async def test_past_games_show_progress_and_fall_back_on_the_data_folder(analyse, page):
     page.mkdir()  # which not even root can write to
-    async with running(lambda screen: MainMenu(screen.frontend, Home.find())._past()) as screen:
+    async with running(lambda screen: MainMenu(screen.frontend, Home.find())._games()) as screen:
         await screen.press("enter", "up", "enter")
         assert "█░" in screen.text
         analyse.finish.set()
@@ -145,7 +145,7 @@ async def test_past_games_show_progress_and_fall_back_on_the_data_folder(analyse
 async def test_past_games_share_line_by_line(analyse, page, monkeypatch):
     typist = Typist(["1", "3"])
     analyse.finish.set()
-    await MainMenu(typist.frontend(), Home.find())._past()
+    await MainMenu(typist.frontend(), Home.find())._games()
     assert str(page) in typist.heard[2] and verdict(page) == "finished"
 
 

@@ -43,7 +43,6 @@ def ways_to_somebody_new(routes: Routes) -> list[Choice[Friend | str]]:
         Choice("invite", _("Invite somebody"), gets),
         Choice("code", _("I have a code"), _("or a long invite")),
         *([look] if routes.lan else []),  # Looking finds only friends who have switched it on too.
-        Choice("options", _("Rules and routes"), _("most players change nothing")),
     ]
 
 

@@ -12,6 +12,7 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.paths import complete_path, typed_path
 from p2p_chicago.rules import PRESETS
+from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice, Frontend
@@ -19,7 +20,7 @@ from p2p_chicago.ui.session_view import Sentence
 
 
 class HostingMenu:
-    """The page "Rules and routes". Each change goes into both `request` and the settings."""
+    """The pages "House rules" and "Connection". Each change goes into both `request` and the settings."""
 
     def __init__(self, frontend: Frontend, home: Home, request: HostRequest) -> None:
         self._frontend = frontend
@@ -27,23 +28,39 @@ class HostingMenu:
         self.request = request
 
     async def run(self, *, again: bool) -> bool:
-        """Let the host change any option. Return whether they then opened the table."""
-        intro = [Sentence(_("Most players change nothing here. Your choices are kept."))]
-        if again:
-            intro.append(
-                Sentence(_("The last line no longer works: you will get a new one to send."), "warning")
-            )
+        """Let the host change any route. Return whether they then opened the table."""
+        intro = [Sentence(_("Most players change nothing here. Your choices are kept.")), *_new_line(again)]
         name: str | None = None
         while name := await self._frontend.choose(
-            _("Rules and routes"), _choices(self._options()), intro, name
+            _("Connection"), _choices(asdict(self.request.routes)), intro, name
         ):
             if name == "open":
                 return True
             try:
                 await self._edit(name)
             except ChicagoError as error:
-                await self._frontend.tell(_("Rules and routes"), tr(error.text))
+                await self._frontend.tell(_("Connection"), tr(error.text))
         return False
+
+    async def choose_rules(self, *, again: bool) -> None:
+        title = _("House rules")
+        name = self.request.rules_name or "default"
+        path = "" if name in PRESETS else name
+        choices = [
+            *(Choice(preset, _presets()[preset]) for preset in PRESETS),
+            Choice("", _("from a file...")),
+        ]
+        preset = await self._frontend.choose(title, choices, _new_line(again), "" if path else name)
+        if preset:
+            self._change_rules(preset)
+        elif preset == "":
+            await self._frontend.ask(
+                title,
+                _("The path of a TOML file of house rules:"),
+                lambda typed: self._change_rules(str(Path(typed_path(typed)).absolute()) if typed else None),
+                path,
+                complete_path,
+            )
 
     async def ask_where_once(self) -> bool:
         """Return False if the host backs out."""
@@ -62,53 +79,56 @@ class HostingMenu:
             self._change("internet", elsewhere)
         return elsewhere is not None
 
-    def _options(self) -> dict[str, Any]:
-        """The present options, keyed by their names in the settings."""
-        return {"rules": self.request.rules_name, **asdict(self.request.routes)}
+    def _change_rules(self, name: str | None) -> None:
+        request = replace(self.request, rules_name=name, ruleset=load_ruleset(name))
+        self._home.change_settings(rules=name)
+        self.request = request
 
     def _change(self, name: str, value: Any) -> None:
         """Raise a `ChicagoError`, and change nothing, for a value that will not do."""
-        if name == "rules":
-            request = replace(self.request, rules_name=value, ruleset=load_ruleset(value))
-        else:
-            request = replace(self.request, routes=replace(self.request.routes, **{name: value}))
-            check_routes(request)
+        request = replace(self.request, routes=replace(self.request.routes, **{name: value}))
+        check_routes(request)
         self._home.change_settings(**{name: value})
         self.request = request
 
     async def _edit(self, name: str) -> None:
         frontend = self._frontend
         change = self._change
-        value = self._options()[name]
+        value = getattr(self.request.routes, name)
         if name == "internet":
             await self._ask_where()
             return
         if name in ("lan", "upnp", "direct"):
             change(name, not value)
             return
-        if name == "rules":
-            choices = [Choice(preset, _presets()[preset]) for preset in PRESETS]
-            preset = await frontend.choose(_("House rules"), [*choices, Choice("", _("from a file..."))])
-            if preset:
-                change(name, preset)
-            if preset != "":
-                return
         questions = {
-            "rules": _("The path of a TOML file of house rules:"),
             "port": _("The port to listen on; 0 for any, or nothing for the usual one:"),
             "advertise": _("HOST:PORT at which a tunnel or a router rule leads to you, or nothing:"),
             "relay": _("HOST:PORT or wss://HOST of a magic-wormhole transit relay, or nothing:"),
             "proxy": _("socks5://HOST:PORT or http://HOST:PORT of a proxy to go through, or nothing:"),
             "mailbox": _("ws://HOST:PORT/v1 of your own mailbox server, or nothing for the public ones:"),
         }
-        shown = "" if value is None or value in PRESETS else str(value)
+        shown = "" if value is None else str(value)
         await frontend.ask(
-            _("Rules and routes"),
+            _("Connection"),
             questions[name],
             lambda typed: change(name, _read(name, typed)),
             shown,
-            complete_path if name == "rules" else None,
         )
+
+
+def table_choices(table: HostRequest) -> list[Choice[Friend | str]]:
+    """The rows of "Play a friend" that lead to the two pages."""
+    rules = table.rules_name or "default"
+    return [
+        Choice("rules", _("House rules"), _presets().get(rules) or printable(rules)),
+        Choice("routes", _("Connection"), _("most players change nothing")),
+    ]
+
+
+def _new_line(again: bool) -> list[Sentence]:
+    warning = _("The last line no longer works: you will get a new one to send.")
+    return [Sentence(warning, "warning")] if again else []
 
 
 def who_helps(mailbox: str | None) -> list[Sentence]:
@@ -131,7 +151,6 @@ def _choices(options: dict[str, Any]) -> list[Choice[str]]:
 
     return [
         Choice("open", _("Open the table"), _("get the line to send to your friend")),
-        Choice("rules", _("House rules"), _presets().get(options["rules"] or "default") or text("rules", "")),
         Choice("port", _("Port"), text("port", _("the usual one"))),
         Choice("lan", _("Local network"), switch("lan", _("see, and be seen by, those nearby"))),
         Choice("upnp", _("Router (UPnP)"), switch("upnp", _("ask it to let your friend in"))),
@@ -158,4 +177,4 @@ def _read(name: str, typed: str) -> object:
         if not (typed.isdecimal() and len(typed) <= 5 and int(typed) <= 65535):
             raise BadInput(Text("A port is a number from 0 to 65535."))
         return int(typed)
-    return str(Path(typed_path(typed)).absolute()) if name == "rules" else typed
+    return typed

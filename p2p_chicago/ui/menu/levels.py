@@ -1,8 +1,8 @@
 """Choosing a level."""
 
 from p2p_chicago.app.ladder import ladder_record
-from p2p_chicago.bots.levels import LADDER, rung
-from p2p_chicago.language.i18n import _
+from p2p_chicago.bots.levels import LADDER, opponent_name, rung
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.storage.history import Score
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
@@ -12,17 +12,16 @@ from p2p_chicago.ui.wording.results import tell_record
 async def ask_level(frontend: Frontend, home: Home, title: str) -> str | None:
     """The cursor starts one above the highest level beaten."""
     record = ladder_record(home)
-    named = {
-        "easy": (_("Easy"), _("for your first games")),
-        "normal": (_("Normal"), _("sound, but it looks one turn ahead")),
-        "boss": (_("Boss"), _("it searches, and it expects your raids")),
+    details = {
+        "easy": _("easy: for your first games"),
+        "normal": _("normal: sound, but it looks one turn ahead"),
+        "boss": _("it searches, and it expects your raids"),
     }
 
     def choice(level: str) -> Choice[str]:
         label = _("Level {number}", number=rung(level))
-        name, detail = named.get(level, ("", ""))
-        detail = detail if record[level] == Score() else tell_record(record[level])
-        return Choice(level, f"{label}, {name}" if name else label, detail)
+        detail = details.get(level, "") if record[level] == Score() else tell_record(record[level])
+        return Choice(level, f"{label}, {tr(opponent_name(level))}", detail)
 
     beaten = max((number for number, level in enumerate(LADDER, 1) if record[level].won), default=0)
     return await frontend.choose(title, [*map(choice, LADDER)], at=LADDER[min(beaten, len(LADDER) - 1)])

@@ -29,12 +29,12 @@ from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.menu.doctor import see_doctor
 from p2p_chicago.ui.menu.friends import friend_choices, played_friends, tell_whose_turn, ways_to_somebody_new
-from p2p_chicago.ui.menu.hosting import HostingMenu, who_helps
+from p2p_chicago.ui.menu.hosting import HostingMenu, table_choices, who_helps
 from p2p_chicago.ui.menu.joining import ask_code, look_nearby
 from p2p_chicago.ui.menu.learn import learn_then_play
 from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.menu.name import ask_name
-from p2p_chicago.ui.menu.practice import pick_puzzle, play_on, practice_choices
+from p2p_chicago.ui.menu.practice import pick_puzzle, play_on, tell_lessons_done, tell_puzzles_solved
 from p2p_chicago.ui.menu.start_game import start_game
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.session_view import Sentence
@@ -52,23 +52,25 @@ class MainMenu:
         self._player = PlayerOptions(kind="script" if frontend.scripted else "person")
 
     async def run(self) -> None:
-        pages: dict[str, Callable[[], Awaitable[object]]] = {
-            "friend": self._friend,
-            "play": self._play,
-            "resume": self._resume,
-            "past": self._past,
-            "learn": lambda: learn_then_play(self._frontend, self._home),
-            "puzzle": lambda: pick_puzzle(self._frontend, self._home),
-            "rules": self._frontend.explain,
-            "doctor": lambda: see_doctor(self._frontend, self._home),
-            "name": lambda: ask_name(self._frontend, self._home),
-            "language": self._switch_language,
-        }
+        await self._menu(lambda: "", self._main_choices)
+
+    async def _menu(self, title: Callable[[], str], choices: Callable[[], list[Choice[str]]]) -> None:
+        """The title and the rows are made afresh each time, since a page may change the language."""
         frontend = self._frontend
+        pages: dict[str, Callable[[], Awaitable[object]]] = {
+            "play": self._play,
+            "friend": self._friend,
+            "games": self._games,
+            "learn": self._learn,
+            "puzzle": lambda: pick_puzzle(frontend, self._home),
+            "settings": lambda: self._menu(lambda: _("Settings"), self._settings_choices),
+            "name": lambda: ask_name(frontend, self._home),
+            "language": self._switch_language,
+            "doctor": lambda: see_doctor(frontend, self._home),
+        }
         page = None
         while (
-            not frontend.interrupted
-            and (page := await frontend.choose("", self._choices(), at=page)) in pages
+            not frontend.interrupted and (page := await frontend.choose(title(), choices(), at=page)) in pages
         ):
             await self._telling_errors(pages[page]())
 
@@ -82,25 +84,38 @@ class MainMenu:
             await self._frontend.tell(_("That did not work"), tr(error.text))
             return None
 
-    def _choices(self) -> list[Choice[str]]:
-        waiting = len(self._unfinished())
+    def _main_choices(self) -> list[Choice[str]]:
+        home = self._home
+        waiting = sum(game.unfinished for game in one_seat_each(past_games(home)))
         unfinished = plural("{n} unfinished game", "{n} unfinished games", waiting)
-        friends = played_friends(self._home)
-        games = [
-            Choice("play", _("Play the computer"), _("ten levels to climb")),
-            Choice("friend", _("Play a friend"), tell_whose_turn(friends)),
-        ]
+        language = i18n.language_name(i18n.next_language())
         return [
-            *(reversed(games) if friends else games),
-            Choice("resume", _("Resume"), unfinished if waiting else _("no unfinished game")),
-            Choice("past", _("Past games"), _("replays, analyses and practice")),
-            *practice_choices(self._home),
-            Choice("rules", _("How to play"), _("the rules in two minutes")),
-            Choice("doctor", _("Doctor"), _("if a game will not start")),
-            Choice("name", _("Your name"), printable(self._home.settings().name or "")),
-            Choice("language", i18n.language_name(i18n.next_language())),
+            Choice("play", _("Play the computer"), _("ten levels to climb")),
+            Choice("friend", _("Play a friend"), tell_whose_turn(played_friends(home))),
+            Choice("games", _("Your games"), unfinished if waiting else _("replays, analyses and practice")),
+            Choice("learn", _("Learn to play"), _("the lessons, and the rules")),
+            Choice("puzzle", _("Puzzles"), tell_puzzles_solved(home)),
+            Choice("settings", _("Settings"), _("your name, {language}, Doctor", language=language)),
             Choice("quit", _("Quit")),
         ]
+
+    def _settings_choices(self) -> list[Choice[str]]:
+        return [
+            Choice("name", _("Your name"), printable(self._home.settings().name or "")),
+            Choice("language", i18n.language_name(i18n.next_language())),
+            Choice("doctor", _("Doctor"), _("if a game will not start")),
+        ]
+
+    async def _learn(self) -> None:
+        choices = [
+            Choice("lessons", _("Lessons"), tell_lessons_done(self._home)),
+            Choice("rules", _("How to play"), _("the rules in two minutes")),
+        ]
+        match await self._frontend.choose(_("Learn to play"), choices):
+            case "lessons":
+                await learn_then_play(self._frontend, self._home)
+            case "rules":
+                await self._frontend.explain()
 
     async def _switch_language(self) -> None:
         i18n.set_language(i18n.next_language())
@@ -120,10 +135,6 @@ class MainMenu:
         routes = replace(routes, internet=routes.internet is not False)
         return HostRequest(player=self._player, routes=routes, rules_name=settings.rules)
 
-    async def _host(self) -> bool:
-        menu = HostingMenu(self._frontend, self._home, self._table())
-        return await menu.run(again=False) and await self._invite(menu.request)
-
     async def _invite(self, table: HostRequest) -> bool:
         if table.routes.internet and self._home.settings().internet is None:
             self._home.change_settings(internet=True)
@@ -137,8 +148,13 @@ class MainMenu:
         way: Friend | str | None = None
         while not frontend.interrupted:
             settings = home.settings()
-            routes = self._table().routes
-            choices = [*friend_choices(played_friends(home)), *ways_to_somebody_new(routes)]
+            table = self._table()
+            routes = table.routes
+            choices = [
+                *friend_choices(played_friends(home)),
+                *ways_to_somebody_new(routes),
+                *table_choices(table),
+            ]
             # Inviting asks nothing more, so until the first invitation this page names the servers.
             notice = who_helps(routes.mailbox) if routes.internet and settings.internet is None else []
             way = await frontend.choose(_("Play a friend"), choices, notice, way)
@@ -157,7 +173,11 @@ class MainMenu:
                 return await self._join(ask_code(self._frontend))
             case "look":
                 return await self._join(look_nearby(self._frontend, self._home))
-        return await self._host()
+        menu = HostingMenu(self._frontend, self._home, self._table())
+        if way == "rules":
+            await menu.choose_rules(again=False)
+            return False
+        return await menu.run(again=False) and await self._invite(menu.request)
 
     async def _join(self, asking: Awaitable[str | None]) -> bool:
         if address := await asking:
@@ -167,43 +187,39 @@ class MainMenu:
     async def _meet(self, friend: Friend) -> None:
         await self._start(MeetRequest(player=self._player, friend=friend, routes=self._flags))
 
-    def _unfinished(self) -> list[PastGame]:
-        return one_seat_each([game for game in past_games(self._home) if game.unfinished])
-
-    async def _pick(self, title: str, games: list[PastGame], at: PastGame | None = None) -> PastGame | None:
-        if not games:
-            played = past_games(self._home)
-            await self._frontend.tell(
-                title,
-                _("You have no unfinished game.") if played else _("Nothing here yet. Play a game first."),
-            )
-            return None
-        return await self._frontend.choose(title, [Choice(game, describe(game)) for game in games], at=at)
-
-    async def _resume(self) -> None:
-        if game := await self._pick(_("Resume"), self._unfinished()):
-            await self._start(ResumeRequest(player=self._player, game=game.id, routes=self._flags))
-
-    async def _past(self) -> None:
+    async def _games(self) -> None:
+        """The page "Your games", with the unfinished ones first."""
         frontend = self._frontend
-        title = _("Past games")
-        games = one_seat_each(past_games(self._home))
-        game = None
+        title = _("Your games")
+        games = sorted(one_seat_each(past_games(self._home)), key=lambda game: not game.unfinished)
+        if not games:
+            await frontend.tell(title, _("Nothing here yet. Play a game first."))
+            return
+        rows = [Choice(game, describe(game)) for game in games]
+        resume = Choice("resume", _("Resume"), _("play on from where you stopped"))
         ways = [
             Choice("replay", _("Replay"), _("move by move, with both hands shown")),
             Choice("analyse", _("Analysis"), _("the mistakes, and the luck")),
             Choice("share", _("Share"), _("one web page, to show a friend")),
         ]
-        while game := await self._pick(title, games, game):
-            if way := await frontend.choose(
-                title, ways, [Sentence(describe(game)), Sentence(str(game.journal.path))]
-            ):
-                replay = load_replay(self._home, game.id)
-                perspective = Perspective.of(replay.you, replay.names)
-                practise = partial(play_on, frontend, self._home)
-                if way == "replay":
-                    await frontend.replay(replay.recap, perspective, practise, replay.private_recap)
-                elif way == "analyse":
-                    await frontend.analyse(replay.recap, perspective, practise)
-                else:
-                    await frontend.share(game.id, replay.recap)
+        game = None
+        while game := await frontend.choose(title, rows, at=game):
+            about = [Sentence(describe(game)), Sentence(str(game.journal.path))]
+            way = await frontend.choose(title, [resume, *ways] if game.unfinished else ways, about)
+            if way == "resume":
+                await self._start(ResumeRequest(player=self._player, game=game.id, routes=self._flags))
+                return
+            if way:
+                await self._look_back(game, way)
+
+    async def _look_back(self, game: PastGame, way: str) -> None:
+        frontend = self._frontend
+        replay = load_replay(self._home, game.id)
+        perspective = Perspective.of(replay.you, replay.names)
+        practise = partial(play_on, frontend, self._home)
+        if way == "replay":
+            await frontend.replay(replay.recap, perspective, practise, replay.private_recap)
+        elif way == "analyse":
+            await frontend.analyse(replay.recap, perspective, practise)
+        else:
+            await frontend.share(game.id, replay.recap)

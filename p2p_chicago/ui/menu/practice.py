@@ -26,18 +26,22 @@ from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.preferences import Preferences
 
 
-def practice_choices(home: Home) -> list[Choice[str]]:
-    """The main menu's entries."""
-    progress = Progress()
-    with suppress(StorageError):  # The error is shown when either entry is chosen.
-        progress = load_progress(home)
-    done = sum(lesson.name in progress.lessons for lesson in LESSONS)
-    lessons = _("{done} of {all} lessons done", done=done, all=len(LESSONS))
-    solved = sum(number in progress.puzzles for number in puzzle_numbers())
-    return [
-        Choice("learn", _("Learn to play"), lessons if done else _("ten short lessons, five minutes in all")),
-        Choice("puzzle", _("Puzzles"), _("{done} of {all} solved", done=solved, all=len(puzzle_numbers()))),
-    ]
+def _progress(home: Home) -> Progress:
+    with suppress(StorageError):  # The error is shown when lessons or puzzles are chosen.
+        return load_progress(home)
+    return Progress()
+
+
+def tell_lessons_done(home: Home) -> str:
+    lessons = _progress(home).lessons
+    if done := sum(lesson.name in lessons for lesson in LESSONS):
+        return _("{done} of {all} lessons done", done=done, all=len(LESSONS))
+    return _("ten short lessons, five minutes in all")
+
+
+def tell_puzzles_solved(home: Home) -> str:
+    solved = set(_progress(home).puzzles).intersection(puzzle_numbers())
+    return _("{done} of {all} solved", done=len(solved), all=len(puzzle_numbers()))
 
 
 async def learn(frontend: Frontend, home: Home) -> bool:
@@ -84,11 +88,13 @@ async def solve_puzzles(frontend: Frontend, home: Home, first: int | None = None
         number = next_puzzle(load_progress(home).puzzles, after=number)
 
 
-async def play_on(frontend: Frontend, home: Home, recap: Recap, step: int, you: Son) -> None:
+async def play_on(
+    frontend: Frontend, home: Home, recap: Recap, step: int, you: Son, level: str | None = None
+) -> None:
     """Practise on a past game. Errors are shown here, so that the replay or result under it stays open."""
     try:
         check_can_play_on(recap, step)
-        if level := await ask_level(frontend, home, _("Practise against which level?")):
+        if level := level or await ask_level(frontend, home, _("Practise against which level?")):
             while await _attempt(frontend, home, play_on_exercise(recap, step, you, level, SystemRandom())):
                 pass
     except ChicagoError as error:

@@ -35,6 +35,7 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
             against_computer=level is not None,
             next_level=rung(above) if above else None,
             play_on=partial(play_on, frontend, home),
+            retry=None if frontend.scripted else partial(play_on, frontend, home, level=level),
         )
         departure = await frontend.run(partial(run_request, request, home), Preferences(home), options)
         result = departure.result
@@ -87,9 +88,9 @@ async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> 
                 request = join_instead(request, home, result.game, code)
             case MeetAgain() if meeting := meet_after(request, home, last.game):
                 request = meeting
-            case ChangeTable() if isinstance(request, HostRequest):
+            case ChangeTable(what) if isinstance(request, HostRequest):
                 menu = HostingMenu(frontend, home, request)
-                await menu.run(again=True)
+                await (menu.choose_rules if what == "rules" else menu.run)(again=True)
                 request = menu.request
             case _:
                 return last

@@ -24,7 +24,7 @@ from p2p_chicago.session.events import (
     StateChanged,
 )
 from p2p_chicago.text import Text
-from p2p_chicago.ui.frontend import ChangeTable, Departure
+from p2p_chicago.ui.frontend import Departure
 from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.game.pending import Turn, YesNo
 from p2p_chicago.ui.intents import SessionRunner
@@ -58,8 +58,7 @@ class ScreenClient:
         self._game = game
         self._session_view = game.session_view
         self._context = ScreenContext(stack, game)
-        change_table = partial(game.leave, ChangeTable()) if game.options.can_change_table else None
-        self._waiting_page = WaitingPage(self._context, change_table)
+        self._waiting_page = WaitingPage(self._context, can_adjust=game.options.can_change_table)
         self._game_page = GamePage(self._context)
         self._page: Page = self._waiting_page
         #: The state of the link at the last event.

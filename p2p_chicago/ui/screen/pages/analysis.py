@@ -12,7 +12,7 @@ from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.screen.draw.board import colour_of
 from p2p_chicago.ui.screen.pages.analysing import Analyser
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.screen.toolkit.dialogs import LIST_STEPS, Dialog, enter_key
+from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, enter_key, row_after
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.wording.moves import Perspective
 
@@ -53,8 +53,9 @@ class AnalysisPage(Dialog[None]):
         self._show(self._points()[option])
 
     def press(self, key: str) -> None:
-        if key in LIST_STEPS and isinstance(self.cursor, int):
-            self.cursor = (self.cursor + LIST_STEPS[key]) % len(self.options())
+        at = self.cursor
+        if isinstance(at, int) and (row := row_after(key, at, len(self.options()))) is not None:
+            self.cursor = row
         elif key == "q" or (key == "enter" and not self.options()):
             self.back()
         elif key in ("enter", "escape"):

@@ -102,7 +102,7 @@ class BoardPage(Page):
             self._edit(key)
         elif (command := KEYS.get(key)) and (command in self.handlers() or command == "hint"):
             self.run_command(command)
-        elif key in (*ARROWS, "enter", "escape"):
+        elif key in (*ARROWS, "home", "end", "enter", "escape"):
             super().press(key)
         elif not key.isspace():
             self.stale = False

@@ -1,12 +1,13 @@
 """Before a game: the host's line to send, or the guest's progress."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 
 from p2p_chicago.app.join import complete_address, routes_in
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Listening, SessionState
 from p2p_chicago.text import Text
+from p2p_chicago.ui.frontend import ChangeTable
 from p2p_chicago.ui.measure import width, wrap
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import sentence_lines
@@ -39,11 +40,11 @@ def ask_for_code(context: ScreenContext, begun: str = "") -> None:
 
 
 class WaitingPage(Page):
-    def __init__(self, context: ScreenContext, adjust: Callable[[], None] | None) -> None:
-        """`adjust` leads to the host's house rules and routes."""
+    def __init__(self, context: ScreenContext, *, can_adjust: bool) -> None:
+        """With `can_adjust`, it leads to the host's house rules and routes."""
         super().__init__(context.stack)
         self._context = context
-        self._adjust = adjust
+        self._can_adjust = can_adjust
         #: The line that was last copied.
         self._copied = ""
         #: Whether the mouse was last pressed on the line.
@@ -73,8 +74,8 @@ class WaitingPage(Page):
         if self._context.waiting:
             labels |= {"code": _("I have a code"), "puzzles": _("Puzzles")}
         labels["help"] = _("How to play")
-        if self.listening and self._adjust:
-            labels["adjust"] = _("Rules and routes")
+        if self.listening and self._can_adjust:
+            labels |= {"rules": _("House rules"), "routes": _("Connection")}
         return {**labels, "quit": _("Leave")}
 
     def options(self) -> Sequence[Hashable]:
@@ -92,8 +93,8 @@ class WaitingPage(Page):
             self._context.open_puzzles()
         elif option == "help":
             how_to_play(self.stack).open()
-        elif option == "adjust" and self._adjust:
-            self._adjust()
+        elif option in ("rules", "routes"):
+            self._context.game.leave(ChangeTable("rules" if option == "rules" else "routes"))
         else:
             self._context.game.leave()
 
@@ -140,9 +141,9 @@ class WaitingPage(Page):
         room = max((width(route.address) for route in listening.routes), default=0)
         routes = [Sentence(f"{route.address.ljust(room)}  {tr(route.reach)}") for route in listening.routes]
         # The advice names flags, and here the same is a choice on the next page.
-        in_the_menu = Text('If your friend is not on this network, say so under "Rules and routes".')
+        in_the_menu = Text('If your friend is not on this network, say so under "Connection".')
         advice = (
-            [Sentence(""), Sentence(tr(in_the_menu if self._adjust else listening.advice))]
+            [Sentence(""), Sentence(tr(in_the_menu if self._can_adjust else listening.advice))]
             if listening.advice
             else []
         )
@@ -206,7 +207,7 @@ class InvitePage(WaitingPage):
     """The same over a game, for a friend who needs the line to come back."""
 
     def __init__(self, context: ScreenContext) -> None:
-        super().__init__(context, None)
+        super().__init__(context, can_adjust=False)
         self._wants_invite = context.game.options.friend is not None
 
     def _labels(self) -> dict[str, str]:

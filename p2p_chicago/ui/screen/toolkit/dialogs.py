@@ -19,8 +19,14 @@ from p2p_chicago.ui.wording.guide import Passage, lay_out
 
 T = TypeVar("T")
 _TEXT_WIDTH = 76
-#: In a list, an arrow moves by index and not by position, since some rows may be off the screen.
-LIST_STEPS = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}
+_LIST_STEPS = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "wheel-down": 1}
+
+
+def row_after(key: str, at: int, rows: int) -> int | None:
+    """Where a key takes a list's cursor. It goes by index and not by position, since rows may be hidden."""
+    if key in _LIST_STEPS:
+        return (at + _LIST_STEPS[key]) % rows
+    return {"home": 0, "end": rows - 1}.get(key)
 
 
 def draw_bar(canvas: Canvas, title: str, status: Span = ("", "")) -> None:
@@ -118,9 +124,9 @@ class MenuPage(Dialog[T]):
         return self.cursor if isinstance(self.cursor, int) else 0
 
     def press(self, key: str) -> None:
-        if step := LIST_STEPS.get(key):
+        if (row := row_after(key, self.at, len(self._choices))) is not None:
             self.accept_enter()
-            self.cursor = (self.at + step) % len(self._choices)
+            self.cursor = row
         else:
             super().press(key)
 

@@ -91,6 +91,9 @@ class Page:
         if key in ARROWS and self.options():
             self.accept_enter()
             self.cursor = neighbour(self.stack.hit_boxes(), self.options(), self.cursor, key)
+        elif key in ("home", "end") and (drawn := _in_reading_order(self.stack.hit_boxes(), self.options())):
+            self.accept_enter()
+            self.cursor = drawn[0 if key == "home" else -1].option
         elif key == "enter" and self.options() and self.accepts_enter():
             self.pick(self.cursor)
         elif key == "escape":
@@ -126,14 +129,18 @@ def draw_keys(canvas: Canvas, y: int, keys: Sequence[tuple[str, str, str]]) -> N
         x = end + 2
 
 
+def _in_reading_order(hit_boxes: list[HitBox], options: Sequence[Hashable]) -> list[HitBox]:
+    drawn = {hit_box.option: hit_box for hit_box in hit_boxes if hit_box.option in options}
+    return sorted(drawn.values(), key=lambda hit_box: (hit_box.y, hit_box.x))
+
+
 def neighbour(hit_boxes: list[HitBox], options: Sequence[Hashable], cursor: Hashable, arrow: str) -> Hashable:
     """Left and right go in reading order and up and down by rows, wrapping at the ends."""
-    drawn = {hit_box.option: hit_box for hit_box in hit_boxes if hit_box.option in options}
-    if cursor not in drawn:
+    ordered = _in_reading_order(hit_boxes, options)
+    here = next((hit_box for hit_box in ordered if hit_box.option == cursor), None)
+    if here is None:
         return cursor
-    here = drawn[cursor]
     step = 1 if arrow in ("right", "down") else -1
-    ordered = sorted(drawn.values(), key=lambda hit_box: (hit_box.y, hit_box.x))
     rows = sorted({hit_box.y for hit_box in ordered})
     if arrow in ("left", "right") or len(rows) == 1:
         return ordered[(ordered.index(here) + step) % len(ordered)].option
