@@ -94,8 +94,8 @@ class Match:
         self._carrier: Carrier | None = None
         #: The opponent's list of hashes, once all that we sent has arrived. None until their head has come.
         self._theirs: list[str] | None = None
-        #: The hashes of the entries that the opponent is known to hold.
-        self._acknowledged: set[str] = set()
+        #: The hash with which the opponent's chain ends, as far as they have shown.
+        self._their_last: str | None = None
         self._records_at_opening = referee.records()
 
     @classmethod
@@ -195,8 +195,9 @@ class Match:
         return self._advance()
 
     def stop_waiting_for_confirmation(self) -> list[MatchEvent]:
-        if self.state is State.COMPLETE:
-            self._acknowledged.add(self.referee.hashes[-1])
+        """A chain that is not closed goes on waiting: theirs may be longer, and end otherwise."""
+        if self.table.turn is None:
+            self._their_last = self.referee.hashes[-1]
         return self._advance()
 
     def move(self, move: Move) -> list[MatchEvent]:
@@ -216,10 +217,10 @@ class Match:
     def resign(self) -> list[MatchEvent]:
         """A note comes first, even in turn: it takes no number, so it holds on any line of the game.
 
-        For the same reason it would undo a win, so none is signed once the game is won.
+        For the same reason it would undo a win, so none is signed once the game is won, or across a gap.
         """
         self._refresh()
-        if self.state is State.PLAYING and not (self.table.ended or self.referee.notes or self.won):
+        if self.state is State.PLAYING and not (self.over or self.won or self.journal.has_gap):
             note = self.signer.resign()
             self._store(note)
             self._tell(note)
@@ -277,10 +278,13 @@ class Match:
             merged = self.journal.refresh(self.referee)
             if merged is self.referee:
                 return False
+            same_notes = merged.notes == self.referee.notes
             self._replace(merged)
-        if self._carrier:  # what is on its way was sent for a list that is no longer ours
-            self._carrier.hang_up()
-        self._unlink()
+        # What is on its way was sent for our old list. That is harmless if we now hold only more of theirs.
+        if not (same_notes and (self._theirs or [])[: len(merged.hashes)] == merged.hashes):
+            if self._carrier:
+                self._carrier.hang_up()
+            self._unlink()
         return True
 
     def _unlink(self) -> None:
@@ -293,7 +297,7 @@ class Match:
     def _compare(self, head: Head) -> None:
         if head.game != self.game:
             return
-        self._acknowledged = set(head.hashes)
+        self._their_last = head.hashes[-1] if head.hashes else None
         if self._theirs is None:
             self._theirs = list(head.hashes)
             # Notes go first, or the opponent could close before seeing one, and so make it void.
@@ -326,10 +330,9 @@ class Match:
             self.referee.take(Evidence(offence.entry))
             self._append(Evidence(offence.entry))
             return
-        if isinstance(record, Entry):
-            self._acknowledged.add(self.referee.hashes[-1])
-            if self._theirs == self.referee.hashes[:-1]:
-                self._theirs = self.referee.hashes.copy()
+        if isinstance(record, Entry) and self._theirs == self.referee.hashes[:-1]:
+            self._theirs = self.referee.hashes.copy()
+            self._their_last = self._theirs[-1]
 
     def _is_our_other_line(self, entry: Entry) -> bool:
         """Whether our seat signed it for a number at which our chain holds something else."""
@@ -392,7 +395,8 @@ class Match:
         if self.referee.offence:
             self._enter(State.CHEATED)
         elif is_complete(self.referee):
-            confirmed = self.state is State.FINISHED or self.referee.hashes[-1] in self._acknowledged
+            settled = self.state is State.FINISHED and self.table.turn is None
+            confirmed = settled or self._their_last == self.referee.hashes[-1]
             self._enter(State.FINISHED if confirmed else State.COMPLETE)
         else:
             self._enter(State.CLOSING if self.table.ended else State.PLAYING)

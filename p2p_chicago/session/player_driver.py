@@ -84,6 +84,9 @@ class PlayerDriver:
             self.handle([])
 
     def resign(self, *, linked: bool) -> None:
+        if self.match.journal.has_gap:
+            self._tell_what_waits()
+            return
         if self.match.state is State.PLAYING and self.match.won:
             text = Text("You have already won, so you cannot resign. You can leave: the win is kept.")
             self._player.notify(Notice(text))
@@ -160,7 +163,7 @@ class PlayerDriver:
     def _tell_what_waits(self) -> None:
         if self.match.journal.has_gap:
             text = Text(
-                "Part of {path} is damaged. It mends itself when {name} is back, and you can then play on.",
+                "Part of {path} is damaged. It mends itself when {name} is back, and the game waits.",
                 path=self.match.journal.path,
                 name=self.match.opponent.name,
             )

@@ -48,6 +48,8 @@ class TranscriptCopy:
             return None
         kept = len(self._written) if self._written and data.startswith(self._written) else 0
         try:
+            if self._written is None and path.is_file() and _goes_further(path.read_bytes(), data):
+                return None  # our folder is an old backup, and has yet to get the rest from the opponent
             in_place = kept and path.is_file()
             # At an offset, not at the end: both terminals of one user may have named this file.
             with path.open("r+b" if in_place else "ab" if kept else "wb") as file:
@@ -65,3 +67,8 @@ class TranscriptCopy:
             return None if told else text
         self._written = data
         return None
+
+
+def _goes_further(copy: bytes, journal: bytes) -> bool:
+    same_game = copy.partition(b"\n")[0] == journal.partition(b"\n")[0]
+    return same_game and copy.count(b"\n" + _START) > journal.count(b"\n" + _START)

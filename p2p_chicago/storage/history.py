@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,6 +21,8 @@ from p2p_chicago.text import Text, excerpt
 SHORTEST_ID = 4
 
 _JOURNAL = re.compile(r"([0-9a-f]{64})\.(host|guest)\.(?:jsonl|twin)")
+#: Sync tools keep both sides of a conflict, one under a name such as "ID.host (conflicted copy).jsonl".
+_CONFLICT = re.compile(r"([0-9a-f]{64}\.(?:host|guest)).+\.(?:jsonl|twin)")
 _DAMAGED = Summary("?", "", False, "damaged", (0, 0), False, 0, closed=False)
 
 
@@ -97,6 +100,9 @@ def past_games(home: Home) -> list[PastGame]:
     path, known, rows, games = home.folder / "index.json", {}, {}, []
     with suppress(StorageError):
         known = (load(home.disk, path, Index) or Index(rows={})).rows
+    conflicts: dict[str, list[Path]] = {}
+    for conflict in filter(None, map(_CONFLICT.fullmatch, sorted(files))):
+        conflicts.setdefault(conflict[1], []).append(home.games / conflict[0])
     for name, stamp in files.items():
         if not (found := _JOURNAL.fullmatch(name)):
             continue
@@ -104,10 +110,15 @@ def past_games(home: Home) -> list[PastGame]:
         transcript = f"{stem}.jsonl"
         if name != transcript and transcript in files:  # a twin is listed only when it is alone
             continue
-        journal = Journal(home, found[1], "host" if found[2] == "host" else "guest")
+        journal = Journal(home, found[1], "host" if found[2] == "host" else "guest", conflicts.get(stem, ()))
         row = known.get(transcript)
         meta = files.get(f"{stem}.json")
-        if row is None or (row.journal, row.meta) != (stamp, meta) or row.summary.result == "damaged":
+        if (
+            row is None
+            or (row.journal, row.meta) != (stamp, meta)
+            or row.summary.result == "damaged"
+            or stem in conflicts
+        ):
             row = _look_at(journal, stamp, meta, row)
         if f"{stem}.secret" in files and (
             row.summary.closed or row.summary.result == "cheated" or row.dropped

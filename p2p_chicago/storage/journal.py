@@ -7,7 +7,7 @@ this, be it damage or a move that the game never took, goes to the aside file, w
 
 import hashlib
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -39,9 +39,11 @@ class SecretFile(Document, frozen=True):
 class Journal:
     """Once created or opened it remembers its files, and writes again any that somebody deletes."""
 
-    def __init__(self, home: Home, game: str, seat: Seat) -> None:
+    def __init__(self, home: Home, game: str, seat: Seat, conflicts: Sequence[Path] = ()) -> None:
+        """`conflicts` are copies that a sync tool has left beside ours. We only read them."""
         self.game = game
         self.seat = seat
+        self._conflicts = conflicts
         self._home = home
         self._disk = home.disk
         self._release: Callable[[], None] | None = None
@@ -56,6 +58,11 @@ class Journal:
     @cached_property
     def path(self) -> Path:
         return self._home.games / f"{self.game}.{self.seat}.jsonl"
+
+    @cached_property
+    def aside(self) -> Path:
+        """It is in another folder, so that nobody shares or verifies it along with the game's files."""
+        return self._home.folder / "aside" / f"{self.game}.{self.seat}.aside"
 
     @cached_property
     def _copies(self) -> tuple[Path, Path]:
@@ -103,7 +110,7 @@ class Journal:
     def replay(self, held: Iterable[Record] = ()) -> Referee:
         """The game as `held` and the files give it together. Nothing is written."""
         meta = self.readable_meta()  # first, because another process writes it last
-        files = dict.fromkeys(self._read(path) for path in self._copies)
+        files = dict.fromkeys(self._read(path) for path in (*self._copies, *self._conflicts))
         merged = merge(self.game, [*held, *meta.records, *_sound_records(files)])
         if merged is None:
             raise DamagedJournal(
@@ -140,10 +147,10 @@ class Journal:
         return referee
 
     def mend(self) -> None:
-        """Make the transcript whole from its twin, if that can be done now."""
+        """Make the transcript whole from the other copies, if that can be done now."""
         with suppress(StorageError):
             twin, transcript = map(self._read, self._copies)
-            if twin not in (None, transcript):
+            if self._conflicts or twin not in (None, transcript):
                 self.lock()
                 try:
                     self.open()
@@ -238,8 +245,9 @@ class Journal:
         known = {b"", *kept.split(b"\n")}
         lines = dict.fromkeys(line.rstrip(b"\r") for data in files for line in data.split(b"\n"))
         if lost := b"".join(line + b"\n" for line in lines if line not in known):
-            path = self.path.with_suffix(".aside")
+            path = self.aside
             with explained(path):
+                self._disk.make_folder(path.parent)
                 self._disk.append(path, b"\n" + lost)  # a crash may have left its last line open
                 self._disk.sync(path)
                 self._disk.sync_folder(path.parent)

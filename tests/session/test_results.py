@@ -11,7 +11,16 @@ from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.outcome import outcome_of
 from p2p_chicago.fairplay.records import Entry
-from p2p_chicago.session.events import Began, Cheated, Ended, KeptMoveChanged, Rematch, Resign, Updated
+from p2p_chicago.session.events import (
+    Began,
+    Cheated,
+    Ended,
+    KeptMoveChanged,
+    LinkChanged,
+    Rematch,
+    Resign,
+    Updated,
+)
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Head
 from p2p_chicago.storage.friends import known_friends
@@ -96,7 +105,7 @@ async def test_a_move_left_on_the_laptop_yields_to_the_game_as_it_was_played(har
     use(harness, laptop)
     await plays_to_the_end(harness)
     assert journal(harness).data().startswith(played) and encode(lost) not in journal(harness).data()
-    assert encode(lost) in laptop.data(journal(harness).path.with_suffix(".aside"))
+    assert encode(lost) in laptop.data(journal(harness).aside)
 
 
 async def test_links_that_drop_just_after_the_head_do_not_make_a_backup_forfeit(harness, autojump_clock):
@@ -154,6 +163,40 @@ async def test_a_desktop_that_slept_loses_nothing_of_the_game_finished_on_the_la
     assert journal(harness).data() == whole and journal(harness).secret() is None
     assert harness.games("host")[0].summary == summary and asleep.result.verdict == "finished"
     assert len(asleep.saw(Began)) == 2 and asleep.saw(Ended)
+
+
+@pytest.mark.parametrize("first_to_close", ["host", "guest"])
+async def test_resigning_on_a_backup_does_not_undo_a_win_that_both_closed(
+    harness, autojump_clock, first_to_close
+):
+    def fits(seed):
+        referee = Pair(seed).play().referees["host"]
+        return outcome_of(referee).seat == "host" and referee.table.closed[0] == first_to_close
+
+    pair = Pair(next(filter(fits, range(99)))).play(lambda pair: len(pair.entries) > 20)
+    harness.store(pair)
+    harness.store(pair.play(), "guest")
+    match = Match.resume(journal(harness), IDENTITIES["host"])
+    match.resign()
+    match.close()
+    for arrived in (len(pair.entries) - 1, len(pair.entries)):  # the first link drops before the last close
+        match = Match.resume(journal(harness), IDENTITIES["host"])
+        match.connect(Wire())
+        for message in Head(match.game, tuple(pair.referees["guest"].hashes)), *pair.entries[1:arrived]:
+            match.receive(message)
+        match.stop_waiting_for_confirmation()
+        match.close()
+        assert harness.games("host")[0].resumable == (journal(harness).data() != pair.transcript())
+    assert harness.games("host")[0].summary.result == "won"
+
+
+async def test_a_game_with_a_gap_cannot_be_resigned(harness, autojump_clock):
+    harness.store(leas_move(20))
+    lose_entry(folder(harness), harness.games("host")[0], 7)
+    lea = harness.seat("host", resume=True)
+    lea.asks(Resign())
+    await settle()
+    assert not journal(harness).replay().notes and notices(lea).count("the game waits") == 2
 
 
 def before_toms_winning_tile():
@@ -233,6 +276,7 @@ async def test_an_entry_that_both_files_lost_comes_back_from_the_opponent(harnes
     lose_entry(folder(harness), harness.games("host")[0], lost)
     lea, _ = await plays_to_the_end(harness)
     assert journal(harness).data().startswith(pair.transcript())
+    assert "offline" not in [event.state for event in lea.saw(LinkChanged)]
     assert f"{journal(harness).path} is damaged. It mends itself" in notices(lea)
 
 

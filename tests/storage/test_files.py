@@ -198,6 +198,17 @@ def test_two_terminals_can_name_one_copy(tmp_path):
     assert (tmp_path / "out.jsonl").read_bytes() == journal.data()
 
 
+def test_a_copy_is_not_cut_back_to_an_old_backup(tmp_path):
+    path, journal = tmp_path / "out.jsonl", begun(Home(tmp_path))
+    path.write_bytes(further := Pair().play(entries(9)).transcript())
+    copy = TranscriptCopy(path)
+    copy.update(journal)
+    assert path.read_bytes() == further
+    journal.rewrite(Pair().play(entries(12)).entries)
+    copy.update(journal)
+    assert path.read_bytes() == journal.data()
+
+
 def test_a_copy_replaces_no_other_file(tmp_path):
     (tmp_path / "thesis.txt").write_text("Chapter 1")
     for name in ("thesis.txt", "x" * 300):

@@ -82,7 +82,7 @@ def test_the_copy_of_another_game_is_set_aside(home):
     journal.path.write_bytes(other)
     Match.resume(journal, IDENTITIES["host"]).close()
     assert len(journal.replay().entries) >= 9 and journal.data().startswith(Pair().transcript())
-    assert other in journal.path.with_suffix(".aside").read_bytes()
+    assert other in journal.aside.read_bytes()
 
 
 def test_a_failure_to_read_is_not_remembered(home, monkeypatch):

@@ -27,10 +27,6 @@ def twin(journal):
     return journal.path.with_suffix(".twin")
 
 
-def aside(journal):
-    return journal.path.with_suffix(".aside")
-
-
 def with_a_bad_digit(data, line):
     lines = data.splitlines(keepends=True)
     at = lines[line].index(b'"signature":"') + 20
@@ -84,7 +80,7 @@ def test_two_damaged_files_make_one_whole_and_the_bad_lines_are_kept(tmp_path):
     twin(journal).write_bytes(files[1])
     reopened(journal)
     assert journal.data() == pair.transcript()
-    assert set(aside(journal).read_bytes().split(b"\n")) == {
+    assert set(journal.aside.read_bytes().split(b"\n")) == {
         b"",
         files[0].split(b"\n")[7],
         files[1].split(b"\n")[3],
@@ -125,7 +121,7 @@ def test_of_two_lines_of_our_own_the_answered_one_is_kept(tmp_path, answered_in)
             path.write_bytes(dump([*played.entries[: fork.body.number], unsent]))
     assert reopened(journal).referee.offence is None
     assert journal.data() == played.transcript()
-    assert aside(journal).read_bytes().strip() == dump([unsent]).strip()
+    assert journal.aside.read_bytes().strip() == dump([unsent]).strip()
 
 
 def test_the_proof_of_an_offence_outlives_a_copy_that_took_the_other_line(tmp_path):
@@ -155,6 +151,17 @@ def test_a_finished_game_that_both_files_lost_a_line_of_waits_for_the_opponent(t
     for path in (journal.path, twin(journal)):
         path.write_bytes(with_a_bad_digit(pair.transcript(), 50))
     assert past_games(home)[0].resumable
+
+
+@pytest.mark.parametrize("mark", [" (conflicted copy)", ".sync-conflict-20270102-ABC", " 2", "-LAPTOP"])
+def test_a_sync_tools_conflicting_copy_is_merged(tmp_path, mark):
+    home, pair = Home(tmp_path), guests_move()
+    path = store(home, pair).path
+    assert past_games(home)[0].unfinished
+    path.with_stem(path.stem + mark).write_bytes(pair.play().transcript())
+    (game,) = past_games(home)
+    assert game.summary == summarise(pair.referees["host"], "host")
+    assert transcripts_named(home, game.id) == [str(path)] and path.read_bytes() == pair.transcript()
 
 
 @pytest.mark.parametrize("version", ["1", "2"])

@@ -293,7 +293,9 @@ def _caveats(audit: Audit, referee: Referee) -> list[str]:
             _("Anybody can cut a file short: ask the other player for their copy, and verify both together.")
         )
     if audit.verdict == "damaged" and len(audit.bad_copies) == len(audit.sources):
-        lines.append(_("Ask either player for a fresh copy."))
+        lines.append(
+            _("Ask either player for a fresh copy. Your own games mend themselves when you two next meet.")
+        )
     if table.offer.host.key == table.offer.guest.key:
         lines.append(_("A practice game: one key held both seats."))
     lines.append(_("Anybody can choose any name: compare the fingerprints with `chicago whoami`."))
