@@ -109,6 +109,10 @@ inline save() {
   fi
 }
 
+/* A merge that brings only entries of the other's list leaves the link up. */
+#define LISTED(t) (theirs[ME] && EXTENDS(theirs[ME], CHAIN(t)))
+#define ONLY_THEIRS(t, before) (LISTED(t) && ((t) & NOTES) == ((before) & NOTES))
+
 /* Opening, linking and every write begin here, if the files are not as the program left them. */
 inline look() {
   copies[0] = (stopped[here] -> START : memory[here]);
@@ -117,7 +121,7 @@ inline look() {
   merge();
   next = (GUARD(merge_files) || stopped[here] -> next : memory[here]);
   watch_merge();
-  if :: ON_LINK && next != memory[here] && GUARD(start_again) -> hang_up() :: else fi;
+  if :: ON_LINK && next != memory[here] && !ONLY_THEIRS(next, memory[here]) && GUARD(start_again) -> hang_up() :: else fi;
   if :: GUARD(mend) -> save() :: else -> memory[here] = next fi;
   stopped[here] = false;
   touched[here] = (crashes -> touched[here] & TRANSCRIPT : 0);
@@ -133,7 +137,7 @@ inline advance(x) {
      copies[1] = START;
      copies[2] = START;
      merge();
-     if :: CHAIN(next) != x && ON_LINK && GUARD(start_again) -> hang_up() :: else fi
+     if :: CHAIN(next) != x && ON_LINK && !LISTED(next) && GUARD(start_again) -> hang_up() :: else fi
   :: else
   fi
 }
