@@ -15,7 +15,7 @@ def _at_home_in_english(tmp_path, monkeypatch):
     """No test touches the player's own files, or depends on their locale or proxy."""
     monkeypatch.setenv("CHICAGO_HOME", str(tmp_path / "default-home"))
     monkeypatch.setenv("LANGUAGE", "en")
-    for name in "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY":
+    for name in "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", "no_proxy", "NO_PROXY":
         monkeypatch.delenv(name, raising=False)
     i18n.set_language("en")
     yield

@@ -87,7 +87,7 @@ PARSERS = {
     "frames": (lambda data: lacking(data, LARGEST_FRAME), lambda: [pack(b"{}")]),
     "handshake": (
         messages.parse_message,
-        lambda: [messages.encode(messages.HostHello(ZERO, "Léa", ZERO, ("direct",))), b'{"type":"reveal"}'],
+        lambda: [messages.encode(messages.Welcome("Léa", ZERO[:32], True)), b'{"type":"call"}'],
     ),
     "control": (
         control.parse_control,
@@ -99,7 +99,8 @@ PARSERS = {
     "messages": (
         read_message,
         lambda: [
-            encode(message) for message in (Chat("é"), Head(ZERO, (ZERO,)), Greeting(Held(ZERO, "host"), ()))
+            encode(message)
+            for message in (Chat("é"), Head(ZERO, (ZERO,)), Greeting((Held(ZERO, "host"),), True))
         ],
     ),
     "records": (decode, _records),

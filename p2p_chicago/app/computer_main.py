@@ -45,6 +45,9 @@ class _OneLink:
     def free_seat(self) -> None:
         """Nobody else can come."""
 
+    def stop_looking(self) -> None:
+        """There is nowhere to look."""
+
 
 class _StandardStreams(trio.abc.Stream):
     """Through threads, because Windows cannot wait on an inherited pipe."""
@@ -68,7 +71,7 @@ class _StandardStreams(trio.abc.Stream):
 
 async def _play(computer: ComputerConfig, home: Home) -> None:
     config = SessionConfig(
-        home, home.identity(), computer.name, ResumeInfo("play", {}), listening=False, player_kind="bot"
+        home, home.identity(), computer.name, ResumeInfo("play", {}), table=False, player_kind="bot"
     )
     async with open_bot(computer.level) as bot:
         bot_player = RematchingBot(bot.choose, lambda _event: None, agree, computer.delay)

@@ -1,86 +1,132 @@
-"""Running a session over the chosen routes: by listening, by dialling, or both."""
+"""Running a session over the chosen ways, and remembering them for the next meeting."""
 
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 
-from p2p_chicago.app.either_way import EitherWay, Way
-from p2p_chicago.app.routes import choose_again, from_store, to_store
+import trio
+from msgspec.structs import replace
+
+from p2p_chicago.app.routes import choose_routes, to_store, ways_again
 from p2p_chicago.app.setup import SessionSetup
-from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.log import log
-from p2p_chicago.net.dialer import open_dialer
-from p2p_chicago.net.listener import open_listener, relays_of
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.net.dialer import check_dialling
+from p2p_chicago.net.link import Link
+from p2p_chicago.net.listener import Listener, relays_of
 from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.switchboard import Switchboard, open_switchboard
+from p2p_chicago.net.target import read_line
 from p2p_chicago.net.tasks import background
-from p2p_chicago.session.events import Listening, OfferedRoute, SessionResult
+from p2p_chicago.session.events import Intent, Listening, Notice, OfferedRoute, SessionResult, TypedCode
+from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.history import PastGame
 from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.last_meeting import load_meeting, remember_ways
+from p2p_chicago.text import Text
 
 
-async def connect(setup: SessionSetup, *choices: Routes) -> SessionResult:
-    """By each of the `choices` that can be opened, of which there must be one."""
-    ways: list[Way] = []
-    errors: list[ChicagoError] = []
-    async with AsyncExitStack() as stack:
-        for routes in choices:
-            first_listener = all(way.dials for way in ways)
-            opening = (
-                _listen(setup, routes, first_listener) if routes.address is None else _dial(setup, routes)
-            )
-            try:
-                ways.append(await stack.enter_async_context(opening))
-            except ChicagoError as error:
-                log("route", "not opened:", error.text.template)
-                errors.append(error)
-        if not ways:
-            raise errors[0]
-        if len(ways) == 1:
-            return await setup.run(ways[0].connector, ways[0].info)
-        either = EitherWay(ways, await stack.enter_async_context(background()))
-        return await setup.run(either, ways[0].info, either.latest_way)
+async def connect(setup: SessionSetup, *ways: Routes, fresh: bool = False) -> SessionResult:
+    async with (
+        open_switchboard(setup.local_peer(), *ways, fresh=fresh) as switchboard,
+        background() as nursery,
+    ):
+        # A friend finds us at the relay by our pair secret, so there is no invite to send.
+        if switchboard.listener and ways[0].address is None and not (setup.friend and relays_of(ways[0])):
+            _keep_announcing(setup, switchboard.listener)
+        info = to_store(switchboard.ways[0], setup.home.settings())
+        player = _TakingCodes(setup, switchboard, nursery)
+        return await setup.run(_Remembering(setup, switchboard), info, player)
 
 
-async def connect_again(setup: SessionSetup, flags: Routes, *stored: ResumeInfo | None) -> SessionResult:
-    """`stored` are the ways of the last meeting and of the game to resume, as far as there are any.
-
-    Both friends hold the first, with opposite roles. One whose release is 1.1.0 resumes by the second alone.
-    """
-    return await connect(setup, *routes_again(flags, setup.home, *stored))
-
-
-def routes_again(flags: Routes, home: Home, *stored: ResumeInfo | None) -> list[Routes]:
-    before = _readable([info for info in stored if info]) or [Routes()]
-    return choose_again(flags, home.settings(), before)
+def stored_ways(home: Home, key: str, games: Iterable[PastGame]) -> list[ResumeInfo]:
+    """The last meeting's, then those of the unfinished `games`."""
+    meeting = None
+    with suppress(StorageError):  # the next link says what is wrong with it
+        meeting = load_meeting(home, key)
+    of_games = (game.journal.readable_meta().resume_info for game in games if game.left_to_do or game.dropped)
+    return [*(meeting.ways if meeting else ()), *filter(None, of_games)]
 
 
-def _readable(stored: list[ResumeInfo]) -> list[Routes]:
-    """A damaged one is an error only if there is no other."""
-    readable = []
-    for info in stored:
-        with suppress(BadInput):
-            readable.append(from_store(info))
-    return readable or [from_store(info) for info in stored]
+async def connect_again(setup: SessionSetup, flags: Routes, stored: list[ResumeInfo]) -> SessionResult:
+    ways = ways_again(flags, setup.home.settings(), stored)
+    return await connect(setup, *ways, fresh=flags.address is not None)
 
 
-@asynccontextmanager
-async def _listen(setup: SessionSetup, routes: Routes, announced: bool) -> AsyncIterator[Way]:
-    async with open_listener(setup.local_peer(), routes) as listener:
-        offered = tuple(OfferedRoute(address, reach) for address, reach in listener.offered)
+def hidden_like(before: Routes, line: Routes) -> Routes:
+    """The flags for a code that is typed during a wait. What hid our address then still does."""
+    return replace(line, proxy=before.proxy, direct=False if before.relay_only else None)
 
-        def announce() -> None:
-            event = Listening(
+
+def _keep_announcing(setup: SessionSetup, listener: Listener) -> None:
+    offered = tuple(OfferedRoute(address, reach) for address, reach in listener.offered)
+
+    def announce() -> None:
+        setup.player.notify(
+            Listening(
                 listener.port, listener.invite, offered, listener.advice, listener.code, listener.own_mailbox
             )
-            setup.player.notify(event)
+        )
 
-        # A friend finds us at the relay by the token that we share, so there is no invite to send.
-        if announced and not (setup.friend and relays_of(routes)):
-            announce()
-        listener.on_new_code = announce
-        yield Way(listener, to_store(listener.routes))
+    announce()
+    listener.on_new_code = announce
 
 
-@asynccontextmanager
-async def _dial(setup: SessionSetup, routes: Routes) -> AsyncIterator[Way]:
-    async with open_dialer(setup.local_peer(), routes) as dialer:
-        yield Way(dialer, to_store(dialer.routes))
+class _Remembering:
+    """A connector that stores how each friend who was let in can be found again."""
+
+    def __init__(self, setup: SessionSetup, switchboard: Switchboard) -> None:
+        self._setup = setup
+        self._switchboard = switchboard
+        self._told = False
+        self.free_seat = switchboard.free_seat
+        self.stop_looking = switchboard.stop_looking
+
+    async def next_link(self) -> Link:
+        link = await self._switchboard.next_link()
+        home = self._setup.home
+        try:
+            if link.peer.key != self._setup.identity.key:
+                ways = [to_store(way, home.settings()) for way in self._switchboard.ways]
+                remember_ways(home, link.peer.key, ways)
+        except StorageError as error:  # the game can go on without it
+            if not self._told:
+                self._setup.player.notify(Notice(error.text, warning=True))
+            self._told = True
+        return link
+
+
+class _TakingCodes:
+    """A player whose typed codes are dialled while our table stays open, in case the friend types ours."""
+
+    def __init__(self, setup: SessionSetup, switchboard: Switchboard, nursery: trio.Nursery) -> None:
+        self._setup = setup
+        self._switchboard = switchboard
+        self._nursery = nursery
+        self._calling = trio.CancelScope()
+        self.notify = setup.player.notify
+        self.choose = setup.player.choose
+        self.confirm = setup.player.confirm
+
+    async def next_intent(self) -> Intent:
+        while isinstance(intent := await self._setup.player.next_intent(), TypedCode):
+            self._calling.cancel()
+            self._calling = trio.CancelScope()
+            self._nursery.start_soon(self._call, intent.line, self._calling)
+        return intent
+
+    async def _call(self, typed: str, scope: trio.CancelScope) -> None:
+        listener = self._switchboard.listener
+        assert listener, "only an open table takes codes"
+        with scope:
+            try:
+                line = read_line(typed)
+                if line.address in (listener.code, listener.invite):
+                    raise ChicagoError(Text("That is your own code. Give it to your friend, or type theirs."))
+                flags = replace(
+                    hidden_like(listener.routes, line), mailbox=line.mailbox or listener.routes.mailbox
+                )
+                routes = choose_routes(flags, self._setup.home.settings())
+                check_dialling(routes)
+                await self._switchboard.call(routes)
+            except ChicagoError as error:
+                self.notify(Notice(error.text, warning=True, until_linked=True))

@@ -1,6 +1,4 @@
-"""Putting an unfinished game away for good."""
-
-from msgspec.structs import replace
+"""Dropping an unfinished game. Against a friend, that is an offer to call it off."""
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.storage.game_meta import OwnOutcome
@@ -24,19 +22,23 @@ def holds_our_resignation(home: Home, game: PastGame) -> bool:
     return resigned and game.summary.opponent_key in home.known_players()
 
 
+def needs_the_opponent(game: PastGame) -> bool:
+    """Practice, a game against the computer, an offer and a file that cannot be read are simply put away."""
+    info = game.journal.readable_meta().resume_info
+    against_computer = info is not None and info.command == "play"
+    return game.unfinished and game.summary.accepted and not (game.summary.practice or against_computer)
+
+
 def drop_game(home: Home, game: str) -> PastGame:
     """Every seat that this folder holds in it, the computer's included. The transcripts stay."""
-    for folder in (home, *map(Home, sorted(home.folder.glob("computer/*")))):
-        for seat in find_game(folder, game):
-            if seat.left_to_do:
-                _drop(seat)
+    seats = [
+        seat
+        for folder in (home, *map(Home, sorted(home.folder.glob("computer/*"))))
+        for seat in find_game(folder, game)
+    ]
+    for seat in seats:
+        if seat.left_to_do:
+            seat.journal.drop(seat.when)
+            if len(seats) > 1:  # Both seats are ours, so nobody can ask for the game to go on.
+                seat.journal.forget_secret()
     return one_seat_each(find_game(home, game))[0]
-
-
-def _drop(seat: PastGame) -> None:
-    seat.journal.lock()
-    try:
-        seat.journal.finish(replace(seat.summary, turn=None), dropped=True, last_played=seat.when)
-        seat.journal.forget_secret()
-    finally:
-        seat.journal.unlock()

@@ -1,14 +1,12 @@
 """Joining: by a code, an invite or an address, or by looking on the local network."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 
 from msgspec.structs import replace
 
-from p2p_chicago.app.connect import connect, routes_again
+from p2p_chicago.app.connect import connect, hidden_like, stored_ways
 from p2p_chicago.app.requests import JoinRequest, MeetRequest, PlayRequest, Request, ResumeRequest
-from p2p_chicago.app.routes import choose_routes
+from p2p_chicago.app.routes import choose_routes, ways_again
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.address import Address
@@ -18,11 +16,8 @@ from p2p_chicago.net.routes.lan import find_tables
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.target import parse_target, read_line
 from p2p_chicago.session.events import Player, SessionResult
-from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import find_game
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.last_meeting import load_meeting
 from p2p_chicago.text import Text
 
 LOOKING_SECONDS = 2.5
@@ -38,33 +33,21 @@ async def join(request: JoinRequest, home: Home, player: Player) -> SessionResul
 
 def join_instead(request: Request, home: Home, game: str | None, pasted: str) -> JoinRequest:
     """For whoever was waiting by `request`, at `game`. What hid their address still does."""
-    flags, line = Routes() if isinstance(request, PlayRequest) else request.routes, routes_in(pasted)
+    flags = Routes() if isinstance(request, PlayRequest) else request.routes
+    line = routes_in(pasted)
     before = flags
     if isinstance(request, MeetRequest | ResumeRequest):
-        before = routes_again(flags, home, *_stored_ways(request, home, game))[0]
-    routes = replace(
-        line,
-        proxy=before.proxy,
-        mailbox=line.mailbox or flags.mailbox,
-        direct=False if before.relay_only else None,
-    )
+        games = request.friend.games if isinstance(request, MeetRequest) else find_game(home, game or "")
+        key = (
+            request.friend.key
+            if isinstance(request, MeetRequest)
+            else games[0].summary.opponent_key
+            if games
+            else ""
+        )
+        before = ways_again(flags, home.settings(), stored_ways(home, key, games))[0]
+    routes = replace(hidden_like(before, line), mailbox=line.mailbox or flags.mailbox)
     return JoinRequest(player=request.player, routes=routes)
-
-
-def _stored_ways(request: Request, home: Home, game: str | None) -> Iterator[ResumeInfo | None]:
-    """As the wait took them: the last meeting's, then the game's."""
-    seats = find_game(home, game or "")
-    keys = (
-        [request.friend.key]
-        if isinstance(request, MeetRequest)
-        else [each.summary.opponent_key for each in seats]
-    )
-    for key in keys:
-        with suppress(StorageError):  # the wait did without it too
-            if meeting := load_meeting(home, key):
-                yield meeting.resume_info
-    for seat in seats:
-        yield seat.journal.readable_meta().resume_info
 
 
 def routes_to_join(request: JoinRequest, home: Home) -> Routes:

@@ -1,12 +1,12 @@
 """Meeting a friend again, with no code. The two programs then agree on an unfinished game, or a new one."""
 
-from contextlib import ExitStack, closing, suppress
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from p2p_chicago.app.connect import connect_again
+from p2p_chicago.app.connect import stored_ways
 from p2p_chicago.app.requests import MeetRequest, Request, ResumeRequest, Routes
-from p2p_chicago.app.resume import resume, tell_waiting
+from p2p_chicago.app.resume import wait_for
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput
 from p2p_chicago.session.events import Notice, Player, SessionResult
@@ -15,7 +15,7 @@ from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.friends import Friend, known_friends
 from p2p_chicago.storage.history import last_rules, past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.last_meeting import load_meeting
+from p2p_chicago.storage.journal import SeatTaken
 from p2p_chicago.text import Text
 
 
@@ -58,27 +58,34 @@ def _check_own_files(friend: Friend, home: Home, player: Player) -> None:
                 )
 
 
+def has_a_way_to(friend: Friend, home: Home) -> bool:
+    return bool(stored_ways(home, friend.key, friend.games))
+
+
 async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResult:
-    friend, game = request.friend, request.friend.waiting
+    friend = request.friend
     _check_own_files(friend, home, player)
-    meeting = load_meeting(home, friend.key)
-    if meeting is None and game:
-        return await resume(
-            ResumeRequest(player=request.player, game=game.id, routes=request.routes), home, player
-        )
-    if meeting is None:
-        raise BadInput(
-            Text(
-                'You cannot meet {name} without a code yet. Play once by "Invite somebody" (chicago host).',
-                name=friend.name,
-            )
-        )
-    with ExitStack() as stack:
-        match = None
-        if game and request.player.kind == "person":  # its board is shown while they wait
-            with suppress(StorageError):  # it is said when the game is offered, and a new one can be played
-                match = stack.enter_context(closing(Match.resume(game.journal, home.identity())))
+    match = _open_waiting_game(request, home)
+    try:
         setup = SessionSetup(request.player, home, player, last_rules(friend.games), match, friend)
-        tell_waiting(player, friend.name)
-        games_way = game.journal.readable_meta().resume_info if game else None
-        return await connect_again(setup, request.routes, meeting.resume_info, games_way)
+        return await wait_for(setup, friend.name, request.routes, stored_ways(home, friend.key, friend.games))
+    finally:
+        if match:
+            match.close()
+
+
+def _open_waiting_game(request: MeetRequest, home: Home) -> Match | None:
+    """A person sees its board while they wait. Anybody learns now if it is open in another terminal."""
+    game = request.friend.waiting
+    if game is None:
+        return None
+    try:
+        match = Match.resume(game.journal, home.identity())
+    except StorageError as error:
+        if isinstance(error, SeatTaken) and not request.player.yes:
+            raise
+        return None  # The link says what is wrong with it.
+    if request.player.kind == "person":
+        return match
+    match.close()
+    return None

@@ -65,6 +65,9 @@ class _PipeConnector:
     def free_seat(self) -> None:
         """Do nothing, since nobody else can take the computer's seat."""
 
+    def stop_looking(self) -> None:
+        """The pipe is the only way to the computer."""
+
 
 @asynccontextmanager
 async def _open_computer(setup: SessionSetup, level: str, delay: float) -> AsyncIterator[Connector]:

@@ -1,13 +1,14 @@
 """Resuming: which seat of which game, and by which route."""
 
-from p2p_chicago.app.connect import connect_again
+from p2p_chicago.app.connect import connect_again, stored_ways
 from p2p_chicago.app.play import play_computer
-from p2p_chicago.app.requests import ResumeRequest
+from p2p_chicago.app.requests import ResumeRequest, Routes
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.session.events import Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
+from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import PastGame, named_game, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal, SeatTaken
@@ -21,23 +22,23 @@ async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionR
         info = match.journal.meta().resume_info
         if info and info.command == "play":
             return await play_computer(setup, str(info.options.get("level")))
-        tell_waiting(player, match.opponent.name)
-        met = meeting.resume_info if (meeting := setup.last_meeting()) else None
-        if not (info or met) and request.routes.address is None and match.seat == "guest":
-            raise BadInput(
-                Text(
-                    "The host's address is not saved with this game. Join them with a new code, or give "
-                    "the address (--address)."
-                )
-            )
-        return await connect_again(setup, request.routes, met, info)
+        stored = stored_ways(home, match.opponent.key, [])
+        return await wait_for(setup, match.opponent.name, request.routes, [*stored, *filter(None, [info])])
     finally:
         match.close()
 
 
-def tell_waiting(player: Player, name: str) -> None:
+async def wait_for(setup: SessionSetup, name: str, flags: Routes, stored: list[ResumeInfo]) -> SessionResult:
     text = Text('Waiting for {name}, who picks you under "Play a friend" (chicago meet).', name=name)
-    player.notify(Notice(text))
+    setup.player.notify(Notice(text))
+    if not (stored or flags.address or flags.internet or flags.relay):
+        no_way = Text(
+            "No way to {name} is stored. Send them the long invite, or both of you meet at the public relays "
+            "(--internet).",
+            name=name,
+        )
+        setup.player.notify(Notice(no_way, until_linked=True))
+    return await connect_again(setup, flags, stored)
 
 
 def resumed_level(request: ResumeRequest, home: Home) -> str | None:

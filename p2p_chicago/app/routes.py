@@ -1,5 +1,13 @@
-"""Choosing the routes from the flags, the settings and an earlier meeting; and storing them."""
+"""Choosing the routes from the flags, the settings and earlier meetings; and storing them.
 
+A `Routes` is one way to a friend: it listens, or it dials. A flag outranks everything. Next come the settings
+that guard privacy, then what was stored at the last meeting, which the friend counts on, and last the other
+settings. To meet again we take the last meeting's way, and with it our latest way in the other role. So two
+friends still find each other when one has gone back to a backup from before they swapped who hosts.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -15,13 +23,12 @@ from p2p_chicago.text import Text
 def choose_routes(
     flags: Routes, settings: Settings, stored: Routes | None = None, *, can_ask: bool = False
 ) -> Routes:
-    """A flag outranks everything. Next come the settings that guard privacy, then the routes `stored` from
-    the last meeting, which the opponent counts on, and last the other settings.
+    """`internet` stays open only for a host who is to be asked where their friend is.
 
-    `internet` stays open only for a host who is to be asked where their friend is. That takes a person
-    whom we `can_ask`, and who has named no route. Only then does their remembered answer count.
+    That takes a person whom we `can_ask`, and who has named no route. Only then does their last answer count.
     """
-    given, routes = _said(flags), settings.routes()
+    given = _said(flags)
+    routes = settings.routes()
     if stored:
         routes = _with_privacy(replace(stored, internet=None) if flags.address else stored, settings)
     elif flags.address is not None:
@@ -36,40 +43,39 @@ def choose_routes(
             routes = replace(routes, lan=False, upnp=False, bind=flags.bind)
         if routes.relay_only:
             routes = replace(routes, lan=False, upnp=False, advertise=None)
-    insists = flags.relay_only or (stored is not None and stored.relay_only)
-    return replace(routes, direct_if_no_relay=routes.relay_only and not insists)
+    return routes
 
 
-def choose_again(flags: Routes, settings: Settings, before: list[Routes]) -> list[Routes]:
-    """For each way by which we met `before`. What hid our address on one of them hides it on all."""
-    if flags.address:
-        before = before[-1:]
-    if flags.proxy is None:
-        proxies = (settings.proxy, *(routes.proxy for routes in before))
-        flags = replace(flags, proxy=next(filter(None, proxies), None))
-    if flags.direct is None and any(routes.relay_only for routes in before):
-        flags = replace(flags, direct=False)
-    return list(dict.fromkeys(choose_routes(flags, settings, routes) for routes in before))
+def ways_again(flags: Routes, settings: Settings, stored: Iterable[ResumeInfo]) -> list[Routes]:
+    """One way or two, from those `stored`, which come the latest first."""
+    latest, *earlier = _readable(stored) or [Routes(relay=settings.relay)]
+    if flags.internet or flags.relay:  # Both name where to meet, so neither dials what it had stored.
+        latest = replace(latest, address=None, internet=None, relay=None)
+    way = choose_routes(flags, settings, latest)
+    for other in earlier if flags.address is None and not way.relay_only else ():
+        # An address that we once hid, or reached only by a proxy, is not used in the open.
+        if _dials(other) != _dials(way) and _privacy(other) == _privacy(latest):
+            return [
+                way,
+                choose_routes(_privacy_flags(flags), settings, replace(other, lan=False, upnp=False)),
+            ]
+    return [way]
 
 
-def to_store(routes: Routes) -> ResumeInfo:
-    """In the form that every release since 1.0.0 has written."""
+def to_store(routes: Routes, settings: Settings) -> ResumeInfo:
+    """The setting `direct` is read afresh each time, so a guest stores only the flag."""
     if routes.address is None:
-        options = {name: getattr(routes, name) for name in (*ROUTE_SETTINGS, "bind", "token")}
+        options = {name: getattr(routes, name) for name in (*ROUTE_SETTINGS, "bind")}
         switches = {"lan": bool(routes.lan), "upnp": bool(routes.upnp), "direct": not routes.relay_only}
         return ResumeInfo("host", options | switches | {"port": routes.local_port})
-    direct = "if no relay" if routes.direct_if_no_relay else "never" if routes.relay_only else "always"
+    direct = "never" if routes.relay_only and settings.direct else "always"
     options = {"address": routes.address, "proxy": routes.proxy or None, "mailbox": routes.mailbox or None}
     return ResumeInfo("join", options | {"internet": bool(routes.internet), "direct": direct})
 
 
-def from_store(info: ResumeInfo | None) -> Routes:
-    """With nothing stored, we listen."""
-    if info is None:
-        return Routes()
+def from_store(info: ResumeInfo) -> Routes:
     options = dict(info.options)
     if info.command == "join":
-        # "if no relay" came from a setting, which is read afresh.
         options["direct"] = options.get("direct") != "never"
         options["address"] = options.get("address") or ""
     elif not options.get("advertise"):  # A forwarded port cannot give way to another.
@@ -80,6 +86,28 @@ def from_store(info: ResumeInfo | None) -> Routes:
         raise BadInput(
             Text("The route saved with this game is damaged. Host or join again: it will be offered.")
         ) from None
+
+
+def _readable(stored: Iterable[ResumeInfo]) -> list[Routes]:
+    """A damaged one is an error only if there is no other."""
+    infos = list(stored)
+    readable = []
+    for info in infos:
+        with suppress(BadInput):
+            readable.append(from_store(info))
+    return readable or [from_store(info) for info in infos]
+
+
+def _dials(routes: Routes) -> bool:
+    return routes.address is not None
+
+
+def _privacy(routes: Routes) -> tuple[str | None, bool]:
+    return routes.proxy or None, routes.relay_only
+
+
+def _privacy_flags(flags: Routes) -> Routes:
+    return Routes(proxy=flags.proxy, mailbox=flags.mailbox, direct=flags.direct)
 
 
 def _with_privacy(routes: Routes, settings: Settings) -> Routes:

@@ -1,28 +1,26 @@
 """What every request needs before its session can run."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from p2p_chicago.app.names import player_name
 from p2p_chicago.app.requests import PlayerOptions
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.net.link import Connector
+from p2p_chicago.net.link import Connector, Peer
 from p2p_chicago.net.local_peer import FirstContact, LocalPeer
-from p2p_chicago.rules import STANDARD, Ruleset
+from p2p_chicago.rules import Ruleset
 from p2p_chicago.rules.pieces import VERSION as RULES_VERSION
 from p2p_chicago.session.bot_player import AutoConfirm
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import CheckPhrase, Notice, Player, SessionResult
+from p2p_chicago.session.events import AdmitKnown, CheckPhrase, Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
+from p2p_chicago.session.reminders import past_offence
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.copy import TranscriptCopy
-from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.history import games_with, past_games
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.last_meeting import LastMeeting, load_meeting
-from p2p_chicago.text import printable
+from p2p_chicago.text import Text, printable
 
 
 class SessionSetup:
@@ -33,58 +31,78 @@ class SessionSetup:
         options: PlayerOptions,
         home: Home,
         player: Player,
-        ruleset: Ruleset = STANDARD,
+        ruleset: Ruleset | None = None,
         match: Match | None = None,
         friend: Friend | None = None,
     ) -> None:
         """`match` is a game to resume, and `friend` somebody to meet again."""
-        self.options, self.home, self._ruleset, self._match = options, home, ruleset, match
+        self.options = options
+        self.home = home
+        self._ruleset = ruleset
+        self._match = match
         self.friend = friend
         self._expected = match.opponent.key if match else friend.key if friend else None
         self.player = AutoConfirm(player) if options.yes else player
-        self.identity, self.name = home.identity(), player_name(home, options.name)
+        self.identity = home.identity()
+        self.name = player_name(home, options.name)
         home.check_writable()
         self._copy = TranscriptCopy(Path(options.transcript)) if options.transcript else None
 
     def local_peer(self) -> LocalPeer:
-        async def confirm(contact: FirstContact) -> bool:
-            name, key = printable(contact.peer.name), fingerprint(contact.peer.key)
-            return await self.player.confirm(CheckPhrase(name, key, contact.phrase, contact.new_key))
-
-        meeting = self.last_meeting()
+        opponents = {
+            game.summary.opponent_key: game.summary.opponent
+            for game in past_games(self.home)
+            if game.unfinished
+        }
         return LocalPeer(
             identity=self.identity,
             name=self.name,
             rules_version=RULES_VERSION,
-            known=self.home.known_players(),
+            known=opponents | self.home.known_players(),
             expected=self._expected,
-            friend_token=bytes.fromhex(meeting.token) if meeting else None,
-            by_invite=self.friend is None or any(game.resumable for game in self.friend.games),
             tells_absence=self.options.kind != "person",
-            confirm=confirm,
-            notify=lambda text, warning=False: self.player.notify(Notice(text, warning, until_linked=True)),
+            confirm=self._check_phrase,
+            admit=self._admit,
+            notify=self._notify,
         )
 
-    def last_meeting(self) -> LastMeeting | None:
-        with suppress(StorageError):  # a game resumes without it, and its next link says what is wrong
-            return load_meeting(self.home, self._expected) if self._expected else None
-        return None
-
     async def run(
-        self,
-        connector: Connector,
-        resume_info: ResumeInfo,
-        latest_way: Callable[[], ResumeInfo] | None = None,
+        self, connector: Connector, resume_info: ResumeInfo, player: Player | None = None
     ) -> SessionResult:
+        """`player` stands in for ours, to take intents that are not the session's."""
         config = SessionConfig(
             self.home,
             self.identity,
             self.name,
             resume_info,
-            listening=resume_info.command != "join",
+            table=resume_info.command == "play" or (resume_info.command == "host" and not self._expected),
             ruleset=self._ruleset,
             player_kind=self.options.kind,
             copy=self._copy,
-            latest_way=latest_way,
+            yes=self.options.yes,
+            named=self.friend is None,
         )
-        return await run_session(config, connector, self.player, self._match)
+        return await run_session(config, connector, player or self.player, self._match)
+
+    def _notify(self, text: Text, *, warning: bool = False) -> None:
+        self.player.notify(Notice(text, warning, until_linked=True))
+
+    async def _check_phrase(self, contact: FirstContact) -> bool:
+        name = printable(contact.peer.name) if contact.peer else None
+        key = fingerprint(contact.peer.key) if contact.peer else None
+        return await self.player.confirm(CheckPhrase(name, key, contact.phrase, contact.new_key))
+
+    async def _admit(self, peer: Peer) -> bool:
+        """They are asked about under the name that we know, which a caller cannot choose."""
+        name = printable(self.home.known_players().get(peer.key, peer.name))
+        if self.options.kind != "person" and not self.options.yes:
+            self._notify(
+                Text("{name} came without the invite. Send it to them, or let them in (--yes).", name=name)
+            )
+            return False
+        offence = past_offence(games_with(self.home, peer.key))
+        if offence:
+            self._notify(offence, warning=True)
+        return await self.player.confirm(
+            AdmitKnown(name, fingerprint(peer.key), (offence,) if offence else ())
+        )

@@ -224,7 +224,7 @@ def _seat(parser: argparse.ArgumentParser) -> None:
         help=_("the computer plays your seat: 1 to 10, easy, normal, boss, random or exec:COMMAND"),
     )
     parser.add_argument(
-        "--yes", action="store_true", help=_("accept the rules and the check phrase without asking")
+        "--yes", action="store_true", help=_("say yes to every question, such as the check phrase")
     )
     _plain(parser)
     parser.add_argument("--json", action="store_true", help=_("with --bot: write JSON, one object a line"))
@@ -323,6 +323,10 @@ def _route_changes(parser: argparse.ArgumentParser) -> None:
     _seat(parser)
     routes = parser.add_argument_group(_("network"))
     routes.add_argument("--address", metavar=_("ADDRESS"), help=_("the host's new address or invite"))
+    routes.add_argument(
+        "--internet", action="store_true", default=None, help=_("both of you: meet at the public relays")
+    )
+    routes.add_argument("--relay", metavar=_("HOST:PORT"), help=_("both of you: meet at this relay"))
     _listening(routes)
     _mailbox(routes)
     _direct(routes)
@@ -330,7 +334,7 @@ def _route_changes(parser: argparse.ArgumentParser) -> None:
 
 
 def _games(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--drop", metavar=_("GAME"), help=_("put an unfinished game away for good"))
+    parser.add_argument("--drop", metavar=_("GAME"), help=_("offer to call off an unfinished game"))
     parser.add_argument("--yes", action="store_true", help=_("with --drop: do not ask"))
     _json(parser)
 

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from p2p_chicago.app.drop import drop_game, game_to_drop, holds_our_resignation
+from p2p_chicago.app.drop import drop_game, game_to_drop, holds_our_resignation, needs_the_opponent
 from p2p_chicago.cli import exits
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
@@ -18,7 +18,7 @@ def run(args: Namespace) -> int:
     home = Home.find()
     if args.drop is not None:
         return _drop(home, args)
-    past = one_seat_each(past_games(home))
+    past = one_seat_each([game for game in past_games(home) if not game.never_began])
     if args.json:
         for game in past:
             write_json(games.as_json(game))
@@ -31,17 +31,23 @@ def _drop(home: Home, args: Namespace) -> int:
     from p2p_chicago.cli.confirm import confirm
 
     game = game_to_drop(home, args.drop)
+    name = printable(game.summary.opponent)
     if holds_our_resignation(home, game):
         if args.json:
             write_json(games.as_json(game))
         else:
-            name = printable(game.summary.opponent)
             print(_("You resigned this game, so it is over. {name} is told when you next meet.", name=name))
         return 0
     if not args.yes and not sys.stdin.isatty():
-        raise BadInput(Text("A dropped game can never be played on. To drop it with no terminal, add --yes."))
+        raise BadInput(Text("To drop a game with no terminal, add --yes."))
     warning = _("It can never be played on. Its transcript and its outcome, if it has one, are kept.")
-    if not (args.yes or confirm([games.describe(game), warning], _("Drop this game?"))):
+    asked = _(
+        "{name} is asked to call it off when you next meet. On a no, you carry on or resign.", name=name
+    )
+    is_an_offer = needs_the_opponent(game)
+    if not (
+        args.yes or confirm([games.describe(game), asked if is_an_offer else warning], _("Drop this game?"))
+    ):
         print(_("The game is kept."), file=sys.stderr)
         return exits.FAILED
     dropped = drop_game(home, game.id)
@@ -49,4 +55,6 @@ def _drop(home: Home, args: Namespace) -> int:
         write_json(games.as_json(dropped))
     else:
         print(_("Game {game} is dropped. Its transcript: {path}", game=game.id[:8], path=game.journal.path))
+        if is_an_offer:
+            print(asked)
     return 0

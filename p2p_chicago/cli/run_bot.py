@@ -45,10 +45,7 @@ async def _confirm(report: Callable[[Event], None], question: Question) -> bool:
     if not isinstance(question, CheckPhrase):
         return True
     if not sys.stdin.isatty():
-        text = Text(
-            "Nobody is here to compare the check phrase with {name}. Use the invite, or --yes.",
-            name=question.name,
-        )
+        text = Text("Nobody is here to compare the check phrase. Use the invite, or --yes.")
         report(Notice(text, warning=True))
         return False
     lines, ask = tell_question(question)

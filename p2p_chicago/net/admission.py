@@ -1,60 +1,90 @@
-"""The host's one free seat: who may take it, and who is turned away."""
+"""Answering a call: who is let in, who is asked what, and who is turned away.
 
-import hmac
+A caller first proves the invite or a pair secret. One who has neither must come directly, and signs before
+anybody is asked anything. Our player then lets in a known key with a yes, and an unknown one by the check
+phrase. Only the `welcome` takes the seat and tells our name, so a caller who is turned away leaves no trace.
+"""
+
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
+from typing import Literal
 
 import trio
 
 from p2p_chicago.errors import Foreseen
 from p2p_chicago.log import log
 from p2p_chicago.net import tls
+from p2p_chicago.net.address import Address
 from p2p_chicago.net.frames import Garbled
-from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, PHRASE_SECONDS, HostHandshake, Unproved
-from p2p_chicago.net.handshake_messages import Compare, Confirm, Reason, Refuse, Refused, Trust, Welcome
+from p2p_chicago.net.handshake import HANDSHAKE_SECONDS, QUESTION_SECONDS, HostHandshake, Unproved
+from p2p_chicago.net.handshake_messages import (
+    Call,
+    Confirm,
+    Doubt,
+    GuestProof,
+    Reason,
+    Refuse,
+    Refused,
+    Wait,
+    Welcome,
+)
+from p2p_chicago.net.invite import TOKEN_BYTES
 from p2p_chicago.net.link import Link, LinkLost, Peer, Via
-from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
+from p2p_chicago.net.local_peer import FirstContact, LocalPeer, VersionMismatch
 from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.pending import PendingConnections
 from p2p_chicago.net.rate import Rate
+from p2p_chicago.net.routes import relay
+from p2p_chicago.net.seat import Seat
 from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
+#: Each gives a go-between one guess at the phrase. A friend who fumbles needs two or three.
 FIRST_CONTACTS_A_MINUTE = 6
-#: A live link carries a heartbeat more often than this.
-PROBE_SECONDS = 7
+
+Secret = Literal["invite", "pair"]
 
 
 class TurnedAway(Foreseen):
-    def __init__(self, reason: Reason) -> None:
+    def __init__(self, reason: Reason, notice: Text | None = None) -> None:
         super().__init__(reason)
         self.reason: Reason = reason
+        #: What our own player is told.
+        self.notice = notice
 
 
 class Admission:
-    """Every connection goes to `answer`, whatever its route; the friend's comes out of `next_link`."""
+    """Every connection that we answer comes here, whatever its route."""
 
-    def __init__(self, local: LocalPeer, token: bytes) -> None:
-        self.notify = Notices(local.notify)
+    def __init__(self, local: LocalPeer, seat: Seat, nursery: trio.Nursery) -> None:
         self._local = local
-        self._token = token
-        self._tls = tls.Server()
-        # Two lobbies, so that idle strangers cannot push out a friend who is reading the phrase.
-        self._unproved, self._proved = PendingConnections(), PendingConnections()
+        self._seat = seat
+        self._nursery = nursery
+        #: That of our invite, if we show one.
+        self.token = secrets.token_bytes(TOKEN_BYTES)
+        self._notify = Notices(local.notify)
+        # There are two lobbies, so that idle strangers cannot push out a friend who is reading the phrase.
+        self._unproved = PendingConnections()
+        self._proved = PendingConnections()
         self._first_contacts = Rate(FIRST_CONTACTS_A_MINUTE, 60)
         self._asking = trio.StrictFIFOLock()
-        self._questions: set[trio.CancelScope] = set()
-        self._holder = local.expected
-        self._last_link: Link | None = None
-        self._last_terminal = ""
-        self._arrive, self._arrivals = trio.open_memory_channel[Link](0)
+        self._server: tls.Server | None = None
+        self._declined: set[str] = set()
+        self._pair_secrets: dict[str, bytes | None] = {}
 
-    async def next_link(self) -> Link:
-        return await self._arrivals.receive()
+    def prepare(self) -> tls.Server:
+        """The certificate is slow to make, and most guests never answer a call."""
+        self._server = self._server or tls.Server()
+        return self._server
 
-    def free_seat(self) -> None:
-        if self._last_link and self._last_link.closed:  # Or else the holder is already back.
-            self._holder, self._last_terminal = self._local.expected, ""
+    def answer_directly(self, stream: trio.abc.Stream, source: str) -> None:
+        route = Text("directly from {address}", address=source)
+        self._nursery.start_soon(self.answer, stream, source, route, "direct")
+
+    def answer_relayed(self, stream: trio.abc.Stream, address: Address) -> None:
+        self._nursery.start_soon(self.answer, stream, str(address), relay.through(address), "relay")
 
     async def answer(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
         """Deal with one connection. Nothing that it sends can make this raise."""
@@ -67,69 +97,152 @@ class Admission:
                 await self._meet(stream, source, route, via)
         except VersionMismatch as mismatch:
             log("route", route, "failed: another version")
-            self.notify(Text("Somebody could not join. {why}", why=mismatch.text), warning=True)
+            self._notify(Text("Somebody could not join. {why}", why=mismatch.text), warning=True)
         except Unproved:
             log("route", route, "failed: key not proved")
-            self.notify(
+            self._notify(
                 Text("Turned away {source}: it could not prove its key.", source=source), warning=True
             )
         except (Garbled, trio.TooSlowError):
             log("route", route, "failed: not a player")
             if via != "relay":  # There it is a connection that the guest left behind on another network.
-                self.notify(Text("Ignored a connection from {source}: not a player.", source=source))
+                self._notify(Text("Ignored a connection from {source}: not a player.", source=source))
         except (LinkLost, Refused, TurnedAway) as error:
-            # Already told, or not worth telling: a guest drops every route but the fastest.
+            # This is already told, or not worth telling: a guest drops every route but the fastest.
             log("route", route, "ended:", error)
         else:
             log("route", route, "linked")
 
     async def _meet(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
-        with self._unproved.place(source), trio.fail_after(HANDSHAKE_SECONDS):
-            shake = HostHandshake(await self._tls.accept(stream), self._tls.certificate, self._local)
-            guest = await shake.greet()
-        peer = shake.peer
+        link_before = self._seat.link
+        server = self.prepare()
         try:
-            terminal, by_known_key = await self._vet(shake, peer, guest.trust, source)
-            with self._proved.place(peer.key):
-                await self._wait_for_seat(peer, terminal)
-                link = Link(shake.stream, peer, route, via)
-                link.by_known_key = by_known_key
-                await self._admit(shake, link, terminal)
+            with self._unproved.place(source), trio.fail_after(HANDSHAKE_SECONDS):
+                shake = HostHandshake(await server.accept(stream), server.certificate, self._local)
+                guest, secret = await self._identify(shake, source, via)
+            peer = Peer(guest.key, guest.name, guest.direct and self._local.direct)
+            link = Link(shake.stream, peer, route, via, answered=True)
+            with self._proved.place(peer.key), self._seat.until_taken():
+                self._check_holder(peer, source)
+                if self._seat.link is link_before:
+                    await self._vet(shake, peer, secret, source)
+                    await self._take_seat(link, guest.terminal)
+            if self._seat.link is not link:
+                self._check_holder(peer, source)
+                raise TurnedAway("taken")  # Our friend came by another route or window, which is no news.
         except TurnedAway as refusal:
-            if (refusal.reason, peer.key) != (
-                "taken",
-                self._holder,
-            ):  # A friend may call by two ways at once.
-                self.notify(_why_turned_away(refusal.reason, source), warning=refusal.reason == "limit")
+            if refusal.notice:
+                self._notify(refusal.notice, warning=refusal.reason == "limit")
             with self._unproved.place(source):
                 await _refuse(shake, refusal.reason)
             raise
+        # Should this fail, the link is still handed over, so that whoever frees the seat sees it lost.
+        with suppress(LinkLost):
+            await shake.send(Welcome(self._local.name, self._local.terminal, self._local.direct))
+        if self._seat.link is link:
+            self._seat.hand_over(link)
 
-    async def _vet(self, shake: HostHandshake, peer: Peer, trust: Trust, source: str) -> tuple[str, bool]:
-        """Return the terminal of a guest with a right to the seat, and whether that is just a known key."""
-        self._check_holder(peer)
-        returning = self._last_link is not None and self._last_link.peer.key == peer.key
-        known = returning or self._local.knows(peer.key)
-        # Settled before our nonce is out, so that no uncounted attempt can end in a check phrase.
-        by_phrase = trust == "none" or (trust == "known" and not known)
-        if by_phrase and not known and not self._first_contacts.admits():
-            raise TurnedAway("limit")
-        with self._watch_for_break(peer) if by_phrase else nullcontext():
-            with self._unproved.place(source), trio.fail_after(HANDSHAKE_SECONDS):
-                binding, proof = await shake.prove(peer.key)
-            if by_phrase:
-                with self._proved.place(peer.key):
-                    await self._compare(shake, peer, binding.phrase())
-                return proof.terminal, False
-        invited = hmac.compare_digest(proof.mac or "", binding.mac(self._token))
-        if not (known or invited):
-            raise TurnedAway("token")
-        if not returning:
+    async def _identify(
+        self, shake: HostHandshake, source: str, via: Via
+    ) -> tuple[GuestProof, Secret | None]:
+        call = await shake.hear_call()
+        if shake.fits(call.invite, self.token):
+            return await shake.challenge(prove=True), "invite"
+        if friend := self._whose_secret(shake, call):
+            guest = await shake.challenge(prove=True)
+            if guest.key != friend:
+                raise Unproved("the key is not the pair secret's")
+            return guest, "pair"
+        if call.invite:
+            old = Text("Turned away {source}: their invite is not this table's.", source=source)
+            raise TurnedAway("secret", old)
+        if call.pair or via == "relay":
+            raise TurnedAway("secret")
+        return await shake.challenge(prove=False), None
+
+    def _whose_secret(self, shake: HostHandshake, call: Call) -> str | None:
+        """Anybody can compute a pair secret with us, so only those of known keys are tried."""
+        for key in self._known_keys() if call.pair else ():
+            if key not in self._pair_secrets:
+                self._pair_secrets[key] = pair_secret(self._local.identity, key)
+            if shake.fits(call.pair, self._pair_secrets[key]):
+                return key
+        return None
+
+    def _known_keys(self) -> set[str]:
+        return self._local.known_keys | self._seat.trusted
+
+    def _check_holder(self, peer: Peer, source: str) -> None:
+        if self._seat.holder not in (None, peer.key):
+            notice = Text("Turned away another player from {source}: the seat is taken.", source=source)
+            raise TurnedAway("reserved" if self._local.expected else "taken", notice)
+
+    async def _vet(self, shake: HostHandshake, peer: Peer, secret: Secret | None, source: str) -> None:
+        """Return once the guest has a right to the seat, and has seen our key proved."""
+        if secret is None and peer.key not in self._known_keys():
+            if not self._first_contacts.admits():
+                crowd = Text("Too many strangers are trying to join. Your invite still works.")
+                raise TurnedAway("limit", crowd)
+            await self._compare(shake, peer, source)
+            await shake.send(shake.proof())
+            return
+        if peer.key not in self._seat.trusted:
             self._local.warn_of_new_key(peer)
-        return proof.terminal, not invited and peer.key not in (
-            self._local.identity.key,
-            self._local.expected,
-        )
+            if secret != "invite":
+                await self._ask_to_admit(shake, peer)
+        if secret is None:
+            await shake.send(shake.proof())
+            with trio.fail_after(HANDSHAKE_SECONDS):
+                reply = await shake.receive(Confirm, Doubt)
+            if isinstance(reply, Doubt):
+                await self._compare(shake, peer, source)
+
+    async def _ask_to_admit(self, shake: HostHandshake, peer: Peer) -> None:
+        """A past opponent could otherwise take the seat ahead of the friend who has the invite."""
+        if peer.key in self._declined:
+            raise TurnedAway("declined")
+        await shake.send(Wait())
+        with trio.move_on_after(QUESTION_SECONDS) as unanswered:
+            async with background() as nursery:
+                nursery.start_soon(shake.receive)  # Nothing is due: this only notices the guest leaving.
+                async with self._asking:
+                    if peer.key in self._declined or not await self._local.admit(peer):
+                        notice = Text("{name} was turned away. The seat is still free.", name=peer.name)
+                        self._declined.add(peer.key)
+                        raise TurnedAway("declined", notice)
+        if unanswered.cancelled_caught:
+            raise TurnedAway("declined")
+
+    async def _compare(self, shake: HostHandshake, peer: Peer, source: str) -> None:
+        """Return once both players have confirmed the phrase."""
+        confirmed = trio.Event()
+
+        async def listen() -> None:
+            await shake.receive(Confirm)
+            confirmed.set()
+            await shake.receive()  # Nothing more is due: this only notices the guest leaving.
+
+        with self._watch_for_break(peer), trio.fail_after(QUESTION_SECONDS):
+            phrase = await shake.reveal()
+            async with background() as nursery:
+                nursery.start_soon(listen)
+                if not await self._agrees(peer, phrase):
+                    no = Text("Turned away {source}: you did not confirm the check phrase.", source=source)
+                    raise TurnedAway("phrase", no)
+                waiting = Text("Waiting for {name} to confirm the check phrase.", name=peer.name)
+                async with self._local.saying_if_slow(waiting):
+                    await confirmed.wait()
+
+    async def _agrees(self, peer: Peer, phrase: str) -> bool:
+        """Show the check phrase. It is a question unless this is the very key that we came for."""
+        local = self._local
+        if peer.key == local.expected:
+            local.notify(
+                Text("{name} is asked to check this phrase: {phrase}", name=peer.name, phrase=phrase)
+            )
+            return True
+        async with self._asking:
+            return await local.confirm(FirstContact(peer, phrase, local.has_new_key(peer)))
 
     @contextmanager
     def _watch_for_break(self, peer: Peer) -> Iterator[None]:
@@ -142,57 +255,18 @@ class Admission:
                 "If your friend did not, somebody may be listening in: use the invite.",
                 name=peer.name,
             )
-            self.notify(warning, warning=True)
+            self._notify(warning, warning=True)
             raise LinkLost("a first contact was broken off") from None
 
-    async def _admit(self, shake: HostHandshake, link: Link, terminal: str) -> None:
-        self._holder, self._last_link, self._last_terminal = link.peer.key, link, terminal
-        for question in self._questions:
-            question.cancel()
-        # Should this fail, the link still goes up, so that whoever frees the seat sees it lost.
-        with suppress(LinkLost):
-            await shake.send(Welcome())
-        await self._arrive.send(link)
-
-    def _check_holder(self, peer: Peer) -> None:
-        if self._holder not in (None, peer.key):
-            raise TurnedAway("reserved" if self._local.expected else "taken")
-
-    async def _compare(self, shake: HostHandshake, peer: Peer, phrase: str) -> None:
-        """Return once both players have confirmed the phrase."""
-        confirmed = trio.Event()
-
-        async def listen() -> None:
-            await shake.receive(Confirm)
-            confirmed.set()
-            await shake.receive()  # Nothing more is due: this only notices the guest leaving.
-
-        await shake.send(Compare())
-        self._check_holder(peer)
-        with trio.fail_after(PHRASE_SECONDS), trio.CancelScope() as question:
-            self._questions.add(question)
-            try:
-                async with background() as nursery:
-                    nursery.start_soon(listen)
-                    async with self._asking:
-                        agreed = await self._local.agrees(peer, phrase)
-                    if agreed:
-                        await self._local.wait_for(peer, confirmed)
-            finally:
-                self._questions.remove(question)
-        if question.cancelled_caught:
-            raise TurnedAway("taken")
-        if not agreed:
-            raise TurnedAway("phrase")
-
-    async def _wait_for_seat(self, peer: Peer, terminal: str) -> None:
-        """The same terminal replaces its own link at once; another one only replaces a dead link."""
-        self._check_holder(peer)
-        link = self._last_link
-        if link and self._last_terminal not in ("", terminal):
-            if await link.is_alive(PROBE_SECONDS) or link is not self._last_link:
-                raise TurnedAway("taken")
-            self._check_holder(peer)
+    async def _take_seat(self, link: Link, terminal: str) -> None:
+        """The same terminal replaces its own link at once. Another only replaces one that has gone silent."""
+        seat = self._seat
+        old = seat.link
+        if old and seat.terminal not in (None, terminal) and await old.silence.is_broken():
+            return
+        async with seat.choosing(link.peer.key):
+            if seat.link is old:
+                seat.take(link, terminal)
 
 
 async def _refuse(shake: HostHandshake, reason: Reason) -> None:
@@ -200,15 +274,3 @@ async def _refuse(shake: HostHandshake, reason: Reason) -> None:
     with trio.move_on_after(HANDSHAKE_SECONDS), suppress(LinkLost, Refused):
         await shake.send(Refuse(reason))
         await shake.receive(Confirm)
-
-
-def _why_turned_away(reason: Reason, source: str) -> Text:
-    match reason:
-        case "taken" | "reserved":
-            return Text("Turned away another player from {source}: the seat is taken.", source=source)
-        case "token":
-            return Text("Turned away {source}: their invite is an old one. Send the new one.", source=source)
-        case "phrase":
-            return Text("Turned away {source}: you did not confirm the check phrase.", source=source)
-        case "limit":
-            return Text("Too many strangers are trying to join. Your invite still works.")

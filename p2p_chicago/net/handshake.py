@@ -1,6 +1,9 @@
 """The handshake inside TLS, by which each side proves its key on this very connection.
 
-Deciding whom to let in is left to `admission` for the host and to `dialer` for the guest.
+The guest opens with a MAC under each secret that it has. If one fits, the host proves its key first. With no
+secret the guest signs first, and the host's key follows once its player has let the guest in. MACs and
+signatures all cover the TLS certificate, so a go-between can pass none of them on. This module only writes
+and checks the messages: `admission` decides for the host, and `dialer` for the guest.
 """
 
 import hmac
@@ -9,31 +12,31 @@ from typing import Literal
 
 import trio
 
-from p2p_chicago.fairplay.keys import Identity, PublicKey, digest, label
-from p2p_chicago.net.features import shared
+from p2p_chicago.fairplay.keys import PublicKey, digest, label
 from p2p_chicago.net.frames import Frames, Garbled, pack
 from p2p_chicago.net.handshake_messages import (
     LARGEST_MESSAGE,
     PROTOCOL_VERSION,
-    GuestHello,
+    Call,
+    Challenge,
+    Compare,
+    GuestProof,
     HandshakeMessage,
-    HostHello,
+    HostProof,
     M,
-    NonceReveal,
-    Proof,
-    Trust,
     Versions,
     encode,
     expect,
 )
-from p2p_chicago.net.link import Peer
 from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
+from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.phrase import check_phrase
 from p2p_chicago.text import Text
 
+#: Four round trips through a relay take 5 s over a satellite, and a lost packet may double that.
 HANDSHAKE_SECONDS = 10
-#: How long two players have to compare the check phrase.
-PHRASE_SECONDS = 600
+#: Long enough for two players to reach each other by phone and compare the check phrase.
+QUESTION_SECONDS = 600
 NONCE_BYTES = 32
 
 Role = Literal["host", "guest"]
@@ -47,36 +50,11 @@ def commitment(nonce: bytes) -> str:
     return digest("connection/commitment", nonce).hex()
 
 
-class Binding:
-    """The hash of one handshake, and everything made from it.
-
-    The host's nonce is its last ingredient and was committed to before the guest's was sent,
-    so whoever learns the result has nothing left to choose.
-    """
-
-    def __init__(self, certificate: bytes, opening: list[bytes], host_nonce: bytes) -> None:
-        self.hash = digest("connection/binding", pack(certificate), *map(pack, opening), host_nonce)
-
-    def sign(self, role: Role, identity: Identity) -> str:
-        return identity.sign(f"connection/{role}", self.hash)
-
-    def check(self, role: Role, key: str, signature: str) -> None:
-        if not PublicKey(key).signed(f"connection/{role}", self.hash, signature):
-            raise Unproved(f"the {role}'s signature does not fit this connection")
-
-    def mac(self, token: bytes) -> str:
-        return hmac.digest(token, label("connection/token") + self.hash, "sha256").hex()
-
-    def phrase(self) -> str:
-        return check_phrase(digest("connection/phrase", self.hash))
-
-
 class Handshake:
     """What both roles do alike. `certificate` is the host's own, or the one that the guest saw."""
 
-    #: Who the other side claims to be, from its hello on.
-    peer: Peer
-    binding: Binding
+    #: The hash of the certificate and of the first two messages from each side.
+    binding: bytes
 
     def __init__(self, stream: trio.abc.Stream, certificate: bytes, local: LocalPeer) -> None:
         self.stream = stream
@@ -84,75 +62,111 @@ class Handshake:
         self._certificate = certificate
         self._local = local
         self._versions = Versions(PROTOCOL_VERSION, local.rules_version)
-        self._features = tuple(sorted(local.features))
-        self._seen: list[bytes] = []
+        self._sent: list[bytes] = []
+        self._received: list[bytes] = []
 
     async def send(self, *messages: HandshakeMessage) -> None:
-        frames = [encode(message) for message in messages]
-        self._seen += frames
-        await self._frames.send(*frames)
+        await self._frames.send(*self._note_sent(*messages))
 
     async def receive(self, *kinds: type[M]) -> M:
-        self._seen.append(await self._frames.receive())
-        return expect(self._seen[-1], *kinds)
+        self._received.append(await self._frames.receive())
+        return expect(self._received[-1], *kinds)
 
-    def _meet(self, hello: HostHello | GuestHello) -> None:
-        self.peer = Peer(hello.key, hello.name, shared(self._local.features, hello.features))
+    def _note_sent(self, *messages: HandshakeMessage) -> list[bytes]:
+        frames = [encode(message) for message in messages]
+        self._sent += frames
+        return frames
 
-    def _bind(self, host_nonce: bytes) -> Binding:
-        return Binding(self._certificate, self._seen[:4], host_nonce)
+    def _check_versions(self, theirs: Versions) -> None:
+        if theirs != self._versions:
+            raise _mismatch(self._versions, theirs)
+
+    def _mac(self, secret: bytes, nonce: str) -> str:
+        message = label("connection/call") + pack(self._certificate) + bytes.fromhex(nonce)
+        return hmac.digest(secret, message, "sha256").hex()
+
+    def _bind(self, guests: list[bytes], hosts: list[bytes]) -> None:
+        self.binding = digest("connection/binding", *map(pack, (self._certificate, *guests[:2], *hosts[:2])))
+
+    def _sign(self, role: Role) -> str:
+        return self._local.identity.sign(f"connection/{role}", self.binding)
+
+    def _check(self, role: Role, proof: HostProof | GuestProof) -> None:
+        if not PublicKey(proof.key).signed(f"connection/{role}", self.binding, proof.signature):
+            raise Unproved(f"the {role}'s signature does not fit this connection")
+        if pair_secret(self._local.identity, proof.key) is None:
+            raise Unproved(f"the {role}'s key is of mixed order")
+
+    def _phrase(self, guests_nonce: str, hosts_nonce: str) -> str:
+        """The host committed to its nonce before it saw the guest's, so neither could choose the words."""
+        return check_phrase(
+            digest("connection/phrase", self.binding, bytes.fromhex(guests_nonce + hosts_nonce))
+        )
 
 
 class HostHandshake(Handshake):
-    async def greet(self) -> GuestHello:
-        """Learn who the guest claims to be. Nothing is proved yet, and our nonce is still secret."""
+    async def hear_call(self) -> Call:
         theirs = await self.receive(Versions)
-        if theirs != self._versions:
-            await self.send(self._versions)
-            raise _mismatch(self._versions, theirs)
-        self._nonce = secrets.token_bytes(NONCE_BYTES)
-        ours = HostHello(self._local.identity.key, self._local.name, commitment(self._nonce), self._features)
-        await self.send(self._versions, ours)
-        guest = await self.receive(GuestHello)
-        self._meet(guest)
-        return guest
+        await self.send(self._versions)
+        self._check_versions(theirs)
+        self._call = await self.receive(Call)
+        return self._call
 
-    async def prove(self, guest_key: str) -> tuple[Binding, Proof]:
-        """Prove our key, and have the guest prove theirs."""
-        binding = self.binding = self._bind(self._nonce)
-        await self.send(NonceReveal(self._nonce.hex(), binding.sign("host", self._local.identity)))
-        proof = await self.receive(Proof)
-        binding.check("guest", guest_key, proof.signature)
-        return binding, proof
+    def fits(self, mac: str | None, secret: bytes | None) -> bool:
+        return bool(mac and secret and hmac.compare_digest(mac, self._mac(secret, self._call.nonce)))
+
+    async def challenge(self, *, prove: bool) -> GuestProof:
+        """Have the guest prove their key. We `prove` ours first to a guest who has shown a secret."""
+        self._nonce = secrets.token_bytes(NONCE_BYTES)
+        frames = self._note_sent(Challenge(commitment(self._nonce)))
+        self._bind(self._received, self._sent)
+        await self._frames.send(*frames, *([encode(self.proof())] if prove else []))
+        self._guest = await self.receive(GuestProof)
+        self._check("guest", self._guest)
+        return self._guest
+
+    def proof(self) -> HostProof:
+        return HostProof(self._local.identity.key, self._sign("host"))
+
+    async def reveal(self) -> str:
+        """Return the check phrase, which the guest can now work out too."""
+        await self.send(Compare(self._nonce.hex()))
+        return self._phrase(self._guest.nonce, self._nonce.hex())
 
 
 class GuestHandshake(Handshake):
-    async def greet(self) -> Peer:
-        """Learn who the host claims to be, having told them nothing of ourselves."""
-        await self.send(self._versions)
-        theirs = await self.receive(Versions)
-        if theirs != self._versions:
-            raise _mismatch(self._versions, theirs)
-        self._host = await self.receive(HostHello)
-        self._meet(self._host)
-        return self.peer
+    #: None until the host has proved it.
+    host_key: str | None = None
 
-    async def challenge(self, trust: Trust) -> None:
-        """Have the host prove their key."""
-        self.trust = trust
-        ours = secrets.token_hex(NONCE_BYTES)
-        await self.send(GuestHello(self._local.identity.key, self._local.name, ours, trust, self._features))
-        reveal = await self.receive(NonceReveal)
-        nonce = bytes.fromhex(reveal.nonce)
-        if commitment(nonce) != self._host.commitment:
+    async def call(self, token: bytes | None = None, pair: bytes | None = None) -> None:
+        """Tell nothing of ourselves. With a secret, return once the host has proved their key."""
+        nonce = secrets.token_hex(NONCE_BYTES)
+        invite_mac = self._mac(token, nonce) if token else None
+        pair_mac = self._mac(pair, nonce) if pair else None
+        await self.send(self._versions, Call(nonce, invite_mac, pair_mac))
+        self._check_versions(await self.receive(Versions))
+        self._commitment = (await self.receive(Challenge)).commitment
+        self._bind(self._sent, self._received)
+        if token or pair:
+            self.check_host(await self.receive(HostProof))
+
+    def check_host(self, proof: HostProof) -> None:
+        self._check("host", proof)
+        self.host_key = proof.key
+
+    async def prove(self) -> None:
+        """Prove our key, and so ask for the seat."""
+        local = self._local
+        self._nonce = secrets.token_hex(NONCE_BYTES)
+        signature = self._sign("guest")
+        await self.send(
+            GuestProof(local.identity.key, signature, local.name, self._nonce, local.terminal, local.direct)
+        )
+
+    def phrase(self, compare: Compare) -> str:
+        if commitment(bytes.fromhex(compare.nonce)) != self._commitment:
             raise Unproved("the host revealed another nonce than it committed to")
-        self.binding = self._bind(nonce)
-        self.binding.check("host", self._host.key, reveal.signature)
-
-    async def prove(self, token: bytes | None, terminal: str) -> None:
-        """Prove our key and ask for the seat."""
-        signature = self.binding.sign("guest", self._local.identity)
-        await self.send(Proof(signature, self.binding.mac(token) if token else None, terminal))
+        return self._phrase(self._nonce, compare.nonce)
 
 
 def _mismatch(ours: Versions, theirs: Versions) -> VersionMismatch:

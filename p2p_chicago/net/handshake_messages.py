@@ -1,4 +1,4 @@
-"""The messages of the handshake, in the order in which they are sent. Each is one frame of JSON."""
+"""The messages of the handshake. Each is one frame of JSON."""
 
 from typing import Annotated, Literal, TypeVar
 
@@ -6,7 +6,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from p2p_chicago.errors import Foreseen
-from p2p_chicago.net.features import LONGEST_FEATURE, MOST_FEATURES
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.text import LONGEST_NAME
 
@@ -18,12 +17,8 @@ Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
 Hex16 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 Hex32 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Hex64 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{128}\Z")]
-FeatureName = Annotated[str, Meta(min_length=1, max_length=LONGEST_FEATURE)]
-FeatureNames = Annotated[tuple[FeatureName, ...], Meta(max_length=MOST_FEATURES)]
 
-#: Why the guest believes that this is the right host.
-Trust = Literal["invite", "known", "none"]
-Reason = Literal["taken", "reserved", "token", "phrase", "limit"]
+Reason = Literal["taken", "reserved", "secret", "declined", "phrase", "limit"]
 
 
 class HandshakeMessage(Struct, frozen=True, tag=str.lower, omit_defaults=True):
@@ -37,44 +32,56 @@ class Versions(HandshakeMessage, frozen=True, tag="chicago"):
     rules: Version
 
 
-class HostHello(HandshakeMessage, frozen=True, tag="host"):
-    key: Hex32
-    name: Name
+class Call(HandshakeMessage, frozen=True):
+    """The guest proves each secret that it has, and does not yet say who it is."""
+
+    nonce: Hex32
+    invite: Hex32 | None = None
+    pair: Hex32 | None = None
+
+
+class Challenge(HandshakeMessage, frozen=True):
     commitment: Hex32
-    features: FeatureNames = ()
 
 
-class GuestHello(HandshakeMessage, frozen=True, tag="guest"):
+class HostProof(HandshakeMessage, frozen=True, tag="host"):
     key: Hex32
+    signature: Hex64
+
+
+class GuestProof(HandshakeMessage, frozen=True, tag="guest"):
+    key: Hex32
+    signature: Hex64
     name: Name
+    #: The guest's share of the check phrase.
     nonce: Hex32
-    trust: Trust
-    features: FeatureNames = ()
-
-
-class NonceReveal(HandshakeMessage, frozen=True, tag="reveal"):
-    nonce: Hex32
-    signature: Hex64
-
-
-class Proof(HandshakeMessage, frozen=True):
-    signature: Hex64
-    #: Proves the invite's token.
-    mac: Hex32 | None
-    #: Tells a guest who calls back from another terminal that holds the same key.
+    #: Tells a program that calls back from another that holds the same key.
     terminal: Hex16
+    direct: bool = False
+
+
+class Wait(HandshakeMessage, frozen=True):
+    """The host's player is being asked whether to let the guest in."""
+
+
+class Doubt(HandshakeMessage, frozen=True):
+    """The guest does not know the host's key, and wants the check phrase."""
 
 
 class Compare(HandshakeMessage, frozen=True):
-    """The host wants the check phrase shown."""
+    """The host reveals its share of the check phrase, which both then show."""
+
+    nonce: Hex32
 
 
 class Confirm(HandshakeMessage, frozen=True):
-    """The guest saw the right phrase."""
+    """The guest is content with this host."""
 
 
 class Welcome(HandshakeMessage, frozen=True):
-    pass
+    name: Name
+    terminal: Hex16
+    direct: bool = False
 
 
 class Refuse(HandshakeMessage, frozen=True):
@@ -82,7 +89,7 @@ class Refuse(HandshakeMessage, frozen=True):
 
 
 _DECODER = msgspec.json.Decoder(
-    Versions | HostHello | GuestHello | NonceReveal | Proof | Compare | Confirm | Welcome | Refuse
+    Versions | Call | Challenge | HostProof | GuestProof | Wait | Doubt | Compare | Confirm | Welcome | Refuse
 )
 
 M = TypeVar("M", bound=HandshakeMessage)

@@ -5,9 +5,8 @@ import binascii
 import io
 import ipaddress
 import re
-from itertools import chain
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
@@ -17,17 +16,23 @@ from p2p_chicago.net.routes.websocket import WebServer, parse_url
 from p2p_chicago.text import Text
 
 PREFIX = "chi"
-VERSION = 1
+#: Only an invite that names a WebSocket needs the second version.
+VERSION = 2
 TOKEN_BYTES = 10
 MOST_ROUTES = 8
-#: A WebSocket's, which must fit in one label of a name.
+#: A WebSocket's. An invite should still fit on a line or two.
 LONGEST_PATH = 39
 
 _CHECKSUM_BYTES = 2
 # A route's first byte: the kind of host, plus flags.
-_IPV4, _IPV6, _NAME = 1, 2, 3
-_HAS_PORT, _RELAYED = 4, 8
-_WEBSOCKET = re.compile(r"(?:(?P<path>[a-z2-7]+)\.)?(?P<scheme>wss?)\.invalid")
+_IPV4 = 1
+_IPV6 = 2
+_NAME = 3
+_HAS_PORT = 4
+_RELAYED = 8
+_WEBSOCKET = 16
+#: In a stored invite of version 1, a relay with such a name stands for the WebSocket of the one before.
+_MARKER = re.compile(r"(?:(?P<path>[a-z2-7]+)\.)?(?P<scheme>wss?)\.invalid")
 
 
 class Route(Struct, frozen=True):
@@ -48,21 +53,13 @@ class Invite(Struct, frozen=True):
 
     def encode(self) -> str:
         # The token leads, so that two invites from one host differ at a glance.
-        body = bytes([VERSION]) + self.token + bytes.fromhex(self.fingerprint)
+        version = VERSION if any(route.websocket for route in self.routes) else 1
+        body = bytes([version]) + self.token + bytes.fromhex(self.fingerprint)
         port = DEFAULT_PORT
-        for route in chain.from_iterable(map(entries_for, self.routes)):
+        for route in self.routes:
             body += _pack_route(route, port)
             port = route.address.port
         return _spell(body)
-
-
-def entries_for(route: Route) -> list[Route]:
-    """Version 1 has no field for a WebSocket. So such a relay is followed by a second one, whose name says
-    how to reach the first, and which older programs fail to look up: `.invalid` never exists."""
-    if not (server := route.websocket):
-        return [route]
-    labels = (_base32(server.path.encode()), "wss" if server.secure else "ws", "invalid")
-    return [route, Route(Address(".".join(filter(None, labels)), route.address.port), relayed=True)]
 
 
 def parse_invite(word: str) -> Invite:
@@ -77,11 +74,11 @@ def parse_invite(word: str) -> Invite:
         invite = _unpack(io.BytesIO(body[1:]), len(body) - 1)
         if invite.encode() != word:
             raise ValueError("not the one encoding")
+        return structs.replace(invite, routes=_without_markers(invite.routes))
     except ValueError:
         raise BadInput(
             Text("This invite has a typo or is cut short. Copy the whole line again, or ask for it again.")
         ) from None
-    return invite
 
 
 def _spell(body: bytes) -> str:
@@ -105,7 +102,11 @@ def _pack_route(route: Route, last_port: int) -> bytes:
     else:
         kind, host = _NAME, bytes([len(address.host)]) + address.host.encode("ascii")
     port = b"" if address.port == last_port else address.port.to_bytes(2)
-    return bytes([kind | (_HAS_PORT if port else 0) | (_RELAYED if route.relayed else 0)]) + host + port
+    web = b""
+    if server := route.websocket:
+        web = bytes([server.secure, len(server.path)]) + server.path.encode("ascii")
+    flags = (_HAS_PORT if port else 0) | (_RELAYED if route.relayed else 0) | (_WEBSOCKET if web else 0)
+    return bytes([kind | flags]) + host + port + web
 
 
 def _unpack(body: io.BytesIO, size: int) -> Invite:
@@ -114,12 +115,13 @@ def _unpack(body: io.BytesIO, size: int) -> Invite:
             raise ValueError("cut short")
         return taken
 
-    token, fingerprint = take(TOKEN_BYTES), take(FINGERPRINT_BYTES).hex()
+    token = take(TOKEN_BYTES)
+    fingerprint = take(FINGERPRINT_BYTES).hex()
     routes: list[Route] = []
     port = DEFAULT_PORT
     while not routes or body.tell() < size:
         [flags] = take(1)
-        kind = flags & ~(_HAS_PORT | _RELAYED)
+        kind = flags & ~(_HAS_PORT | _RELAYED | _WEBSOCKET)
         if kind == _NAME:
             host = take(take(1)[0]).decode("ascii")
         else:
@@ -128,15 +130,21 @@ def _unpack(body: io.BytesIO, size: int) -> Invite:
             port = int.from_bytes(take(2))
         if clean_host(host) != host or not port or len(routes) == MOST_ROUTES:
             raise ValueError("not a route")
-        routes.append(Route(Address(host, port), relayed=bool(flags & _RELAYED)))
-    return Invite(fingerprint, token, _with_websockets(routes))
+        address = Address(host, port)
+        server = None
+        if flags & _WEBSOCKET and flags & _RELAYED:
+            secure, length = take(2)
+            server = parse_url(f"{'wss' if secure else 'ws'}://{address}{take(length).decode('ascii')}")
+        routes.append(Route(address, bool(flags & _RELAYED), server))
+    return Invite(fingerprint, token, tuple(routes))
 
 
-def _with_websockets(entries: list[Route]) -> tuple[Route, ...]:
+def _without_markers(entries: tuple[Route, ...]) -> tuple[Route, ...]:
     routes: list[Route] = []
     for entry in entries:
-        if routes and routes[-1].relayed and (name := _WEBSOCKET.fullmatch(entry.address.host)):
-            address, path = routes[-1].address, _from_base32(name["path"] or "").decode("ascii")
+        if routes and routes[-1].relayed and (name := _MARKER.fullmatch(entry.address.host)):
+            address = routes[-1].address
+            path = _from_base32(name["path"] or "").decode("ascii")
             routes[-1] = Route(address, True, parse_url(f"{name['scheme']}://{address}{path}"))
         else:
             routes.append(entry)

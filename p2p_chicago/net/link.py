@@ -1,6 +1,5 @@
 """What the rest of the program sees of the network: a connector, and the links that come through it."""
 
-import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
@@ -8,18 +7,17 @@ from typing import Protocol
 import trio
 from msgspec import Struct
 
-from p2p_chicago.net.features import Feature
 from p2p_chicago.net.frames import Frames, LinkLost
 from p2p_chicago.net.routes.websocket import WebSocket
+from p2p_chicago.net.silence import Silence
 from p2p_chicago.net.via import Via
 from p2p_chicago.text import Text
 
 __all__ = ["CONTROL", "LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer", "Via"]
 
 LARGEST_FRAME = 32 * 1024
+#: A peer on all but the slowest line has hung up by then, and a player who leaves hardly notices it.
 LINGER_SECONDS = 0.5
-#: Each side sends a frame at least every five seconds.
-SILENT_SECONDS = 6
 #: The first byte of a frame that is about the link itself. No message of the game starts with it.
 CONTROL = b"\0"
 
@@ -29,8 +27,8 @@ class Peer(Struct, frozen=True):
 
     key: str
     name: str
-    #: What both sides listed in the handshake.
-    features: frozenset[Feature] = frozenset()
+    #: Whether both sides offered to move a relayed link onto a direct connection.
+    direct: bool = False
 
 
 class Link(trio.abc.AsyncResource):
@@ -39,13 +37,24 @@ class Link(trio.abc.AsyncResource):
     `net/direct` may move it to another stream, one direction at a time, unseen by `send` and `receive`.
     """
 
-    def __init__(self, stream: trio.abc.Stream, peer: Peer, route: Text, via: Via | None = None) -> None:
+    def __init__(
+        self,
+        stream: trio.abc.Stream,
+        peer: Peer,
+        route: Text,
+        via: Via | None = None,
+        *,
+        answered: bool = False,
+    ) -> None:
         self.peer = peer
         self.route = route
         #: None when there is no network, as against the computer.
         self.via = via
-        #: Whether the guest was let in for a known key alone, without the invite or a check phrase.
-        self.by_known_key = False
+        #: Whether we answered the call, and so were the handshake's host.
+        self.answered = answered
+        #: Whether we first met this peer today at a table of theirs.
+        self.their_table = False
+        self.silence = Silence()
         #: Takes the control frames, as `receive` comes upon them.
         self.on_control: Callable[[bytes], None] | None = None
         #: The oldest first. There are two during a move.
@@ -56,9 +65,7 @@ class Link(trio.abc.AsyncResource):
         self._receiving = trio.StrictFIFOLock()
         self._under_way: set[trio.CancelScope] = set()
         self._closed = trio.Event()
-        self._news = trio.lowlevel.ParkingLot()
-        #: When `receive` began to wait. A peer that we are not reading is not silent.
-        self._waiting_since = math.inf
+        self._linger = LINGER_SECONDS
 
     @property
     def closed(self) -> bool:
@@ -74,43 +81,29 @@ class Link(trio.abc.AsyncResource):
         """Wait for the next frame. Cancelling loses nothing."""
         with self._until_closed():
             async with self._receiving:
-                self._waiting_since = trio.current_time()
-                try:
+                with self.silence.until_a_frame():
                     while (frame := await self._incoming.receive()).startswith(CONTROL) and self.on_control:
                         self.on_control(frame)
-                finally:
-                    self._waiting_since = math.inf
-        self._news.unpark_all()
         return frame
+
+    def give_up(self) -> None:
+        """End a link that is dead. `aclose` is still due, and then waits for nothing."""
+        self._linger = 0
+        self._end()
 
     async def aclose(self) -> None:
         """Close within `LINGER_SECONDS`, even when cancelled. Frames already sent still arrive."""
-        if self.closed:
-            await trio.lowlevel.checkpoint()
-            return
-        self._closed.set()
-        self._news.unpark_all()
-        for scope in self._under_way:
-            scope.cancel()
+        self._end()
+        streams = self._streams
+        self._streams = []
         with trio.CancelScope(shield=True):
-            async with self._sending, self._receiving:
-                await _close_gently(self._streams)
+            if streams:
+                async with self._sending, self._receiving:
+                    await _close_gently(streams, self._linger)
+        await trio.lowlevel.cancel_shielded_checkpoint()
 
     async def wait_closed(self) -> None:
         await self._closed.wait()
-
-    async def wait_silent(self) -> None:
-        """Return once the link is closed, or may be dead: a slow one is heard from again."""
-        while not self.closed and trio.current_time() < (due := self._waiting_since + SILENT_SECONDS):
-            with trio.move_on_at(min(due, trio.current_time() + SILENT_SECONDS)):
-                await self._closed.wait()
-
-    async def is_alive(self, seconds: float) -> bool:
-        """Whether a frame is received within `seconds`. A closed link answers at once."""
-        with trio.move_on_after(seconds):
-            await (self._closed.wait() if self.closed else self._news.park())
-            return not self.closed
-        return False
 
     def adopt(self, stream: trio.abc.Stream) -> None:
         """Hold the stream that the link may move to, and close it with the link."""
@@ -126,19 +119,27 @@ class Link(trio.abc.AsyncResource):
 
     def move_receiving(self, stream: trio.abc.Stream) -> None:
         """For `on_control` to call, at the old stream's last frame."""
-        self._incoming, self.on_control = Frames(stream, LARGEST_FRAME), None
+        self._incoming = Frames(stream, LARGEST_FRAME)
+        self.on_control = None
 
     async def finish_move(self, route: Text) -> None:
         """Let the relay go, once both directions have left it."""
         with self._until_closed():
             old = self._streams.pop(0)
-            self.route, self.via = route, "direct"
+            self.route = route
+            self.via = "direct"
             self._moved.set()
-            await _close_gently([old])
+            await _close_gently([old], LINGER_SECONDS)
 
     async def wait_moved(self) -> None:
         """Return once `route` and `via` have changed, which they do once at most."""
         await self._moved.wait()
+
+    def _end(self) -> None:
+        self._closed.set()
+        self.silence.end()
+        for scope in self._under_way:
+            scope.cancel()
 
     @contextmanager
     def _until_closed(self) -> Iterator[None]:
@@ -154,10 +155,10 @@ class Link(trio.abc.AsyncResource):
             raise LinkLost("the link is closed")
 
 
-async def _close_gently(streams: Collection[trio.abc.Stream]) -> None:
+async def _close_gently(streams: Collection[trio.abc.Stream], seconds: float) -> None:
     """Closing a socket that holds unread bytes resets it, which can destroy our last frames."""
     try:
-        with trio.move_on_after(LINGER_SECONDS, shield=True):
+        with trio.move_on_after(seconds, shield=True):
             async with trio.open_nursery() as nursery:
                 for stream in streams:
                     nursery.start_soon(_drain, stream)
@@ -180,10 +181,14 @@ async def _drain(stream: trio.abc.Stream) -> None:
 class Connector(Protocol):
     """Where links to the opponent come from: the first, then one after each loss."""
 
-    async def next_link(self) -> Link: ...
+    async def next_link(self) -> Link:
+        """A new link replaces the one before, which may be half open."""
 
     def free_seat(self) -> None:
-        """Let another key in: whoever held the seat left before any game existed.
+        """Open the table again: whoever held the seat has gone, and has no game with us.
 
         It does nothing while their latest link is open.
         """
+
+    def stop_looking(self) -> None:
+        """The friend has left and nothing is due to them. Until the next link, only our port is open."""

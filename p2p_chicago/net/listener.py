@@ -1,8 +1,10 @@
-"""Opening a table: every route that the player asked for, behind one connector and one invite."""
+"""Being found: our port, the invite that leads to it, and the table that is open to whoever has that invite.
 
-import math
-import re
-import secrets
+The port takes calls for as long as we run, since a friend calls back to it. The table is more: while it is
+open we wait at the relays under the invite's token, and keep a code at a mailbox. It closes when somebody
+takes the seat, and opens again if the seat is freed. Somebody who is waiting for one friend never opens it.
+"""
+
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
@@ -14,11 +16,9 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.log import log
 from p2p_chicago.net.address import LAST_PORT, Address, parse_address
 from p2p_chicago.net.admission import Admission
-from p2p_chicago.net.direct.handover import LinkMover
-from p2p_chicago.net.invite import MOST_ROUTES, TOKEN_BYTES, Invite, Route, entries_for
-from p2p_chicago.net.link import Link
+from p2p_chicago.net.invite import MOST_ROUTES, Invite, Route
 from p2p_chicago.net.local_peer import LocalPeer
-from p2p_chicago.net.notices import Notify, tell_nobody
+from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.routes import lan, operators, relay, upnp
 from p2p_chicago.net.routes.mailbox import mailbox_servers, parse_mailbox
 from p2p_chicago.net.routes.options import Routes
@@ -32,10 +32,10 @@ from p2p_chicago.net.routes.tcp_listen import (
     local_address,
     resolve_bind,
 )
-from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.tasks import background, contained
 from p2p_chicago.text import Text
 
+#: A code takes eight round trips, so by then one has come on all but the slowest lines.
 SLOW_CODE_SECONDS = 3
 
 
@@ -46,28 +46,32 @@ def relays_of(routes: Routes) -> list[Route]:
     return [Route(each.relay, relayed=True) for each in public]
 
 
-def _mailboxes(routes: Routes) -> list[WebServer]:
-    """The servers that may give us a code, and tell us our outside address."""
-    return mailbox_servers(routes.mailbox) if routes.internet else []
-
-
 class Listener:
-    """A connector, with what to show while waiting at it."""
+    """What to show while waiting, and the table."""
 
     def __init__(
         self,
+        nursery: trio.Nursery,
         admission: Admission,
         notify: Notify,
-        mover: LinkMover,
+        relays: relay.Relays,
         routes: Routes,
         invite: Invite,
         reach: dict[Route, Reach],
+        bound: list[str],
     ) -> None:
-        self._admission, self._mover = admission, mover
-        #: With the real port and token, so that hosting with it again keeps the invite good.
+        self._nursery = nursery
+        self._admission = admission
+        self._tell = notify
+        self._proxy = relays.proxy
+        self._relays = [relays[route] for route in invite.routes if route.relayed]
+        self._request = relay.invite_request(invite, "host")
+        #: With the real port, on which a friend will look for us again.
         self.routes = routes
         #: 0 when only a relay is offered.
         self.port = 0 if routes.relay_only else routes.local_port
+        #: The addresses of this machine at which we listen.
+        self.bound = bound
         self.invite = invite.encode()
         #: None unless one was asked for, and works just now.
         self.code: str | None = None
@@ -76,95 +80,69 @@ class Listener:
         self.on_new_code: Callable[[], None] = lambda: None
         self.offered = tuple((str(route.address), _label(route, reach[route])) for route in invite.routes)
         self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()), routes)
-        self._proxy = proxy_of(routes)
-        self._relays = [relay.Relay(route, self._proxy) for route in invite.routes if route.relayed]
-        self._waiting = trio.CancelScope()
-        self._tell = notify
+        self._table = trio.CancelScope()
+        self._at_relays = trio.CancelScope()
+        self._code_answered = trio.Event()
         self._last_notice: Text | None = None
-        self._link: Link | None = None
-        self._linked = trio.lowlevel.ParkingLot()
-        self._seat_freed = trio.Event()
 
-    async def next_link(self) -> Link:
-        self._link = await self._admission.next_link()
-        self._mover.watch(self._link)
+    async def open_first_table(self) -> None:
+        """Return once there is a first code, or word of none."""
+        self._start_table()
+        if self.routes.internet:
+            with trio.move_on_after(SLOW_CODE_SECONDS):
+                await self._code_answered.wait()
+                return
+            self._tell(Text("The servers are slow to give a code..."))
+            await self._code_answered.wait()
+
+    def open_table(self) -> None:
+        """After the seat was freed. The last code is spent."""
+        self._show_code(None)
+        self._start_table()
+
+    def close_table(self) -> None:
+        self._table.cancel()
+        self._code_answered.set()
         self._last_notice = None
-        self._linked.unpark_all()
-        if self._seat_freed.is_set():
-            self._seat_freed = trio.Event()
-        return self._link
 
-    def free_seat(self) -> None:
-        self._admission.free_seat()
-        if self._link and self._link.closed:
-            self._seat_freed.set()
+    def _start_table(self) -> None:
+        self._table = trio.CancelScope()
+        self._nursery.start_soon(self._keep_table, self._table)
 
-    async def wait_at_relays(
-        self, local: LocalPeer, invite: Invite, answer: Callable[[trio.abc.Stream, Address], None]
-    ) -> None:
-        """Whenever there is no link or it is silent, and only then."""
-        relays = self._relays
-
-        async def wait() -> None:
-            async with trio.open_nursery() as nursery:
-                for index, each in enumerate(local.relay_invites(invite)):
-                    # The relays are the same for each token: their troubles are told once.
-                    notify = self._notify if index == 0 else tell_nobody
-                    nursery.start_soon(RelayWaiter(relays, relay.request(each, "host"), answer, notify).run)
-
-        async def stop_when_heard(link: Link, scope: trio.CancelScope) -> None:
-            if await link.is_alive(math.inf):
-                scope.cancel()
-
-        while relays:
-            if self._link or local.expected:  # No code will tell us that a guest is late.
-                for each in relays:
-                    each.prefer_websocket()
+    async def _keep_table(self, scope: trio.CancelScope) -> None:
+        with scope:
             async with background() as nursery:
-                if self._link:
-                    nursery.start_soon(stop_when_heard, self._link, nursery.cancel_scope)
-                self._waiting = nursery.cancel_scope
-                nursery.start_soon(wait)
-                await self._linked.park()
-            if self._link:
-                local = structs.replace(local, by_invite=True)  # There may now be a game to resume.
-            link = None
-            while self._link and link is not self._link:
-                link = self._link
-                await link.wait_silent()
+                if self.routes.internet:
+                    nursery.start_soon(self._offer_codes)
+                while True:
+                    with trio.CancelScope() as self._at_relays:
+                        answer = self._admission.answer_relayed
+                        await RelayWaiter(self._relays, self._request, answer, self._notify).run()
+                        await trio.sleep_forever()
 
-    async def offer_codes(self, answered: trio.Event) -> None:
-        """Whenever the seat is free. `answered` is set once there is a first code, or word of none."""
+    async def _offer_codes(self) -> None:
         from p2p_chicago.net.routes.code_host import CodeOffer  # Slow to import.
 
-        def show(code: str | None) -> None:
-            answered.set()
-            if code:
-                self._last_notice = None
-            if code != self.code:
-                self.code = code
-                self.on_new_code()
+        servers = mailbox_servers(self.routes.mailbox)
+        with contained("offering a code"):
+            await CodeOffer(
+                self.invite, servers, self._proxy, self._show_code, self._notify, self._wait_afresh
+            ).run()
+        self._show_code(None)
 
-        async def offer() -> None:
-            with contained("offering a code"):
-                await CodeOffer(
-                    self.invite, _mailboxes(self.routes), self._proxy, show, self._notify, self._wait_afresh
-                ).run()
-            show(None)
-
-        while True:
-            if self._link is None or self._link.closed:
-                async with background() as nursery:
-                    nursery.start_soon(offer)
-                    await self._linked.park()
-            await self._seat_freed.wait()
-            show(None)
+    def _show_code(self, code: str | None) -> None:
+        self._code_answered.set()
+        if code:
+            self._last_notice = None
+        if code != self.code:
+            self.code = code
+            self.on_new_code()
 
     def _wait_afresh(self) -> None:
         """A guest has the invite and has not come. Our connections to the relays may lead nowhere."""
         for each in self._relays:
             each.prefer_websocket()
-        self._waiting.cancel()
+        self._at_relays.cancel()
 
     def _notify(self, text: Text, *, warning: bool = False) -> None:
         """The code and the relays fail for the same reason when the fault is our own network's."""
@@ -204,54 +182,30 @@ def check_listening(routes: Routes) -> None:
                 "(--advertise)."
             )
         )
-    if routes.token is not None and not re.fullmatch("[0-9a-f]{2}" * TOKEN_BYTES, routes.token):
-        raise BadInput(
-            Text('The stored invite of this game is damaged. Meet again by "Invite somebody" (chicago host).')
-        )
     if routes.upnp:
         upnp.check_installed()
 
 
 @asynccontextmanager
-async def open_listener(local: LocalPeer, routes: Routes) -> AsyncIterator[Listener]:
-    """Listen until the block ends. Each link is its taker's to close."""
+async def open_listener(
+    local: LocalPeer, routes: Routes, admission: Admission, relays: relay.Relays
+) -> AsyncIterator[Listener]:
+    """Listen until the block ends."""
     check_listening(routes)
-    token = bytes.fromhex(routes.token) if routes.token else secrets.token_bytes(TOKEN_BYTES)
-    local = local.keeping_to(routes)
-    admission = Admission(local, token)
+    admission.prepare()  # A failure is better told now than when the friend calls.
     async with AsyncExitStack() as stack:
         listeners = [await stack.enter_async_context(each) for each in await _listeners(routes)]
         nursery = await stack.enter_async_context(background())
-
-        def answer(stream: trio.abc.Stream, source: str) -> None:
-            route = Text("directly from {address}", address=source)
-            nursery.start_soon(admission.answer, stream, source, route, "direct")
-
-        def answer_relayed(stream: trio.abc.Stream, address: Address) -> None:
-            nursery.start_soon(admission.answer, stream, str(address), relay.through(address), "relay")
-
         for each in listeners:
-            nursery.start_soon(accept_for_ever, each, answer)
-        port = local_address(listeners[0]).port if listeners else routes.local_port
-        routes = structs.replace(routes, port=port, token=token.hex())
-        own = worth_offering(map(local_address, listeners), interfaces())
-        reach = await _offered(nursery, local, routes, own)
-        invite = Invite(fingerprint(local.identity.key), token, tuple(reach))
+            nursery.start_soon(accept_for_ever, each, admission.answer_directly)
+        bound = [local_address(each) for each in listeners]
+        routes = structs.replace(routes, port=bound[0].port if bound else routes.local_port)
+        reach = await _offered(nursery, local, routes, worth_offering(bound, interfaces()))
+        invite = Invite(fingerprint(local.identity.key), admission.token, tuple(reach))
         for route in reach:
             log("route", "relay" if route.relayed else "direct", route.address, "offered")
-        bound = [local_address(each).host for each in listeners]
-        mover = LinkMover(nursery, local, "host", _mailboxes(routes), bound)
-        listener = Listener(admission, local.notify, mover, routes, invite, reach)
-        nursery.start_soon(listener.wait_at_relays, local, invite, answer_relayed)
-        if routes.internet and not local.expected:  # An opponent who is expected already has the invite.
-            answered = trio.Event()
-            nursery.start_soon(listener.offer_codes, answered)
-            with trio.move_on_after(SLOW_CODE_SECONDS):
-                await answered.wait()
-            if not answered.is_set():
-                local.notify(Text("The servers are slow to give a code..."))
-                await answered.wait()
-        yield listener
+        hosts = [address.host for address in bound]
+        yield Listener(nursery, admission, local.notify, relays, routes, invite, reach, hosts)
 
 
 async def _listeners(routes: Routes) -> list[trio.SocketListener]:
@@ -289,7 +243,7 @@ async def _offered(
         public.append(mapped)
     direct = {address: classify_public(address) for address in public} | own
     relays = {route: classify_public(route.address) for route in relays_of(routes)}
-    room = MOST_ROUTES - max(sum(len(entries_for(route)) for route in relays), 1)
+    room = MOST_ROUTES - max(len(relays), 1)
     return {Route(address): direct[address] for address in list(direct)[:room]} | relays
 
 

@@ -1,18 +1,21 @@
 """What the network needs to know about the player, and what it may ask them."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
 
 import trio
-from msgspec import Struct, structs
+from msgspec import Struct, field
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.net.features import FEATURES, Feature
-from p2p_chicago.net.invite import Invite
 from p2p_chicago.net.link import Peer
 from p2p_chicago.net.notices import Notify
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
+
+#: A program that answers by itself has done so by then, so a longer wait is for a person.
+AT_ONCE_SECONDS = 1
 
 
 class VersionMismatch(ChicagoError):
@@ -22,14 +25,15 @@ class VersionMismatch(ChicagoError):
 class FirstContact(Struct, frozen=True):
     """A meeting without an invite: both players must see the same `phrase`."""
 
-    peer: Peer
+    #: None for a guest, who learns the host's name only once let in.
+    peer: Peer | None
     phrase: str
     #: The name is known, but with another key.
-    new_key: bool
+    new_key: bool = False
 
 
 class LocalPeer(Struct, frozen=True):
-    """Our side of a meeting."""
+    """Our side of a meeting. Questions come one at a time, and are cancelled once they no longer matter."""
 
     identity: Identity
     name: str
@@ -38,35 +42,23 @@ class LocalPeer(Struct, frozen=True):
     known: Mapping[str, str]
     #: When resuming or meeting again, the only key to let in.
     expected: str | None
-    #: Asked one question at a time, and cancelled when the answer no longer matters.
     confirm: Callable[[FirstContact], Awaitable[bool]]
+    #: Whether to seat a known key that comes to an open table without the invite.
+    admit: Callable[[Peer], Awaitable[bool]]
     notify: Notify
-    #: What we list in the handshake.
-    features: frozenset[Feature] = FEATURES
-    #: The secret shared with the `expected` key, by which each finds the other at a relay.
-    friend_token: bytes | None = None
-    #: Whether that player may come by the invite's token instead, as to an unfinished game.
-    by_invite: bool = True
-    #: Whether to say that a host whom we wait for is not there yet. A person's screen shows it anyway.
+    #: Whether we offer to move a relayed link onto a direct connection, which shows our address.
+    direct: bool = True
+    #: Whether to say that a friend whom we wait for is not there yet. A person's screen shows it anyway.
     tells_absence: bool = True
+    #: Tells this running program from another that holds the same key.
+    terminal: str = field(default_factory=lambda: secrets.token_hex(16))
 
     def __repr__(self) -> str:
         return f"LocalPeer({self.name!r})"
 
-    def relay_invites(self, invite: Invite) -> list[Invite]:
-        """The invite under each token by which to look for the other player at a relay."""
-        if self.friend_token is None:
-            return [invite]
-        as_friends = structs.replace(invite, token=self.friend_token)
-        return [invite, as_friends] if self.by_invite else [as_friends]
-
-    def keeping_to(self, routes: Routes) -> "LocalPeer":
-        """Going direct would show the address that a proxy or `direct: false` hides, so it is not offered."""
-        hidden = routes.proxy or routes.relay_only
-        return structs.replace(self, features=self.features - {"direct"}) if hidden else self
-
-    def knows(self, key: str) -> bool:
-        return key in self.known or key in (self.identity.key, self.expected)
+    @property
+    def known_keys(self) -> set[str]:
+        return {*self.known, self.identity.key, *([self.expected] if self.expected else [])}
 
     def has_new_key(self, peer: Peer) -> bool:
         """Whether we know this name, but not for this key."""
@@ -81,17 +73,14 @@ class LocalPeer(Struct, frozen=True):
             )
             self.notify(warning, warning=True)
 
-    async def agrees(self, peer: Peer, phrase: str) -> bool:
-        """Show the check phrase. It is a question unless this is the very key that we came for."""
-        if peer.key != self.expected:
-            return await self.confirm(FirstContact(peer, phrase, self.has_new_key(peer)))
-        self.notify(Text("{name} is asked to check this phrase: {phrase}", name=peer.name, phrase=phrase))
-        return True
+    @asynccontextmanager
+    async def saying_if_slow(self, text: Text) -> AsyncIterator[None]:
+        """For a wait on the other player's answer."""
 
-    async def wait_for(self, peer: Peer, confirmed: trio.Event) -> None:
-        """Wait for the other player's yes, and say so unless it comes at once."""
-        with trio.move_on_after(1):
-            await confirmed.wait()
-            return
-        self.notify(Text("Waiting for {name} to confirm the check phrase.", name=peer.name))
-        await confirmed.wait()
+        async def say() -> None:
+            await trio.sleep(AT_ONCE_SECONDS)
+            self.notify(text)
+
+        async with background() as nursery:
+            nursery.start_soon(say)
+            yield

@@ -57,7 +57,7 @@ class NoRoute(ChicagoError):
 
 def explain(failures: Sequence[Foreseen]) -> ChicagoError:
     for failure in failures:
-        if isinstance(failure, VersionMismatch | SeatRefused):
+        if isinstance(failure, VersionMismatch):
             return failure
     return NoRoute([failure for failure in failures if isinstance(failure, Unreachable)])
 
@@ -88,8 +88,18 @@ def silent(address: Address) -> Unreachable:
 
 def somebody_else(address: Address) -> Unreachable:
     return Unreachable(
-        Text("The host at {address} is not the player you are looking for.", address=address),
+        Text(
+            "The host at {address} is not the player you are looking for, or does not know you.",
+            address=address,
+        ),
         Text("The address has changed hands, or somebody is listening in. Ask your friend for a new invite."),
+    )
+
+
+def not_this_invite(address: Address) -> Unreachable:
+    return Unreachable(
+        Text("This invite is no longer valid at {address}, or another table is there.", address=address),
+        Text("Ask your friend for the invite that is now on their screen."),
     )
 
 
@@ -104,8 +114,8 @@ def _why_refused(reason: Reason) -> Text:
                 'The host is resuming a game with somebody else. Ask them to choose "Invite somebody"'
                 " (chicago host)."
             )
-        case "token":
-            return Text("This invite is no longer valid. Ask your friend for the one now on their screen.")
+        case "secret" | "declined":
+            return Text("The host did not let you in. Ask them for their code or invite.")
         case "phrase":
             return Text(
                 "The check phrase was not confirmed. If the two phrases differed, somebody may be "

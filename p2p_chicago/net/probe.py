@@ -21,8 +21,8 @@ from p2p_chicago.net.routes.code import Code, random_words, server_number
 from p2p_chicago.net.routes.code_guest import Invitation, fetch_invite
 from p2p_chicago.net.routes.mailbox import connect_mailbox, public_address
 from p2p_chicago.net.routes.proxy import Proxy
-from p2p_chicago.net.routes.relay import Relay, request
-from p2p_chicago.net.routes.tcp_dial import dial_server, look_up, uses_environment
+from p2p_chicago.net.routes.relay import Relay, invite_request
+from p2p_chicago.net.routes.tcp_dial import dial_server, look_up, uses_system_proxy
 from p2p_chicago.net.routes.unreachable import HungUp, Intercepted, OwnNetwork, Untrusted, timed_out
 from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole
@@ -95,7 +95,7 @@ class Probe:
                     await trio.aclose_forcefully(stream)
 
     def _by_proxy(self, server: Address) -> bool:
-        return bool(self._proxy) or uses_environment(server)
+        return bool(self._proxy) or uses_system_proxy(server)
 
     async def _look_up(self, server: Address) -> None:
         """A proxy looks names up itself."""
@@ -116,7 +116,7 @@ class Probe:
         async with mailbox.listening(), background() as nursery:
             await wormhole.start()
             nursery.start_soon(be_the_host)
-            await fetch_invite(code, server, self._proxy, tell_nobody)
+            await fetch_invite(code, server, self._proxy, tell_nobody, nursery)
 
     @contextmanager
     def _first_answer(self, server: WebServer) -> Iterator[None]:
@@ -156,7 +156,7 @@ def why_it_failed(error: BaseException) -> Text:
 
 async def _pair(relay: Relay, streams: list[trio.abc.Stream]) -> None:
     async def be(role: Role, stream: trio.abc.Stream) -> None:
-        await relay.pair(stream, request(invite, role))
+        await relay.pair(stream, invite_request(invite, role))
         received = b""
         with suppress(trio.BrokenResourceError):
             await stream.send_all(SAMPLE)

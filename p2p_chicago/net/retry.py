@@ -12,12 +12,15 @@ from p2p_chicago.net.routes import reach
 from p2p_chicago.net.routes.unreachable import OwnNetwork
 from p2p_chicago.net.tasks import background
 
+#: A friend who comes back should not wait longer than this for our next call.
 LONGEST_PAUSE = 3.0
-#: A relay or a mailbox server may be a volunteer's.
+#: A relay or a mailbox server may be a volunteer's, so one that fails is called twice a minute at most.
 LONGEST_SERVER_PAUSE = 30.0
-#: Calls that fail on our own network cost a server nothing. A wrong clock looks the same, hence a limit.
+#: Calls that fail on our own network cost a server nothing. A wrong clock looks the same, so they are
+#: limited to five minutes' worth.
 QUICK_TRIES = 100
 
+#: A change of network must be noticed well within the four seconds in which play is to be back.
 LOOK_SECONDS = 1
 #: A gap this long between two looks means that the computer slept.
 SLEPT_SECONDS = 4
@@ -32,11 +35,13 @@ class BackOff:
     """Pauses that double."""
 
     def __init__(self, longest: float = LONGEST_PAUSE, first: float = 0.1) -> None:
-        self._longest, self._first = longest, first
+        self._longest = longest
+        self._first = first
         self.reset()
 
     def reset(self) -> None:
-        self._pause, self._quick_tries = self._first, QUICK_TRIES
+        self._pause = self._first
+        self._quick_tries = QUICK_TRIES
 
     async def pause(self, failure: Exception | None = None) -> None:
         pause = self._pause
@@ -56,7 +61,7 @@ async def again_after_changes(
     try:
         while not results:
             async with background() as nursery:
-                nursery.start_soon(_watch, _addresses(), nursery.cancel_scope)
+                nursery.start_soon(_watch, nursery.cancel_scope)
                 results.append(await work())
     except BaseException:
         if results and discard:
@@ -65,14 +70,19 @@ async def again_after_changes(
     return results[0]
 
 
-async def _watch(addresses: set[IP], scope: trio.CancelScope) -> None:
-    looked = wall_clock()
-    while (now := wall_clock()) - looked < SLEPT_SECONDS and _addresses() == addresses:
-        looked = now
+async def _watch(scope: trio.CancelScope) -> None:
+    addresses = await _addresses()
+    while True:
+        looked = wall_clock()
         await trio.sleep(LOOK_SECONDS)
-    log("network", "changed" if now - looked < SLEPT_SECONDS else "slept")
+        slept = wall_clock() - looked >= SLEPT_SECONDS
+        if slept or await _addresses() != addresses:
+            break
+    log("network", "slept" if slept else "changed")
     scope.cancel()
 
 
-def _addresses() -> set[IP]:
-    return {ip for ip, _ in reach.interfaces() if not ip.is_link_local}
+async def _addresses() -> set[IP]:
+    """In a thread, because Windows is slow to list its adapters and the screen would stutter."""
+    interfaces = await trio.to_thread.run_sync(reach.interfaces, abandon_on_cancel=True)
+    return {ip for ip, _ in interfaces if not ip.is_link_local}

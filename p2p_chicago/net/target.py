@@ -17,7 +17,7 @@ Target = Invite | Code | Address
 _WRAPPING = "\"'`‘’‚“”„«»‹›<>()*.,;!?…"
 _COMMAND = re.compile(r"(?is).*chicago(?:\.exe)?\s+join(?:\s|\Z)")
 #: The prefix and the first letters that the version's byte gives.
-_INVITE_START = re.compile(PREFIX + "a(?:[a-h]|\\Z)")
+_INVITE_START = re.compile(PREFIX + "a(?:[a-l]|\\Z)")
 #: Chat programs turn two hyphens into a dash.
 _MAILBOX = re.compile(r"(?i)(?:--|[–—])mailbox[\s=]+(\S+)")
 _MOST_PIECES = 20

@@ -65,11 +65,16 @@ async def _secure(
     try:
         await secured.do_handshake()
     except trio.BrokenResourceError as error:
-        cause = error.__cause__
-        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLSyscallError):
+        if is_tls_fault(error):
             raise Garbled("not TLS 1.3") from error
         raise LinkLost("the connection ended during the TLS handshake") from error
     return secured
+
+
+def is_tls_fault(error: trio.BrokenResourceError) -> bool:
+    """Whether the other end spoke amiss, as opposed to hanging up."""
+    cause = error.__cause__
+    return isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLSyscallError)
 
 
 def _self_signed(password: bytes) -> tuple[bytes, bytes]:

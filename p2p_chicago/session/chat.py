@@ -8,11 +8,13 @@ from p2p_chicago.net.rate import Rate
 from p2p_chicago.session.channel import MessageChannel
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import LONGEST_CHAT, Notice, Player, Said
+from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Chat, ChatMessage, KeptLine, Receipt
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.kept_chat import KeptChat
 from p2p_chicago.text import Text, printable
 
+#: Nobody types more than a line a second, or reads much more.
 WINDOW_SECONDS = 10
 MOST_SENT = 10
 MOST_KEPT = 20
@@ -22,11 +24,20 @@ MOST_SHOWN = MOST_SENT + MOST_KEPT
 
 class ChatRoom:
     def __init__(self, config: SessionConfig, player: Player) -> None:
-        self._config, self._player = config, player
-        self._sent, self._shown = Rate(MOST_SENT, WINDOW_SECONDS), Rate(MOST_SHOWN, WINDOW_SECONDS)
+        self._config = config
+        self._player = player
+        self._sent = Rate(MOST_SENT, WINDOW_SECONDS)
+        self._shown = Rate(MOST_SHOWN, WINDOW_SECONDS)
+        self._our_name = config.name
+        self._their_name: str | None = None
         self._warned = Rate(1, WINDOW_SECONDS)
         #: The ids of our kept lines that the player has seen in this session.
         self._echoed: set[str] = set()
+
+    def use_names_of(self, match: Match | None) -> None:
+        """A game keeps the names that it was signed with, so that one screen never shows two."""
+        self._our_name = match.table.offer.party(match.seat).name if match else self._config.name
+        self._their_name = match.opponent.name if match else None
 
     def say(self, text: str, channel: MessageChannel | None, opponent_key: str | None) -> None:
         text = printable(text).strip()
@@ -36,7 +47,7 @@ class ChatRoom:
             return
         elif (channel is None or channel.quiet) and opponent_key and (kept := self._kept(opponent_key)):
             self._keep(text, kept)
-            if channel and channel.peer_reads(KeptLine):  # the link may yet be alive
+            if channel:  # the link may yet be alive
                 self.send_kept(channel)
         elif channel is None:
             self._warn(Text("Not sent: your opponent is not connected."))
@@ -44,23 +55,19 @@ class ChatRoom:
             self._warn(Text("Not sent: wait a few seconds between lines."))
         else:
             channel.send(Chat(text))
-            self._player.notify(Said(printable(self._config.name), text, mine=True))
+            self._player.notify(Said(printable(self._our_name), text, mine=True))
 
     def send_kept(self, channel: MessageChannel) -> None:
-        """A program that gives no receipts gets each line one time, whether or not it arrives."""
         if kept := self._kept(channel.peer.key):
             with self._despite_the_disk():
                 for id, text in kept.read().unsent:
                     if self._config.policy.plays_alone:
                         self._echo(id, text)
-                    if channel.peer_reads(KeptLine):
-                        channel.send(KeptLine(id, text))
-                    else:
-                        kept.delivered(id)
-                        channel.send(Chat(text))
+                    channel.send(KeptLine(id, text))
 
     def receive(self, message: ChatMessage, channel: MessageChannel) -> None:
-        name, kept = channel.peer.name, self._kept(channel.peer.key)
+        name = self._their_name or channel.peer.name
+        kept = self._kept(channel.peer.key)
         with self._despite_the_disk():
             match message:
                 case Chat(text):
@@ -89,7 +96,7 @@ class ChatRoom:
     def _echo(self, id: str, text: str) -> None:
         if id not in self._echoed:
             self._echoed.add(id)
-            self._player.notify(Said(printable(self._config.name), printable(text), mine=True))
+            self._player.notify(Said(printable(self._our_name), printable(text), mine=True))
 
     def _show(self, name: str, text: str) -> bool:
         if self._shown.admits():

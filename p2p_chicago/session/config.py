@@ -1,12 +1,9 @@
 """What a session is told before it starts."""
 
-from collections.abc import Callable
-
 from msgspec import Struct
-from msgspec.structs import replace
 
 from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.rules import STANDARD, Ruleset
+from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.policy import PlayerKind, Policy, policy_for
 from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.game_meta import ResumeInfo
@@ -18,17 +15,16 @@ class SessionConfig(Struct, frozen=True):
     identity: Identity
     name: str
     resume_info: ResumeInfo
-    #: Whether we are the side that listens today, whatever our seat in an old game.
-    listening: bool
-    ruleset: Ruleset = STANDARD
+    #: Whether we have opened a table: our rules stand, and the seat is freed for whoever comes next.
+    table: bool
+    #: The rules that we want. With None, we take the other side's or the last that we played.
+    ruleset: Ruleset | None = None
     player_kind: PlayerKind = "person"
     copy: TranscriptCopy | None = None
-    #: For a connector that has two ways to the opponent: how its latest link was made.
-    latest_way: Callable[[], ResumeInfo] | None = None
-
-    def for_latest_link(self) -> "SessionConfig":
-        info = self.latest_way() if self.latest_way else None
-        return replace(self, resume_info=info, listening=info.command != "join") if info else self
+    #: `--yes`, which grants what nobody would otherwise be there to grant.
+    yes: bool = False
+    #: Whether the game that we start with was asked for by name, and is not merely shown during the wait.
+    named: bool = True
 
     @property
     def policy(self) -> Policy:

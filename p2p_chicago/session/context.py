@@ -1,40 +1,75 @@
 """What lasts through a session, whichever link is up."""
 
+from typing import TYPE_CHECKING
+
 import trio
+from msgspec import Struct
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.link import Via
 from p2p_chicago.net.notices import Notices
-from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.chat import ChatRoom
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import Notice, Player
+from p2p_chicago.session.events import BoardCleared, Notice, Player
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.player_driver import PlayerDriver
-from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.session.states import LEAVING, Step, TrackedPlayer
 from p2p_chicago.text import Text
+
+if TYPE_CHECKING:
+    from p2p_chicago.session.conversation import Conversation
+
+
+class Declined(ChicagoError):
+    """The two players part, because they do not want the same game."""
+
+
+class Wish(Struct, frozen=True):
+    """The player wants a new game."""
+
+    #: None leaves the rules to the other side, as whoever joins a table does.
+    ruleset: Ruleset | None = None
+    table: bool = False
 
 
 class SessionContext:
     def __init__(self, config: SessionConfig, player: Player, nursery: trio.Nursery) -> None:
-        self.config, self.policy, self.nursery = config, config.policy, nursery
+        self.config = config
+        self.policy = config.policy
+        self.nursery = nursery
         self.player = TrackedPlayer(player)
         self.chat = ChatRoom(config, self.player)
         self._notices = Notices(lambda text, warning=False: player.notify(Notice(text, warning)))
+        self._told: set[Text] = set()
         #: The link that is up.
-        self.channel: MessageChannel | None = None
+        self.conversation: Conversation | None = None
+        #: The key in the other seat.
+        self.opponent: str | None = None
+        #: What the player should know of that key's past before a deal.
+        self.warnings: tuple[Text, ...] = ()
         #: The kind of route that the player was last told about.
         self.via: Via | None = None
-        #: Our past with whoever holds the other seat.
-        self.shared: SharedGames | None = None
         #: The game on the board. It stays there after its end, until another begins.
         self.driver: PlayerDriver | None = None
-        #: The player's answer about each known key that came without the invite.
-        self.admitted: dict[str, bool] = {}
+        #: Whether that game comes before any other that is open.
+        self.named = config.named
+        self.wish: Wish | None = self.first_wish
+        #: The game that the player has offered to call off, and how many entries it had then.
+        self.call_off: tuple[str, int] | None = None
+        #: The games that the player would not call off. They are asked once in a session.
+        self.kept: set[str] = set()
+        self.asking = trio.StrictFIFOLock()
+        #: The question whether to play again after a game was called off.
+        self.next_game_question = trio.CancelScope()
         self.protocol_errors = 0
         #: What the session ends with, once it has said goodbye.
         self.error: ChicagoError | None = None
+
+    @property
+    def first_wish(self) -> Wish:
+        config = self.config
+        return Wish(config.ruleset or STANDARD, table=True) if config.table else Wish(config.ruleset)
 
     @property
     def match(self) -> Match | None:
@@ -49,18 +84,36 @@ class SessionContext:
         """A person with a game on the screen can still resign, write or read the result."""
         return self.driver is not None and self.policy.attended
 
+    @property
+    def table_is_free(self) -> bool:
+        """Whether somebody else may come when this opponent goes."""
+        return self.config.table and self.driver is None
+
     def adopt(self, match: Match) -> PlayerDriver:
-        """Put it on the board, and close the game that was there."""
+        """Put it on the board. It is the game that the player came for, so they want no other for now."""
         if self.driver is None or match is not self.driver.match:
             if self.driver:
                 self.driver.tell_result()
-                self.driver.close()
+            self._release_board()
             self.driver = PlayerDriver(self.config, match, self.player, self.nursery)
+            self.chat.use_names_of(match)
+            self.wish = None
+            self.next_game_question.cancel()
         return self.driver
+
+    def clear_board(self) -> None:
+        self._release_board()
+        self.chat.use_names_of(None)
+        self.player.notify(BoardCleared())
 
     def warn(self, text: Text) -> None:
         """A repeated warning is held back, since the other side could cause it without end."""
         self._notices(text, warning=True)
+
+    def tell_once(self, text: Text, *, warning: bool = False) -> None:
+        if text not in self._told:
+            self._told.add(text)
+            self.player.notify(Notice(text, warning))
 
     def leave(self, error: ChicagoError | None = None) -> None:
         """From here on, no game is begun and no move is signed."""
@@ -68,3 +121,11 @@ class SessionContext:
         if self.driver:
             self.driver.stop_asking()
         self.player.take(Step.LEAVE)
+
+    def _release_board(self) -> None:
+        """A game that the link carries stays open on it, since its last entries may be on their way."""
+        if driver := self.driver:
+            self.driver = None
+            driver.retire()
+            if not (self.conversation and self.conversation.games.carries(driver.match)):
+                driver.match.close()

@@ -1,83 +1,81 @@
-"""One link, from first to last: what the listening and the dialling side do alike."""
+"""One link, from first to last. Both sides do the same, whoever called.
 
-import secrets
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Literal, TypeVar
+Each side greets the other with its games, and `SharedGames` merges them. After every message, and after
+anything that the player asks for, `advance` looks at how things stand. If a game is open it goes on the
+board. If none is, `Proposals` works towards a new one. Nothing here waits for the player: a question runs
+beside the reader, so that the link stays alive and the question can be taken back.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal
 
 import trio
 
 from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.records import Entry, Note, Seat
+from p2p_chicago.fairplay.records import Entry, Note
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
-from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.log import log
 from p2p_chicago.net.link import Connector, Link
 from p2p_chicago.net.tasks import background
+from p2p_chicago.session.call_off import CallOffs
 from p2p_chicago.session.channel import MessageChannel
-from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.context import SessionContext
-from p2p_chicago.session.events import LinkChanged, Met, RouteChanged
-from p2p_chicago.session.friend_token import TokenExchange
-from p2p_chicago.session.match import Entered, Match, MatchEvent, State
-from p2p_chicago.session.messages import Again, Greeting, Head, Message, Proposal
-from p2p_chicago.session.player_driver import PlayerDriver
+from p2p_chicago.session.context import Declined, SessionContext, Wish
+from p2p_chicago.session.events import LinkChanged, Met, NewGame, Question, RouteChanged
+from p2p_chicago.session.match import COMPLETE, Match
+from p2p_chicago.session.messages import (
+    Answer,
+    Busy,
+    Greeting,
+    Head,
+    Keep,
+    Message,
+    Off,
+    Proposal,
+    Withdraw,
+    out_of_place,
+)
+from p2p_chicago.session.proposals import Proposals
+from p2p_chicago.session.reminders import changed_name, past_offence
 from p2p_chicago.session.shared_games import SharedGames
-from p2p_chicago.session.states import PLAYING
 from p2p_chicago.text import Text, printable
 
-M = TypeVar("M")
-
-REPLY_SECONDS = 30
-
-
-class Declined(ChicagoError):
-    """The two players do not want the same game."""
+#: A greeting needs no player, so a link that has brought none by the time that it would count as dead never
+#: will.
+GREETING_SECONDS = 30
+#: Closing an old game takes three round trips. An opponent who has lost their secret never does it.
+CLOSING_SECONDS = 5
 
 
-class Conversation(ABC):
-    def __init__(
-        self, session: SessionContext, config: SessionConfig, connector: Connector, link: Link
-    ) -> None:
-        self.session, self.config, self.connector, self.link = session, config, connector, link
-        self.player, self.peer, self.name = session.player, link.peer, printable(link.peer.name)
-        self.tokens = TokenExchange(config, session.warn)
+class Conversation:
+    def __init__(self, session: SessionContext, connector: Connector, link: Link) -> None:
+        self._session = session
+        self._connector = connector
+        self._link = link
+        self._player = session.player
+        self._peer = link.peer
         self.channel: MessageChannel = MessageChannel(
             link,
             on_chat=lambda message: session.chat.receive(message, self.channel),
-            on_token=lambda message: self.tokens.receive(message, self.channel),
             on_state=self._on_state,
             can_die=session.policy.remote,
         )
-        session.channel = self.channel
-        self.shared = self._meet()
-        #: Why we dropped the link, if we did.
-        self.trouble: ChicagoError | None = None
+        self.games = SharedGames(session, self.channel)
+        self._proposals = Proposals(session, self.channel, self.games, self._ask)
+        self._call_offs = CallOffs(session, self.channel, self.games, self._ask, self._on_board_cleared)
+        #: It runs the questions, for as long as we converse.
+        self._questions: trio.Nursery | None = None
+        #: Whether this link has chosen its first game.
+        self._seated = False
+        #: At first no proposal is answered, since a no would end the link before old games had closed.
+        self._lets_old_games_close = True
         self.over = trio.Event()
-        #: The games that this link has carried. Repeats of their records can arrive after we have moved on.
-        self._carried: set[str] = set()
-
-    @abstractmethod
-    async def agree_on_a_game(self) -> Match:
-        """Return a match that is running over this link, or raise `Declined`."""
-
-    @abstractmethod
-    async def next_game(self, message: Again | Greeting | Proposal, driver: PlayerDriver) -> Match | None:
-        """Take a message that is not the match's own. Return the next match, if it led to one."""
-
-    @abstractmethod
-    def on_declined(self, declined: ChicagoError) -> None: ...
-
-    @abstractmethod
-    def on_lost_before_a_game(self) -> None: ...
-
-    @abstractmethod
-    async def wait_for_next_link(self) -> None:
-        """Return when the connector is to be asked for another."""
 
     async def run(self) -> None:
+        session = self._session
+        session.conversation = self
+        parted: Declined | None = None
         try:
             async with background() as nursery:
                 nursery.start_soon(self._converse_then_drain)
@@ -85,176 +83,224 @@ class Conversation(ABC):
                 await self.channel.run()
         except* (Refusal, Declined) as errors:  # in a group, when the session ends at the same moment
             error = first_error(errors)
-            assert isinstance(error, ChicagoError)
-            self.trouble = error
-            (self._on_protocol_error if isinstance(error, Refusal) else self.on_declined)(error)
-        self.session.channel = None
+            if isinstance(error, Declined):
+                parted = error
+            elif isinstance(error, Refusal):
+                self._on_protocol_error(error)
+        finally:
+            session.conversation = None
+            self.games.close()
         log("session", "the opponent left" if self.channel.left else "disconnected")
-        if not self.session.leaving:
-            # After a no, with no game to carry on, nobody is trying to reconnect.
-            parted = isinstance(self.trouble, Declined) and self.player.state is not PLAYING
-            left = self.channel.left or parted
-            self.player.notify(LinkChanged("left" if left else "offline"))
-            if self.session.driver:
-                self.session.driver.disconnect(left=left)
-            else:
-                self.on_lost_before_a_game()
+        self._on_end(parted)
         self.over.set()
 
-    async def expect(self, *kinds: type[M]) -> M:
-        while (message := await self._pump(*kinds)) is None:
-            pass
-        return message
+    def advance(self) -> None:
+        """Do whatever is now due."""
+        if self._questions is None or self._session.leaving:
+            return
+        self._call_offs.advance()
+        if not self.games.settled or self._call_offs.asking:
+            return
+        if match := self._game_to_play():
+            self._put_on_the_board(match)
+        self._seated = True
+        if self.games.open_games:
+            self._proposals.withdraw()
+        elif not (self._lets_old_games_close and self.games.closing):
+            self._proposals.advance()
 
-    def begin(self, seat: Seat, first: Entry, secret: Secret) -> Match:
-        config = self.config
-        match = Match.begin(config.home, config.identity, seat, first, secret, config.resume_info)
-        with match.closed_on_error():
-            match.start(self.channel)
-        self._carried.add(match.game)
-        return match
+    def _game_to_play(self) -> Match | None:
+        """A result stays on the board until the player asks for more, unless the link has only just begun."""
+        session = self._session
+        board = session.match
+        open_games = self.games.open_games
+        if not self._seated:
+            return open_games[0] if open_games else board
+        if not open_games or board in open_games:
+            return None
+        if board is None or session.wish:
+            return open_games[0]
+        text = Text("You have another unfinished game with {name}. A rematch carries it on.", name=self._name)
+        session.tell_once(text)
+        return None
 
-    def carry_on(self, match: Match) -> Match:
-        self.shared.look_again()
-        if not match.table.ended:
+    def _put_on_the_board(self, match: Match) -> None:
+        session = self._session
+        driver = session.adopt(match)
+        session.named = True
+        if match.resumed and self.games.is_open(match):
             with suppress(ChicagoError):  # only a later `resume` needs it, and the game can go on
-                match.journal.update_meta(resume_info=self.config.resume_info)
-        match.connect(self.channel)
-        self._carried.add(match.game)
-        return match
-
-    async def is_left_to_play(self, match: Match) -> bool:
-        """Carry on an old game. If it is over, only swap the last entries: the player knows its result."""
-        with match.closed_on_error():
-            self.carry_on(match)
-            if not match.over:
-                return True
-            with in_time():
-                while match.state not in (State.FINISHED, State.CHEATED):
-                    await self._pump(match=match)
-        if match.state is State.CHEATED:
-            return True
-        match.close()
-        return False
-
-    def _meet(self) -> SharedGames:
-        session, peer, link = self.session, self.peer, self.link
-        log("session", "connected; features:", *sorted(peer.features))
-        if session.shared is None or session.shared.peer.key != peer.key:
-            session.shared = SharedGames(self.config, peer, self.player)
-            if self.config.is_friend(peer.key):
-                self.config.home.remember(peer.key, peer.name)
-            self.player.notify(Met(self.name, fingerprint(peer.key), link.route, link.via))
-            session.via = link.via
-        else:
-            session.shared.meet_again(self.config, peer)
-            self.player.notify(LinkChanged("online"))
-            self._tell_route()
-        return session.shared
-
-    def _on_state(self, state: Literal["online", "quiet"]) -> None:
-        self.player.notify(LinkChanged(state))
-        if state == "online":
-            self.session.chat.send_kept(self.channel)
-
-    async def _follow_route(self) -> None:
-        await self.link.wait_moved()
-        self._tell_route()
-
-    def _tell_route(self) -> None:
-        if self.link.via and self.link.via != self.session.via:
-            self.session.via = self.link.via
-            self.player.notify(RouteChanged(self.link.route, self.link.via))
+                match.journal.update_meta(resume_info=session.config.resume_info)
+        driver.start()
 
     async def _converse_then_drain(self) -> None:
         try:
-            with self.player.until_leaving():
-                if not self.session.leaving:
-                    await self._converse()
+            with self._player.until_leaving():
+                if not self._session.leaving:
+                    async with background() as self._questions:
+                        self._questions.start_soon(self._stop_waiting_for_old_games)
+                        await self._converse()
         except Declined:
             with trio.CancelScope(shield=True):  # if they hang up first, `Declined` must still be raised
                 await self.channel.say_goodbye()
             raise
+        finally:
+            self._questions = None
         await self.channel.drain()
 
     async def _converse(self) -> None:
-        match = await self.agree_on_a_game()
-        while True:
-            driver = self.session.adopt(match)
-            driver.start()
-            if match.state is State.CHEATED:
-                self.session.leave()
-            match = await self._play(driver)
-
-    async def _play(self, driver: PlayerDriver) -> Match:
-        """Return the next match, once one is agreed."""
-        while True:
-            message: Again | Greeting | Proposal | None
-            message = await self._pump(Again, Greeting, Proposal, match=driver.match)
-            if message and (match := await self.next_game(message, driver)):
-                return match
-
-    async def _pump(self, *kinds: type[M], match: Match | None = None) -> M | None:
-        """Read one message: give it to `match` if it is a match's, or return it if it is of those `kinds`."""
-        message = await self.channel.receive()
-        game = _game_of(message)
-        if game in self._carried and (match is None or game != match.game):
-            return None
-        if match and isinstance(message, Head | Entry | Note):
-            events, driver = match.receive(message), self.session.driver
-            if driver and driver.match is match:  # an old game that is only being closed has no driver
-                self._tell(driver, events)
-        elif isinstance(message, kinds):
-            return message
-        elif not isinstance(message, Again | Head | Greeting):  # these can be left over from the last game
+        try:
+            self.games.greet()
+        finally:
+            self._meet()
+        if not self.games.open_games:  # Waiting for their greeting would cost a round trip.
+            self._proposals.propose()
+        self._session.chat.send_kept(self.channel)
+        with trio.move_on_after(GREETING_SECONDS):
+            self._receive(await self.channel.receive())
+        if not self.games.greeted:
             raise out_of_place()
-        return None
+        while True:
+            self.advance()
+            self._receive(await self.channel.receive())
 
-    def _tell(self, driver: PlayerDriver, events: list[MatchEvent]) -> None:
-        driver.handle(events)
-        if Entered(State.CHEATED) in events:
-            self.session.leave()
-        driver.rematch.send_if_due(self.channel)
+    async def _stop_waiting_for_old_games(self) -> None:
+        await trio.sleep(CLOSING_SECONDS)
+        self._lets_old_games_close = False
+        self.advance()
 
-    def _on_protocol_error(self, refusal: ChicagoError) -> None:
+    def _receive(self, message: Message) -> None:
+        match message:
+            case Greeting():
+                self.games.hear_greeting(message)
+            case _ if not self.games.greeted:
+                raise out_of_place()
+            case Entry() if message.body.number == 0 and not self.games.expects(message):
+                self._proposals.begin_as_guest(message)
+            case Head() | Entry() | Note() | Busy():
+                self.games.receive(message)
+            case Off() | Keep():
+                self._call_offs.receive(message)
+            case Proposal() | Withdraw() | Answer():
+                self._proposals.receive(message)
+
+    def _ask(self, question: Question, on_answer: Callable[[bool], None]) -> trio.CancelScope:
+        async def ask() -> None:
+            with scope:
+                async with self._session.asking:  # a cancelled question tidies up before the next is shown
+                    answer = await self._player.confirm(question)
+                if not (scope.cancel_called or self._session.leaving):
+                    on_answer(answer)
+                    self.advance()
+
+        assert self._questions
+        scope = trio.CancelScope()
+        self._questions.start_soon(ask)
+        return scope
+
+    def _on_board_cleared(self, match: Match) -> None:
+        """The question outlasts this link, since there is nothing else on the screen."""
+        self._session.next_game_question = trio.CancelScope()
+        self._session.nursery.start_soon(self._offer_next_game, match, self._session.next_game_question)
+
+    async def _offer_next_game(self, called_off: Match, scope: trio.CancelScope) -> None:
+        session = self._session
+        with scope, self._player.until_leaving():
+            async with session.asking:
+                yes = await self._player.confirm(NewGame(printable(self._peer.name)))
+            if scope.cancel_called:
+                return
+            if yes:
+                session.wish = Wish(called_off.table.offer.ruleset)
+            if conversation := session.conversation:
+                (conversation.advance if yes else conversation._proposals.decline)()
+            if not yes:
+                session.leave()
+
+    @property
+    def _name(self) -> str:
+        """A game keeps the names that it was signed with, so that one screen never shows two."""
+        board = self._session.match
+        games = [board] if board and board.opponent.key == self._peer.key else self.games.open_games
+        return printable(games[0].opponent.name if games else self._peer.name)
+
+    def _meet(self) -> None:
+        session = self._session
+        config = session.config
+        peer = self._peer
+        log("session", "connected")
+        renamed = offence = None
+        if config.is_friend(peer.key):
+            renamed = changed_name(config.home.known_players().get(peer.key), peer)
+            offence = past_offence(self.games.past)
+            config.home.remember(peer.key, peer.name)
+        if session.opponent == peer.key:
+            self._player.notify(LinkChanged("online"))
+            self._tell_route()
+        else:
+            session.opponent = peer.key
+            session.via = self._link.via
+            session.warnings = tuple(filter(None, (offence, renamed)))
+            if session.table_is_free and self._link.their_table:
+                session.wish = Wish()  # We typed their code, so it is their table.
+            self._player.notify(Met(self._name, fingerprint(peer.key), self._link.route, self._link.via))
+        for warning in filter(None, (offence, renamed)):
+            session.tell_once(warning, warning=True)
+
+    def _on_end(self, parted: Declined | None) -> None:
+        session = self._session
+        if parted and session.table_is_free:
+            session.warn(parted.text)
+        elif parted:
+            session.leave(parted)
+        if session.leaving:
+            return
+        left = self.channel.left or parted is not None
+        self._player.notify(LinkChanged("left" if left else "offline"))
+        if session.driver:
+            session.driver.disconnect(left=left)
+            if left:  # each offer lapses
+                session.wish = None
+                session.call_off = None
+        elif session.table_is_free:
+            session.opponent = None
+            session.wish = session.first_wish
+            session.next_game_question.cancel()
+            self._connector.free_seat()
+        elif left:
+            session.leave(ChicagoError(Text("{name} left before the game began.", name=self._peer.name)))
+        if left and (session.match is None or session.match.state in COMPLETE):
+            self._connector.stop_looking()  # If they host again, it is for whoever gets the new invite.
+
+    def _on_state(self, state: Literal["online", "quiet"]) -> None:
+        self._player.notify(LinkChanged(state))
+        if state == "online":
+            self._session.chat.send_kept(self.channel)
+
+    async def _follow_route(self) -> None:
+        await self._link.wait_moved()
+        self._tell_route()
+
+    def _tell_route(self) -> None:
+        link = self._link
+        if link.via and link.via != self._session.via:
+            self._session.via = link.via
+            self._player.notify(RouteChanged(link.route, link.via))
+
+    def _on_protocol_error(self, refusal: Refusal) -> None:
         """No signature proves who is at fault, so the link is dropped and nobody loses the game."""
         log("session", "protocol error:", refusal.text.template)
         text = Text(
             "The program of {name} sent something that makes no sense, and the connection was dropped. {why}",
-            name=self.peer.name,
+            name=self._peer.name,
             why=refusal.text,
         )
-        session, driver = self.session, self.session.driver
+        session = self._session
         session.protocol_errors += 1
-        if driver and driver.match.table.ended:
+        if session.driver and session.driver.match.table.ended:
             session.warn(text)
-            driver.tell_result()
-        elif session.protocol_errors >= session.policy.most_protocol_errors and (
-            driver or not self.config.listening  # with a free seat, somebody else may come
-        ):
+            session.driver.tell_result()
+        elif session.protocol_errors >= session.policy.most_protocol_errors and not session.table_is_free:
             session.leave(Damaged(text))
         else:
             session.warn(text)
-
-
-def _game_of(message: Message) -> str | None:
-    if isinstance(message, Entry):
-        return message.body.game
-    return message.game if isinstance(message, Note) else None
-
-
-def out_of_place() -> Damaged:
-    return Damaged(Text("A message came out of order, or not at all."))
-
-
-@contextmanager
-def in_time() -> Iterator[None]:
-    """For what a program sends without asking its player."""
-    with trio.move_on_after(REPLY_SECONDS) as deadline:
-        yield
-    if deadline.cancelled_caught:
-        raise out_of_place()
-
-
-def new_nonce() -> str:
-    return secrets.token_hex(32)

@@ -154,6 +154,10 @@ class KeptMoveChanged(Struct, frozen=True):
     move: Move | None
 
 
+class BoardCleared(Struct, frozen=True):
+    """The game on the board has been called off. A `Notice` that says so follows."""
+
+
 class RematchOffered(Struct, frozen=True):
     mine: bool
 
@@ -183,6 +187,7 @@ Event = (
     | Ended
     | Decided
     | KeptMoveChanged
+    | BoardCleared
     | RematchOffered
     | Cheated
 )
@@ -194,15 +199,16 @@ Event = (
 class CheckPhrase(Struct, frozen=True):
     """A first contact without an invite: does the friend see the same words?"""
 
-    name: str
-    fingerprint: str
+    #: Both are None for a guest, who learns who the host is only once let in.
+    name: str | None
+    fingerprint: str | None
     phrase: str
     #: The name is known, but with another key.
     new_key: bool
 
 
 class AcceptRules(Struct, frozen=True):
-    """Asked of the guest. A person is asked only about rules that are new to them."""
+    """Asked of whoever answers a proposal. A person is asked only about rules that are new to them."""
 
     name: str
     ruleset: Ruleset
@@ -219,11 +225,10 @@ class AdmitKnown(Struct, frozen=True):
     warnings: tuple[Text, ...]
 
 
-class CarryOn(Struct, frozen=True):
-    """These two have an unfinished game. On a no, they start a new one and that one is kept."""
+class AgreeToCallOff(Struct, frozen=True):
+    """The opponent offers to call off the game. On a no, it goes on."""
 
     name: str
-    game: str
     moves: int
 
 
@@ -231,13 +236,11 @@ class NewGame(Struct, frozen=True):
     """Asked of a person before a deal with the usual rules, if they may not want one."""
 
     name: str
-    #: The game on the board is unfinished, and the opponent does not carry it on. It is kept.
-    instead: bool = False
     #: As in `AcceptRules`.
     warnings: tuple[Text, ...] = ()
 
 
-Question = CheckPhrase | AcceptRules | AdmitKnown | CarryOn | NewGame
+Question = CheckPhrase | AcceptRules | AdmitKnown | AgreeToCallOff | NewGame
 
 
 # Intents: what the player may do at any time.
@@ -263,11 +266,21 @@ class Rematch(Struct, frozen=True):
     """Offer one, or accept theirs. It counts only after `Ended`."""
 
 
+class CallOff(Struct, frozen=True):
+    """Offer to call off the game on the board. The offer lapses at the next move."""
+
+
+class TypedCode(Struct, frozen=True):
+    """At an open table: call this code, invite or address as well. It never reaches the session."""
+
+    line: str
+
+
 class Leave(Struct, frozen=True):
     """End the session. An unfinished game is kept for `resume`."""
 
 
-Intent = Say | Resign | TakeBack | TookHint | Rematch | Leave
+Intent = Say | Resign | TakeBack | TookHint | Rematch | CallOff | TypedCode | Leave
 
 
 class Player(Protocol):

@@ -133,6 +133,11 @@ class Match:
         return self.referee.table
 
     @property
+    def accepted(self) -> bool:
+        """Whether the guest has signed entry 1. Until then it is only an offer."""
+        return len(self.referee.entries) > 1
+
+    @property
     def over(self) -> bool:
         """Whether nothing is left to play, though entries may be left to exchange."""
         summary = self.journal.readable_meta().summary if self.journal.has_gap else None

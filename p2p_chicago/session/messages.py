@@ -7,9 +7,10 @@ from msgspec import Meta
 
 from p2p_chicago.fairplay.encoding import decode_with
 from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Seat, Strict, Tagged
-from p2p_chicago.net.features import Feature
+from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.events import LONGEST_CHAT
+from p2p_chicago.text import Text
 
 MOST_LISTED = 32
 #: No ruleset gives a game of this many entries.
@@ -20,50 +21,68 @@ LineId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$", max_length=32)]
 
 
 class Held(Strict, frozen=True):
-    """A game, and the guest's seat in it. Today's guest may have been that game's host."""
+    """A game, and the sender's seat in it."""
 
     game: Bytes32
     seat: Seat
 
 
 class Greeting(Tagged, frozen=True):
-    """The guest's first message on each link."""
+    """Each side's first message on a link: the games in which it has something left to do."""
 
-    playing: Held | None
-    unfinished: Annotated[tuple[Held, ...], Meta(max_length=MOST_LISTED)]
-
-
-class Resume(Tagged, frozen=True):
-    """The host would carry on with a game. If it `insists`, it will play no other."""
-
-    held: Held
-    insists: bool
-
-
-class Proposal(Tagged, frozen=True):
-    """The host would start a game."""
-
-    ruleset: Ruleset
-
-
-class Answer(Tagged, frozen=True):
-    """The guest's answer to either. The nonce goes into entry 0."""
-
-    yes: bool
-    nonce: Bytes32
+    games: Annotated[tuple[Held, ...], Meta(max_length=MOST_LISTED)]
+    #: Whether the sender is playing the first of them, or asked for it by name.
+    named: bool
 
 
 class Head(Tagged, frozen=True):
-    """The hash of each entry that the sender has stored, in order."""
+    """The hash of each entry that the sender has stored, in order. With none, they have lost the game."""
 
     game: Bytes32
     hashes: Annotated[tuple[Bytes32, ...], Meta(max_length=MOST_ENTRIES)]
 
 
-class Again(Tagged, frozen=True):
-    """The sender wants a rematch of this game."""
+class Busy(Tagged, frozen=True):
+    """In place of a head: the sender holds that game, and cannot open it now."""
 
     game: Bytes32
+
+
+class Off(Tagged, frozen=True):
+    """The sender is willing to call that game off. It is an offer, or the yes to one."""
+
+    game: Bytes32
+
+
+class Keep(Tagged, frozen=True):
+    """The sender will not call that game off."""
+
+    game: Bytes32
+
+
+class Proposal(Tagged, frozen=True):
+    """The sender would start a game, in the host's seat."""
+
+    ruleset: Ruleset
+    #: It names the proposal, and goes into entry 0.
+    nonce: Bytes32
+    #: Whether it is the offer of a table that the receiver has come to.
+    table: bool
+
+
+class Withdraw(Tagged, frozen=True):
+    """The sender's proposal no longer stands."""
+
+
+class Answer(Tagged, frozen=True):
+    """It ends the proposal that it names, and any of the sender's own."""
+
+    proposal: Bytes32
+    yes: bool
+    #: It goes into entry 0.
+    nonce: Bytes32
+    #: The game that the sender has just played, of which this may be the rematch.
+    previous: Bytes32 | None
 
 
 class Chat(Tagged, frozen=True):
@@ -83,12 +102,6 @@ class Receipt(Tagged, frozen=True):
     id: LineId
 
 
-class FriendToken(Tagged, frozen=True, tag="friend"):
-    """The host's word on the secret by which the two find each other again."""
-
-    token: Bytes32
-
-
 class Ping(Tagged, frozen=True):
     """A sign of life. It gets no answer."""
 
@@ -98,30 +111,16 @@ class Bye(Tagged, frozen=True):
 
 
 ChatMessage = Chat | KeptLine | Receipt
-Message = (
-    Greeting
-    | Resume
-    | Proposal
-    | Answer
-    | Head
-    | Entry
-    | Note
-    | Again
-    | ChatMessage
-    | FriendToken
-    | Ping
-    | Bye
-)
-
-#: Each message that release 1.0.0 lacks, and the feature without which it is neither sent nor taken.
-FEATURE_OF: dict[type[Message], Feature] = {
-    KeptLine: "kept-chat",
-    Receipt: "kept-chat",
-    FriendToken: "friend-token",
-}
+GameMessage = Head | Entry | Note | Busy
+ProposalMessage = Proposal | Withdraw | Answer
+Message = Greeting | GameMessage | Off | Keep | ProposalMessage | ChatMessage | Ping | Bye
 
 _MESSAGES: msgspec.json.Decoder[Message] = msgspec.json.Decoder(Message)
 
 
 def read_message(frame: bytes) -> Message:
     return decode_with(_MESSAGES, frame)
+
+
+def out_of_place() -> Damaged:
+    return Damaged(Text("A message came out of order, or not at all."))

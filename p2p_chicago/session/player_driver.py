@@ -16,11 +16,11 @@ from p2p_chicago.session.events import (
     KeptMoveChanged,
     Notice,
     Player,
+    RematchOffered,
     SessionResult,
     Updated,
 )
 from p2p_chicago.session.match import COMPLETE, Entered, Match, MatchEvent, Replaced, State, Stored
-from p2p_chicago.session.rematch import RematchOffers
 from p2p_chicago.storage.history import Score, past_games, score
 from p2p_chicago.text import Text, printable
 
@@ -28,7 +28,6 @@ from p2p_chicago.text import Text, printable
 class PlayerDriver:
     def __init__(self, config: SessionConfig, match: Match, player: Player, nursery: trio.Nursery) -> None:
         self.match = match
-        self.rematch = RematchOffers(match, player)
         self._config = config
         self._player = player
         self._nursery = nursery
@@ -39,6 +38,8 @@ class PlayerDriver:
         #: The outcome that they were last told, and whether the chain had ended by then.
         self._result: tuple[Outcome, bool] | None = None
         self._told_of_cheating = False
+        self._rematch_offers: set[RematchOffered] = set()
+        self._retired = False
         if match.secret_lost and not match.journal.has_gap and not config.policy.plays_alone:
             raise ChicagoError(
                 Text("The secret of this game is lost. Resume it without --bot: you can then only resign.")
@@ -100,7 +101,7 @@ class PlayerDriver:
     def disconnect(self, *, left: bool) -> None:
         self.handle(self.match.disconnect())
         if left:  # each offer lapses
-            self.rematch = RematchOffers(self.match, self._player)
+            self.forget_rematch_offers()
         # After a mere drop the closing entries may yet come, and `_tell_result_later` waits for those.
         if left or self.match.state is State.PLAYING:
             self.tell_result()
@@ -143,9 +144,19 @@ class PlayerDriver:
         if match.seat in resigned_seats(match.referee) and match.state not in COMPLETE:
             self._warn_resignation_not_delivered()
 
-    def close(self) -> None:
+    def tell_rematch_offer(self, *, mine: bool) -> None:
+        offer = RematchOffered(mine)
+        if self.match.table.ended and offer not in self._rematch_offers:
+            self._rematch_offers.add(offer)
+            self._player.notify(offer)
+
+    def forget_rematch_offers(self) -> None:
+        self._rematch_offers.clear()
+
+    def retire(self) -> None:
+        """The match has left the board, so nothing more is asked or told of it."""
         self.stop_asking()
-        self.match.close()
+        self._retired = True
 
     def _show(self) -> None:
         match, table = self.match, self.match.table
@@ -242,7 +253,8 @@ class PlayerDriver:
 
     async def _tell_result_later(self) -> None:
         await trio.sleep(self._config.policy.patience)
-        self.tell_result()
+        if not self._retired:
+            self.tell_result()
 
 
 def _dealt(match: Match) -> bool:

@@ -1,12 +1,25 @@
 """One session: from the first link until the player leaves. It owns the tasks, and decides nothing."""
 
-from p2p_chicago.net.link import Connector
-from p2p_chicago.net.tasks import background
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.net.link import Connector, Link
+from p2p_chicago.net.tasks import background, closed_on_error
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.context import SessionContext
-from p2p_chicago.session.events import Leave, Player, Rematch, Resign, Say, SessionResult, TakeBack, TookHint
+from p2p_chicago.session.context import SessionContext, Wish
+from p2p_chicago.session.conversation import Conversation
+from p2p_chicago.session.events import (
+    CallOff,
+    Leave,
+    Notice,
+    Player,
+    Rematch,
+    Resign,
+    Say,
+    SessionResult,
+    TakeBack,
+    TookHint,
+)
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.reconnect import keep_connected
+from p2p_chicago.text import Text
 
 
 async def run_session(
@@ -18,42 +31,89 @@ async def run_session(
         try:
             return await _run(session, connector, match)
         finally:
-            if in_hand := session.driver or match:
+            if session.driver:
+                session.driver.retire()
+            if in_hand := session.match or match:
                 in_hand.close()
 
 
 async def _run(session: SessionContext, connector: Connector, match: Match | None) -> SessionResult:
-    if match:
+    if match and not match.accepted:  # It is only an offer, which the opponent lists if they took it.
+        session.wish = Wish(match.table.offer.ruleset, session.config.table)
+        match.close()
+    elif match:
         driver = session.adopt(match)
         if session.policy.plays_alone and session.policy.remote:
             driver.start()
-    session.nursery.start_soon(keep_connected, session, connector)
+    session.nursery.start_soon(_keep_connected, session, connector)
     with session.player.until_leaving():
         await _serve_intents(session)
-    if session.channel:
-        await session.channel.say_goodbye()
+    if session.conversation:
+        await session.conversation.channel.say_goodbye()
     result = session.driver.conclude() if session.driver else SessionResult("unfinished", None)
     if session.error:
         raise session.error
     return result
 
 
+async def _keep_connected(session: SessionContext, connector: Connector) -> None:
+    """A new link takes the place of the one before, which may be half open."""
+    conversation: Conversation | None = None
+    with session.player.until_leaving():
+        while True:
+            link = await _next_link(session, connector)
+            async with closed_on_error(link):  # until a conversation owns it
+                if conversation:
+                    conversation.channel.hang_up()
+                    await conversation.over.wait()
+                conversation = Conversation(session, connector, link)
+            # It runs in the session's nursery, so that it outlives this loop and can carry a goodbye.
+            session.nursery.start_soon(conversation.run)
+
+
+async def _next_link(session: SessionContext, connector: Connector) -> Link:
+    while True:
+        try:
+            return await connector.next_link()
+        except ChicagoError as error:
+            if not session.stays_at_the_board:
+                raise
+            session.warn(error.text)
+
+
 async def _serve_intents(session: SessionContext) -> None:
     while not session.leaving:
         intent = await session.player.next_intent()
-        driver, channel = session.driver, session.channel
+        driver = session.driver
+        conversation = session.conversation
         match intent:
             case Say(text):
+                channel = conversation.channel if conversation else None
                 session.chat.say(text, channel, driver.match.opponent.key if driver else None)
             case Resign() if driver and not session.leaving:
-                driver.resign(linked=channel is not None)
+                driver.resign(linked=conversation is not None)
             case TakeBack() if driver and not session.leaving:
                 driver.take_back()
             case TookHint() if driver:
                 driver.match.journal.update_meta(hinted=True)
-            case Rematch() if driver:
-                driver.rematch.offer()
-                if channel and driver.match.connected:
-                    driver.rematch.send_if_due(channel)
+            case Rematch() if driver and driver.match.table.ended:
+                session.wish = Wish(driver.match.table.offer.ruleset)
+                driver.tell_rematch_offer(mine=True)
+            case CallOff() if driver and not driver.match.over:
+                _offer_to_call_off(session, driver.match)
             case Leave():
                 session.leave()
+        if conversation:
+            conversation.advance()
+
+
+def _offer_to_call_off(session: SessionContext, match: Match) -> None:
+    session.call_off = match.game, len(match.referee.entries)
+    if session.conversation is None:
+        text = Text(
+            "{name} is asked when they are back, if you are still here. To have them asked whenever you next "
+            "meet, leave and drop the game (chicago games --drop {game}).",
+            name=match.opponent.name,
+            game=match.game[:8],
+        )
+        session.player.notify(Notice(text))

@@ -1,154 +1,270 @@
-"""The games that we already share with one opponent, and what they say of that opponent."""
+"""The games that one link carries, and which of them the two players are in.
 
-from collections.abc import Collection
+Each side lists the games in which it has something left to do. Every game that either lists is opened and
+merged, all at once: their messages name the game, so none waits for another. A side that has lost a game is
+sent it whole. Both then rank the games in one order, and the first that is open goes on the board. The others
+only take in records, so a resignation that was made offline or a closing entry arrives without the player's
+help.
+"""
 
-from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.records import OTHER
-from p2p_chicago.net.link import Peer
-from p2p_chicago.rules import Ruleset
-from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import CarryOn, Notice, Player, Question
-from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import MOST_LISTED, Greeting, Held
-from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.game_meta import OwnOutcome
-from p2p_chicago.storage.history import PastGame, last_rules, past_games
-from p2p_chicago.storage.journal import SeatTaken
-from p2p_chicago.text import Text, printable
+from collections.abc import Callable
+from contextlib import suppress
+
+from p2p_chicago.fairplay.encoding import encode
+from p2p_chicago.fairplay.outcome import Outcome
+from p2p_chicago.fairplay.records import OTHER, Entry, Note, Seat
+from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.refusals import Damaged
+from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.context import Declined, SessionContext
+from p2p_chicago.session.events import Notice
+from p2p_chicago.session.match import Entered, Match, State
+from p2p_chicago.session.messages import (
+    MOST_ENTRIES,
+    MOST_LISTED,
+    Busy,
+    GameMessage,
+    Greeting,
+    Head,
+    Held,
+    out_of_place,
+)
+from p2p_chicago.session.reminders import changed_outcome
+from p2p_chicago.storage.disk import DamagedJournal, StorageError
+from p2p_chicago.storage.history import PastGame, games_with
+from p2p_chicago.storage.journal import Journal, SeatTaken
+from p2p_chicago.text import Text
+
+
+class _LostGame:
+    """What the opponent has sent so far of a game that we lack."""
+
+    def __init__(self, seat: Seat) -> None:
+        self.seat = seat
+        self.head: Head | None = None
+        self.records: list[Entry | Note] = []
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [record for record in self.records if isinstance(record, Entry)]
+
+    @property
+    def has_come(self) -> bool:
+        return self.head is not None and len(self.entries) >= max(len(self.head.hashes), 2)
 
 
 class SharedGames:
-    """It lasts through every link with that opponent, so that nothing is asked or told twice."""
+    def __init__(self, session: SessionContext, channel: MessageChannel) -> None:
+        self._session = session
+        self._config = session.config
+        self._channel = channel
+        self._key = channel.peer.key
+        #: Every game that we hold with this key, the latest first.
+        self.past = games_with(self._config.home, self._key)
+        #: In the order that both sides share, once the opponent's greeting has come.
+        self.matches: dict[str, Match] = {}
+        #: The games that we are willing to call off, which are not open unless the opponent objects.
+        self.dropped: set[str] = set()
+        self.greeted = False
+        #: Called for each game just before its head is sent.
+        self.before_head: Callable[[Match], None] = lambda match: None
+        self._lost: dict[str, _LostGame] = {}
+        #: The games that one of us cannot open now. Their messages are passed over.
+        self._set_aside: set[str] = set()
+        self._order: list[str] = []
 
-    def __init__(self, config: SessionConfig, peer: Peer, player: Player) -> None:
-        self.peer, self._config, self._player = peer, config, player
-        self._known_as = config.home.known_players().get(peer.key)
-        self._games: list[PastGame] | None = None
-        self._turned_down: set[str] = set()
-        self._told: set[Text] = set()
-        self._new_game_refused = False
+    def carries(self, match: Match) -> bool:
+        return self.matches.get(match.game) is match
 
-    def meet_again(self, config: SessionConfig, peer: Peer) -> None:
-        self._config, self.peer = config, peer
-        self.look_again()
+    def is_open(self, match: Match) -> bool:
+        """A game counts from entry 1, until it is over or called off."""
+        playing = match.state is State.PLAYING and not match.over
+        return playing and match.accepted and match.game not in self.dropped
 
-    def look_again(self) -> None:
-        self._games = None
+    @property
+    def open_games(self) -> list[Match]:
+        matches = (self.matches.get(game) for game in self._order)
+        return [match for match in matches if match and self.is_open(match)]
 
-    def held(self, game: Match | PastGame) -> Held:
-        """A game as the messages name it: by the seat of whoever dialled today."""
-        journal = game.journal
-        return Held(journal.game, OTHER[journal.seat] if self._config.listening else journal.seat)
+    @property
+    def settled(self) -> bool:
+        """Whether we know of each game if it is open: the opponent's word on each has come."""
+        heard = (match.connected and match.accepted for match in self.matches.values())
+        return self.greeted and not self._lost and all(heard)
 
-    def unfinished(self) -> tuple[Held, ...]:
-        return tuple(self.held(past) for past in self._all() if past.resumable)[:MOST_LISTED]
+    @property
+    def closing(self) -> bool:
+        """Whether a game that is over still has entries to be exchanged."""
+        done = State.FINISHED, State.CHEATED
+        return any(match.over and match.state not in done for match in self.matches.values())
 
-    def likeliest(self, greeting: Greeting) -> Held | None:
-        """A game that both hold and either has yet to finish."""
-        ours = self._playable()
-        theirs = sorted(greeting.unfinished, key=lambda held: held != greeting.playing)
-        # The dialler may have finished or dropped a game that is still open here, and so not list it.
-        # One in which nothing has happened is not worth asking the player about.
-        unclosed = [
-            held
-            for held, past in ours.items()
-            if past.resumable
-            and (past.summary.moves or past.summary.result != "unfinished" or past.summary.outcome)
-        ]
-        return next((held for held in (*theirs, *unclosed) if held in ours), None)
+    def greet(self) -> None:
+        """Practice and the computer have no rule of one open game, so only the board's is listed."""
+        board = self._session.match
+        games = [Held(board.game, board.seat)] if board else []
+        if self._config.is_friend(self._key):
+            left = (past for past in self.past if past.resumable and past.summary.accepted)
+            games += [held for past in left if (held := Held(past.id, past.journal.seat)) not in games]
+        self._greeting = Greeting(tuple(games[:MOST_LISTED]), named=bool(board and self._session.named))
+        self._order = [held.game for held in self._greeting.games]
+        self._channel.send(self._greeting)
+        for held in self._greeting.games:
+            self._take_up(held)
 
-    def turn_down(self, game: str) -> None:
-        """It is not offered again in this session, nor counted as left unfinished."""
-        self._turned_down.add(game)
+    def hear_greeting(self, theirs: Greeting) -> None:
+        if self.greeted:
+            raise out_of_place()
+        self.greeted = True
+        sides = [(self._config.identity.key, self._greeting), (self._key, theirs)]
+        greetings = [greeting for _, greeting in sorted(sides, key=lambda side: (side[0], encode(side[1])))]
+        named = [held for greeting in greetings if greeting.named for held in greeting.games[:1]]
+        ranked = [*named, *(held for greeting in greetings for held in greeting.games)]
+        self._order = list(dict.fromkeys(held.game for held in ranked))
+        for held in theirs.games:
+            if held in self._greeting.games:
+                raise out_of_place()  # We cannot both hold that seat.
+            if not self._knows(held.game):
+                self._take_up(Held(held.game, OTHER[held.seat]))
+        self._drop_unanswered_offers()
 
-    async def confirm_new_game(self, question: Question, *, redialled: bool) -> bool:
-        """A dialler with a game on its board calls again after a no. That no then still holds."""
-        if redialled and self._new_game_refused:
-            return False
-        self._new_game_refused = not await self._player.confirm(question)
-        return not self._new_game_refused
+    def add(self, match: Match) -> None:
+        """A new game, which the link has just agreed on."""
+        self.matches[match.game] = match
+        self._order.append(match.game)
+        match.start(self._channel)
 
-    def last_rules(self) -> Ruleset:
-        return last_rules(self._all())
+    def expects(self, message: GameMessage) -> bool:
+        return self._knows(_game_of(message))
 
-    async def take_up(self, held: Held) -> Match | None:
-        """Open that game, if we have it and the player wants it. One that is over needs no asking."""
-        past = self._playable().get(held)
-        if past is None:
-            return None
-        summary, question = past.summary, CarryOn(printable(self.peer.name), past.id, past.summary.moves)
-        resigned = summary.outcome is not None and summary.outcome.by == "resignation"
-        if summary.result == "unfinished" and not resigned and not await self._player.confirm(question):
-            self.turn_down(past.id)
-            return None
-        try:
-            return Match.resume(past.journal, self._config.identity)
-        except StorageError as error:  # a fault of our own disk is no reason to turn the opponent away
-            self._player.notify(Notice(error.text, warning=not isinstance(error, SeatTaken)))
-            return None
+    def receive(self, message: GameMessage) -> None:
+        game = _game_of(message)
+        if not self._knows(game):
+            if isinstance(message, Entry | Note):
+                raise out_of_place()
+        elif isinstance(message, Busy):
+            self._on_busy(game)
+        elif game in self._lost:
+            self._collect(game, message)
+        elif match := self.matches.get(game):
+            self._deliver(match, message)
 
-    def warn(self, offered: Collection[Held] = ()) -> tuple[Text, ...]:
-        """Tell what a player should know before dealing with this key again, and return it.
+    def close(self) -> None:
+        """The link is over. The board's game outlasts it."""
+        for match in self.matches.values():
+            if match is not self._session.match:
+                match.close()
+        self.matches = {}
 
-        `offered` are the games that the opponent has come to carry on.
-        """
-        if not self._config.is_friend(self.peer.key):
-            return ()
-        warnings = tuple(filter(None, (self._past_offence(), self._walk_outs(offered), self._changed_name())))
-        for warning in warnings:
-            if warning not in self._told:
-                self._told.add(warning)
-                self._player.notify(Notice(warning, warning=True))
-        return warnings
+    def _knows(self, game: str) -> bool:
+        return game in self.matches or game in self._lost or game in self._set_aside
 
-    def _past_offence(self) -> Text | None:
-        for past in self._all():
-            if past.summary.outcome == OwnOutcome("you", "forfeit"):
-                return Text(
-                    "Your opponent's key, {fingerprint}, cheated against you in the {seat}'s seat. "
-                    "The proof: chicago verify {game}",
-                    fingerprint=fingerprint(self.peer.key),
-                    seat=Text("guest") if past.journal.seat == "host" else Text("host"),
-                    game=past.id[:8],
-                )
-        return None
-
-    def _walk_outs(self, offered: Collection[Held]) -> Text | None:
-        """A cheat could leave each bad deal. Nothing shows who left or why, so the sentence blames nobody."""
-        left = [
-            past
-            for past in self._all()
-            if past.resumable
-            and past.summary.accepted
-            and past.summary.outcome is None
-            and past.id not in self._turned_down
-            and self.held(past) not in offered
-        ]
-        if len(left) < 2:
-            return None
-        return Text(
-            "You and {name} have {count} games that were dealt and not finished.",
-            name=self.peer.name,
-            count=len(left),
+    def _take_up(self, held: Held) -> None:
+        """Open that seat of ours and send its head, or else say that we cannot."""
+        board = self._session.match
+        past = next(
+            (past for past in self.past if (past.id, past.journal.seat) == (held.game, held.seat)), None
         )
+        try:
+            if board and (board.game, board.seat) == (held.game, held.seat):
+                self._connect(board)
+            elif past:
+                self._connect(Match.resume(past.journal, self._config.identity))
+            else:
+                self._ask_for(held)
+        except DamagedJournal:
+            self._ask_for(held)
+        except StorageError as error:
+            if board and board.game == held.game:
+                raise
+            self._set_aside.add(held.game)
+            self._channel.send(Busy(held.game))
+            self._on_own_trouble(error, past)
 
-    def _changed_name(self) -> Text | None:
-        names = (self._known_as, *(past.summary.opponent for past in self._all()[:1]))
-        if old := next((name for name in names if name not in (None, self.peer.name)), None):
-            return Text(
-                'You knew this player as "{old}". They are now "{name}".', old=old, name=self.peer.name
+    def _connect(self, match: Match) -> None:
+        self.matches[match.game] = match
+        if match.state is State.CHEATED or match.journal.readable_meta().dropped:
+            self.dropped.add(match.game)
+        self.before_head(match)
+        match.connect(self._channel)
+
+    def _ask_for(self, held: Held) -> None:
+        self._lost[held.game] = _LostGame(held.seat)
+        self._channel.send(Head(held.game, ()))
+
+    def _on_own_trouble(self, error: StorageError, past: PastGame | None) -> None:
+        """A fault of our own disk is told, and is no reason to turn the opponent away."""
+        if not isinstance(error, SeatTaken):
+            self._session.tell_once(error.text, warning=True)
+        elif past and past.unfinished and past.summary.accepted and not self._config.yes:
+            raise Declined(error.text)
+
+    def _on_busy(self, game: str) -> None:
+        """With `--yes` on both sides, bots may play several games at once."""
+        match = self.matches.get(game)
+        if match and self.is_open(match) and (match is self._session.match or not self._config.yes):
+            raise Declined(
+                Text(
+                    "{name} cannot play your game {game} here: it is open in another of their terminals, "
+                    "or one of their files is damaged.",
+                    name=self._channel.peer.name,
+                    game=game[:8],
+                )
             )
-        return None
+        self._set_aside.add(game)
+        self._lost.pop(game, None)
+        if (match := self.matches.pop(game, None)) and match is not self._session.match:
+            match.close()
 
-    def _playable(self) -> dict[Held, PastGame]:
-        return {
-            self.held(past): past
-            for past in self._all()
-            if not past.dropped and past.summary.result != "cheated" and past.id not in self._turned_down
-        }
+    def _deliver(self, match: Match, *messages: Head | Entry | Note) -> None:
+        session = self._session
+        was_cheated = match.state is State.CHEATED
+        outcome_before = match.outcome
+        events = [event for message in messages for event in match.receive(message)]
+        if not was_cheated and Entered(State.CHEATED) in events:
+            session.adopt(match).start()
+            session.leave()
+        elif session.driver and session.driver.match is match:
+            session.driver.handle(events)
+        elif match.over and _winner(match.outcome) != _winner(outcome_before):
+            session.player.notify(Notice(changed_outcome(match), warning=True))
 
-    def _all(self) -> list[PastGame]:
-        if self._games is None:
-            games = past_games(self._config.home)
-            self._games = [past for past in games if past.summary.opponent_key == self.peer.key]
-        return self._games
+    def _collect(self, game: str, message: Head | Entry | Note) -> None:
+        """Nothing is stored before both of us are seen to have signed the game."""
+        lost = self._lost[game]
+        if isinstance(message, Head):
+            lost.head = lost.head or message
+        else:
+            lost.records.append(message)
+        if len(lost.records) > MOST_ENTRIES:
+            raise out_of_place()
+        if lost.head and lost.has_come:
+            first, accept, *_ = lost.entries
+            self._check_signed_by_both(game, lost.seat, first, accept)
+            del self._lost[game]
+            match = Match.resume(Journal(self._config.home, game, lost.seat), self._config.identity, first)
+            self._connect(match)
+            self._deliver(match, lost.head, *lost.records)
+
+    def _check_signed_by_both(self, game: str, seat: Seat, first: Entry, accept: Entry) -> None:
+        referee = Referee(first)
+        referee.take(accept)
+        keys = [referee.table.offer.party(each).key for each in (seat, OTHER[seat])]
+        if referee.table.game != game or keys != [self._config.identity.key, self._key]:
+            raise Damaged(Text("It sent a game that is not between the two of you."))
+
+    def _drop_unanswered_offers(self) -> None:
+        """They are put out of sight. Their secrets stay, since the opponent could still sign entry 1."""
+        for past in self.past if self._config.is_friend(self._key) else ():
+            if past.resumable and not past.summary.accepted and not self._knows(past.id):
+                with suppress(StorageError):  # another terminal may be making that offer just now
+                    past.journal.drop(past.when)
+
+
+def _winner(outcome: Outcome | None) -> str | None:
+    return (outcome.seat or "nobody") if outcome else None
+
+
+def _game_of(message: GameMessage) -> str:
+    if isinstance(message, Entry):
+        return message.body.game or Referee(message).table.game
+    return message.game

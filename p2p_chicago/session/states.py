@@ -9,6 +9,7 @@ import trio
 from p2p_chicago.log import log
 from p2p_chicago.session.events import (
     Began,
+    BoardCleared,
     Cheated,
     Decided,
     Ended,
@@ -29,6 +30,7 @@ class Step(Enum):
     DEALT = auto()
     #: Nothing is left to play: an ending, a resignation or an offence.
     OVER = auto()
+    CALLED_OFF = auto()
     LEAVE = auto()
 
 
@@ -38,7 +40,7 @@ WAITING, NEGOTIATING, PLAYING, AWAY, RESULT, LEAVING = SessionState
 STEPS: dict[SessionState, dict[Step, SessionState]] = {
     WAITING: {Step.LINKED: NEGOTIATING, Step.DEALT: AWAY, Step.OVER: RESULT, Step.LEAVE: LEAVING},
     NEGOTIATING: {Step.UNLINKED: WAITING, Step.DEALT: PLAYING, Step.OVER: RESULT, Step.LEAVE: LEAVING},
-    PLAYING: {Step.UNLINKED: AWAY, Step.OVER: RESULT, Step.LEAVE: LEAVING},
+    PLAYING: {Step.UNLINKED: AWAY, Step.CALLED_OFF: NEGOTIATING, Step.OVER: RESULT, Step.LEAVE: LEAVING},
     AWAY: {Step.LINKED: PLAYING, Step.OVER: RESULT, Step.LEAVE: LEAVING},
     RESULT: {Step.DEALT: PLAYING, Step.LEAVE: LEAVING},
     LEAVING: {},
@@ -53,6 +55,8 @@ def step_of(event: Event) -> Step | None:
             return Step.UNLINKED
         case Began():
             return Step.DEALT
+        case BoardCleared():
+            return Step.CALLED_OFF
         case Ended() | Cheated():
             return Step.OVER
         case Decided() if event.outcome.by == "resignation":
@@ -70,7 +74,9 @@ class TrackedPlayer:
     """A player, and the state of their session. Each event takes its step, so the two cannot disagree."""
 
     def __init__(self, player: Player) -> None:
-        self.choose, self.confirm, self.next_intent = player.choose, player.confirm, player.next_intent
+        self.choose = player.choose
+        self.confirm = player.confirm
+        self.next_intent = player.next_intent
         self._notify = player.notify
         self.state = WAITING
         self.link: LinkState = "away"

@@ -34,7 +34,7 @@ def known_friends(home: Home) -> list[Friend]:
     names = home.known_players()
     games: dict[str, list[PastGame]] = {key: [] for key in names}
     for game in past_games(home):
-        if game.summary.opponent_key in games:
+        if game.summary.opponent_key in games and not game.never_began:
             games[game.summary.opponent_key].append(game)
     friends = [Friend(key, name, tuple(games[key])) for key, name in names.items()]
     return sorted(friends, key=lambda friend: friend.games[0].when if friend.games else 0, reverse=True)

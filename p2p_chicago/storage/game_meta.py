@@ -75,12 +75,24 @@ def _mark_becomes_records(fields: Fields) -> Fields:
     return fields
 
 
+def _dropped_stays_open(fields: Fields) -> Fields:
+    """Version 3 gave a dropped game a summary, which would keep it from being played on after a no."""
+    match fields:
+        case {"dropped": True, "summary": {"result": "unfinished"}}:
+            del fields["summary"]
+    return fields
+
+
 class GameMeta(Document, frozen=True):
     """`resume_info` while there is something left to do; then `summary`, for good."""
 
     remedy = Text("Delete it: the game is kept, and is offered when you next host or join each other.")
     secret = True
-    migrations = (_name_the_outcome, only_adds_fields, _mark_becomes_records)
+    migrations = (
+        _name_the_outcome,
+        only_adds_fields,
+        lambda fields: _dropped_stays_open(_mark_becomes_records(fields)),
+    )
     resume_info: ResumeInfo | None = None
     summary: Summary | None = None
     #: The transcript's SHA-256 when the summary was written, so that later damage is cheap to notice.
@@ -88,7 +100,7 @@ class GameMeta(Document, frozen=True):
     #: Seconds since 1970. Version 1 had only the transcript's own date, which copying changes.
     last_played: float | None = None
     kept_move: KeptMove | None = field(default=None, name="chosen")
-    #: Put away by `games --drop`.
+    #: Whether we are willing to call it off. It is called off once the opponent is too.
     dropped: bool = False
     #: What the migration found of the game. It is merged into the journal when that is next opened.
     records: tuple[Entry | Note, ...] = ()

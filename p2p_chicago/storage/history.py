@@ -58,6 +58,11 @@ class PastGame(Struct, frozen=True):
         return self.resumable and self.summary.turn is not None
 
     @property
+    def never_began(self) -> bool:
+        """Whether it is an offer that the opponent did not take. Lists leave it out."""
+        return self.dropped and not self.summary.accepted
+
+    @property
     def left_to_do(self) -> bool:
         """Also true of a damaged journal, which is there to be mended or dropped."""
         return self.resumable or (self.summary.result == "damaged" and not self.dropped)
@@ -120,9 +125,7 @@ def past_games(home: Home) -> list[PastGame]:
             or stem in conflicts
         ):
             row = _look_at(journal, stamp, meta, row)
-        if f"{stem}.secret" in files and (
-            row.summary.closed or row.summary.result == "cheated" or row.dropped
-        ):
+        if f"{stem}.secret" in files and (row.summary.closed or row.summary.result == "cheated"):
             _forget_leftover_secret(journal)
         rows[transcript] = row
         games.append(PastGame(journal, row.when, row.summary, row.resumable, row.dropped, row.hinted))
@@ -144,10 +147,9 @@ def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _
             summary = summarise(journal.replay(), journal.seat)
         except StorageError:
             summary, meta_stamp = summary or _DAMAGED, None
-    elif summary.result == "unfinished":  # dropped, perhaps by a release that judged it otherwise
-        with suppress(StorageError):
-            summary = replace(summary, outcome=summarise(journal.replay(), journal.seat).outcome)
-    resumable = meta.summary is None and summary.result not in ("cheated", "damaged")
+    if meta.dropped:
+        summary = replace(summary, turn=None)
+    resumable = meta.summary is None and not meta.dropped and summary.result not in ("cheated", "damaged")
     if meta.summary and meta.summary.closed and not meta.dropped:
         with suppress(StorageError):  # the opponent can hand back what both files have lost
             resumable = journal.needs_the_opponent()
@@ -163,6 +165,10 @@ def _forget_leftover_secret(journal: Journal) -> None:
     with suppress(StorageError):
         journal.sync()
         journal.forget_secret()
+
+
+def games_with(home: Home, key: str) -> list[PastGame]:
+    return [game for game in past_games(home) if game.summary.opponent_key == key]
 
 
 def find_game(home: Home, start: str) -> list[PastGame]:

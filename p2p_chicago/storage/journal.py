@@ -230,13 +230,13 @@ class Journal:
             done = {"summary": summary, "resume_info": None, "kept_move": None, "last_played": time.time()}
             self._save(self._meta, replace(meta, digest=self._digest(), **done | changes))
 
-    def discard(self) -> None:
-        """For an offer that never became a game."""
-        self._forget_files()
-        with explained(self.path):
-            for path in (*self._copies, self._secret, self._meta):
-                self._disk.remove(path)
-            self._disk.sync_folder(self.path.parent)
+    def drop(self, last_played: float) -> None:
+        """For a game that is not open in any terminal. It keeps its place in the list."""
+        self.lock()
+        try:
+            self.update_meta(dropped=True, kept_move=None, last_played=last_played)
+        finally:
+            self.unlock()
 
     def _digest(self) -> str:
         return hashlib.sha256(self.data() or b"").hexdigest()

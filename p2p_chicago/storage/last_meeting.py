@@ -1,20 +1,25 @@
-"""`friends/KEY.json`: the token shared with one friend, and the routes by which you last met."""
+"""`friends/KEY.json`: the ways by which you have met one friend."""
 
 from pathlib import Path
 
-from p2p_chicago.fairplay.records import Bytes32
 from p2p_chicago.storage.disk import explained
-from p2p_chicago.storage.documents import Document, load, save
+from p2p_chicago.storage.documents import Document, Fields, load, save
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
 
+def _list_the_ways(fields: Fields) -> Fields:
+    """Version 1 held one way, and a token that the pair secret makes needless."""
+    return {"ways": [fields.get("resume_info")]}
+
+
 class LastMeeting(Document, frozen=True):
     remedy = Text("Delete it: it is made again when you next host or join each other.")
     secret = True
-    token: Bytes32
-    resume_info: ResumeInfo
+    migrations = (_list_the_ways,)
+    #: That of the last meeting, then the latest in which we had the other role.
+    ways: tuple[ResumeInfo, ...]
 
     def __repr__(self) -> str:
         return "LastMeeting(<secret>)"
@@ -24,8 +29,14 @@ def load_meeting(home: Home, key: str) -> LastMeeting | None:
     return load(home.disk, _path(home, key), LastMeeting)
 
 
-def save_meeting(home: Home, key: str, meeting: LastMeeting) -> None:
-    if load_meeting(home, key) != meeting:
+def remember_ways(home: Home, key: str, ways: list[ResumeInfo]) -> None:
+    """They come before those that are stored, and replace any of the same role."""
+    before = load_meeting(home, key)
+    latest: dict[str, ResumeInfo] = {}
+    for way in (*ways, *(before.ways if before else ())):
+        latest.setdefault(way.command, way)
+    meeting = LastMeeting(ways=tuple(latest.values()))
+    if meeting != before:
         with home.locked():
             save(home.disk, _path(home, key), meeting)
 

@@ -200,6 +200,15 @@ COMMANDS = {
         keys=("+",),
         in_exercises=False,
     ),
+    "calloff": Command(
+        Word("typed command", "calloff"),
+        Text("Offer to call this game off. It takes both of you, and counts in no score."),
+        lambda now: now.session.playing,
+        label=Text("Call off"),
+        detail=Text("an offer: it takes both of you"),
+        in_exercises=False,
+        against_computer=False,
+    ),
     "resign": Command(
         Word("typed command", "resign"),
         Text("Give up this game."),

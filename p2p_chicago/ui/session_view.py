@@ -12,6 +12,7 @@ from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import Move, Son, View
 from p2p_chicago.session.events import (
     Began,
+    BoardCleared,
     Cheated,
     Decided,
     Ended,
@@ -162,6 +163,12 @@ class SessionView:
                 if move is None:
                     return plainly(_("Your move is taken back."))
                 return plainly(_("Your move is kept, and is played when {name} is back.", name=self.opponent))
+            case BoardCleared():
+                self.began = None
+                self.view = None
+                self.decided = None
+                self.kept_move = None
+                return []
             case RematchOffered(mine):
                 self.offers.add("you" if mine else "opponent")
                 name = self.perspective.names[self.perspective.near if mine else self.perspective.far]
@@ -206,7 +213,7 @@ class SessionView:
         self.ended = None
         self.decided = None
         self.offers = set()
-        self.opponent = self.opponent or self.perspective.names[self.perspective.far]
+        self.opponent = began.names[self.perspective.far]
         names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}
         if began.resumed:
             away = [self.tell_link()] if self.link == "away" else []

@@ -3,10 +3,11 @@
 import shlex
 
 import pytest
+from msgspec.structs import replace
 
 from p2p_chicago.app.join import join_instead, routes_in
 from p2p_chicago.app.requests import MeetRequest, ResumeRequest
-from p2p_chicago.app.routes import choose_again, choose_routes, from_store, to_store
+from p2p_chicago.app.routes import choose_routes, from_store, to_store, ways_again
 from p2p_chicago.cli import arguments
 from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.errors import BadInput
@@ -18,7 +19,7 @@ from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.last_meeting import LastMeeting, save_meeting
+from p2p_chicago.storage.last_meeting import remember_ways
 from p2p_chicago.storage.settings import Settings
 from p2p_chicago.ui.session_view import join_line
 from tests.pair import Pair, entries
@@ -41,7 +42,7 @@ COMMANDS = {
     "again as the host": (Routes(), from_store(HOSTED)),
     "again as the guest": (Routes(), from_store(JOINED)),
     "again at a new address": (Routes(address="localhost:1"), from_store(HOSTED)),
-    "again with nothing stored": (Routes(), from_store(None)),
+    "again with nothing stored": (Routes(), Routes()),
 }
 
 
@@ -75,20 +76,30 @@ def test_a_flag_outranks_a_privacy_setting(command):
     ("flag", "setting", "wanted"), [(None, None, "http://old"), (None, PROXY, PROXY), ("", PROXY, "")]
 )
 def test_two_ways_to_a_friend_take_one_proxy_and_the_setting_outranks_an_old_one(flag, setting, wanted):
-    before = [Routes(), Routes(address="localhost:1", proxy="http://old")]
-    ways = choose_again(Routes(proxy=flag), Settings(proxy=setting), before)
+    stored = [
+        to_store(Routes(address=address, proxy="http://old"), Settings()) for address in (None, "localhost:1")
+    ]
+    ways = ways_again(Routes(proxy=flag), Settings(proxy=setting), stored)
     assert [routes.proxy for routes in ways] == [wanted, wanted]
 
 
-@pytest.mark.parametrize("wait", ["meet", "resume", "resume with no token"])
+@pytest.mark.parametrize("hidden", [{"proxy": PROXY}, {"direct": False}])
+@pytest.mark.parametrize("which", [0, 1], ids=["the last meeting", "an earlier one"])
+def test_an_earlier_way_is_not_taken_if_only_one_of_the_two_hid_our_address(hidden, which):
+    ways = [Routes(), Routes(address="localhost:1")]
+    ways[which] = replace(ways[which], **hidden)
+    assert len(ways_again(Routes(), Settings(), [to_store(way, Settings()) for way in ways])) == 1
+
+
+@pytest.mark.parametrize("wait", ["meet", "resume", "resume with no friend's file"])
 def test_what_hid_our_address_during_a_wait_hides_it_for_a_code_typed_there(tmp_path, wait):
     home, pair = Home(tmp_path), Pair().play(entries(6))
-    hidden = to_store(Routes(address="localhost:1", proxy=PROXY, direct=False))
+    hidden = to_store(Routes(address="localhost:1", proxy=PROXY, direct=False), Settings())
     journal, key = store(home, pair), pair.identities["guest"].key
-    if wait == "resume with no token":
+    if wait == "resume with no friend's file":
         journal.update_meta(resume_info=hidden)
     else:
-        save_meeting(home, key, LastMeeting(token="ab" * 32, resume_info=hidden))
+        remember_ways(home, key, [hidden])
     request = MeetRequest(friend=Friend(key, "Tom", ())) if wait == "meet" else ResumeRequest()
     joining = join_instead(request, home, None if wait == "meet" else journal.game, CODE)
     assert joining.routes == Routes(address=CODE, proxy=PROXY, direct=False)
@@ -107,15 +118,16 @@ def test_other_settings_do_not_move_a_table_that_the_opponent_must_find_again():
 
 
 @pytest.mark.parametrize("info", [HOSTED, JOINED], ids=lambda info: info.command)
-def test_routes_are_stored_as_earlier_releases_stored_them(info):
-    assert to_store(choose_routes(Routes(), Settings(), from_store(info))) == info
+def test_routes_are_stored_again_whole_but_for_the_invites_token(info):
+    stored = to_store(choose_routes(Routes(), Settings(), from_store(info)), Settings())
+    assert stored.options == {name: value for name, value in info.options.items() if name != "token"}
 
 
 def test_only_the_flag_no_direct_is_kept_with_a_guests_game():
     by_flag = choose_routes(Routes(address=CODE, direct=False), Settings())
     by_setting = choose_routes(Routes(address=CODE), Settings(direct=False))
-    assert from_store(to_store(by_flag)).relay_only
-    assert not from_store(to_store(by_setting)).relay_only
+    assert from_store(to_store(by_flag, Settings())).relay_only
+    assert not from_store(to_store(by_setting, Settings(direct=False))).relay_only
 
 
 def test_damaged_routes_are_named_without_their_secrets():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.storage.friends import Friend, find_friend
 from p2p_chicago.storage.home import Home
 from tests.cli.command import chicago
@@ -60,10 +60,26 @@ def test_a_name_cannot_take_over_a_fingerprint():
         find_friend([*FRIENDS, Friend("ab" * 32, start, ())], start)
 
 
-def test_meeting_with_no_token_and_no_game_says_what_to_do(home):
-    home.remember("ab" * 32, "Zoé Martin")
-    done = chicago("meet", "zoe", "martin", "--bot", "random")
-    assert done.returncode == 2 and "Zoé Martin" in done.stderr and "chicago host" in done.stderr
+def test_meeting_with_no_stored_way_waits_and_says_what_to_do(home):
+    home.remember(Identity.generate().key, "Zoé Martin")
+    done = chicago(
+        "meet",
+        "zoe",
+        "martin",
+        "--plain",
+        "--lang",
+        "en",
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        0,
+        input=b"quit\n",
+    )
+    assert (
+        done.returncode == 3
+        and "No way to Zoé Martin is stored" in done.stdout
+        and "--internet" in done.stdout
+    )
 
 
 def test_a_pipe_gets_the_same_menu_as_a_person(home):

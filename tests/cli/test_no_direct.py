@@ -27,4 +27,4 @@ def test_a_guest_keeps_to_the_relay_until_they_say_otherwise(tmp_path):
         assert via("resume", "--direct") == "direct"
         (tmp_path / "Tom" / "settings.json").write_text(json.dumps({"version": 1, "direct": False}))
         assert via("resume") == "relay"
-        assert via("resume", "--address", address) == "direct"
+        assert "needs a relay" in chicago("Tom", "resume", "--address", address).failure(status=2)

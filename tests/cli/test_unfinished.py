@@ -61,13 +61,13 @@ def test_a_damaged_journal_does_not_block_a_bare_resume():
     assert done.returncode == 5 and "left as it is" in done.stderr
 
 
-def test_dropping_keeps_the_transcript_and_removes_the_secret():
+def test_dropping_is_an_offer_and_keeps_the_transcript_and_the_secret():
     journal = store(home_of("host"), waiting_for("host"))
     transcript, game = journal.data(), journal.game[:8]
     refused = chicago("games", "--drop", game)
     assert refused.returncode == 2 and "--yes" in refused.stderr and journal.secret()
-    assert chicago("games", "--drop", game, "--yes").returncode == 0
-    assert journal.data() == transcript and journal.secret() is None and journal.meta().resume_info is None
+    assert "Tom is asked to call it off" in chicago("games", "--drop", game, "--yes").stdout
+    assert journal.data() == transcript and journal.secret()
     dropped = listed()[journal.game]
     assert (dropped["dropped"], dropped["resumable"], dropped["turn"]) == (True, False, None)
     assert (
@@ -117,7 +117,8 @@ def test_with_no_game_named_the_latest_is_replayed():
 def test_a_game_against_the_computer_outlives_ctrl_z(tmp_path):
     """The limits are cut to fractions of a second, so that a short stop outlasts them."""
     hasty = (
-        "from p2p_chicago.session import channel; channel.PING_SECONDS = channel.DEAD_SECONDS = 0.1;"
+        "from p2p_chicago.session import channel;"
+        "channel.BEAT_SECONDS = channel.QUIET_SECONDS = channel.DEAD_SECONDS = 0.1;"
         "from p2p_chicago.__main__ import launch; launch()"
     )
     with Terminal(

@@ -81,7 +81,7 @@ def host(person, url):
 
 async def failure(code, url):
     with pytest.raises(ChicagoError) as error:
-        await Person("Max").join_by_code(code, mailbox=url)
+        await Person("Max").join(code, mailbox=url)
     return str(error.value.text)
 
 
@@ -102,7 +102,7 @@ async def test_a_code_works_once_and_leaves_nothing_at_the_server(mailbox, monke
         monkeypatch.setenv("ws_proxy", f"http://{LOOPBACK}:{dead}")  # Only --proxy counts.
         async with forwarder(mailbox.port, seen) as port, host(lea, f"ws://{LOOPBACK}:{port}") as listener:
             code = listener.code
-            await assert_joined(listener, await Person("Tom").join_by_code(code, mailbox=mailbox.url))
+            await assert_joined(listener, await Person("Tom").join(code, mailbox=mailbox.url))
             await until(lambda: not rows(mailbox, "mailboxes"))
             assert "No table has this code" in await failure(code, mailbox.url)
     assert rows(mailbox, "mailboxes") == rows(mailbox, "nameplates") == []
@@ -120,7 +120,7 @@ async def test_the_library_is_the_host(mailbox, monkeypatch):
     monkeypatch.setattr(code_guest, "EMPTY_SECONDS", PATIENCE)
     async with Person("Léa").host() as listener, trio.open_nursery() as nursery:
         nursery.start_soon(library, mailbox.url, "host", json.dumps({"invite": listener.invite}))
-        link = await Person("Tom").join_by_code(Code(OWN_SERVER, 500, KIWI).encode(), mailbox=mailbox.url)
+        link = await Person("Tom").join(Code(OWN_SERVER, 500, KIWI).encode(), mailbox=mailbox.url)
         await assert_joined(listener, link)
 
 
@@ -151,18 +151,18 @@ async def test_a_guest_who_goes_quiet_spends_the_code_too(mailbox, monkeypatch):
 async def test_a_freed_seat_gets_a_new_code(mailbox):
     async with host(Person("Léa"), mailbox.url) as listener:
         code = listener.code
-        link = await assert_joined(listener, await Person("Max").join_by_code(code, mailbox=mailbox.url))
+        link = await assert_joined(listener, await Person("Max").join(code, mailbox=mailbox.url))
         await link.aclose()
         listener.free_seat()
         await until(lambda: listener.code not in (code, None))
-        await assert_joined(listener, await Person("Tom").join_by_code(listener.code, mailbox=mailbox.url))
+        await assert_joined(listener, await Person("Tom").join(listener.code, mailbox=mailbox.url))
 
 
 async def test_a_code_lapses_when_nobody_comes(mailbox, monkeypatch):
     monkeypatch.setattr(operators, "PATIENCE_MINUTES", 0.01)
     lea, before = Person("Léa"), rows(mailbox, "nameplates")
     async with host(lea, mailbox.url) as listener:
-        await lea.accepts_enter("leave and host again")
+        await lea.hears("leave and host again")
         assert listener.code is None
         await until(lambda: rows(mailbox, "nameplates") == before)
 
@@ -203,7 +203,7 @@ async def test_a_connection_may_be_lost_at_any_step(mailbox, role, moment):
     async with forwarder(mailbox.port, Watch()) as port:
         urls = {"host": mailbox.url, "guest": mailbox.url} | {role: f"ws://{LOOPBACK}:{port}"}
         async with host(lea, urls["host"]) as listener:
-            link = await Person("Tom").join_by_code(listener.code, mailbox=urls["guest"])
+            link = await Person("Tom").join(listener.code, mailbox=urls["guest"])
             await until(lambda: cuts)
             await assert_joined(listener, link)
     assert lea.warnings == []
@@ -225,7 +225,7 @@ async def test_a_code_survives_a_server_that_restarts_in_mid_exchange_and_forget
     lea = Person("Léa")
     with mailbox_server(tmp_path) as own:
         async with host(lea, own.url) as listener:
-            await assert_joined(listener, await Person("Tom").join_by_code(listener.code, mailbox=own.url))
+            await assert_joined(listener, await Person("Tom").join(listener.code, mailbox=own.url))
     assert Wormhole.agree is agree and lea.warnings == []
 
 
@@ -241,7 +241,7 @@ async def test_a_silent_operator_only_delays_the_code(mailbox, monkeypatch):
         operate(monkeypatch, silent, mailbox.port)
         async with Person("Léa").host(internet=True) as listener:
             assert parse_target(listener.code).server == 1
-            await assert_joined(listener, await Person("Tom").join_by_code(listener.code))
+            await assert_joined(listener, await Person("Tom").join(listener.code))
 
 
 async def test_the_second_operator_is_left_alone_until_the_first_stays_away(mailbox, monkeypatch):
@@ -262,7 +262,7 @@ async def test_the_second_operator_is_left_alone_until_the_first_stays_away(mail
             life.cancel()
             await until(lambda: listener.code != code)
             assert any("The code no longer works" in warning for warning in lea.warnings)
-            await assert_joined(listener, await Person("Tom").join_by_code(listener.code))
+            await assert_joined(listener, await Person("Tom").join(listener.code))
 
 
 async def test_the_greeting_tells_the_port_that_we_came_from(mailbox):

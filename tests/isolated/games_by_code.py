@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.phrase import WORDS
+from p2p_chicago.storage.home import Home
 from tests.net.parts import LOOPBACK, closed_port, mailbox_server, microsocks, transit_relay
 from tests.net.processes import Terminals, assert_finish_together, with_operators
 from tests.ui.terminal import Terminal
@@ -124,7 +126,7 @@ def test_friends_meet_again_in_either_order_with_no_mailbox(chicago, servers, tm
         host = chicago("Léa", "host", "--no-direct", "--relay", servers[1].address, "--rules", "short", *own)
         assert_finish_together(host, chicago("Tom", "join", host.wait_for("listening")["code"], *own))
     (stored,) = (tmp_path / "Léa" / "friends").iterdir()
-    token = json.loads(stored.read_text())["token"]
+    lea, tom = (Home(tmp_path / name).identity() for name in ("Léa", "Tom"))
 
     guest = chicago("Tom", "meet", "lea", "--delay", 0.1, "--log", tmp_path / "tom.log")
     guest.wait_for("notice")
@@ -134,7 +136,7 @@ def test_friends_meet_again_in_either_order_with_no_mailbox(chicago, servers, tm
     host.kill()
     guest.kill()
     shown = json.dumps(guest.events) + "".join(log.read_text() for log in tmp_path.glob("*.log"))
-    assert "received friend" in shown and token not in shown
+    assert "received greeting" in shown and pair_secret(lea, tom.key).hex() not in shown
 
     stored.unlink()
     host, guest = chicago("Léa", "resume"), chicago("Tom", "meet", "Léa")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import asynccontextmanager, contextmanager, suppress
-from types import SimpleNamespace
+from pathlib import Path
 
 import pytest
 import trio
@@ -16,57 +16,76 @@ from msgspec import structs
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.net import tls
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.dialer import Dialer, open_dialer
 from p2p_chicago.net.handshake import GuestHandshake
 from p2p_chicago.net.invite import Route, parse_invite
-from p2p_chicago.net.listener import open_listener
 from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.switchboard import open_switchboard
 from p2p_chicago.net.tasks import background
 
 LOOPBACK = "127.0.0.1"
 PATIENCE = 30
+CONNECTION_PAGE = (Path(__file__).parents[2] / "protocol" / "CONNECTION.md").read_text(encoding="utf-8")
+
+
+class Table:
+    """A host's switchboard and its listener, as one."""
+
+    def __init__(self, switchboard):
+        self.switchboard = switchboard
+        self.next_link = switchboard.next_link
+        self.free_seat = switchboard.free_seat
+
+    def __getattr__(self, name):
+        return getattr(self.switchboard.listener, name)
 
 
 class Person:
-    """A player who answers check phrases with `answer`; None keeps them thinking until it is set."""
+    """A player who gives `answer` to each question. None keeps them thinking until it is set."""
 
     def __init__(self, name, *, answer=True, identity=None, knows=(), expects=None, rules=1):
         self.name = name
         self.identity = identity or Identity.generate()
         self.key = self.identity.key
         self.answer = answer
+        #: Each check phrase as a `FirstContact`, and each known key without the invite as a `Peer`.
         self.questions = []
         self.open_questions = 0
         self.notices = []
         self.warnings = []
-        known = {person.key: person.name for person in knows}
-        self.local = LocalPeer(
-            self.identity, name, rules, known, expects and expects.key, self._confirm, self._notify
+        self._known = {person.key: person.name for person in knows}
+        self._expected = expects and expects.key
+        self._rules = rules
+
+    @property
+    def local(self):
+        """As in a program that has just started."""
+        known, expected = self._known, self._expected
+        return LocalPeer(
+            self.identity, self.name, self._rules, known, expected, self._ask, self._ask, self._notify
         )
 
-    def host(self, **options):
-        return open_listener(self.local, Routes(**{"bind": LOOPBACK, "port": 0} | options))
+    @asynccontextmanager
+    async def host(self, **options):
+        async with open_switchboard(
+            self.local, Routes(**{"bind": LOOPBACK, "port": 0} | options)
+        ) as switchboard:
+            yield Table(switchboard)
 
-    async def join_by_code(self, code, **options):
+    def calling(self, address, **options):
+        return open_switchboard(self.local, Routes(address=address, **options))
+
+    async def join(self, address, proxy=None, **options):
+        """The first link. Nothing replaces it, or moves it off its relay."""
         with trio.fail_after(PATIENCE):
-            async with open_dialer(self.local, Routes(address=code, **options)) as dialer:
-                return await dialer.next_link()
+            async with self.calling(address, proxy=proxy, **options) as switchboard:
+                return await switchboard.next_link()
 
-    def connector(self, address, proxy=None, **routes):
-        """Without the tasks that would move a link off its relay, or replace a silent one."""
-        no_tasks = SimpleNamespace(start_soon=lambda *_: None)
-        return Dialer(self.local, Routes(address=address, proxy=proxy, **routes), no_tasks)
-
-    async def join(self, address, proxy=None):
-        with trio.fail_after(PATIENCE):
-            return await self.connector(address, proxy).next_link()
-
-    async def accepts_enter(self, words):
+    async def hears(self, words):
         await until(lambda: any(words in notice for notice in self.notices))
 
-    async def _confirm(self, contact):
-        self.questions.append(contact)
+    async def _ask(self, question):
+        self.questions.append(question)
         self.open_questions += 1
         try:
             await until(lambda: self.answer is not None)
@@ -84,6 +103,12 @@ async def until(condition):
     with trio.fail_after(PATIENCE):
         while not condition():  # noqa: ASYNC110
             await trio.sleep(0.005)
+
+
+async def in_this_thread(function, **_):
+    """In place of a worker thread, which virtual time would not wait for."""
+    await trio.lowlevel.checkpoint()
+    return function()
 
 
 def bare(connector):
@@ -110,10 +135,19 @@ async def assert_carries(one, other):
         assert await receiver.receive() == b"ciao"
 
 
-async def greeted(person, port):
-    """A guest's handshake, stopped once the host has said who it is."""
+def friends():
+    """Two who wait for each other alone, the lower key first."""
+    lower, higher = sorted((Person("Léa"), Person("Tom")), key=lambda person: person.key)
+    return (
+        Person("Léa", identity=lower.identity, expects=higher),
+        Person("Tom", identity=higher.identity, expects=lower),
+    )
+
+
+async def called(person, port, token=None, pair=None):
+    """A guest's handshake, stopped before it says who it is."""
     shake = GuestHandshake(*await tls.connect(await trio.open_tcp_stream(LOOPBACK, port)), person.local)
-    await shake.greet()
+    await shake.call(token, pair)
     return shake
 
 

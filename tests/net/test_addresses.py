@@ -121,7 +121,7 @@ def test_a_mangled_invite_is_never_taken_for_a_name(typed):
 
 
 def test_an_invite_from_a_newer_version_says_so():
-    word = invites._spell(b"\2 laid out in some other way")
+    word = invites._spell(b"\3 laid out in some other way")
     with pytest.raises(BadInput, match="upgrade"):
         read_line(f"try {word} now")
 
@@ -187,7 +187,7 @@ def test_any_text_gives_a_target_or_our_error(text):
     [
         ("socks5://localhost:9050", Proxy(Address("localhost", 9050))),
         ("SOCKS5H://[::1]/", Proxy(Address("::1", 1080))),
-        ("socks5://lea:a%20b@c@127.0.0.1:1", Proxy(Address("127.0.0.1", 1), "lea", "a b@c")),
+        ("socks5://lea:a%20b@c@127.0.0.1:1", Proxy(Address("127.0.0.1", 1), b"lea", b"a b@c")),
     ],
 )
 def test_a_proxy_is_accepted(typed, proxy):
@@ -198,12 +198,6 @@ def test_a_proxy_is_accepted(typed, proxy):
 def test_anything_but_socks5_or_http_is_refused(typed):
     with pytest.raises(BadInput, match="socks5://"):
         parse_proxy(typed)
-
-
-def test_a_proxys_password_that_cannot_be_sent_is_named_and_not_shown():
-    with pytest.raises(BadInput, match="no accent") as refused:
-        parse_proxy("socks5://lea:sésame@a")
-    assert "sésame" not in str(refused.value)
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,11 @@ from msgspec import structs
 from trio.testing import open_stream_to_socket_listener
 from websockets.trio.server import serve
 
-from p2p_chicago.errors import BadInput
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.dialer import check_dialling, open_dialer
 from p2p_chicago.net.direct import candidates, handover, punch
 from p2p_chicago.net.direct.candidates import OwnPort, may_dial, open_port
 from p2p_chicago.net.invite import parse_invite
 from p2p_chicago.net.routes.mailbox import parse_mailbox
-from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
     LOOPBACK,
@@ -153,9 +150,8 @@ def ports_opened(monkeypatch):
 async def meet_at_the_relay(relay, hosting, joining):
     """Both ends of a link, whatever routes the invite has."""
     async with Person("Léa").host(relay=relay.address, **hosting) as listener:
-        options = Routes(address=by_relay_alone(listener.invite), **joining)
         with trio.fail_after(PATIENCE):
-            async with open_dialer(Person("Tom").local, options) as dialer:
+            async with Person("Tom").calling(by_relay_alone(listener.invite), **joining) as dialer:
                 links = await dialer.next_link(), await listener.next_link()
                 await assert_carries(*links)
     for link in links:
@@ -194,7 +190,7 @@ async def test_over_real_sockets_the_relay_takes_over_and_is_left_again(relay, m
     with trio.fail_after(PATIENCE):
         async with (
             Person("Léa").host(relay=relay.address) as listener,
-            open_dialer(Person("Tom").local, Routes(address=by_relay_alone(listener.invite))) as dialer,
+            Person("Tom").calling(by_relay_alone(listener.invite)) as dialer,
         ):
             for _ in range(2):
                 links = await dialer.next_link(), await listener.next_link()
@@ -215,19 +211,13 @@ async def test_one_side_with_a_proxy_or_no_direct_stops_both(relay, ports_opened
         options = {"proxy": f"socks5://{socks.address}"} if option == "proxy" else {"direct": option}
         links = await meet_at_the_relay(relay, *((options, {}) if side == "host" else ({}, options)))
     assert not ports_opened
-    assert not any("direct" in link.peer.features for link in links)
+    assert not any(link.peer.direct for link in links)
 
 
 @pytest.mark.parametrize(("direct", "via"), [(True, "direct"), (False, "relay")])
 async def test_a_guest_who_hides_their_address_takes_the_relay(relay, direct, via):
     async with (
         Person("Léa").host(relay=relay.address) as listener,
-        open_dialer(Person("Tom").local, Routes(address=listener.invite, direct=direct)) as dialer,
+        Person("Tom").calling(listener.invite, direct=direct) as dialer,
     ):
         assert (await dialer.next_link()).via == via
-
-
-def test_without_a_relay_the_flag_refuses_and_the_setting_does_not():
-    check_dialling(Routes(address=LOOPBACK, direct=False, direct_if_no_relay=True))
-    with pytest.raises(BadInput, match="needs a relay"):
-        check_dialling(Routes(address=LOOPBACK, direct=False))

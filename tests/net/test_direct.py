@@ -14,7 +14,6 @@ from p2p_chicago.net.direct import candidates, handover
 from p2p_chicago.net.direct.candidates import OwnPort
 from p2p_chicago.net.direct.handover import ATTEMPT_SECONDS, IN_SECONDS, MOST_ATTEMPTS, LinkMover
 from p2p_chicago.net.direct.messages import Candidate, Moved, encode
-from p2p_chicago.net.features import FEATURES
 from p2p_chicago.net.frames import Garbled
 from p2p_chicago.net.link import Link, LinkLost, Peer
 from p2p_chicago.net.tasks import background
@@ -94,15 +93,23 @@ class World:
         finally:
             self._waiting.pop((source, target), None)
 
-    def links(self, nursery, features=FEATURES, watched=("host", "guest"), via="relay"):
+    def links(self, nursery, direct=True, watched=("host", "guest"), via="relay"):
         """The host's end of a relayed link, and the guest's."""
         self.relay = Cable(self.chance, 0.05, self.cut_at.get("relay"))
         links = []
         for end, role, other in zip(self.relay.ends, ("host", "guest"), ("guest", "host"), strict=True):
-            links.append(Link(end, Peer(self.people[other].key, other, features), Text("relayed"), via))
+            links.append(
+                Link(
+                    end,
+                    Peer(self.people[other].key, other, direct),
+                    Text("relayed"),
+                    via,
+                    answered=role == "host",
+                )
+            )
             if role in watched:
-                mover = LinkMover(nursery, self.people[role].local, role, [role])
-                self.movers.setdefault(role, mover).watch(links[-1])
+                mover = LinkMover(nursery, self.people[role].local)
+                self.movers.setdefault(role, mover).watch(links[-1], [role])
         return links
 
 
@@ -213,15 +220,15 @@ async def test_a_cut_at_any_step_leaves_a_working_link_or_a_lost_one_and_never_a
 @pytest.mark.parametrize("impostor", ["host", "guest"])
 async def test_a_link_never_moves_to_another_key(autojump_clock, world, impostor):
     async with background() as nursery:
-        world.movers[impostor] = LinkMover(nursery, Person("Eve").local, impostor, [impostor])
+        world.movers[impostor] = LinkMover(nursery, Person("Eve").local)
         links = world.links(nursery)
         await assert_talk_for_long(links)
         assert world.cables
         assert [link.via for link in links] == ["relay", "relay"]
 
 
-@pytest.mark.parametrize("link", [{"features": frozenset()}, {"via": "direct"}, {"via": "proxy"}])
-async def test_nothing_is_sent_to_a_peer_without_the_feature_or_on_a_link_that_is_not_relayed(
+@pytest.mark.parametrize("link", [{"direct": False}, {"via": "direct"}, {"via": "proxy"}])
+async def test_nothing_is_sent_to_a_peer_who_did_not_offer_it_or_on_a_link_that_is_not_relayed(
     autojump_clock, world, link
 ):
     async with background() as nursery:

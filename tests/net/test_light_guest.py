@@ -10,8 +10,7 @@ from p2p_chicago.net.address import Address
 from p2p_chicago.net.invite import parse_invite
 from p2p_chicago.net.routes import operators, reach, relay, tcp_dial
 from p2p_chicago.net.routes.unreachable import timed_out
-from p2p_chicago.net.tasks import background
-from tests.net.parts import Person, assert_joined, splice
+from tests.net.parts import Person, assert_joined, friends, in_this_thread, splice
 
 ONE, TWO, OWN = (Address(f"relay.{name}.invalid", 4001) for name in ("one", "two", "own"))
 HOUR = 3600
@@ -63,14 +62,8 @@ async def servers(nursery, monkeypatch):
     for module in race, tcp_dial:
         monkeypatch.setattr(module, "dial", stand_ins.dial)
     monkeypatch.setattr(reach, "interfaces", list)
+    monkeypatch.setattr(trio.to_thread, "run_sync", in_this_thread)
     return stand_ins
-
-
-def pair():
-    """Two who are resuming a game, and so need no code."""
-    tom = Person("Tom")
-    lea = Person("Léa", expects=tom)
-    return lea, Person("Tom", identity=tom.identity, expects=lea)
 
 
 async def invite_of(host, **options):
@@ -90,7 +83,7 @@ async def test_when_every_server_is_silent_the_host_is_told_within_15_seconds(se
 
 
 async def test_a_guest_is_not_told_to_mend_a_public_relay(servers, autojump_clock):
-    invite, servers.down = await invite_of(pair()[0], internet=True), {ONE, TWO}
+    invite, servers.down = await invite_of(friends()[0], internet=True), {ONE, TWO}
     with pytest.raises(ChicagoError, match="blocks the public relays, or they are down"):
         await Person("Tom").join(invite)
     servers.down = {TWO}
@@ -99,7 +92,7 @@ async def test_a_guest_is_not_told_to_mend_a_public_relay(servers, autojump_cloc
 
 
 async def test_one_relay_that_is_down_is_not_worth_a_warning(servers, autojump_clock):
-    (lea, tom), servers.down = pair(), {ONE}
+    (lea, tom), servers.down = friends(), {ONE}
     async with lea.host(internet=True, direct=False) as listener:
         await trio.sleep(60)
         link = await tom.join(listener.invite)
@@ -110,7 +103,7 @@ async def test_one_relay_that_is_down_is_not_worth_a_warning(servers, autojump_c
 async def test_nothing_waits_at_a_relay_during_a_link_and_the_host_is_back_when_it_ends(
     servers, autojump_clock
 ):
-    lea, tom = pair()
+    lea, tom = friends()
     async with lea.host(internet=True, direct=False) as listener:
         link = await assert_joined(listener, await tom.join(listener.invite))
         await trio.sleep(1)
@@ -119,12 +112,12 @@ async def test_nothing_waits_at_a_relay_during_a_link_and_the_host_is_back_when_
         assert not servers.dialled and not servers.waiting
 
         await link.aclose()
-        await trio.testing.wait_all_tasks_blocked()
+        await trio.sleep(0.2)
         assert set(servers.waiting) == {(ONE, b"0"), (TWO, b"0")}
 
 
 async def test_a_host_leaves_the_public_relays_and_says_what_to_do(servers, autojump_clock):
-    lea, _ = pair()
+    lea, _ = friends()
     async with lea.host(internet=True, direct=False):
         await trio.sleep(PATIENCE + 1)
         assert not servers.waiting and len(servers.times(ONE)) <= PATIENCE / relay.WAIT_SECONDS
@@ -133,31 +126,29 @@ async def test_a_host_leaves_the_public_relays_and_says_what_to_do(servers, auto
 
 @pytest.mark.parametrize("down", [set(), {ONE, TWO}])
 async def test_a_guest_calls_back_seldom_and_then_gives_up(servers, autojump_clock, down):
-    (lea, tom), servers.down = pair(), down
-    dialer = tom.connector(await invite_of(lea, internet=True))
-    with pytest.raises(ChicagoError, match=r"no longer wait.*chicago resume"):
-        await dialer.next_link()
+    (lea, tom), servers.down = friends(), down
+    async with tom.calling(await invite_of(lea, internet=True)) as dialer:
+        with pytest.raises(ChicagoError, match=r"no longer wait.*chicago resume"):
+            await dialer.next_link()
     assert trio.current_time() == PATIENCE
     assert len(servers.times(ONE)) < 40
 
 
 async def test_a_guest_who_gave_up_the_relays_still_tries_the_direct_routes(servers, autojump_clock):
-    lea, tom = pair()
+    lea, tom = friends()
     async with lea.host(internet=True) as listener:
         direct = parse_invite(listener.invite).routes[0].address
     servers.down = {direct}
-    with trio.move_on_after(PATIENCE + 10):
-        await tom.connector(listener.invite).next_link()
+    async with tom.calling(listener.invite):
+        await trio.sleep(PATIENCE + 10)
     assert max(servers.times(ONE)) < PATIENCE < max(servers.times(direct))
     assert sum("no longer wait" in warning for warning in tom.warnings) == 1
 
 
 async def test_at_their_own_relay_a_guest_is_waiting_whenever_the_host_comes(servers, autojump_clock):
-    lea, tom = pair()
-    options = {"relay": str(OWN), "token": "ab" * 10}
-    dialer = tom.connector(await invite_of(lea, **options))
-    async with background() as nursery:
-        nursery.start_soon(dialer.next_link)
+    lea, tom = friends()
+    options = {"relay": str(OWN)}
+    async with tom.calling(await invite_of(lea, **options)):
         await trio.sleep(HOUR)
         async with lea.host(direct=False, **options) as listener:
             await listener.next_link()
@@ -182,12 +173,12 @@ async def test_a_host_contacts_only_the_servers_asked_for(servers, autojump_cloc
 
 
 async def test_a_guest_with_their_own_server_contacts_no_public_relay(servers, autojump_clock):
-    lea, tom = pair()
+    lea, tom = friends()
     with pytest.raises(BadInput, match="only to public relays"):
-        tom.connector(await invite_of(lea, internet=True), mailbox="ws://own.invalid")
+        await tom.join(await invite_of(lea, internet=True), mailbox="ws://own.invalid")
     async with lea.host(internet=True) as listener:
         pass
     servers.dialled.clear()
-    with trio.move_on_after(60):
-        await tom.connector(listener.invite, mailbox="ws://own.invalid").next_link()
+    async with tom.calling(listener.invite, mailbox="ws://own.invalid"):
+        await trio.sleep(60)
     assert {address for _, address in servers.dialled} == {parse_invite(listener.invite).routes[0].address}

@@ -52,7 +52,7 @@ async def replying(*replies, visits=None, tls=None):
 
 async def failure(url):
     with pytest.raises(ChicagoError) as error:
-        await Person("Tom").join_by_code(CODE, mailbox=url)
+        await Person("Tom").join(CODE, mailbox=url)
     assert all(line.isprintable() for line in str(error.value.text).split("\n"))
     return str(error.value.text)
 
@@ -123,7 +123,7 @@ async def test_a_host_given_a_strange_number_shows_no_code(nameplate):
         lea.host(internet=True, mailbox=url) as listener,
     ):
         assert listener.code is None
-        await lea.accepts_enter("does not answer as a mailbox server should")
+        await lea.hears("does not answer as a mailbox server should")
 
 
 @pytest.mark.parametrize(
@@ -162,9 +162,9 @@ async def test_a_proxy_that_is_down_is_blamed_and_not_bypassed():
     with closed_port() as dead:
         proxy = f"socks5://{LOOPBACK}:{dead}"
         async with replying(WELCOME, visits=visits) as url, lea.host(internet=True, mailbox=url, proxy=proxy):
-            await lea.accepts_enter("Your proxy at")
+            await lea.hears("Your proxy at")
             with pytest.raises(ChicagoError, match="Your proxy at"):
-                await Person("Tom").join_by_code(CODE, mailbox=url, proxy=proxy)
+                await Person("Tom").join(CODE, mailbox=url, proxy=proxy)
     assert not visits
 
 
@@ -173,9 +173,9 @@ async def test_an_operators_stop_is_shown_as_text_and_obeyed(monkeypatch):
     lea, visits = Person("Léa"), []
     async with replying(WELCOME | {"welcome": {"error": "Go\x1b[2J\naway" * 99}}, visits=visits) as url:
         message = await failure(url)
-        assert "says: Go?[2J away" in message and len(message) < 500
+        assert "says: Go?[2J away" in message and message.count("away") < 40
         async with lea.host(internet=True, mailbox=url):
-            await lea.accepts_enter("says: Go?[2J away")
+            await lea.hears("says: Go?[2J away")
             await trio.sleep(0.2)
     assert len(visits) == 2
 

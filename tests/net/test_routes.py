@@ -10,6 +10,7 @@ import trio
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net import race
 from p2p_chicago.net.invite import parse_invite
+from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.routes import options, reach, relay, tcp_dial
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
@@ -19,6 +20,7 @@ from tests.net.parts import (
     bare,
     closed_port,
     forwarder,
+    friends,
     microsocks,
     rerouted,
     server,
@@ -132,7 +134,6 @@ async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
         ({"direct": False}, "Name a relay"),
         ({"direct": False, "relay": "localhost", "advertise": "localhost"}, "relay alone"),
         ({"proxy": "socks5://localhost", "lan": True}, "round the proxy"),
-        ({"token": "xyz"}, "damaged"),
     ],
 )
 async def test_options_at_odds_are_refused(routes, words):
@@ -194,7 +195,7 @@ async def test_the_race_passes_over_dead_silent_and_wrong_routes(monkeypatch):
             )
         await assert_joined(connector, guest)
     assert str(guest.route) == f"directly to {bare(connector)}"
-    assert lea.notices == neighbour.notices == neighbour.questions == []
+    assert lea.notices == neighbour.warnings == neighbour.questions == []
 
 
 async def test_of_routes_that_finish_together_only_one_is_seated(monkeypatch):
@@ -247,7 +248,7 @@ async def test_a_resuming_guest_waits_for_the_host_and_says_why_once():
     async with background() as nursery:
         with closed_port() as port:
             nursery.start_soon(resume)
-            await tom.accepts_enter("Still trying")
+            await tom.hears("Still trying")
             await trio.sleep(0.35)
         async with Person("Léa", identity=lea.identity, expects=tom).host(port=port) as connector:
             await until(lambda: links)
@@ -266,7 +267,8 @@ async def test_the_relay_carries_the_link_and_never_sees_the_token(real_relay):
     assert str(guest.route) == str(host.route) == f"through the relay {LOOPBACK}:{port}"
     assert connector.port == 0
     assert b"please relay" in seen
-    assert connector.routes.token.encode() not in seen and bytes.fromhex(connector.routes.token) not in seen
+    token = parse_invite(connector.invite).token
+    assert token not in seen and token.hex().encode() not in seen
 
 
 async def test_a_direct_route_beats_the_relay(real_relay, monkeypatch):
@@ -276,19 +278,20 @@ async def test_a_direct_route_beats_the_relay(real_relay, monkeypatch):
 
 
 async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_relay):
-    lea, links = Person("Léa"), []
-    options = {"direct": False, "relay": real_relay.address, "token": "ab" * 10}
+    lea, tom = friends()
+    links = []
+    options = {"direct": False, "relay": real_relay.address}
     async with lea.host(**options) as connector:
         pass
 
     async def join():
-        links.append(await Person("Tom").join(connector.invite))
+        links.append(await tom.join(connector.invite))
 
     async with background() as nursery:
         async with await trio.open_tcp_stream(LOOPBACK, real_relay.port) as stale:
             nursery.start_soon(join)
             await relay.Relay(parse_invite(connector.invite).routes[0], None).pair(
-                stale, relay.request(parse_invite(connector.invite), "host")
+                stale, relay.pair_request(pair_secret(lea.identity, tom.key), "host")
             )
         async with lea.host(**options) as connector:
             await until(lambda: links)
@@ -303,7 +306,7 @@ async def test_an_absent_host_and_a_dead_relay_are_told_apart(real_relay, hasty)
     with closed_port() as dead:
         async with lea.host(direct=False, relay=f"{LOOPBACK}:{dead}") as connector:
             assert "relay is running" in await failure(connector.invite)
-            await lea.accepts_enter("relay cannot be reached")
+            await lea.hears("relay cannot be reached")
 
 
 async def test_with_a_proxy_not_even_a_name_look_up_goes_round_it(real_relay, monkeypatch):
@@ -344,3 +347,26 @@ async def test_a_proxy_whose_reply_cannot_be_decoded_is_blamed():
 
     async with server(garbled) as port:
         assert "proxy is running" in await failure(f"{LOOPBACK}:{port}", f"socks5://{LOOPBACK}:{port}")
+
+
+@pytest.mark.parametrize(("platform", "blamed"), [("darwin", True), ("linux", False)])
+async def test_a_mac_that_is_denied_the_local_network_is_told_where_to_allow_it(
+    monkeypatch, platform, blamed
+):
+    async def denied(*_):
+        raise tcp_dial._CallFailed(errno.EHOSTUNREACH)
+
+    monkeypatch.setattr(tcp_dial, "_call", denied)
+    monkeypatch.setattr(tcp_dial, "_has_no_network", lambda: False)
+    monkeypatch.setattr(tcp_dial, "platform", lambda: platform)
+    assert ("Privacy & Security" in await failure("192.168.1.20")) == blamed
+
+
+@pytest.mark.parametrize("target", ["an address", "an invite"])
+async def test_with_direct_connections_off_a_table_with_no_relay_is_never_dialled(monkeypatch, target):
+    monkeypatch.setattr(tcp_dial, "_call", None)
+    async with Person("Léa").host() as connector:
+        with pytest.raises(BadInput, match="needs a relay"):
+            await Person("Tom").join(
+                bare(connector) if target == "an address" else connector.invite, direct=False
+            )

@@ -5,26 +5,26 @@ import hashlib
 import hmac
 import re
 import secrets
-from pathlib import Path
 
 import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from msgspec import structs
 from trio.testing import memory_stream_pair
 
 from p2p_chicago.fairplay.keys import Identity, fingerprint
-from p2p_chicago.net import admission, handshake, link, pending, retry
+from p2p_chicago.net import admission, handshake, link, pending, retry, silence
 from p2p_chicago.net import handshake_messages as messages
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.direct import candidates, handover, punch
 from p2p_chicago.net.handshake import GuestHandshake, HostHandshake
-from p2p_chicago.net.handshake_messages import Compare, Confirm, Refuse, Welcome
+from p2p_chicago.net.handshake_messages import Welcome
 from p2p_chicago.net.invite import Invite, Route, parse_invite
+from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.phrase import WORDS
 from p2p_chicago.net.routes import code, code_guest, code_host, lan, mailbox, operators, relay, wormhole
+from tests.net.parts import CONNECTION_PAGE as PAGE
 from tests.net.parts import Person
-
-PAGE = (Path(__file__).parents[2] / "protocol" / "CONNECTION.md").read_text(encoding="utf-8")
 
 
 def block(name):
@@ -65,18 +65,33 @@ def crc16(data):
     return crc
 
 
+def pair_secret_by_the_formulas(seed, our_key, their_key):
+    field = 2**255 - 19
+    y = int.from_bytes(their_key, "little") % 2**255
+    u = (1 + y) * pow(1 - y, -1, field) % field
+    ours = X25519PrivateKey.from_private_bytes(hashlib.sha512(seed).digest()[:32])
+    shared = ours.exchange(X25519PublicKey.from_public_bytes(u.to_bytes(32, "little")))
+    info = label("connection/pair") + b"".join(sorted([our_key, their_key]))
+    return hmac.digest(hmac.digest(bytes(32), shared, "sha256"), info + b"\1", "sha256")
+
+
 def test_the_example_follows_from_the_formulas():
     host, guest = (Ed25519PrivateKey.from_private_bytes(raw(f"{role} seed")) for role in ("host", "guest"))
-    binding = hashed("connection/binding", framed(raw("certificate"), *MESSAGES[:4]) + raw("host nonce"))
+    keys = [each.public_key().public_bytes_raw() for each in (host, guest)]
+    assert pair_secret_by_the_formulas(raw("host seed"), *keys) == raw("pair secret")
+    assert hashed("connection/relay", raw("pair secret")) == raw("pair token")
+    called = label("connection/call") + framed(raw("certificate")) + raw("call nonce")
+    for field, secret in ("invite", "token"), ("pair", "pair secret"):
+        mac = hmac.digest(raw(secret), called, "sha256").hex()
+        assert f'"{field}":"{mac}"'.encode() in MESSAGES[1]
+    binding = hashed("connection/binding", framed(raw("certificate"), *MESSAGES[:4]))
     assert binding == raw("binding")
-    assert hashed("connection/commitment", raw("host nonce")).hex().encode() in MESSAGES[2]
+    assert hashed("connection/commitment", raw("host nonce")).hex().encode() in MESSAGES[3]
     assert host.sign(label("connection/host") + binding).hex().encode() in MESSAGES[4]
     assert guest.sign(label("connection/guest") + binding).hex().encode() in MESSAGES[5]
-    assert (
-        hmac.digest(raw("token"), label("connection/token") + binding, "sha256").hex().encode() in MESSAGES[5]
-    )
     words = block("words").split()
-    assert [words[byte % 128] for byte in hashed("connection/phrase", binding)[:6]] == SAID["phrase"].split()
+    phrase = hashed("connection/phrase", binding + raw("guest nonce") + raw("host nonce"))
+    assert [words[byte % 128] for byte in phrase[:6]] == SAID["phrase"].split()
 
     assert hashed("fingerprint", host.public_key().public_bytes_raw())[:16] == raw("fingerprint")
     assert hashed("connection/relay", raw("fingerprint") + raw("token")) == raw("relay token")
@@ -90,10 +105,10 @@ def test_the_example_follows_from_the_formulas():
 
 
 async def test_the_code_shakes_hands_as_in_the_example(monkeypatch):
-    nonces = iter([raw("host nonce"), raw("guest nonce")])
+    lea = structs.replace(Person("Léa", identity=Identity(raw("host seed"))).local, terminal="55" * 16)
+    tom = structs.replace(Person("Tom", identity=Identity(raw("guest seed"))).local, terminal="66" * 16)
+    nonces = iter([raw("call nonce"), raw("host nonce"), raw("guest nonce")])
     monkeypatch.setattr(secrets, "token_bytes", lambda _: next(nonces))
-    lea = Person("Léa", identity=Identity(raw("host seed")))
-    tom = Person("Tom", identity=Identity(raw("guest seed")))
     host_end, guest_end = memory_stream_pair()
     channel = bytearray()
     for end in host_end, guest_end:
@@ -105,22 +120,23 @@ async def test_the_code_shakes_hands_as_in_the_example(monkeypatch):
         monkeypatch.setattr(end.send_stream, "send_all", tap)
 
     async def host():
-        shake = HostHandshake(host_end, raw("certificate"), structs.replace(lea.local, features=frozenset()))
-        await shake.prove((await shake.greet()).key)
-        await shake.send(Welcome())
+        shake = HostHandshake(host_end, raw("certificate"), lea)
+        await shake.hear_call()
+        await shake.challenge(prove=True)
+        await shake.send(Welcome(lea.name, lea.terminal, lea.direct))
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(host)
-        guest = GuestHandshake(
-            guest_end, raw("certificate"), structs.replace(tom.local, features=frozenset())
-        )
-        await guest.greet()
-        await guest.challenge("invite")
-        await guest.prove(raw("token"), SAID["terminal"])
+        guest = GuestHandshake(guest_end, raw("certificate"), tom)
+        await guest.call(raw("token"), pair_secret(tom.identity, lea.identity.key))
+        await guest.prove()
     assert channel == framed(*MESSAGES)
-    assert guest.binding.phrase() == SAID["phrase"]
-    for message in Compare, Confirm, Refuse:
-        assert f"| `{message.__struct_config__.tag}` |" in PAGE
+    assert guest.phrase(messages.Compare(SAID["host nonce"])) == SAID["phrase"]
+    for message in messages.HandshakeMessage.__subclasses__():
+        [row] = re.findall(
+            rf"^\| `{message.__struct_config__.tag}` \| (?:each|either|host|guest) .*", PAGE, re.M
+        )
+        assert all(f"`{field}`" in row for field in message.__struct_fields__)
 
 
 def test_the_code_writes_the_invite_and_the_relay_lines_of_the_example():
@@ -128,10 +144,23 @@ def test_the_code_writes_the_invite_and_the_relay_lines_of_the_example():
     assert invite.encode() == SAID["invite"]
     assert parse_invite(SAID["invite"]) == invite
     for role, digit in ("host", "0"), ("guest", "1"):
-        assert (
-            relay.request(invite, role).decode()
-            == f"please relay {SAID['relay token']} for side {digit * 16}\n"
-        )
+        lines = {
+            "relay token": relay.invite_request(invite, role),
+            "pair token": relay.pair_request(raw("pair secret"), role),
+        }
+        for token, line in lines.items():
+            assert line.decode() == f"please relay {SAID[token]} for side {digit * 16}\n"
+
+
+def test_the_times_of_silence_are_the_codes():
+    section = " ".join(PAGE.partition("### Silence")[2].partition("##")[0].split())
+    assert silence.BEAT_SECONDS == 1 and "at least once a second" in section
+    assert [int(number) for number in re.findall(r"\d+", section)] == [
+        silence.GAPS_KEPT,
+        silence.LEAST_SILENT_SECONDS,
+        silence.MOST_SILENT_SECONDS,
+        silence.DEAD_SECONDS,
+    ]
 
 
 def test_the_words_are_the_codes_and_all_different():
@@ -181,12 +210,10 @@ def test_the_limits_are_the_codes():
         messages.LARGEST_MESSAGE,
         link.LARGEST_FRAME,
         handshake.HANDSHAKE_SECONDS,
-        handshake.PHRASE_SECONDS,
+        handshake.QUESTION_SECONDS,
         pending.MOST_PENDING,
         admission.FIRST_CONTACTS_A_MINUTE,
-        admission.PROBE_SECONDS,
         relay.WAIT_SECONDS,
-        link.SILENT_SECONDS,
         retry.LONGEST_PAUSE,
         lan.MOST_TABLES,
     ]

@@ -7,14 +7,25 @@ import pytest
 import trio
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nacl import bindings
 from trio.testing import memory_stream_pair, wait_all_tasks_blocked
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net import admission, handshake, tls
 from p2p_chicago.net.frames import Frames, Garbled, LinkLost, pack
 from p2p_chicago.net.handshake import HostHandshake
-from p2p_chicago.net.handshake_messages import Compare, Refused, Welcome, encode, parse_message
+from p2p_chicago.net.handshake_messages import (
+    Compare,
+    Doubt,
+    HostProof,
+    Refused,
+    Wait,
+    Welcome,
+    encode,
+    parse_message,
+)
 from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.pending import MOST_PENDING, PendingConnections
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
@@ -25,7 +36,7 @@ from tests.net.parts import (
     assert_carries,
     assert_joined,
     bare,
-    greeted,
+    called,
     rerouted,
     server,
     splice,
@@ -72,7 +83,11 @@ async def test_idlers_from_everywhere_do_not_push_out_a_friend_who_is_reading_th
         idlers = [memory_stream_pair() for _ in range(MOST_PENDING + 1)]
         for number, (theirs, _) in enumerate(idlers):
             nursery.start_soon(
-                connector._admission.answer, theirs, f"source {number}", Text("in memory"), "direct"
+                connector.switchboard._admission.answer,
+                theirs,
+                f"source {number}",
+                Text("in memory"),
+                "direct",
             )
             await wait_all_tasks_blocked()
         await is_hung_up_on(idlers[0][1])
@@ -103,7 +118,7 @@ async def test_a_silent_connection_is_dropped_at_the_deadline(monkeypatch):
     lea = Person("Léa")
     async with lea.host() as connector, await trio.open_tcp_stream(LOOPBACK, connector.port) as idler:
         await is_hung_up_on(idler)
-        await lea.accepts_enter("not a player")
+        await lea.hears("not a player")
 
 
 @pytest.mark.parametrize(
@@ -123,7 +138,7 @@ async def test_nonsense_inside_tls_is_dropped(sent):
         stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, connector.port))
         await stream.send_all(sent)
         await is_hung_up_on(stream)
-        await lea.accepts_enter("not a player")
+        await lea.hears("not a player")
 
 
 async def test_a_future_protocol_learns_our_version():
@@ -132,8 +147,8 @@ async def test_a_future_protocol_learns_our_version():
         stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, connector.port))
         frames = Frames(stream, 1024)
         await frames.send(b'{"type":"chicago","protocol":7,"rules":1,"more":[]}')
-        assert json.loads(await frames.receive()) == {"type": "chicago", "protocol": 1, "rules": 1}
-        await lea.accepts_enter("protocol 7 and rules 1. You must upgrade")
+        assert json.loads(await frames.receive()) == {"type": "chicago", "protocol": 2, "rules": 1}
+        await lea.hears("protocol 7 and rules 1. You must upgrade")
 
 
 async def test_a_flood_of_notices_thins_out(autojump_clock):
@@ -151,13 +166,15 @@ async def test_first_contacts_broken_off_are_shown_and_limited_but_lock_no_frien
     lea = Person("Léa", knows=[zoe])
     async with lea.host() as connector:
         for _ in range(admission.FIRST_CONTACTS_A_MINUTE):
-            shake = await greeted(Person("Max"), connector.port)
-            await shake.challenge("none")
+            shake = await called(Person("Max"), connector.port)
+            await shake.prove()
+            await shake.receive(Compare)
             await shake.stream.aclose()
-        await lea.accepts_enter("Max broke off")
-        for trust in "none", "known":
-            with pytest.raises(Refused, match="limit"):
-                await (await greeted(Person("Max"), connector.port)).challenge(trust)
+        await lea.hears("Max broke off")
+        shake = await called(Person("Max"), connector.port)
+        await shake.prove()
+        with pytest.raises(Refused, match="limit"):
+            await shake.receive(Compare)
         for friend, address in (Person("Tom"), connector.invite), (zoe, bare(connector)):
             host = await assert_joined(connector, await friend.join(address))
             await host.aclose()
@@ -167,12 +184,60 @@ async def test_first_contacts_broken_off_are_shown_and_limited_but_lock_no_frien
 async def test_claiming_an_invite_never_leads_to_a_phrase():
     lea = Person("Léa")
     async with lea.host() as connector:
-        shake = await greeted(Person("Max"), connector.port)
-        await shake.challenge("invite")
-        await shake.prove(None, "00" * 16)
-        with pytest.raises(Refused, match="token"):
-            await shake.receive(Compare, Welcome)
+        with pytest.raises(Refused, match="secret"):
+            await called(Person("Max"), connector.port, token=bytes(10))
     assert lea.questions == []
+
+
+@pytest.mark.parametrize("via", ["direct", "relay"])
+@pytest.mark.parametrize("claim", ["nothing", "an invite", "a pair secret", "a key", "a declined key"])
+async def test_a_caller_who_is_not_let_in_learns_neither_the_hosts_name_nor_their_key(via, claim):
+    mal = Person("Mal")
+    lea = Person("Leatitia", knows=[mal] * (claim == "a declined key"), answer=False)
+    ours, theirs = memory_stream_pair()
+    async with lea.host() as connector, background() as nursery:
+        nursery.start_soon(connector.switchboard._admission.answer, theirs, "here", Text("in memory"), via)
+        shake = handshake.GuestHandshake(*await tls.connect(ours), mal.local)
+        with pytest.raises(Refused) as refusal:
+            await shake.call(
+                token=bytes(10) if claim == "an invite" else None,
+                pair=pair_secret(mal.identity, lea.key) if claim == "a pair secret" else None,
+            )
+            await shake.prove()
+            for _ in range(3):
+                await shake.receive(Compare, Wait, HostProof, Welcome)
+    heard = b"".join(shake._received)
+    assert b"Leatitia" not in heard and lea.key.encode() not in heard and b"signature" not in heard
+    assert via == "direct" or (refusal.value.reason, lea.questions) == ("secret", [])
+
+
+async def test_a_thief_of_the_hosts_key_cannot_pose_as_their_friend():
+    tom = Person("Tom")
+    lea = Person("Léa", expects=tom)
+    async with lea.host() as connector:
+        shake = await called(lea, connector.port, pair=pair_secret(lea.identity, tom.key))
+        await shake.prove()
+        await lea.hears("could not prove its key")
+
+
+async def test_a_call_that_is_turned_back_to_our_own_port_makes_no_link():
+    lea = Person("Léa", expects=Person("Tom"))
+    async with lea.host() as connector, lea.calling(bare(connector)):
+        await lea.hears("not the player you are looking for")
+        assert connector.switchboard._seat.link is None
+
+
+def test_a_key_of_mixed_order_agrees_no_secret_and_is_refused_though_its_signature_fits(monkeypatch):
+    lea, mal = Person("Léa"), Person("Mal")
+    order_two = (2**255 - 20).to_bytes(32, "little")
+    mixed = bindings.crypto_core_ed25519_add(bytes.fromhex(mal.key), order_two).hex()
+    assert pair_secret(lea.identity, mixed) is None
+    assert pair_secret(lea.identity, mal.key) == pair_secret(mal.identity, lea.key) is not None
+    monkeypatch.setattr(handshake.PublicKey, "signed", lambda *_: True)
+    shake = handshake.GuestHandshake(None, b"", lea.local)
+    shake.binding = b""
+    with pytest.raises(handshake.Unproved, match="mixed order"):
+        shake.check_host(HostProof(mixed, "00" * 64))
 
 
 @pytest.mark.parametrize("small_order", [False, True])
@@ -186,7 +251,7 @@ async def test_a_guest_cannot_claim_a_key_that_it_does_not_hold(small_order):
     async with lea.host() as connector:
         with pytest.raises(ChicagoError, match="hung up"):
             await liar.join(connector.invite)
-        await lea.accepts_enter("could not prove its key")
+        await lea.hears("could not prove its key")
 
 
 def false_host(script):
@@ -195,17 +260,25 @@ def false_host(script):
     async def answer(stream):
         shake = HostHandshake(await certificate.accept(stream), certificate.certificate, Person("Léa").local)
         with suppress(LinkLost):
-            await script(shake, (await shake.greet()).key)
+            await shake.hear_call()
+            await shake.challenge(prove=False)
+            await script(shake)
         await trio.sleep_forever()
 
     return server(answer)
 
 
-@pytest.mark.parametrize("shortcut", [[Welcome()], [Compare(), Welcome()]])
-async def test_a_host_cannot_spare_the_guest_the_phrase(shortcut):
-    async def hurry(shake, key):
-        await shake.prove(key)
-        await shake.send(*shortcut)
+@pytest.mark.parametrize("phrase_first", [False, True])
+async def test_a_host_cannot_spare_the_guest_the_phrase(phrase_first):
+    async def hurry(shake):
+        if phrase_first:
+            await shake.reveal()
+            await shake.send(shake.proof())
+        else:
+            await shake.send(shake.proof())
+            await shake.receive(Doubt)
+            await shake.reveal()
+        await shake.send(Welcome("Léa", "00" * 16))
 
     async with false_host(hurry) as port:
         with pytest.raises(ChicagoError, match="could not prove"):
@@ -215,10 +288,10 @@ async def test_a_host_cannot_spare_the_guest_the_phrase(shortcut):
 async def test_a_host_cannot_choose_its_nonce_after_seeing_the_guests():
     attempts = []
 
-    async def choose_late(shake, key):
-        attempts.append(key)
+    async def choose_late(shake):
+        attempts.append(shake)
         shake._nonce = bytes(handshake.NONCE_BYTES)
-        await shake.prove(key)
+        await shake.reveal()
 
     async with false_host(choose_late) as port:
         with pytest.raises(ChicagoError, match="could not prove"):
@@ -235,14 +308,15 @@ async def test_a_go_between_that_passes_the_handshake_on_is_found_out(with_invit
         await splice(await own.accept(stream), onward)
 
     async with lea.host() as connector, server(pass_on) as port:
-        with pytest.raises(ChicagoError, match="could not prove"):
+        with pytest.raises(ChicagoError, match="no longer valid" if with_invite else "hung up"):
             await tom.join(rerouted(connector.invite, port) if with_invite else f"{LOOPBACK}:{port}")
     assert lea.questions == tom.questions == []
+    assert "Turned away" in lea.notices[0]
 
 
 async def test_a_go_between_with_its_own_keys_is_refused_under_an_invite():
     async with Person("Léa").host() as connector, Person("Léa").host() as between:
-        with pytest.raises(ChicagoError, match="not the player you are looking for"):
+        with pytest.raises(ChicagoError, match="another table is there"):
             await Person("Tom").join(rerouted(connector.invite, between.port))
 
 
@@ -268,15 +342,27 @@ fields = st.sampled_from(
         "name",
         "commitment",
         "nonce",
-        "trust",
+        "invite",
         "signature",
-        "mac",
+        "pair",
         "terminal",
         "reason",
     ]
 )
 kinds = st.sampled_from(
-    ["chicago", "host", "guest", "reveal", "proof", "compare", "confirm", "welcome", "refuse"]
+    [
+        "chicago",
+        "host",
+        "guest",
+        "call",
+        "challenge",
+        "wait",
+        "doubt",
+        "compare",
+        "confirm",
+        "welcome",
+        "refuse",
+    ]
 )
 plausible = st.builds(
     lambda kind, rest: json.dumps({"type": kind} | rest).encode(), kinds, st.dictionaries(fields, values)

@@ -143,7 +143,7 @@ async def test_a_fault_in_upnp_leaves_the_table_open(router):
 
 
 async def test_the_routers_address_leads_the_invite(router, monkeypatch):
-    monkeypatch.setattr("p2p_chicago.net.listener.worth_offering", lambda bound, _: home(next(bound).port))
+    monkeypatch.setattr("p2p_chicago.net.listener.worth_offering", lambda bound, _: home(bound[0].port))
     async with Person("Léa").host(upnp=True) as connector:
         assert [(address, str(reach)) for address, reach in connector.offered] == [
             (f"11.0.0.10:{connector.port}", "the internet"),

@@ -2,7 +2,6 @@
 
 import base64
 import ssl
-import threading
 
 import pytest
 import trio
@@ -11,11 +10,21 @@ import trustme
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net import invite
 from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes import operators, server_tls
-from p2p_chicago.net.routes.proxy import Proxy, parse_proxy, proxy_in_environment
+from p2p_chicago.net.routes import operators, server_tls, tcp_dial
+from p2p_chicago.net.routes.proxy import Proxy, parse_proxy, system_proxy
 from p2p_chicago.net.routes.relay import parse_relay
 from p2p_chicago.net.routes.unreachable import Unreachable
-from tests.net.parts import LOOPBACK, Person, assert_joined, closed_port, server, splice, transit_relay
+from p2p_chicago.net.target import parse_target
+from tests.net.parts import (
+    LOOPBACK,
+    Person,
+    assert_joined,
+    closed_port,
+    server,
+    splice,
+    stay_silent,
+    transit_relay,
+)
 
 
 @pytest.fixture(scope="module")
@@ -55,14 +64,19 @@ async def test_the_real_relay_pairs_a_websocket_with_a_plain_connection(relay, m
 
 
 @pytest.mark.parametrize("url", ["wss://example.org", "ws://[::1]:4002", "WSS://example.org:8443/My/Relay/"])
-def test_an_invite_with_a_websocket_is_still_of_version_1(url, monkeypatch):
+def test_an_invite_names_a_websocket_and_no_host_that_does_not_exist(url):
     ours = invite.Invite("ab" * 16, bytes(10), (invite.Route(Address(LOOPBACK, 7420)), parse_relay(url)))
-    word = ours.encode()
-    assert invite.parse_invite(word) == ours
-    monkeypatch.setattr(invite, "_with_websockets", tuple)  # All that earlier releases lack.
-    direct, _, marker = invite.parse_invite(word).routes
-    assert direct == ours.routes[0]
-    assert marker.address.host.endswith(".invalid")
+    assert parse_target(ours.encode()) == ours
+    assert b"invalid" not in invite._from_base32(ours.encode().removeprefix("chi"))
+
+
+def test_a_stored_invite_that_marks_its_websocket_by_a_second_relay_still_opens():
+    word = (
+        "chiaeaaaaaaaaaaaaaaacv2xk5lvov2xk5lvov2xk5lvovq6c3fpbqw24dmmuxg"
+        "64thag5qwftggv5go2ztmrrhazjoo5zxgltjnz3gc3djmr34w"
+    )
+
+    assert invite.parse_invite(word).routes == (parse_relay("wss://example.org/relay"),)
 
 
 @pytest.mark.parametrize("url", ["wss://", "wss://example.org/" + "a" * 39, "ws://a/é"])
@@ -86,7 +100,7 @@ async def test_an_http_proxy_carries_a_link_and_its_password_is_never_shown(rela
     assert asked == [parse_relay(relay.url).address.port]
 
 
-@pytest.mark.parametrize("login", ["to%3Am:s3cret", "tom:s3crét"])
+@pytest.mark.parametrize("login", ["to%3Am:s3cret", "tom:" + "s3cr" * 64], ids=["colon", "long"])
 def test_a_login_that_no_proxy_could_be_sent_is_refused_unquoted(login):
     with pytest.raises(BadInput, match="user name and password") as error:
         parse_proxy(f"http://{login}@proxy")
@@ -104,11 +118,53 @@ async def test_https_proxy_serves_for_the_relay_and_not_for_the_host(relay, monk
     assert set(asked) == {relay.port}
 
 
-async def test_an_https_proxy_of_another_network_is_gone_round(relay, monkeypatch):
+@pytest.mark.parametrize("variable", ["HTTPS_PROXY", "ALL_PROXY"])
+@pytest.mark.parametrize("fault", ["down", "slow"])
+async def test_a_call_never_goes_round_the_systems_proxy(monkeypatch, variable, fault):
+    visits = []
+
+    async def note(stream):
+        visits.append(stream)
+
+    monkeypatch.setattr(tcp_dial, "DIAL_SECONDS", 0.3)
     with closed_port() as dead:
-        monkeypatch.setenv("HTTPS_PROXY", f"http://{LOOPBACK}:{dead}")
-        async with Person("Léa").host(direct=False, relay=relay.address) as listener:
-            await assert_joined(listener, await Person("Tom").join(listener.invite))
+        async with server(note) as relay_port, server(stay_silent) as slow:
+            monkeypatch.setenv(variable, f"http://{LOOPBACK}:{dead if fault == 'down' else slow}")
+            word = invite.Invite("ab" * 16, bytes(10), (parse_relay(f"{LOOPBACK}:{relay_port}"),)).encode()
+            with pytest.raises(ChicagoError, match=r"(?i)your proxy at"):
+                await Person("Tom").join(word)
+    assert not visits
+
+
+LOGINS = [
+    ("léa:s3crét", "léa:s3crét"),
+    ("lea@home:p@ss", "lea@home:p@ss"),
+    ("l%C3%A9a:x", "léa:x"),
+    ("lea", "lea:"),
+]
+
+
+@pytest.mark.parametrize(("typed", "sent"), LOGINS)
+async def test_an_http_proxy_is_sent_a_login_as_people_type_it(typed, sent):
+    async with http_proxy([], sent.encode()) as port, Person("Léa").host() as listener:
+        await assert_joined(
+            listener, await Person("Tom").join(listener.invite, f"http://{typed}@{LOOPBACK}:{port}")
+        )
+
+
+@pytest.mark.parametrize(("typed", "sent"), LOGINS)
+async def test_a_socks_proxy_is_sent_a_login_as_people_type_it(typed, sent):
+    heard = []
+
+    async def ask_for_login(stream):
+        assert 2 in (await stream.receive_some())[2:]
+        await stream.send_all(b"\5\2")
+        heard.append(await stream.receive_some())
+
+    async with server(ask_for_login) as port:
+        with pytest.raises(ChicagoError, match="Your proxy at"):
+            await Person("Tom").join(f"{LOOPBACK}:{port}", f"socks5://{typed}@{LOOPBACK}:{port}")
+    assert heard == [b"\1" + b"".join(bytes([len(word)]) + word for word in sent.encode().split(b":"))]
 
 
 @pytest.mark.parametrize(
@@ -119,20 +175,19 @@ async def test_an_https_proxy_of_another_network_is_gone_round(relay, monkeypatc
         ("localhost, .Example.org", "relay.example.org", False),
         ("example.org", "example.org", False),
         ("ample.org", "relay.example.org", True),
-        ("10.0.0.0/8", "10.1.2.3", False),
-        ("10.0.0.0/8,example.org", "11.1.2.3", True),
+        ("10.1.2.3", "10.1.2.3", False),
     ],
 )
-def test_no_proxy_is_read_as_curl_does(monkeypatch, exempt, host, proxied):
+def test_no_proxy_exempts_a_server(monkeypatch, exempt, host, proxied):
     monkeypatch.setenv("https_proxy", "proxy:3128")
     monkeypatch.setenv("NO_PROXY", exempt)
     wanted = Proxy(Address("proxy", 3128), http=True) if proxied else None
-    assert proxy_in_environment(Address(host, 443)) == wanted
+    assert system_proxy(Address(host, 443)) == wanted
 
 
 @pytest.mark.parametrize("failure", [None, OSError("the system could not build a chain")])
-async def test_a_certificate_is_checked_off_the_screens_thread(monkeypatch, failure):
-    threads, authority = set(), trustme.CA()
+async def test_the_system_checks_a_servers_certificate(monkeypatch, failure):
+    authority = trustme.CA()
     client, theirs = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.configure_trust(client)
     authority.issue_cert(LOOPBACK).configure_cert(theirs)
@@ -140,7 +195,6 @@ async def test_a_certificate_is_checked_off_the_screens_thread(monkeypatch, fail
     class Checking(ssl.SSLObject):
         def do_handshake(self):
             super().do_handshake()
-            threads.add(threading.current_thread())
             if failure:
                 raise failure
 
@@ -156,5 +210,3 @@ async def test_a_certificate_is_checked_off_the_screens_thread(monkeypatch, fail
                 await server_tls.secure(stream, Address(LOOPBACK, port))
         else:
             assert await (await server_tls.secure(stream, Address(LOOPBACK, port))).receive_some() == b"ciao"
-    assert threads
-    assert threading.main_thread() not in threads

@@ -11,18 +11,20 @@ from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.net.link import Link
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import Leave, Notice
+from p2p_chicago.session.events import Began, Leave, Notice
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import FriendToken, Ping, read_message
+from p2p_chicago.session.messages import Answer, Greeting, Ping, Proposal, read_message
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from tests.pair import IDENTITIES, NAMES
+from tests.pair import IDENTITIES, NAMES, Pair
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.network import PEERS, Dialer, Listener, Network
 from tests.stored import store
+
+NO_GAMES = Greeting((), named=False)
 
 
 async def settle(seconds=2):
@@ -32,6 +34,22 @@ async def settle(seconds=2):
 
 def notices(player):
     return " ".join(str(notice.text) for notice in player.saw(Notice))
+
+
+def no(question):
+    return False
+
+
+def on_the_board(player):
+    return player.saw(Began)[-1].game
+
+
+def unfinished(harness, seed=0):
+    """A game on both disks, in which it is Léa's move."""
+    pair = Pair(seed).play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
+    for who in SEATS:
+        harness.store(pair, who)
+    return pair
 
 
 class ScriptedPlayer:
@@ -66,7 +84,8 @@ class ScriptedPlayer:
 
     async def confirm(self, question):
         self.questions.append(question)
-        return self.says(question)
+        answer = self.says(question)
+        return await trio.sleep_forever() if answer is None else answer
 
     async def next_intent(self):
         return await self._intents.receive()
@@ -89,7 +108,9 @@ class Harness:
 
     def seat(self, who, player=None, resume=False, hosting=None, **changes):
         player, hosting = player or ScriptedPlayer(), who == "host" if hosting is None else hosting
-        self.network.peers["host" if hosting else "guest"] = PEERS[who]
+        self.network.peers["host" if hosting else "guest"] = replace(
+            PEERS[who], name=changes.get("name", NAMES[who])
+        )
         config = SessionConfig(
             self.homes[who],
             IDENTITIES[who],
@@ -136,6 +157,20 @@ class RawPeer:
             await self.link.send(message if isinstance(message, bytes) else encode(message))
 
     async def receive(self):
-        while isinstance(message := read_message(await self.link.receive()), Ping | FriendToken):
+        while isinstance(message := read_message(await self.link.receive()), Ping):
             pass
         return message
+
+    async def all_received(self):
+        """What has come so far. Time is virtual, so nothing is still on its way."""
+        messages = []
+        with trio.move_on_after(0.1):
+            while True:
+                messages.append(await self.receive())
+        return messages
+
+    async def accept(self):
+        """Say yes to the proposal that follows the other side's greeting."""
+        while not isinstance(proposal := await self.receive(), Proposal):
+            pass
+        await self.send(Answer(proposal.nonce, True, "00" * 32, None))

@@ -2,10 +2,9 @@
 
 import pytest
 import trio
-from msgspec.structs import replace
 
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.session.channel import DEAD_SECONDS
+from p2p_chicago.net.silence import DEAD_SECONDS
 from p2p_chicago.session.chat import MOST_KEPT
 from p2p_chicago.session.events import (
     Began,
@@ -17,11 +16,10 @@ from p2p_chicago.session.events import (
     StateChanged,
     Updated,
 )
-from p2p_chicago.session.messages import Chat, Greeting, KeptLine, Receipt
+from p2p_chicago.session.messages import KeptLine, Receipt
 from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
 from tests.pair import Pair
-from tests.session.harness import ScriptedPlayer, notices, settle
-from tests.simulation.network import PEERS
+from tests.session.harness import NO_GAMES, ScriptedPlayer, notices, settle
 
 
 @pytest.fixture
@@ -97,26 +95,9 @@ async def test_a_kept_line_whose_receipt_was_lost_is_not_shown_again(harness, pa
     for shown in (1, 0):
         lea, tom = harness.seat("host", ScriptedPlayer(0), resume=True), harness.by_hand()
         await tom.send(KeptLine("ab" * 16, "hello"))
-        assert await tom.receive() == Receipt("ab" * 16)
+        assert Receipt("ab" * 16) in await tom.all_received()
         await harness.leave(lea)
         assert len(lea.saw(Said)) == shown
-
-
-async def test_a_peer_without_the_feature_gets_plain_chat_once_and_may_not_use_it(
-    harness, pair, autojump_clock
-):
-    await alone(harness, Say("hello"))
-    for first in (Chat("hello"), None):
-        lea = harness.seat("host", ScriptedPlayer(0), resume=True)
-        harness.network.peers["guest"] = replace(PEERS["guest"], features=frozenset())
-        tom = harness.by_hand()
-        await tom.send(Greeting(None, ()))
-        assert (message if isinstance(message := await tom.receive(), Chat) else None) == first
-        await tom.send(KeptLine("ab" * 16, "hello"))
-        await settle()
-        await harness.leave(lea)
-        assert all(said.mine for said in lea.saw(Said))
-        assert "not agreed" in notices(lea)
 
 
 async def test_only_so_many_lines_are_kept(harness, pair, autojump_clock):
@@ -141,11 +122,12 @@ async def test_files_deleted_in_mid_game_are_written_again_whole(harness, autoju
     assert not notices(lea) and not notices(tom)
 
 
-async def test_a_damaged_secret_is_our_fault_and_a_new_game_is_played(harness, pair, autojump_clock):
+async def test_a_damaged_secret_is_our_fault_and_both_are_told(harness, pair, autojump_clock):
     journal = harness.games("host")[0].journal
     harness.homes["host"].disk.put(journal.path.with_suffix(".secret"), b"junk")
-    lea, _ = await harness.both()
-    assert "This file is damaged" in notices(lea) and "makes no sense" not in notices(lea) and lea.saw(Ended)
+    lea, tom = await harness.both()
+    assert "This file is damaged" in notices(lea) and "makes no sense" not in notices(lea)
+    assert "one of their files is damaged" in str(tom.result)
 
 
 async def test_time_asleep_is_not_the_opponents_silence(harness, autojump_clock):
@@ -157,6 +139,6 @@ async def test_time_asleep_is_not_the_opponents_silence(harness, autojump_clock)
 
 async def test_the_computer_is_never_given_up_for_dead(harness, autojump_clock):
     lea = harness.seat("host", resume_info=ResumeInfo("play", {}))
-    await harness.by_hand().send(Greeting(None, ()))
+    await harness.by_hand().send(NO_GAMES)
     await trio.sleep(10 * DEAD_SECONDS)
     assert [event.link for event in lea.saw(StateChanged)] == ["online"]

@@ -15,11 +15,11 @@ from p2p_chicago.net.link import Link, LinkLost, Peer
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.channel import MOST_UNSENT, MessageChannel
 from p2p_chicago.session.events import Cheated, Ended, LinkChanged, Notice, Said
-from p2p_chicago.session.messages import Answer, Chat, Greeting, Head, Ping, Proposal
+from p2p_chicago.session.messages import Answer, Chat, Greeting, Head, Held, Keep, Ping, Proposal
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES
 from tests.scenarios import ZERO, altered
-from tests.session.harness import RawPeer, ScriptedPlayer, settle
+from tests.session.harness import NO_GAMES, RawPeer, ScriptedPlayer, notices, settle
 from tests.simulation.network import Listener
 
 
@@ -27,9 +27,8 @@ async def dealt(harness):
     """Léa's real session, and a guest who has been honest up to entry 2."""
     lea = harness.seat("host", ScriptedPlayer(0))
     tom = harness.by_hand()
-    await tom.send(Greeting(None, ()))
-    assert await tom.receive() == Proposal(STANDARD)
-    await tom.send(Answer(True, ZERO))
+    await tom.send(NO_GAMES)
+    await tom.accept()
     referee = Referee(await tom.receive())
     signer = Signer(IDENTITIES["guest"], "guest", Secret(bytes(32)), referee)
     referee.take(accept := signer.routine())
@@ -61,9 +60,7 @@ async def test_cheating_is_told_and_the_transcript_proves_it(harness, autojump_c
     assert not game.resumable and game.journal.secret() is None
 
 
-@pytest.mark.parametrize(
-    "frame", [b"\xff", b"[" * 30_000, b'{"type":"ping"} ', Greeting(None, ())], ids=range(4)
-)
+@pytest.mark.parametrize("frame", [b"\xff", b"[" * 30_000, b'{"type":"ping"} ', NO_GAMES], ids=range(4))
 async def test_nonsense_is_not_called_cheating_and_loses_no_game(harness, autojump_clock, frame):
     lea, tom, *_ = await dealt(harness)
     await tom.send(frame)
@@ -84,7 +81,7 @@ async def test_an_entry_with_a_false_signature_is_never_stored(harness, autojump
     assert lea.result is None and len(harness.games("host")[0].journal.replay().entries) == 3
 
 
-@pytest.mark.parametrize("frames", [[b"GET / HTTP/1.1"], [Answer(True, ZERO)], []])
+@pytest.mark.parametrize("frames", [[b"GET / HTTP/1.1"], [Answer(ZERO, True, ZERO, None)], []])
 async def test_before_any_game_the_host_just_keeps_waiting(harness, autojump_clock, frames):
     lea, stranger = harness.seat("host"), harness.by_hand()
     await stranger.send(*frames)
@@ -113,7 +110,7 @@ async def test_a_flood_is_neither_kept_nor_answered(harness, autojump_clock):
 
 async def test_a_peer_who_never_reads_loses_the_link(autojump_clock):
     ours, _theirs = trio.testing.lockstep_stream_pair()
-    channel = MessageChannel(Link(ours, Peer(ZERO, "Tom"), Text("memory")), print, print, print)
+    channel = MessageChannel(Link(ours, Peer(ZERO, "Tom"), Text("memory")), print, print)
     for _ in range(MOST_UNSENT + 1):
         channel.send(Chat("hello"))
     await channel.run()
@@ -132,9 +129,8 @@ async def test_a_guest_signs_only_the_game_that_it_was_shown(harness, autojump_c
     connector = Listener(harness.network)
     tom = harness.seat("guest")
     lea = RawPeer(await connector.next_link())
-    await lea.receive()
-    await lea.send(Proposal(STANDARD))
-    nonce = (await lea.receive()).nonce
+    await lea.send(NO_GAMES, Proposal(STANDARD, ZERO, table=True))
+    nonce = (await lea.all_received())[-1].nonce
     host = Party(IDENTITIES["host"].key, "Zoé" if lie == "name" else "Léa", ZERO)
     guest = Party(IDENTITIES["guest"].key, "Tom", ZERO if lie == "nonce" else nonce)
     ruleset = PRESETS["short" if lie == "ruleset" else "default"]
@@ -143,20 +139,25 @@ async def test_a_guest_signs_only_the_game_that_it_was_shown(harness, autojump_c
     assert "not the one that you accepted" in str(tom.saw(Notice)[0].text) and harness.games("guest") == []
 
 
-async def test_denying_an_offer_and_then_claiming_it_destroys_nothing(harness, autojump_clock):
-    harness.seat("host", ScriptedPlayer(0))
+async def test_denying_an_offer_and_then_claiming_it_gains_nothing(harness, autojump_clock):
+    lea = harness.seat("host", ScriptedPlayer(0))
+    offers = []
     for _ in range(2):
         tom = harness.by_hand()
-        await tom.send(Greeting(None, ()))
-        await tom.receive()
-        if not harness.games("host"):
-            await tom.send(Answer(True, ZERO))
-            first = await tom.receive()
-    (game,) = harness.games("host")
-    assert game.journal.replay().entries == [first] and game.journal.secret()
-    await tom.send(Answer(True, ZERO))
-    second = await tom.receive()
-    assert [game.journal.replay().entries for game in harness.games("host")] == [[second]]
+        await tom.send(NO_GAMES)
+        await tom.accept()
+        offers.append(await tom.receive())
+    assert sorted(game.never_began for game in harness.games("host")) == [False, True]
+    referee = Referee(offers[0])
+    referee.take(Signer(IDENTITIES["guest"], "guest", Secret(bytes(32)), referee).routine())
+    game = referee.table.game
+    tom = harness.by_hand()
+    await tom.send(
+        Greeting((Held(game, "guest"),), True), Head(game, tuple(referee.hashes)), referee.entries[1]
+    )
+    await tom.send(Keep(game))
+    assert [entry.body.number for entry in await tom.all_received() if isinstance(entry, Entry)] == [2]
+    assert "only resign" not in notices(lea)
 
 
 async def test_a_false_head_does_not_stop_us_signing(harness, autojump_clock):

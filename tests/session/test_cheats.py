@@ -11,16 +11,14 @@ from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import Close, Open, ResignAction
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.session.events import (
-    AdmitKnown,
     Cheated,
     Decided,
     Ended,
     KeptMoveChanged,
-    NewGame,
     Notice,
     Resign,
 )
-from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal
+from p2p_chicago.session.messages import Greeting, Head, Held
 from p2p_chicago.storage.game_meta import OwnOutcome
 from p2p_chicago.storage.history import Score, score
 from p2p_chicago.ui.wording.results import tell_cheating
@@ -66,7 +64,7 @@ async def resumed(harness, pair, count=None, **changes):
 
 async def calling_back(harness, pair, count=None):
     tom = harness.by_hand()
-    await tom.send(Greeting(None, (Held(pair.table.game, "guest"),)), Answer(True, ZERO), head(pair, count))
+    await tom.send(Greeting((Held(pair.table.game, "guest"),), True), head(pair, count))
     await settle()
     return tom
 
@@ -84,7 +82,7 @@ async def test_a_closed_game_is_never_changed_again(harness, autojump_clock):
     again = sign_entry(IDENTITIES["guest"], replace(body, actions=(Close(),)))
     for order in ([again, head(pair)], [head(pair, 3), again]):
         lea, tom = harness.seat("host"), harness.by_hand()
-        await tom.send(Greeting(None, (Held(pair.table.game, "guest"),)), Answer(True, ZERO), *order)
+        await tom.send(Greeting((Held(pair.table.game, "guest"),), True), *order)
         await harness.leave(lea)
         assert not lea.saw(Cheated)
     after = harness.homes["host"].disk.contents.files
@@ -196,59 +194,14 @@ async def test_an_accusation_is_clear_whatever_the_cheat_is_called(harness, auto
     )
 
 
-async def test_a_guest_is_warned_of_a_host_who_deals_again(harness, autojump_clock):
-    for seed in range(2):
-        harness.store(Pair(seed).play(entries(4)), "guest")
-    harness.seat("host", ScriptedPlayer(0))  # who has thrown those deals away
-    tom = harness.seat("guest", ScriptedPlayer(0))
-    await settle()
-    (question,) = tom.questions
-    assert "2 games that were dealt and not finished" in str(question.warnings[0])
-    assert tom.saw(Notice) == [Notice(question.warnings[0], warning=True)]
-
-
-async def a_proven_cheat_returns(harness, **options):
-    pair = Pair(names={"host": "Léa", "guest": "Mallory"}).play(entries(3))
-    lea, tom = await resumed(harness, pair)
+async def test_a_proven_cheat_who_returns_is_named_and_dealt_nothing_unasked(harness, autojump_clock):
+    pair = Pair().play(entries(3))
+    _, tom = await resumed(harness, pair)
     await tom.send(pair.signers["guest"].sign([Close()]))
     await settle()
-    harness.network.by_known_key = True
-    lea = harness.seat("host", **options)
-    tom = harness.by_hand()
-    await tom.send(Greeting(None, ()))
-    await settle()
-    assert "cheated against you in the guest's seat" in notices(lea) and '"Mallory"' in notices(lea)
-    return lea, tom
-
-
-async def test_a_person_is_asked_once_before_a_known_key_takes_the_seat(harness, autojump_clock):
-    lea, _ = await a_proven_cheat_returns(harness, player=ScriptedPlayer(says=lambda question: False))
-    tom = harness.seat("guest")
+    harness.seat("guest", hosting=True)
+    lea = harness.seat("host", ScriptedPlayer(says=lambda question: False), hosting=False)
     await settle()
     (question,) = lea.questions
-    assert isinstance(question, AdmitKnown) and len(question.warnings) == 2
-    assert not tom.questions and len(harness.games("host")) == 1 and harness.connectors["host"].freed == 2
-
-
-@pytest.mark.parametrize("kind", ["script", "bot"])
-async def test_a_pipe_or_a_bot_is_warned_and_not_asked(harness, autojump_clock, kind):
-    lea, tom = await a_proven_cheat_returns(harness, player_kind=kind)
-    assert not lea.questions and isinstance(await tom.receive(), Proposal)
-
-
-async def test_a_person_stays_at_the_board_when_the_opponent_wants_another_game(harness, autojump_clock):
-    harness.store(hosts_move(), "guest")
-    lea = harness.seat("host")
-    tom = harness.seat("guest", ScriptedPlayer(says=lambda question: False), resume=True)
-    await settle(60)
-    assert tom.questions == [NewGame("Léa", instead=True)]
-    assert tom.result is None
-    assert not lea.saw(Ended)
-
-
-async def test_a_friend_who_comes_back_for_a_game_is_not_said_to_have_left_it(harness, autojump_clock):
-    for who in ("host", "guest"):
-        harness.store(hosts_move(), who)
-    harness.network.by_known_key = True
-    lea, _ = await harness.both(0)
-    assert isinstance(lea.questions[0], AdmitKnown) and not notices(lea)
+    assert "cheated against you in the guest's seat" in str(question.warnings[0])
+    assert lea.saw(Notice) == [Notice(question.warnings[0], warning=True)] and len(harness.games("host")) == 1

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from p2p_chicago.app.meet import meet
-from p2p_chicago.app.requests import MeetRequest
+from p2p_chicago.app.requests import MeetRequest, Routes
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import encode
@@ -16,6 +16,7 @@ from p2p_chicago.session.events import (
     Cheated,
     Ended,
     KeptMoveChanged,
+    Leave,
     LinkChanged,
     Rematch,
     Resign,
@@ -309,6 +310,12 @@ async def test_picking_a_friend_names_the_file_that_is_at_fault(tmp_path, lost):
             copy.write_bytes(pair.transcript()[9:])
     else:
         (path := tmp_path / lost).unlink()
-    with pytest.raises(BadInput) as error:  # these two have no stored route, so nothing is dialled
-        await meet(MeetRequest(friend=known_friends(home)[0]), home, lea)
-    assert str(path) in f"{error.value} {notices(lea)}"
+    lea.asks(Leave())
+    told = ""
+    try:
+        await meet(
+            MeetRequest(friend=known_friends(home)[0], routes=Routes(bind="127.0.0.1", port=0)), home, lea
+        )
+    except BadInput as error:
+        told = str(error)
+    assert str(path) in f"{told} {notices(lea)}"

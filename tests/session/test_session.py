@@ -6,8 +6,8 @@ import pytest
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.session import events
-from p2p_chicago.session.conversation import Declined
-from p2p_chicago.session.events import CarryOn, Ended, LinkChanged, SessionResult
+from p2p_chicago.session.context import Declined
+from p2p_chicago.session.events import Ended, LinkChanged, SessionResult
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
 from p2p_chicago.storage.history import Score
@@ -147,35 +147,6 @@ async def test_vanished_packets_warn_within_30_seconds_and_heal_in_mid_reaction(
     assert lea.saw(Ended) and len(set(transcripts(harness))) == 1
 
 
-@pytest.mark.parametrize("swapped", [False, True])
-async def test_an_unfinished_game_is_offered_first_whoever_hosts(harness, autojump_clock, swapped):
-    await interrupted(harness)
-    lea, tom = harness.seat("host", hosting=not swapped), harness.seat("guest", hosting=swapped)
-    await settle(5)
-    assert [type(question) for question in lea.questions + tom.questions] == [CarryOn, CarryOn]
-    assert lea.saw(events.Began)[0].resumed and lea.saw(Ended) and len(harness.games("host")) == 1
-
-
-@pytest.mark.parametrize("refuser", ["host", "guest"])
-async def test_either_can_prefer_a_new_game_and_the_old_one_is_kept(harness, autojump_clock, refuser):
-    await interrupted(harness)
-    for who in ("host", "guest"):
-        harness.seat(
-            who, ScriptedPlayer(says=lambda asked, who=who: who != refuser or not isinstance(asked, CarryOn))
-        )
-    await settle()
-    assert [game.resumable for game in harness.games("host") + harness.games("guest")] == [False, True] * 2
-
-
-async def test_resuming_against_somebody_who_wants_a_new_game_says_so(harness, autojump_clock):
-    await interrupted(harness)
-    lea = harness.seat("host", ScriptedPlayer(says=lambda question: False))
-    tom = harness.seat("guest", resume=True, player_kind="bot")
-    await settle()
-    assert "resuming an older game" in notices(lea)
-    assert "hosting a new game" in str(tom.result) and harness.games("guest")[0].resumable
-
-
 async def test_an_old_backup_gets_its_own_entries_back_before_it_signs(harness, autojump_clock):
     await interrupted(harness, 6)
     journal = harness.games("guest")[0].journal
@@ -245,6 +216,8 @@ async def test_whoever_lacks_the_ending_is_told_it_and_a_new_game_follows(harnes
     journal, secret = await closed_game(harness, lacking)
     go_back(journal, journal.replay().entries[:-3], secret)
     players = dict(zip(("host", "guest"), await harness.both(), strict=True))
+    players[lacking].asks(events.Rematch())
+    await settle()
     assert [len(player.saw(Ended)) for player in (players.pop(lacking), *players.values())] == [2, 1]
 
 
@@ -253,14 +226,16 @@ async def test_joining_a_host_who_is_still_at_the_result_starts_a_game(harness, 
     await harness.leave(tom)
     harness.seat("guest")
     await settle()
+    lea.asks(events.Rematch())
+    await settle()
     assert len(lea.saw(Ended)) == 2
 
 
-async def test_leaving_while_the_opponent_resigns(harness, autojump_clock):
-    for _ in range(10):
-        thinker, other = sorted(await harness.both(1), key=lambda player: not player.thinking)
-        other.asks(events.Resign())
-        thinker.moves = 1
-        await harness.leave(thinker)
-        await harness.leave(other)
-        assert isinstance(thinker.result, SessionResult) and isinstance(other.result, SessionResult)
+@pytest.mark.parametrize("again", range(10))  # The order of trio's tasks differs from run to run.
+async def test_leaving_while_the_opponent_resigns(harness, autojump_clock, again):
+    thinker, other = sorted(await harness.both(1), key=lambda player: not player.thinking)
+    other.asks(events.Resign())
+    thinker.moves = 1
+    await harness.leave(thinker)
+    await harness.leave(other)
+    assert isinstance(thinker.result, SessionResult) and isinstance(other.result, SessionResult)

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import encode, entry_hash, sign_entry
-from p2p_chicago.fairplay.records import OTHER, Close, Entry, Note, Open, Party, ResignAction
+from p2p_chicago.fairplay.records import Close, Entry, Note, Open, Party, ResignAction
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.secret import Secret
@@ -25,10 +25,10 @@ from p2p_chicago.net.link import LinkLost
 from p2p_chicago.rules import PRESETS, RIVAL, Deck, legal_moves, play
 from p2p_chicago.session import messages
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.conversation import Declined
+from p2p_chicago.session.context import Declined
 from p2p_chicago.session.events import Began, Cheated, Decided, Ended, Leave, Resign, Updated
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal, Resume
+from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
@@ -89,10 +89,10 @@ class Cheat:
             self._tricks = [f"_trick_{name}" for name in only if name not in SETBACKS]
         self._peer = self._game = self._offered = None
 
-    async def attend(self, connector, listening):
+    async def attend(self, connector):
         for _ in range(4):
             link = await connector.next_link()
-            self._peer, self._game, self._listening = RawPeer(link), None, listening
+            self._peer, self._game = RawPeer(link), None
             with suppress(LinkLost, WalkOut):
                 await self._converse()
             await link.aclose()
@@ -102,9 +102,8 @@ class Cheat:
         await self._peer.send(*sent)
 
     async def _converse(self):
-        if not self._listening:
-            named = [self._held(game) for game in self.games.values() if self.dice.random() < 0.8]
-            await self._send(Greeting(None, tuple(named)))
+        self._listed = [game for game in self.games.values() if self.dice.random() < 0.8][::-1]
+        await self._send(Greeting(tuple(Held(game.id, game.seat) for game in self._listed), named=False))
         while True:
             message = await self._peer.receive()
             self.frames.append(encode(message))
@@ -115,28 +114,22 @@ class Cheat:
                 await self._send(entry)
                 await self._maybe_trick()
 
-    def _held(self, game):
-        return Held(game.id, OTHER[game.seat] if self._listening else game.seat)
-
     async def _react(self, message):
         match message:
-            case Greeting():
-                old = self.games and self.dice.random() < 0.7 and self.dice.choice(list(self.games.values()))
-                self._offered = old or self.dice.choice(RULESETS)
-                await self._send(Resume(self._held(old), False) if old else Proposal(self._offered))
-            case Answer(yes=True) if isinstance(self._offered, Game):
-                await self._carry_on(self._offered)
+            case Greeting(games=theirs):
+                await self._answer_greeting(theirs)
             case Answer(yes=True, nonce=nonce) if self._offered:
                 secret, me = Secret.generate(), Party(IDENTITIES[CHEAT].key, NAMES[CHEAT], ZERO)
                 them = Party(IDENTITIES[HONEST].key, NAMES[HONEST], nonce)
                 first = offer_entry(IDENTITIES[CHEAT], secret, self._offered, me, them)
                 self._begin(first, "host", secret)
                 await self._send(first)
-            case Resume(held) if held.game in self.games:
-                await self._send(Answer(True, ZERO))
-                await self._carry_on(self.games[held.game])
-            case Resume() | Proposal():
-                await self._send(Answer(isinstance(message, Proposal), ZERO))
+            case Proposal(nonce=nonce, table=table) if not self._offered or (
+                table and IDENTITIES[HONEST].key < IDENTITIES[CHEAT].key
+            ):
+                await self._send(Answer(nonce, True, ZERO, None))
+            case messages.Off(game):
+                await self._send(self.dice.choice([messages.Off, messages.Keep])(game))
             case Entry(body) if body.number == 0 and entry_hash(body).hex() not in self.games:
                 self._begin(message, "guest", Secret.generate())
             case Entry() | Note() if self._game:
@@ -145,8 +138,20 @@ class Cheat:
                     assert first == message, "the honest player signed twice"
                 with suppress(Refusal):  # after a trick, their chain may differ from ours
                     self._game.referee.take(message)
-            case Head(hashes=hashes) if self._game and not self._game.owed:
+            case Head(game, hashes) if self._game and game == self._game.id and not self._game.owed:
                 await self._send(*self._game.referee.entries[len(hashes) :])
+
+    async def _answer_greeting(self, theirs):
+        """The cheat plays on in one game, and asks for a new one as well."""
+        games = [*(self.games[held.game] for held in theirs if held.game in self.games), *self._listed]
+        games = list(dict.fromkeys(games))
+        for game in games[1:]:
+            await self._send(game.head())
+        if games:
+            await self._carry_on(games[0])
+        self._offered = self.dice.choice([*RULESETS, *[None] * len(RULESETS)])
+        if self._offered:
+            await self._send(Proposal(self._offered, ZERO, table=True))
 
     def _begin(self, first, seat, secret):
         game = self._game = Game(first, seat)
@@ -190,12 +195,13 @@ class Cheat:
     async def _trick_out_of_place(self):
         game = self._game
         wrong = [
-            Proposal(RULESETS[0]),
-            Greeting(None, ()),
-            Resume(self._held(game), True),
-            Answer(False, ZERO),
+            Proposal(RULESETS[0], ZERO, table=True),
+            Greeting((), named=False),
+            Answer(ZERO, False, ZERO, None),
+            messages.Withdraw(),
+            messages.Keep(game.id),
         ]
-        await self._send(self.dice.choice([*wrong, messages.Again(game.id), messages.Bye()]))
+        await self._send(self.dice.choice([*wrong, messages.Bye()]))
 
     async def _trick_false_head(self):
         hashes = self._game.referee.hashes
@@ -357,12 +363,12 @@ async def _meet(home, player, cheat, dice):
 
     began = trio.current_time()
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(cheat.attend, theirs, not listening)
+        nursery.start_soon(cheat.attend, theirs)
         nursery.start_soon(leave_later)
         try:
             result = await run_session(config, ours, player, match)
         except ChicagoError as error:  # with no game on the screen, a guest has nothing to stay for
-            parted = isinstance(error, Declined) or re.search("left before|not let you in", str(error))
+            parted = isinstance(error, Declined) or re.search("left before", str(error))
             assert parted and not listening and match is None, f"the program ended: {error}"
         else:
             stayed = trio.current_time() >= began + MEETING_SECONDS

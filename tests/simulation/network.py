@@ -5,12 +5,11 @@ import math
 import trio
 from trio.testing import memory_stream_pair
 
-from p2p_chicago.net.features import FEATURES
 from p2p_chicago.net.link import Link, Peer
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES, NAMES
 
-PEERS = {seat: Peer(IDENTITIES[seat].key, NAMES[seat], FEATURES) for seat in NAMES}
+PEERS = {seat: Peer(IDENTITIES[seat].key, NAMES[seat]) for seat in NAMES}
 
 
 class Cable:
@@ -51,8 +50,6 @@ class Network:
     def __init__(self, peers=PEERS):
         self.peers = peers
         self.listener = None
-        #: Whether the guest is let in for a known key alone, without the invite.
-        self.by_known_key = False
         self.cable = Cable()
 
     def dial(self, on_send=lambda data: None):
@@ -70,7 +67,6 @@ class Listener:
 
     def arrive(self, cable):
         link = Link(End(cable, 0, self._on_send), self._network.peers["guest"], Text("memory"))
-        link.by_known_key = self._network.by_known_key
         self._arrivals.send_nowait(link)
 
     async def next_link(self):
@@ -79,19 +75,26 @@ class Listener:
     def free_seat(self):
         self.freed += 1
 
+    def stop_looking(self):
+        pass
+
 
 class Dialer:
     def __init__(self, network, on_send=lambda data: None):
         self._network, self._on_send, self._end = network, on_send, None
+        self._looking = True
 
     async def next_link(self):
         if self._end:
             await self._end.closed.wait()
             await trio.sleep(1)
-        while self._network.listener is None:  # noqa: ASYNC110  (it dials again, as a guest does)
+        while self._network.listener is None or not self._looking:  # noqa: ASYNC110  (it dials again, as a guest does)
             await trio.sleep(1)
         self._end = self._network.dial(self._on_send)
         return Link(self._end, self._network.peers["host"], Text("memory"))
 
     def free_seat(self):
         pass
+
+    def stop_looking(self):
+        self._looking = False

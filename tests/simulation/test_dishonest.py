@@ -30,7 +30,9 @@ def what_fails(seed, tricks):
 
 
 def exits_on_nonsense(patch):
-    patch.setattr(Conversation, "_on_protocol_error", lambda self, why: self.session.leave(Damaged(why.text)))
+    patch.setattr(
+        Conversation, "_on_protocol_error", lambda self, why: self._session.leave(Damaged(why.text))
+    )
 
 
 def reopens_a_closed_game(patch):

@@ -24,8 +24,8 @@ from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.conversation import Declined
-from p2p_chicago.session.events import CarryOn, Cheated, Decided, Ended, Leave, Met, Resign, Updated
+from p2p_chicago.session.context import Declined
+from p2p_chicago.session.events import Cheated, Decided, Ended, Leave, Met, Resign, Updated
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
 from p2p_chicago.session.session import run_session
@@ -39,7 +39,7 @@ from tests.simulation.network import Dialer, Listener, Network
 
 FOLDER = Path("/simulated")
 LONGEST_RUN = 3600
-LEFT_AS_WE_CAME = "left before|not let you in"
+LEFT_AS_WE_CAME = "left before"
 
 
 class Crash(BaseException):
@@ -120,7 +120,7 @@ class RandomPlayer:
         return self._dice.choice(view.legal_moves())
 
     async def confirm(self, question):
-        return self._plays or isinstance(question, CarryOn)
+        return self._plays
 
     async def next_intent(self):
         return await self._intents.receive()
@@ -206,7 +206,13 @@ class Machine:
         home = Home(FOLDER, ForgetfulDisk(self.contents, self._step))
         info = ResumeInfo("host" if hosting else "join", {})
         config = SessionConfig(
-            home, identity, NAMES[self.seat], info, hosting, self._plan.ruleset, player_kind="bot"
+            home,
+            identity,
+            NAMES[self.seat],
+            info,
+            hosting,
+            self._plan.ruleset if hosting else None,
+            player_kind="bot",
         )
         unfinished = [game for game in past_games(home) if game.resumable and resuming]
         match = Match.resume(unfinished[0].journal, identity) if unfinished else None
@@ -269,6 +275,7 @@ class Machine:
             journals = [path for path in self.contents.durable if frame in self.contents.surviving(path)]
             suffixes = {path.suffix for path in journals}
             assert suffixes >= {".jsonl", ".twin"}, "an entry was sent before it was safe on the disk"
+            journals = [path for path in journals if path.suffix == ".jsonl"]
             secret = self.contents.surviving(journals[0].with_suffix(".secret"))
             assert secret or b'"close"' in self.contents.surviving(journals[0]) or self._is_complete(), (
                 "the secret was not safe"

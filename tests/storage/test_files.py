@@ -66,7 +66,7 @@ def test_format_1_opens_whole(golden):
         assert game.resumable and not match.secret_lost and len(match.signer.view().hand) == 3
     stored = {command: game.journal.meta().resume_info for command, game in games.items()}
     host = from_store(stored["host"])
-    assert (host.bind, host.last_port, host.token) == ("127.0.0.1", 7421, "00112233445566778899")
+    assert (host.bind, host.last_port) == ("127.0.0.1", 7421)
     assert from_store(stored["join"]).address == "localhost:7421"
     assert stored["play"].options == {"level": "easy"}
 

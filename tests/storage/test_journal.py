@@ -199,6 +199,8 @@ def test_a_withheld_tile_counts_in_a_game_that_an_earlier_release_listed(tmp_pat
     open_game = replace(summarise(pair.referees[seat], seat), outcome=None)
     if dropped:
         journal.finish(open_game, dropped=True)
+        meta = journal.path.with_suffix(".json")
+        meta.write_text(meta.read_text().replace('"version": 4', '"version": 3'))
     past_games(home)
     rows = load(home.disk, path, Index).rows
     save(home.disk, path, Index(rows={name: replace(row, summary=open_game) for name, row in rows.items()}))

@@ -9,8 +9,8 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.rules import PRESETS, Discard, Trade
 from p2p_chicago.session.events import (
     AcceptRules,
+    AgreeToCallOff,
     Began,
-    CarryOn,
     Cheated,
     CheckPhrase,
     Leave,
@@ -109,7 +109,8 @@ async def test_a_waiting_host_can_ask_for_other_routes(home):
         (CheckPhrase("Tom", "ab12", "lake owl", False), "lake owl", ["y"], True),
         (CheckPhrase("Tom", "ab12", "lake owl", False), "lake owl", ["enter"], False),
         (CheckPhrase("Tom", "ab12", "lake owl", True), "by another key", ["n"], False),
-        (CarryOn("Tom", "5eed", 4), "Carry on with it?", ["escape", "enter"], True),
+        (CheckPhrase(None, None, "lake owl", False), "Does your friend see", ["y"], True),
+        (AgreeToCallOff("Tom", 4), "Call it off?", ["escape", "enter"], False),
     ],
 )
 async def test_questions_ring_and_ignore_earlier_keys(home, question, shown, keys, answer):

@@ -11,12 +11,15 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.session.events import (
     Began,
+    BoardCleared,
+    CallOff,
     Leave,
     LinkChanged,
     Listening,
     Met,
     NewGame,
     SessionResult,
+    TypedCode,
     Updated,
 )
 from p2p_chicago.session.states import TrackedPlayer
@@ -32,7 +35,7 @@ from tests.ui.headless import in_session, running
 from tests.ui.typist import Typist
 
 CODE, STALE = "74-kiwi-piano-zoo", "173-horizon-rugby-sofa"
-MEETING = MeetRequest(friend=Friend("ab" * 32, "Tom", ()))
+MEETING = MeetRequest(friend=Friend("ab" * 32, "Tom", ()), routes=Routes(internet=True))
 MET = Met("Tom", "ab12", Text("directly"))
 
 
@@ -63,10 +66,11 @@ def waiting(request, home, monkeypatch):
             screen.player = TrackedPlayer(player)
             for event in events:
                 screen.player.notify(event)
-            assert await player.next_intent() == Leave()
+            while (intent := await player.next_intent()) != Leave():
+                screen.intents.append(intent)
             return SessionResult("unfinished", screen.game)
 
-        screen.requests, screen.game = [], None
+        screen.requests, screen.intents, screen.game = [], [], None
         monkeypatch.setattr(start_game, "run_request", wait)
         await start_game.start_game(screen.frontend, home, first)
 
@@ -81,6 +85,44 @@ async def open_puzzles(screen):
     await screen.press("enter")
 
 
+@pytest.mark.parametrize("waiting", ["hosting"], indirect=True)
+async def test_a_table_stays_open_for_a_code_that_is_typed_there(waiting):
+    async with waiting as screen:
+        await screen.enter(CODE)
+        assert (len(screen.requests), screen.intents) == (1, [TypedCode(CODE)])
+        assert "8-a-b-c" in screen.text
+
+
+async def test_a_friend_to_whom_no_way_is_stored_is_met_where_the_player_says(home, monkeypatch):
+    async def run(request, home, player):
+        requests.append(request)
+        await player.next_intent()
+        return SessionResult("unfinished", None)
+
+    requests = []
+    monkeypatch.setattr(start_game, "run_request", run)
+    request = MeetRequest(friend=MEETING.friend)
+    async with running(lambda screen: start_game.start_game(screen.frontend, home, request)) as screen:
+        assert "Where is your friend?" in screen.text and not requests
+        await screen.press("down")
+        await screen.press("enter")
+        assert requests == [MEETING]
+
+
+@pytest.mark.parametrize("waiting", ["board"], indirect=True)
+async def test_a_game_is_called_off_from_its_menu_and_leaves_the_screen(waiting):
+    async with waiting as screen:
+        await screen.press("escape")
+        assert "Call off" in screen.text
+        await screen.press("escape")
+        await screen.enter("calloff")
+        assert screen.intents == [CallOff()]
+        await screen.notify(MET)
+        await screen.notify(BoardCleared())
+        assert "Your cards" not in screen.text and "How to play" in screen.text
+
+
+@pytest.mark.parametrize("waiting", ["meeting", "board"], indirect=True)
 @pytest.mark.parametrize("typed", [CODE, f"chicago join {CODE}"])
 async def test_a_code_can_be_typed(waiting, typed):
     async with waiting as screen:
@@ -89,6 +131,7 @@ async def test_a_code_can_be_typed(waiting, typed):
         assert screen.requests[1].routes.address == CODE
 
 
+@pytest.mark.parametrize("waiting", ["meeting", "board"], indirect=True)
 async def test_a_code_that_leads_nowhere_leads_back_to_the_wait(waiting):
     async with waiting as screen:
         await screen.enter(STALE)
@@ -105,7 +148,7 @@ async def test_a_code_that_leads_nowhere_leads_back_to_a_game_dealt_since(waitin
         screen.game = "5eed"
         await screen.enter(STALE)
         await screen.press("enter")
-        assert screen.requests[2:] == [ResumeRequest(game="5eed")]
+        assert [(type(request), request.game) for request in screen.requests[2:]] == [(ResumeRequest, "5eed")]
 
 
 @pytest.mark.parametrize("waiting", ["meeting"], indirect=True)
@@ -162,7 +205,7 @@ async def test_a_slip_in_a_code_is_named_and_the_wait_goes_on(waiting):
 
 async def test_a_new_game_is_asked_for_under_the_result_that_it_hides(home):
     async with in_session(FakeSession(30, 999), home) as screen:
-        screen.stack.start(partial(screen.player.confirm, NewGame("Tom", False, ())))
+        screen.stack.start(partial(screen.player.confirm, NewGame("Tom")))
         await screen.settle()
         assert re.search("is the new boss.*Tom is here. Start a new game", screen.prose)
 

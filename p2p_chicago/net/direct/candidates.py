@@ -13,11 +13,12 @@ from p2p_chicago.net.address import IP, Address
 from p2p_chicago.net.direct.punch import dial_from, reserve_port
 from p2p_chicago.net.routes.mailbox import MailboxError, outside_address
 from p2p_chicago.net.routes.reach import Reach, interfaces, worth_offering
-from p2p_chicago.net.routes.tcp_dial import uses_environment
+from p2p_chicago.net.routes.tcp_dial import uses_system_proxy
 from p2p_chicago.net.routes.unreachable import Unreachable
 from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.tasks import background
 
+#: A greeting takes four round trips, which leaves a slow line time and the next server its turn.
 MAILBOX_SECONDS = 4
 LOWEST_PORT = 1024
 #: What we take for our own network, around each address of this machine.
@@ -58,8 +59,8 @@ async def _ask_mailboxes(
     port: Address, mailboxes: list[WebServer], task_status: trio.TaskStatus[Address | None]
 ) -> None:
     """Stay connected to the first that tells, so that the router keeps the same outside port for us."""
-    # Through HTTPS_PROXY, a server would tell us the proxy's address.
-    for server in [server for server in mailboxes if not uses_environment(server.address)]:
+    # Through the system's proxy, a server would tell us the proxy's address.
+    for server in [server for server in mailboxes if not uses_system_proxy(server.address)]:
         outside = None
         try:
             with trio.move_on_after(MAILBOX_SECONDS) as patience:

@@ -1,7 +1,6 @@
 """Taking a link off its relay: swap addresses, dial each other, shake hands again, and move the frames."""
 
 import ipaddress
-import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -15,52 +14,54 @@ from p2p_chicago.net.direct.candidates import may_dial, open_port
 from p2p_chicago.net.direct.messages import Candidate, Moved, encode, parse_control
 from p2p_chicago.net.direct.punch import punch
 from p2p_chicago.net.frames import Garbled
-from p2p_chicago.net.handshake import GuestHandshake, Handshake, HostHandshake, Role, Unproved
+from p2p_chicago.net.handshake import GuestHandshake, Handshake, HostHandshake, Unproved
 from p2p_chicago.net.link import Link, LinkLost
 from p2p_chicago.net.local_peer import LocalPeer
+from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.rate import Rate
 from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
+#: Long enough for a mailbox's greeting, four resent SYNs and a handshake on a slow line.
 ATTEMPT_SECONDS = 20
 #: Direct links that keep dying must not keep a game off a relay that works.
-MOST_ATTEMPTS, IN_SECONDS = 3, 600
+MOST_ATTEMPTS = 3
+IN_SECONDS = 600
 
 
 class LinkMover:
     """Tries once, in the background, for each relayed link. A failure leaves the link where it is."""
 
-    def __init__(
-        self,
-        nursery: trio.Nursery,
-        local: LocalPeer,
-        role: Role,
-        mailboxes: list[WebServer],
-        bind: Sequence[str] = ("0.0.0.0", "::"),
-    ) -> None:
-        self._nursery, self._local, self._role, self._mailboxes = nursery, local, role, mailboxes
-        self._bind = list({ip.version: ip for ip in map(ipaddress.ip_address, bind)}.values())
+    def __init__(self, nursery: trio.Nursery, local: LocalPeer) -> None:
+        self._nursery = nursery
+        self._local = local
         self._attempts = Rate(MOST_ATTEMPTS, IN_SECONDS)
+        #: A server that refuses us is taken out, and not asked again.
+        self._mailboxes: list[WebServer] | None = None
 
-    def watch(self, link: Link) -> None:
-        """Call this before anything is received from the link."""
+    def watch(self, link: Link, mailboxes: list[WebServer], bound: Sequence[str] = ()) -> None:
+        """Call this before anything is received from the link. `bound` is where we listen, if we do."""
         if link.via != "relay":
             return
-        if "direct" not in link.peer.features:
+        if not link.peer.direct:
             log("direct", "not tried: one side does not offer it")
             return
-        handover = _Handover(link, self._local, self._role)
+        if self._mailboxes is None:
+            self._mailboxes = mailboxes
+        handover = _Handover(link, self._local)
         link.on_control = handover.hear
         if self._attempts.admits():
-            self._nursery.start_soon(handover.run, self._bind, self._mailboxes)
+            by_version = {ip.version: ip for ip in map(ipaddress.ip_address, bound or ("0.0.0.0", "::"))}
+            self._nursery.start_soon(handover.run, list(by_version.values()), self._mailboxes)
         else:
             log("direct", "not tried: too many attempts of late")
 
 
 class _Handover:
-    def __init__(self, link: Link, local: LocalPeer, role: Role) -> None:
-        self._link, self._local, self._role = link, local, role
+    def __init__(self, link: Link, local: LocalPeer) -> None:
+        self._link = link
+        self._local = local
         #: By IP version.
         self._candidates: dict[int, Address] = {}
         self._heard = {4: trio.Event(), 6: trio.Event()}
@@ -76,7 +77,7 @@ class _Handover:
                     raise Garbled("a second candidate of one IP version")
                 self._candidates[ip.version] = Address(str(ip), port)
                 self._heard[ip.version].set()
-            case Moved(binding), (shake, _) if binding == shake.binding.hash.hex():
+            case Moved(binding), (shake, _) if binding == shake.binding.hex():
                 self._link.move_receiving(shake.stream)
                 self._peer_moved.set()
             case _:
@@ -100,9 +101,9 @@ class _Handover:
         with suppress(LinkLost):
             if isinstance(shake, GuestHandshake):
                 # On this connection alone, so that the host cannot choose another.
-                await shake.prove(None, secrets.token_hex(16))
+                await shake.prove()
                 await self._peer_moved.wait()
-            await self._link.move_sending(shake.stream, encode(Moved(shake.binding.hash.hex())))
+            await self._link.move_sending(shake.stream, encode(Moved(shake.binding.hex())))
             await self._peer_moved.wait()
             log("direct", "moved off the relay")
             await self._link.finish_move(Text("directly to {address}", address=address))
@@ -143,14 +144,16 @@ class _Handover:
     async def _shake_hands(self, stream: trio.abc.Stream) -> Handshake:
         """Return once the peer has proved the link's key on this stream."""
         key = self._link.peer.key
-        if self._role == "host":
+        secret = pair_secret(self._local.identity, key)
+        if self._link.answered:
             server = tls.Server()
             host = HostHandshake(await server.accept(stream), server.certificate, self._local)
-            await host.greet()
-            await host.prove(key)
+            call = await host.hear_call()
+            if not host.fits(call.pair, secret) or (await host.challenge(prove=True)).key != key:
+                raise Unproved("somebody else calls from there")
             return host
         guest = GuestHandshake(*await tls.connect(stream), self._local)
-        if (await guest.greet()).key != key:
+        await guest.call(pair=secret)
+        if guest.host_key != key:
             raise Unproved("somebody else answers there")
-        await guest.challenge("known")
         return guest

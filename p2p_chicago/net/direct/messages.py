@@ -1,4 +1,4 @@
-"""The control frames of the feature `direct`: a zero byte, then JSON. The session never sees them."""
+"""The control frames for going direct: a zero byte, then JSON. The session never sees them."""
 
 from typing import Annotated
 

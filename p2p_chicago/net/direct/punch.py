@@ -12,6 +12,7 @@ from p2p_chicago.net.routes.tcp_options import tune
 
 #: A router that resets a stray call spoils that one, unless the two sides' calls cross on the way.
 MOST_CALLS = 40
+#: About one round trip between two homes, so that the two sides' calls keep shifting against each other.
 LONGEST_PAUSE = 0.1
 
 

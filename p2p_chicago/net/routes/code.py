@@ -64,13 +64,13 @@ def server_of(code: Code, own: str | None) -> WebServer:
         raise BadInput(
             Text(
                 'This code is from a public server, and you named your own. To use it, clear "Server '
-                'for codes" under "Rules and routes" (--mailbox=).'
+                'for codes" under "Connection" (--mailbox=).'
             )
         )
     raise BadInput(
         Text(
             'This code is from your friend\'s own server. Give its address as "Server for codes" '
-            'under "Rules and routes" (the same --mailbox as theirs).'
+            'under "Connection" (the same --mailbox as theirs).'
         )
     )
 

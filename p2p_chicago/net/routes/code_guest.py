@@ -17,13 +17,15 @@ from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole, WrongPassword
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-#: For a host who is asleep or changing network.
+#: A host who is asleep or changing network can be fetched back by phone within a minute.
 HOST_SECONDS = 60
-#: For a guest to get back on the Wi-Fi, or to sign in to it.
+#: A guest needs about this long to get back on the Wi-Fi, or to sign in to it.
 _MENDING_SECONDS: dict[type[Unreachable], int] = {Offline: 20, Intercepted: 300}
 #: A host who is there has answered by then.
 SLOW_SECONDS = 3
-FIRST_PAUSE, LONGEST_PAUSE = 1, 4
+#: The pauses between two tries. A host offers a code again four seconds after a guest who did not come.
+FIRST_PAUSE = 1
+LONGEST_PAUSE = 4
 #: A server that has just restarted may have forgotten the host, who is on their way back.
 EMPTY_SECONDS = 2
 
@@ -50,7 +52,10 @@ def guest_side(nameplate: int) -> str:
     return f"{nameplate:016x}"
 
 
-async def fetch_invite(code: Code, server: WebServer, proxy: Proxy | None, notify: Notify) -> Invite:
+async def fetch_invite(
+    code: Code, server: WebServer, proxy: Proxy | None, notify: Notify, closing: trio.Nursery
+) -> Invite:
+    """The mailbox is left to `closing`, so that the call to the host need not wait for that."""
     told: set[Text] = set()
 
     def tell_once(text: Text, *, warning: bool = False) -> None:
@@ -59,7 +64,7 @@ async def fetch_invite(code: Code, server: WebServer, proxy: Proxy | None, notif
             notify(text, warning=warning)
 
     try:
-        invite = await _keep_asking(code, server, proxy, tell_once)
+        invite = await _keep_asking(code, server, proxy, tell_once, closing)
     except ChicagoError as error:
         log("route", "code", "failed:", error.text.template)
         raise
@@ -67,12 +72,15 @@ async def fetch_invite(code: Code, server: WebServer, proxy: Proxy | None, notif
     return invite
 
 
-async def _keep_asking(code: Code, server: WebServer, proxy: Proxy | None, notify: Notify) -> Invite:
-    back_off, began = BackOff(LONGEST_PAUSE, FIRST_PAUSE), trio.current_time()
+async def _keep_asking(
+    code: Code, server: WebServer, proxy: Proxy | None, notify: Notify, closing: trio.Nursery
+) -> Invite:
+    back_off = BackOff(LONGEST_PAUSE, FIRST_PAUSE)
+    began = trio.current_time()
     with trio.move_on_after(HOST_SECONDS) as waiting:
         while True:
             try:
-                return await _exchange(code, server, proxy, notify)
+                return await _exchange(code, server, proxy, notify, closing)
             except Occupied:  # By a guest before us. The host offers the code again if they do not come.
                 notify(_WAITING)
             except Unreachable as failure:
@@ -94,7 +102,9 @@ async def _keep_asking(code: Code, server: WebServer, proxy: Proxy | None, notif
     )
 
 
-async def _exchange(code: Code, server: WebServer, proxy: Proxy | None, notify: Notify) -> Invite:
+async def _exchange(
+    code: Code, server: WebServer, proxy: Proxy | None, notify: Notify, closing: trio.Nursery
+) -> Invite:
     async def say_if_slow() -> None:
         await trio.sleep(SLOW_SECONDS)
         notify(_WAITING)
@@ -103,14 +113,15 @@ async def _exchange(code: Code, server: WebServer, proxy: Proxy | None, notify: 
     # Until we use the code, leave the guests' side fit for the next guest, or for our own next try.
     mailbox.releases = mailbox.closes = False
     await mailbox.open()
-    async with mailbox.listening(), background() as nursery:
+    async with mailbox.listening(closing), background() as nursery:
         if mailbox.motd:
             notify(says(server, mailbox.motd))
         # The server lets anybody claim an unused number. Post nothing unless a host has.
         with trio.move_on_after(EMPTY_SECONDS) as empty:
             await mailbox.receive("pake")
         # Closing frees an empty mailbox, and does no harm if its host has just come back.
-        mailbox.closes, mailbox.releases = True, not empty.cancelled_caught
+        mailbox.closes = True
+        mailbox.releases = not empty.cancelled_caught
         if empty.cancelled_caught:
             raise ChicagoError(
                 Text("No table has this code. Ask your friend for the one now on their screen.")

@@ -1,4 +1,10 @@
-"""The host's half of a code: getting one, and giving the invite to whoever knows it."""
+"""The host's half of a code: getting one, and giving the invite to whoever knows it.
+
+We take a number at the first mailbox server that answers, add three words, and post our half of the key
+exchange before the code is shown. Whoever answers gets one guess. A wrong one spends the code, and a new one
+is fetched. A right one gets the invite, and if that guest then fails to arrive, the same code is offered
+again.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,19 +28,22 @@ from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole, WrongPassword
 from p2p_chicago.net.tasks import first_success
 from p2p_chicago.text import Text
 
-#: Each spends a code.
+#: Each wrong guess spends a code. After this many, no more are offered.
 MOST_GUESSES = 3
-#: The head start of each server over the next.
+#: The head start of each server over the next. One that is up has mostly answered by then.
 STAGGER_SECONDS = 1.5
-#: From a guest's first message until they have shown that they know the code.
+#: A guest sends its proof just after its first message, so this allows for losing the connection in between.
 PROOF_SECONDS = 8
-#: A guest who has the invite is seated by then, or the code is offered again.
+#: A guest who has the invite needs eight round trips to be seated. After this long, the code is offered
+#: again.
 ARRIVAL_SECONDS = 4
-#: The pauses in which that guest may let go of the code's number.
+#: The pauses in which that guest may let go of the code's number. They outlast its goodbye to the server.
 RELEASE_PAUSES = (0, 1, 2, 3)
 #: A server picks among few numbers, so it may give the same again.
 TRIES_FOR_A_NEW_NUMBER = 10
-FIRST_PAUSE, LONGEST_PAUSE = 5, 120
+#: The pauses while no server gives a code. They come to about a dozen calls in the quarter of an hour.
+FIRST_PAUSE = 5
+LONGEST_PAUSE = 120
 
 _NOT_REACHED = Text("Somebody tried the code, but did not reach the table. That code no longer works.")
 
@@ -53,8 +62,10 @@ class CodeOffer:
     ) -> None:
         self._on_late_guest = on_late_guest
         self._invitation = msgspec.json.encode(Invitation(invite))
-        self._servers, self._proxy = servers, proxy
-        self._show, self._notify = show, notify
+        self._servers = servers
+        self._proxy = proxy
+        self._show = show
+        self._notify = notify
         self._failures: dict[WebServer, ChicagoError] = {}
         self._numbers: set[tuple[WebServer, int | None]] = set()
         self._guesses = 0
@@ -88,7 +99,8 @@ class CodeOffer:
 
     async def _keep_asking(self) -> Mailbox | None:
         """A new mailbox, at the first server to give one. None once they have all refused us."""
-        back_off, told = BackOff(LONGEST_PAUSE, FIRST_PAUSE), None
+        back_off = BackOff(LONGEST_PAUSE, FIRST_PAUSE)
+        told = None
         while servers := [
             each for each in self._servers if not isinstance(self._failures.get(each), MailboxError)
         ]:
@@ -129,8 +141,9 @@ class CodeOffer:
         while True:
             async with mailbox.listening():
                 wormhole = Wormhole(mailbox, code.password)
-                # Before the code is shown: a guest takes an empty mailbox for no table.
+                # This comes before the code is shown, since a guest takes an empty mailbox for no table.
                 await wormhole.start()
+                await mailbox.until_stored("pake")
                 self._show(code.encode())
                 if motd:
                     self._notify(says(mailbox.server, motd))
@@ -142,7 +155,7 @@ class CodeOffer:
             mailbox = await self._open_again(mailbox)
 
     async def _answer(self, wormhole: Wormhole) -> Text | None:
-        self._guesses += 1  # Before they can learn anything, however this ends.
+        self._guesses += 1  # It counts before they can learn anything, however this ends.
         try:
             with trio.fail_after(PROOF_SECONDS):
                 await wormhole.agree()

@@ -24,8 +24,6 @@ class Routes(Struct, frozen=True, kw_only=True):
     mailbox: str | None = None
     #: False keeps to a relay, and so keeps our address from the opponent.
     direct: bool | None = None
-    #: Whether a table that has no relay is dialled all the same.
-    direct_if_no_relay: bool = False
 
     bind: str | None = None
     #: A port that the player named. Any other gives way to a free one when it is busy.
@@ -36,8 +34,6 @@ class Routes(Struct, frozen=True, kw_only=True):
     relay: str | None = None
     lan: bool | None = None
     upnp: bool | None = None
-    #: The invite's. None makes a fresh one.
-    token: str | None = None
 
     @property
     def relay_only(self) -> bool:
@@ -48,5 +44,5 @@ class Routes(Struct, frozen=True, kw_only=True):
         return next(port for port in (self.port, self.last_port, DEFAULT_PORT) if port is not None)
 
     def __repr__(self) -> str:
-        """A token, an invite, a code and a proxy's password are secrets."""
+        """An invite, a code and a proxy's password are secrets."""
         return "Routes(<secret>)"

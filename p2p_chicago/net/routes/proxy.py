@@ -1,11 +1,9 @@
-"""SOCKS5 and HTTP proxies: the one that the player names, and the one in the environment."""
+"""SOCKS5 and HTTP proxies: the one that the player names, and the one that the system is set to use."""
 
-import ipaddress
 import os
 import re
 import sys
-from contextlib import suppress
-from urllib.parse import unquote
+from urllib.parse import unquote_to_bytes
 
 import trio
 from msgspec import Struct
@@ -21,17 +19,20 @@ from p2p_chicago.text import Text
 PROXY_PORT = 1080
 
 _PROXY = re.compile(
-    r"(?i)(?P<kind>socks5h?|http)://(?:(?P<user>[^:@]+):(?P<password>.+)@)?(?P<address>[^@]+)"
+    r"(?i)(?P<kind>socks5h?|http)://(?:(?P<user>[^:]+)(?::(?P<password>.*))?@)?(?P<address>[^@]+)"
 )
 #: By the replies of RFC 1928, and by HTTP's statuses.
 _FAILURES = {5: refused, 6: timed_out, 504: timed_out}
-_FORBIDDEN, _WANTS_PASSWORD = (2, 403, 405), (401, 407)
+_FORBIDDEN = (2, 403, 405)
+_WANTS_PASSWORD = (401, 407)
+#: SOCKS5 gives the length of a name or a password in one byte.
+_LONGEST_LOGIN = 255
 
 
 class Proxy(Struct, frozen=True):
     address: Address
-    user: str | None = None
-    password: str | None = None
+    user: bytes = b""
+    password: bytes = b""
     http: bool = False
 
     def __repr__(self) -> str:
@@ -50,11 +51,9 @@ def parse_proxy(typed: str) -> Proxy:
         address = parse_address(parts["address"], PROXY_PORT)
     except BadInput:
         raise wrong from None
-    user, password = (parts[name] and unquote(parts[name]) for name in ("user", "password"))
-    if user and (":" in user or not all(word.isascii() and len(word) < 256 for word in (user, password))):
-        raise BadInput(
-            Text("A proxy's user name and password must be short, with no accent and no colon in the name.")
-        )
+    user, password = (unquote_to_bytes(os.fsencode(parts[name] or "")) for name in ("user", "password"))
+    if b":" in user or max(len(user), len(password)) > _LONGEST_LOGIN:
+        raise BadInput(Text("A proxy's user name and password must be short, with no colon in the name."))
     return Proxy(address, user, password, http=parts["kind"].lower() == "http")
 
 
@@ -62,12 +61,13 @@ def proxy_of(routes: Routes) -> Proxy | None:
     return parse_proxy(routes.proxy) if routes.proxy else None
 
 
-def proxy_in_environment(server: Address) -> Proxy | None:
-    """What HTTPS_PROXY and NO_PROXY say of that server, read as curl does."""
-    named, exempt = (
-        os.environ.get(name) or os.environ.get(name.upper()) for name in ("https_proxy", "no_proxy")
-    )
-    if not named or any(_covers(entry, server) for entry in re.findall(r"[^,\s]+", (exempt or "").lower())):
+def system_proxy(server: Address) -> Proxy | None:
+    """What HTTPS_PROXY, ALL_PROXY and NO_PROXY say of that server; without those, the system's settings."""
+    from urllib import request  # Slow to import.
+
+    proxies = request.getproxies()
+    named = proxies.get("https") or proxies.get("all")
+    if not named or request.proxy_bypass(server.host):
         return None
     try:
         return parse_proxy(named if "://" in named else f"http://{named}")
@@ -75,12 +75,14 @@ def proxy_in_environment(server: Address) -> Proxy | None:
         raise ProxyDown("HTTPS_PROXY") from None
 
 
-def _covers(entry: str, server: Address) -> bool:
-    if ip := server.ip:
-        with suppress(ValueError):
-            return ip in ipaddress.ip_network(entry, strict=False)
-        return entry == "*"
-    return entry == "*" or f".{server.host}".endswith(f".{entry.strip('.')}")
+class _Login(str):
+    """A character for each byte. The library takes text, and would refuse an accent or an empty word."""
+
+    def encode(self, *_: object, **__: object) -> bytes:
+        return super().encode("latin-1")
+
+    def __bool__(self) -> bool:
+        return True
 
 
 async def dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
@@ -89,7 +91,10 @@ async def dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
     from python_socks.async_.trio import Proxy as Client
 
     kind = ProxyType.HTTP if proxy.http else ProxyType.SOCKS5
-    client = Client(kind, proxy.address.host, proxy.address.port, proxy.user, proxy.password, rdns=True)
+    user = password = None
+    if proxy.user:
+        user, password = (_Login(word.decode("latin-1")) for word in (proxy.user, proxy.password))
+    client = Client(kind, proxy.address.host, proxy.address.port, user, password, rdns=True)
     try:
         sys.audit("p2p_chicago.proxy", address.host)  # Python's own events show only the proxy.
         tcp = await client.connect(address.host, address.port)

@@ -16,14 +16,17 @@ from p2p_chicago.net.routes.proxy import Proxy
 from p2p_chicago.net.routes.tcp_dial import DIAL_SECONDS, dial_server
 from p2p_chicago.net.routes.unreachable import OwnNetwork, Unreachable, most_telling, timed_out
 from p2p_chicago.net.routes.websocket import WebServer, open_websocket, parse_url
-from p2p_chicago.net.tasks import first_success
+from p2p_chicago.net.tasks import contained, first_success
 from p2p_chicago.text import Text
 
 RELAY_PORT = 4001
-#: A connection can die without a word, so whoever waits takes a new one this often.
+#: A connection can die without a word, so whoever waits takes a new one this often. Web servers in
+#: front of a relay commonly drop one that is idle for 60 seconds.
 WAIT_SECONDS = 45
-#: The head start of a relay's own port over its WebSocket.
+#: The head start of a relay's own port over its WebSocket: a call that is not through by then has lost a SYN.
 PROMPT_SECONDS = 1
+#: A connection that was dialled ahead is kept for as long as a code takes on a slow line.
+AHEAD_SECONDS = 8
 #: The relay passes on what it reads in one go, which is less than this.
 LARGEST_MESSAGE = 256 * 1024
 
@@ -44,12 +47,19 @@ def parse_relay(typed: str) -> Route:
     return Route(server.address, relayed=True, websocket=server)
 
 
-def request(invite: Invite, role: Role) -> bytes:
-    """The relay sees this in the clear, and cannot work the invite's token out of it."""
-    token = digest("connection/relay", bytes.fromhex(invite.fingerprint), invite.token).hex()
+def invite_request(invite: Invite, role: Role) -> bytes:
+    return _request(bytes.fromhex(invite.fingerprint) + invite.token, role)
+
+
+def pair_request(secret: bytes, role: Role) -> bytes:
+    return _request(secret, role)
+
+
+def _request(secret: bytes, role: Role) -> bytes:
+    """The relay sees this in the clear, and cannot work the secret out of it."""
     # Equal sides are never paired, so a host cannot meet a stale connection of its own.
     side = ("0" if role == "host" else "1") * 16
-    return f"please relay {token} for side {side}\n".encode("ascii")
+    return f"please relay {digest('connection/relay', secret).hex()} for side {side}\n".encode("ascii")
 
 
 def through(address: Address) -> Text:
@@ -78,7 +88,9 @@ class Relay:
     """One relay and its ports, in the order in which to try them."""
 
     def __init__(self, route: Route, proxy: Proxy | None) -> None:
-        self.address, self._proxy = route.address, proxy
+        self.address = route.address
+        self._proxy = proxy
+        self._ahead: trio.abc.Stream | None = None
         also = [
             parse_url(each.relay_websocket or "")
             for each in operators.OPERATORS
@@ -96,7 +108,26 @@ class Relay:
         the web. A WebSocket that opens shows that we have reached the relay itself."""
         self.ports.sort(key=lambda port: isinstance(port, Address))
 
+    async def dial_ahead(self) -> None:
+        """Have a connection ready for the next `dial`, for a while. The relay is told nothing."""
+        with contained("dialling ahead"), suppress(Unreachable):
+            stream = await self.dial()
+            self._ahead = stream
+        try:
+            await trio.sleep(AHEAD_SECONDS)
+        finally:
+            if unused := self._take_ahead():
+                await trio.aclose_forcefully(unused)
+
+    def _take_ahead(self) -> trio.abc.Stream | None:
+        stream = self._ahead
+        self._ahead = None
+        return stream
+
     async def dial(self) -> trio.abc.Stream:
+        if ready := self._take_ahead():
+            return ready
+
         async def discard(made: tuple[trio.abc.Stream, Address | WebServer]) -> None:
             await trio.aclose_forcefully(made[0])
 
@@ -145,3 +176,13 @@ class Relay:
                 "phone's hotspot."
             )
         return Text("Check that the relay is running and that its port is open, or swap who invites.")
+
+
+class Relays(dict[Route, Relay]):
+    """Each relay that a session uses, so that what it learns of their ports outlasts a link."""
+
+    def __init__(self, proxy: Proxy | None) -> None:
+        self.proxy = proxy
+
+    def __missing__(self, route: Route) -> Relay:
+        return self.setdefault(route, Relay(route, self.proxy))

@@ -1,4 +1,4 @@
-"""The host's side of a relay: waiting there for the guest."""
+"""Side 0 of a relay: waiting there to be called."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -15,14 +15,15 @@ from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, OwnNetwork, Unreachab
 from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
-#: A connection that lasts this long shows that the relay works. It says nothing to a good request.
+#: A relay answers a bad request at once and a good one with silence, so a connection that lasts this long
+#: works.
 KEPT_SECONDS = 1
 #: Once is normal: the relay drops the spare connections of a pair that has met.
 DROPS_TO_WARN = 2
 
 
 class RelayWaiter:
-    """Keeps one connection of the host's waiting at each relay, and says when none works."""
+    """Keeps one connection waiting at each relay, and says when none works."""
 
     def __init__(
         self,
@@ -31,22 +32,27 @@ class RelayWaiter:
         answer: Callable[[trio.abc.Stream, Address], None],
         notify: Notify,
     ) -> None:
-        self._relays, self._request = relays, request
-        self._answer, self._notify = answer, notify
+        self._relays = relays
+        self._request = request
+        self._answer = answer
+        self._notify = notify
         self._down: dict[Relay, Unreachable] = {}
         self._drops = Counter[Relay]()
 
     async def run(self) -> None:
         """Return only if there is no relay left to wait at."""
-        async with trio.open_nursery() as nursery:
-            for relay in self._relays:
-                nursery.start_soon(self._wait_at, relay)
         if self._relays:
+            await again_after_changes(partial(self._wait_at_each, trio.current_time()))
             self._notify(gave_up(), warning=True)
 
-    async def _wait_at(self, relay: Relay) -> None:
-        with trio.move_on_after(patience(relay.address)), contained("waiting at a relay"):
-            await again_after_changes(partial(self._keep_waiting, relay))
+    async def _wait_at_each(self, since: float) -> None:
+        async with trio.open_nursery() as nursery:
+            for relay in self._relays:
+                nursery.start_soon(self._wait_at, relay, since)
+
+    async def _wait_at(self, relay: Relay, since: float) -> None:
+        with trio.move_on_at(since + patience(relay.address)), contained("waiting at a relay"):
+            await self._keep_waiting(relay)
         log("route", "relay", relay.address, "given up")
 
     async def _keep_waiting(self, relay: Relay) -> None:
@@ -84,7 +90,8 @@ class RelayWaiter:
         self._drops[relay] += isinstance(failure, Dropped)
         if isinstance(failure, Dropped) and self._drops[relay] < DROPS_TO_WARN:
             return
-        told, self._down[relay] = self._all_down, failure
+        told = self._all_down
+        self._down[relay] = failure
         if self._all_down and not told:
             own = [each for each in self._down.values() if isinstance(each, OwnNetwork)]
             why = own[0].in_full if own else Text("{lines} {line}", lines=failure.in_full, line=SEE_DOCTOR)

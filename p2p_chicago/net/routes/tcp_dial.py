@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import sys
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any
@@ -11,15 +12,17 @@ import trio
 from p2p_chicago.errors import Foreseen
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.routes import operators, reach
-from p2p_chicago.net.routes.proxy import Proxy, dial_through, proxy_in_environment
+from p2p_chicago.net.routes.proxy import Proxy, dial_through, system_proxy
 from p2p_chicago.net.routes.tcp_options import tune
 from p2p_chicago.net.routes.unreachable import (
     Offline,
     ProxyDown,
     Unreachable,
+    local_network_denied,
     no_way,
     refused,
     timed_out,
+    timed_out_by_proxy,
     unknown_name,
 )
 from p2p_chicago.net.tasks import first_success
@@ -27,12 +30,11 @@ from p2p_chicago.net.tasks import first_success
 #: For the look-up, and again for the call: enough for a first name server that is dead, or three lost SYNs.
 DIAL_SECONDS = 8
 #: The system waits five seconds for an answer that was lost, so we ask again sooner.
-LOOK_UPS, LOOK_AGAIN_SECONDS = 4, 1.5
+LOOK_AGAIN_SECONDS = 1.5
+LOOK_UPS = 4
 #: The head start of each of a name's addresses over the next (RFC 8305).
 STAGGER_SECONDS = 0.25
-#: The head start of HTTPS_PROXY over a direct call.
-PROXY_SECONDS = 3
-#: For finding out whether a call that took too long ever reached the proxy.
+#: A proxy that is there takes a call by then, even if the first SYN is lost.
 BLAME_SECONDS = 1.5
 
 
@@ -49,9 +51,11 @@ async def dial(address: Address, proxy: Proxy | None) -> trio.SocketStream:
             return await dial_through(proxy, address)
         attempts = [(STAGGER_SECONDS, partial(_call, family, place)) for family, place in found]
         return await first_success(attempts, trio.aclose_forcefully, partial(_why_no_call, address))
-    if proxy and not await _takes_calls(proxy.address):
-        raise ProxyDown(proxy.address)
-    raise timed_out(address)
+    if proxy is None:
+        raise timed_out(address)
+    if await _takes_calls(proxy.address):
+        raise timed_out_by_proxy(address, proxy.address)
+    raise ProxyDown(proxy.address)
 
 
 async def _takes_calls(address: Address) -> bool:
@@ -63,21 +67,13 @@ async def _takes_calls(address: Address) -> bool:
 
 
 async def dial_server(server: Address, proxy: Proxy | None) -> trio.SocketStream:
-    """Without a proxy of the player's, follow HTTPS_PROXY. That one may be another network's, so if it
-    fails we go round it."""
-    if proxy or not uses_environment(server):
-        return await dial(server, proxy)
-    ways = partial(_dial_by_environment, server), partial(dial, server, None)
-    return await first_success([(PROXY_SECONDS, way) for way in ways], trio.aclose_forcefully)
+    """By the player's proxy, or else the system's. A call that it fails to carry never goes round it."""
+    return await dial(server, proxy or system_proxy(server))
 
 
-async def _dial_by_environment(server: Address) -> trio.SocketStream:
-    return await dial(server, proxy_in_environment(server))
-
-
-def uses_environment(server: Address) -> bool:
+def uses_system_proxy(server: Address) -> bool:
     try:
-        return proxy_in_environment(server) is not None
+        return system_proxy(server) is not None
     except Foreseen:
         return True
 
@@ -122,7 +118,17 @@ async def _call(family: int, place: Any) -> trio.SocketStream:
 def _why_no_call(address: Address, failures: list[Foreseen]) -> Foreseen:
     if any(isinstance(each, _CallFailed) and each.number == errno.ECONNREFUSED for each in failures):
         return refused(address)
-    return Offline() if _has_no_network() else no_way(address)
+    if _has_no_network():
+        return Offline()
+    # This is how macOS refuses the local network to a program that the player has not allowed on it.
+    denied = any(isinstance(each, _CallFailed) and each.number == errno.EHOSTUNREACH for each in failures)
+    if denied and platform() == "darwin" and reach.classify_public(address) is reach.Reach.NETWORK:
+        return local_network_denied(address)
+    return no_way(address)
+
+
+def platform() -> str:
+    return sys.platform
 
 
 def _has_no_network() -> bool:

@@ -121,5 +121,5 @@ def _cannot_listen(port: int, error: OSError) -> ChicagoError:
             "Cannot listen on port {port} ({reason}).", port=port, reason=os.strerror(error.errno or 0)
         )
     return PortUnusable(
-        Text('{why} Choose another, or 0 for any free one, under "Rules and routes" (--port 0).', why=why)
+        Text('{why} Choose another, or 0 for any free one, under "Connection" (--port 0).', why=why)
     )

@@ -7,6 +7,7 @@ import trio
 
 _TCP_OPTIONS = {
     # Some tunnels drop larger packets without a word. This fits the least that IPv6 allows, 1,280 bytes.
+    # Only Linux tells the other end so: Windows lacks the option, and macOS takes it too late.
     "TCP_MAXSEG": 1200,
     # Some routers forget a connection that is idle for 30 seconds. The second name is macOS's.
     "TCP_KEEPIDLE": 10,

@@ -81,6 +81,13 @@ def timed_out(address: Address) -> Unreachable:
     return Unreachable(Text("{address} did not answer in time.", address=address), _behind_a_router(address))
 
 
+def timed_out_by_proxy(address: Address, proxy: Address) -> Unreachable:
+    why = Text(
+        "{address} did not answer in time through your proxy at {proxy}.", address=address, proxy=proxy
+    )
+    return Unreachable(why, Text("Check that the proxy works, and that your friend is still waiting."))
+
+
 class NobodyListens(Unreachable):
     """The computer is there, and the port is closed."""
 
@@ -99,6 +106,17 @@ def refused(address: Address) -> Unreachable:
 def no_way(address: Address) -> Unreachable:
     return Unreachable(
         Text("There is no way from here to {address}.", address=address), _behind_a_router(address)
+    )
+
+
+def local_network_denied(address: Address) -> Unreachable:
+    return Unreachable(
+        Text("There is no way from here to {address}.", address=address),
+        Text(
+            "If your friend is on this network, macOS may be keeping your terminal off it: allow it in "
+            "System Settings, under Privacy & Security, then Local Network. Otherwise ask for a short code "
+            "(--internet)."
+        ),
     )
 
 

@@ -22,6 +22,7 @@ from p2p_chicago.text import Text
 if TYPE_CHECKING:
     from websockets.client import ClientProtocol
 
+#: A pong is a few bytes, so a socket that has not taken it by then is stuck.
 PONG_SECONDS = 2
 
 # With no handler, the library's warnings would be printed over the screen.

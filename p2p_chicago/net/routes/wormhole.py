@@ -14,6 +14,7 @@ from nacl.exceptions import CryptoError
 from nacl.secret import SecretBox
 from spake2 import SPAKE2_Symmetric
 
+from p2p_chicago import __version__
 from p2p_chicago.errors import Foreseen
 from p2p_chicago.log import log
 from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff, again_after_changes
@@ -36,21 +37,26 @@ from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.net.tasks import background, closed_on_error
 
 APP_ID = "p2p-chicago/1/invite"
+#: Opening takes seven round trips, which is 5 s over a satellite, and a lost packet may double that.
 OPENING_SECONDS = 12
 #: A server that restarts is back sooner than this.
 OUTAGE_SECONDS = 10
-#: No other server would do better while our own network is down.
+#: Time to find the Wi-Fi again. No other server would do better while our own network is down.
 OWN_OUTAGE_SECONDS = 120
-#: A quiet connection is tested this often, and given half as long to answer.
+#: A guest waits a minute for the host, so a dead connection must be found well within that. A quiet one is
+#: tested this often, and given half as long to answer.
 PING_SECONDS = 10
-#: Only a new claim shows that strangers have crowded the mailbox.
+#: Only a new claim shows that strangers have crowded the mailbox, and one a minute is light on the server.
 RECLAIM_SECONDS = 60
+#: One round trip, on all but the slowest lines.
 GOODBYE_SECONDS = 1
-#: So that a server which hangs up on everybody is not called in a loop.
+#: This pause keeps us from calling in a loop a server that hangs up on everybody.
 RECONNECT_SECONDS = 0.5
 
 Phase = Literal["pake", "version", "0"]
 _PHASES = ("pake", "version", "0")
+#: Of one phase. Only guests who come at the same moment post more than one.
+_MOST_KEPT = 8
 
 
 class WrongPassword(Foreseen):
@@ -81,7 +87,8 @@ class Mailbox(trio.abc.AsyncResource):
         self._is_open = self._greeted = False
         self._outbox: dict[str, bytes] = {}
         self._stored: set[str] = set()
-        self._inbox: dict[str, Posted] = {}
+        #: What the other side has posted in each phase, without repeats.
+        self._inbox: dict[str, list[Posted]] = {phase: [] for phase in _PHASES}
         self._changed = trio.lowlevel.ParkingLot()
 
     async def open(self) -> None:
@@ -93,11 +100,18 @@ class Mailbox(trio.abc.AsyncResource):
             await self._connect()
 
     @asynccontextmanager
-    async def listening(self) -> AsyncIterator[None]:
-        """Keep an open mailbox so, then close it. The errors of `open` may end the block at any time."""
-        async with self, background() as nursery:
+    async def listening(self, closing: trio.Nursery | None = None) -> AsyncIterator[None]:
+        """Keep an open mailbox so, then close it. The errors of `open` may end the block at any time.
+
+        After a block that went well, `closing` does so in the background, which spares a round trip.
+        """
+        async with closed_on_error(self), background() as nursery:
             nursery.start_soon(again_after_changes, self._stay_connected)
             yield
+        if closing:
+            closing.start_soon(self.aclose)
+        else:
+            await self.aclose()
 
     async def aclose(self) -> None:
         """Free the number and the mailbox, which the server would otherwise keep for a quarter of an hour."""
@@ -110,17 +124,25 @@ class Mailbox(trio.abc.AsyncResource):
         await self._disconnect()
 
     async def post(self, phase: Phase, body: bytes) -> None:
-        """Return once the server holds it."""
+        """It is posted again after a lost connection, so there is no need to wait for the server."""
         self._outbox[phase] = body
         if self._connection and self._is_open:
             with suppress(Unreachable):
                 await self._connection.send("add", phase=phase, body=body.hex())
+
+    async def until_stored(self, phase: Phase) -> None:
         await self._until(lambda: phase in self._stored)
 
-    async def receive(self, phase: Phase) -> tuple[str, bytes]:
-        """The first message of that phase from another side, with the name of that side."""
-        await self._until(lambda: phase in self._inbox)
-        return self._inbox[phase].side, bytes.fromhex(self._inbox[phase].body)
+    async def receive(self, phase: Phase, index: int = 0) -> tuple[str, bytes]:
+        """A message of that phase from another side, by default the first, with the name of that side."""
+        await self._until(lambda: len(self._inbox[phase]) > index)
+        message = self._inbox[phase][index]
+        return message.side, bytes.fromhex(message.body)
+
+    @property
+    def callers(self) -> int:
+        """How many others have begun an exchange."""
+        return len(self._inbox["pake"])
 
     async def _stay_connected(self) -> None:
         while True:
@@ -134,7 +156,8 @@ class Mailbox(trio.abc.AsyncResource):
             await trio.sleep(RECONNECT_SECONDS)
 
     async def _connect(self) -> None:
-        back_off, began = BackOff(LONGEST_SERVER_PAUSE), trio.current_time()
+        back_off = BackOff(LONGEST_SERVER_PAUSE)
+        began = trio.current_time()
         while True:
             await self._disconnect()
             try:
@@ -152,15 +175,20 @@ class Mailbox(trio.abc.AsyncResource):
                 raise
 
     async def _disconnect(self) -> None:
-        connection, self._connection, self._is_open = self._connection, None, False
+        connection = self._connection
+        self._connection = None
+        self._is_open = False
         if connection:
             await trio.aclose_forcefully(connection)
 
     async def _claim(self) -> None:
         stream = await dial_server(self.server.address, self._proxy)
         connection = self._connection = await connect_mailbox(self.server, stream)
-        self.motd, self._greeted = (await connection.greeting()).motd, True
-        await connection.send("bind", appid=APP_ID, side=self.side)
+        self.motd = (await connection.greeting()).motd
+        self._greeted = True
+        await connection.send(
+            "bind", appid=APP_ID, side=self.side, client_version=("p2p-chicago", __version__)
+        )
         if self.nameplate is None:
             await connection.send("allocate")
             self.nameplate = int((await connection.receive(Allocated)).nameplate)
@@ -195,7 +223,9 @@ class Mailbox(trio.abc.AsyncResource):
         if message.phase not in _PHASES:
             return
         if message.side != self.side:
-            self._inbox.setdefault(message.phase, message)
+            posted = self._inbox[message.phase]
+            if message not in posted and len(posted) < _MOST_KEPT:
+                posted.append(message)
         elif bytes.fromhex(message.body) == self._outbox.get(message.phase):
             self._stored.add(message.phase)
         elif "pake" not in self._stored:  # Guests share a side, and the host answers the first to post.
@@ -234,11 +264,14 @@ class Wormhole:
         await self._mailbox.post(phase, self._box(self._mailbox.side, phase).encrypt(plain))
 
     async def receive(self, phase: Phase) -> bytes:
-        side, body = await self._mailbox.receive(phase)
-        try:
-            return self._box(side, phase).decrypt(body)
-        except CryptoError:
-            raise WrongPassword from None
+        """Guests share a side, so each who came at the same moment may have posted one that does not open."""
+        tried = 0
+        while tried < self._mailbox.callers:
+            side, body = await self._mailbox.receive(phase, tried)
+            with suppress(CryptoError):
+                return self._box(side, phase).decrypt(body)
+            tried += 1
+        raise WrongPassword
 
     def _box(self, side: str, phase: Phase) -> SecretBox:
         purpose = b"wormhole:phase:" + b"".join(hashlib.sha256(x.encode()).digest() for x in (side, phase))

@@ -20,14 +20,17 @@ from p2p_chicago.bots.advice import Hint, hint
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.rules import Move, Place, UnreadableMove, View
 from p2p_chicago.session.events import (
+    CallOff,
     Ended,
     Event,
     Intent,
     Question,
     Rematch,
     Resign,
+    SessionState,
     TakeBack,
     TookHint,
+    TypedCode,
     Updated,
 )
 from p2p_chicago.text import Text
@@ -103,12 +106,13 @@ class GameController:
         #: The commands that all clients share. Each takes the typed words, and may return a remark.
         self._handlers: dict[str, Callable[[str], str | None]] = {
             "say": lambda words: self._intents.make(chat(words)),
-            "code": lambda code: self.leave(JoinInstead(code)),
+            "code": self.take_code,
             "undo": lambda _: self._undo(),
             "bell": lambda _: preferences.toggle_bell(),
             "confirm": lambda _: preferences.toggle_confirm(),
             "level": lambda _: self.leave(NextLevel()),
             "rematch": lambda _: self._ask_for_rematch(),
+            "calloff": lambda _: self._intents.make(CallOff()),
             "resign": lambda _: self._intents.make(Resign()),
             "quit": lambda _: self.leave(),
             "yes": lambda _: self._answer(True),
@@ -276,6 +280,13 @@ class GameController:
             return None
         self._intents.make(TookHint())
         return advice
+
+    def take_code(self, code: str) -> None:
+        """An open table stays open, since the friend may be typing its code at this very moment."""
+        if self.options.can_change_table and self.session_view.state is SessionState.WAITING:
+            self._intents.make(TypedCode(code))
+        else:
+            self.leave(JoinInstead(code))
 
     def leave(self, then: Sequel | None = None) -> None:
         self._sequel = then

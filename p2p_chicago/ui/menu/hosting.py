@@ -68,12 +68,8 @@ class HostingMenu:
 
     async def _ask_where(self) -> bool:
         routes = self.request.routes
-        choices = [
-            Choice(False, _("On this network"), _("the same Wi-Fi or VPN: no server is contacted")),
-            Choice(True, _("Elsewhere"), _("you get a short code to read to them")),
-        ]
-        elsewhere = await self._frontend.choose(
-            _("Where is your friend?"), choices, who_helps(routes.mailbox), routes.internet
+        elsewhere = await ask_where(
+            self._frontend, _("you get a short code to read to them"), routes.mailbox, routes.internet
         )
         if elsewhere is not None:
             self._change("internet", elsewhere)
@@ -129,6 +125,17 @@ def table_choices(table: HostRequest) -> list[Choice[Friend | str]]:
 def _new_line(again: bool) -> list[Sentence]:
     warning = _("The last line no longer works: you will get a new one to send.")
     return [Sentence(warning, "warning")] if again else []
+
+
+async def ask_where(
+    frontend: Frontend, if_elsewhere: str, mailbox: str | None, last: bool | None
+) -> bool | None:
+    """Whether the friend is elsewhere. None if the player backs out."""
+    choices = [
+        Choice(False, _("On this network"), _("the same Wi-Fi or VPN: no server is contacted")),
+        Choice(True, _("Elsewhere"), if_elsewhere),
+    ]
+    return await frontend.choose(_("Where is your friend?"), choices, who_helps(mailbox), last)
 
 
 def who_helps(mailbox: str | None) -> list[Sentence]:

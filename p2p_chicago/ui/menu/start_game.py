@@ -5,8 +5,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from p2p_chicago.app.join import join_instead
-from p2p_chicago.app.meet import meet_after, resume_after
-from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, PlayRequest, Request
+from p2p_chicago.app.meet import has_a_way_to, meet_after, resume_after
+from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, PlayRequest, Request, Routes
 from p2p_chicago.app.run import computer_level, run_request
 from p2p_chicago.bots.levels import next_rung, rung
 from p2p_chicago.errors import ChicagoError
@@ -16,7 +16,7 @@ from p2p_chicago.storage.history import find_game, last_rules
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import ChangeTable, Frontend, GameOptions, JoinInstead, MeetAgain, NextLevel
-from p2p_chicago.ui.menu.hosting import HostingMenu
+from p2p_chicago.ui.menu.hosting import HostingMenu, ask_where
 from p2p_chicago.ui.menu.practice import play_on, solve_puzzles
 from p2p_chicago.ui.menu.waiting import FriendWatch
 from p2p_chicago.ui.preferences import Preferences
@@ -57,6 +57,16 @@ async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> 
         if not await menu.ask_where_once():
             return NO_GAME
         request = menu.request
+    elif (
+        isinstance(request, MeetRequest)
+        and request.routes == Routes()
+        and not has_a_way_to(request.friend, home)
+    ):
+        settings = home.settings()
+        elsewhere = await ask_where(frontend, _("they choose this too"), settings.mailbox, settings.internet)
+        if elsewhere is None:
+            return NO_GAME
+        request = replace(request, routes=Routes(internet=elsewhere))
     last = NO_GAME
     #: The wait to go back to, if the code that was typed there leads nowhere.
     before: Request | None = None

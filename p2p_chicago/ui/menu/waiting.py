@@ -18,13 +18,14 @@ A_WHILE_SECONDS = 20
 
 _WITH_A_CODE = Text(
     'Your friend should choose "Play a friend", then "I have a code". '
-    "If they are showing a code too, only one of you types the other's here."
+    "If they are showing a code too, type it here."
 )
 _BY_NAME = Text(
     'Your friend should choose "Play a friend", then your name. If they are showing a code, type it '
     'here. If that fails, leave and choose "Invite somebody".'
 )
-#: Of two friends, the one who dials does not call again from the result of a game until they ask for another.
+#: At the result of a game, a program stops looking for a friend who has left until its player asks for
+#: another.
 _FOR_A_NEW_GAME = Text(
     'Your friend should choose "Play a friend", then your name; or "Rematch", if they still have your last '
     "game on the screen. If they are showing a code, type it here. If that fails, leave and choose "

@@ -6,7 +6,6 @@ from functools import partial
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Began, Ended, Event, LinkChanged, Listening, Met, Notice, Said, Updated
-from p2p_chicago.ui.frontend import JoinInstead
 from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
@@ -68,7 +67,7 @@ class ScreenContext:
         return self.game.situation.waiting
 
     def take_code(self, code: str) -> None:
-        self.game.leave(JoinInstead(code))
+        self.game.take_code(code)
 
     def open_puzzles(self) -> None:
         if (solve := self.game.options.solve_puzzles) and not self.solving:

@@ -11,7 +11,9 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import (
     AcceptRules,
     AdmitKnown,
+    AgreeToCallOff,
     Began,
+    BoardCleared,
     CheckPhrase,
     Decided,
     Ended,
@@ -144,6 +146,9 @@ class ScreenClient:
                 self._game_page = GamePage(context)
                 self._switch_to(self._game_page)
                 self._stack.cue = ""
+            case BoardCleared():
+                self.exit_lines = []
+                self._switch_to(self._waiting_page)
             case Ended():
                 self.exit_lines = tell_result(event)
                 self._switch_to(ResultPage(context, event))
@@ -197,9 +202,10 @@ class ScreenClient:
         text, asked = tell_question(question)
         warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown | NewGame) else ()
         text = [*(Sentence(tr(warning), "warning") for warning in warnings), *text]
-        if isinstance(question, NewGame) and not question.instead:
+        if isinstance(question, NewGame):
             text = [*(Sentence(line) for line in self.exit_lines[:1]), *text]
-        default = not (warnings or isinstance(question, CheckPhrase))
-        page = _SessionQuestion(self._stack, _("Before the game"), text, asked, default=default)
+        default = not (warnings or isinstance(question, CheckPhrase | AgreeToCallOff))
+        title = _("Call off") if isinstance(question, AgreeToCallOff) else _("Before the game")
+        page = _SessionQuestion(self._stack, title, text, asked, default=default)
         page.chat = self._context.chat
         return page

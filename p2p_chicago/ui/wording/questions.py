@@ -2,7 +2,7 @@
 
 from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import PRESETS
-from p2p_chicago.session.events import AcceptRules, AdmitKnown, CarryOn, CheckPhrase, NewGame, Question
+from p2p_chicago.session.events import AcceptRules, AdmitKnown, AgreeToCallOff, CheckPhrase, NewGame, Question
 from p2p_chicago.ui.session_view import Sentence, plainly
 from p2p_chicago.ui.wording.moves import tell_ruleset
 
@@ -10,6 +10,13 @@ from p2p_chicago.ui.wording.moves import tell_ruleset
 def tell_question(question: Question, *, spoken: bool = False) -> tuple[list[Sentence], str]:
     """What to read first, and what to answer yes or no to."""
     match question:
+        case CheckPhrase(name=None, phrase=phrase):
+            return plainly(
+                _("First meeting with this host."),
+                _("Compare this check phrase with theirs, by voice or by message:"),
+                "",
+                f"    {phrase}",
+            ), _("Does your friend see the same phrase?")
         case CheckPhrase(name, fingerprint, phrase, new_key):
             warning = _(
                 "You know {name} by another key. This is a new computer, or somebody else.", name=name
@@ -42,20 +49,15 @@ def tell_question(question: Question, *, spoken: bool = False) -> tuple[list[Sen
                 ),
                 _("Their fingerprint is {fingerprint}.", fingerprint=fingerprint),
             ), _("Let {name} take the seat?", name=name)
-        case NewGame(name, instead):
-            news = (
-                _("{name} is here, and does not carry on your game. It is kept.", name=name)
-                if instead
-                else _("{name} is here.", name=name)
-            )
-            return plainly(news), _("Start a new game?")
-        case CarryOn(name, _game, moves):
+        case NewGame(name):
+            return plainly(_("{name} is here.", name=name)), _("Start a new game?")
+        case AgreeToCallOff(name, moves):
             return plainly(
                 plural(
-                    "You have an unfinished game with {name}, {n} move in.",
-                    "You have an unfinished game with {name}, {n} moves in.",
+                    "{name} offers to call off your game, {n} move in.",
+                    "{name} offers to call off your game, {n} moves in.",
                     moves,
                     name=name,
                 ),
-                _("If you start a new one, it is kept for later."),
-            ), _("Carry on with it?")
+                _("If you agree, it counts in no score, unless it is already won. If not, it goes on."),
+            ), _("Call it off?")

@@ -15,7 +15,7 @@ class Computer:
 
     def __init__(self, internet, *, lag=0.005):
         self.internet, self.lag = internet, lag
-        self.listeners, self.environment = {}, {}
+        self.listeners, self.proxies = {}, {}
         self.open_to, self.punchable = {4, 6}, set()
         self.awake, self.stalled_until = True, 0
         self.take_addresses()

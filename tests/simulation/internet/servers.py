@@ -1,5 +1,6 @@
 """The two operators, a proxy and a captive portal. The mailbox's logic is the real server's."""
 
+import json
 import sqlite3
 import ssl
 from contextlib import suppress
@@ -106,13 +107,23 @@ class Mailboxes(Server):
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(write)
-                # The real server can trip on its own database at a `close`. It then drops that connection.
-                with suppress(*BROKEN, sqlite3.IntegrityError):
-                    while message := await websocket.receive_some():
-                        real.onMessage(message, True)
+                with suppress(*BROKEN):
+                    while (message := await websocket.receive_some()) and _handles(real, message):
+                        pass
                 nursery.cancel_scope.cancel()
         finally:
             real.onClose(True, 1000, None)
+
+
+def _handles(real, message):
+    """The real server can trip on its own database at a `close`. It then drops that connection."""
+    try:
+        real.onMessage(message, True)
+    except sqlite3.IntegrityError:
+        if json.loads(message)["type"] != "close":
+            raise
+        return False
+    return True
 
 
 class Relay(Server):

@@ -124,7 +124,7 @@ def test_a_host_whose_relay_connections_died_in_silence_is_reached():
     run_in_world(0, scenario)
 
 
-def test_a_mailbox_that_guests_of_release_1_1_0_have_crowded_is_replaced(monkeypatch):
+def test_a_mailbox_that_strangers_have_crowded_is_replaced(monkeypatch):
     async def scenario(world):
         host, guest, code = await table(world)
         with monkeypatch.context() as patch:

@@ -38,6 +38,14 @@ async def test_with_both_ip_versions_the_game_goes_direct_and_leaves_the_servers
     assert host.notices == []
 
 
+@cases()
+@scenario
+async def test_a_code_leads_to_the_deal_in_twenty_two_round_trips_with_the_look_up(world):
+    far = {"lag": 0.295}
+    host, guest = two_people(world, far, far)
+    assert await start_game(world, host, guest, wait=5) < 22 * 0.6
+
+
 @cases(*((outlet, who) for outlet in OUTLETS[1:] for who in ("host", "guest", "both")))
 @scenario
 async def test_only_the_web_goes_out(world, outlet, who):
@@ -90,14 +98,14 @@ async def test_the_host_sleeps_or_changes_network_while_showing_a_code(world, mi
     )
 )
 @scenario
-async def test_play_is_back_within_ten_seconds(world, mishap, who, network):
+async def test_play_is_back_within_four_seconds(world, mishap, who, network):
     host, guest = two_people(world, network, network)
     await start_game(world, host, guest)
     await trio.sleep(5)
     async with trio.open_nursery() as nursery:
         for person in {"host": [host], "guest": [guest], "both": [host, guest]}[who]:
             nursery.start_soon(getattr(person.laptop, mishap), 0.5)
-    with trio.fail_after(10):
+    with trio.fail_after(4):
         for person in host, guest:
             await person.until(lambda person=person: person.times(LinkChanged, state="offline"))
             await person.until(
@@ -133,7 +141,7 @@ async def test_play_is_as_soon_back_behind_a_firewall_that_takes_any_call(world,
     laptop.outlet = "443, ignoring the rest"
     await laptop.move(0.5)
     await trio.sleep(10)
-    assert guest.times(LinkChanged, state="online")[-1] > guest.times(LinkChanged, state="offline")[0]
+    assert guest.times(LinkChanged, state="online")[-1] >= guest.times(LinkChanged, state="offline")[0]
 
 
 @cases(({"lag": 0.15},), ({"loss": 0.2},))

@@ -1,33 +1,58 @@
 """A quick set of seeds, and proof that they can fail."""
 
 from contextlib import asynccontextmanager, nullcontext
+from functools import cache
 
 import pytest
 import trio
 
+from p2p_chicago.app.requests import ResumeRequest
 from p2p_chicago.net import tasks
 from p2p_chicago.net.direct import candidates, handover
 from p2p_chicago.net.frames import LinkLost
 from p2p_chicago.net.routes import code_host, mailbox, relay
-from p2p_chicago.session.events import Ended
-from tests.simulation.internet.seeds import simulate_internet
+from p2p_chicago.session.events import Ended, Leave, Resign
+from tests.simulation.internet.seeds import CRASH_POINTS, MISHAPS, OPENINGS, simulate_internet
 from tests.simulation.internet.world import run_in_world, start_game, two_people
 
-RARE_SEEDS = {
-    758: "a bot leaves before the game is closed",
-    9238: "a bot resigns while cut off, and leaves",
-    9725: "the mailbox server raises at a close",
-}
+SEEDS = 40
 
 
-@pytest.mark.parametrize("seed", [*range(24), *RARE_SEEDS])
-def test_the_game_finishes(seed):
-    simulate_internet(seed)
+@cache
+def what_happens(seed):
+    return simulate_internet(seed).happened
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_the_games_finish(seed):
+    what_happens(seed)
+
+
+def test_those_seeds_reach_every_kind_of_mishap():
+    crashes = (f"crash at {point}" for point in CRASH_POINTS)
+    wanted = {*OPENINGS, *MISHAPS, *crashes, "restored folder", "call-off"}
+    assert wanted - set().union(*map(what_happens, range(SEEDS))) == set()
+
+
+def test_a_player_who_resigns_while_cut_off_and_leaves_hands_over_the_result_at_the_next_meeting():
+    async def scenario(world):
+        host, guest = two_people(world)
+        await start_game(world, host, guest)
+        await guest.laptop.black_hole(0)
+        guest.asks(Resign())
+        guest.asks(Leave())
+        await trio.sleep(60)
+        assert not host.times(Ended)
+        world.nursery.start_soon(guest.run, ResumeRequest(player=guest.options))
+        with trio.fail_after(10):
+            await host.until(lambda: host.times(Ended))
+
+    run_in_world(0, scenario)
 
 
 @asynccontextmanager
-async def background_of_1_1_0():
-    """It left an error in its group if a cancellation came with it."""
+async def background_that_keeps_groups():
+    """It leaves an error in its group if a cancellation comes with it."""
     try:
         async with trio.open_nursery() as nursery:
             yield nursery
@@ -42,8 +67,8 @@ async def background_of_1_1_0():
 
 
 @asynccontextmanager
-async def outside_address_of_1_1_0(server, stream):
-    """It waited for the server's goodbye, which gave the cancellation time to come."""
+async def outside_address_that_lingers(server, stream):
+    """It waits for the server's goodbye, which gives the cancellation time to come."""
     try:
         async with mailbox.outside_address(server, stream) as outside:
             yield outside
@@ -52,9 +77,9 @@ async def outside_address_of_1_1_0(server, stream):
             await trio.sleep(0.04)
 
 
-def test_the_seeds_find_the_crash_of_release_1_1_0(monkeypatch):
-    monkeypatch.setattr(candidates, "outside_address", outside_address_of_1_1_0)
-    monkeypatch.setattr(candidates, "background", background_of_1_1_0)
+def test_the_seeds_find_a_crash_that_is_planted_in_going_direct(monkeypatch):
+    monkeypatch.setattr(candidates, "outside_address", outside_address_that_lingers)
+    monkeypatch.setattr(candidates, "background", background_that_keeps_groups)
     monkeypatch.setattr(handover, "contained", lambda _: nullcontext())
     with pytest.raises(ExceptionGroup) as crash:
         for seed in range(30, 230):  # About one in twenty does.

@@ -15,7 +15,7 @@ from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.tcp_options import tune
 from p2p_chicago.session.events import Began, Ended, Leave, Listening, Notice, Resign, Updated
 from p2p_chicago.storage.home import Home
-from tests.net.parts import stay_silent
+from tests.net.parts import in_this_thread, stay_silent
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.internet import servers
 from tests.simulation.internet.computers import Laptop
@@ -29,14 +29,23 @@ MOST_CALLS_A_MINUTE = 300
 class Person:
     """Plays at random, and keeps each event with its time."""
 
+    kind = "bot"
+    yes = False
+
     def __init__(self, world, name, **network):
         self.name, self.laptop, self._world = name, Laptop(world.internet, **network), world
-        self.home = Home(Path("/simulated"), ForgetfulDisk(DiskContents()))
+        self.use_disk(DiskContents())
         self.events, self.thinks, self.resigns_after = [], 1, float("inf")
         self._changed = trio.Event()
         if self.laptop.outlet == "proxy":
             self.laptop.proxy = world.proxy
-            self.laptop.environment = {"HTTPS_PROXY": f"http://{world.proxy.public[1]}:3128"}
+            self.laptop.proxies = {"https": f"http://{world.proxy.public[1]}:3128"}
+
+    def use_disk(self, contents):
+        self.home = Home(Path("/simulated"), ForgetfulDisk(contents))
+
+    def asks(self, intent):
+        self._send_intent.send_nowait(intent)
 
     async def host(self, **flags):
         routes = choose_routes(Routes(internet=True, **flags), self.home.settings())
@@ -47,7 +56,7 @@ class Person:
 
     @property
     def options(self):
-        return PlayerOptions(kind="bot", name=self.name)
+        return PlayerOptions(kind=self.kind, name=self.name, yes=self.yes)
 
     async def run(self, request):
         self._send_intent, self._intents = trio.open_memory_channel(8)
@@ -88,11 +97,14 @@ class Person:
     def notify(self, event):
         self.events.append((trio.current_time(), event))
         self._changed.set()
+        self.react(event)
+
+    def react(self, event):
         if isinstance(event, Ended):
-            self._send_intent.send_nowait(Leave())
+            self.asks(Leave())
         elif isinstance(event, Updated) and len(event.view.history) >= self.resigns_after:
             self.resigns_after = float("inf")
-            self._send_intent.send_nowait(Resign())
+            self.asks(Resign())
 
     async def choose(self, view):
         await trio.sleep(self._world.dice.uniform(0, 2 * self.thinks))
@@ -146,17 +158,8 @@ def _busiest_minute(internet):
     return max(minutes, default=0)
 
 
-async def _at_once(function, **_):
-    await trio.lowlevel.checkpoint()
-    return function()
-
-
 def _raise(what, error):
     raise AssertionError(f"a fault was contained in {what}") from error
-
-
-class _Environment:
-    environ = property(lambda _: here.get().environment)
 
 
 def run_in_world(seed, scenario, *arguments):
@@ -180,7 +183,6 @@ def run_in_world(seed, scenario, *arguments):
         "routes.tcp_listen._listening_socket": lambda *place: _tuned(here.get().internet.listening(*place)),
         "direct.punch._bound": lambda place: _tuned(here.get().internet.bound(place.host, place.port)),
         "routes.server_tls.trusting_the_system": lambda: servers.certificates()[0],
-        "routes.proxy.os": _Environment(),
         "routes.proxy.sys": SimpleNamespace(audit=lambda *_: None),
         "retry.wall_clock": lambda: here.get().wall_clock(),
         "tasks._log_fault": lambda *fault: faults.append(fault),
@@ -188,7 +190,8 @@ def run_in_world(seed, scenario, *arguments):
     with ExitStack() as stack:
         for name, stand_in in stand_ins.items():
             stack.enter_context(mock.patch(f"p2p_chicago.net.{name}", stand_in))
-        stack.enter_context(mock.patch("trio.to_thread.run_sync", _at_once))
+        stack.enter_context(mock.patch("trio.to_thread.run_sync", in_this_thread))
+        stack.enter_context(mock.patch("urllib.request.getproxies", lambda: here.get().proxies))
         stack.callback(random.setstate, random.getstate())
         random.seed(seed)  # The mailbox server's numbers, and the pauses of hole punching.
         return run_seeded(seed, main)

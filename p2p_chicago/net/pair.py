@@ -1,0 +1,22 @@
+"""The secret that any two keys share without sending it."""
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from nacl import bindings
+from nacl.exceptions import CryptoError
+
+from p2p_chicago.fairplay.keys import Identity, label
+
+SECRET_BYTES = 32
+
+
+def pair_secret(identity: Identity, key: str) -> bytes | None:
+    """None for a key outside the group of prime order. Such a key can sign, but cannot agree a secret."""
+    try:
+        theirs = bindings.crypto_sign_ed25519_pk_to_curve25519(bytes.fromhex(key))
+    except CryptoError:
+        return None
+    ours = bindings.crypto_sign_ed25519_sk_to_curve25519(identity.seed() + bytes.fromhex(identity.key))
+    both_keys = bytes.fromhex("".join(sorted((identity.key, key))))
+    hkdf = HKDF(SHA256(), SECRET_BYTES, salt=None, info=label("connection/pair") + both_keys)
+    return hkdf.derive(bindings.crypto_scalarmult(ours, theirs))

@@ -1,0 +1,79 @@
+"""How long nothing has come over a link. Every rule about silence is timed here.
+
+Each side sends a frame every beat. After a short silence, both look for each other by other routes and keep
+the link meanwhile. After a longer one the player is told, and in the end the link is given up.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import trio
+
+#: Play must be back four seconds after a change of network, and a new link takes up to two of them.
+BEAT_SECONDS = 1
+LEAST_SILENT_SECONDS = 2 * BEAT_SECONDS
+#: TCP has resent a packet four times by then.
+MOST_SILENT_SECONDS = 6
+#: Half a minute of beats is enough to show a line that loses packets.
+GAPS_KEPT = 30
+#: A new link has had time to come, so this one is worth a word to the player.
+QUIET_SECONDS = 10
+#: TCP has resent a packet six times by then.
+DEAD_SECONDS = 22
+
+
+class Silence:
+    def __init__(self) -> None:
+        #: When the wait for a frame began. A peer whom we are not reading is not silent.
+        self._since = math.inf
+        self._gaps: deque[float] = deque(maxlen=GAPS_KEPT)
+        self._frames = 0
+        self._ended = False
+        self._changed = trio.lowlevel.ParkingLot()
+
+    @property
+    def unusual(self) -> float:
+        """The seconds after which this link may be dead. A line that stalls often is given longer."""
+        longest = max(self._gaps, default=0)
+        return min(max(0.5 + 1.5 * longest, LEAST_SILENT_SECONDS), MOST_SILENT_SECONDS)
+
+    @contextmanager
+    def until_a_frame(self) -> Iterator[None]:
+        self._since = trio.current_time()
+        try:
+            yield
+            self._gaps.append(trio.current_time() - self._since)
+            self._frames += 1
+            self._changed.unpark_all()
+        finally:
+            self._since = math.inf
+
+    def end(self) -> None:
+        """The link is closed, so every wait returns."""
+        self._ended = True
+        self._changed.unpark_all()
+
+    async def lasts(self, seconds: float | None = None) -> None:
+        """Return once nothing has come for `seconds`, or by default for an unusual time."""
+        while await self.is_broken(seconds):
+            pass
+
+    async def is_broken(self, seconds: float | None = None) -> bool:
+        """Whether a frame comes before the silence has lasted that long."""
+        frames = self._frames
+        while not self._ended and self._frames == frames:
+            deadline = self._since + (seconds or self.unusual)
+            if trio.current_time() >= deadline:
+                return False
+            await self._sleep(min(deadline, trio.current_time() + BEAT_SECONDS))
+        return not self._ended
+
+    async def _sleep(self, due: float) -> None:
+        """Time for which this process was suspended is not the peer's silence."""
+        with trio.move_on_at(due):
+            await self._changed.park()
+        now = trio.current_time()
+        if now - due > BEAT_SECONDS and self._since < now:
+            self._since = now

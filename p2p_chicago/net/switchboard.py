@@ -1,0 +1,280 @@
+"""The connector between two computers: a first link by a table or a call, and each later one in one way.
+
+The first link comes from our open table, or from our call to somebody else's; with crossed codes, from
+either. From then on we know the friend's key. Whenever the link is lost or silent we look for that key under
+the pair secret: at the relays of our last meeting, at the port on which we have hosted them, and at the
+addresses where we have joined them. `meet` and `resume` simply begin there. Each change starts a new round of
+looking.
+"""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+import trio
+from msgspec import structs
+
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.log import log
+from p2p_chicago.net.address import Address
+from p2p_chicago.net.admission import Admission
+from p2p_chicago.net.dialer import Dialer, routes_to_dial, target_of
+from p2p_chicago.net.direct.handover import LinkMover
+from p2p_chicago.net.handshake import HANDSHAKE_SECONDS
+from p2p_chicago.net.invite import Invite, Route
+from p2p_chicago.net.link import Link
+from p2p_chicago.net.listener import Listener, open_listener, relays_of
+from p2p_chicago.net.local_peer import LocalPeer
+from p2p_chicago.net.no_route import GaveUp
+from p2p_chicago.net.pair import pair_secret
+from p2p_chicago.net.race import Credentials, Race
+from p2p_chicago.net.retry import BackOff
+from p2p_chicago.net.routes import operators
+from p2p_chicago.net.routes.code import Code, server_of
+from p2p_chicago.net.routes.mailbox import mailbox_servers
+from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.routes.proxy import proxy_of
+from p2p_chicago.net.routes.relay import Relays, pair_request
+from p2p_chicago.net.routes.relay_waiter import RelayWaiter
+from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.seat import Seat
+from p2p_chicago.net.tasks import background
+from p2p_chicago.text import Text
+
+#: An open table has answered its invite by then, on all but the slowest lines.
+TABLE_SECONDS = 2
+
+
+class Switchboard:
+    """A `Connector`."""
+
+    def __init__(self, local: LocalPeer, latest: Routes, nursery: trio.Nursery) -> None:
+        # Going direct would show the address that a proxy or `direct: false` hides, so it is not offered.
+        self._local = structs.replace(local, direct=not (latest.proxy or latest.relay_only))
+        self._nursery = nursery
+        self._seat = Seat(self._local, nursery, self._on_link)
+        self._admission = Admission(self._local, self._seat, nursery)
+        self._relays = Relays(proxy_of(latest))
+        self._mover = LinkMover(nursery, self._local)
+        self.listener: Listener | None = None
+        #: The ways that we were opened with, as they came out: with the real port, and an invite for a code.
+        self._opened: list[Routes] = []
+        #: The way by which a first call is under way, and the one by which each key was reached.
+        self._calling: Routes | None = None
+        self._called: dict[str, Routes] = {}
+        self._friend = local.expected
+        self._wanted = True
+        self._round = trio.CancelScope()
+        self._back_off = BackOff()
+        self._linked_at = -math.inf
+
+    @property
+    def ways(self) -> list[Routes]:
+        """How to find the latest friend again. The first way gives the relays."""
+        called = self._called.get(self._friend or "")
+        return [called, *(way for way in self._opened if way.address is None)] if called else self._opened
+
+    async def next_link(self) -> Link:
+        link = await self._seat.next_link()
+        self._mover.watch(link, _mailboxes(self.ways[0]), self.listener.bound if self.listener else [])
+        return link
+
+    def free_seat(self) -> None:
+        if self._seat.free() and self.listener:
+            self.listener.open_table()
+            self._round.cancel()
+
+    def stop_looking(self) -> None:
+        if self._seat.link and not self._seat.link.closed:  # They are back already.
+            return
+        self._wanted = False
+        self._round.cancel()
+
+    async def call(self, routes: Routes) -> None:
+        """Join somebody's table, and leave ours open meanwhile. Return once there is a link, from either."""
+        with self._seat.until_taken():
+            await self._call(await self._trade_code(routes))
+
+    async def open(self, ways: list[Routes], stack: AsyncExitStack, *, fresh: bool) -> None:
+        """An earlier way is only a second chance, so we do without one that cannot be opened."""
+        for way in ways:
+            try:
+                self._opened.append(await self._open_way(way, stack))
+            except ChicagoError as error:
+                log("route", "not opened:", error.text.template)
+                if way is ways[0]:
+                    raise
+        calls_first = ways[0].address is not None and (fresh or self._friend is None)
+        self._nursery.start_soon(self._run, self._opened[0] if calls_first else None)
+        if self._friend is None and self.listener:
+            await self.listener.open_first_table()
+
+    async def release(self) -> None:
+        """Close a link that the session has not taken."""
+        if link := self._seat.untaken():
+            await link.aclose()
+
+    async def _open_way(self, way: Routes, stack: AsyncExitStack) -> Routes:
+        if way.address is None:
+            opening = open_listener(self._local, way, self._admission, self._relays)
+            self.listener = await stack.enter_async_context(opening)
+            return self.listener.routes
+        way = await self._trade_code(way)
+        routes_to_dial(way)
+        return way
+
+    async def _trade_code(self, routes: Routes) -> Routes:
+        if not isinstance(code := target_of(routes), Code):
+            return routes
+        from p2p_chicago.net.routes.code_guest import fetch_invite  # Slow to import.
+
+        server = server_of(code, routes.mailbox)
+        self._local.notify(Text("Looking for the table of this code..."))
+        for operator in operators.OPERATORS[code.server : code.server + 1]:
+            # The invite will most likely name the same operator's relay, so it is dialled meanwhile.
+            self._nursery.start_soon(self._relays[Route(operator.relay, relayed=True)].dial_ahead)
+        invite = await fetch_invite(code, server, self._relays.proxy, self._local.notify, self._nursery)
+        return structs.replace(routes, address=invite.encode(), internet=True)
+
+    async def _run(self, first_call: Routes | None) -> None:
+        """A friend whom we know is looked for even if their table does not answer. A stranger is not."""
+        try:
+            if first_call and not (self._friend and isinstance(target_of(first_call), Address)):
+                await self.call(first_call)
+        except ChicagoError as error:
+            if self._friend is None:
+                self._seat.hand_over(error)
+        await self._keep_looking()
+
+    async def _call(self, routes: Routes) -> None:
+        target = target_of(routes)
+        invite = target if isinstance(target, Invite) else None
+        known = {fingerprint(key): key for key in self._local.known_keys}
+        friend = self._local.expected or (known.get(invite.fingerprint) if invite else None)
+        dialled = routes_to_dial(routes)
+        race = Race(self._local, dialled, self._relays, Credentials(invite, friend))
+        self._calling = routes
+        try:
+            async with background() as nursery:
+                if friend and not self.listener:
+                    nursery.start_soon(self._look_beyond_the_table, friend, routes)
+                await Dialer(self._local, self._seat, race).call_once()
+        finally:
+            self._calling = None
+
+    async def _look_beyond_the_table(self, friend: str, routes: Routes) -> None:
+        """A friend whose table has closed waits at its relays under the pair secret."""
+        await trio.sleep(TABLE_SECONDS)
+        self._seat.trusted.add(friend)
+        with suppress(ChicagoError):  # The call by the invite ends first, and says why.
+            await self._look_for(friend, _relays_of(routes), [], tell_why_not=False)
+
+    def _on_link(self, link: Link) -> None:
+        self._friend = link.peer.key
+        if self._calling and not (link.answered and self.listener):
+            self._called[link.peer.key] = self._calling
+        link.their_table = link.peer.key in self._called
+        self._wanted = True
+        self._linked_at = trio.current_time()
+        self._round.cancel()
+        if self.listener:
+            self.listener.close_table()
+
+    async def _keep_looking(self) -> None:
+        while True:
+            with trio.CancelScope() as self._round:
+                link = self._seat.link
+                if link:
+                    await link.silence.lasts()
+                async with background() as nursery:
+                    if link:
+                        nursery.start_soon(self._stop_when_heard, link)
+                    if self._friend and self._wanted:
+                        await self._look_until_given_up(self._friend)
+                    await trio.sleep_forever()
+
+    async def _stop_when_heard(self, link: Link) -> None:
+        if await link.silence.is_broken(math.inf):
+            self._round.cancel()
+
+    async def _look_until_given_up(self, friend: str) -> None:
+        if trio.current_time() - self._linked_at > HANDSHAKE_SECONDS:
+            self._back_off.reset()
+        else:  # Links that break as soon as they are made must not turn into a busy loop.
+            await self._back_off.pause()
+        ways = self.ways
+        dialled = [route for way in ways if way.address is not None for route in routes_to_dial(way)]
+        direct = [route for route in dialled if not route.relayed]
+        relays = _relays_of(ways[0])
+        # A failure to reach an address says little to somebody who is also waiting to be called.
+        calls_only = not self._answers_at_relays(friend) if relays else ways[0].address is not None
+        try:
+            await self._look_for(friend, relays, direct, tell_why_not=calls_only)
+        except ChicagoError as error:
+            self._seat.hand_over(error)
+            return
+        if self.listener is None:
+            self._seat.hand_over(GaveUp())
+
+    async def _look_for(
+        self, friend: str, relays: list[Route], direct: list[Route], *, tell_why_not: bool
+    ) -> None:
+        """Return once there is no route left to try."""
+        secret = pair_secret(self._local.identity, friend)
+        if secret is None:
+            raise BadInput(Text("The key stored for this friend is damaged. Meet again with a new code."))
+        for route in relays:  # No code will tell us that the friend is late.
+            self._relays[route].prefer_websocket()
+        answers = self._answers_at_relays(friend)
+        routes = direct if answers else [*direct, *relays]
+        waiter = RelayWaiter(
+            [self._relays[route] for route in relays if answers],
+            pair_request(secret, "host"),
+            self._admission.answer_relayed,
+            self._local.notify,
+        )
+        if not routes:
+            await waiter.run()
+            return
+        race = Race(self._local, routes, self._relays, Credentials(friend=friend))
+        async with background() as nursery:
+            nursery.start_soon(waiter.run)
+            with suppress(GaveUp):
+                await Dialer(self._local, self._seat, race).keep_calling(tell_why_not=tell_why_not)
+                await trio.sleep_forever()  # The new link cancels us.
+
+    def _answers_at_relays(self, friend: str) -> bool:
+        """The lower key does, so no role is stored. Two terminals of one player keep their first roles."""
+        ours = self._local.identity.key
+        return ours < friend if ours != friend else self.ways[0].address is None
+
+
+def _relays_of(way: Routes) -> list[Route]:
+    return (
+        relays_of(way) if way.address is None else [route for route in routes_to_dial(way) if route.relayed]
+    )
+
+
+def _mailboxes(way: Routes) -> list[WebServer]:
+    """The servers that may tell us our outside address."""
+    if way.address is None:
+        return mailbox_servers(way.mailbox) if way.internet else []
+    public = any(operators.is_public(route.address) for route in _relays_of(way))
+    return mailbox_servers(way.mailbox) if way.mailbox or way.internet or public else []
+
+
+@asynccontextmanager
+async def open_switchboard(
+    local: LocalPeer, *ways: Routes, fresh: bool = False
+) -> AsyncIterator[Switchboard]:
+    """`ways` are the latest first: one that listens, one that dials, or one of each.
+
+    An invite is `fresh` if the player has just given it, so that its table may be open. Each link that is
+    taken is its taker's to close.
+    """
+    async with AsyncExitStack() as stack:
+        switchboard = Switchboard(local, ways[0], await stack.enter_async_context(background()))
+        stack.push_async_callback(switchboard.release)
+        await switchboard.open(list(ways), stack, fresh=fresh)
+        yield switchboard

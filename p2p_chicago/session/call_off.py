@@ -1,0 +1,131 @@
+"""Calling a game off, which takes both players.
+
+A side that is willing says `off`, and the game is called off once both have. Each then marks it dropped, and
+so no longer lists it. A game that only one side has dropped is still listed by the other, which brings the
+offer again. After a `keep` it is open for both. The secret is kept throughout, so nobody is left with a game
+that they cannot play.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import trio
+
+from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.context import SessionContext
+from p2p_chicago.session.events import AgreeToCallOff, Notice
+from p2p_chicago.session.match import Match, State
+from p2p_chicago.session.messages import Keep, Off
+from p2p_chicago.session.proposals import Ask
+from p2p_chicago.session.shared_games import SharedGames
+from p2p_chicago.text import Text, printable
+
+
+class CallOffs:
+    def __init__(
+        self,
+        session: SessionContext,
+        channel: MessageChannel,
+        games: SharedGames,
+        ask: Ask,
+        on_board_cleared: Callable[[Match], None],
+    ) -> None:
+        self._session = session
+        self._channel = channel
+        self._games = games
+        self._ask = ask
+        self._on_board_cleared = on_board_cleared
+        #: The games for which we have said `off` on this link, and those for which the opponent has too.
+        self._offered: set[str] = set()
+        self._agreed: set[str] = set()
+        self._questions: dict[str, trio.CancelScope] = {}
+        # An offer goes ahead of the head, so that the opponent is asked before the game is on their board.
+        games.before_head = self._offer_if_due
+
+    @property
+    def asking(self) -> bool:
+        return bool(self._questions)
+
+    def advance(self) -> None:
+        """Make each offer that is due, and take back a question that no longer matters."""
+        for game, match in self._games.matches.items():
+            self._offer_if_due(match)
+            if game in self._questions and not self._games.is_open(match):
+                self._questions.pop(game).cancel()
+
+    def receive(self, message: Off | Keep) -> None:
+        match = self._games.matches.get(message.game)
+        if match is None or match.state is not State.PLAYING or match.over:  # a result outranks it
+            return
+        if isinstance(message, Keep):
+            self._on_keep(match)
+        elif self._is_willing(match):
+            self._call_off(match)
+        elif match.game in self._session.kept:
+            self._channel.send(Keep(match.game))
+        elif not (self._session.policy.attended or self._session.config.yes):
+            self._answer(match, False)
+        elif match.game not in self._questions:
+            question = AgreeToCallOff(printable(match.opponent.name), len(match.table.history))
+            self._questions[match.game] = self._ask(question, partial(self._answer, match))
+
+    def _offer_if_due(self, match: Match) -> None:
+        if not self._is_willing(match):
+            self._offered.discard(match.game)
+        elif match.game not in self._offered:
+            self._offered.add(match.game)
+            self._channel.send(Off(match.game))
+            if match.state is State.PLAYING:
+                self._tell(
+                    Text("Waiting for {name} to agree to call off your game.", name=match.opponent.name)
+                )
+
+    def _is_willing(self, match: Match) -> bool:
+        """An offer lapses at the next entry, or the opponent could sit on it until they were losing."""
+        if match.state is State.CHEATED:  # the opponent's program may not know that it is over
+            return True
+        offered = self._session.call_off == (match.game, len(match.referee.entries))
+        return (offered or match.game in self._games.dropped) and not match.over
+
+    def _answer(self, match: Match, yes: bool) -> None:
+        self._questions.pop(match.game, None)
+        if yes:
+            self._call_off(match)
+            return
+        self._session.kept.add(match.game)
+        self._channel.send(Keep(match.game))
+        self._tell(Text("{name} asked to call off your game. It goes on.", name=match.opponent.name))
+
+    def _call_off(self, match: Match) -> None:
+        game = match.game
+        if game in self._agreed:
+            return
+        match.journal.update_meta(dropped=True, kept_move=None)
+        self._games.dropped.add(game)
+        self._agreed.add(game)
+        self._session.call_off = None
+        if game not in self._offered:
+            self._offered.add(game)
+            self._channel.send(Off(game))
+        on_the_board = match is self._session.match
+        if on_the_board:
+            self._session.clear_board()
+        self._tell(Text("Your game with {name} is called off.", name=match.opponent.name))
+        if on_the_board:
+            self._on_board_cleared(match)
+
+    def _on_keep(self, match: Match) -> None:
+        if match.game not in self._offered:
+            return
+        if match.game in self._games.dropped:
+            match.journal.update_meta(dropped=False)
+        self._games.dropped.discard(match.game)
+        self._agreed.discard(match.game)
+        self._session.call_off = None
+        text = Text(
+            "{name} wants to finish your game. You can carry on, or resign.", name=match.opponent.name
+        )
+        self._session.player.notify(Notice(text, warning=True))
+
+    def _tell(self, text: Text) -> None:
+        self._session.player.notify(Notice(text))
