@@ -3,6 +3,7 @@
 import hashlib
 import random
 
+from p2p_chicago.bots import strategies
 from p2p_chicago.fairplay.encoding import decode, encode
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.fairplay.records import SEATS, Party
@@ -67,6 +68,13 @@ class Pair:
 
     def transcript(self):
         return dump(self.entries)
+
+
+class SoundPair(Pair):
+    """Both play as the level `normal`."""
+
+    def choose(self, view):
+        return strategies.decide("normal", view, 0)
 
 
 def entries(count):

@@ -11,14 +11,13 @@ from functools import partial
 import trio
 from msgspec.structs import replace
 
-from p2p_chicago.bots import strategies
 from p2p_chicago.bots.advice import analysis_workers
 from p2p_chicago.bots.advising import advise
 from p2p_chicago.bots.worker import open_worker
 from p2p_chicago.rules.ruleset import SHORT, STANDARD, Deck
 from tests.long.benchmark.folders import folder_with
 from tests.long.benchmark.measure import SCREEN_FLOOR, process, show_ratio, timed
-from tests.pair import Pair
+from tests.pair import SoundPair
 from tests.ui.terminal import KEYS, PATIENCE, Terminal
 
 FORTY = Deck(bribe=7, tipoff=4, detour=7, trade=7, launder=6, overtime=2, raid=7)
@@ -29,15 +28,11 @@ ANALYSED = "Winning chances over"
 SHARED = "Send this web page"
 
 
-class SoundPair(Pair):
-    """Random moves would decide the game early, and a decided game is quick to analyse."""
-
-    def choose(self, view):
-        return strategies.decide("normal", view, 0)
-
-
 def games(options):
-    """Each game's name, its recap, and a data folder that holds it alone."""
+    """Each game's name, its recap, and a data folder that holds it alone.
+
+    Random moves would decide a game early, and a decided game is quick to analyse.
+    """
     for name, ruleset in RULES.items():
         pair = SoundPair(0, ruleset).play()
         path = options.scratch / name
@@ -152,7 +147,7 @@ def replay(options):
 
 
 def open_game(terminal):
-    choose(terminal, "Your games|Past games", "Tom")
+    choose(terminal, "Your games", "Tom")
     choose(terminal, "Tom", "Share")
 
 
@@ -183,5 +178,5 @@ def share(options):
 
 
 def look_again(terminal):
-    press(terminal, "escape", "Your games|Past games")
+    press(terminal, "escape", "Your games")
     choose(terminal, "Tom", "Share")
