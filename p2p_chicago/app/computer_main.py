@@ -14,6 +14,7 @@ from p2p_chicago.language import i18n
 from p2p_chicago.net.link import Link, Peer
 from p2p_chicago.session.bot_player import RematchingBot, agree
 from p2p_chicago.session.config import SessionConfig
+from p2p_chicago.session.events import Event, Resign, Updated
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
@@ -30,6 +31,19 @@ class ComputerConfig(msgspec.Struct):
     language: str
     name: str
     opponent: Peer
+    #: Whether to give up a lost game. A script or a bot counts on playing it to the end.
+    resigns: bool
+
+
+class ResigningBot(RematchingBot):
+    """Resigns as soon as the opponent can no longer be caught."""
+
+    def react(self, event: Event) -> None:
+        if isinstance(event, Updated):
+            position = event.view.position
+            if position.phase != "over" and position.out_of_reach and position.leader != event.view.you:
+                self._send_intent.send_nowait(Resign())
+        super().react(event)
 
 
 class _OneLink:
@@ -74,7 +88,8 @@ async def _play(computer: ComputerConfig, home: Home) -> None:
         home, home.identity(), computer.name, ResumeInfo("play", {}), table=False, player_kind="bot"
     )
     async with open_bot(computer.level) as bot:
-        bot_player = RematchingBot(bot.choose, lambda _event: None, agree, computer.delay)
+        kind = ResigningBot if computer.resigns else RematchingBot
+        bot_player = kind(bot.choose, lambda _event: None, agree, computer.delay)
         pipe = _StandardStreams()
         await pipe.send_all(SEATED)
         await run_session(config, _OneLink(Link(pipe, computer.opponent, ROUTE)), bot_player)

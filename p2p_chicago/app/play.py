@@ -74,7 +74,12 @@ async def _open_computer(setup: SessionSetup, level: str, delay: float) -> Async
     home = computer_home(setup.home, level)
     computer = Peer(home.identity().key, i18n.tr(opponent_name(level)))
     config = ComputerConfig(
-        level, delay, i18n.language(), computer.name, Peer(setup.identity.key, setup.name)
+        level,
+        delay,
+        i18n.language(),
+        computer.name,
+        Peer(setup.identity.key, setup.name),
+        resigns=setup.options.kind == "person",
     )
     arguments = msgspec.json.encode(config).hex(), home.folder
     async with open_child(

@@ -14,10 +14,10 @@ def fold(text: str) -> str:
     return " ".join(re.split(r"[\s,.;_'’-]+", without_accents(text).casefold())).strip()
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def nearest(word: str, choices: Iterable[str], likeness: float = 0.65) -> str | None:
     from difflib import get_close_matches  # The import is slow, and only a typing mistake needs it.
 
-    return next(iter(get_close_matches(word[:40], list(choices), n=1, cutoff=0.65)), None)
+    return next(iter(get_close_matches(word[:40], list(choices), n=1, cutoff=likeness)), None)
 
 
 class Word(NamedTuple):

@@ -21,6 +21,8 @@ class Situation(Struct, frozen=True, kw_only=True):
     question: bool = False
     can_hint: bool = False
     can_undo: bool = False
+    #: The player can give up a game against the computer, to practise from before their last move.
+    can_retry: bool = False
     next_level: bool = False
     #: A person waits for their friend to come.
     waiting: bool = False
@@ -120,9 +122,9 @@ COMMANDS = {
     ),
     "say": Command(
         Word("typed command", "say"),
-        Text("Chat, as in: say good luck."),
+        Text("Chat, as in: say good luck. Words that are like no move need no say."),
         label=Text("Chat"),
-        detail=Text("or just type: say hello"),
+        detail=Text("or just type your message"),
         takes_words=True,
         in_exercises=False,
         against_computer=False,
@@ -137,8 +139,10 @@ COMMANDS = {
     ),
     "undo": Command(
         Word("typed command", "undo"),
-        Text("Take back a kept move or, in practice, your last choice."),
-        lambda now: now.can_undo,
+        Text(
+            "Take back a kept move, or your last choice in practice. Against the computer, turn to practice."
+        ),
+        lambda now: now.can_undo or now.can_retry,
         label=Text("Undo"),
         detail=Text("take back your last choice"),
         keys=("c-z",),
@@ -182,10 +186,19 @@ COMMANDS = {
     "level": Command(Word("typed command", "next"), applies=lambda now: now.next_level),
     "rematch": Command(
         Word("typed command", "rematch"),
+        Text("After a game, play the same opponent again."),
         applies=lambda now: now.session.ended and (now.session.link != "left" or now.can_meet),
     ),
-    "replay": Command(Word("typed command", "replay"), applies=_after_a_game),
-    "analyse": Command(Word("typed command", "analyse, analyze"), applies=_after_a_game),
+    "replay": Command(
+        Word("typed command", "replay"),
+        Text("After a game, go through it move by move."),
+        applies=_after_a_game,
+    ),
+    "analyse": Command(
+        Word("typed command", "analyse, analyze"),
+        Text("After a game, see its mistakes and its luck."),
+        applies=_after_a_game,
+    ),
     "practise": Command(
         Word("typed command", "practise, practice"),
         Text("After a game, play on from one of its moves, as in: practise 12."),
@@ -251,6 +264,12 @@ def spellings(names: Iterable[str]) -> list[str]:
 def why_not_now(name: str, now: Situation) -> Text:
     if name == "hint":
         return Text("Hints are given on your turn, and only against the computer.")
+    if name == "undo":
+        return (
+            Text("There is no move to take back.")
+            if now.exercise
+            else Text("A signed move cannot be taken back.")
+        )
     if name == "rematch" and now.session.ended:
         return Text("{name} has left.", name=now.session.opponent)
     return Text("That cannot be done now. Type help for the commands.")

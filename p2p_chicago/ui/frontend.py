@@ -23,6 +23,16 @@ Complete = Callable[[str], list[str]]
 PlayOn = Callable[[Recap, int, Son], Awaitable[None]]
 
 
+class TypingAids(Struct, frozen=True):
+    """What helps with the line that is being typed, line by line."""
+
+    complete: Complete = lambda _line: []
+    #: What to show beside the line.
+    caption: Callable[[str], str] = lambda _line: ""
+    #: The line that Ctrl-Z stands for.
+    undo: str = ""
+
+
 class GameOptions(Struct, frozen=True, kw_only=True):
     """What a session offers its player, besides the game itself."""
 

@@ -9,7 +9,7 @@ from p2p_chicago.session.events import Began, Decided, Ended, Event, Updated
 from p2p_chicago.ui.output import in_ascii
 from p2p_chicago.ui.session_view import Sentence, SessionView, moves_in_common
 from p2p_chicago.ui.wording.needs import tell_out_of_reach
-from p2p_chicago.ui.wording.results import tell_result, tell_score
+from p2p_chicago.ui.wording.results import tell_cheer, tell_result, tell_score
 from p2p_chicago.ui.wording.spoken import Narrator, last_turn
 
 _PRINT = partial(print, flush=True)
@@ -56,9 +56,15 @@ class Printer:
                 told = []  # The lead was announced with the move that made it.
             case Ended() if self.spoken:
                 score = tell_score(perspective.names[perspective.far], event.score)
-                told = [self._untold(), *told, score, _("The transcript is verified and saved.")]
+                told = [
+                    self._untold(),
+                    *_cheer(event),
+                    *told,
+                    score,
+                    _("The transcript is verified and saved."),
+                ]
             case Ended():
-                told = ["", *tell_result(event)]
+                told = ["", *_cheer(event), *tell_result(event)]
         self.write(*told)
 
     def _news(self, view: View) -> list[str]:
@@ -95,6 +101,11 @@ class Printer:
         if lines:
             text = "\n".join(lines)
             self._show(text.translate(_DRAWING) if self.ascii else text)
+
+
+def _cheer(ended: Ended) -> list[str]:
+    cheer = tell_cheer(ended)
+    return [_("VICTORY! {cheer}", cheer=cheer)] if cheer else []
 
 
 # Only signs are replaced here. The output stream replaces an accent if its encoding lacks it.

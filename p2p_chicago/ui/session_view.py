@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from p2p_chicago.language.i18n import _, plural, tr
-from p2p_chicago.rules import Move, Son, View
+from p2p_chicago.rules import Discard, Move, Overtime, Son, Trick, View
 from p2p_chicago.session.events import (
     Began,
     BoardCleared,
@@ -162,7 +162,8 @@ class SessionView:
                 self.kept_move = move
                 if move is None:
                     return plainly(_("Your move is taken back."))
-                return plainly(_("Your move is kept, and is played when {name} is back.", name=self.opponent))
+                kept = _("Your move is kept, and is played when {name} is back.", name=self.opponent)
+                return plainly(kept, *filter(None, [self.tell_why_the_tile_waits()]))
             case BoardCleared():
                 self.began = None
                 self.view = None
@@ -185,6 +186,28 @@ class SessionView:
         return (
             Text("The game is over.") if self.state is SessionState.RESULT else Text("It is not your turn.")
         )
+
+    def tell_keeping(self) -> str:
+        """What becomes of a move that is made now, if it is not signed at once."""
+        if self.state is not SessionState.AWAY:
+            return ""
+        return _(
+            "You can take your move back until {name} is here, unless it wins the game.",
+            name=self.perspective.names[self.perspective.far],
+        )
+
+    def tell_why_the_tile_waits(self) -> str:
+        """For a player who is asked for nothing, in the middle of their turn, while the opponent is away."""
+        view = self.view
+        if self.state is not SessionState.AWAY or view is None or view.position.mover != view.you:
+            return ""
+        name = self.perspective.names[self.perspective.far]
+        card = view.position.pending or self.kept_move
+        if isinstance(card, Trick) and not isinstance(card, Overtime):
+            return _("Your tile must wait until {name} has answered your card.", name=name)
+        if isinstance(card, Discard | Overtime) or (card is None and view.position.phase == "place"):
+            return _("Your tile must wait: you cannot draw your next card without {name}.", name=name)
+        return ""
 
     def tell_link(self) -> str:
         name = self.opponent
@@ -214,11 +237,10 @@ class SessionView:
         self.decided = None
         self.offers = set()
         self.opponent = began.names[self.perspective.far]
-        names: dict[str, str] = {"tony": began.names["tony"], "tino": began.names["tino"]}
         if began.resumed:
             away = [self.tell_link()] if self.link == "away" else []
-            return plainly(_("The game goes on: {tony} is Tony, {tino} is Tino.", **names), *away)
-        return plainly(_("New game: {tony} is Tony, {tino} is Tino.", **names))
+            return plainly(_("The game goes on."), *away)
+        return plainly(_("New game. {name} starts.", name=self.perspective.names["tony"]))
 
     def _update(self, view: View) -> list[Sentence]:
         told: list[tuple[Son | None, str]] = []

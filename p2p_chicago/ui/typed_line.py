@@ -1,27 +1,36 @@
 """Reading a typed line as a command, a move or chat, and completing it."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
 from p2p_chicago.bots.advice import Hint
-from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.language.i18n import _
+from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import (
+    CARD_WORDS,
+    MOVE_WORDS,
     NothingLikeAMove,
     moves_meant,
     parse_typed_move,
     read_targets,
     spell_move,
 )
-from p2p_chicago.language.words import fold
+from p2p_chicago.language.words import fold, nearest
 from p2p_chicago.rules import Move, UnreadableMove, View
 from p2p_chicago.session.events import LONGEST_CHAT, Say
 from p2p_chicago.text import Text, excerpt, printable
 from p2p_chicago.ui.commands import COMMANDS, WORDS
+from p2p_chicago.ui.wording.guide import Passage, heading, passage
+
+#: How alike two words are when one letter in four is wrong. "hepl" is then "help", and "hello" is not.
+_ONE_SLIP = 0.75
+#: A corner, on the board or just off it, even with the spaces round it left out.
+_CORNER = re.compile(r"[a-z]\d{1,2}(?!\d)|\b\d[a-f]\b")
 
 
-class MaybeChat(BadInput):
-    """The line is neither a move nor a command, and may have been meant for the opponent."""
+class NotUnderstood(BadInput):
+    """The line is neither a move nor a command."""
 
 
 def on_one_line(pasted: str) -> str:
@@ -50,18 +59,40 @@ def read_move(line: str, view: View | None = None) -> Move:
         command, rest = split_command(line)
         if command and rest:
             word = line.split()[0]
-            raise MaybeChat(Text('Nothing was done: "{word}" is typed on its own.', word=word)) from None
+            raise NotUnderstood(Text('Nothing was done: "{word}" is typed on its own.', word=word)) from None
         if isinstance(error, NothingLikeAMove) and not read_targets(line):
             text = Text('"{text}" is not a move. Type help to see them.', text=excerpt(line))
-            raise MaybeChat(text) from None
+            raise NotUnderstood(text) from None
         raise
 
 
-def may_be_chat(line: str, refusal: ChicagoError) -> bool:
-    """Whether a refused line is like no move, or starts like one and goes on as a sentence: "allow me to"."""
-    words = line.split()
-    wordy = len(words) > 1 and not read_targets(words[-1]) and not any(map(str.isdigit, line))
-    return isinstance(refusal, MaybeChat) or (isinstance(refusal, UnreadableMove) and wordy)
+def is_a_move(line: str) -> bool:
+    """Whether a line spells a move, legal or not, or only names what a move would."""
+    try:
+        check_like_a_move(line)
+    except BadInput:
+        return False
+    return True
+
+
+def may_be_mistyped(line: str) -> bool:
+    """Whether a line could be a slip for a move or a command. Sent as chat, it might give a hand away."""
+    folded = fold(line)
+    words = re.findall(r"\w+", folded)
+    if not words:
+        return False
+    if _CORNER.search(folded) or read_targets(line) or line.lstrip().startswith("/"):
+        return True
+    if any(nearest(part, CARD_WORDS.meanings, _ONE_SLIP) for part in (folded, *words)):
+        return True
+    first, *rest = words
+    if folded.startswith(tuple(MOVE_WORDS.meanings)) or nearest(first, MOVE_WORDS.meanings, _ONE_SLIP):
+        return True
+    known = (*MOVE_WORDS.meanings, *WORDS.meanings)
+    if nearest(folded, known, _ONE_SLIP) or read_targets(" ".join(rest)):
+        return True
+    # It may be a stray key, or a word that Tab would complete. Two letters are a word of their own: "hi".
+    return len(folded) == 1 or (len(folded) > 2 and any(word.startswith(folded) for word in known))
 
 
 def check_like_a_move(line: str) -> None:
@@ -86,6 +117,11 @@ def chat(text: str) -> Say:
 def spelt(typed: Move | str) -> str:
     """A move or a command, as this player would type it."""
     return WORDS.spell(typed) if isinstance(typed, str) and typed in WORDS.words else spell_move(typed)
+
+
+def commands_help(names: Iterable[str]) -> list[Passage]:
+    helped = ((name, text) for name in names if (text := COMMANDS[name].help))
+    return [heading(_("Commands")), *(passage(tr(text), spelt(name).ljust(11)) for name, text in helped)]
 
 
 def tell_hint(hint: Hint) -> str:

@@ -113,13 +113,9 @@ def test_mouse_against_french_typing_then_a_rematch(tmp_path):
 def test_rules_changed_while_waiting_are_the_ones_offered(tmp_path):
     with Terminal("host", "--bind", "127.0.0.1", "--port", 0, "--name", "Léa", home=tmp_path / "a") as host:
         first = host.expect(r"chicago join (\S+)\n[\s\S]*Leave")[1]
-        host.press("left", "left", "enter")
-        host.expect("The last line no longer works")
+        host.press("left", "left", "left", "enter")
+        host.expect(r"The last line no longer works[\s\S]*from a file")
         host.press("down", "enter")
-        host.expect("from a file")
-        host.press("down", "enter")
-        host.expect("House rules.*short")
-        host.press("up", "enter")
         second = host.expect(r"chicago join (\S+)\n[\s\S]*Leave")[1]
         assert second != first
         with Terminal("join", second, "--name", "Tom", home=tmp_path / "b") as guest:

@@ -92,7 +92,7 @@ def test_resizing_pasting_and_ctrl_z_in_mid_choice(tmp_path):
         terminal.resize(80, 24)
         terminal.expect("the tiles on d1 and d2 swap")
         terminal.press("ctrl-z")
-        terminal.expect("Ctrl-Z would freeze")
+        terminal.expect("A signed move cannot be taken back")
         terminal.paste("discard raid\nplace 2 a5\n")
         terminal.expect("› discard raid place 2 a5")
         terminal.type("\x1b\x7f" * 3)

@@ -12,8 +12,11 @@ from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.frontend import ScreenFrontend
 from p2p_chicago.ui.screen.toolkit.canvas import Look
-from p2p_chicago.ui.screen.toolkit.page import ARROWS, neighbour
+from p2p_chicago.ui.screen.toolkit.page import ARROWS
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+
+#: Longer than the pause before a held key repeats.
+READING_SECONDS = 2
 
 
 class Screen:
@@ -40,7 +43,7 @@ class Screen:
     async def settle(self):
         """Let everything happen, and give the player time to read it."""
         await trio.testing.wait_all_tasks_blocked()
-        self.time += 1
+        self.time += READING_SECONDS
 
     def burst(self, *keys):
         """Keys with no time between them."""
@@ -110,7 +113,7 @@ async def by_arrows(screen, view, move):
         paths, queue = {page.cursor: []}, [page.cursor]
         for here in queue:
             for arrow in ARROWS:
-                there = neighbour(screen.stack.hit_boxes(), page.options(), here, arrow)
+                there = page.reach(here, arrow)
                 if there not in paths:
                     paths[there] = [*paths[here], arrow]
                     queue.append(there)

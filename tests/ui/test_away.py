@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from p2p_chicago.fairplay.outcome import Outcome
-from p2p_chicago.rules import Place
+from p2p_chicago.rules import Discard, Place, Trade
 from p2p_chicago.session.events import (
     Began,
     Decided,
@@ -15,14 +15,17 @@ from p2p_chicago.session.events import (
     Met,
     Notice,
     RematchOffered,
+    RouteChanged,
     SessionResult,
     TakeBack,
     Updated,
 )
+from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from tests.ui.fake_session import FakeSession
 from tests.ui.headless import in_session
+from tests.ui.typist import Typist
 
 NAMES = {"tony": "Léa", "tino": "Tom"}
 MET = Met("Tom", "ab12", Text("directly"))
@@ -148,3 +151,62 @@ async def test_a_game_that_was_resigned_alone_is_not_one_to_carry_on(home):
         await screen.press("enter")
         assert screen.result is not None
         assert screen.frontend.unfinished is None
+
+
+TAKE_BACK = {"en": "You can take your move back until Tom", "fr": "retour de Tom, un coup peut être repris"}
+TILE_WAITS = {"en": "Your tile must wait", "fr": "Votre pion doit attendre"}
+
+
+@pytest.mark.parametrize("gone", ["left", "offline"])
+async def test_before_she_moves_she_is_told_that_the_move_can_be_taken_back(home, language, gone):
+    async with in_session(FakeSession(30, 38), home) as screen:
+        assert TAKE_BACK[language] not in screen.prose
+        await screen.notify(LinkChanged(gone))
+        assert TAKE_BACK[language] in screen.prose
+        await screen.press("enter", "enter")
+        assert TAKE_BACK[language] in screen.prose
+        await screen.notify(LinkChanged("online"))
+        assert TAKE_BACK[language] not in screen.prose
+
+
+@pytest.mark.parametrize("card", [Discard("raid"), Trade("d1", "b1")], ids=str)
+async def test_after_a_kept_card_the_board_says_why_the_tile_waits(home, language, card):
+    async with in_session(resumed(38), home) as screen:
+        assert TILE_WAITS[language] not in screen.prose
+        await screen.notify(KeptMoveChanged(card))
+        assert TILE_WAITS[language] in "".join(screen.lines[20:23])
+
+
+@pytest.mark.parametrize("spoken", [True, False])
+async def test_line_by_line_she_is_told_the_same(home, language, spoken):
+    async def run_session(player):
+        player = TrackedPlayer(player)
+        view = FakeSession(30, 38).game.view("tony")
+        player.notify(Began("5eed", "tony", NAMES, True, Score()))
+        player.notify(Updated(view))
+        player.notify(KeptMoveChanged(await player.choose(view)))
+        await player.next_intent()
+        return SessionResult("unfinished", "5eed")
+
+    typist = Typist(["discard raid", "quit"])
+    await typist.play(run_session, home, spoken=spoken)
+    assert TAKE_BACK[language] in "".join(typist.heard[0]) and TILE_WAITS[language] in typist.heard[1][1]
+
+
+async def test_the_log_holds_the_game_and_the_header_the_link(home, language):
+    async def run_session(player):
+        player.notify(Notice(Text("Waiting at relay.example.")))
+        player.notify(Met("Tom", "ab12", Text("through relay.example"), "relay"))
+        player.notify(Began("5eed", "tony", NAMES, False, Score()))
+        player.notify(Updated(FakeSession(30, 4).game.view("tony")))
+        player.notify(RouteChanged(Text("through relay.example"), "relay"))
+        player.notify(LinkChanged("offline"))
+        player.notify(Notice(Text("Still trying relay.example."), until_linked=True))
+        player.notify(LinkChanged("online"))
+        await player.next_intent()
+
+    async with in_session(run_session, home) as screen:
+        assert "rela" in screen.lines[0]
+        await screen.press("pageup")
+        assert "Léa" in screen.text
+        assert [word for word in ("example", "Tony", "Tino", "onne") if word in screen.text] == []

@@ -5,7 +5,7 @@ import pytest
 from p2p_chicago.rules import Place, UnreadableMove
 from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, spellings
 from p2p_chicago.ui.session_view import SessionView
-from p2p_chicago.ui.typed_line import MaybeChat, read_command, read_move
+from p2p_chicago.ui.typed_line import NotUnderstood, read_command, read_move
 from tests.ui.fake_session import FakeSession
 
 
@@ -31,7 +31,7 @@ def test_a_command_in_any_language_and_with_any_space(line, read):
 @pytest.mark.parametrize("line", ["leave me that corner!", "no way", "abandonner ? jamais", "hello there"])
 def test_words_left_over_make_no_command(line):
     assert read_command(line) == (None, line)
-    with pytest.raises(MaybeChat):
+    with pytest.raises(NotUnderstood):
         read_move(line)
 
 

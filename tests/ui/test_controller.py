@@ -129,7 +129,7 @@ async def test_a_hint_that_comes_too_late_is_neither_shown_nor_counted(home, mon
     monkeypatch.setattr(controller, "hint", hint)
     session = Jumping(trading().game.view())
     async with in_session(session, home, against_computer=True) as screen:
-        await screen.press("*")
+        await screen.press("*", "y")
         if cancelled:
             session.asking.cancel()
         else:

@@ -290,7 +290,7 @@ async def test_practice_line_by_line_can_be_undone_from_its_end(home, recap, cap
     ).frontend()
     await practice.play_on(typed, home, recap, step, last.by)
     output = capsys.readouterr().out
-    assert output.count("is the new boss") == 3 and output.count("That cannot be done now") == 1
+    assert output.count("is the new boss") == 3 and output.count("no move to take back") == 1
 
 
 async def test_an_unfinished_game_is_not_practised(home, capsys):

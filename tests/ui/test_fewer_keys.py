@@ -16,7 +16,7 @@ from p2p_chicago.session.events import Ended, LinkChanged, Say, Updated
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.only_move import only_move
 from p2p_chicago.ui.screen.composer import CardPick, ValuePick
-from p2p_chicago.ui.wording.results import tell_record
+from p2p_chicago.ui.wording.results import tell_standing
 from tests.ui.fake_session import FakeSession, reacting, trading
 from tests.ui.headless import in_session
 from tests.ui.typist import Typist, script
@@ -193,13 +193,15 @@ async def test_against_the_computer_nothing_is_said_of_connections_or_chat(home,
         ):
             await screen.press(*keys)
             seen += screen.text.lower()
-    assert [word for word in ("connect", "chat", "say hello", "silent", "bell") if word in seen] == []
+    assert [word for word in ("connect", "chat", "message", "silent", "bell") if word in seen] == []
     assert fake.intents == []
 
 
 async def test_the_end_screen_says_each_thing_once(home):
     async with in_session(FakeSession(30, 99), home) as screen:
-        counts = [screen.prose.count(words) for words in ("the new boss", "won 2", "verified", "2-1", "5eed")]
+        counts = [
+            screen.prose.count(words) for words in ("the new boss", "2 games to 1", "verified", "2-1", "5eed")
+        ]
     assert counts == [1, 1, 1, 0, 0]
 
 
@@ -217,8 +219,8 @@ async def test_the_end_screen_cuts_no_line_short(home, language):
     score, names = Score(10, 10, 10, won_with_hints=10), {"tony": "W" * 32, "tino": "M" * 32}
     fake = FakeSession(30, 99, names=names, score=score)
     async with in_session(fake, home) as screen:
-        assert tell_record(score) in screen.text
-        assert screen.lines[16].endswith(".")
+        assert tell_standing("M" * 15 + "…", score) in screen.text
+        assert screen.lines[18].endswith(".")
 
 
 async def test_a_name_too_long_for_the_piles_is_not_cut(home):
@@ -251,7 +253,7 @@ async def test_typing_afresh_replaces_a_refused_line(home):
 
 
 @pytest.mark.parametrize("computer", [True, False])
-async def test_line_by_line_stray_words_are_offered_as_chat_only_to_a_person(home, computer):
-    fake, typist = trading(), Typist(["leave me that corner!", ""])
+async def test_line_by_line_stray_words_are_chat_only_to_a_person(home, computer):
+    fake, typist = trading(), Typist(["leave me that corner!"])
     await typist.play(fake, home, against_computer=computer)
     assert fake.intents == ([] if computer else [Say("leave me that corner!")])

@@ -9,6 +9,7 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
 from prompt_toolkit.output import DummyOutput
 
+from p2p_chicago.ui.frontend import TypingAids
 from p2p_chicago.ui.plain import editor
 
 #: Enter, Ctrl-C and Ctrl-D, which are meant to act; and the start of a paste, which needs its end.
@@ -26,7 +27,7 @@ def test_no_line_is_entered_without_enter(monkeypatch, caplog, seed):
     with create_pipe_input() as terminal:
         monkeypatch.setattr(editor, "create_input", lambda: terminal)
         monkeypatch.setattr(editor, "create_output", DummyOutput)
-        with editor.Editor("> ", lambda _line: ["allow", "analyse"], lines.put).running():
+        with editor.Editor("> ", lambda: TypingAids(lambda _line: ["allow", "analyse"]), lines.put).running():
             # BEL ends any sequence that is still open, and Ctrl-E any selection or repeat count.
             terminal.send_text("".join(chance.choices(KEYS, k=400)) + "\x07\x07zzz\x07\x05THE END\r")
             assert lines.get(timeout=60).endswith("THE END")
@@ -38,7 +39,7 @@ def test_output_is_broken_between_words_unless_it_is_to_be_copied(monkeypatch, c
     with create_pipe_input() as terminal:
         monkeypatch.setattr(editor, "create_input", lambda: terminal)
         monkeypatch.setattr(editor, "create_output", DummyOutput)  # 80 columns
-        line = editor.Editor("> ", lambda _line: [], lambda _line: None)
+        line = editor.Editor("> ", TypingAids, lambda _line: None)
         with line.running():
             line.show(f"{words}\n{invite}")
     assert capsys.readouterr().out.splitlines() == [words[:79], "carrefour carrefour", invite]
@@ -60,7 +61,7 @@ def test_a_refused_line_can_be_mended_and_typing_afresh_replaces_it(monkeypatch,
     with create_pipe_input() as terminal:
         monkeypatch.setattr(editor, "create_input", lambda: terminal)
         monkeypatch.setattr(editor, "create_output", DummyOutput)
-        line = editor.Editor("> ", lambda _line: [], lines.put)
+        line = editor.Editor("> ", TypingAids, lines.put)
         with line.running():
             line.offer("d3")
             line._soon(offered.set)

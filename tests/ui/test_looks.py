@@ -102,7 +102,7 @@ async def test_a_hint_and_its_preview_are_both_shown_whole(home, language, monke
     monkeypatch.setattr(controller, "hint", hint)
     fake = FakeSession(30, 38)
     async with in_session(fake, home, against_computer=True) as screen:
-        await screen.press("*")
+        await screen.press("*", "y")
         outlook = Outlook(screen.stack.top.session_view.perspective)
         preview = outlook.preview(fake.game.position, Trade("d1", "b3"))
         assert reason in screen.prose and preview in side_panel(screen) and "…" not in screen.text

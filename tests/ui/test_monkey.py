@@ -83,4 +83,4 @@ async def test_a_resignation_before_the_deal(home, language):
 
     async with in_session(run_session, home) as screen:
         await screen.press("tab")
-        assert "Léa" in screen.lines[16]
+        assert "Léa" in screen.lines[18]

@@ -8,7 +8,7 @@ from p2p_chicago.rules import Allow, Discard, Place, Raid, Trade, play
 from p2p_chicago.ui.screen.composer import CardPick, Composer
 from p2p_chicago.ui.typed_line import spelt
 from tests.ui.fake_session import CHOSEN, FakeSession, reacting, some_move, trading
-from tests.ui.headless import by_arrows, in_session, picks_for
+from tests.ui.headless import READING_SECONDS, by_arrows, in_session, picks_for
 
 
 def ends(composer):
@@ -157,7 +157,7 @@ async def test_a_held_enter_signs_one_move_at_most(home):
         await screen.click(CardPick(0, discard=True))
         for pause in [0.5] + [0.03] * 60:
             await screen.press("enter")
-            screen.time += pause - 1
+            screen.time += pause - READING_SECONDS
     assert fake.moves == [Discard("raid")]
 
 
@@ -165,10 +165,10 @@ async def test_enter_twice_signs_one_move(home):
     fake = reacting(raid=True)
     async with in_session(fake, home) as screen:
         await screen.press("enter")
-        before = screen.text
-        screen.time -= 0.85
+        before = screen.lines[:-1]
+        screen.time -= READING_SECONDS - 0.15
         await screen.press("enter")
-        assert (screen.text, fake.moves) == (before, [Allow()])
+        assert (screen.lines[:-1], fake.moves) == (before, [Allow()])
 
 
 async def test_pasted_lines_sign_one_move_at_most(home):
@@ -229,7 +229,7 @@ async def test_a_small_window_says_what_it_needs_and_keeps_the_choice(home, lang
 async def test_a_click_meant_for_the_last_question_signs_nothing(home):
     fake = reacting(raid=True)
     async with in_session(fake, home) as screen:
-        screen.time -= 0.85
+        screen.time -= READING_SECONDS - 0.15
         await screen.click(Allow())
         assert fake.moves == []
         await screen.click(Allow())

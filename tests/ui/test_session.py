@@ -35,7 +35,7 @@ from p2p_chicago.ui.game import controller
 from p2p_chicago.ui.intents import GRACE
 from p2p_chicago.ui.screen.pages import analysing
 from tests.ui.fake_session import NAMES, FakeSession
-from tests.ui.headless import in_session
+from tests.ui.headless import READING_SECONDS, in_session
 
 NO_GAME = SessionResult("unfinished", None)
 BEGAN = Began("5eed", "tony", NAMES, False, Score())
@@ -68,7 +68,7 @@ async def test_the_bar_says_whether_the_link_is_direct(home):
         await screen.notify(BEGAN)
         assert "Tom: via a relay" in screen.lines[0]
         await screen.notify(RouteChanged(Text("directly"), "direct"))
-        assert "Tom: direct link" in screen.lines[0] and "The connection is now" in screen.text
+        assert "Tom: direct link" in screen.lines[0] and "directly" not in screen.text
         await screen.notify(RouteChanged(Text("through the relay"), "relay"))
         assert "Tom: via a relay" in screen.lines[0]
 
@@ -121,7 +121,7 @@ async def test_questions_ring_and_ignore_earlier_keys(home, question, shown, key
 
     async with in_session(run_session, home) as screen:
         assert shown in screen.prose and screen.stack.ringing and screen.stack.cue
-        screen.time -= 1
+        screen.time -= READING_SECONDS
         screen.burst("enter", "y", "n", "escape")
         await screen.settle()
         assert answers == []
@@ -160,6 +160,7 @@ async def test_the_opponents_thinking_time_shows_after_a_minute_and_outlasts_a_r
         for _ in range(seconds):
             mock_clock.jump(1)
             await screen.settle()
+            screen.time -= READING_SECONDS - 1
 
     async with in_session(run_session, home) as screen:
         await wait(20)
@@ -226,7 +227,7 @@ async def test_hints_are_for_games_against_the_computer(home, monkeypatch, allow
     monkeypatch.setattr(controller, "hint", hint)
     fake = FakeSession(30, 38)
     async with in_session(fake, home, against_computer=allowed) as screen:
-        await screen.press("*")
+        await screen.press(*("*y" if allowed else "*"))
         assert ("Hint: trade d1 b1. Because." if allowed else "only against the computer") in screen.text
         await screen.press("enter")
     assert fake.moves == [Trade("d1", "b1")] * allowed

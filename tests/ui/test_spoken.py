@@ -128,17 +128,6 @@ async def test_a_refused_line_stays_unless_it_cannot_be_seen(home):
     assert (await listen(home, FakeSession(3), lines)).offered == []
 
 
-@pytest.mark.parametrize(("then", "sent"), [("", True), ("leave me that corner!", True), ("score", False)])
-async def test_words_left_over_are_offered_as_chat(home, then, sent):
-    fake = FakeSession(3)
-    heard = (await listen(home, fake, ["leave me that corner!", then, "", "hand"])).heard
-    assert (
-        heard[1] == ['Nothing was done: "leave" is typed on its own.', heard[1][1]] and "Enter" in heard[1][1]
-    )
-    assert [intent.text for intent in fake.intents] == ["leave me that corner!"] * sent
-    assert heard[4][0].startswith("Your cards")
-
-
 async def test_the_setting_is_mentioned_once_and_kept(home):
     first, second = [(await listen(home, FakeSession(3), [], spoken=False)).heard[0][0] for _ in range(2)]
     assert "--spoken" in first and "--spoken" not in second

@@ -8,7 +8,7 @@ from p2p_chicago.session.events import Resign, Say
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.measure import wrap
-from tests.ui.fake_session import FakeSession, reacting, trading
+from tests.ui.fake_session import reacting, trading
 from tests.ui.headless import in_session, running
 from tests.ui.keyboard import keyboard, pasted
 
@@ -58,7 +58,7 @@ async def test_esc_and_then_enter_at_once_sign_nothing_and_the_line_can_be_recal
         screen.burst(*"say second", "escape", "enter")
         await screen.settle()
         await screen.press("c-p")
-        assert screen.lines[-1] == " › say second"
+        assert screen.lines[-1].startswith(" › say second ")
         await screen.press("up", "enter")
     assert (fake.moves, fake.intents) == ([], [Say("first")] * 2)
 
@@ -90,31 +90,6 @@ async def test_a_refused_answer_can_be_mended_and_typing_afresh_replaces_it(keys
         with keyboard(screen) as send:
             await send(keys + "\r")
     assert answers == ["Ana B"]
-
-
-@pytest.mark.parametrize("moves", [38, 99])
-@pytest.mark.parametrize(
-    "line",
-    [
-        "leave me that corner!",
-        "resign already",
-        "help me",
-        "well played",
-        "try me",
-        "allow me a second",
-        "bien joué",
-    ],
-)
-async def test_words_that_are_no_command_stay_and_are_offered_as_chat(home, moves, line):
-    fake = FakeSession(30, moves)
-    async with in_session(fake, home) as screen:
-        screen.burst(*line, "enter", "enter")
-        await screen.settle()
-        assert screen.prose.endswith(f"› {line} Esc clear") and "Enter sends it as chat" in screen.prose
-        assert fake.intents == []
-        await screen.press("enter")
-        assert line not in screen.lines[-1] and "as chat" not in screen.prose
-    assert (fake.moves, fake.intents) == ([], [Say(line)])
 
 
 async def test_a_mistyped_move_stays_to_be_mended_and_is_never_sent_as_chat(home):

@@ -18,6 +18,7 @@ from p2p_chicago.session.events import (
     Listening,
     Met,
     NewGame,
+    Notice,
     SessionResult,
     TypedCode,
     Updated,
@@ -238,6 +239,33 @@ async def test_a_puzzle_stays_when_the_friend_comes_and_one_key_goes_to_the_tabl
         await screen.press("escape")
         assert "Tom is choosing a card." in screen.text
         assert "Esc goes" not in screen.text
+
+
+@pytest.mark.parametrize("gone", ["left", "offline"])
+@pytest.mark.parametrize("dealt", [True, False])
+async def test_the_banner_ends_when_the_friend_goes(waiting, gone, dealt):
+    async with waiting as screen:
+        await open_puzzles(screen)
+        for event in (MET, *board(resumed=False) * dealt, LinkChanged(gone)):
+            await screen.notify(event)
+        assert "Puzzle 1" in screen.lines[0] and "is here" not in screen.stack.cue
+        await screen.press("?")
+        assert "is here" not in screen.text
+
+
+@pytest.mark.parametrize("page", ["puzzle", "help"])
+async def test_giving_up_the_wait_is_seen_on_any_page_until_the_player_is_back(waiting, page):
+    given_up = Notice(Text("After 15 minutes, we no longer wait. " * 4), warning=True, until_linked=True)
+    async with waiting as screen:
+        if page == "puzzle":
+            await open_puzzles(screen)
+        await screen.press("?")
+        await screen.notify(given_up)
+        assert screen.prose.startswith(str(given_up.text))
+        await screen.press("escape")
+        assert len(screen.stack.pages) == 2 and "After 15 minutes" in screen.prose
+        await screen.press("?")
+        assert "After 15 minutes" not in screen.prose
 
 
 async def test_ctrl_c_in_a_puzzle_ends_the_wait_too(waiting):

@@ -17,9 +17,11 @@ from msgspec import Struct
 
 from p2p_chicago.app.join import code_in
 from p2p_chicago.bots.advice import Hint, hint
-from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.rules import Move, Place, UnreadableMove, View
+from p2p_chicago.errors import BadInput
+from p2p_chicago.language.i18n import _
+from p2p_chicago.rules import Move, Place, View
 from p2p_chicago.session.events import (
+    Began,
     CallOff,
     Ended,
     Event,
@@ -36,18 +38,20 @@ from p2p_chicago.session.events import (
 from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import Situation, applicable, meant, why_not_now
 from p2p_chicago.ui.frontend import Departure, GameOptions, JoinInstead, MeetAgain, NextLevel, Sequel
+from p2p_chicago.ui.game import cautions
 from p2p_chicago.ui.game.pending import Turn, YesNo
-from p2p_chicago.ui.intents import IntentQueue, SessionRunner
-from p2p_chicago.ui.only_move import only_move
+from p2p_chicago.ui.intents import Future, IntentQueue, SessionRunner
+from p2p_chicago.ui.only_move import last_choice, only_move
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.session_view import Sentence, SessionView
 from p2p_chicago.ui.typed_line import (
-    MaybeChat,
     chat,
     check_like_a_move,
-    may_be_chat,
+    is_a_move,
+    may_be_mistyped,
     read_command,
     read_move,
+    spelt,
     split_command,
 )
 
@@ -95,11 +99,11 @@ class GameController:
         self.session_view = session_view
         self.preferences = preferences
         self.options = options
-        #: A refused line, which the player may send as chat instead.
-        self.offered_as_chat: str | None = None
         #: Whether the player has asked for a rematch since the last game ended.
         self.wants_rematch = False
         self._intents = IntentQueue()
+        self._hinted = False
+        self._ending = Future[Ended]()
         self._turn: Turn | None = None
         self._question: YesNo | None = None
         self._sequel: Sequel | None = None
@@ -107,16 +111,16 @@ class GameController:
         self._handlers: dict[str, Callable[[str], str | None]] = {
             "say": lambda words: self._intents.make(chat(words)),
             "code": self.take_code,
-            "undo": lambda _: self._undo(),
-            "bell": lambda _: preferences.toggle_bell(),
-            "confirm": lambda _: preferences.toggle_confirm(),
-            "level": lambda _: self.leave(NextLevel()),
-            "rematch": lambda _: self._ask_for_rematch(),
-            "calloff": lambda _: self._intents.make(CallOff()),
-            "resign": lambda _: self._intents.make(Resign()),
-            "quit": lambda _: self.leave(),
-            "yes": lambda _: self._answer(True),
-            "no": lambda _: self._answer(False),
+            "undo": lambda _words: self._undo(),
+            "bell": lambda _words: preferences.toggle_bell(),
+            "confirm": lambda _words: preferences.toggle_confirm(),
+            "level": lambda _words: self.leave(NextLevel()),
+            "rematch": lambda _words: self._ask_for_rematch(),
+            "calloff": lambda _words: self._intents.make(CallOff()),
+            "resign": lambda _words: self._intents.make(Resign()),
+            "quit": lambda _words: self.leave(),
+            "yes": lambda _words: self._answer(True),
+            "no": lambda _words: self._answer(False),
         }
 
     async def run(self, run_session: SessionRunner, client: GameClient) -> Departure:
@@ -127,8 +131,12 @@ class GameController:
     # The session's side: the `Player` interface.
 
     def notify(self, event: Event) -> None:
+        if isinstance(event, Began):
+            self._hinted = False
+            self._ending = Future()
         if isinstance(event, Ended):
             self.wants_rematch = False
+            self._ending.give(event)
         self._client.show(event, self.session_view.follow(event))
 
     async def choose(self, view: View) -> Move:
@@ -197,6 +205,13 @@ class GameController:
         return self.session_view.kept_move is not None
 
     @property
+    def can_retry(self) -> bool:
+        view = self.session_view.view
+        return bool(
+            self.options.retry and self.session_view.playing and view and last_choice(view) is not None
+        )
+
+    @property
     def level_offered(self) -> int | None:
         """The level above the computer's, after a win without hints."""
         ended = self.session_view.ended
@@ -211,6 +226,7 @@ class GameController:
             question=self.question is not None,
             can_hint=self.options.against_computer,
             can_undo=self.can_undo,
+            can_retry=self.can_retry,
             next_level=self.level_offered is not None,
             waiting=self.options.waits_for_friend and self.session_view.alone,
             can_meet=self.options.waits_for_friend,
@@ -225,6 +241,45 @@ class GameController:
         if command not in self.commands(clients_own):
             raise NotNow(why_not_now(command, self.situation))
 
+    def caution(self, command: str) -> cautions.Caution | None:
+        """What the client must have the player agree to, before this command is carried out."""
+        if command == "hint" and not (self.is_exercise or self._hinted):
+            return cautions.FIRST_HINT
+        if command == "undo" and self.can_retry:
+            return cautions.RETRY
+        return cautions.RESIGN if command == "resign" else None
+
+    @property
+    def can_chat(self) -> bool:
+        return (
+            bool(self.session_view.opponent)
+            and not self.options.against_computer
+            and "say" in self.commands()
+        )
+
+    def is_chat(self, line: str, clients_own: Collection[str] = ()) -> bool:
+        """Whether a person's line would go to their opponent."""
+        if not (line.strip() and self.can_chat):
+            return False
+        if order := self._order(line, clients_own, literal=False):
+            return order.command == "say" and bool(order.words)
+        if read_command(line)[0] in ("yes", "no"):
+            return self.turn is None  # A "no" to a card would tell of a Raid in hand.
+        return not (self.question or may_be_mistyped(line))
+
+    def caption(self, line: str, clients_own: Collection[str] = ()) -> str:
+        """What to show beside a line while it is typed."""
+        if not self.is_chat(line, clients_own):
+            return ""
+        return _("Enter sends this to {name}.", name=self.session_view.opponent)
+
+    def how_to_send(self, line: str) -> str:
+        """What to add to the refusal of a line that may have been a message."""
+        is_command = read_command(line)[0] not in (None, "yes", "no")
+        if is_command or is_a_move(line) or not self.can_chat:
+            return ""
+        return _("To send it as chat, start it with: {say}", say=spelt("say"))
+
     # The client's side.
 
     def read(self, line: str, clients_own: Collection[str] = (), *, literal: bool = False) -> Order | Chosen:
@@ -232,6 +287,13 @@ class GameController:
 
         A `literal` line is a script's: it is taken at its first word, and must give a whole move.
         """
+        if order := self._order(line, clients_own, literal=literal):
+            return order
+        if not literal and self.is_chat(line, clients_own):
+            return Order("say", line.strip())
+        return self.read_move(line, literal=literal)
+
+    def _order(self, line: str, clients_own: Collection[str], *, literal: bool) -> Order | None:
         now = self.situation
         command, words = split_command(line) if literal else read_command(line)
         if command in ("yes", "no") and not now.question:
@@ -240,7 +302,7 @@ class GameController:
             return Order(meant(command, now), words)
         if now.waiting and (code := code_in(line)):
             return Order("code", code)
-        return self.read_move(line, literal=literal)
+        return None
 
     def read_move(self, line: str, *, literal: bool = False) -> Chosen:
         if self.question:
@@ -249,11 +311,6 @@ class GameController:
             move = read_move(line, None if literal else turn.view)
             turn.view.check(move)
             return Chosen(turn, move)
-        if self.session_view.ended:
-            try:
-                read_move(line)
-            except UnreadableMove as error:
-                raise MaybeChat(error.text) from None
         check_like_a_move(line)
         raise NotNow(self.session_view.why_no_move())
 
@@ -267,17 +324,22 @@ class GameController:
         self.check(command)
         return self._handlers[command](words)
 
-    def offer_as_chat(self, line: str, refusal: ChicagoError) -> bool:
-        """Keep a refused line that may have been meant for the opponent, and return whether it was kept."""
-        can_chat = bool(self.session_view.opponent) and "say" in self.commands()
-        self.offered_as_chat = line if can_chat and may_be_chat(line, refusal) else None
-        return self.offered_as_chat is not None
+    async def retry(self) -> None:
+        """Give up, then practise from before the player's last choice. It returns when they stop."""
+        view = self.session_view.view
+        assert view is not None and self.options.retry is not None
+        step = last_choice(view)
+        self._intents.make(Resign())
+        ended = await self._ending.wait()
+        if ended.recap and step is not None:
+            await self.options.retry(ended.recap, step, ended.you)
 
     async def hint(self, turn: Turn) -> Hint | None:
         """None if the turn has passed while the computer thought. The game is then not marked as hinted."""
         advice = await self._advise(turn.view)
         if turn is not self.turn:
             return None
+        self._hinted = True
         self._intents.make(TookHint())
         return advice
 

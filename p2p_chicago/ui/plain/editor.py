@@ -20,19 +20,19 @@ from prompt_toolkit.input import create_input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import BufferControl, Layout, Window
-from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.layout.processors import AfterInput, BeforeInput
 from prompt_toolkit.output import ColorDepth, create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from p2p_chicago.text import printable
-from p2p_chicago.ui.frontend import Complete
+from p2p_chicago.ui.frontend import Complete, TypingAids
 from p2p_chicago.ui.intents import ENDING_SIGNALS
 from p2p_chicago.ui.key_input import ESCAPE_SECONDS, WholeKeys
 from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.typed_line import on_one_line
 
-# Ctrl-Z would freeze the connection. The others would enter a line without Enter, or replay keys.
-_IGNORED = (("c-z",), ("c-o",), ("c-x",), ("escape", "#"))
+# These would enter a line without Enter, or replay keys.
+_IGNORED = (("c-o",), ("c-x",), ("escape", "#"))
 _TO_COPY = re.compile(r"\S{30}")
 
 
@@ -56,17 +56,20 @@ class _Words(Completer):
 
 
 class Editor:
-    def __init__(self, prompt: str, complete: Complete, deliver: Callable[[str | None], None]) -> None:
+    def __init__(
+        self, prompt: str, aids: Callable[[], TypingAids], deliver: Callable[[str | None], None]
+    ) -> None:
         """`deliver` is given each line, then None at the end of the input. It runs in the editor's thread."""
         self._prompt = prompt
+        self._aids = aids
         self._deliver = deliver
-        self._buffer = Buffer(multiline=False, completer=_Words(complete))
+        self._buffer = Buffer(multiline=False, completer=_Words(lambda line: aids().complete(line)))
         #: Whether the line was put there by `offer`, and no key has been pressed since.
         self._offered = False
         output = create_output()
         if isinstance(output, Vt100_Output):
             output.enable_cpr = False  # Not every terminal reports its cursor, and only menus need it.
-        line = BufferControl(self._buffer, [BeforeInput(prompt)])
+        line = BufferControl(self._buffer, [BeforeInput(prompt), AfterInput(self._caption)])
         self._app = Application[None](
             Layout(Window(line, wrap_lines=True, dont_extend_height=True)),
             key_bindings=self._bindings(),
@@ -77,6 +80,10 @@ class Editor:
         )
         self._app.ttimeoutlen = ESCAPE_SECONDS
         self._app.key_processor.after_key_press += lambda _: setattr(self, "_offered", False)
+
+    def _caption(self) -> str:
+        caption = self._aids().caption(self._buffer.text)
+        return f"   ({caption})" if caption else ""
 
     def _bindings(self) -> KeyBindings:
         bindings = KeyBindings()
@@ -95,6 +102,13 @@ class Editor:
             if self._offered and event.data[:1].strip():
                 buffer.reset(append_to_history=True)
             buffer.insert_text(on_one_line(event.data))
+
+        @bindings.add("c-z", eager=True)
+        def undo(_event: KeyPressEvent) -> None:
+            """To suspend the program would freeze the connection."""
+            if (line := self._aids().undo) and not buffer.text:
+                self._print(self._prompt + line)
+                self._deliver(line)
 
         bindings.add("c-c")(lambda _event: signal.raise_signal(signal.SIGINT))
         bindings.add("c-d", filter=Condition(lambda: not buffer.text))(lambda _event: self._deliver(None))

@@ -22,6 +22,7 @@ from p2p_chicago.ui.frontend import (
     Departure,
     GameOptions,
     PlayOn,
+    TypingAids,
 )
 from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.game.exercise import ExerciseController
@@ -84,11 +85,11 @@ class PlainFrontend:
         self, title: str, text: str, check: AnswerCheck, value: str = "", complete: Complete | None = None
     ) -> str | None:
         self._write(text)
-        self._keyboard.complete = complete
+        self._keyboard.aids = TypingAids(complete) if complete else TypingAids()
         try:
             return await self._answer(check, value)
         finally:
-            self._keyboard.complete = None
+            self._keyboard.aids = TypingAids()
 
     async def _answer(self, check: AnswerCheck, line: str | None) -> str | None:
         while True:
@@ -182,4 +183,4 @@ class PlainFrontend:
     def _take_over_from(self, client: PlainClient, printer: Printer) -> None:
         self.interrupted = client.interrupted
         self._printer.spoken = printer.spoken
-        self._keyboard.complete = None
+        self._keyboard.aids = TypingAids()

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 import trio
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.ui.frontend import Complete
+from p2p_chicago.ui.frontend import TypingAids
 from p2p_chicago.ui.intents import Future
 from p2p_chicago.ui.output import on_terminal
 from p2p_chicago.ui.writer import printing_without_waiting
@@ -33,8 +33,7 @@ class Keyboard:
     def __init__(self) -> None:
         #: Whether the input is a pipe. A script's lines wait until they are needed; a person's do not.
         self.scripted = not sys.stdin.isatty()
-        #: What Tab offers.
-        self.complete: Complete | None = None
+        self.aids = TypingAids()
         self._decoder = codecs.getincrementaldecoder(sys.stdin.encoding)("replace")
         self._lines: deque[str] = deque()
         self._rest = ""
@@ -52,9 +51,7 @@ class Keyboard:
             return
         from p2p_chicago.ui.plain.editor import Editor
 
-        self._editor = Editor(
-            prompt, lambda line: self.complete(line) if self.complete else [], _in_trio(self._edited)
-        )
+        self._editor = Editor(prompt, lambda: self.aids, _in_trio(self._edited))
         try:
             with self._editor.running():
                 yield

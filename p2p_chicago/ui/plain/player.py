@@ -26,6 +26,7 @@ from p2p_chicago.text import Text
 from p2p_chicago.ui.commands import COMMANDS, Situation, spellings
 from p2p_chicago.ui.frontend import (
     Departure,
+    TypingAids,
 )
 from p2p_chicago.ui.game.controller import Chosen, GameController, NotNow, Order
 from p2p_chicago.ui.game.pending import Turn, YesNo
@@ -37,6 +38,7 @@ from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.typed_line import (
+    commands_help,
     completions,
     partly_typed,
     read_command,
@@ -86,7 +88,7 @@ class PlainClient:
         return await self._reading_while(partial(self._game.run, run_session, self))
 
     async def _reading_while(self, play: Callable[[], Awaitable[T]]) -> T:
-        self._keyboard.complete = self._complete
+        self._lend_aids()
         if not self._printer.spoken:
             self._write(*self._preferences.mention_spoken())
         with sole_error(), trio.open_signal_receiver(*ENDING_SIGNALS) as signals:
@@ -113,6 +115,8 @@ class PlainClient:
             if level := self._game.level_offered:
                 self._write(_("Ready for level {number}? Type next.", number=level))
             self._write(_("Type rematch, replay, analyse, share or quit."))
+        if isinstance(event, LinkChanged) and self._game.turn:
+            self._write(*filter(None, [self._session_view.tell_keeping()]))
         if isinstance(event, Began) and self._preferences.newcomer:
             self._write(*style_for(self._printer).printed([guide.passage(guide.goal())]))
         if self._solving and (isinstance(event, Met) or event == LinkChanged("online")):
@@ -125,7 +129,8 @@ class PlainClient:
     def showing_turn(self, turn: Turn) -> Iterator[None]:
         self._begun = ""
         if not turn.only_move:
-            self._ask(*self._decision(turn.view))
+            *situation, question = self._decision(turn.view)
+            self._ask(*situation, *filter(None, [self._session_view.tell_keeping()]), question)
         elif turn.view.position.phase == "card":  # The board is printed with this question, and no other.
             self._write(*self._decision(turn.view)[:-1])
         yield
@@ -152,6 +157,13 @@ class PlainClient:
     def _ring(self) -> None:
         if self._preferences.bell and not (self._game.options.against_computer or self._keyboard.scripted):
             self._keyboard.show("\a", end="")
+
+    def _lend_aids(self) -> None:
+        self._keyboard.aids = TypingAids(self._complete, self._caption, spelt("undo"))
+
+    def _caption(self, line: str) -> str:
+        """A screen reader would read it out again at each letter."""
+        return "" if self._printer.spoken else self._game.caption(line, _OWN)
 
     def _complete(self, line: str) -> list[str]:
         turn = self._game.turn
@@ -189,10 +201,6 @@ class PlainClient:
     async def _read(self) -> None:
         game = self._game
         while (line := await self._keyboard.line()) is not None:
-            offered = game.offered_as_chat
-            game.offered_as_chat = None
-            if offered and line in ("", offered):
-                line = f"say {offered}"
             if not line:
                 continue
             if self._keyboard.scripted:
@@ -200,17 +208,16 @@ class PlainClient:
             try:
                 await self._submit(line)
             except ChicagoError as error:
-                await self._refuse(line, error)
+                self._refuse(line, error)
             if game.leaving:  # The next lines are the menu's.
                 return
         await self._until(self._needs_a_line)
         game.leave()
 
-    async def _refuse(self, line: str, error: ChicagoError) -> None:
+    def _refuse(self, line: str, error: ChicagoError) -> None:
         self._write(tr(error.text))
-        if not self._keyboard.scripted and self._game.offer_as_chat(line, error):
-            await self._ignore_the_rest()  # A doubled Enter must not send the line.
-            self._write(_("To send that line as chat, press Enter."))
+        if not self._keyboard.scripted:
+            self._write(*filter(None, [self._game.how_to_send(line)]))
         # Somebody with a screen reader would not know that the line is still there. Up brings it back.
         if not (isinstance(error, NotNow) or self._printer.spoken):
             self._keyboard.offer(line)
@@ -240,6 +247,9 @@ class PlainClient:
     async def _obey(self, command: str, rest: str) -> None:
         game = self._game
         game.check(command, _OWN)
+        if not await self._agrees_to(command):
+            return
+        game.check(command, _OWN)  # The game may have moved on meanwhile.
         match command:
             case "yes" | "no" if question := game.question:
                 await self._ignore_the_rest()
@@ -251,7 +261,11 @@ class PlainClient:
                 self._printer.spoken = not self._printer.spoken
                 self._write(self._preferences.keep_spoken(self._printer.spoken))
             case "resign":
-                await self._resign()
+                self._resigned_in = game.turn
+                game.do(command)
+            case "undo" if game.can_retry:
+                await game.retry()
+                self._after_practice()
             case "practise" if self._session_view.ended and not game.wants_rematch:
                 await self._practise(self._session_view.ended.recap, rest)
             case _ if command in _OWN:
@@ -323,7 +337,10 @@ class PlainClient:
         step = read_step(recap, number)
         self._write(*tell_step(self._printer, self._session_view.perspective, recap, step, self._analysis))
         await self._game.options.play_on(recap, step, recap.history[step].by)
-        self._keyboard.complete = self._complete
+        self._after_practice()
+
+    def _after_practice(self) -> None:
+        self._lend_aids()
         self._write(_("Type rematch, replay, analyse, share or quit."))
 
     async def _solve_puzzles(self, solve: Callable[[], Awaitable[None]]) -> None:
@@ -332,17 +349,22 @@ class PlainClient:
             await solve()
         finally:
             self._solving = False
-            self._keyboard.complete = self._complete
+            self._lend_aids()
         turn = self._game.turn
         self._write(*(self._decision(turn.view) if turn else [_("Back to the table")]))
 
-    async def _resign(self) -> None:
-        self._write(_yes_or_no(_("Resign this game?")))
-        if self._command_in(await self._keyboard.line() or "") != "yes":
-            self._write(_("You did not resign."))
-            return
-        self._resigned_in = self._game.turn
-        self._game.do("resign")
+    async def _agrees_to(self, command: str) -> bool:
+        """A script is asked only before it resigns, so that its lines keep in step."""
+        caution = self._game.caution(command)
+        if caution is None or (self._keyboard.scripted and command != "resign"):
+            return True
+        self._write(tr(caution.cost), _yes_or_no(tr(caution.question)))
+        self._keyboard.aids = TypingAids()
+        agreed = self._command_in(await self._keyboard.line() or "") == "yes"
+        self._lend_aids()
+        if not agreed:
+            self._write(_("You did not resign.") if command == "resign" else _("The game goes on."))
+        return agreed
 
 
 def _yes_or_no(question: str) -> str:
@@ -352,12 +374,7 @@ def _yes_or_no(question: str) -> str:
 def _help(now: Situation) -> list[guide.Passage]:
     return [
         *guide.typing(),
-        guide.heading(_("Commands")),
-        *(
-            guide.passage(tr(command.help), spelt(name).ljust(11))
-            for name, command in COMMANDS.items()
-            if command.help and command.belongs(now)
-        ),
+        *commands_help(name for name, command in COMMANDS.items() if command.belongs(now)),
     ]
 
 

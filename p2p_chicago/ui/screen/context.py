@@ -5,7 +5,18 @@ from functools import partial
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.session.events import Began, Ended, Event, LinkChanged, Listening, Met, Notice, Said, Updated
+from p2p_chicago.session.events import (
+    Began,
+    Ended,
+    Event,
+    LinkChanged,
+    Listening,
+    Met,
+    Notice,
+    RouteChanged,
+    Said,
+    Updated,
+)
 from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
@@ -34,7 +45,7 @@ class ScreenContext:
         self.unread = ""
         #: The last warnings, until a key is pressed.
         self.unread_warnings: list[str] = []
-        #: The warnings that are withdrawn when the opponent connects.
+        #: The notices that are withdrawn when the opponent connects.
         self._until_linked: set[str] = set()
         #: Whether the next position is the first of a resumed game, whose past is no news.
         self._resuming = False
@@ -47,14 +58,22 @@ class ScreenContext:
                 return
             case Listening() | Ended():  # These have their own pages, and stay out of the log.
                 return
-            case Notice(warning=True) if told[0].text not in self.unread_warnings:
-                self.unread_warnings = [*self.unread_warnings[-2:], told[0].text]
+            case Notice():
+                if event.warning and told[0].text not in self.unread_warnings:
+                    self.unread_warnings = [*self.unread_warnings[-2:], told[0].text]
                 if event.until_linked:
                     self._until_linked.add(told[0].text)
             case Met() | LinkChanged("online"):
                 self.unread_warnings = [
                     each for each in self.unread_warnings if each not in self._until_linked
                 ]
+                waited = self.session_view.began is None
+                self.log = [each for each in self.log if not (waited or each.text in self._until_linked)]
+        # The header shows the link. Before a game there is no header, so a friend who goes is told of.
+        if isinstance(event, Met | RouteChanged) or (
+            isinstance(event, LinkChanged) and self.session_view.began
+        ):
+            return
         self.add(told)
         if isinstance(event, Began):
             self._resuming = event.resumed
@@ -80,7 +99,6 @@ class ScreenContext:
         except ChicagoError as error:
             self.stack.warning = tr(error.text)
         self.solving = False
-        self.stack.call_back = None
         self.stack.refresh()
 
     def chat(self, last: int = _KEPT) -> list[Sentence]:

@@ -21,6 +21,7 @@ from p2p_chicago.session.events import (
     LinkChanged,
     Met,
     NewGame,
+    Notice,
     Question,
     RematchOffered,
     StateChanged,
@@ -36,7 +37,7 @@ from p2p_chicago.ui.screen.pages.result import ResultPage
 from p2p_chicago.ui.screen.pages.waiting import InvitePage, WaitingPage
 from p2p_chicago.ui.screen.toolkit.dialogs import MessagePage, YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import Page
-from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+from p2p_chicago.ui.screen.toolkit.page_stack import CallBack, PageStack
 from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result
@@ -63,6 +64,8 @@ class ScreenClient:
         self._waiting_page = WaitingPage(self._context, can_adjust=game.options.can_change_table)
         self._game_page = GamePage(self._context)
         self._page: Page = self._waiting_page
+        #: The last warning that came while another page was in front, until the player is back.
+        self._missed = ""
         #: The state of the link at the last event.
         self._link = self._session_view.link
         self.only_move_seconds = self._game_page.only_move_seconds
@@ -75,6 +78,7 @@ class ScreenClient:
         outer = stack.on_interrupt
         stack.on_interrupt = self._game.leave
         stack.open(self._page)
+        stack.call_back = CallBack(lambda: self._page, self._banner, self._forget_missed)
         clock = trio.CancelScope()
         stack.start(partial(self._repaint_each_minute, clock))
         try:
@@ -103,6 +107,7 @@ class ScreenClient:
                 self._stack.refresh()
 
     async def _tell(self, lines: list[str]) -> None:
+        self._stack.call_back = None
         if not self._stack.interrupted:
             message = MessagePage(
                 self._stack, _("The game has stopped"), [Sentence(line, "warning") for line in lines]
@@ -119,11 +124,20 @@ class ScreenClient:
             self._stack.open(page)
         self._page = page
 
-    def _call_back_from_puzzles(self) -> None:
-        call = _("{name} is here. Esc goes to the table.", name=self._session_view.opponent)
-        asking = isinstance(self._stack.top, _SessionQuestion)  # Esc must not close a question.
-        wanted = self._context.solving and not (self._session_view.alone or asking)
-        self._stack.call_back = (self._page, call) if wanted else None
+    def _banner(self) -> str:
+        """What a player on another page must know. It is asked at each paint, so it ends with its cause."""
+        context = self._context
+        session_view = self._session_view
+        if isinstance(self._stack.top, _SessionQuestion):  # Esc must not close a question.
+            return ""
+        if context.solving and not session_view.alone and session_view.link in ("online", "quiet"):
+            return _("{name} is here. Esc goes to the table.", name=session_view.opponent)
+        if self._missed in context.unread_warnings:
+            return _("{warning} Esc goes to the table.", warning=self._missed)
+        return ""
+
+    def _forget_missed(self) -> None:
+        self._missed = ""
 
     def show(self, event: Event, told: list[Sentence]) -> None:
         context = self._context
@@ -132,10 +146,11 @@ class ScreenClient:
         before = self._link
         self._link = self._session_view.link
         context.record(event, told)
+        here = _("{name} is here", name=self._session_view.opponent)
         match event:
-            case Met(name) if self._page is self._waiting_page:
+            case Met() if self._page is self._waiting_page:
                 context.unread_warnings = []  # Warnings from the wait no longer hold.
-                context.alert(_("{name} is here", name=name))
+                context.alert(here)
             case StateChanged(link="online") if before in ("left", "away") or (
                 context.solving and before == "offline"
             ):
@@ -158,11 +173,12 @@ class ScreenClient:
                 if self._session_view.resigned:
                     self._page.ignore_enter()  # An Enter meant for a move would now press Leave.
                     context.alert(_("Game over"))
-            case LinkChanged("left") if self._stack.cue == _("Rematch?"):
+            case LinkChanged("left" | "offline") if self._stack.cue in (_("Rematch?"), here):
                 self._stack.cue = ""
+            case Notice(warning=True) if self._stack.top is not self._page:
+                self._missed = told[0].text
             case RematchOffered(mine=False):
                 context.alert(_("Rematch?"))
-        self._call_back_from_puzzles()
         self._stack.refresh()
 
     @contextmanager
@@ -185,7 +201,6 @@ class ScreenClient:
         subject = question.subject
         assert not isinstance(subject, Text)
         self._context.alert(_("A question"))
-        self._stack.call_back = None
         page = self._question_page(subject)
         page.answer = lambda yes: question.give(bool(yes))
         try:
@@ -193,7 +208,6 @@ class ScreenClient:
                 yield
         finally:
             self._stack.cue = ""
-            self._call_back_from_puzzles()
             if isinstance(subject, AcceptRules | AdmitKnown | NewGame):
                 self._context.unread_warnings = []
 

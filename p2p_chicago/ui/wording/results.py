@@ -1,6 +1,6 @@
 """How a game ended, in words."""
 
-from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, Recap, Son
 from p2p_chicago.session.events import Cheated, Decided, Ended
 from p2p_chicago.storage.history import Score
@@ -44,6 +44,36 @@ def tell_ending(perspective: Perspective, recap: Recap) -> str:
 
 def tell_score(name: str, score: Score, mark: str = "") -> str:
     return _("Against {name}: {record}.", name=quoted(name) + mark, record=tell_record(score))
+
+
+def tell_standing(name: str, score: Score) -> str:
+    """Who has won more of the games between the two."""
+    if score.won == score.lost:
+        return _("You and {name} are level: {n} to {n}.", name=name, n=score.won)
+    if score.won > score.lost:
+        return plural(
+            "You lead {name} by {n} game to {fewer}.",
+            "You lead {name} by {n} games to {fewer}.",
+            score.won,
+            name=name,
+            fewer=score.lost,
+        )
+    return plural(
+        "{name} leads you by {n} game to {fewer}.",
+        "{name} leads you by {n} games to {fewer}.",
+        score.lost,
+        name=name,
+        fewer=score.won,
+    )
+
+
+def tell_cheer(ended: Ended) -> str:
+    """Nothing unless the player has won."""
+    if ended.winner != ended.you:
+        return ""
+    if ended.hinted:
+        return _("Well played! With hints, this win does not count in the score.")
+    return _("Your first win!") if ended.score.won == 1 else _("The district is yours!")
 
 
 def tell_record(score: Score) -> str:

@@ -156,6 +156,7 @@ def draw_decision(
         (LABELLED, decision.hint_beside(move) if decision else ""),
         _preview(session_view.perspective, position, move) if move else ("", ""),
         ("strong", tell_decided(session_view.decided) if session_view.decided else ""),
+        ("strong", session_view.tell_keeping() if decision else session_view.tell_why_the_tile_waits()),
         ("warning", _absence(session_view, decision)),
         ("gold", session_view.tell_thinking()),
         ("far", page.context.unread),

@@ -9,15 +9,16 @@ from p2p_chicago.text import excerpt
 from p2p_chicago.ui.commands import COMMANDS, KEYS, spellings
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.game.controller import Chosen, Order
+from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, log_rows, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.pages.waiting import InvitePage, ask_for_code
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, YesOrNo, draw_bar
+from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, YesOrNo, draw_bar, enter_key
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, Page, draw_keys
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.typed_line import MaybeChat, completions, read_command, spelt
+from p2p_chicago.ui.typed_line import NotUnderstood, completions, read_command, spelt
 
 Handler = Callable[[], None]
 
@@ -34,6 +35,8 @@ class BoardPage(Page):
         #: Whether the line was begun before the question now asked.
         self.stale = False
         self._showing_piles = False
+        #: Whether the last key sent a message.
+        self._just_said = False
 
     def actions(self) -> list[str]:
         """The commands that can be given now."""
@@ -48,7 +51,6 @@ class BoardPage(Page):
             "log": self._open_log,
             "invite": lambda: self.stack.open(InvitePage(self.context)),
             "puzzles": self.context.open_puzzles,
-            "resign": self._ask_to_resign,
         }
 
     def spellings(self) -> Iterable[str]:
@@ -68,10 +70,10 @@ class BoardPage(Page):
 
     def note(self, text: str, style: str = "") -> None:
         self.remark = (style, text)
-        self.game.offered_as_chat = None
 
     def appear(self) -> None:
         self.ignore_enter()
+        self._just_said = False
         self.stale = bool(self.editor.text)
         if self.stale:  # Any remark on the line was about the previous question.
             self.note("")
@@ -85,19 +87,17 @@ class BoardPage(Page):
         self.note(self.editor.paste(text if self.typing else text.lstrip()), "warning")
 
     def press(self, key: str) -> None:
-        if key == "enter" and (line := self.game.offered_as_chat):
-            if self.accepts_enter():
-                self.note("")
-                self._enter(f"say {line}")
+        just_said = self._just_said
+        self._just_said = False
+        if key == "enter" and just_said and not self.typing and self.options():
+            self.stack.warning = _("Your message is sent. The next Enter is for the game.")
+            self.ignore_enter()
             return
         self.note("")
         self.context.unread = ""
         self.context.unread_warnings = []
-        if key == "c-z" and "undo" in self.actions():
+        if key == "c-z":
             self.run_command("undo")
-        elif key == "c-z":
-            if not self.session_view.against_computer:
-                self.note(_("Ctrl-Z would freeze the connection. Ctrl-C leaves, and the game is saved."))
         elif self.typing:
             self._edit(key)
         elif (command := KEYS.get(key)) and (command in self.handlers() or command == "hint"):
@@ -132,11 +132,9 @@ class BoardPage(Page):
 
     def _refuse(self, line: str, error: BadInput) -> None:
         reason = tr(error.text)
-        if isinstance(error, MaybeChat):
+        if isinstance(error, NotUnderstood):
             reason = _('"{text}" is no move or command here.', text=excerpt(line.strip(), 24))
-        self.note(reason, "warning")
-        if self.game.offer_as_chat(line, error):
-            self.remark = ("warning", f"{reason}\n" + _("Enter sends it as chat; Esc clears it."))
+        self.note("\n".join(filter(None, [reason, self.game.how_to_send(line)])), "warning")
 
     def run_command(self, command: str) -> None:
         """Obey a key, a button or a row of the menu, or say why the command does not apply now."""
@@ -146,9 +144,21 @@ class BoardPage(Page):
             self.note(tr(error.text))
 
     def _obey(self, order: Order) -> None:
+        self.game.check(order.command, self.handlers())
+        if not (caution := self.game.caution(order.command)):
+            self._carry_out(order)
+            return
+        cost = Sentence(tr(caution.cost))
+        YesOrNo(self.stack, tr(caution.title), [cost], tr(caution.question), default=False).open(
+            lambda yes: self._carry_out(order) if yes and order.command in self.actions() else None
+        )
+
+    def _carry_out(self, order: Order) -> None:
         handlers = self.handlers()
-        self.game.check(order.command, handlers)
-        if order.command in handlers:
+        self._just_said = order.command == "say"
+        if order.command == "undo" and self.game.can_retry:
+            self.stack.start(self.game.retry)
+        elif order.command in handlers:
             handlers[order.command]()
         elif remark := self.game.do(order.command, order.words):
             self.note(remark)
@@ -168,6 +178,8 @@ class BoardPage(Page):
             if confirm
             else _("off; your last pick plays the move")
         }
+        if self.game.can_retry:
+            details["undo"] = _("give up, and practise from before your move")
         if self.game.is_exercise:  # An exercise is neither saved nor counted.
             details |= {"quit": "", "hint": ""}
         choices = [
@@ -187,12 +199,6 @@ class BoardPage(Page):
             ask_for_code(self.context)
         elif command:
             self.run_command(command)
-
-    def _ask_to_resign(self) -> None:
-        warning = Sentence(_("Resigning loses this game for good. To finish it later, leave instead."))
-        YesOrNo(self.stack, _("Resign"), [warning], _("Resign this game?"), default=False).open(
-            lambda yes: self.game.do("resign") if yes and "resign" in self.actions() else None
-        )
 
     def _toggle_piles(self) -> None:
         self._showing_piles = not self._showing_piles
@@ -256,6 +262,12 @@ class BoardPage(Page):
         if self.typing and self.remark[1]:  # The arrows edit a refused line until Esc clears it.
             draw_keys(canvas, 0, [("escape", _("Esc"), _("clear"))])
             canvas = canvas.area(0, 0, canvas.width - 16)
+        elif self.game.is_chat(self.editor.text, self.handlers()):
+            perspective = self.session_view.perspective
+            does = _("sends it to {name}", name=perspective.names[perspective.far])
+            draw_keys(canvas, 0, [enter_key(does)])
+            self.editor.draw(canvas.area(0, 0, canvas.width - width(_("Enter") + does) - 3))
+            return
         end = self.editor.draw(canvas, self.next_words)
         if self.typing:
             return
@@ -265,9 +277,10 @@ class BoardPage(Page):
     def placeholder(self) -> str:
         if self.session_view.against_computer:
             return _("type a move") if self.session_view.playing else ""
-        return _("type a move, or: say hello") if self.session_view.playing else _("to chat: say hello")
+        return _("type a move, or a message") if self.session_view.playing else _("type a message")
 
     def keys(self) -> list[tuple[str, str, str]]:
         keys = [("tab", _("Tab"), _("piles")), ("?", "?", _("rules")), ("escape", _("Esc"), _("menu"))]
         now = [("c-z", "Ctrl-Z", _("undo")), ("*", "*", _("hint"))]
-        return [key for key in now if KEYS[key[0]] in self.actions()] + keys
+        shown = set(self.actions()) - ({"undo"} if self.game.can_retry else set())  # That is no plain undo.
+        return [key for key in now if KEYS[key[0]] in shown] + keys

@@ -11,24 +11,35 @@ from p2p_chicago.rules import PILE, Allow, Corner, Move, Raid, UnreadableMove, V
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.game.controller import Chosen
 from p2p_chicago.ui.game.pending import Turn
-from p2p_chicago.ui.screen.composer import Composer
+from p2p_chicago.ui.screen.composer import CardPick, Composer
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
-from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS, KeyButton
-from p2p_chicago.ui.typed_line import MaybeChat, read_command, spelt, tell_hint
+from p2p_chicago.ui.screen.toolkit.held_enter import REPEAT_SECONDS
+from p2p_chicago.ui.screen.toolkit.page import KeyButton, neighbour
+from p2p_chicago.ui.typed_line import NotUnderstood, read_command, spelt, tell_hint
 from p2p_chicago.ui.wording import guide
 
-#: Seconds before Enter can confirm a preview. A held key repeats faster than this, so it stops there.
-_PREVIEW_SECONDS = 0.08
 #: Seconds for which a move that is not asked for is shown, so that the eye can follow.
 _ONLY_MOVE_SECONDS = 0.8
 
 
 def _is_first_turn(view: View) -> bool:
     return view.position.sides[view.you].tiles_left == len(PILE)
+
+
+def _why_not(decision: Decision, clicked: Hashable) -> str:
+    """Why a click cannot be taken, where the player may think that it can."""
+    view = decision.view
+    if view.position.phase != "card":
+        return ""
+    if isinstance(clicked, CardPick):
+        return "" if clicked.discard else guide.obstacle(view, view.hand[clicked.slot]) or ""
+    if isinstance(clicked, str) and not decision.composer.picks:
+        return _("A card first: play one or discard one, then place your tile.")
+    return ""
 
 
 class GamePage(BoardPage):
@@ -93,18 +104,32 @@ class GamePage(BoardPage):
             self._after_pick(composer)
 
     def _after_pick(self, composer: Composer) -> None:
-        if self.context.preferences.confirm:
-            self.ignore_enter(_PREVIEW_SECONDS if composer.move else 0)
+        confirm = self.context.preferences.confirm
+        if composer.move and confirm:
+            self.ignore_enter(REPEAT_SECONDS)  # A held key stops at the preview.
         elif composer.move and self.accepts_enter():
             self._sign(composer.move)
-        else:  # The second half of a double press must not make the last pick.
-            self.ignore_enter(UNREAD_SECONDS if composer.move or composer.would_make(self.cursor) else 0)
+        elif not confirm and (composer.move or composer.would_make(self.cursor)):
+            self.ignore_enter()  # The second half of a double press must not make the last pick.
+        else:
+            self.accept_enter()
+
+    def reach(self, option: Hashable, arrow: str) -> Hashable:
+        """Among the cards, left and right stay on their row, so that Enter never takes another card."""
+        if not (isinstance(option, CardPick) and arrow in ("left", "right")):
+            return super().reach(option, arrow)
+        hit_boxes = self.stack.hit_boxes()
+        rows = {hit_box.option: hit_box.y for hit_box in hit_boxes}
+        beside = [other for other in self.options() if rows.get(other) == rows.get(option)]
+        return neighbour(hit_boxes, beside, option, arrow)
 
     def click(self, option: Hashable) -> None:
         self.note("")
         self._welcoming = False
         if isinstance(option, KeyButton | Allow | Raid) or option in (CONFIRM, LEAVE):
             super().click(option)
+        elif self.decision and (why := _why_not(self.decision, option)):
+            self.note(why, "warning")
         elif self.decision and not self.decision.reacting:
             self.pick(option)
             if self.context.preferences.confirm:
@@ -169,7 +194,7 @@ class GamePage(BoardPage):
             return
         try:
             super().submit(line)
-        except (MaybeChat, UnreadableMove):
+        except (NotUnderstood, UnreadableMove):
             if not (read_targets(line) or read_command(line)[0] in ("yes", "no")) or decision is None:
                 raise
             raise BadInput(

@@ -4,8 +4,12 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import TextPage
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+from p2p_chicago.ui.typed_line import commands_help
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.guide import heading, passage
+
+#: The commands that have no key of their own.
+_TYPED = ("say", "rematch", "replay", "analyse", "share", "resign", "quit")
 
 
 def how_to_play(stack: PageStack) -> TextPage:
@@ -17,6 +21,7 @@ def how_to_play(stack: PageStack) -> TextPage:
         (_("Tab"), _("Show the hidden tiles and the cards seen, or complete a word.")),
         ("*", _("A hint, against the computer. A win then does not count.")),
         (_("PgUp"), _("Read the whole log.")),
+        ("Ctrl-Z", _("Undo, in practice or while your friend is away.")),
         ("Ctrl-P", _("The line that you typed before. Editing keys work as in a shell.")),
         ("Ctrl-C", _("Leave. The game is saved, and can be resumed.")),
     ]
@@ -26,6 +31,7 @@ def how_to_play(stack: PageStack) -> TextPage:
         *(passage(does, key.ljust(9)) for key, does in keys),
         *guide.signs(),
         *guide.typing(),
+        *commands_help(_TYPED),
     ]
     return TextPage.of(stack, _("How to play"), passages)
 

@@ -9,11 +9,13 @@ from p2p_chicago.session.events import Ended
 from p2p_chicago.ui.measure import fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
+from p2p_chicago.ui.screen.draw.panels import Panels
+from p2p_chicago.ui.screen.draw.victory import ROWS, draw_victory
 from p2p_chicago.ui.screen.pages.analysing import SharePage
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.wording.results import tell_record, tell_score, tell_winner
+from p2p_chicago.ui.wording.results import tell_cheer, tell_standing, tell_winner
 
 _BUTTONS = ("level", "rematch", "replay", "analyse", "share", "quit")
 
@@ -56,9 +58,10 @@ class ResultPage(BoardPage):
         panels = self.draw_common(canvas, position)
         if position:
             panels.district(position, Marks())
-        self._draw_result(panels.hand)
-        for y, line in enumerate(fitted(self.remark[1], panels.advice.width, 2), 1):
-            panels.advice.put(0, y, line, self.remark[0])
+        self._draw_result(panels)
+        style, remark = self.remark if self.remark[1] else self._footnote()
+        for y, line in enumerate(fitted(remark, panels.advice.width, 2), 1):
+            panels.advice.put(0, y, line, style)
         rematch = _("Accept the rematch") if "opponent" in session_view.offers else _("Rematch")
         labels = {
             "rematch": _("Rematch offered...") if "you" in session_view.offers else rematch,
@@ -73,17 +76,25 @@ class ResultPage(BoardPage):
         for name, label in labels.items():
             x = self.button(panels.advice, x, 0, name, label)
 
-    def _draw_result(self, canvas: Canvas) -> None:
+    def _footnote(self) -> Span:
+        if self._ended.hinted and (cheer := tell_cheer(self._ended)):
+            return "gold", cheer
+        return "quiet", _("The transcript is verified and saved.")
+
+    def _draw_result(self, panels: Panels) -> None:
         ended = self._ended
         perspective = self.session_view.perspective
+        canvas = panels.hand
+        last = canvas.height - 1
+        if cheer := tell_cheer(ended):
+            draw_victory(canvas.area(0, (last - ROWS + 1) // 2))
+        else:
+            canvas.rule(last - 1)
         verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
         style, verdict = verdicts.get(ended.winner, ("button", _("YOU LOSE")))
-        top = canvas.height // 4 - 1
-        canvas.rule(top)
-        x = canvas.put(0, top + 1, f" {verdict} ", style) + 1
-        canvas.put(x, top + 1, tell_winner(ended, perspective), "strong")
-        score = tell_score(perspective.names[perspective.far], ended.score)
-        if x + width(score) > canvas.width:
-            score = _("Score: {record}.", record=tell_record(ended.score))
-        canvas.put(x, top + 2, score)
-        canvas.put(x, top + 3, _("The transcript is verified and saved."), "good")
+        x = canvas.put(0, last, f" {verdict} ", style) + 1
+        canvas.put(x, last, tell_winner(ended, perspective), "strong")
+        standing = tell_standing(perspective.names[perspective.far], ended.score)
+        if cheer and not ended.hinted and x + width(f"{cheer} {standing}") <= canvas.width:
+            x = panels.prompt.put(x, 0, cheer, "brand") + 1
+        panels.prompt.put(x, 0, standing)

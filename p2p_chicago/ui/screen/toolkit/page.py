@@ -76,6 +76,10 @@ class Page:
     def ignore_enter(self, seconds: float = UNREAD_SECONDS) -> None:
         self._ignore_enter_until = self.stack.now() + seconds
 
+    def asks_anew(self, since: float) -> bool:
+        """Whether Enter would now answer something that has appeared since that time."""
+        return since < self._ignore_enter_until <= self.stack.now()
+
     def accept_enter(self) -> None:
         """The player has shown that they are looking at this question."""
         self._ignore_enter_until = 0.0
@@ -84,13 +88,18 @@ class Page:
         """Whether an answer counts now. A key that is held down or drummed on never does."""
         if self.stack.now() < self._ignore_enter_until:
             self.ignore_enter()
+            self.stack.warning = _("Too quick, so that did not count. Pause, then try again.")
             return False
         return True
+
+    def reach(self, option: Hashable, arrow: str) -> Hashable:
+        """Where an arrow takes the cursor from `option`."""
+        return neighbour(self.stack.hit_boxes(), self.options(), option, arrow)
 
     def press(self, key: str) -> None:
         if key in ARROWS and self.options():
             self.accept_enter()
-            self.cursor = neighbour(self.stack.hit_boxes(), self.options(), self.cursor, key)
+            self.cursor = self.reach(self.cursor, key)
         elif key in ("home", "end") and (drawn := _in_reading_order(self.stack.hit_boxes(), self.options())):
             self.accept_enter()
             self.cursor = drawn[0 if key == "home" else -1].option

@@ -5,11 +5,26 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 import trio
+from msgspec import Struct
 
 from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.measure import fitted
 from p2p_chicago.ui.output import SMALLEST
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox, Look, ScreenBuffer
+from p2p_chicago.ui.screen.toolkit.held_enter import HeldEnter
 from p2p_chicago.ui.screen.toolkit.page import Page
+
+_BANNER_ROWS = 4
+
+
+class CallBack(Struct, frozen=True):
+    """A covered page calls the player back by a banner over the top one. Esc then leads to it."""
+
+    page: Callable[[], Page]
+    #: The banner's text, which is empty while there is nothing to tell.
+    banner: Callable[[], str]
+    #: Called when the page is on top again.
+    answered: Callable[[], None]
 
 
 class PageStack:
@@ -24,13 +39,13 @@ class PageStack:
         self.ringing = False
         #: Shown over the last row of any page, until the next key.
         self.warning = ""
-        #: A covered page that needs the player, and the line that says so in the top bar. Esc goes there.
-        self.call_back: tuple[Page, str] | None = None
+        self.call_back: CallBack | None = None
         #: Text on its way to the terminal's clipboard.
         self.clipboard = ""
         self.interrupted = False
         self.on_interrupt: Callable[[], None] = lambda: None
         self.on_change: Callable[[], None] = lambda: None
+        self._enter = HeldEnter(self)
         self._size = SMALLEST
         self._buffer: ScreenBuffer | None = None
 
@@ -54,6 +69,8 @@ class PageStack:
             while page in self.pages:
                 self.pages.pop().vanish()
             self.warning = ""
+            if self.call_back and self.call_back.page() is self.top:
+                self.call_back.answered()
             self.top.appear()
             self.refresh()
 
@@ -94,14 +111,19 @@ class PageStack:
             canvas = Canvas(max(width, SMALLEST[0]) if self._fits else width, height, self.look)
             if self._fits:
                 self.top.draw(canvas)
-                if self.call_back and self.call_back[0] is not self.top:
-                    canvas.put(0, 0, f" {self.call_back[1]}".ljust(canvas.width), "call")
+                if banner := self._banner():
+                    for y, line in enumerate(fitted(banner, canvas.width - 2, _BANNER_ROWS)):
+                        canvas.put(0, y, f" {line}".ljust(canvas.width), "call")
                 if self.warning:
                     canvas.put(0, canvas.height - 1, f" {self.warning}".ljust(canvas.width), "warning")
             else:
                 self._draw_too_small(canvas)
             self._buffer = canvas.buffer
         return self._buffer
+
+    def _banner(self) -> str:
+        call_back = self.call_back
+        return call_back.banner() if call_back and call_back.page() in self.pages[:-1] else ""
 
     def _draw_too_small(self, canvas: Canvas) -> None:
         size = f"{canvas.width}×{canvas.height}"
@@ -118,25 +140,33 @@ class PageStack:
     def press(self, key: str) -> None:
         if self._fits:
             self.warning = ""
-            if key == "escape" and self.call_back and self.call_back[0] in self.pages[:-1]:
-                self.close(self.pages[self.pages.index(self.call_back[0]) + 1])
+            if key != "enter":
+                self._enter.release()
+            if key == "enter":
+                self._enter.press()
+            elif key == "escape" and self.call_back and self._banner():
+                self.close(self.pages[self.pages.index(self.call_back.page()) + 1])
             else:
                 self.top.press(key)
             self.refresh()
 
     def paste(self, text: str) -> None:
         if self._fits:
+            self._enter.release()
             self.top.paste(text)
             self.refresh()
 
     def click(self, x: int, y: int) -> None:
+        self._enter.release()
         if hit_box := self._hit_box_at(x, y):
+            self.warning = ""
             self.top.click(hit_box.option)
             self.refresh()
 
     def hover(self, x: int, y: int) -> None:
         hit_box = self._hit_box_at(x, y)
         if hit_box and hit_box.option != self.top.cursor and hit_box.option in self.top.options():
+            self._enter.release()
             self.top.cursor = hit_box.option
             self.refresh()
 

@@ -1,0 +1,32 @@
+"""The banner over a win."""
+
+from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+
+ROWS = 3
+_LETTERS = {
+    "C": ("▄▀▀▀", "█   ", "▀▄▄▄"),
+    "E": ("█▀▀▀", "█▀▀ ", "█▄▄▄"),
+    "I": ("▀█▀", " █ ", "▄█▄"),
+    "O": ("▄▀▀▄", "█  █", "▀▄▄▀"),
+    "R": ("█▀▀▄", "█▄▄▀", "█  █"),
+    "T": ("▀▀█▀▀", "  █  ", "  █  "),
+    "V": ("█   █", "▀▄ ▄▀", " ▀▄▀ "),
+    "Y": ("█   █", " ▀▄▀ ", "  █  "),
+}
+#: Cells between the dollars that rain beside the word.
+_RAIN = 6
+
+
+def draw_victory(canvas: Canvas) -> None:
+    """In the title's large letters, or in small ones for ASCII and for a language that needs others."""
+    word = _("VICTORY")
+    lines = ["", " ".join(word), ""]
+    if not canvas.look.ascii and set(word) <= set(_LETTERS):
+        lines = ["  ".join(_LETTERS[letter][row] for letter in word) for row in range(ROWS)]
+    margin = (canvas.width - max(map(len, lines))) // 2 - 3
+    for y, line in enumerate(lines):
+        canvas.centre(y, line, "brand")
+        for x in range(y % 2 * _RAIN // 2, margin, _RAIN):
+            canvas.put(x, y, "$", "good")
+            canvas.put(canvas.width - 1 - x, y, "$", "good")
