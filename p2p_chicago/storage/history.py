@@ -57,6 +57,16 @@ class PastGame(Struct, frozen=True):
         """Whether moves are left to play. A resignation that has yet to be delivered leaves none."""
         return self.resumable and self.summary.turn is not None
 
+    def kept_move(self) -> str | None:
+        """Our move that waits for the opponent. It lapses once the game has moved on."""
+        if not (self.unfinished and self.summary.turn == "you"):
+            return None
+        with suppress(StorageError):
+            kept = self.journal.meta().kept_move
+            if kept and kept.number == len(self.journal.replay().entries):
+                return kept.move
+        return None
+
     @property
     def never_began(self) -> bool:
         """Whether it is an offer that the opponent did not take. Lists leave it out."""

@@ -13,6 +13,7 @@ from p2p_chicago.app.replay import load_replay
 from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.storage.disk import Disk, StorageError
+from p2p_chicago.storage.game_meta import KeptMove
 from p2p_chicago.storage.home import Home
 from tests.cli.command import chicago, home_of
 from tests.pair import Pair
@@ -27,6 +28,17 @@ def waiting_for(seat, seed=0):
 
 def listed():
     return {game["game"]: game for game in map(json.loads, chicago("games", "--json").stdout.splitlines())}
+
+
+@pytest.mark.parametrize(("language", "told"), [("en", "a move is kept"), ("fr", "un coup est gardé")])
+@pytest.mark.parametrize("lapsed", [False, True])
+def test_games_tells_of_a_kept_move_until_the_game_moves_on(language, told, lapsed):
+    home, pair = home_of("host"), waiting_for("host")
+    move = str(pair.signers["host"].view().legal_moves()[0])
+    store(home, pair).update_meta(kept_move=KeptMove(len(pair.entries) - lapsed, move))
+    game = listed()[pair.table.game]
+    assert (game["turn"], game["kept_move"]) == ("you", None if lapsed else move)
+    assert (told in chicago("games", "--lang", language).stdout) != lapsed
 
 
 def test_games_says_whose_turn_it_is_and_who_has_won():

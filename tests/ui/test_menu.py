@@ -14,6 +14,7 @@ from p2p_chicago.language.i18n import tr
 from p2p_chicago.net.routes.options import ROUTE_SETTINGS, Routes
 from p2p_chicago.session.events import Listening, SessionResult
 from p2p_chicago.storage.friends import Friend
+from p2p_chicago.storage.game_meta import KeptMove
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.text import Text
 from p2p_chicago.ui.menu import hosting, joining, main, start_game
@@ -178,6 +179,18 @@ async def test_friends_come_first_with_the_score_the_day_and_the_turn(home, requ
         assert "► Tom ◄ games 0-0, today, your turn Invite somebody" in screen.prose
         await screen.press("enter")
         assert requests[0].friend.key == pair.identities["guest"].key
+
+
+async def test_both_lists_of_the_menu_tell_of_a_kept_move(home):
+    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
+    move = str(pair.signers["host"].view().legal_moves()[0])
+    store(home, pair, "host").update_meta(kept_move=KeptMove(len(pair.entries), move))
+    home.remember(pair.identities["guest"].key, "Tom")
+    async with menu(home) as screen:
+        for _row in range(2):
+            await screen.press("down", "enter")
+            assert "your turn; a move is kept" in screen.text
+            await screen.press("escape")
 
 
 def test_a_fingerprint_is_shown_only_to_tell_alike_names_apart(home):

@@ -13,6 +13,7 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.measure import shorten
+from p2p_chicago.ui.reports.games import tell_own_turn
 
 _NAME_ROOM = 16
 
@@ -64,5 +65,5 @@ def _standing(friend: Friend) -> str:
     ]
     if friend.waiting:
         theirs = _("{name}'s turn", name=shorten(printable(friend.name), _NAME_ROOM))
-        parts.append(_("your turn") if friend.waiting.summary.turn == "you" else theirs)
+        parts.append(tell_own_turn(friend.waiting) if friend.waiting.summary.turn == "you" else theirs)
     return ", ".join(parts)

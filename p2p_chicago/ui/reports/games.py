@@ -31,6 +31,7 @@ def as_json(game: PastGame) -> dict[str, object]:
         "resumable": game.resumable,
         "outcome": to_builtins(summary.outcome),
         "turn": summary.turn,
+        "kept_move": game.kept_move(),
         "dropped": game.dropped,
         "hinted": game.hinted,
         "transcript": str(game.journal.path),
@@ -70,6 +71,10 @@ def describe(game: PastGame, mark: str = "") -> str:
     return f"{when(game)}  {name}{padding}  {result}"
 
 
+def tell_own_turn(game: PastGame) -> str:
+    return _("your turn; a move is kept") if game.kept_move() else _("your turn")
+
+
 def when(game: PastGame) -> str:
     return f"{datetime.fromtimestamp(game.when):%Y-%m-%d %H:%M}"
 
@@ -82,6 +87,8 @@ def _tell_result(game: PastGame) -> str:
     if outcome is None:
         if summary.result == "cheated":
             return _("stopped for cheating")
+        if game.kept_move():
+            return tell_own_turn(game)
         theirs = Text("{name}'s turn", name=shorten(quoted(summary.opponent), _NAME_ROOM))
         turns = {"you": Text("your turn"), "opponent": theirs, None: Text("unfinished")}
         result = Text("dropped") if game.dropped else turns[summary.turn]
