@@ -254,7 +254,7 @@ async def test_the_banner_ends_when_the_friend_goes(waiting, gone, dealt):
 
 
 @pytest.mark.parametrize("page", ["puzzle", "help"])
-async def test_giving_up_the_wait_is_seen_on_any_page_until_the_player_is_back(waiting, page):
+async def test_giving_up_the_wait_is_seen_on_any_page(waiting, page):
     given_up = Notice(Text("After 15 minutes, we no longer wait. " * 4), warning=True, until_linked=True)
     async with waiting as screen:
         if page == "puzzle":
@@ -266,6 +266,16 @@ async def test_giving_up_the_wait_is_seen_on_any_page_until_the_player_is_back(w
         assert len(screen.stack.pages) == 2 and "After 15 minutes" in screen.prose
         await screen.press("?")
         assert "After 15 minutes" not in screen.prose
+
+
+async def test_a_warning_over_a_puzzle_outlasts_a_key_on_its_way_and_yields_to_the_next(waiting):
+    async with waiting as screen:
+        await open_puzzles(screen)
+        screen.player.notify(Notice(Text("Still waiting."), warning=True))
+        await screen.press("right")
+        assert "Still waiting." in screen.lines[0]
+        await screen.press("right")
+        assert "Puzzle 1" in screen.lines[0]
 
 
 async def test_ctrl_c_in_a_puzzle_ends_the_wait_too(waiting):

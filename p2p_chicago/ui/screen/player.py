@@ -42,6 +42,9 @@ from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result
 
+#: Seconds in which a player who is pressing keys notices a banner, and stops.
+_NOTICING_SECONDS = 1.5
+
 
 class _SessionQuestion(YesOrNo):
     """A question that Esc does not answer, because the friend would take it as a refusal."""
@@ -64,8 +67,9 @@ class ScreenClient:
         self._waiting_page = WaitingPage(self._context, can_adjust=game.options.can_change_table)
         self._game_page = GamePage(self._context)
         self._page: Page = self._waiting_page
-        #: The last warning that came while another page was in front, until the player is back.
+        #: The last warning that came while another page was in front, and when it came.
         self._missed = ""
+        self._missed_at = 0.0
         #: The state of the link at the last event.
         self._link = self._session_view.link
         self.only_move_seconds = self._game_page.only_move_seconds
@@ -137,7 +141,9 @@ class ScreenClient:
         return ""
 
     def _forget_missed(self) -> None:
-        self._missed = ""
+        """The warning covers part of the page, so a key takes it away. It is still shown at the table."""
+        if self._stack.now() - self._missed_at > _NOTICING_SECONDS:
+            self._missed = ""
 
     def show(self, event: Event, told: list[Sentence]) -> None:
         context = self._context
@@ -177,6 +183,7 @@ class ScreenClient:
                 self._stack.cue = ""
             case Notice(warning=True) if self._stack.top is not self._page:
                 self._missed = told[0].text
+                self._missed_at = self._stack.now()
             case RematchOffered(mine=False):
                 context.alert(_("Rematch?"))
         self._stack.refresh()

@@ -23,8 +23,8 @@ class CallBack(Struct, frozen=True):
     page: Callable[[], Page]
     #: The banner's text, which is empty while there is nothing to tell.
     banner: Callable[[], str]
-    #: Called when the page is on top again.
-    answered: Callable[[], None]
+    #: Called at each key, which shows that the player is looking.
+    noticed: Callable[[], None]
 
 
 class PageStack:
@@ -69,8 +69,6 @@ class PageStack:
             while page in self.pages:
                 self.pages.pop().vanish()
             self.warning = ""
-            if self.call_back and self.call_back.page() is self.top:
-                self.call_back.answered()
             self.top.appear()
             self.refresh()
 
@@ -148,6 +146,8 @@ class PageStack:
                 self.close(self.pages[self.pages.index(self.call_back.page()) + 1])
             else:
                 self.top.press(key)
+            if self.call_back:
+                self.call_back.noticed()
             self.refresh()
 
     def paste(self, text: str) -> None:
