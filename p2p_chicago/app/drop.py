@@ -22,7 +22,7 @@ def holds_our_resignation(home: Home, game: PastGame) -> bool:
     return resigned and game.summary.opponent_key in home.known_players()
 
 
-def needs_the_opponent(game: PastGame) -> bool:
+def needs_agreement(game: PastGame) -> bool:
     """Practice, a game against the computer, an offer and a file that cannot be read are simply put away."""
     info = game.journal.readable_meta().resume_info
     against_computer = info is not None and info.command == "play"

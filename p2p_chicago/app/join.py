@@ -20,6 +20,7 @@ from p2p_chicago.storage.history import find_game
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
+#: Multicast DNS asks again after one second, so this hears a table even if the first question is lost.
 LOOKING_SECONDS = 2.5
 
 

@@ -68,7 +68,9 @@ async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResul
     match = _open_waiting_game(request, home)
     try:
         setup = SessionSetup(request.player, home, player, last_rules(friend.games), match, friend)
-        return await wait_for(setup, friend.name, request.routes, stored_ways(home, friend.key, friend.games))
+        return await wait_for(
+            setup, friend.name_at_the_table, request.routes, stored_ways(home, friend.key, friend.games)
+        )
     finally:
         if match:
             match.close()

@@ -4,12 +4,13 @@ from p2p_chicago.app.connect import connect_again, stored_ways
 from p2p_chicago.app.play import play_computer
 from p2p_chicago.app.requests import ResumeRequest, Routes
 from p2p_chicago.app.setup import SessionSetup
+from p2p_chicago.bots.levels import LEVELS
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.session.events import Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.history import PastGame, named_game, past_games
+from p2p_chicago.storage.history import PastGame, find_game, named_game, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal, SeatTaken
 from p2p_chicago.text import Text
@@ -19,9 +20,9 @@ async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionR
     match = _open_first_free(_journals(request, home), home.identity())
     try:
         setup = SessionSetup(request.player, home, player, match=match)
+        if level := _level_of(match.journal, home):
+            return await play_computer(setup, level)
         info = match.journal.meta().resume_info
-        if info and info.command == "play":
-            return await play_computer(setup, str(info.options.get("level")))
         stored = stored_ways(home, match.opponent.key, [])
         return await wait_for(setup, match.opponent.name, request.routes, [*stored, *filter(None, [info])])
     finally:
@@ -42,8 +43,21 @@ async def wait_for(setup: SessionSetup, name: str, flags: Routes, stored: list[R
 
 
 def resumed_level(request: ResumeRequest, home: Home) -> str | None:
-    info = _journals(request, home)[0].meta().resume_info
-    return str(info.options.get("level")) if info and info.command == "play" else None
+    return _level_of(_journals(request, home)[0], home)
+
+
+def _level_of(journal: Journal, home: Home) -> str | None:
+    """None against a person. If the side file is lost, the computer's own copy shows who it was."""
+    if info := journal.meta().resume_info:
+        return str(info.options.get("level")) if info.command == "play" else None
+    for folder in home.folder.glob("computer/*"):
+        if find_game(Home(folder), journal.game):
+            if folder.name not in LEVELS:
+                raise BadInput(
+                    Text("The command of this game's bot is lost. Drop the game (chicago games --drop).")
+                )
+            return folder.name
+    return None
 
 
 def _journals(request: ResumeRequest, home: Home) -> list[Journal]:

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from p2p_chicago.app.drop import drop_game, game_to_drop, holds_our_resignation, needs_the_opponent
+from p2p_chicago.app.drop import drop_game, game_to_drop, holds_our_resignation, needs_agreement
 from p2p_chicago.cli import exits
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
@@ -44,7 +44,7 @@ def _drop(home: Home, args: Namespace) -> int:
     asked = _(
         "{name} is asked to call it off when you next meet. On a no, you carry on or resign.", name=name
     )
-    is_an_offer = needs_the_opponent(game)
+    is_an_offer = needs_agreement(game)
     if not (
         args.yes or confirm([games.describe(game), asked if is_an_offer else warning], _("Drop this game?"))
     ):

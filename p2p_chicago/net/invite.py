@@ -98,9 +98,11 @@ def _from_base32(letters: str) -> bytes:
 def _pack_route(route: Route, last_port: int) -> bytes:
     address = route.address
     if ip := address.ip:
-        kind, host = _IPV4 if ip.version == 4 else _IPV6, ip.packed
+        kind = _IPV4 if ip.version == 4 else _IPV6
+        host = ip.packed
     else:
-        kind, host = _NAME, bytes([len(address.host)]) + address.host.encode("ascii")
+        kind = _NAME
+        host = bytes([len(address.host)]) + address.host.encode("ascii")
     port = b"" if address.port == last_port else address.port.to_bytes(2)
     web = b""
     if server := route.websocket:

@@ -7,6 +7,7 @@ import trio
 from p2p_chicago.text import Text
 
 FREE_NOTICES = 3
+#: Doubling from here, a caller who never stops gets about ten lines in an hour.
 FIRST_SILENCE_SECONDS = 30
 
 

@@ -77,8 +77,10 @@ class Probe:
 
     async def try_relay(self, route: Route, port: Address | WebServer) -> None:
         address = port if isinstance(port, Address) else port.address
-        relay, streams = Relay(route, self._proxy), []
-        relay.ports, self._kind = [port], "relay"
+        relay = Relay(route, self._proxy)
+        streams = []
+        relay.ports = [port]
+        self._kind = "relay"
         try:
             with suppress(_Failed):
                 await self._look_up(address)
@@ -143,7 +145,8 @@ class Probe:
             finding.own_fault = _shareable(error.in_full) if isinstance(error, OwnNetwork) else None
             # What was seen, and not whose fault it is: one server alone cannot tell.
             if isinstance(error, Intercepted | Untrusted):
-                finding.step, finding.failure = "certificate", Text("This computer does not trust it.")
+                finding.step = "certificate"
+                finding.failure = Text("This computer does not trust it.")
             elif step == "name":
                 finding.failure = Text("It was not found.")
             raise _Failed from None

@@ -44,7 +44,7 @@ from p2p_chicago.net.routes.relay import (
 )
 from p2p_chicago.net.routes.tcp_dial import dial
 from p2p_chicago.net.routes.unreachable import Unreachable, timed_out
-from p2p_chicago.net.tasks import Attempt, closed_on_error, first_success
+from p2p_chicago.net.tasks import Contender, closed_on_error, first_success
 
 #: The head start of each direct route over the next, which is time enough for a call within one home.
 STAGGER_SECONDS = 0.05
@@ -146,8 +146,8 @@ class Race:
             raise result
         return result
 
-    def _attempts(self, attempt: Callable[[Route], Awaitable[T]]) -> list[Attempt[T]]:
-        attempts: list[Attempt[T]] = [
+    def _attempts(self, attempt: Callable[[Route], Awaitable[T]]) -> list[Contender[T]]:
+        attempts: list[Contender[T]] = [
             (STAGGER_SECONDS, partial(attempt, route)) for route in self._routes if not route.relayed
         ]
         for index, route in enumerate(self._relays):
@@ -195,7 +195,7 @@ class Race:
             if pairings == 1:
                 raise
             return await again()
-        attempts: list[Attempt[Reached]] = [(0.0, challenge), (STALE_SECONDS, again)]
+        attempts: list[Contender[Reached]] = [(0.0, challenge), (STALE_SECONDS, again)]
         return await first_success(attempts[:pairings], _discard)
 
     async def _pair(self, relay: Relay, seconds: float) -> trio.abc.Stream:

@@ -13,7 +13,7 @@ from p2p_chicago.log import log
 
 T = TypeVar("T")
 #: How long to leave the attempt before this one on its own, and what to try.
-Attempt = tuple[float, Callable[[], Awaitable[T]]]
+Contender = tuple[float, Callable[[], Awaitable[T]]]
 
 
 @asynccontextmanager
@@ -50,7 +50,7 @@ async def closed_on_error(resource: trio.abc.AsyncResource) -> AsyncIterator[Non
 
 
 async def first_success(
-    attempts: Sequence[Attempt[T]],
+    attempts: Sequence[Contender[T]],
     discard: Callable[[T], Awaitable[None]] | None = None,
     explain: Callable[[list[Foreseen]], Foreseen] = lambda failures: failures[0],
 ) -> T:

@@ -29,7 +29,10 @@ class BotPlayer:
         confirm: Callable[[Question], Awaitable[bool]],
         delay: float = 0,
     ) -> None:
-        self._think, self._report, self._confirm, self._delay = think, report, confirm, delay
+        self._think = think
+        self._report = report
+        self._confirm = confirm
+        self._delay = delay
         self._leaving = False
         self._send_intent, self._intents = trio.open_memory_channel[Intent](math.inf)
 
@@ -76,5 +79,7 @@ class AutoConfirm:
     """A player who says yes to every question."""
 
     def __init__(self, player: Player) -> None:
-        self.notify, self.choose, self.next_intent = player.notify, player.choose, player.next_intent
+        self.notify = player.notify
+        self.choose = player.choose
+        self.next_intent = player.next_intent
         self.confirm = agree

@@ -109,6 +109,13 @@ class Conversation:
         elif not (self._lets_old_games_close and self.games.closing):
             self._proposals.advance()
 
+    def follow_decision(self, *, play_again: bool) -> None:
+        """After a game was called off, perhaps on an earlier link."""
+        if play_again:
+            self.advance()
+        else:
+            self._proposals.decline()
+
     def _game_to_play(self) -> Match | None:
         """A result stays on the board until the player asks for more, unless the link has only just begun."""
         session = self._session
@@ -212,8 +219,8 @@ class Conversation:
                 return
             if yes:
                 session.wish = Wish(called_off.table.offer.ruleset)
-            if conversation := session.conversation:
-                (conversation.advance if yes else conversation._proposals.decline)()
+            if session.conversation:
+                session.conversation.follow_decision(play_again=yes)
             if not yes:
                 session.leave()
 

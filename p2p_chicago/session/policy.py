@@ -22,9 +22,11 @@ class Policy(Struct, frozen=True, kw_only=True):
     most_protocol_errors: float = math.inf
 
 
+#: Closing takes two round trips, so a person sees the result within three seconds whatever happens.
 PERSON = Policy(attended=True)
 #: It types a person's commands through a pipe, so it must be asked nothing that it does not expect.
 SCRIPT = Policy(attended=False)
+#: It leaves at the result, so it first waits long enough for a dead link to be noticed and replaced.
 BOT = Policy(attended=False, plays_alone=False, patience=45, most_protocol_errors=3)
 
 

@@ -28,6 +28,11 @@ class Friend(Struct, frozen=True):
         """The latest game that is still to be won."""
         return next((game for game in self.games if game.unfinished and not game.summary.outcome), None)
 
+    @property
+    def name_at_the_table(self) -> str:
+        """A game keeps the names that it was signed with."""
+        return self.waiting.summary.opponent if self.waiting else self.name
+
 
 def known_friends(home: Home) -> list[Friend]:
     """Everybody whose key is known, the last played first."""

@@ -121,10 +121,13 @@ async def test_a_forwarder_that_goes_silent(chicago):
         await trio.to_thread.run_sync(play, forwarded)
 
 
-def test_play_is_resumable_and_opens_no_port(chicago):
+@pytest.mark.parametrize("side_file", ["kept", "lost"])
+def test_play_is_resumable_and_opens_no_port(chicago, tmp_path, side_file):
     lea = chicago("Léa", "play", "random", *UNHURRIED)
     lea.moves(5)
     lea.kill()
+    if side_file == "lost":
+        next((tmp_path / "Léa" / "games").glob("*.json")).unlink()
     again = chicago("Léa", "resume")
     assert again.wait_for("started")["resumed"]
     assert_finish_together(again)

@@ -89,10 +89,14 @@ def test_a_finished_game_is_listed_and_verified_as_it_was(start, tmp_path):
     assert known_to(old, new) == old
 
 
+@pytest.mark.parametrize("by", ["address", "invite"])
 @pytest.mark.parametrize("hosts, joins", [("old", "new"), ("new", "old")])
-def test_a_peer_on_the_release_is_told_who_must_upgrade(start, hosts, joins):
+def test_a_peer_on_the_release_is_told_who_must_upgrade(start, hosts, joins, by):
     host = start(hosts, "Léa", *HOST)
-    guest = start(joins, "Tom", "join", f"127.0.0.1:{host.wait_for('listening')['port']}")
+    listening = host.wait_for("listening")
+    guest = start(
+        joins, "Tom", "join", listening["invite"] if by == "invite" else f"127.0.0.1:{listening['port']}"
+    )
     told = guest.failure()
     assert "protocol 2" in told
     assert ("You must upgrade" in told) == (joins == "old")
@@ -152,3 +156,36 @@ def test_a_game_is_resumed_after_the_other_hosted_a_later_one(start, tmp_path, r
 
     players = start("new", "Léa", "resume"), start("new", "Tom", *tom.split())
     assert assert_both_versions_verify(*players, tmp_path)["game"] == game
+
+
+def test_an_open_game_that_began_at_a_relay_is_met_again_by_name(start, tmp_path):
+    with transit_relay() as relay:
+        host = start("old", "Léa", "host", "--no-direct", "--relay", relay.address, *UNHURRIED)
+        guest = start("old", "Tom", "join", host.wait_for("listening")["invite"], *UNHURRIED)
+        game = guest.wait_for("started")["game"]
+        guest.moves(5)
+        host.kill()
+        guest.kill()
+        players = start("new", "Léa", "meet", "Tom"), start("new", "Tom", "meet", "Léa")
+        assert assert_both_versions_verify(*players, tmp_path)["game"] == game
+
+
+def test_friends_whose_games_are_all_finished_meet_by_name_at_a_relay_that_both_name(start, tmp_path):
+    host = start("old", "Léa", *HOST)
+    assert_both_versions_verify(
+        host, start("old", "Tom", "join", host.wait_for("listening")["invite"]), tmp_path
+    )
+    with transit_relay() as relay:
+        there = ("--no-direct", "--relay", relay.address)
+        players = start("new", "Léa", "meet", "Tom", *there), start("new", "Tom", "meet", "Léa", *there)
+        assert_both_versions_verify(*players, tmp_path)
+
+
+def test_a_game_that_one_side_dropped_is_called_off_at_the_next_meeting(start, tmp_path, release):
+    if release == "1.0.0":
+        pytest.skip("it drops no game")
+    game = interrupted(start)
+    assert ask("old", tmp_path / "Léa", "games", "--drop", game, "--yes")["dropped"]
+    players = start("new", "Léa", "meet", "Tom"), start("new", "Tom", "meet", "Léa")
+    assert assert_both_versions_verify(*players, tmp_path)["game"] != game
+    assert ask("new", tmp_path / "Tom", "friends")["waiting"] is None

@@ -17,8 +17,11 @@ from p2p_chicago.text import Text, excerpt
 
 #: A host that is killed leaves its port open no longer than this, where the router allows.
 LEASE_SECONDS = 600
+#: miniupnpc's own program gives a router this long to answer.
 SEARCH_MILLISECONDS = 2000
+#: The search and a few requests to a slow router, while the host waits for their invite.
 PATIENCE_SECONDS = 15
+#: A player who leaves waits no longer than this. The lease then ends the mapping.
 REMOVAL_SECONDS = 3
 PORTS_TO_TRY = 8
 #: miniupnpc's words for errors 725 and 402, by which a router refuses any lease that runs out.
@@ -106,7 +109,8 @@ class Mapping:
         return self._lease(last)
 
     def _lease(self, outside: int) -> int:
-        router, seconds = self._router, self.lease_seconds
+        router = self._router
+        seconds = self.lease_seconds
         try:
             with self._calling:
                 if not self._removed:

@@ -45,7 +45,8 @@ class WebServer(Struct, frozen=True):
 def parse_url(typed: str, default_path: str = "") -> WebServer | None:
     with suppress(ValueError, BadInput):
         parts = urlsplit(typed.strip())
-        path, secure = parts.path.rstrip("/") or default_path, parts.scheme == "wss"
+        path = parts.path.rstrip("/") or default_path
+        secure = parts.scheme == "wss"
         if parts.scheme in ("ws", "wss") and path.isascii() and path.isprintable() and " " not in path:
             return WebServer(secure, parse_address(parts.netloc, 443 if secure else 80), path)
     return None
@@ -63,7 +64,8 @@ class WebSocket(trio.abc.HalfCloseableStream):
     """Each `send_all` is one binary message, and each `receive_some` with no limit is one message."""
 
     def __init__(self, stream: trio.abc.Stream, protocol: "ClientProtocol") -> None:
-        self._stream, self._protocol = stream, protocol
+        self._stream = stream
+        self._protocol = protocol
         self._messages: deque[bytes] = deque()
         self._unfinished = b""
         self._ended = False

@@ -130,7 +130,7 @@ def test_the_wifi_changes_under_a_code(chicago, net, row):
 @pytest.mark.parametrize("mishap", ["host moves", "guest moves", "host sleeps", "guest sleeps", "both sleep"])
 def test_in_mid_game(chicago, net, row, mishap, link):
     who, what = mishap.split()
-    line = row(f"in a {link} game, {WHO[who]} {'moves to a hotspot' if what == 'moves' else what}")
+    line = row(f"in a {link} game, {WHO[who]} {'moves to a hotspot' if what == 'moves' else what}", 4)
     if link == "relayed":
         net.lea.router.add("ports", "oifname wan meta nfproto ipv4 masquerade fully-random")
     host = chicago.host(net.lea)
