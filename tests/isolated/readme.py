@@ -12,12 +12,13 @@ from p2p_chicago.storage.home import Home
 from tests.ui.terminal import Terminal
 
 ROOT = Path(__file__).parents[2]
+README = (ROOT / "README.md").read_text(encoding="utf-8")
 _SIOCSIFADDR = 0x8916
 
 
 def session():
     """Each command's arguments, and the lines shown under it."""
-    block = re.search(r"```console\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    block = re.search(r"```console\n(.*?)```", README, re.DOTALL)[1]
     for part in re.split(r"(?m)^\$ chicago ", block)[1:]:
         command, *lines = part.strip().splitlines()
         yield shlex.split(command, comments=True), lines
@@ -58,7 +59,8 @@ def test_the_output_shown_is_what_the_program_prints(tmp_path, monkeypatch):
             return stack.enter_context(Terminal(*arguments, home=tmp_path / name, size=(80, 200)))
 
         lea = run("Léa", host)
-        lea.type(lea.expect(r"(\d)\. On this network")[1] + "\r")
+        answer = re.search('Léa answers "(.*?)"', README)[1]
+        lea.type(lea.expect(rf"(\d)\. {answer}")[1] + "\r")
         assert_prints(lea, host_shown)
         tom = run("Tom", join)
         for player in lea, tom:
