@@ -10,22 +10,22 @@ _PATIENCE = 2
 _in_use = Lock()
 
 
-def copy(text: str) -> bool:
-    """Return whether the clipboard took `text`. A Linux with no desktop has none."""
+def copy(text: str) -> None:
+    """It does nothing where there is no clipboard, as on a Linux with no desktop."""
     import pyperclip
 
-    return bool(_attempt(lambda: pyperclip.copy(text)))
+    _attempt(lambda: pyperclip.copy(text))
 
 
 def paste() -> str:
     """The clipboard's text, or nothing."""
     import pyperclip
 
-    return "".join(filter(None, _attempt(pyperclip.paste)))
+    return _attempt(pyperclip.paste) or ""
 
 
-def _attempt(call: Callable[[], str | None]) -> list[str | None]:
-    """The answer in a list, which is empty if there was none in time.
+def _attempt(call: Callable[[], str | None]) -> str | None:
+    """The answer, or None if there was none in time.
 
     The program that owns the clipboard may hang. It is waited for once, and then not until it has answered.
     """
@@ -40,4 +40,4 @@ def _attempt(call: Callable[[], str | None]) -> list[str | None]:
         thread = Thread(target=ask, daemon=True)
         thread.start()
         thread.join(_PATIENCE)
-    return answers
+    return answers[0] if answers else None

@@ -33,8 +33,8 @@ _STANDALONE = (
     Keys.WindowsMouseEvent,
 )
 _ENTER = (Keys.ControlM, Keys.ControlJ)
-#: prompt_toolkit has no name for this sequence.
-_SHIFT_INSERT = "\x1b[2;2~"
+#: prompt_toolkit does not know these sequences.
+_UNNAMED = {"\x1b[2;2~": Keys.ShiftInsert, "\x1b[2;5~": Keys.ControlInsert}
 _FIRST_HALF = re.compile("[\ud800-\udbff]")
 _MOUSE_REPORT = re.compile(r"\x1b\[(?:<?\d{1,5};\d{1,5};\d{1,5}[mM]|M(.)..)")
 
@@ -68,7 +68,10 @@ class WholeKeys(Input):
         elif self._half and len(whole := _paired(self._half + key.key)) == 1:
             key = KeyPress(whole)
         self._half = ""
-        if key.key in (Keys.ControlV, Keys.ShiftInsert) or self._pending + key.key == _SHIFT_INSERT:
+        if named := _UNNAMED.get(self._pending + key.key):
+            self._pending = ""
+            key = KeyPress(named, "")
+        if key.key in (Keys.ControlV, Keys.ShiftInsert):
             self._pending = ""
             if text := clipboard.paste():
                 yield KeyPress(Keys.BracketedPaste, text)

@@ -70,6 +70,26 @@ def test_dragging_over_the_line_copies_it_and_the_ctrl_c_that_follows_keeps_the_
         assert terminal.wait() == 3 and terminal.restored()
 
 
+@pytest.mark.parametrize("way", ["\x1b[2;5~", RIGHT_CLICK], ids=["Ctrl+Insert", "click"])
+def test_the_selected_line_is_copied_and_not_pasted_back(console, clipboard, way):
+    with console(*HOST) as terminal:
+        terminal.click(*terminal.find("chicago join"))
+        line = copied(terminal, clipboard)
+        clipboard.write_text("something else")
+        terminal.type(way)
+        terminal.until(lambda: clipboard.read_text() == line, "the line in the clipboard")
+        assert "Waiting for your friend" in terminal.text
+
+
+def test_a_console_without_escape_sequences_still_has_the_mouse(console):
+    with console(LEGACY_MOUSE="yes") as terminal:
+        terminal.expect("What is your name")
+        terminal.type("Zoé\r")
+        terminal.click(*terminal.find("Go to the menu"))
+        terminal.click(*terminal.find("Play a friend"))
+        terminal.expect("I have a code")
+
+
 @pytest.mark.parametrize("way", ["\x16", "\x1b[2;2~", RIGHT_CLICK], ids=["Ctrl+V", "Shift+Insert", "click"])
 def test_a_code_can_be_pasted(console, clipboard, way):
     clipboard.write_text("74-kiwi-piano-zoo\r\n")

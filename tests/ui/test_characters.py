@@ -12,6 +12,7 @@ SIGNS = (
     "─│┌┐└┘├┤┬┴┼═║╒╓╔╕╖╗╘╙╚╛╜╝╞╟╠╡╢╣╤╥╦╧╨╩╪╫╬▀▄█▌▐░▒▓■□▪▫▬▲►▼◄◊○●◘◙◦☺☻☼♀♂♠♣♥♦♪♫"
 )
 #: The list's Latin letters and its signs. It also has modern Greek and Cyrillic.
+#: It leaves a few signs optional, such as ► ◄ ▀ ▐ ░. Those are all in code page 437, which Consolas covers.
 WGL4 = {*map(chr, range(0x180)), *SIGNS}
 #: These are looked for in what a player gives, and never shown.
 ONLY_READ = {

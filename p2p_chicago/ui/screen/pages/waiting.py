@@ -197,9 +197,8 @@ class WaitingPage(Page):
             canvas.put(0, y, row, style)
             y += 1
         if self._copied == line:
-            body.put(
-                0, y, _("Copied. If it does not paste, hold Shift and select it with the mouse."), "good"
-            )
+            hint = _("Copied. If it does not paste, hold Shift (Fn on a Mac) and select it.")
+            body.put(0, y, hint, "good")
         return y + 1
 
 

@@ -21,7 +21,6 @@ from typing import Any, TypeVar, cast
 import trio
 from prompt_toolkit.application import Application, get_app_session
 from prompt_toolkit.data_structures import Point
-from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
@@ -103,20 +102,26 @@ class _StackWindow(Window):
         mouse_handlers.set_mouse_handler_for_range(0, width, 0, height, self._on_mouse)
 
     def _on_mouse(self, event: MouseEvent) -> object:
-        match event.event_type:
-            case MouseEventType.MOUSE_MOVE:
-                self._stack.hover(*event.position)
-            case MouseEventType.MOUSE_DOWN if event.button == MouseButton.LEFT:
-                self._stack.click(*event.position)
-            case MouseEventType.MOUSE_DOWN if event.button == MouseButton.RIGHT:
-                # Windows' consoles paste on a right click, unless the program has taken the mouse.
-                if text := clipboard.paste():
-                    self._stack.paste(text)
-            case MouseEventType.SCROLL_UP:
-                self._stack.press("wheel-up")
-            case MouseEventType.SCROLL_DOWN:
-                self._stack.press("wheel-down")
+        _use_mouse(self._stack, event.event_type, event.button, event.position)
         return NotImplemented  # The stack asks for a repaint when it needs one.
+
+
+def _use_mouse(stack: PageStack, kind: MouseEventType, button: MouseButton, position: Point) -> None:
+    match kind:
+        case MouseEventType.MOUSE_MOVE:
+            stack.hover(*position)
+        case MouseEventType.MOUSE_DOWN if button == MouseButton.LEFT:
+            stack.click(*position)
+        case MouseEventType.MOUSE_DOWN if button == MouseButton.RIGHT:
+            # Windows' consoles do this themselves, unless the program has taken the mouse.
+            if stack.buffer().has_selection:
+                stack.press("c-c")
+            elif text := clipboard.paste():
+                stack.paste(text)
+        case MouseEventType.SCROLL_UP:
+            stack.press("wheel-up")
+        case MouseEventType.SCROLL_DOWN:
+            stack.press("wheel-down")
 
 
 def _key_name(event: KeyPressEvent) -> str:
@@ -142,6 +147,12 @@ def _key_bindings(stack: PageStack) -> KeyBindings:
         else:
             stack.interrupt()
 
+    @bindings.add(Keys.WindowsMouseEvent)
+    def legacy_mouse(event: KeyPressEvent) -> None:
+        """From a console without escape sequences. prompt_toolkit drops it unless the output is its own."""
+        button, kind, x, y = event.data.split(";")
+        _use_mouse(stack, MouseEventType(kind), MouseButton(button), Point(int(x), int(y)))
+
     return bindings
 
 
@@ -153,7 +164,7 @@ def application(stack: PageStack, colours: Colours, output: Output | None = None
         input=WholeKeys(get_app_session().input),
         output=output,
         full_screen=True,
-        mouse_support=Condition(lambda: stack.top.mouse),
+        mouse_support=True,
         color_depth=_DEPTHS[colours],
         include_default_pygments_style=False,
         max_render_postpone_time=None,
@@ -189,7 +200,8 @@ class Terminal:
         if stack.clipboard:
             clipboard.copy(stack.clipboard)
             # Over SSH, only the terminal can reach the player's clipboard.
-            output.escape(f"\x1b]52;c;{b64encode(stack.clipboard.encode()).decode()}\x07")
+            copied = stack.clipboard.encode(errors="surrogateescape")  # A path may hold any bytes.
+            output.escape(f"\x1b]52;c;{b64encode(copied).decode()}\x07")
             stack.clipboard = ""
         title = f"* {stack.cue} - Chicago" if stack.cue else "Chicago"
         if title != self._title:
