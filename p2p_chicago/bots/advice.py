@@ -10,7 +10,7 @@ from p2p_chicago.bots.analysis import Analysis, Finding, Swing, sum_up
 from p2p_chicago.bots.worker import cores, kept_worker, open_workers, share_out
 from p2p_chicago.rules import Recap, View
 
-__all__ = ["Hint", "analyse", "analysis_workers", "hint"]
+__all__ = ["Hint", "analyse", "analysis_workers", "hint", "remembered"]
 
 _MOST_WORKERS = 4
 
@@ -30,11 +30,14 @@ async def analyse(
 
     The latest analysis is remembered, and is given again at once, with no progress.
     """
+    analysis = remembered(recap) or await _work_out(recap, progress)
+    _latest.set((recap, analysis))
+    return analysis
+
+
+def remembered(recap: Recap) -> Analysis | None:
     latest = _latest.get()
-    if latest is None or latest[0] != recap:
-        latest = recap, await _work_out(recap, progress)
-        _latest.set(latest)
-    return latest[1]
+    return latest[1] if latest and latest[0] == recap else None
 
 
 def analysis_workers() -> int:

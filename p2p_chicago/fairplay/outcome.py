@@ -65,7 +65,9 @@ def with_result(recap: Recap, referee: Referee) -> Recap:
         return recap
     if outcome.by == "resignation":
         return replace(recap, resigned=resigned_son(referee), both_resigned=outcome.winner is None)
-    return replace(recap, resigned=resigned_son(referee), awarded=outcome.winner)
+    return replace(
+        recap, resigned=resigned_son(referee), awarded=outcome.winner, drawn=outcome.winner is None
+    )
 
 
 def resigned_son(referee: Referee) -> Son | None:

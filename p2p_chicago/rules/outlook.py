@@ -1,7 +1,7 @@
-"""What anybody could count on the table: who leads where, who is ahead, and where the next two tiles go.
+"""What anybody could count on the table: who leads where, who is ahead, and where the next tiles go.
 
 "Ahead" counts a player's money and the rackets of the open streets that they lead, as if every street paid
-now. Nothing here uses a hidden card or tile, or looks further than the two tiles that are due.
+now. Nothing here uses a hidden card or tile, or looks further than the tiles that are due.
 """
 
 from collections import Counter
@@ -18,8 +18,8 @@ class Due(Struct, frozen=True):
 
     son: Son
     corners: tuple[Corner, ...]
-    #: Whether these are the corners of the tile before it, which will have taken one of them.
-    leftover: bool = False
+    #: How many of these corners the tiles before it will have taken.
+    taken: int = 0
 
 
 class Shift(Struct, frozen=True):
@@ -73,17 +73,19 @@ def shifts(before: Position, after: Position) -> list[Shift]:
 
 
 def due_tiles(position: Position, corner: Corner | None = None) -> list[Due]:
-    """The next tile and the one after it, unless a card changes that. `corner` is the first one's choice."""
+    """The tiles to come, up to the other player's, barring a card. `corner` is the first one's choice."""
     if position.phase in ("start", "over") or not position.numbers:
         return []
-    first = Due(position.mover, (corner,) if corner else _lowest(position.numbers))
-    son = _next_to_place(position)
-    if son is None or len(position.numbers) == 1:
-        return [first]
-    if len(first.corners) > 1:
-        return [first, Due(son, first.corners, leftover=True)]
-    rest = {at: number for at, number in position.numbers.items() if at not in first.corners}
-    return [first, Due(son, _lowest(rest))]
+    free = position.numbers
+    tiles = [Due(position.mover, (corner,) if corner else _lowest(free))]
+    for son in _next_to_place(position)[: len(free) - 1]:
+        last = tiles[-1]
+        if last.taken + 1 < len(last.corners):
+            tiles.append(Due(son, last.corners, last.taken + 1))
+        else:
+            free = {at: number for at, number in free.items() if at not in last.corners}
+            tiles.append(Due(son, _lowest(free)))
+    return tiles
 
 
 def _lowest(numbers: dict[Corner, int]) -> tuple[Corner, ...]:
@@ -91,10 +93,12 @@ def _lowest(numbers: dict[Corner, int]) -> tuple[Corner, ...]:
     return tuple(corner for corner in CORNERS if numbers.get(corner) == lowest)
 
 
-def _next_to_place(position: Position) -> Son | None:
+def _next_to_place(position: Position) -> list[Son]:
+    """After the mover's tile: their second, in an extra turn or when the other has none, then the other's."""
     mover = position.mover
-    order = (mover, RIVAL[mover]) if position.overtime else (RIVAL[mover], mover)
-    return next((son for son in order if position.sides[son].tiles_left > (son == mover)), None)
+    other = [RIVAL[mover]] if position.sides[RIVAL[mover]].tiles_left else []
+    again = position.sides[mover].tiles_left > 1 and (position.overtime or not other)
+    return [mover, *other] if again else other
 
 
 def score_now(position: Position, son: Son) -> Score:

@@ -23,6 +23,8 @@ class Recap(Struct, frozen=True):
     awarded: Son | None = None
     #: Two resignations are a draw, and `resigned` is then None.
     both_resigned: bool = False
+    #: Whether a last tile that was never placed could only make a draw.
+    drawn: bool = False
 
     def position(self, step: int) -> Position:
         return self.history[step].before if step < len(self.history) else self.last

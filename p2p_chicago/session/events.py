@@ -105,6 +105,8 @@ class Began(Struct, frozen=True):
     names: dict[Son, str]
     resumed: bool
     score: Score
+    #: Whether a hint was taken before the game was put aside.
+    hinted: bool = False
 
 
 class Updated(Struct, frozen=True):

@@ -165,8 +165,10 @@ class PlayerDriver:
             self._player.notify(Notice(trouble, warning=True))
         if entries != self._shown and _dealt(match):
             if not self._shown:
+                you = table.sons[match.seat]
+                hinted = match.journal.readable_meta().hinted
                 self._player.notify(
-                    Began(match.game, table.sons[match.seat], self._names(), match.resumed, self._score())
+                    Began(match.game, you, self._names(), match.resumed, self._score(), hinted)
                 )
             self._shown = entries
             self._player.notify(Updated(match.signer.view()))

@@ -40,12 +40,12 @@ def test_the_tiles_are_due_where_the_rules_then_allow_them(seed):
     for position, moves in positions(seed):
         if position.phase != "place":
             continue
-        first, *second = due_tiles(position)
+        first, *second = due_tiles(position)[:2]
         assert (first.son, {*first.corners}) == (position.mover, {move.corner for move in moves})
         for move in moves:
             after = play(position, move)[0]
             then = [(after.mover, {*after.lowest_corners()})] if after.numbers else []
-            assert [(due.son, {*due.corners}) for due in due_tiles(position, move.corner)[1:]] == then
+            assert [(due.son, {*due.corners}) for due in due_tiles(position, move.corner)[1:2]] == then
             assert [(due.son, {*due.corners} - {move.corner}) for due in second] == then
 
 
@@ -70,7 +70,22 @@ def test_a_tile_settles_just_the_streets_that_were_about_to_pay(seed):
 
 def test_overtime_makes_both_tiles_the_movers():
     position = effect(lesson("overtime"), parse_move("overtime"))
-    assert due_tiles(position) == [Due("tony", ("a5",)), Due("tony", ("e2",))]
+    assert due_tiles(position)[:2] == [Due("tony", ("a5",)), Due("tony", ("e2",))]
+
+
+def test_after_an_extra_turn_the_other_tile_is_due_where_the_rules_then_allow_it():
+    checked = 0
+    for position, moves in (each for seed in range(20) for each in positions(seed)):
+        if position.phase != "place" or not position.overtime:
+            continue
+        tiles = due_tiles(position, moves[0].corner)
+        after = play(position, moves[0])[0]
+        if len(tiles) == 3:
+            corner = tiles[1].corners[0]
+            then = _place(after, after.sides[after.mover].face_up[0], corner)
+            assert (tiles[2].son, {*tiles[2].corners} - {corner}) == (then.mover, {*then.lowest_corners()})
+            checked += 1
+    assert checked
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -8,7 +8,7 @@ from p2p_chicago.app.computer_main import ResigningBot
 from p2p_chicago.bots.advice import Hint
 from p2p_chicago.rules import Allow
 from p2p_chicago.session.bot_player import agree
-from p2p_chicago.session.events import Ended, Resign, TookHint, Updated
+from p2p_chicago.session.events import Began, Ended, Resign, TookHint, Updated
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
@@ -130,7 +130,7 @@ async def test_the_computer_resigns_exactly_when_it_can_no_longer_be_level(autoj
 @pytest.mark.parametrize("ascii", [True, False])
 async def test_a_win_has_a_banner_and_a_plain_score(home, language, ascii):
     shown = {
-        "en": "Your first win! You lead Tom by 1 game to 0.",
+        "en": "A first win! You lead Tom by 1 game to 0.",
         "fr": "victoire ! Vous menez 1 partie",
     }
     async with in_session(FakeSession(30, 999, score=Score(1, 0)), home, look=Look(ascii)) as screen:
@@ -146,7 +146,7 @@ async def test_a_loss_has_no_banner(home):
 @pytest.mark.parametrize("you", ["tony", "tino"])
 async def test_line_by_line_a_win_is_cheered(home, capsys, you, spoken):
     await Typist().play(FakeSession(30, 999, you=you, score=Score(1, 0)), home, spoken=spoken)
-    assert ("VICTORY! Your first win!" in capsys.readouterr().out) == (you == "tony")
+    assert ("VICTORY! A first win!" in capsys.readouterr().out) == (you == "tony")
 
 
 async def test_help_after_a_game_has_what_can_be_done_then(home, language):
@@ -158,3 +158,12 @@ async def test_help_after_a_game_has_what_can_be_done_then(home, language):
         await screen.press("end")
         for lines in (screen.lines, typist.heard[1]):
             assert set(words) <= {line.split()[0] for line in lines if line.strip()}
+
+
+async def test_a_resumed_game_that_had_a_hint_does_not_ask_again(home):
+    fake = trading()
+    async with in_session(fake, home, against_computer=True) as screen:
+        game = screen.stack.top.game
+        assert game.caution("hint")
+        game.notify(Began("5eed" * 16, "tony", fake.names, True, Score(), hinted=True))
+        assert game.caution("hint") is None

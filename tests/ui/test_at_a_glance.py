@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from p2p_chicago.practice.lessons import lesson_exercise
 from p2p_chicago.rules import CARDS, Tile, parse_move
 from p2p_chicago.rules.legality import plays
+from p2p_chicago.session.events import Said
 from p2p_chicago.ui.measure import width, wrap
 from p2p_chicago.ui.plain import drawn, spoken
 from p2p_chicago.ui.screen.toolkit.canvas import Look
@@ -46,7 +47,7 @@ async def test_signs_say_it_all_without_colour(home):
         assert "due on <c1>, then Tom's on {a5}, {f5} or {c6}" in screen.text
         assert "$30k [+4]" in screen.lines[6] and "(50k) paid" in screen.lines[8]
         assert screen.lines[14].split()[:6] == ["(+1)!", "(+1)!", "(+1)", "[+4]!", "[+2]", "(+5)"]
-        assert screen.text.count("leads for $80k") == 2 and "Tom is ahead by $30k" in screen.text
+        assert screen.text.count("+ leads for $80k") == 2 and "In all, Tom is $30k ahead" in screen.text
         await screen.press("escape", *"trade d1 b1")
         assert "^ Helps you  Trade:" in screen.text and "?" not in "".join(screen.lines[:-1])
 
@@ -123,8 +124,8 @@ def test_the_line_clients_show_the_same():
     view = FakeSession(30, 38).game.view()
     seen = "\n".join(drawn.decision(LEA, view, 9))
     assert seen.count("<5>") == 3 and "(+1)! (+1)! (+1)  [+4]!" in seen
-    assert "Léa: $20,000, leads for $80,000" in seen and "You are behind by $30,000." in seen
-    assert "You are behind by $30,000." in spoken.decision(LEA, view, 9)[-1]
+    assert "Léa: $20,000, leads for $80,000" in seen and "Counting leads, you are behind by $30,000." in seen
+    assert "Counting leads, you are behind by $30,000." in spoken.decision(LEA, view, 9)[-1]
     assert "One tile from paying: street a, worth $20,000, street b," in " ".join(spoken.board(LEA, view))
 
 
@@ -174,3 +175,38 @@ def test_what_is_needed_to_win_is_shown_once_one_racket_could_give_it():
 async def test_a_new_terminal_on_windows_gets_tall_tiles(home, columns):
     async with in_session(FakeSession(30, 38), home, size=(columns, 30)) as screen:
         assert "▄▄▄▄▄" in screen.lines[2]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "told"),
+    [
+        ({"c1": 1, "e1": 2, "f1": 3}, "Your two tiles are due on c1 and on e1, then Tom's on f1."),
+        ({"c1": 1, "e1": 1, "f1": 3}, "Your two tiles are due on c1 and e1, then Tom's on f1."),
+        (
+            {"c1": 1, "e1": 2, "f1": 2},
+            "Your two tiles are due on c1 and on e1 or f1, then Tom's on the other.",
+        ),
+        ({"c1": 1, "e1": 1, "f1": 1}, "Your two tiles are due on c1, e1 or f1, then Tom's on the other."),
+    ],
+)
+def test_an_extra_turn_still_tells_where_their_tile_is_due(numbers, told):
+    position = replace(FakeSession(30, 38).game.position, numbers=numbers, overtime=True)
+    assert Outlook(LEA).due_sentence(position) == told
+
+
+async def test_a_board_that_shows_a_move_not_yet_made_says_so(home):
+    async with in_session(FakeSession(30, 38), home) as screen:
+        assert "preview" not in screen.text
+        await screen.press(*"trade d1 b1")
+        assert "preview" in screen.lines[1] and "Tom is $30k ahead" in screen.text
+
+
+@pytest.mark.parametrize("message", ["good luck", "la " * 40 + "end"], ids=["short", "long"])
+async def test_a_message_takes_the_logs_place_only_if_the_chat_cannot_hold_it(home, message):
+    def has_a_long_preview(view):
+        move = view.position.pending
+        return move and "raid" in view.hand and len(Outlook(LEA).preview(view.position, move)) > 160
+
+    async with in_session(FakeSession.at(has_a_long_preview), home) as screen:
+        await screen.notify(Said("Tom", message, mine=False))
+        assert ("Chat" in screen.text) == (message == "good luck") and message[-4:] in screen.text

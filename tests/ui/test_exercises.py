@@ -129,7 +129,7 @@ async def test_a_lesson_shows_only_what_has_been_taught(home):
     def first_with(sign):
         return next(LESSONS[index].name for index, text in enumerate(shown) if sign in text)
 
-    signs = ("is due on", "Discard", "is ahead by", "need to win:")
+    signs = ("is due on", "Discard", "In all, ", "need to win:")
     assert [*map(first_with, signs)] == ["lowest", "bribe", "launder", "launder"]
     assert "$30k (+1)!" in shown[0]  # as the legend says, and not after a preview
     assert len(re.findall(r"[a-zA-Z]{2,}", shown[0])) <= 60

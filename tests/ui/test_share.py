@@ -5,13 +5,14 @@ import sys
 import pytest
 import trio
 
+from p2p_chicago.bots import advice
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.session.events import Ended, Leave, SessionResult
 from p2p_chicago.storage.history import Score
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.menu.main import MainMenu
-from p2p_chicago.ui.plain import frontend, player
+from p2p_chicago.ui.plain import share
 from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.web.browser import open_in_browser
 from p2p_chicago.ui.wording.moves import Perspective
@@ -19,7 +20,7 @@ from tests.pair import Pair, entries
 from tests.stored import store
 from tests.ui.fake_session import NAMES
 from tests.ui.headless import in_session, running
-from tests.ui.typist import Typist, listen
+from tests.ui.typist import Typist, listen, script
 
 
 class StandIn:
@@ -38,8 +39,7 @@ class StandIn:
 @pytest.fixture
 def analyse(monkeypatch):
     stand_in = StandIn()
-    for module in analysing, player, frontend:
-        monkeypatch.setattr(module, "analyse", stand_in)
+    monkeypatch.setattr(advice, "_work_out", stand_in)
     return stand_in
 
 
@@ -126,8 +126,9 @@ async def test_escape_gives_up_sharing(home, analyse, session, page):
 @pytest.mark.parametrize("spoken", [False, True])
 async def test_the_line_clients_share_with_one_analysis(home, analyse, session, page, spoken):
     analyse.finish.set()
-    heard = (await listen(home, session, ["share", "share", "quit"], spoken=spoken)).heard
-    assert heard[1][-1] == heard[2][-1] == str(page)
+    heard = (await listen(home, session, ["share", "", "share", "", "quit"], spoken=spoken)).heard
+    assert str(page) in heard[1] and str(page) in heard[3]
+    assert ["going over" in "".join(heard[n]) for n in (1, 3)] == [True, False]
     assert verdict(page) == "finished" and len(analyse.recaps) == 1
 
 
@@ -158,3 +159,24 @@ async def test_the_replay_of_a_live_game_shows_our_hand_and_does_not_analyse_it(
         assert sum("unknown card" in line for line in screen.lines) == 1
         await screen.press("a")
         assert analyse.recaps == [public] != [private]
+
+
+async def test_the_line_client_offers_the_same(home, analyse, session, page, monkeypatch, system_clipboard):
+    opened = []
+
+    async def open_in_browser(path):
+        opened.append(path)
+        return True
+
+    monkeypatch.setattr(share, "open_in_browser", open_in_browser)
+    analyse.finish.set()
+    heard = (await listen(home, session, ["share", "1", "share", "2", "quit"], spoken=False)).heard
+    assert heard[2] == ["Your browser is opening it."] and opened == [page]
+    assert heard[4] == ["The path is copied."] and system_clipboard.text == str(page)
+
+
+async def test_a_script_that_shares_is_asked_nothing(home, analyse, session, page):
+    analyse.finish.set()
+    typist = script("share", "quit")
+    await typist.play(session, home)
+    assert typist.heard[1][-1] == str(page)

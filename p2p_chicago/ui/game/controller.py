@@ -132,7 +132,7 @@ class GameController:
 
     def notify(self, event: Event) -> None:
         if isinstance(event, Began):
-            self._hinted = False
+            self._hinted = event.hinted
             self._ending = Future()
         if isinstance(event, Ended):
             self.wants_rematch = False

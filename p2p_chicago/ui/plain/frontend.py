@@ -12,7 +12,6 @@ from p2p_chicago.bots.advice import analyse
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.language.words import fold
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap
 from p2p_chicago.ui.frontend import (
@@ -28,15 +27,16 @@ from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.game.exercise import ExerciseController
 from p2p_chicago.ui.intents import SessionRunner
 from p2p_chicago.ui.output import on_terminal
+from p2p_chicago.ui.plain.choices import choose
 from p2p_chicago.ui.plain.exercise import PlainExerciseClient
 from p2p_chicago.ui.plain.keyboard import keyboard
 from p2p_chicago.ui.plain.past_move import read_step, tell_analysis, tell_step
 from p2p_chicago.ui.plain.player import PlainClient
+from p2p_chicago.ui.plain.share import share
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording.moves import Perspective
 
 T = TypeVar("T")
@@ -68,18 +68,8 @@ class PlainFrontend:
     async def choose(
         self, title: str, choices: Sequence[Choice[T]], text: Sequence[Sentence] = (), at: T | None = None
     ) -> T | None:
-        numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
         self._write("", title or "CHICAGO", *(sentence.text for sentence in text))
-        for number, choice in numbered.items():
-            self._write(f"{number}. {choice.label}" + (f" - {choice.detail}" if choice.detail else ""))
-        labelled = {fold(choice.label): choice for choice in choices}
-        answers = labelled | numbered
-        while True:
-            self._write(_("Type a number, or nothing to go back."))
-            if not (line := await self._keyboard.line()):
-                return None
-            if picked := answers.get(fold(line)):
-                return picked.value
+        return await choose(self._keyboard, self._printer, choices)
 
     async def ask(
         self, title: str, text: str, check: AnswerCheck, value: str = "", complete: Complete | None = None
@@ -130,7 +120,8 @@ class PlainFrontend:
 
     async def share(self, game: str, recap: Recap) -> None:
         with self.busy(_("The computer is going over the game...")):
-            self._write(share(game, await analyse(recap)))
+            analysis = await analyse(recap)
+        await share(self._keyboard, self._printer, game, analysis)
 
     async def analyse(self, recap: Recap, perspective: Perspective, play_on: PlayOn | None = None) -> None:
         with self.busy(_("The computer is going over the game...")):

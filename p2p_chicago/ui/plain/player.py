@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import trio
 
-from p2p_chicago.bots.advice import analyse
+from p2p_chicago.bots.advice import analyse, remembered
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
 from p2p_chicago.language.i18n import _, tr
@@ -34,6 +34,7 @@ from p2p_chicago.ui.intents import ENDING_SIGNALS, SessionRunner
 from p2p_chicago.ui.plain import answers
 from p2p_chicago.ui.plain.keyboard import Keyboard
 from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_analysis, tell_step
+from p2p_chicago.ui.plain.share import share
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.printer import Printer
 from p2p_chicago.ui.session_view import Sentence
@@ -46,7 +47,6 @@ from p2p_chicago.ui.typed_line import (
     split_command,
     tell_hint,
 )
-from p2p_chicago.ui.web.save import share
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question
@@ -80,8 +80,6 @@ class PlainClient:
         #: The turn in which the player resigned. A script's next line waits for the result instead.
         self._resigned_in: Turn | None = None
         self._changed = trio.lowlevel.ParkingLot()
-        #: The analysis of the game that has just ended, once it has been asked for.
-        self._analysis: Analysis | None = None
         self.interrupted = False
 
     async def run(self, run_session: SessionRunner) -> Departure:
@@ -111,7 +109,6 @@ class PlainClient:
     def show(self, event: Event, told: list[Sentence]) -> None:
         self._printer.tell(event, told)
         if isinstance(event, Ended):
-            self._analysis = None
             if level := self._game.level_offered:
                 self._write(_("Ready for level {number}? Type next.", number=level))
             self._write(_("Type rematch, replay, analyse, share or quit."))
@@ -268,6 +265,8 @@ class PlainClient:
                 self._after_practice()
             case "practise" if self._session_view.ended and not game.wants_rematch:
                 await self._practise(self._session_view.ended.recap, rest)
+            case "share" if (ended := self._session_view.ended) and ended.recap:
+                await share(self._keyboard, self._printer, ended.game, await self._analyse(ended.recap))
             case _ if command in _OWN:
                 self._write(*await self._answer(command, rest))
             case _ if remark := game.do(command, rest):
@@ -292,8 +291,6 @@ class PlainClient:
                 can_pick = self._game.options.play_on is not None and not self._keyboard.scripted
                 review = tell_analysis(self._printer, perspective, recap, analysis, can_pick=can_pick)
                 return [*review, *self._how_to_practise()]
-            case "share" if recap and session_view.ended:
-                return [share(session_view.ended.game, await self._analyse(recap))]
             case "board" if view:
                 return style.board(perspective, view)
             case "street" if rest and fold(rest) not in STREETS:
@@ -323,10 +320,9 @@ class PlainClient:
         return [_("That cannot be done now. Type help for the commands.")]
 
     async def _analyse(self, recap: Recap) -> Analysis:
-        if self._analysis is None:
+        if remembered(recap) is None:
             self._write(_("The computer is going over the game..."))
-            self._analysis = await analyse(recap)
-        return self._analysis
+        return await analyse(recap)
 
     def _how_to_practise(self) -> list[str]:
         return [how_to_practise()] if self._game.options.play_on else []
@@ -335,7 +331,7 @@ class PlainClient:
         if not (recap and self._game.options.play_on):
             raise NotNow(Text("That cannot be done now. Type help for the commands."))
         step = read_step(recap, number)
-        self._write(*tell_step(self._printer, self._session_view.perspective, recap, step, self._analysis))
+        self._write(*tell_step(self._printer, self._session_view.perspective, recap, step, remembered(recap)))
         await self._game.options.play_on(recap, step, recap.history[step].by)
         self._after_practice()
 

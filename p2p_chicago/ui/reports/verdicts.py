@@ -64,13 +64,20 @@ def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
 
 def after_showing(audit: Audit, own_key: str | None) -> list[str]:
     """What a replay or an analysis leaves unsaid: an outcome that is no confirmed ending, and any flaw."""
-    outcome = _outcome(audit)
-    lines = [outcome] if outcome and not (audit.verdict == "finished" and audit.confirmed) else []
-    lines += _how_to_confirm(audit)
+    sure = audit.confirmed or _signed_last(audit, own_key)
+    outcome = _outcome(audit, sure=sure)
+    lines = [outcome] if outcome and not (audit.verdict == "finished" and sure) else []
+    lines += [] if sure else _how_to_confirm(audit)
     if audit.problem:
         lines += [headline(audit), *_accusation(audit, own_key), *_problems(audit)]
         lines.append(_("Only the valid part of the game was shown."))
     return lines + tell_passed_over(audit)
+
+
+def _signed_last(audit: Audit, own_key: str | None) -> bool:
+    """Whether the unanswered moves are the reader's, who needs nobody to confirm them."""
+    referee = audit.referee
+    return referee is not None and referee.table.offer.party(referee.entries[-1].body.seat).key == own_key
 
 
 def tell_unproved(audit: Audit) -> list[str]:
@@ -85,7 +92,7 @@ def tell_unproved(audit: Audit) -> list[str]:
     elif audit.problem:
         lines.append(_("The sender's copy was damaged, which blames nobody. This page holds its valid part."))
     if outcome and outcome.by in ("lead", "play") and audit.referee and not audit.referee.table.ended:
-        lines.append(_("The game stops here, unfinished."))
+        lines.append(_("The game was not played to its end, but no move could change the result."))
     return lines
 
 
@@ -96,11 +103,11 @@ def totals(tally: Counter[Verdict]) -> str:
     return _("{games} games: {counts}", games=tally.total(), counts=counts)
 
 
-def _outcome(audit: Audit) -> str | None:
+def _outcome(audit: Audit, *, sure: bool = False) -> str | None:
     if audit.referee is None or (outcome := audit.outcome) is None:
         return None
     referee = audit.referee
-    told = _tell_outcome(referee.table, outcome) if audit.confirmed else _tell_claim(referee, outcome)
+    told = _tell_outcome(referee.table, outcome) if sure or audit.confirmed else _tell_claim(referee, outcome)
     if outcome.by == "play" and not referee.table.ended:
         return " ".join([told, _("That counts the last tile, which has one place to go.")])
     return told

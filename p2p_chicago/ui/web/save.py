@@ -54,10 +54,6 @@ def _write_whole(path: str, page: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def share(game: str, analysis: Analysis) -> str:
-    return tell_saved(save_stored_game(game, analysis))
-
-
 def save_stored_game(game: str, analysis: Analysis) -> Path:
     """Save a stored game's page in the current folder or, failing that, in the data folder."""
     home = Home.find()

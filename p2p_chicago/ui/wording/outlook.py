@@ -65,10 +65,10 @@ class Outlook:
         """With no full stop."""
         gap = advantage(position, self._you)
         if gap > 0:
-            return _("You are ahead by {money}", money=self._money(gap))
+            return _("Counting leads, you are ahead by {money}", money=self._money(gap))
         if gap < 0:
-            return _("You are behind by {money}", money=self._money(-gap))
-        return _("Neither is ahead")
+            return _("Counting leads, you are behind by {money}", money=self._money(-gap))
+        return _("Counting leads, neither is ahead")
 
     def standing(self, position: Position) -> list[str]:
         """What each leads for, who is then ahead, and the streets that one tile would settle."""
@@ -81,28 +81,44 @@ class Outlook:
 
     def due(self, tiles: Sequence[Due], *, signs: bool = False, named: bool = True) -> list[str]:
         """A clause for each tile, which together make a sentence. `signs` are those of `due_sign`."""
+        twice = len(tiles) > 1 and tiles[0].son == tiles[1].son
         clauses: list[str] = []
         for due in tiles:
             where = self._where(due, signs=signs)
-            if due.son == self._you and clauses:
-                clauses.append(_(", then yours {where}", where=where))
+            if not clauses and twice:
+                both = len(due.corners) == 2
+                clauses.append(self._two_due(due.son, self._where(due, signs=signs, both=both), named=named))
+            elif not clauses:
+                clauses.append(self._one_due(due.son, where, named=named))
+            elif due.son == tiles[0].son:  # The first clause has named any corners that the two share.
+                clauses.append("" if due.taken else " " + _("and {where}", where=where))
             elif due.son == self._you:
-                clauses.append(_("Your tile is due {where}", where=where))
-            elif clauses and not named:
-                clauses.append(_(", then theirs {where}", where=where))
-            elif not named:
-                clauses.append(_("Their tile is due {where}", where=where))
-            elif clauses:
+                clauses.append(_(", then yours {where}", where=where))
+            elif named:
                 clauses.append(_(", then {name}'s {where}", name=self._rival, where=where))
             else:
-                clauses.append(_("{name}'s tile is due {where}", name=self._rival, where=where))
+                clauses.append(_(", then theirs {where}", where=where))
         return clauses
 
-    def _where(self, due: Due, *, signs: bool = False) -> str:
-        if due.leftover:
-            return _("on the other") if len(due.corners) == 2 else _("on one of the others")
+    def _one_due(self, son: Son, where: str, *, named: bool) -> str:
+        if son == self._you:
+            return _("Your tile is due {where}", where=where)
+        if named:
+            return _("{name}'s tile is due {where}", name=self._rival, where=where)
+        return _("Their tile is due {where}", where=where)
+
+    def _two_due(self, son: Son, where: str, *, named: bool) -> str:
+        if son == self._you:
+            return _("Your two tiles are due {where}", where=where)
+        if named:
+            return _("{name}'s two tiles are due {where}", name=self._rival, where=where)
+        return _("Their two tiles are due {where}", where=where)
+
+    def _where(self, due: Due, *, signs: bool = False, both: bool = False) -> str:
+        if due.taken:
+            return _("on the other") if len(due.corners) - due.taken == 1 else _("on one of the others")
         corners = (due_sign(self._perspective, due.son, at) if signs else at for at in due.corners)
-        return _("on {corners}", corners=one_of(corners))
+        return _("on {corners}", corners=all_of(corners) if both else one_of(corners))
 
     def due_sentence(self, position: Position, *, signs: bool = False) -> str:
         clauses = self.due(due_tiles(position), signs=signs)
@@ -182,7 +198,7 @@ class Outlook:
                 told.append(_("{name} leads for {new}, not {old}.", name=self._rival, new=new, old=old))
         return told
 
-    def _gap(self, amount: int) -> str:
+    def gap(self, amount: int) -> str:
         if amount > 0:
             return _("{money} ahead", money=self._money(amount))
         return _("{money} behind", money=self._money(-amount)) if amount else _("level")
@@ -190,7 +206,7 @@ class Outlook:
     def _new_standing(self, old: int, new: int) -> list[str]:
         if old == new or not self._perspective.knows_needs:
             return []
-        return [_("In all: from {old} to {new}.", old=self._gap(old), new=self._gap(new))]
+        return [_("In all: from {old} to {new}.", old=self.gap(old), new=self.gap(new))]
 
     def _then_due(self, due: Due) -> str:
         where = self._where(due)
@@ -200,11 +216,11 @@ class Outlook:
 
     def _new_corners(self, before: Position, after: Position) -> list[str]:
         pairs = zip(due_tiles(before), due_tiles(after), strict=True)
-        told = [f"{self._then_due(due)}." for was, due in pairs if was != due and not due.leftover]
+        told = [f"{self._then_due(due)}." for was, due in pairs if was != due and not due.taken]
         old, new = scores(before, after, self._you)
         paid = self._money(abs(new.richer_by - old.richer_by))
         if new.ahead_by != old.ahead_by:
-            gaps = {"new": self._gap(new.ahead_by), "old": self._gap(old.ahead_by)}
+            gaps = {"new": self.gap(new.ahead_by), "old": self.gap(old.ahead_by)}
             told.append(_("After two well-placed tiles, you are {new}, not {old}.", **gaps))
         elif new > old:
             told.append(_("After two well-placed tiles, the payouts are {money} better for you.", money=paid))

@@ -12,7 +12,8 @@ from p2p_chicago.ui.wording.names import in_quotes, quoted
 def tell_winner(ended: Ended, perspective: Perspective) -> str:
     if ended.resigned:
         return _tell_resignation(perspective, ended.resigned)
-    assert ended.recap is not None
+    if ended.recap is None:  # Before the deal, only resignations end a game.
+        return _("A draw: both players resigned.")
     return tell_ending(perspective, ended.recap)
 
 
@@ -30,6 +31,10 @@ def tell_ending(perspective: Perspective, recap: Recap) -> str:
         return _tell_resignation(perspective, recap.resigned)
     if recap.both_resigned:
         return _("A draw: both players resigned.")
+    if recap.drawn:
+        return _("It is a draw, even if the last tile is never placed.")
+    if last.phase != "over" and recap.awarded:
+        return _("The game stops here, and goes to {name}.", name=perspective.names[recap.awarded])
     if last.phase != "over":
         return _("The game stops here, unfinished.")
     if recap.awarded:
@@ -73,7 +78,8 @@ def tell_cheer(ended: Ended) -> str:
         return ""
     if ended.hinted:
         return _("Well played! With hints, this win does not count in the score.")
-    return _("Your first win!") if ended.score.won == 1 else _("The district is yours!")
+    # The score is against this opponent alone, so it may not be the player's first win of all.
+    return _("A first win!") if ended.score.won == 1 else _("The district is yours!")
 
 
 def tell_record(score: Score) -> str:
@@ -101,6 +107,8 @@ def tell_decided(decided: Decided) -> str:
     perspective = Perspective.of(decided.you, decided.names)
     winner = decided.outcome.winner
     name = perspective.names[perspective.far]
+    if decided.outcome.by == "resignation" and winner is None:
+        return _("A draw: both players resigned.")
     if decided.outcome.by == "resignation":
         return (
             _("{name} has resigned: you win.", name=name)

@@ -1,11 +1,12 @@
 """The district: twelve streets, their corners and their rackets.
 
-Tiles are loud, and roads and far numbers quiet. The corners where the next two tiles are due stand out, and
+Tiles are loud, and roads and far numbers quiet. The corners where the next tiles are due stand out, and
 each racket is in its leader's colour. Signs say all of that again where there is no colour.
 """
 
 from msgspec import Struct
 
+from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import COLUMNS, CORNERS, ROWS, STREETS, Corner, Position, Son, Street
 from p2p_chicago.rules.outlook import Due, about_to_pay, due_tiles, leader_of
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
@@ -104,6 +105,8 @@ class District:
         corners = self._position.corners
         for street in {street for corner in corners for street in corner}:
             self._label(street)
+        if self._marks.before:  # The side panel still shows the game as it stands.
+            self._canvas.put(self._scale.size[0] - _LABEL, 0, " " + _("preview") + " ", "button")
         if self._canvas.look.colour:  # Without colour, a road would be as loud as a tile.
             for street in streets:
                 self._road(street)

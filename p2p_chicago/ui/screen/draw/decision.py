@@ -25,6 +25,7 @@ from p2p_chicago.ui.screen.composer import CardPick, Composer, ValuePick
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.hand import draw_hand
 from p2p_chicago.ui.screen.draw.panels import LABELLED, VERDICTS, Panels, recent
+from p2p_chicago.ui.screen.draw.victory import verdict_label
 from p2p_chicago.ui.screen.pages.board_page import BoardPage
 from p2p_chicago.ui.screen.toolkit.canvas import Span
 from p2p_chicago.ui.screen.toolkit.page import draw_keys
@@ -150,6 +151,8 @@ def draw_decision(
     else:
         _draw_question(page, panels, decision, aim)
     picked = typed or (decision is not None and decision.composer.can_go_back)
+    unread = page.context.unread
+    in_the_chat = panels.chat_holds(unread)
     panels.advise(
         page.remark,
         *(("warning", warning) for warning in page.context.unread_warnings),
@@ -159,8 +162,9 @@ def draw_decision(
         ("strong", session_view.tell_keeping() if decision else session_view.tell_why_the_tile_waits()),
         ("warning", _absence(session_view, decision)),
         ("gold", session_view.tell_thinking()),
-        ("far", page.context.unread),
+        ("far", "" if in_the_chat else unread),
         optional=[
+            ("far", unread if in_the_chat else ""),
             ("strong", news(session_view.perspective, view) if page.context.fresh and not picked else ""),
             ("dim", _while_waiting(page.actions())),
             (LABELLED, tip(_topic(view, decision), page.context.preferences.turns_played)),
@@ -182,8 +186,7 @@ def _while_waiting(actions: list[str]) -> str:
 def _draw_resignation(page: BoardPage, panels: Panels) -> None:
     decided = page.session_view.decided
     assert decided is not None
-    won = decided.outcome.winner == decided.you
-    x = panels.headline(("call", _("YOU WIN")) if won else ("button", _("YOU LOSE")), "")
+    x = panels.headline(verdict_label(decided.outcome.winner, decided.you), "")
     page.button(panels.prompt, x, 0, LEAVE, _("Leave"))
     panels.advise(
         page.remark,

@@ -69,7 +69,7 @@ class Panels:
         return self._log
 
     def due(self, position: Position, before: Position | None = None) -> None:
-        """Say where the next two tiles go, on the row above the cards, where no advice can crowd it out."""
+        """Say where the next tiles go, on the row above the cards, where no advice can crowd it out."""
         draw_due(self.hand.area(0, 0, height=1), self._perspective, position, before)
 
     def piles(self, position: Position) -> None:
@@ -83,6 +83,10 @@ class Panels:
                 counts = [perspective.owned(son, " ") for son in perspective.sons]
             for column, (text, who) in enumerate(zip(counts, ("near", "far"), strict=True)):
                 canvas.put(canvas.width - (1 - column) * room - width(text), y, text, who)
+
+    def chat_holds(self, message: str) -> bool:
+        """Whether the chat under the log has room for all of it."""
+        return len(wrap(message, self._log.width - 1)) <= chat_rows(self._log)
 
     def headline(self, label: Span, text: str) -> int:
         """Draw the prompt, and return the column after it."""
@@ -98,6 +102,10 @@ class Panels:
             if _draw_whole(spill, rest) == rest:
                 style, text = rest[0]
                 _draw_advice(spill, style, fitted(text, spill.width, spill.height))
+
+
+def chat_rows(log: Canvas) -> int:
+    return log.height // 4
 
 
 def _draw_whole(canvas: Canvas, advice: Sequence[Span]) -> list[Span]:

@@ -52,16 +52,18 @@ def _draw_player(canvas: Canvas, perspective: Perspective, position: Position, s
             canvas.hit_box(ValuePick(value), x, 1, 3)
         x = canvas.put(x, 1, perspective.owned(son, value), f"{colour}-tile") + 1
     if playing and perspective.knows_needs and (led := lead_for(position)[son]):
-        canvas.right(1, _("leads for {money}", money=short_money(led)), "dim")
+        canvas.right(1, _("+ leads for {money}", money=short_money(led)), "dim")
 
 
 def _draw_ahead(canvas: Canvas, perspective: Perspective, position: Position) -> None:
     """By name where that fits, since a replay may be of other people's game."""
     gap = advantage(position, perspective.near)
     son = perspective.near if gap > 0 else perspective.far
-    text = _("{name} is ahead by {money}", name=perspective.names[son], money=short_money(abs(gap)))
-    if not gap or width(text) > canvas.width:
-        text = Outlook(perspective).ahead(position)
+    text = _("In all, {name} is {money} ahead", name=perspective.names[son], money=short_money(abs(gap)))
+    if not gap:
+        text = _("In all, neither is ahead")
+    elif width(text) > canvas.width:
+        text = _("In all, you are {gap}", gap=Outlook(perspective).gap(gap))
     canvas.centre(0, text, f"{colour_of(perspective, son)} strong" if gap else "strong")
 
 
@@ -97,7 +99,7 @@ def draw_due(canvas: Canvas, perspective: Perspective, position: Position, befor
             x = canvas.put(x, 0, part, due_style(perspective, due, order) if index % 2 else "")
     if x < canvas.width:
         x = canvas.put(x, 0, " ")
-    legend = " " + _("! one tile left") + " "
+    legend = " " + _("! about to pay") + " "
     if about_to_pay(position) and (left := canvas.width - width(legend) - 1) > x:
         canvas.put(left, 0, legend, "quiet")
         canvas.put(left + 1, 0, "!", "mark")

@@ -1,7 +1,8 @@
 """The banner over a win."""
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.ui.screen.toolkit.canvas import Canvas
+from p2p_chicago.rules import Son
+from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 
 ROWS = 3
 _LETTERS = {
@@ -30,3 +31,9 @@ def draw_victory(canvas: Canvas) -> None:
         for x in range(y % 2 * _RAIN // 2, margin, _RAIN):
             canvas.put(x, y, "$", "good")
             canvas.put(canvas.width - 1 - x, y, "$", "good")
+
+
+def verdict_label(winner: Son | None, you: Son) -> Span:
+    if winner == you:
+        return "call", _("YOU WIN")
+    return "button", _("YOU LOSE") if winner else _("DRAW")

@@ -11,7 +11,7 @@ from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.game.controller import Chosen, Order
 from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.context import ScreenContext
-from p2p_chicago.ui.screen.draw.panels import Panels, draw_log, log_rows, sentence_lines
+from p2p_chicago.ui.screen.draw.panels import Panels, chat_rows, draw_log, log_rows, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.pages.waiting import InvitePage, ask_for_code
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
@@ -228,7 +228,7 @@ class BoardPage(Page):
         context = self.context
         perspective = self.session_view.perspective
         said = context.chat(canvas.height)
-        chat = log_rows(canvas.area(0, 0, height=canvas.height // 4), perspective, said, len(said))
+        chat = log_rows(canvas.area(0, 0, height=chat_rows(canvas)), perspective, said, len(said))
         top = canvas.height - len(chat)
         draw_log(canvas.area(0, 0, height=top - bool(chat)), perspective, context.log, context.fresh)
         if chat:

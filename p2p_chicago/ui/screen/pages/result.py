@@ -10,7 +10,7 @@ from p2p_chicago.ui.measure import fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.panels import Panels
-from p2p_chicago.ui.screen.draw.victory import ROWS, draw_victory
+from p2p_chicago.ui.screen.draw.victory import ROWS, draw_victory, verdict_label
 from p2p_chicago.ui.screen.pages.analysing import SharePage
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
@@ -90,8 +90,7 @@ class ResultPage(BoardPage):
             draw_victory(canvas.area(0, (last - ROWS + 1) // 2))
         else:
             canvas.rule(last - 1)
-        verdicts: dict[str | None, Span] = {None: ("button", _("DRAW")), ended.you: ("call", _("YOU WIN"))}
-        style, verdict = verdicts.get(ended.winner, ("button", _("YOU LOSE")))
+        style, verdict = verdict_label(ended.winner, ended.you)
         x = canvas.put(0, last, f" {verdict} ", style) + 1
         canvas.put(x, last, tell_winner(ended, perspective), "strong")
         standing = tell_standing(perspective.names[perspective.far], ended.score)

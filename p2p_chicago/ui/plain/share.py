@@ -1,0 +1,29 @@
+"""Sharing a game's web page, line by line."""
+
+from p2p_chicago.bots.analysis import Analysis
+from p2p_chicago.language.i18n import _
+from p2p_chicago.ui import clipboard
+from p2p_chicago.ui.frontend import Choice
+from p2p_chicago.ui.plain.choices import choose
+from p2p_chicago.ui.plain.keyboard import Keyboard
+from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.web.browser import open_in_browser
+from p2p_chicago.ui.web.save import save_stored_game, tell_saved
+
+
+async def share(keyboard: Keyboard, printer: Printer, game: str, analysis: Analysis) -> None:
+    """A script is offered nothing, so that its lines keep in step."""
+    page = save_stored_game(game, analysis)
+    printer.write(tell_saved(page))
+    if keyboard.scripted:
+        return
+    offers = [Choice("open", _("Open it in the browser")), Choice("copy", _("Copy its path"))]
+    match await choose(keyboard, printer, offers):
+        case "open" if await open_in_browser(page):
+            printer.write(_("Your browser is opening it."))
+        case "open":
+            printer.write(_("No web browser was found. Copy the path, and open it yourself."))
+        case "copy" if clipboard.copy(str(page)):
+            printer.write(_("The path is copied."))
+        case "copy":
+            printer.write(_("No clipboard was found. Select the path above, and copy it yourself."))
