@@ -9,11 +9,14 @@ from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import OTHER
 from p2p_chicago.session.events import Decided, Ended, Leave, SessionResult
 from p2p_chicago.storage.history import Score
+from p2p_chicago.ui.frontend import GameOptions
+from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.reports.verdicts import after_showing, tell_unproved
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.results import tell_ending
-from tests.ui.fake_session import NAMES, trading
+from tests.ui.fake_session import NAMES, FakeSession, trading
 from tests.ui.headless import in_session
+from tests.ui.typist import Typist
 
 VECTORS = Path(__file__).resolve().parents[2] / "protocol" / "vectors"
 BOTH = "A draw: both players resigned."
@@ -35,7 +38,8 @@ def replay_of(home, name):
 def test_a_replay_ends_with_the_result(home, name, told):
     replay = replay_of(home, name)
     assert tell_ending(Perspective.of(replay.you, replay.names), replay.recap) == told
-    assert "unfinished" not in " ".join(tell_unproved(replay.audit))
+    outcome, *flaws = tell_unproved(replay.audit)
+    assert "unfinished" not in outcome and not flaws
 
 
 @pytest.mark.parametrize("name", ["losing-tile-withheld", "lead-for-tony", "drawing-tile-withheld"])
@@ -64,3 +68,16 @@ async def test_two_resignations_are_no_loss_before_the_game_is_closed(home):
     async with in_session(trading(), home) as screen:
         await screen.notify(Decided("5eed" * 16, "tony", NAMES, Outcome(None, "resignation", None)))
         assert "DRAW" in screen.text and BOTH in screen.text and "wins" not in screen.text
+
+
+@pytest.mark.parametrize("moves", [0, 2])
+async def test_practice_is_offered_only_from_a_game_with_a_move(home, moves):
+    async def session(player):
+        recap = FakeSession(1, moves).game.recap()
+        player.notify(Ended("5eed" * 16, "tony", NAMES, "tino", "tony", recap, "a.jsonl", 4, Score(0, 1)))
+        await player.next_intent()
+        return SessionResult("finished", "5eed" * 16)
+
+    typist = Typist(["replay", "quit"])
+    await typist.frontend().run(session, Preferences(home), GameOptions(play_on=pytest.fail))
+    assert ("practise 12" in " ".join(typist.heard[1])) == bool(moves)

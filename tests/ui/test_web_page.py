@@ -54,7 +54,7 @@ def test_a_page_with_crlf_gets_its_transcripts_verdict_from_both_verifiers(tmp_p
         ("winning-tile-after-a-note", "Léa won: Tom resigned."),
         ("line-repeated", "The sender's copy was damaged, which blames nobody."),
         ("lead-one-short", "Tom The game stops here, unfinished."),
-        ("lead-out-of-reach", "the rackets left cannot close the gap. The game was not played to its end"),
+        ("lead-out-of-reach", "the rackets left cannot close the gap."),
     ],
 )
 def test_the_header_says_how_the_game_fell_short(tmp_path, name, header):

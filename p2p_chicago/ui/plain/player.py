@@ -285,12 +285,12 @@ class PlainClient:
             case "rules":
                 return style.rules()
             case "replay" if recap:
-                return [*style.whole_game(perspective, recap), *self._how_to_practise()]
+                return [*style.whole_game(perspective, recap), *self._how_to_practise(recap)]
             case "analyse" if recap:
                 analysis = await self._analyse(recap)
                 can_pick = self._game.options.play_on is not None and not self._keyboard.scripted
                 review = tell_analysis(self._printer, perspective, recap, analysis, can_pick=can_pick)
-                return [*review, *self._how_to_practise()]
+                return [*review, *self._how_to_practise(recap)]
             case "board" if view:
                 return style.board(perspective, view)
             case "street" if rest and fold(rest) not in STREETS:
@@ -324,8 +324,8 @@ class PlainClient:
             self._write(_("The computer is going over the game..."))
         return await analyse(recap)
 
-    def _how_to_practise(self) -> list[str]:
-        return [how_to_practise()] if self._game.options.play_on else []
+    def _how_to_practise(self, recap: Recap) -> list[str]:
+        return [how_to_practise()] if self._game.options.play_on and recap.history else []
 
     async def _practise(self, recap: Recap | None, number: str) -> None:
         if not (recap and self._game.options.play_on):

@@ -82,8 +82,7 @@ def _signed_last(audit: Audit, own_key: str | None) -> bool:
 
 def tell_unproved(audit: Audit) -> list[str]:
     """The outcome and then any flaw, for a web page: it names no file, and claims no check."""
-    outcome = audit.outcome
-    lines = [_outcome(audit) or _("The game stops here, unfinished."), *_how_to_confirm(audit)]
+    lines = [_outcome(audit) or _("The game stops here, unfinished.")]
     if audit.referee and (offence := audit.referee.offence):
         cheat = _with_seat(audit.referee.table, offence.entry.body.seat)
         lines.append(
@@ -91,8 +90,6 @@ def tell_unproved(audit: Audit) -> list[str]:
         )
     elif audit.problem:
         lines.append(_("The sender's copy was damaged, which blames nobody. This page holds its valid part."))
-    if outcome and outcome.by in ("lead", "play") and audit.referee and not audit.referee.table.ended:
-        lines.append(_("The game was not played to its end, but no move could change the result."))
     return lines
 
 
