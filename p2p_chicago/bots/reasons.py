@@ -111,8 +111,10 @@ def _for_placing(position: Position, move: Place | Start) -> Text:
     if len(won) == 1:
         return Text("It wins you street {street} and its {money}.", street=won[0].street, money=money)
     if won:
-        streets = ", ".join(result.street for result in won)
-        return Text("It wins you {money} at once, on streets {streets}.", streets=streets, money=money)
+        one, other = (result.street for result in won)
+        return Text(
+            "It wins you {money} at once, on streets {one} and {other}.", one=one, other=other, money=money
+        )
     for result in played.settled:
         if not result.winner and _lead(position, result.street, position.mover) < 0:
             racket = dollars(result.racket)

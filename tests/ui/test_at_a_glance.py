@@ -1,14 +1,20 @@
 """Without counting, a player sees where tiles are due, who is ahead, and what a move does in money."""
 
 import random
+import re
 
 import pytest
 from msgspec.structs import replace
 
+from p2p_chicago.bots.advice import Hint
+from p2p_chicago.bots.reasons import reason_for
+from p2p_chicago.language.i18n import tr
 from p2p_chicago.practice.lessons import lesson_exercise
 from p2p_chicago.rules import CARDS, Tile, parse_move
+from p2p_chicago.rules.engine import play
 from p2p_chicago.rules.legality import plays
 from p2p_chicago.session.events import Said
+from p2p_chicago.ui.game import controller
 from p2p_chicago.ui.measure import width, wrap
 from p2p_chicago.ui.plain import drawn, spoken
 from p2p_chicago.ui.screen.toolkit.canvas import Look
@@ -210,3 +216,38 @@ async def test_a_message_takes_the_logs_place_only_if_the_chat_cannot_hold_it(ho
     async with in_session(FakeSession.at(has_a_long_preview), home) as screen:
         await screen.notify(Said("Tom", message, mine=False))
         assert ("Chat" in screen.text) == (message == "good luck") and message[-4:] in screen.text
+
+
+def test_a_tile_that_helps_says_why_the_street_that_it_gives_away_is_no_loss():
+    def told(view):
+        return [" ".join(Outlook(LEA).in_full(view.position, move)) for move in view.legal_moves()]
+
+    def mixed(view):
+        placing = told(view) if view.position.phase == "place" else []
+        return [text for text in placing if text.startswith("Helps you") and "takes street" in text]
+
+    texts = mixed(FakeSession.at(mixed).game.view())
+    assert all("Tom, who led it anyway, takes street" in text for text in texts)
+
+
+async def test_a_hinted_move_is_not_said_to_cost(home, monkeypatch):
+    async def hint(_view):
+        return Hint(parse_move("trade e5 e4"), None)
+
+    monkeypatch.setattr(controller, "hint", hint)
+    async with in_session(FakeSession(30, 38), home, against_computer=True) as screen:
+        await screen.press(*"trade e5 e4")
+        assert "Costs you" in screen.text
+        await screen.press("escape", "*", "y")
+        assert "You lose the lead on street 5" in screen.prose and "Costs you" not in screen.text
+
+
+def test_a_hint_that_wins_two_streets_names_them_in_a_sentence():
+    def wins_two(view):
+        placements = view.legal_moves() if view.position.phase == "place" else []
+        paid = {move: play(view.position, move)[1].settled for move in placements}
+        return [move for move in paid if [street.winner for street in paid[move]] == [view.you] * 2]
+
+    view = FakeSession.at(wins_two).game.view()
+    move = wins_two(view)[0]
+    assert re.search(r"on streets \w and \w\.$", tr(reason_for(view, move)))

@@ -23,7 +23,9 @@ async def share(keyboard: Keyboard, printer: Printer, game: str, analysis: Analy
             printer.write(_("Your browser is opening it."))
         case "open":
             printer.write(_("No web browser was found. Copy the path, and open it yourself."))
-        case "copy" if clipboard.copy(str(page)):
-            printer.write(_("The path is copied."))
         case "copy":
-            printer.write(_("No clipboard was found. Select the path above, and copy it yourself."))
+            clipboard.copy(str(page))
+            if clipboard.paste() == str(page):
+                printer.write(_("The path is copied."))
+            else:
+                printer.write(_("No clipboard was found. Select the path above, and copy it yourself."))

@@ -44,7 +44,7 @@ def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
     heads = [headline(audit)]
     if audit.problem and (outcome := _outcome(audit)):
         heads.insert(0, outcome)
-    lines = [*_how_to_confirm(audit), *_accusation(audit, own_key), *_problems(audit)]
+    lines = [*how_to_confirm(audit), *_accusation(audit, own_key), *_problems(audit)]
     lines += tell_passed_over(audit)
     if referee := audit.referee:
         table = referee.table
@@ -67,7 +67,7 @@ def after_showing(audit: Audit, own_key: str | None) -> list[str]:
     sure = audit.confirmed or _signed_last(audit, own_key)
     outcome = _outcome(audit, sure=sure)
     lines = [outcome] if outcome and not (audit.verdict == "finished" and sure) else []
-    lines += [] if sure else _how_to_confirm(audit)
+    lines += [] if sure else how_to_confirm(audit)
     if audit.problem:
         lines += [headline(audit), *_accusation(audit, own_key), *_problems(audit)]
         lines.append(_("Only the valid part of the game was shown."))
@@ -121,7 +121,7 @@ def _tell_claim(referee: Referee, outcome: Outcome) -> str:
     )
 
 
-def _how_to_confirm(audit: Audit) -> list[str]:
+def how_to_confirm(audit: Audit) -> list[str]:
     if audit.referee is None or audit.outcome is None or audit.confirmed:
         return []
     return [
@@ -292,7 +292,7 @@ def _caveats(audit: Audit, referee: Referee) -> list[str]:
         for seat in referee.notes
         if seat != table.resigned
     ]
-    if audit.verdict == "unfinished" and not _how_to_confirm(audit):
+    if audit.verdict == "unfinished" and not how_to_confirm(audit):
         lines.append(
             _("Anybody can cut a file short: ask the other player for their copy, and verify both together.")
         )

@@ -20,7 +20,7 @@ from p2p_chicago.ui.analysis.story import (
     tell_point_at_step,
     tell_summary,
 )
-from p2p_chicago.ui.reports.verdicts import tell_unproved
+from p2p_chicago.ui.reports.verdicts import how_to_confirm, tell_unproved
 from p2p_chicago.ui.web.captions import tell_advice, tell_step
 from p2p_chicago.ui.web.chart import chart, side_at
 from p2p_chicago.ui.web.fields import Field, fields_after, fields_at, hand_fields, side_of
@@ -64,7 +64,7 @@ def render(replay: Replay, analysis: Analysis) -> str:
     words = {
         "language": language(),
         "title": _("{near} against {far}", near=near, far=far),
-        "outcome": outcome,
+        "outcome": " ".join([outcome, *how_to_confirm(replay.audit)]),
         "board_name": _("The district"),
         "first": _("First move"),
         "previous": _("Previous move"),

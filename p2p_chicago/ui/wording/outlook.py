@@ -148,17 +148,24 @@ class Outlook:
         after = foresee(position, move)
         if renumbered(position, after):
             return self._new_corners(position, after)
+        paid = (result for name, result in after.settled.items() if name not in position.settled)
+        helps = advantage(after, self._you) > advantage(position, self._you)
         return [
-            *(self._paid(result) for name, result in after.settled.items() if name not in position.settled),
+            *(self._paid(result, helps=helps) for result in paid),
             *self._new_leads(position, after),
             *(self._laundered(position, after) if isinstance(move, Launder) else ()),
             *self._new_standing(advantage(position, self._you), advantage(after, self._you)),
         ]
 
-    def _paid(self, result: Settlement) -> str:
+    def _paid(self, result: Settlement, *, helps: bool) -> str:
+        """A move that `helps` may pay the opponent a street, which was counted as theirs already."""
         blanks = {"street": result.street, "racket": self._money(result.racket)}
         if result.winner is None:
             return _("Nobody gets street {street}, {racket}: it is a tie.", **blanks)
+        if result.winner != self._you and helps:
+            return _(
+                "{name}, who led it anyway, takes street {street}, {racket}.", name=self._rival, **blanks
+            )
         if result.winner != self._you:
             return _("{name} takes street {street}, {racket}.", name=self._rival, **blanks)
         if self._spoken:

@@ -151,13 +151,14 @@ def draw_decision(
     else:
         _draw_question(page, panels, decision, aim)
     picked = typed or (decision is not None and decision.composer.can_go_back)
+    hinted = decision is not None and decision.hinted == (Allow() if position.pending else move)
     unread = page.context.unread
     in_the_chat = panels.chat_holds(unread)
     panels.advise(
         page.remark,
         *(("warning", warning) for warning in page.context.unread_warnings),
         (LABELLED, decision.hint_beside(move) if decision else ""),
-        _preview(session_view.perspective, position, move) if move else ("", ""),
+        _preview(session_view.perspective, position, move, hinted=hinted) if move else ("", ""),
         ("strong", tell_decided(session_view.decided) if session_view.decided else ""),
         ("strong", session_view.tell_keeping() if decision else session_view.tell_why_the_tile_waits()),
         ("warning", _absence(session_view, decision)),
@@ -233,12 +234,13 @@ def news(perspective: Perspective, view: View) -> str:
     return move if isinstance(last.move, Raid) else " ".join(settled).strip()
 
 
-def _preview(perspective: Perspective, position: Position, move: Move) -> Span:
+def _preview(perspective: Perspective, position: Position, move: Move, *, hinted: bool) -> Span:
+    """A hint looks further than the count, so a move that it advises is not said to cost."""
     outlook = Outlook(perspective)
     benefit, verdict = outlook.verdict(position, move)
     style, sign = VERDICTS[benefit]
     told = outlook.preview(position, move)
-    return (style, f"{sign} {verdict}  {told}") if verdict else ("", told)
+    return (style, f"{sign} {verdict}  {told}") if verdict and not (hinted and benefit < 0) else ("", told)
 
 
 def _awaited(session_view: SessionView, view: View) -> str:

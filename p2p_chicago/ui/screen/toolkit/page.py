@@ -24,9 +24,6 @@ class KeyButton(Struct, frozen=True):
 
 
 class Page:
-    #: Whether the page takes the mouse. If it does not, the terminal selects text as usual.
-    mouse = True
-
     def __init__(self, stack: "PageStack") -> None:
         self.stack = stack
         self._cursor: Hashable = None
