@@ -15,7 +15,9 @@ T = TypeVar("T")
 
 
 def is_over(recap: Recap) -> bool:
-    return recap.last.phase == "over" or recap.resigned is not None or recap.both_resigned
+    """Whether no move can change the result."""
+    decided = recap.resigned or recap.both_resigned or recap.awarded or recap.drawn
+    return recap.last.phase == "over" or bool(decided)
 
 
 def check_can_play_on(recap: Recap, step: int) -> None:

@@ -1,12 +1,14 @@
 """A game that was decided before its last tile reads as decided, wherever it is looked at."""
 
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import OTHER
+from p2p_chicago.practice.play_on import play_on_exercise
 from p2p_chicago.session.events import Decided, Ended, Leave, SessionResult
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.frontend import GameOptions
@@ -81,3 +83,12 @@ async def test_practice_is_offered_only_from_a_game_with_a_move(home, moves):
     typist = Typist(["replay", "quit"])
     await typist.frontend().run(session, Preferences(home), GameOptions(play_on=pytest.fail))
     assert ("practise 12" in " ".join(typist.heard[1])) == bool(moves)
+
+
+@pytest.mark.parametrize(
+    "name", ["losing-tile-withheld", "lead-out-of-reach", "drawing-tile-withheld", "false-tile", "two-notes"]
+)
+def test_a_decided_game_can_be_practised_though_the_loser_never_came_back(home, name):
+    recap = replay_of(home, name).recap
+    for step in range(len(recap.history)):
+        assert play_on_exercise(recap, step, "tony", "1", Random(0)).game.position == recap.position(step)
