@@ -81,9 +81,9 @@ class Players:
         self._started = []
         self.asked_for_public_servers = False
 
-    def __call__(self, laptop, *arguments, environment=(), log=True, **where):
+    def __call__(self, laptop, *arguments, environment=(), **where):
         self.asked_for_public_servers |= "--internet" in arguments
-        logging = ("--log", self._folder / f"{laptop.name}.log") if log else ()
+        logging = ("--log", self._folder / f"{laptop.name}.log")
         prefix = self._prefix(laptop, environment)
         player = Player(laptop, self._folder / laptop.name, (*arguments, *logging), prefix=prefix, **where)
         self._started.append(player)

@@ -1,6 +1,5 @@
 """Games between routers of each kind, which go direct where the routers allow."""
 
-import subprocess
 import time
 
 import pytest
@@ -12,7 +11,6 @@ from tests.long.two_homes.servers import OWN_MAILBOX, OWN_RELAY
 from tests.long.two_homes.table import way_of
 from tests.net.processes import assert_finish_together
 
-RELEASE = "32ebe67"
 PORTS = {"kept": "", "quarter": "to :16384-32767", "random": "fully-random"}
 
 
@@ -150,20 +148,6 @@ def test_a_relay_with_no_mailbox_is_enough_for_ipv6(chicago, net):
     assert goes_direct(host, guest)
     net.servers.kill()
     assert_finish_undisturbed(host, guest)
-
-
-@pytest.mark.parametrize("old", ["lea", "tom"])
-def test_release_1_0_0_stays_on_the_relay(chicago, net, tmp_path, old):
-    fit(net, IPV6, IPV6)
-    release = tmp_path / "release.zip"
-    subprocess.run(["git", "archive", "--output", release, RELEASE, "p2p_chicago"], check=True)
-    launch = f"import sys; sys.path[0] = {str(release)!r}; import p2p_chicago.__main__ as main; main.launch()"
-    launchers = {"lea": {}, "tom": {}} | {old: {"launcher": ("-c", launch), "log": False}}
-    host = chicago(net.lea, "host", "--relay", OWN_RELAY, **launchers["lea"])
-    guest = chicago(net.tom, "join", host.invite(), **launchers["tom"])
-    assert_finish_undisturbed(host, guest)
-    assert {event.get("via") for event in host.all("connected") + guest.all("connected")} == {None, "relay"}
-    assert not host.all("route") + guest.all("route")
 
 
 @pytest.mark.parametrize("side", ["hosting", "joining", "neither"])

@@ -98,6 +98,8 @@ class Friend(Person):
         self.yes = evening.by_address and kind == "bot"
         self._evening = evening
         self._crash_points = set(dice.sample(CRASH_POINTS, dice.choice([0, 0, 2, 4])))
+        if evening.opening == "address" and dice.random() < 0.4:  # No other opening has this question.
+            self._crash_points.add("CheckPhrase")
         self._life = trio.CancelScope()
         self._backup = self._on_the_disk = None
         self._listening = None

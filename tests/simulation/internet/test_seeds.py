@@ -1,16 +1,18 @@
 """A quick set of seeds, and proof that they can fail."""
 
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import nullcontext
 from functools import cache
 
 import pytest
 import trio
 
 from p2p_chicago.app.requests import ResumeRequest
+from p2p_chicago.errors import first_error
 from p2p_chicago.net import tasks
-from p2p_chicago.net.direct import candidates, handover
+from p2p_chicago.net.direct import handover
 from p2p_chicago.net.frames import LinkLost
-from p2p_chicago.net.routes import code_host, mailbox, relay
+from p2p_chicago.net.routes import code_host, relay
+from p2p_chicago.net.silence import Silence
 from p2p_chicago.session.events import Ended, Leave, Resign
 from tests.simulation.internet.seeds import CRASH_POINTS, MISHAPS, OPENINGS, simulate_internet
 from tests.simulation.internet.world import run_in_world, start_game, two_people
@@ -50,41 +52,27 @@ def test_a_player_who_resigns_while_cut_off_and_leaves_hands_over_the_result_at_
     run_in_world(0, scenario)
 
 
-@asynccontextmanager
-async def background_that_keeps_groups():
-    """It leaves an error in its group if a cancellation comes with it."""
-    try:
-        async with trio.open_nursery() as nursery:
-            yield nursery
-            nursery.cancel_scope.cancel()
-    except BaseExceptionGroup as group:
-        if len(group.exceptions) > 1:
-            raise
-        [error] = group.exceptions
-    else:
-        return
-    raise error
-
-
-@asynccontextmanager
-async def outside_address_that_lingers(server, stream):
-    """It waits for the server's goodbye, which gives the cancellation time to come."""
-    try:
-        async with mailbox.outside_address(server, stream) as outside:
-            yield outside
-    finally:
-        with trio.CancelScope(shield=True):
-            await trio.sleep(0.04)
+def run_the_seeds():
+    for seed in range(SEEDS):
+        simulate_internet(seed)
 
 
 def test_the_seeds_find_a_crash_that_is_planted_in_going_direct(monkeypatch):
-    monkeypatch.setattr(candidates, "outside_address", outside_address_that_lingers)
-    monkeypatch.setattr(candidates, "background", background_that_keeps_groups)
+    monkeypatch.setattr(handover, "punch", lambda *_: {}["a bug"])
     monkeypatch.setattr(handover, "contained", lambda _: nullcontext())
     with pytest.raises(ExceptionGroup) as crash:
-        for seed in range(30, 230):  # About one in twenty does.
-            simulate_internet(seed)
-    assert crash.group_contains((LinkLost, ConnectionError))
+        run_the_seeds()
+    assert crash.group_contains(KeyError)
+
+
+def test_the_seeds_find_a_silence_that_nobody_notices(monkeypatch):
+    async def never(*_):
+        await trio.sleep_forever()
+
+    monkeypatch.setattr(Silence, "lasts", never)
+    with pytest.raises((AssertionError, ExceptionGroup)) as crash:
+        run_the_seeds()
+    assert isinstance(first_error(crash.value), AssertionError)
 
 
 def _at_the_first_operator(real, address_of):
