@@ -1,5 +1,8 @@
 """Resuming: which seat of which game, and by which route."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
 from p2p_chicago.app.connect import connect_again, stored_ways
 from p2p_chicago.app.play import play_computer
 from p2p_chicago.app.requests import ResumeRequest, Routes
@@ -39,7 +42,20 @@ async def wait_for(setup: SessionSetup, name: str, flags: Routes, stored: list[R
             name=name,
         )
         setup.player.notify(Notice(no_way, until_linked=True))
-    return await connect_again(setup, flags, stored)
+    with _only_window(setup, name):
+        return await connect_again(setup, flags, stored)
+
+
+@contextmanager
+def _only_window(setup: SessionSetup, name: str) -> Iterator[None]:
+    """A second window would take the friend whenever the first one's link drops. Bots may have several."""
+    with ExitStack() as stack:
+        if setup.expected != setup.identity.key and not setup.options.yes:
+            release = setup.home.lock_friend(str(setup.expected))
+            if release is None:
+                raise SeatTaken(Text("You are already meeting {name} in another terminal.", name=name))
+            stack.callback(release)
+        yield
 
 
 def resumed_level(request: ResumeRequest, home: Home) -> str | None:

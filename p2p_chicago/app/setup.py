@@ -41,7 +41,7 @@ class SessionSetup:
         self._ruleset = ruleset
         self._match = match
         self.friend = friend
-        self._expected = match.opponent.key if match else friend.key if friend else None
+        self.expected = match.opponent.key if match else friend.key if friend else None
         self.player = AutoConfirm(player) if options.yes else player
         self.identity = home.identity()
         self.name = player_name(home, options.name)
@@ -59,7 +59,7 @@ class SessionSetup:
             name=self.name,
             rules_version=RULES_VERSION,
             known=opponents | self.home.known_players(),
-            expected=self._expected,
+            expected=self.expected,
             tells_absence=self.options.kind != "person",
             confirm=self._check_phrase,
             admit=self._admit,
@@ -75,7 +75,7 @@ class SessionSetup:
             self.identity,
             self.name,
             resume_info,
-            table=resume_info.command == "play" or (resume_info.command == "host" and not self._expected),
+            table=resume_info.command == "play" or (resume_info.command == "host" and not self.expected),
             ruleset=self._ruleset,
             player_kind=self.options.kind,
             copy=self._copy,

@@ -186,10 +186,8 @@ class Admission:
             await self._compare(shake, peer, source)
             await shake.send(shake.proof())
             return
-        if peer.key not in self._seat.trusted:
-            self._local.warn_of_new_key(peer)
-            if secret != "invite":
-                await self._ask_to_admit(shake, peer)
+        if peer.key not in self._seat.trusted and secret != "invite":
+            await self._ask_to_admit(shake, peer)
         if secret is None:
             await shake.send(shake.proof())
             with trio.fail_after(HANDSHAKE_SECONDS):

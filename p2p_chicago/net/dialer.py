@@ -139,8 +139,6 @@ class Dialer:
     def _take_seat(self, reached: Reached, welcome: Welcome) -> None:
         assert reached.shake.host_key
         peer = Peer(reached.shake.host_key, welcome.name, welcome.direct and self._local.direct)
-        if peer.key not in self._seat.trusted:
-            self._local.warn_of_new_key(peer)
         proxied = self._race.proxy is not None
         route = _describe(reached.route.address, relayed=reached.route.relayed, proxied=proxied)
         via: Via = "relay" if reached.route.relayed else "proxy" if proxied else "direct"

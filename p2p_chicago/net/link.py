@@ -1,6 +1,6 @@
 """What the rest of the program sees of the network: a connector, and the links that come through it."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
@@ -29,6 +29,11 @@ class Peer(Struct, frozen=True):
     name: str
     #: Whether both sides offered to move a relayed link onto a direct connection.
     direct: bool = False
+
+    def has_the_name_of_another(self, known: Mapping[str, str]) -> bool:
+        """Whether we know this name, but not for this key. `known` gives the name of each key."""
+        owners = {key for key, name in known.items() if name.casefold() == self.name.casefold()}
+        return bool(owners) and self.key not in owners
 
 
 class Link(trio.abc.AsyncResource):

@@ -61,17 +61,7 @@ class LocalPeer(Struct, frozen=True):
         return {*self.known, self.identity.key, *([self.expected] if self.expected else [])}
 
     def has_new_key(self, peer: Peer) -> bool:
-        """Whether we know this name, but not for this key."""
-        owners = {key for key, name in self.known.items() if name.casefold() == peer.name.casefold()}
-        return bool(owners) and peer.key not in {*owners, self.identity.key, self.expected}
-
-    def warn_of_new_key(self, peer: Peer) -> None:
-        if self.has_new_key(peer):
-            warning = Text(
-                "The {name} you met before had another key. This is a new computer, or somebody else.",
-                name=peer.name,
-            )
-            self.notify(warning, warning=True)
+        return peer.key != self.identity.key and peer.has_the_name_of_another(self.known)
 
     @asynccontextmanager
     async def saying_if_slow(self, text: Text) -> AsyncIterator[None]:

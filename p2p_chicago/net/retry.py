@@ -71,18 +71,18 @@ async def again_after_changes(
 
 
 async def _watch(scope: trio.CancelScope) -> None:
-    addresses = await _addresses()
+    addresses = await own_addresses()
     while True:
         looked = wall_clock()
         await trio.sleep(LOOK_SECONDS)
         slept = wall_clock() - looked >= SLEPT_SECONDS
-        if slept or await _addresses() != addresses:
+        if slept or await own_addresses() != addresses:
             break
     log("network", "slept" if slept else "changed")
     scope.cancel()
 
 
-async def _addresses() -> set[IP]:
+async def own_addresses() -> set[IP]:
     """In a thread, because Windows is slow to list its adapters and the screen would stutter."""
     interfaces = await trio.to_thread.run_sync(reach.interfaces, abandon_on_cancel=True)
     return {ip for ip, _ in interfaces if not ip.is_link_local}

@@ -29,7 +29,7 @@ from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.no_route import GaveUp
 from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.race import Credentials, Race
-from p2p_chicago.net.retry import BackOff
+from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff
 from p2p_chicago.net.routes import operators
 from p2p_chicago.net.routes.code import Code, server_of
 from p2p_chicago.net.routes.mailbox import mailbox_servers
@@ -66,7 +66,7 @@ class Switchboard:
         self._friend = local.expected
         self._wanted = True
         self._round = trio.CancelScope()
-        self._back_off = BackOff()
+        self._back_off = BackOff(LONGEST_SERVER_PAUSE)
         self._linked_at = -math.inf
 
     @property

@@ -7,6 +7,7 @@ import trio
 
 from p2p_chicago.rules import Move, View
 from p2p_chicago.session.events import (
+    Decided,
     Ended,
     Event,
     Intent,
@@ -41,7 +42,8 @@ class BotPlayer:
         self.react(event)
 
     def react(self, event: Event) -> None:
-        if isinstance(event, Ended):
+        # An opponent who resigns and goes may never come back to close the game.
+        if isinstance(event, Ended) or (isinstance(event, Decided) and event.outcome.by == "resignation"):
             self.leave()
 
     def leave(self) -> None:

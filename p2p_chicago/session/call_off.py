@@ -2,8 +2,8 @@
 
 A side that is willing says `off`, and the game is called off once both have. Each then marks it dropped, and
 so no longer lists it. A game that only one side has dropped is still listed by the other, which brings the
-offer again. After a `keep` it is open for both. The secret is kept throughout, so nobody is left with a game
-that they cannot play.
+offer again. `keep` refuses an offer or takes one back, and the game is then open for both. The secret is kept
+throughout, so nobody is left with a game that they cannot play.
 """
 
 from collections.abc import Callable
@@ -19,6 +19,10 @@ from p2p_chicago.session.messages import Keep, Off
 from p2p_chicago.session.proposals import Ask
 from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.text import Text, printable
+
+
+def called_off(match: Match) -> Text:
+    return Text("Your game with {name} is called off.", name=match.opponent.name)
 
 
 class CallOffs:
@@ -71,7 +75,7 @@ class CallOffs:
 
     def _offer_if_due(self, match: Match) -> None:
         if not self._is_willing(match):
-            self._offered.discard(match.game)
+            self._take_back(match)
         elif match.game not in self._offered:
             self._offered.add(match.game)
             self._channel.send(Off(match.game))
@@ -79,6 +83,12 @@ class CallOffs:
                 self._tell(
                     Text("Waiting for {name} to agree to call off your game.", name=match.opponent.name)
                 )
+
+    def _take_back(self, match: Match) -> None:
+        if match.game in self._offered and not match.over:
+            self._channel.send(Keep(match.game))
+            self._tell(Text("Play has gone on, so the offer to call off has lapsed."))
+        self._offered.discard(match.game)
 
     def _is_willing(self, match: Match) -> bool:
         """An offer lapses at the next entry, or the opponent could sit on it until they were losing."""
@@ -110,13 +120,19 @@ class CallOffs:
         on_the_board = match is self._session.match
         if on_the_board:
             self._session.clear_board()
-        self._tell(Text("Your game with {name} is called off.", name=match.opponent.name))
+        self._tell(called_off(match))
         if on_the_board:
             self._on_board_cleared(match)
 
     def _on_keep(self, match: Match) -> None:
+        if question := self._questions.pop(match.game, None):
+            question.cancel()
+            self._tell(Text("Play has gone on, so the offer to call off has lapsed."))
         if match.game not in self._offered:
             return
+        self._offered.remove(match.game)
+        if match.game in self._agreed:  # Our yes crossed the end of their offer, and must not count as one.
+            self._channel.send(Keep(match.game))
         if match.game in self._games.dropped:
             match.journal.update_meta(dropped=False)
         self._games.dropped.discard(match.game)

@@ -19,10 +19,10 @@ from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.log import log
 from p2p_chicago.net.link import Connector, Link
 from p2p_chicago.net.tasks import background
-from p2p_chicago.session.call_off import CallOffs
+from p2p_chicago.session.call_off import CallOffs, called_off
 from p2p_chicago.session.channel import MessageChannel
 from p2p_chicago.session.context import Declined, SessionContext, Wish
-from p2p_chicago.session.events import LinkChanged, Met, NewGame, Question, RouteChanged
+from p2p_chicago.session.events import LinkChanged, Met, NewGame, Notice, Question, RouteChanged
 from p2p_chicago.session.match import COMPLETE, Match
 from p2p_chicago.session.messages import (
     Answer,
@@ -37,7 +37,7 @@ from p2p_chicago.session.messages import (
     out_of_place,
 )
 from p2p_chicago.session.proposals import Proposals
-from p2p_chicago.session.reminders import changed_name, past_offence
+from p2p_chicago.session.reminders import changed_key, changed_name, past_offence
 from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.text import Text, printable
 
@@ -46,6 +46,8 @@ from p2p_chicago.text import Text, printable
 GREETING_SECONDS = 30
 #: Closing an old game takes three round trips. An opponent who has lost their secret never does it.
 CLOSING_SECONDS = 5
+#: A program answers a proposal in two round trips, so a longer wait is for a person.
+ANSWER_SECONDS = 2
 
 
 class Conversation:
@@ -146,6 +148,7 @@ class Conversation:
                 if not self._session.leaving:
                     async with background() as self._questions:
                         self._questions.start_soon(self._stop_waiting_for_old_games)
+                        self._questions.start_soon(self._say_if_unanswered)
                         await self._converse()
         except Declined:
             with trio.CancelScope(shield=True):  # if they hang up first, `Declined` must still be raised
@@ -175,6 +178,11 @@ class Conversation:
         await trio.sleep(CLOSING_SECONDS)
         self._lets_old_games_close = False
         self.advance()
+
+    async def _say_if_unanswered(self) -> None:
+        await trio.sleep(ANSWER_SECONDS)
+        if self._proposals.unanswered and self._session.driver is None:
+            self._player.notify(Notice(Text("Waiting for {name} to accept a new game.", name=self._name)))
 
     def _receive(self, message: Message) -> None:
         match message:
@@ -210,15 +218,15 @@ class Conversation:
         self._session.next_game_question = trio.CancelScope()
         self._session.nursery.start_soon(self._offer_next_game, match, self._session.next_game_question)
 
-    async def _offer_next_game(self, called_off: Match, scope: trio.CancelScope) -> None:
+    async def _offer_next_game(self, match: Match, scope: trio.CancelScope) -> None:
         session = self._session
         with scope, self._player.until_leaving():
             async with session.asking:
-                yes = await self._player.confirm(NewGame(printable(self._peer.name)))
+                yes = await self._player.confirm(NewGame(printable(self._peer.name), (called_off(match),)))
             if scope.cancel_called:
                 return
             if yes:
-                session.wish = Wish(called_off.table.offer.ruleset)
+                session.wish = Wish(match.table.offer.ruleset)
             if session.conversation:
                 session.conversation.follow_decision(play_again=yes)
             if not yes:
@@ -236,10 +244,11 @@ class Conversation:
         config = session.config
         peer = self._peer
         log("session", "connected")
-        renamed = offence = None
+        warnings: tuple[Text, ...] = ()
         if config.is_friend(peer.key):
-            renamed = changed_name(config.home.known_players().get(peer.key), peer)
-            offence = past_offence(self.games.past)
+            known = config.home.known_players()
+            found = past_offence(self.games.past), changed_key(known, peer), changed_name(known, peer)
+            warnings = tuple(filter(None, found))
             config.home.remember(peer.key, peer.name)
         if session.opponent == peer.key:
             self._player.notify(LinkChanged("online"))
@@ -247,11 +256,11 @@ class Conversation:
         else:
             session.opponent = peer.key
             session.via = self._link.via
-            session.warnings = tuple(filter(None, (offence, renamed)))
+            session.warnings = warnings
             if session.table_is_free and self._link.their_table:
                 session.wish = Wish()  # We typed their code, so it is their table.
             self._player.notify(Met(self._name, fingerprint(peer.key), self._link.route, self._link.via))
-        for warning in filter(None, (offence, renamed)):
+        for warning in warnings:
             session.tell_once(warning, warning=True)
 
     def _on_end(self, parted: Declined | None) -> None:

@@ -44,6 +44,11 @@ class Proposals:
         #: The proposal that we said yes to, and our answer, until its entry 0 comes.
         self._accepted: tuple[Proposal, Answer] | None = None
 
+    @property
+    def unanswered(self) -> bool:
+        """Whether our proposal waits for the other player."""
+        return self._ours is not None and self._question is None
+
     def propose(self) -> None:
         """If the player wants a game, and there is no proposal that would do."""
         wish = self._session.wish

@@ -21,10 +21,19 @@ def past_offence(games: list[PastGame]) -> Text | None:
     return None
 
 
-def changed_name(known_as: str | None, peer: Peer) -> Text | None:
+def changed_name(known: dict[str, str], peer: Peer) -> Text | None:
+    known_as = known.get(peer.key)
     if known_as in (None, peer.name):
         return None
     return Text('You knew this player as "{old}". They are now "{name}".', old=known_as, name=peer.name)
+
+
+def changed_key(known: dict[str, str], peer: Peer) -> Text | None:
+    if not peer.has_the_name_of_another(known):
+        return None
+    return Text(
+        "The {name} you met before had another key. This is a new computer, or somebody else.", name=peer.name
+    )
 
 
 def changed_outcome(match: Match) -> Text:

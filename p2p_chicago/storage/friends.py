@@ -57,8 +57,9 @@ def find_friend(friends: list[Friend], typed: str) -> Friend:
     wanted = fold(typed)
     # A peer chooses their name, so a name never outranks somebody else's fingerprint.
     by_key = [each for each in friends if len(wanted) >= SHORTEST_ID and each.fingerprint.startswith(wanted)]
-    by_start = [each for each in friends if wanted and fold(each.name).startswith(wanted)]
-    by_name = [each for each in by_start if fold(each.name) == wanted] or by_start
+    names = [(each, fold(name)) for each in friends for name in (each.name, each.name_at_the_table)]
+    by_start = [each for each, name in names if wanted and name.startswith(wanted)]
+    by_name = [each for each, name in names if wanted and name == wanted] or by_start
     found = [each for each in friends if each in by_key or each in by_name]
     if not found:
         raise BadInput(

@@ -1,13 +1,13 @@
 """The folder that holds all of a player's files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import structs
 
-from p2p_chicago.fairplay.keys import Identity
+from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.fairplay.records import Bytes32
 from p2p_chicago.storage.disk import Disk, StorageError, explained
 from p2p_chicago.storage.documents import Document, load, save
@@ -98,6 +98,13 @@ class Home:
                     self.disk.append(probe, b"\n")
                 finally:
                     self.disk.remove(probe)
+
+    def lock_friend(self, key: str) -> Callable[[], None] | None:
+        """Return how to release the lock, or None if another terminal holds it."""
+        path = self.folder / "locks" / f"{fingerprint(key)}.friend"
+        with explained(path):
+            self.disk.make_folder(path.parent)
+            return self.disk.lock(path, wait=False)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

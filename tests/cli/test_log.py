@@ -27,7 +27,10 @@ def test_a_game_is_logged_without_a_key_secret_token_invite_hand_or_chat(tmp_pat
             host.wait_for("chat")
             files = ("*/identity.json", "*/games/*.json", "*/games/*.secret")
             stored = " ".join(path.read_text() for pattern in files for path in tmp_path.glob(pattern))
-            guest.communicate("resign\nyes\nquit\n", PATIENCE)
+            guest.stdin.write("resign\nyes\n")
+            guest.stdin.flush()
+            host.wait_for("finished")
+            guest.communicate("quit\n", PATIENCE)
         assert host.process.wait(PATIENCE) == 0
     hexes = set(re.findall("[0-9a-f]{20,}", stored))
     assert len(hexes) >= 7  # two key pairs, two secrets and a token

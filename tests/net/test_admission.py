@@ -128,18 +128,7 @@ async def test_a_known_name_with_a_new_key_draws_a_warning():
     lea, tom = Person("Léa", knows=[Person("Tom")]), Person("TOM", knows=[Person("Léa")])
     async with lea.host() as connector:
         await assert_joined(connector, await tom.join(bare(connector)))
-    assert lea.questions[0].new_key and "another key" in tom.warnings.pop()
-    async with lea.host() as connector:
-        await assert_joined(connector, await tom.join(connector.invite))
-    assert "another key" in lea.warnings[0] and "another key" in tom.warnings[0]
-
-
-async def test_a_known_player_who_borrows_a_name_draws_a_warning():
-    zoe = Person("Zoé")
-    lea = Person("Léa", knows=[zoe, Person("Tom")])
-    async with lea.host() as connector:
-        await assert_joined(connector, await Person("Tom", identity=zoe.identity).join(connector.invite))
-    assert "another key" in lea.warnings[0]
+    assert lea.questions[0].new_key
 
 
 async def test_with_an_old_invite_a_friend_is_asked_about_and_anybody_else_refused():

@@ -63,9 +63,14 @@ async def failure(address, proxy=None):
     return str(error.value.text)
 
 
+async def on_a_network():
+    await trio.lowlevel.checkpoint()
+    return {ip_address("192.168.1.20")}
+
+
 async def test_a_name_that_takes_seconds_to_be_unknown_is_not_a_dead_connection(monkeypatch, autojump_clock):
     NoNames(seconds=5)  # As for a name in .local on a Mac.
-    monkeypatch.setattr(tcp_dial, "_has_no_network", lambda: False)
+    monkeypatch.setattr(tcp_dial, "own_addresses", on_a_network)
     assert "The name leas-mac.invalid is unknown" in await failure("leas-mac.invalid")
 
 
@@ -357,7 +362,7 @@ async def test_a_mac_that_is_denied_the_local_network_is_told_where_to_allow_it(
         raise tcp_dial._CallFailed(errno.EHOSTUNREACH)
 
     monkeypatch.setattr(tcp_dial, "_call", denied)
-    monkeypatch.setattr(tcp_dial, "_has_no_network", lambda: False)
+    monkeypatch.setattr(tcp_dial, "own_addresses", on_a_network)
     monkeypatch.setattr(tcp_dial, "platform", lambda: platform)
     assert ("Privacy & Security" in await failure("192.168.1.20")) == blamed
 

@@ -131,9 +131,18 @@ async def test_a_call_never_goes_round_the_systems_proxy(monkeypatch, variable, 
         async with server(note) as relay_port, server(stay_silent) as slow:
             monkeypatch.setenv(variable, f"http://{LOOPBACK}:{dead if fault == 'down' else slow}")
             word = invite.Invite("ab" * 16, bytes(10), (parse_relay(f"{LOOPBACK}:{relay_port}"),)).encode()
-            with pytest.raises(ChicagoError, match=r"(?i)your proxy at"):
+            with pytest.raises(ChicagoError, match=r"(?i)(your|a) proxy at"):
                 await Person("Tom").join(word)
     assert not visits
+
+
+def test_the_systems_socks_setting_is_read_and_an_unknown_kind_is_said_to_be_so(monkeypatch):
+    relay = Address("relay.invalid", 4001)
+    monkeypatch.setenv("ALL_PROXY", "socks://proxy.invalid:1080/")
+    assert system_proxy(relay) == parse_proxy("socks5://proxy.invalid")
+    monkeypatch.setenv("ALL_PROXY", "socks4://proxy.invalid:1080")
+    with pytest.raises(Unreachable, match="kind of proxy"):
+        system_proxy(relay)
 
 
 LOGINS = [

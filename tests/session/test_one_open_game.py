@@ -1,6 +1,7 @@
 """Two keys have one open game. Calling it off takes both."""
 
 import pytest
+import trio
 
 from p2p_chicago.app.drop import drop_game
 from p2p_chicago.fairplay.records import OTHER, SEATS
@@ -22,7 +23,7 @@ from p2p_chicago.session.events import (
     Say,
 )
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Off, Proposal
+from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Keep, Off, Proposal
 from p2p_chicago.storage.history import Score, score
 from tests.pair import IDENTITIES, NAMES, Pair, entries
 from tests.scenarios import ZERO
@@ -144,7 +145,8 @@ async def test_a_game_that_both_call_off_counts_in_no_score_and_another_follows(
     players[asker].asks(CallOff())
     await settle()
     assert [type(question) for question in players[OTHER[asker]].questions] == [AgreeToCallOff, NewGame]
-    assert players[asker].questions == [NewGame(NAMES[OTHER[asker]])]
+    [question] = players[asker].questions
+    assert question.name == NAMES[OTHER[asker]] and "is called off" in str(question.warnings[0])
     for who, player in players.items():
         assert player.saw(BoardCleared) and on_the_board(player) != first
         assert [game.dropped for game in harness.games(who)] == [False, True]
@@ -178,6 +180,37 @@ async def test_an_offer_cannot_be_taken_up_once_the_game_has_moved_on(harness, a
     await settle()
     assert [type(question) for question in lea.questions] == [AgreeToCallOff]
     assert harness.games("host")[0].unfinished
+
+
+async def test_an_offer_that_lapses_takes_its_question_away(harness, autojump_clock):
+    async def slowly(question):
+        await trio.sleep(20)
+        return True
+
+    unfinished(harness)
+    lea = harness.seat("host", ScriptedPlayer(0), resume=True)
+    tom = ScriptedPlayer(0)
+    tom.confirm = slowly
+    harness.seat("guest", tom, resume=True)
+    await settle()
+    lea.asks(CallOff())
+    await settle()
+    lea.moves = 1
+    await settle(30)
+    assert "has lapsed" in notices(lea) and "has lapsed" in notices(tom)
+    assert not lea.questions and not tom.saw(BoardCleared)
+
+
+async def test_a_yes_that_crosses_the_end_of_an_offer_is_taken_back(harness, autojump_clock):
+    pair = unfinished(harness)
+    game = pair.table.game
+    lea = harness.seat("host", ScriptedPlayer(0), resume=True)
+    tom = harness.by_hand()
+    await tom.send(NO_GAMES, Head(game, tuple(pair.referees["host"].hashes)), Off(game))
+    await settle()
+    await tom.send(Keep(game))
+    await settle()
+    assert harness.games("host")[0].unfinished and len(lea.saw(Began)) == 2
 
 
 @pytest.mark.parametrize("dropper", SEATS)
@@ -265,6 +298,22 @@ async def test_a_changed_name_is_told_once_and_the_game_keeps_one(harness, autoj
             *lea.saw(Began)[0].names.values(),
         }
         assert shown == {"Léa", "Tom"}
+
+
+@pytest.mark.parametrize("warned", SEATS)
+async def test_a_known_name_with_another_key_draws_a_warning_that_stays(harness, autojump_clock, warned):
+    harness.homes[warned].remember("ab" * 32, NAMES[OTHER[warned]].upper())
+    players = dict(zip(SEATS, await harness.both(0), strict=True))
+    [warning] = [notice for notice in players[warned].saw(Notice) if "another key" in str(notice.text)]
+    assert warning.warning and not warning.until_linked
+    assert "another key" not in notices(players[OTHER[warned]])
+
+
+async def test_a_proposal_that_waits_is_said_to(harness, autojump_clock):
+    lea = harness.seat("host", ScriptedPlayer(0))
+    await harness.by_hand().send(NO_GAMES)
+    await settle(3)
+    assert "Waiting for Tom to accept a new game" in notices(lea)
 
 
 async def test_a_friend_who_leaves_before_the_deal_is_said_to_have_left(harness, autojump_clock):

@@ -12,14 +12,21 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.net.address import Address, parse_address
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.tcp_options import tune
-from p2p_chicago.net.routes.unreachable import ProxyDown, Unreachable, no_way, refused, timed_out
+from p2p_chicago.net.routes.unreachable import (
+    ProxyDown,
+    Unreachable,
+    no_way,
+    refused,
+    system_proxy_not_understood,
+    timed_out,
+)
 from p2p_chicago.text import Text
 
 #: For either kind, as in curl.
 PROXY_PORT = 1080
 
 _PROXY = re.compile(
-    r"(?i)(?P<kind>socks5h?|http)://(?:(?P<user>[^:]+)(?::(?P<password>.*))?@)?(?P<address>[^@]+)"
+    r"(?i)(?P<kind>socks(?:5h?)?|http)://(?:(?P<user>[^:]+)(?::(?P<password>.*))?@)?(?P<address>[^@]+)"
 )
 #: By the replies of RFC 1928, and by HTTP's statuses.
 _FAILURES = {5: refused, 6: timed_out, 504: timed_out}
@@ -72,7 +79,7 @@ def system_proxy(server: Address) -> Proxy | None:
     try:
         return parse_proxy(named if "://" in named else f"http://{named}")
     except BadInput:
-        raise ProxyDown("HTTPS_PROXY") from None
+        raise system_proxy_not_understood() from None
 
 
 class _Login(str):

@@ -11,6 +11,7 @@ import trio
 
 from p2p_chicago.errors import Foreseen
 from p2p_chicago.net.address import Address
+from p2p_chicago.net.retry import own_addresses
 from p2p_chicago.net.routes import operators, reach
 from p2p_chicago.net.routes.proxy import Proxy, dial_through, system_proxy
 from p2p_chicago.net.routes.tcp_options import tune
@@ -21,6 +22,7 @@ from p2p_chicago.net.routes.unreachable import (
     local_network_denied,
     no_way,
     refused,
+    system_proxy_down,
     timed_out,
     timed_out_by_proxy,
     unknown_name,
@@ -68,7 +70,13 @@ async def _takes_calls(address: Address) -> bool:
 
 async def dial_server(server: Address, proxy: Proxy | None) -> trio.SocketStream:
     """By the player's proxy, or else the system's. A call that it fails to carry never goes round it."""
-    return await dial(server, proxy or system_proxy(server))
+    system = None if proxy else system_proxy(server)
+    try:
+        return await dial(server, proxy or system)
+    except ProxyDown:
+        if system:
+            raise system_proxy_down(system.address) from None
+        raise
 
 
 def uses_system_proxy(server: Address) -> bool:
@@ -84,7 +92,7 @@ async def look_up(address: Address) -> list[tuple[int, Any]]:
         if places := await first_success([(LOOK_AGAIN_SECONDS, partial(_look_up_once, address))] * LOOK_UPS):
             return places
         # The public servers' names exist. Windows and macOS call any name unknown when they cannot ask.
-        if not operators.is_public(address) and not _has_no_network():
+        if not operators.is_public(address) and not await _has_no_network():
             raise unknown_name(address)
     raise Offline
 
@@ -111,6 +119,8 @@ async def _call(family: int, place: Any) -> trio.SocketStream:
             stream = trio.SocketStream(tcp)
             on_failure.pop_all()
     except OSError as error:
+        if error.errno != errno.ECONNREFUSED and await _has_no_network():
+            raise Offline from None
         raise _CallFailed(error.errno) from None
     return stream
 
@@ -118,7 +128,7 @@ async def _call(family: int, place: Any) -> trio.SocketStream:
 def _why_no_call(address: Address, failures: list[Foreseen]) -> Foreseen:
     if any(isinstance(each, _CallFailed) and each.number == errno.ECONNREFUSED for each in failures):
         return refused(address)
-    if _has_no_network():
+    if any(isinstance(each, Offline) for each in failures):
         return Offline()
     # This is how macOS refuses the local network to a program that the player has not allowed on it.
     denied = any(isinstance(each, _CallFailed) and each.number == errno.EHOSTUNREACH for each in failures)
@@ -131,5 +141,5 @@ def platform() -> str:
     return sys.platform
 
 
-def _has_no_network() -> bool:
-    return all(ip.is_loopback or ip.is_link_local for ip, _ in reach.interfaces())
+async def _has_no_network() -> bool:
+    return all(ip.is_loopback for ip in await own_addresses())

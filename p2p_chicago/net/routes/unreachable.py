@@ -45,11 +45,25 @@ class Intercepted(OwnNetwork):
 
 
 class ProxyDown(OwnNetwork):
-    def __init__(self, proxy: Address | str) -> None:
+    def __init__(self, proxy: Address) -> None:
         super().__init__(
             Text("Your proxy at {proxy} cannot be used.", proxy=proxy),
             Text("Check that the proxy is running, and its port and password."),
         )
+
+
+def system_proxy_down(proxy: Address) -> OwnNetwork:
+    return OwnNetwork(
+        Text("This computer is set to use a proxy at {proxy}, which cannot be used.", proxy=proxy),
+        Text("Start it, or change that in the system's settings (or in HTTPS_PROXY or ALL_PROXY)."),
+    )
+
+
+def system_proxy_not_understood() -> OwnNetwork:
+    return OwnNetwork(
+        Text("This computer is set to use a kind of proxy that the game does not know."),
+        Text("Give one that begins with socks5:// or http:// (--proxy)."),
+    )
 
 
 class Untrusted(Unreachable):

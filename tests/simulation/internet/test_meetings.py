@@ -252,6 +252,18 @@ async def test_a_second_window_says_at_once_that_the_game_is_open_elsewhere(worl
 
 
 @in_a_world()
+async def test_a_second_window_is_turned_away_even_with_no_game_open(world):
+    ann, bob = two_friends(world)
+    await deal(ann, bob, ROUTES["relay"], finish=True)
+    window = Friend(world, "Ann")
+    window.home = ann.home
+    async with ann.running(ann.meeting()):
+        await trio.sleep(1)
+        with pytest.raises(ChicagoError, match="meeting Bob in another terminal"):
+            await window.run(window.meeting())
+
+
+@in_a_world()
 async def test_a_past_opponent_who_is_turned_away_changes_no_file_and_holds_no_seat(world):
     ann, mal = two_friends(world, route="direct")
     await deal(ann, mal, ROUTES["direct"], finish=True)
