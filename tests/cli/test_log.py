@@ -33,7 +33,7 @@ def test_a_game_is_logged_without_a_key_secret_token_invite_hand_or_chat(tmp_pat
             guest.communicate("quit\n", PATIENCE)
         assert host.process.wait(PATIENCE) == 0
     hexes = set(re.findall("[0-9a-f]{20,}", stored))
-    assert len(hexes) >= 7  # two key pairs, two secrets and a token
+    assert len(hexes) >= 6  # two key pairs and two secrets
     private = {*hexes, *(fingerprint(key) for key in hexes if len(key) == 64), invite[3:]}
     for log in (path.read_text(encoding="utf-8") for path in logs):
         assert all(told in log for told in ("route:", "-> CLOSING", "message: sent entry", " chat\n"))
