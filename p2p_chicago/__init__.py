@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from p2p_chicago.fairplay.report import Report
 
 __all__ = ["ChicagoError", "__version__", "verify"]
-__version__ = "1.2.0"
+__version__ = "2.0.0"
 
 
 def verify(transcript: bytes, /, *copies: bytes) -> "Report":

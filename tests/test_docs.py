@@ -10,7 +10,7 @@ from p2p_chicago.cli import arguments
 from p2p_chicago.storage.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("protocol/**/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("protocol/**/*.md")])
 COMMANDS = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
 PLAYERS_PAGES = [ROOT / "docs" / f"{name}.md" for name in ("installing", "playing", "friends", "learning")]
 
