@@ -17,7 +17,7 @@ from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.link import LARGEST_FRAME
 from p2p_chicago.net.routes.code import complete_code
 from p2p_chicago.net.routes.code_guest import parse_invitation
-from p2p_chicago.net.routes.mailbox import Greeted, parse_mailbox, parse_reply, public_address
+from p2p_chicago.net.routes.mailbox_connection import Greeted, parse_mailbox, parse_reply, public_address
 from p2p_chicago.net.routes.proxy import parse_proxy
 from p2p_chicago.net.target import parse_target
 from p2p_chicago.rules import parse_move

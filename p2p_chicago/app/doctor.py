@@ -17,7 +17,7 @@ from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.net.listener import relays_of
 from p2p_chicago.net.probe import Finding, Probe, why_it_failed
-from p2p_chicago.net.routes.mailbox import mailbox_servers
+from p2p_chicago.net.routes.mailbox_connection import mailbox_servers
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.proxy import parse_proxy
 from p2p_chicago.net.routes.relay import Relay

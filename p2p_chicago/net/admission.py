@@ -80,40 +80,40 @@ class Admission:
         return self._server
 
     def answer_directly(self, stream: trio.abc.Stream, source: str) -> None:
-        route = Text("directly from {address}", address=source)
-        self._nursery.start_soon(self.answer, stream, source, route, "direct")
+        route_text = Text("directly from {address}", address=source)
+        self._nursery.start_soon(self.answer, stream, source, route_text, "direct")
 
     def answer_relayed(self, stream: trio.abc.Stream, address: Address) -> None:
         self._nursery.start_soon(self.answer, stream, str(address), relay.through(address), "relay")
 
-    async def answer(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
+    async def answer(self, stream: trio.abc.Stream, source: str, route_text: Text, via: Via) -> None:
         """Deal with one connection. Nothing that it sends can make this raise."""
         with contained("a caller"):
-            await self._answer(stream, source, route, via)
+            await self._answer(stream, source, route_text, via)
 
-    async def _answer(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
+    async def _answer(self, stream: trio.abc.Stream, source: str, route_text: Text, via: Via) -> None:
         try:
             async with closed_on_error(stream):
-                await self._meet(stream, source, route, via)
+                await self._meet(stream, source, route_text, via)
         except VersionMismatch as mismatch:
-            log("route", route, "failed: another version")
+            log("route", route_text, "failed: another version")
             self._notify(Text("Somebody could not join. {why}", why=mismatch.text), warning=True)
         except Unproved:
-            log("route", route, "failed: key not proved")
+            log("route", route_text, "failed: key not proved")
             self._notify(
                 Text("Turned away {source}: it could not prove its key.", source=source), warning=True
             )
         except (Garbled, trio.TooSlowError):
-            log("route", route, "failed: not a player")
+            log("route", route_text, "failed: not a player")
             if via != "relay":  # There it is a connection that the guest left behind on another network.
                 self._notify(Text("Ignored a connection from {source}: not a player.", source=source))
         except (LinkLost, Refused, TurnedAway) as error:
             # This is already told, or not worth telling: a guest drops every route but the fastest.
-            log("route", route, "ended:", error)
+            log("route", route_text, "ended:", error)
         else:
-            log("route", route, "linked")
+            log("route", route_text, "linked")
 
-    async def _meet(self, stream: trio.abc.Stream, source: str, route: Text, via: Via) -> None:
+    async def _meet(self, stream: trio.abc.Stream, source: str, route_text: Text, via: Via) -> None:
         link_before = self._seat.link
         server = self.prepare()
         try:
@@ -121,12 +121,12 @@ class Admission:
                 shake = HostHandshake(await server.accept(stream), server.certificate, self._local)
                 guest, secret = await self._identify(shake, source, via)
             peer = Peer(guest.key, guest.name, guest.direct and self._local.direct)
-            link = Link(shake.stream, peer, route, via, answered=True)
+            link = Link(shake.stream, peer, route_text, via, answered=True)
             with self._proved.place(peer.key), self._seat.until_taken():
                 self._check_holder(peer, source)
                 if self._seat.link is link_before:
                     await self._vet(shake, peer, secret, source)
-                    await self._take_seat(link, guest.terminal)
+                    await self._take_seat(link, guest.program_nonce)
             if self._seat.link is not link:
                 self._check_holder(peer, source)
                 raise TurnedAway("taken")  # Our friend came by another route or window, which is no news.
@@ -138,7 +138,7 @@ class Admission:
             raise
         # Should this fail, the link is still handed over, so that whoever frees the seat sees it lost.
         with suppress(LinkLost):
-            await shake.send(Welcome(self._local.name, self._local.terminal, self._local.direct))
+            await shake.send(Welcome(self._local.name, self._local.program_nonce, self._local.direct))
         if self._seat.link is link:
             self._seat.hand_over(link)
 
@@ -256,15 +256,15 @@ class Admission:
             self._notify(warning, warning=True)
             raise LinkLost("a first contact was broken off") from None
 
-    async def _take_seat(self, link: Link, terminal: str) -> None:
-        """The same terminal replaces its own link at once. Another only replaces one that has gone silent."""
+    async def _take_seat(self, link: Link, program_nonce: str) -> None:
+        """The same program replaces its own link at once. Another only replaces one that has gone silent."""
         seat = self._seat
         old = seat.link
-        if old and seat.terminal not in (None, terminal) and await old.silence.is_broken():
+        if old and seat.program_nonce not in (None, program_nonce) and await old.silence.is_broken():
             return
         async with seat.choosing(link.peer.key):
             if seat.link is old:
-                seat.take(link, terminal)
+                seat.take(link, program_nonce)
 
 
 async def _refuse(shake: HostHandshake, reason: Reason) -> None:

@@ -27,7 +27,7 @@ from p2p_chicago.net.race import Race, Reached
 from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff
 from p2p_chicago.net.routes import operators, relay
 from p2p_chicago.net.routes.code import Code, server_of
-from p2p_chicago.net.routes.mailbox import mailbox_servers
+from p2p_chicago.net.routes.mailbox_connection import mailbox_servers
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.unreachable import timed_out
 from p2p_chicago.net.seat import Seat
@@ -140,11 +140,11 @@ class Dialer:
         assert reached.shake.host_key
         peer = Peer(reached.shake.host_key, welcome.name, welcome.direct and self._local.direct)
         proxied = self._race.proxy is not None
-        route = _describe(reached.route.address, relayed=reached.route.relayed, proxied=proxied)
+        route_text = _describe(reached.route.address, relayed=reached.route.relayed, proxied=proxied)
         via: Via = "relay" if reached.route.relayed else "proxy" if proxied else "direct"
-        log("route", route, "linked")
-        link = Link(reached.shake.stream, peer, route, via)
-        self._seat.take(link, welcome.terminal)
+        log("route", route_text, "linked")
+        link = Link(reached.shake.stream, peer, route_text, via)
+        self._seat.take(link, welcome.program_nonce)
         self._seat.hand_over(link)
 
     async def _hear(self, shake: GuestHandshake, *kinds: type[M]) -> M:

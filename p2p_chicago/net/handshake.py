@@ -160,7 +160,9 @@ class GuestHandshake(Handshake):
         self._nonce = secrets.token_hex(NONCE_BYTES)
         signature = self._sign("guest")
         await self.send(
-            GuestProof(local.identity.key, signature, local.name, self._nonce, local.terminal, local.direct)
+            GuestProof(
+                local.identity.key, signature, local.name, self._nonce, local.program_nonce, local.direct
+            )
         )
 
     def phrase(self, compare: Compare) -> str:

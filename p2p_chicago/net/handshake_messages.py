@@ -56,7 +56,7 @@ class GuestProof(HandshakeMessage, frozen=True, tag="guest"):
     #: The guest's share of the check phrase.
     nonce: Hex32
     #: Tells a program that calls back from another that holds the same key.
-    terminal: Hex16
+    program_nonce: Hex16
     direct: bool = False
 
 
@@ -80,7 +80,7 @@ class Confirm(HandshakeMessage, frozen=True):
 
 class Welcome(HandshakeMessage, frozen=True):
     name: Name
-    terminal: Hex16
+    program_nonce: Hex16
     direct: bool = False
 
 

@@ -46,13 +46,13 @@ class Link(trio.abc.AsyncResource):
         self,
         stream: trio.abc.Stream,
         peer: Peer,
-        route: Text,
+        route_text: Text,
         via: Via | None = None,
         *,
         answered: bool = False,
     ) -> None:
         self.peer = peer
-        self.route = route
+        self.route_text = route_text
         #: None when there is no network, as against the computer.
         self.via = via
         #: Whether we answered the call, and so were the handshake's host.
@@ -127,17 +127,17 @@ class Link(trio.abc.AsyncResource):
         self._incoming = Frames(stream, LARGEST_FRAME)
         self.on_control = None
 
-    async def finish_move(self, route: Text) -> None:
+    async def finish_move(self, route_text: Text) -> None:
         """Let the relay go, once both directions have left it."""
         with self._until_closed():
             old = self._streams.pop(0)
-            self.route = route
+            self.route_text = route_text
             self.via = "direct"
             self._moved.set()
             await _close_gently([old], LINGER_SECONDS)
 
     async def wait_moved(self) -> None:
-        """Return once `route` and `via` have changed, which they do once at most."""
+        """Return once `route_text` and `via` have changed, which they do once at most."""
         await self._moved.wait()
 
     def _end(self) -> None:

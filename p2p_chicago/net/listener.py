@@ -20,7 +20,7 @@ from p2p_chicago.net.invite import MOST_ROUTES, Invite, Route
 from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.routes import lan, operators, relay, upnp
-from p2p_chicago.net.routes.mailbox import mailbox_servers, parse_mailbox
+from p2p_chicago.net.routes.mailbox_connection import mailbox_servers, parse_mailbox
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.proxy import proxy_of
 from p2p_chicago.net.routes.reach import Reach, classify_public, interfaces, worth_offering

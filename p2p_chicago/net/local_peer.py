@@ -51,7 +51,7 @@ class LocalPeer(Struct, frozen=True):
     #: Whether to say that a friend whom we wait for is not there yet. A person's screen shows it anyway.
     tells_absence: bool = True
     #: Tells this running program from another that holds the same key.
-    terminal: str = field(default_factory=lambda: secrets.token_hex(16))
+    program_nonce: str = field(default_factory=lambda: secrets.token_hex(16))
 
     def __repr__(self) -> str:
         return f"LocalPeer({self.name!r})"

@@ -19,13 +19,14 @@ from p2p_chicago.net.notices import tell_nobody
 from p2p_chicago.net.routes import operators
 from p2p_chicago.net.routes.code import Code, random_words, server_number
 from p2p_chicago.net.routes.code_guest import Invitation, fetch_invite
-from p2p_chicago.net.routes.mailbox import connect_mailbox, public_address
+from p2p_chicago.net.routes.mailbox import Mailbox
+from p2p_chicago.net.routes.mailbox_connection import connect_mailbox, public_address
 from p2p_chicago.net.routes.proxy import Proxy
 from p2p_chicago.net.routes.relay import Relay, invite_request
 from p2p_chicago.net.routes.tcp_dial import dial_server, look_up, uses_system_proxy
 from p2p_chicago.net.routes.unreachable import HungUp, Intercepted, OwnNetwork, Untrusted, timed_out
 from p2p_chicago.net.routes.websocket import WebServer
-from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole
+from p2p_chicago.net.routes.wormhole import Wormhole
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 

@@ -25,7 +25,7 @@ class Seat:
         #: The latest link, whether or not it is still open.
         self.link: Link | None = None
         #: The holder's program on that link.
-        self.terminal: str | None = None
+        self.program_nonce: str | None = None
         #: The keys that need no invite and no question, since we came for them or have let them in.
         self.trusted = {local.identity.key, *([local.expected] if local.expected else [])}
         self._choosing = defaultdict[str, trio.Lock](trio.Lock)
@@ -47,11 +47,11 @@ class Seat:
             finally:
                 self._rivals.remove(scope)
 
-    def take(self, link: Link, terminal: str) -> None:
+    def take(self, link: Link, program_nonce: str) -> None:
         self.drop_link()
         self.holder = link.peer.key
         self.link = link
-        self.terminal = terminal
+        self.program_nonce = program_nonce
         self.trusted.add(link.peer.key)
         for scope in self._rivals:
             scope.cancel()
@@ -67,7 +67,7 @@ class Seat:
         if self.link is None or not self.link.closed or self.holder == self._local.expected:
             return False
         self.holder = None
-        self.terminal = None
+        self.program_nonce = None
         return True
 
     def hand_over(self, outcome: Link | ChicagoError) -> None:

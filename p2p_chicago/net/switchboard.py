@@ -32,7 +32,7 @@ from p2p_chicago.net.race import Credentials, Race
 from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff
 from p2p_chicago.net.routes import operators
 from p2p_chicago.net.routes.code import Code, server_of
-from p2p_chicago.net.routes.mailbox import mailbox_servers
+from p2p_chicago.net.routes.mailbox_connection import mailbox_servers
 from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.net.routes.proxy import proxy_of
 from p2p_chicago.net.routes.relay import Relays, pair_request

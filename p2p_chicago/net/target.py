@@ -8,7 +8,7 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.net.address import Address, parse_address
 from p2p_chicago.net.invite import PREFIX, Invite, parse_invite
 from p2p_chicago.net.routes.code import Code, find_code, refuse_mistyped_code
-from p2p_chicago.net.routes.mailbox import parse_mailbox
+from p2p_chicago.net.routes.mailbox_connection import parse_mailbox
 from p2p_chicago.net.routes.options import Routes
 
 Target = Invite | Code | Address

@@ -259,7 +259,7 @@ class Conversation:
             session.warnings = warnings
             if session.table_is_free and self._link.their_table:
                 session.wish = Wish()  # We typed their code, so it is their table.
-            self._player.notify(Met(self._name, fingerprint(peer.key), self._link.route, self._link.via))
+            self._player.notify(Met(self._name, fingerprint(peer.key), self._link.route_text, self._link.via))
         for warning in warnings:
             session.tell_once(warning, warning=True)
 
@@ -301,7 +301,7 @@ class Conversation:
         link = self._link
         if link.via and link.via != self._session.via:
             self._session.via = link.via
-            self._player.notify(RouteChanged(link.route, link.via))
+            self._player.notify(RouteChanged(link.route_text, link.via))
 
     def _on_protocol_error(self, refusal: Refusal) -> None:
         """No signature proves who is at fault, so the link is dropped and nobody loses the game."""

@@ -79,7 +79,7 @@ class Met(Struct, frozen=True):
 
     name: str
     fingerprint: str
-    route: Text
+    route_text: Text
     #: None against the computer.
     via: Via | None = None
 
@@ -87,7 +87,7 @@ class Met(Struct, frozen=True):
 class RouteChanged(Struct, frozen=True):
     """The link has left its relay, or has come back by another kind of route than before."""
 
-    route: Text
+    route_text: Text
     via: Via
 
 

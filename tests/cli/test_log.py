@@ -36,7 +36,7 @@ def test_a_game_is_logged_without_a_key_secret_token_invite_hand_or_chat(tmp_pat
     assert len(hexes) >= 6  # two key pairs and two secrets
     private = {*hexes, *(fingerprint(key) for key in hexes if len(key) == 64), invite[3:]}
     for log in (path.read_text(encoding="utf-8") for path in logs):
-        assert all(told in log for told in ("route:", "-> CLOSING", "message: sent entry", " chat\n"))
+        assert all(told in log for told in ("route:", "-> PLAYING", "message: sent entry", " chat\n"))
         assert [secret for secret in private if secret[:8] in log] == []
         assert not re.search("|".join(["midnight", "[0-9a-f]{16}", *CARDS]), log)
 

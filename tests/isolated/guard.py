@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from p2p_chicago.net.routes.mailbox import parse_mailbox
+from p2p_chicago.net.routes.mailbox_connection import parse_mailbox
 from p2p_chicago.net.routes.operators import OPERATORS
 
 TESTS = Path(__file__).parent.parent

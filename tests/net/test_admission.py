@@ -35,7 +35,7 @@ async def test_with_an_invite_nobody_is_asked_anything():
         guest = await tom.join(connector.invite)
         host = await assert_joined(connector, guest)
     assert (host.peer, guest.peer) == (Peer(tom.key, "Tom", direct=True), Peer(lea.key, "Léa", direct=True))
-    assert str(guest.route) == f"directly to {bare(connector)}"
+    assert str(guest.route_text) == f"directly to {bare(connector)}"
     assert lea.questions == tom.questions == lea.notices == tom.notices == []
 
 

@@ -15,7 +15,7 @@ from p2p_chicago.net.address import Address
 from p2p_chicago.net.direct import candidates, handover, punch
 from p2p_chicago.net.direct.candidates import OwnPort, may_dial, open_port
 from p2p_chicago.net.invite import parse_invite
-from p2p_chicago.net.routes.mailbox import parse_mailbox
+from p2p_chicago.net.routes.mailbox_connection import parse_mailbox
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
     LOOPBACK,

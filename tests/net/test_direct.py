@@ -162,7 +162,7 @@ async def test_a_busy_link_moves_without_losing_a_frame_and_lets_the_relay_go(
         host, guest = world.links(nursery)
         assert await talk([host, guest], 200) == [list(range(200))] * 2
         assert (host.via, guest.via) == ("direct", "direct")
-        assert any(OUTSIDE["host"][version] in str(guest.route) for version in through)
+        assert any(OUTSIDE["host"][version] in str(guest.route_text) for version in through)
         assert world.relay.released
         [direct] = [cable for cable in world.cables if not cable.released]
         assert world.relay.writes > 10 and direct.writes > 200  # It happened in mid-flow.

@@ -97,7 +97,7 @@ async def test_one_relay_that_is_down_is_not_worth_a_warning(servers, autojump_c
         await trio.sleep(60)
         link = await tom.join(listener.invite)
         await assert_joined(listener, link)
-    assert str(TWO) in str(link.route) and lea.warnings == tom.warnings == []
+    assert str(TWO) in str(link.route_text) and lea.warnings == tom.warnings == []
 
 
 async def test_nothing_waits_at_a_relay_during_a_link_and_the_host_is_back_when_it_ends(

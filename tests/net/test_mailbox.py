@@ -16,7 +16,7 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.address import Address
 from p2p_chicago.net.routes import code_host
 from p2p_chicago.net.routes.code import OWN_SERVER, Code
-from p2p_chicago.net.routes.mailbox import LARGEST_REPLY, parse_mailbox, public_address
+from p2p_chicago.net.routes.mailbox_connection import LARGEST_REPLY, parse_mailbox, public_address
 from p2p_chicago.net.tasks import background
 from tests.net.parts import LOOPBACK, Person, closed_port, server
 

@@ -187,7 +187,7 @@ async def test_an_advertised_port_is_tried_first(monkeypatch):
     ):
         guest = await Person("Tom").join(connector.invite)
         await assert_joined(connector, guest)
-    assert str(guest.route) == f"directly to localhost:{outer}"
+    assert str(guest.route_text) == f"directly to localhost:{outer}"
 
 
 async def test_the_race_passes_over_dead_silent_and_wrong_routes(monkeypatch):
@@ -199,7 +199,7 @@ async def test_the_race_passes_over_dead_silent_and_wrong_routes(monkeypatch):
                 rerouted(connector.invite, dead, silent, other.port, connector.port)
             )
         await assert_joined(connector, guest)
-    assert str(guest.route) == f"directly to {bare(connector)}"
+    assert str(guest.route_text) == f"directly to {bare(connector)}"
     assert lea.notices == neighbour.warnings == neighbour.questions == []
 
 
@@ -269,7 +269,7 @@ async def test_the_relay_carries_the_link_and_never_sees_the_token(real_relay):
     ):
         guest = await Person("Tom").join(connector.invite)
         host = await assert_joined(connector, guest)
-    assert str(guest.route) == str(host.route) == f"through the relay {LOOPBACK}:{port}"
+    assert str(guest.route_text) == str(host.route_text) == f"through the relay {LOOPBACK}:{port}"
     assert connector.port == 0
     assert b"please relay" in seen
     token = parse_invite(connector.invite).token
@@ -279,7 +279,7 @@ async def test_the_relay_carries_the_link_and_never_sees_the_token(real_relay):
 async def test_a_direct_route_beats_the_relay(real_relay, monkeypatch):
     monkeypatch.setattr(race, "RELAY_DELAY_SECONDS", 1000)
     async with Person("Léa").host(relay=real_relay.address) as connector:
-        assert "directly" in str((await Person("Tom").join(connector.invite)).route)
+        assert "directly" in str((await Person("Tom").join(connector.invite)).route_text)
 
 
 async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_relay):
@@ -324,7 +324,7 @@ async def test_with_a_proxy_not_even_a_name_look_up_goes_round_it(real_relay, mo
         ) as connector:
             guest = await Person("Tom").join(connector.invite, proxy)
             await assert_joined(connector, guest)
-    assert "proxy" in str(guest.route)
+    assert "proxy" in str(guest.route_text)
     assert names.asked == []
 
 

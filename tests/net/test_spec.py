@@ -22,7 +22,16 @@ from p2p_chicago.net.handshake_messages import Welcome
 from p2p_chicago.net.invite import Invite, Route, parse_invite
 from p2p_chicago.net.pair import pair_secret
 from p2p_chicago.net.phrase import WORDS
-from p2p_chicago.net.routes import code, code_guest, code_host, lan, mailbox, operators, relay, wormhole
+from p2p_chicago.net.routes import (
+    code,
+    code_guest,
+    code_host,
+    lan,
+    mailbox,
+    mailbox_connection,
+    operators,
+    relay,
+)
 from tests.net.parts import CONNECTION_PAGE as PAGE
 from tests.net.parts import Person
 
@@ -105,8 +114,8 @@ def test_the_example_follows_from_the_formulas():
 
 
 async def test_the_code_shakes_hands_as_in_the_example(monkeypatch):
-    lea = structs.replace(Person("Léa", identity=Identity(raw("host seed"))).local, terminal="55" * 16)
-    tom = structs.replace(Person("Tom", identity=Identity(raw("guest seed"))).local, terminal="66" * 16)
+    lea = structs.replace(Person("Léa", identity=Identity(raw("host seed"))).local, program_nonce="55" * 16)
+    tom = structs.replace(Person("Tom", identity=Identity(raw("guest seed"))).local, program_nonce="66" * 16)
     nonces = iter([raw("call nonce"), raw("host nonce"), raw("guest nonce")])
     monkeypatch.setattr(secrets, "token_bytes", lambda _: next(nonces))
     host_end, guest_end = memory_stream_pair()
@@ -123,7 +132,7 @@ async def test_the_code_shakes_hands_as_in_the_example(monkeypatch):
         shake = HostHandshake(host_end, raw("certificate"), lea)
         await shake.hear_call()
         await shake.challenge(prove=True)
-        await shake.send(Welcome(lea.name, lea.terminal, lea.direct))
+        await shake.send(Welcome(lea.name, lea.program_nonce, lea.direct))
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(host)
@@ -181,16 +190,16 @@ def test_the_limits_on_going_direct_are_the_codes():
 def test_the_section_on_codes_agrees_with_the_program():
     section = PAGE.partition("## The code")[2].partition("\n## ")[0]
     assert [int(number) for number in re.findall(r"\| (\d+)[a-z ]* \|$", section, re.MULTILINE)] == [
-        mailbox.LARGEST_REPLY,
-        wormhole.OPENING_SECONDS,
+        mailbox_connection.LARGEST_REPLY,
+        mailbox.OPENING_SECONDS,
         code_guest.EMPTY_SECONDS,
         code_guest.HOST_SECONDS,
         code_host.PROOF_SECONDS,
         code_host.ARRIVAL_SECONDS,
-        wormhole.PING_SECONDS,
-        wormhole.RECLAIM_SECONDS,
-        wormhole.OUTAGE_SECONDS,
-        wormhole.OWN_OUTAGE_SECONDS,
+        mailbox.PING_SECONDS,
+        mailbox.RECLAIM_SECONDS,
+        mailbox.OUTAGE_SECONDS,
+        mailbox.OWN_OUTAGE_SECONDS,
         code_host.MOST_GUESSES,
         retry.LONGEST_SERVER_PAUSE,
         operators.PATIENCE_MINUTES,
@@ -201,7 +210,7 @@ def test_the_section_on_codes_agrees_with_the_program():
     said = (
         f"is nameplate {example.nameplate} at server {example.server}, with the password `{example.password}`"
     )
-    assert said in section and f"`{wormhole.APP_ID}`" in section
+    assert said in section and f"`{mailbox.APP_ID}`" in section
 
 
 def test_the_limits_are_the_codes():

@@ -345,7 +345,7 @@ fields = st.sampled_from(
         "invite",
         "signature",
         "pair",
-        "terminal",
+        "program_nonce",
         "reason",
     ]
 )

@@ -11,7 +11,7 @@ from msgspec import Struct
 from p2p_chicago.log import log
 from p2p_chicago.net.address import IP, Address
 from p2p_chicago.net.direct.punch import dial_from, reserve_port
-from p2p_chicago.net.routes.mailbox import MailboxError, outside_address
+from p2p_chicago.net.routes.mailbox_connection import MailboxError, outside_address
 from p2p_chicago.net.routes.reach import Reach, interfaces, worth_offering
 from p2p_chicago.net.routes.tcp_dial import uses_system_proxy
 from p2p_chicago.net.routes.unreachable import Unreachable

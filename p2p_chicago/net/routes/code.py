@@ -10,7 +10,7 @@ from msgspec import Struct
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.words import Vocabulary, Word
 from p2p_chicago.net.phrase import WORDS
-from p2p_chicago.net.routes.mailbox import mailbox_servers
+from p2p_chicago.net.routes.mailbox_connection import mailbox_servers
 from p2p_chicago.net.routes.websocket import WebServer
 from p2p_chicago.text import Text, excerpt, without_accents
 

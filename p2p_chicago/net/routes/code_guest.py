@@ -9,11 +9,12 @@ from p2p_chicago.net.invite import Invite, parse_invite
 from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.retry import BackOff
 from p2p_chicago.net.routes.code import Code
-from p2p_chicago.net.routes.mailbox import MailboxError, Occupied, says
+from p2p_chicago.net.routes.mailbox import Mailbox
+from p2p_chicago.net.routes.mailbox_connection import MailboxError, Occupied, says
 from p2p_chicago.net.routes.proxy import Proxy
 from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, Intercepted, Offline, OwnNetwork, Unreachable
 from p2p_chicago.net.routes.websocket import WebServer
-from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole, WrongPassword
+from p2p_chicago.net.routes.wormhole import Wormhole, WrongPassword
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 

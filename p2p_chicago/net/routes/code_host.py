@@ -20,11 +20,12 @@ from p2p_chicago.net.retry import BackOff, again_after_changes
 from p2p_chicago.net.routes import operators
 from p2p_chicago.net.routes.code import Code, random_words, server_number
 from p2p_chicago.net.routes.code_guest import Invitation
-from p2p_chicago.net.routes.mailbox import MailboxError, Occupied, says
+from p2p_chicago.net.routes.mailbox import Mailbox
+from p2p_chicago.net.routes.mailbox_connection import MailboxError, Occupied, says
 from p2p_chicago.net.routes.proxy import Proxy
 from p2p_chicago.net.routes.unreachable import SEE_DOCTOR, OwnNetwork, Unreachable
 from p2p_chicago.net.routes.websocket import WebServer
-from p2p_chicago.net.routes.wormhole import Mailbox, Wormhole, WrongPassword
+from p2p_chicago.net.routes.wormhole import Wormhole, WrongPassword
 from p2p_chicago.net.tasks import first_success
 from p2p_chicago.text import Text
 

@@ -1,167 +1,221 @@
-"""One connection to a Magic Wormhole mailbox server: JSON over a WebSocket."""
+"""A mailbox at a Magic Wormhole server, which outlasts any one connection to it."""
 
-from collections.abc import AsyncIterator
+import secrets
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Annotated, Any, TypeVar
+from typing import Literal
 
-import msgspec
 import trio
-from msgspec import Meta, Struct, field
 
-from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.address import LAST_PORT, Address, as_ip
-from p2p_chicago.net.routes import operators
-from p2p_chicago.net.routes.unreachable import HungUp
-from p2p_chicago.net.routes.websocket import NotWebSocket, WebServer, WebSocket, open_websocket, parse_url
-from p2p_chicago.text import Text, excerpt
+from p2p_chicago import __version__
+from p2p_chicago.log import log
+from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff, again_after_changes
+from p2p_chicago.net.routes.mailbox_connection import (
+    Allocated,
+    Claimed,
+    Closed,
+    MailboxConnection,
+    MailboxError,
+    Occupied,
+    Pong,
+    Posted,
+    connect_mailbox,
+    says,
+)
+from p2p_chicago.net.routes.proxy import Proxy
+from p2p_chicago.net.routes.tcp_dial import dial_server
+from p2p_chicago.net.routes.unreachable import OwnNetwork, Unreachable, timed_out
+from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.tasks import background, closed_on_error
 
-LARGEST_REPLY = 16 * 1024
-LONGEST_QUOTE = 300
+APP_ID = "p2p-chicago/1/invite"
+#: Opening takes seven round trips, which is 5 s over a satellite, and a lost packet may double that.
+OPENING_SECONDS = 12
+#: A server that restarts is back sooner than this.
+OUTAGE_SECONDS = 10
+#: Time to find the Wi-Fi again. No other server would do better while our own network is down.
+OWN_OUTAGE_SECONDS = 120
+#: A guest waits a minute for the host, so a dead connection must be found well within that. A quiet one is
+#: tested this often, and given half as long to answer.
+PING_SECONDS = 10
+#: Only a new claim shows that strangers have crowded the mailbox, and one a minute is light on the server.
+RECLAIM_SECONDS = 60
+#: One round trip, on all but the slowest lines.
+GOODBYE_SECONDS = 1
+#: This pause keeps us from calling in a loop a server that hangs up on everybody.
+RECONNECT_SECONDS = 0.5
 
-
-def parse_mailbox(typed: str) -> WebServer:
-    if server := parse_url(typed, "/v1"):
-        return server
-    raise BadInput(
-        Text("A server for codes (--mailbox) has a WebSocket address, such as ws://example.org:4000/v1.")
-    )
-
-
-def mailbox_servers(own: str | None) -> list[WebServer]:
-    """The player's own server if they name one, or else the public ones."""
-    return [parse_mailbox(url) for url in ([own] if own else [each.mailbox for each in operators.OPERATORS])]
-
-
-class MailboxError(ChicagoError):
-    """This server refuses us, or is no mailbox server. One that is only down is `Unreachable`."""
-
-
-class Occupied(MailboxError):
-    """Others have had this number, and have not all let it go yet."""
-
-
-class Reply(Struct, frozen=True, tag=str.lower):
-    """Unknown fields are ignored."""
-
-
-class MailboxGreeting(Struct, frozen=True):
-    motd: str | None = None
-    error: str | None = None
-    #: Left untyped: an odd one is of no use to us, but no reason to leave.
-    your_address: Any = field(default=None, name="your-address")
-
-
-class Greeted(Reply, frozen=True, tag="welcome"):
-    welcome: MailboxGreeting
+Phase = Literal["pake", "version", "0"]
+_PHASES = ("pake", "version", "0")
+#: Of one phase. Only guests who come at the same moment post more than one.
+_MOST_KEPT = 8
 
 
-class Allocated(Reply, frozen=True):
-    nameplate: Annotated[str, Meta(pattern=r"\A[1-9][0-9]{0,5}\Z")]
+class Mailbox(trio.abc.AsyncResource):
+    """One side of one mailbox. After a lost connection it claims again, and posts what the server lacks."""
 
+    def __init__(
+        self, server: WebServer, proxy: Proxy | None, nameplate: int | None = None, side: str | None = None
+    ) -> None:
+        self.server = server
+        #: None until the server has given one.
+        self.nameplate = nameplate
+        self.side = side or secrets.token_hex(8)
+        self.motd: str | None = None
+        #: What the server is told at the end, for its operator's statistics.
+        self.mood: Literal["lonely", "happy", "scary"] = "lonely"
+        #: What we do at the end. A side that has released its number cannot claim it again.
+        self.releases = self.closes = True
+        self._proxy = proxy
+        self._connection: MailboxConnection | None = None
+        self._is_open = self._greeted = False
+        self._outbox: dict[str, bytes] = {}
+        self._stored: set[str] = set()
+        #: What the other side has posted in each phase, without repeats.
+        self._inbox: dict[str, list[Posted]] = {phase: [] for phase in _PHASES}
+        self._changed = trio.lowlevel.ParkingLot()
 
-class Claimed(Reply, frozen=True):
-    mailbox: str
+    async def open(self) -> None:
+        """Return once all that the mailbox holds has come. Close it if this fails.
 
+        Raise `Unreachable` if the server never greets us or stays away, and `MailboxError` if it refuses us.
+        """
+        async with closed_on_error(self):
+            await self._connect()
 
-class Posted(Reply, frozen=True, tag="message"):
-    side: str
-    phase: str
-    body: Annotated[str, Meta(pattern=r"\A(?:[0-9a-fA-F]{2})*\Z")]
+    @asynccontextmanager
+    async def listening(self, closing: trio.Nursery | None = None) -> AsyncIterator[None]:
+        """Keep an open mailbox so, then close it. The errors of `open` may end the block at any time.
 
-
-class Pong(Reply, frozen=True):
-    pass
-
-
-class Closed(Reply, frozen=True):
-    pass
-
-
-class Complaint(Reply, frozen=True, tag="error"):
-    error: str
-
-
-class _AnyReply(Struct):
-    type: str
-
-
-_REPLIES = {
-    kind.__struct_config__.tag: kind
-    for kind in (Greeted, Allocated, Claimed, Posted, Pong, Closed, Complaint)
-}
-R = TypeVar("R", bound=Reply)
-
-
-def parse_reply(data: bytes, server: WebServer) -> Reply | None:
-    """None for a kind that we have no use for, such as `ack`."""
-    try:
-        kind = _REPLIES.get(msgspec.json.decode(data, type=_AnyReply).type)
-        return msgspec.json.decode(data, type=kind) if kind else None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise _not_a_mailbox(server) from None
-
-
-class MailboxConnection(trio.abc.AsyncResource):
-    def __init__(self, server: WebServer, socket: WebSocket) -> None:
-        self._server = server
-        self._socket = socket
-
-    async def send(self, kind: str, **fields: object) -> None:
-        try:
-            await self._socket.send_all(msgspec.json.encode({"type": kind, **fields}))
-        except (trio.BrokenResourceError, trio.ClosedResourceError):
-            raise HungUp(self._server.address) from None
-
-    async def receive(self, *kinds: type[R]) -> R:
-        """The next reply of one of these kinds. Others are passed over, but for an error."""
-        with suppress(trio.BrokenResourceError):
-            while message := await self._socket.receive_some():
-                reply = parse_reply(message, self._server)
-                if isinstance(reply, Complaint):
-                    kind = Occupied if reply.error in ("crowded", "reclaimed") else MailboxError
-                    raise kind(says(self._server, reply.error))
-                if isinstance(reply, kinds):
-                    return reply
-        raise _not_a_mailbox(self._server) if self._socket.garbled else HungUp(self._server.address)
+        After a block that went well, `closing` does so in the background, which spares a round trip.
+        """
+        async with closed_on_error(self), background() as nursery:
+            nursery.start_soon(again_after_changes, self._stay_connected)
+            yield
+        if closing:
+            closing.start_soon(self.aclose)
+        else:
+            await self.aclose()
 
     async def aclose(self) -> None:
-        await self._socket.aclose()
+        """Free the number and the mailbox, which the server would otherwise keep for a quarter of an hour."""
+        with trio.move_on_after(GOODBYE_SECONDS, shield=True), suppress(MailboxError, Unreachable):
+            if self._connection and self.nameplate and self.closes:
+                if self.releases:
+                    await self._connection.send("release", nameplate=str(self.nameplate))
+                await self._connection.send("close", mood=self.mood)
+                await self._connection.receive(Closed)
+        await self._disconnect()
 
-    async def greeting(self) -> MailboxGreeting:
-        """The server speaks first. An error there is how its operator tells us to stay away."""
-        greeting = (await self.receive(Greeted)).welcome
-        if greeting.error is not None:
-            raise MailboxError(says(self._server, greeting.error))
-        return greeting
+    async def post(self, phase: Phase, body: bytes) -> None:
+        """It is posted again after a lost connection, so there is no need to wait for the server."""
+        self._outbox[phase] = body
+        if self._connection and self._is_open:
+            with suppress(Unreachable):
+                await self._connection.send("add", phase=phase, body=body.hex())
 
+    async def until_stored(self, phase: Phase) -> None:
+        await self._until(lambda: phase in self._stored)
 
-async def connect_mailbox(server: WebServer, stream: trio.abc.Stream) -> MailboxConnection:
-    """Speak to `server` over a stream that the caller dialled, with no deadline."""
-    try:
-        return MailboxConnection(server, await open_websocket(server, stream, LARGEST_REPLY))
-    except NotWebSocket:
-        raise _not_a_mailbox(server) from None
+    async def receive(self, phase: Phase, index: int = 0) -> tuple[str, bytes]:
+        """A message of that phase from another side, by default the first, with the name of that side."""
+        await self._until(lambda: len(self._inbox[phase]) > index)
+        message = self._inbox[phase][index]
+        return message.side, bytes.fromhex(message.body)
 
+    @property
+    def callers(self) -> int:
+        """How many others have begun an exchange."""
+        return len(self._inbox["pake"])
 
-@asynccontextmanager
-async def outside_address(server: WebServer, stream: trio.abc.Stream) -> AsyncIterator[Address | None]:
-    """The public address and port from which `server` sees `stream` come, if it tells us of one."""
-    async with await connect_mailbox(server, stream) as connection:
-        yield public_address((await connection.greeting()).your_address)
+    async def _stay_connected(self) -> None:
+        while True:
+            if not self._is_open:
+                await self._connect()
+            try:
+                with trio.move_on_after(RECLAIM_SECONDS), suppress(Unreachable):
+                    await self._listen()
+            finally:
+                self._is_open = False
+            await trio.sleep(RECONNECT_SECONDS)
 
+    async def _connect(self) -> None:
+        back_off = BackOff(LONGEST_SERVER_PAUSE)
+        began = trio.current_time()
+        while True:
+            await self._disconnect()
+            try:
+                with trio.move_on_after(OPENING_SECONDS):
+                    return await self._claim()
+                raise timed_out(self.server.address)
+            except Unreachable as failure:
+                log("route", "mailbox", self.server, "failed:", failure.text.template)
+                patience = OWN_OUTAGE_SECONDS if isinstance(failure, OwnNetwork) else OUTAGE_SECONDS
+                if not self._greeted or trio.current_time() - began > patience:
+                    raise
+                await back_off.pause(failure)
+            except Occupied:
+                self.releases = self.closes = True  # Even a claim that is refused holds the number.
+                raise
 
-def public_address(told: object) -> Address | None:
-    """Behind a proxy, a server may tell us the proxy's own address, which is a private one."""
-    match told:
-        case {"ipv4": str(host), "port": int(port)} | {"ipv6": str(host), "port": int(port)}:
-            if (ip := as_ip(host)) and ip.is_global and not ip.is_multicast and "%" not in host:
-                return Address(str(ip), int(port)) if 0 < port <= LAST_PORT else None
-    return None
+    async def _disconnect(self) -> None:
+        connection = self._connection
+        self._connection = None
+        self._is_open = False
+        if connection:
+            await trio.aclose_forcefully(connection)
 
+    async def _claim(self) -> None:
+        stream = await dial_server(self.server.address, self._proxy)
+        connection = self._connection = await connect_mailbox(self.server, stream)
+        self.motd = (await connection.greeting()).motd
+        self._greeted = True
+        await connection.send(
+            "bind", appid=APP_ID, side=self.side, client_version=("p2p-chicago", __version__)
+        )
+        if self.nameplate is None:
+            await connection.send("allocate")
+            self.nameplate = int((await connection.receive(Allocated)).nameplate)
+        await connection.send("claim", nameplate=str(self.nameplate))
+        await connection.send("open", mailbox=(await connection.receive(Claimed)).mailbox)
+        self._stored = set()
+        await self._ping(connection)
+        log("route", "mailbox", self.server, "open")
+        self._is_open = True
+        for phase, body in list(self._outbox.items()):
+            if phase not in self._stored:
+                await connection.send("add", phase=phase, body=body.hex())
 
-def says(server: WebServer, words: str) -> Text:
-    return Text("The server {server} says: {words}", server=server, words=excerpt(words, LONGEST_QUOTE))
+    async def _listen(self) -> None:
+        """Return if the server stops answering."""
+        assert self._connection
+        while True:
+            with trio.move_on_after(PING_SECONDS):
+                self._take(await self._connection.receive(Posted))
+                continue
+            with trio.move_on_after(PING_SECONDS / 2):
+                await self._ping(self._connection)
+                continue
+            return
 
+    async def _ping(self, connection: MailboxConnection) -> None:
+        await connection.send("ping", ping=0)
+        while isinstance(reply := await connection.receive(Posted, Pong), Posted):
+            self._take(reply)
 
-def _not_a_mailbox(server: WebServer) -> MailboxError:
-    return MailboxError(Text("{server} does not answer as a mailbox server should.", server=server))
+    def _take(self, message: Posted) -> None:
+        if message.phase not in _PHASES:
+            return
+        if message.side != self.side:
+            posted = self._inbox[message.phase]
+            if message not in posted and len(posted) < _MOST_KEPT:
+                posted.append(message)
+        elif bytes.fromhex(message.body) == self._outbox.get(message.phase):
+            self._stored.add(message.phase)
+        elif "pake" not in self._stored:  # Guests share a side, and the host answers the first to post.
+            raise Occupied(says(self.server, "crowded"))
+        self._changed.unpark_all()
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            await self._changed.park()

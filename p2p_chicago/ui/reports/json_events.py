@@ -42,12 +42,12 @@ class JsonEvents:
                     "connected",
                     name=event.name,
                     fingerprint=event.fingerprint,
-                    route=tr(event.route),
+                    route=tr(event.route_text),
                     via=event.via,
                 )
                 _write("link", state="online")
             case RouteChanged():
-                _write("route", route=tr(event.route), via=event.via)
+                _write("route", route=tr(event.route_text), via=event.via)
             case LinkChanged():
                 _write("link", state=event.state)
             case Began():

@@ -54,8 +54,16 @@ def test_where_only_the_web_goes_out_a_game_can_start(monkeypatch, outlet):
     [
         (lambda world, laptop: setattr(laptop, "portal", world.portal), {}, "Sign in to the Wi-Fi"),
         (lambda world, laptop: None, {"dead_dns": True}, "no working connection"),
-        (lambda world, laptop: world.proxy.stop(), {"outlet": "proxy"}, "Your proxy at [hidden address]"),
-        (lambda world, laptop: setattr(world.proxy, "awake", False), {"outlet": "proxy"}, "Your proxy at"),
+        (
+            lambda world, laptop: world.proxy.stop(),
+            {"outlet": "proxy"},
+            "set to use a proxy at [hidden address]",
+        ),
+        (
+            lambda world, laptop: setattr(world.proxy, "awake", False),
+            {"outlet": "proxy"},
+            "set to use a proxy at",
+        ),
         (lambda world, laptop: [each.stop() for each in world.relays], {}, "cannot carry a game"),
         (lambda world, laptop: [each.stop() for each in world.mailboxes], {}, "by the long invite"),
     ],

@@ -53,7 +53,7 @@ async def test_only_the_web_goes_out(world, outlet, who):
     host, guest = two_people(world, {} if who == "guest" else limited, {} if who == "host" else limited)
     assert await start_game(world, host, guest) < 10
     [met] = [event for _, event in (host if who == "host" else guest).events if isinstance(event, Met)]
-    assert "relay.two.invalid:443" in str(met.route)
+    assert "relay.two.invalid:443" in str(met.route_text)
     assert host.notices == []
 
 
