@@ -5,8 +5,8 @@ import sys
 
 
 def launch() -> None:
-    # Modules never become garbage. Not looking for any among them, at start or at exit,
-    # keeps `verify` quick.
+    # Imports make no garbage, so the collector is kept off them, at start and at exit. That keeps `verify`
+    # quick.
     gc.disable()
     from p2p_chicago.cli.main import main
 

@@ -13,8 +13,10 @@ import trio
 
 class Child:
     def __init__(self, process: trio.Process) -> None:
-        assert process.stdio and process.stderr
-        self.pipe, self.stderr = process.stdio, process.stderr
+        assert process.stdio
+        assert process.stderr
+        self.pipe = process.stdio
+        self.stderr = process.stderr
 
     async def last_words(self) -> str:
         """Wait for it to stop, and return the last line of its standard error."""
@@ -26,7 +28,7 @@ class Child:
 async def open_child(
     *python_arguments: str | Path, grace: float = math.inf, own_session: bool = False
 ) -> AsyncIterator[Child]:
-    """It is killed if it outlasts the block by `grace` seconds."""
+    """Start the child process. It is killed if it is still running `grace` seconds after the block ends."""
     pipe = subprocess.PIPE
     session: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": own_session}
     # -P keeps the current folder off its import path.

@@ -26,7 +26,7 @@ class BadInput(ChicagoError):
 def sole_error(*beside: type[BaseException]) -> Iterator[None]:
     """Take the error out of the groups that nurseries wrap it in, so that a plain `except` sees it.
 
-    Of several foreseen errors the first is kept. Those of the kinds `beside` it are dropped.
+    Of several foreseen errors, the first is kept. Errors of the kinds listed in `beside` are dropped.
     """
     try:
         yield
@@ -36,7 +36,7 @@ def sole_error(*beside: type[BaseException]) -> Iterator[None]:
             raise
     else:
         return
-    raise errors[0]  # Outside the handler, so that it keeps its own cause.
+    raise errors[0]  # The error is raised outside the handler, so that it keeps its own cause.
 
 
 def first_error(error: BaseException) -> BaseException:

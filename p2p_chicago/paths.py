@@ -20,7 +20,7 @@ def typed_path(typed: str) -> str:
     if unquoted.lower().startswith("file://"):
         from urllib.request import url2pathname  # slow to import
 
-        with suppress(OSError):  # Windows refuses some
+        with suppress(OSError):  # Windows refuses some file URLs.
             return url2pathname(re.sub("(?i)^file:(//(localhost)?(?=/))?", "", unquoted))
     readings = [os.path.expanduser(reading) for reading in (typed, unquoted)]
     return next(filter(os.path.exists, readings), readings[0])

@@ -1,1 +1,1 @@
-"""From one seat's view to a move."""
+"""The computer's players: each turns one seat's view of a game into a move."""

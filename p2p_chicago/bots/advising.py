@@ -32,7 +32,7 @@ def advise(view: View) -> Hint:
 
 
 def analyse_here(recap: Recap) -> Analysis:
-    """As `advice.analyse`, in this process."""
+    """Do the work of `advice.analyse` in this process."""
     findings = [examine_step(recap, step)[1] for step in range(len(recap.history) + 1)]
     analysis = sum_up(recap, findings)
     return with_swings(analysis, (explain_step(recap, analysis, findings, s) for s in analysis.swing_steps()))

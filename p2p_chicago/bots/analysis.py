@@ -43,14 +43,14 @@ class Judgement(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
-    """One step, before the later ones are looked at. The chances are Tony's, with both hands seen."""
+    """The estimates for one step, made without the later steps. Chances are Tony's, with both hands seen."""
 
-    #: If the best move is played.
+    #: The chances if the best move is played.
     before: float
-    #: After the move that was played, and its draws.
+    #: The chances after the move that was played, and its draws.
     after: float | None = None
     judgement: Judgement | None = None
-    #: The search's own numbers for those two moves.
+    #: The search's indexes of the best move and of the move that was played.
     choices: tuple[int, int] | None = None
 
 
@@ -79,7 +79,7 @@ class Swing(Struct, frozen=True):
     """A large change in the chances, at the move `recap.history[step]`."""
 
     step: int
-    #: In Tony's favour.
+    #: The change is positive when it favours Tony.
     change: float
     #: At least one of these two is given.
     mistake: Judgement | None
@@ -87,9 +87,10 @@ class Swing(Struct, frozen=True):
 
 
 class Analysis(Struct, frozen=True):
-    #: Tony's, a draw counting half, at each step from 0 to `len(recap.history)`. They end at the outcome.
+    #: Tony's chances at each step from 0 to `len(recap.history)`. A draw counts half, and the last is the
+    #: outcome.
     chances: tuple[float, ...]
-    #: In the order played. A move with no alternative is not judged.
+    #: These are in the order of play. A move with no alternative is not judged.
     judgements: tuple[Judgement, ...]
     swings: tuple[Swing, ...] = ()
     #: What a resignation or a forfeit added to the last of `chances`.
@@ -110,17 +111,20 @@ class Analysis(Struct, frozen=True):
         return luck
 
     def change(self, step: int) -> float:
-        """In Tony's chances."""
+        """The change in Tony's chances at that step."""
         return self.chances[step + 1] - self.chances[step]
 
     def swing_steps(self) -> list[int]:
-        """Those to be explained. A resignation or a forfeit explains the last step itself."""
+        """The steps whose swings need explaining.
+
+        A resignation or a forfeit explains the last step itself.
+        """
         steps = range(len(self.chances) - 1 - bool(self.conceded))
         return [step for step in steps if abs(self.change(step)) >= SWING]
 
 
 def sum_up(recap: Recap, findings: Sequence[Finding]) -> Analysis:
-    """From a finding for each step. The swings that moves made are still to be explained."""
+    """Build the analysis from a finding for each step. The caller adds the swings that moves made."""
     chances = [round(chance, DIGITS) for chance in _chances(findings)]
     conceded = 0.0
     swings = []

@@ -26,7 +26,7 @@ class Series(Struct, frozen=True):
 
 
 class Bout(Struct, frozen=True):
-    """One game. A is Tony in the even ones. Pairs of figures are A's and B's."""
+    """One game between bots A and B. A is Tony in the even games. Each pair of figures is A's, then B's."""
 
     number: int
     #: A's score: 1, 0.5 or 0.
@@ -36,7 +36,7 @@ class Bout(Struct, frozen=True):
 
 
 class Standing(Struct, frozen=True):
-    """From A's side, except for Tony's figures. Intervals are 95% ones."""
+    """A series' results, from A's side except for Tony's figures. The intervals are at 95% confidence."""
 
     games: int
     score: float
@@ -121,7 +121,8 @@ def interval(scores: dict[int, float]) -> tuple[float, float]:
     spread = mean * (1 - mean)
     effect = (sum(total**2 for total in deals.values()) + 2) / (games * spread + 2)
     weight = _Z**2 * effect / games
-    centre, half = mean + weight / 2, sqrt(weight * (spread + weight / 4))
+    centre = mean + weight / 2
+    half = sqrt(weight * (spread + weight / 4))
     return max(0, min(mean, (centre - half) / (1 + weight))), min(
         1, max(mean, (centre + half) / (1 + weight))
     )

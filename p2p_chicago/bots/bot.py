@@ -13,7 +13,8 @@ from p2p_chicago.bots.levels import LEVELS, canonical, check_level
 from p2p_chicago.bots.worker import Worker, open_worker
 from p2p_chicago.rules import Allow, Move, View
 
-#: Thinking time would betray the hand, so a card or a reaction waits for a multiple of these seconds.
+#: Thinking time would betray the hand, so a card or a reaction waits for a multiple of these seconds. A level
+#: that searches for longer has a longer beat, so that its search usually fits in one.
 _BEATS = {
     "easy": 0.05,
     **dict.fromkeys(("2", "3", "4", "normal"), 0.1),
@@ -21,6 +22,7 @@ _BEATS = {
     "boss": 0.5,
     "10": 1.5,
 }
+#: An `exec:` bot's speed is unknown, so it has the shortest beat.
 _EXEC_BEAT = 0.05
 #: Level 10 thinks longer over the last corners, and over its placements there too.
 _LAST_CORNERS = 8
@@ -29,7 +31,7 @@ _LAST_BEAT = 3
 
 class Bot(Protocol):
     async def choose(self, view: View) -> Move:
-        """One of `view.legal_moves()`. It can be cancelled, and asked again afterwards."""
+        """Return one of `view.legal_moves()`. The call can be cancelled, and made again afterwards."""
 
 
 class _Random:

@@ -61,7 +61,7 @@ def normal(view: View, rng: Random) -> Move:
 
 
 class Learner(Struct, frozen=True):
-    """`normal` with a beginner's faults. It plays the best move of those that it thinks of."""
+    """Plays like `normal`, with a beginner's faults: it picks the best of the moves that it notices."""
 
     #: The chance that it overlooks each card in its hand, a Raid included, at each decision.
     misses_card: float

@@ -27,7 +27,7 @@ LEVEL_WORDS = Vocabulary(
 )
 
 _BY_NUMBER = {str(number): level for number, level in enumerate(LADDER, 1)}
-#: The levels rise through the Godfather's outfit. None has a tile's name, which the log would confuse.
+#: The levels are named for ranks in a gang. None has a tile's name, which would be confusing in the log.
 _NAMES = {
     "random": Text("Random bot"),
     "easy": Text("Newsboy"),

@@ -81,7 +81,7 @@ def _hold(position: Position, street: Street, son: Son) -> float:
 
 
 def _most_gained(before: Position, after: Position) -> Street | None:
-    """The unsettled street where the mover's lead grew to most purpose."""
+    """The unsettled street where the growth of the mover's lead is worth the most."""
     son = before.mover
     return max(
         (street for street in after.rackets if _lead(after, street, son) > _lead(before, street, son)),
@@ -165,7 +165,8 @@ def _for_renumbering(before: Position, trick: Bribe | Detour, corner: Corner) ->
         return Text("It lets you place on {corner} this turn, in street {street} ({racket}).", **facts)
     if before.sides[RIVAL[son]].tiles_left and not before.overtime:
         placed = {**before.board, corner: Tile(son, max(before.sides[son].face_up))}
-        old, new = _following(before, corner), _following(after, corner)
+        old = _following(before, corner)
+        new = _following(after, corner)
         if old != new and (reason := _for_steering(before, replace(before, board=placed), old, new)):
             return reason
     return _for_reordering(before, after) or _for_idle_card(before, trick)

@@ -22,7 +22,7 @@ _running: dict[tuple[str, int], ExternalBot] = {}
 
 
 def prepare(level: str, chair: int = 0) -> None:
-    """Load or start a bot ahead of its first move. Each chair has an `exec:` process to itself."""
+    """Load or start a bot ahead of its first move. Each `chair` gets an `exec:` process of its own."""
     if level.startswith(EXEC) and (level, chair) not in _running:
         _running[level, chair] = ExternalBot(command_of(level))
     elif not level.startswith(EXEC) and canonical(level) not in _CASUAL:

@@ -53,7 +53,8 @@ class Worker:
                     )
                 )
             self._received += data
-        body, self._received = self._received[HEADER:end], self._received[end:]
+        body = self._received[HEADER:end]
+        self._received = self._received[end:]
         return pickle.loads(body)
 
 

@@ -54,7 +54,7 @@ def language_in(argv: Sequence[str]) -> str | None:
 
 
 def parse(argv: Sequence[str], *, ascii: bool = False) -> argparse.Namespace:
-    """`ascii` is whether the output can show no more, whatever the flags say."""
+    """Parse the command line. `ascii` says that the output can show only ASCII, whatever the flags say."""
     parser, commands = build_parsers(only=argv[0] if argv else None)
     args, strays = parser.parse_known_args(argv)
     if strays:  # argparse would point to the help of `chicago`, not of the command

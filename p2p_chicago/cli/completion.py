@@ -16,7 +16,7 @@ _LEVELS = {"a", "b", "bot", "level"}
 _PATH = shtab.FILE | {
     "fish": "(complete -C 'chicago-path '(commandline -ct | string replace -r '^--[a-z]+=' ''))"
 }
-#: What shtab has no option for: a path after `--flag=`, and a second file.
+#: These edits add what shtab has no option for: a path after `--flag=`, and a second file.
 _MENDS = {
     "bash": [("(?m)^complete ", "complete -o default ")],
     "zsh": [(r'"(--[a-z-]+)(\[.*\]:)', r'"\1=\2'), (r'"\(\*\):', '"*:')],
@@ -24,7 +24,7 @@ _MENDS = {
 
 
 def run(args: Namespace) -> int:
-    if args.shell == "powershell":  # it reads a program's output in the console's code page
+    if args.shell == "powershell":  # PowerShell reads a program's output in the console's code page.
         i18n.set_language("en")
     parser, commands = build_parsers()
     for command in parser, *commands.values():
@@ -36,6 +36,6 @@ def run(args: Namespace) -> int:
     script = shtab.complete(parser, args.shell)
     for pattern, mended in _MENDS.get(args.shell, []):
         script = re.sub(pattern, mended, script)
-    # As bytes, since Git Bash would choke on Windows's line ends.
+    # The script is written as bytes, since Git Bash cannot read Windows' line ends.
     sys.stdout.buffer.write(script.encode())
     return 0

@@ -7,6 +7,6 @@ from p2p_chicago.ui.typed_line import read_command
 
 
 def confirm(lines: list[str], question: str) -> bool:
-    """It blocks, and asks on standard error. Anything but a yes is a no."""
+    """Ask on standard error, and block until the answer. Anything but a yes is a no."""
     print(*lines, _("{question} (yes/no)", question=question), sep="\n", file=sys.stderr)
     return read_command(sys.stdin.readline())[0] == "yes"

@@ -18,7 +18,7 @@ def display_of(args: Namespace) -> Display:
 
 
 def interactive_display(args: Namespace) -> Display:
-    """For a command that has no use without a player."""
+    """The display for a command that needs a person at the terminal."""
     display = display_of(args)
     if not (display.plain or on_terminal()):
         raise BadInput(

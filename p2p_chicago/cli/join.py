@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
             return exits.FAILED
         routes = route_flags(args, found)
     request = JoinRequest(player=player, routes=routes)
-    routes_to_join(request, Home.find())  # Refused before a screen opens.
+    routes_to_join(request, Home.find())  # Bad flags are refused here, before a screen opens.
     return run_game(args, request)
 
 

@@ -102,7 +102,7 @@ def _logging(path: str | None, command: str | None) -> Iterator[None]:
         yield
     except BaseException as error:
         cause = first_error(error)
-        # The sentence without its blanks, which may quote an invite or a peer.
+        # The log gets the sentence without its blanks, which may quote an invite or a peer.
         log("stop", type(cause).__name__, cause.text.template if isinstance(cause, ChicagoError) else "")
         raise
     finally:
@@ -112,7 +112,7 @@ def _logging(path: str | None, command: str | None) -> Iterator[None]:
 
 
 def _fitted(message: str) -> str:
-    """A terminal would break lines in mid-word. A script gets them whole."""
+    """Wrap for a terminal, which would break lines in mid-word. A script gets whole lines."""
     if not sys.stderr.isatty():
         return message
     columns = shutil.get_terminal_size().columns

@@ -41,7 +41,7 @@ async def _leave_on_signal(bot_player: BotPlayer) -> None:
 
 
 async def _confirm(report: Callable[[Event], None], question: Question) -> bool:
-    """A bot plays any rules, but only a person can compare a check phrase."""
+    """Answer for the bot. It accepts any rules, but only a person can compare a check phrase."""
     if not isinstance(question, CheckPhrase):
         return True
     if not sys.stdin.isatty():

@@ -11,7 +11,8 @@ from p2p_chicago.ui.reports.json_lines import write_json
 
 def run(args: Namespace) -> int:
     home = Home.find()
-    name, key = player_name(home, args.name), home.identity().key
+    name = player_name(home, args.name)
+    key = home.identity().key
     if args.json:
         write_json({"name": name, "fingerprint": fingerprint(key), "key": key, "folder": str(home.folder)})
     else:

@@ -52,12 +52,15 @@ class _Copy:
         self.damage.append(Problem(self.source, line, why))
 
     def first_damage(self) -> Problem | None:
-        """What follows an offence is left out, because an honest copy may go on along the refused branch."""
+        """The first damage, unless it follows an offence: an honest copy may follow the refused branch."""
         first = min(self.damage, key=lambda problem: problem.line, default=None)
         return first if first and all(first.line < line for line in self.offending_lines) else None
 
     def hold(self, line: int, record: Entry | Note) -> None:
-        """Another copy can make up for a missing line, but this one is still damaged."""
+        """Count the record as held.
+
+        A repeat or a gap damages this copy, even if another copy fills the gap.
+        """
         name = record.seat if isinstance(record, Note) else record.body.number
         if name in self.held:
             self.refuse(line, Text("The record is there twice."))
@@ -98,7 +101,7 @@ class Audit:
 
     @property
     def outcome(self) -> Outcome | None:
-        """It is judged on the valid part of all the copies, so that a bad one takes nothing away."""
+        """The outcome of the valid part of all the copies, so that a bad copy takes nothing away."""
         return outcome_of(self.referee) if self.referee else None
 
     @cached_property
@@ -145,7 +148,7 @@ class Audit:
             self._judge(referee, *piece)
 
     def _judge(self, referee: Referee, copy: _Copy, line: int, record: Record) -> bool:
-        """Whether the referee now holds the record."""
+        """Put the record to the referee. Return whether the referee now holds it."""
         earliest = referee.offence
         try:
             with suppress(Repeated):
@@ -196,7 +199,7 @@ def game_of(data: bytes) -> str | None:
 
 
 def _game_named(items: Iterable[Record | Refusal]) -> str | None:
-    """Two records must agree, so that one damaged record does not part a file from the other copies."""
+    """The game that two records name. One is not enough, since damage could part a file from its copies."""
     named: list[str] = []
     for game in filter(None, map(_names, items)):
         if game in named:

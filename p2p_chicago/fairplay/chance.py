@@ -27,6 +27,6 @@ def commit_to_seed(seed: str) -> str:
 
 
 def toss(game: str, host_seed: str, guest_seed: str, ruleset: Ruleset) -> tuple[Seat, Layout]:
-    """Who is Tony, and the district."""
+    """Decide from the joint seed who is Tony, and how the district is laid out."""
     below = dice(digest("joint-seed", bytes.fromhex(game + host_seed + guest_seed)))
     return SEATS[below(2)], lay_out(ruleset, shuffler(below))

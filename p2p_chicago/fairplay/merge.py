@@ -23,7 +23,7 @@ class Merged(Struct, frozen=True):
 
 
 def merge(game: str, records: Iterable[Record]) -> Merged | None:
-    """Where nothing else tells two lines apart, the first given is kept. None if entry 0 is lost."""
+    """Merge the records, or return None if entry 0 is lost. Of two equal lines, the first given is kept."""
     pool = list(records)
     referee = _opening(game, pool)
     if referee is None:
@@ -87,6 +87,6 @@ class _Walk:
 
 
 def _weight(line: Referee, fork: int) -> tuple[bool, bool, bool]:
-    """An entry that the other seat has answered is one that was sent."""
+    """Rank one of the lines that part at `fork`. One that both seats have signed was really played."""
     answered = len({entry.body.seat for entry in line.entries[fork:]}) == 2
     return line.offence is not None, line.table.turn is None, answered

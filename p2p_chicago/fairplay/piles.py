@@ -62,8 +62,11 @@ class Pile(Struct, frozen=True):
         return replace(self, held=tuple(other for other in self.held if other != slot))
 
     def open(self, opening: Open) -> "Pile":
-        """One table ties a slot to one item, the other an item to one slot: both must match."""
-        slot, item = opening.slot, opening.item
+        """Check an opening against both commitments: one ties the slot to an item, the other the item to a
+        slot.
+        """
+        slot = opening.slot
+        item = opening.item
         tables = self.seal
         if slot in self.opened:
             raise Foul(Text("It opens slot {slot} a second time.", slot=slot))

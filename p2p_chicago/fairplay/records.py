@@ -127,7 +127,7 @@ class Claim(Tagged, frozen=True):
 
 
 class Close(Tagged, frozen=True):
-    """Heads a player's last entry."""
+    """The first action of a player's last entry."""
 
 
 Action = (
@@ -165,7 +165,7 @@ class Entry(Tagged, frozen=True):
 
 
 class Note(Tagged, frozen=True):
-    """A resignation that takes no number."""
+    """A signed resignation. It is not in the chain, so a player can make it out of turn."""
 
     game: Bytes32
     seat: Seat

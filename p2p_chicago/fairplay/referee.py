@@ -74,7 +74,7 @@ class Referee:
         return referee
 
     def is_genuine(self, entry: Entry) -> bool:
-        """Whether its seat signed it for this game, wherever it belongs in the chain."""
+        """Whether the entry's author signed it for this game, wherever it belongs in the chain."""
         body = entry.body
         return body.game == self.table.game and self._keys[body.seat].signed(
             "sign-entry", entry_hash(body), entry.signature

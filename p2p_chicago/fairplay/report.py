@@ -72,7 +72,7 @@ class Report(TypedDict):
 
 
 def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
-    """`render` words the problem: in English, unless it translates."""
+    """Build the report. `render` words the problem, in English by default."""
     problem = audit.problem
     referee = audit.referee
     outcome = audit.outcome

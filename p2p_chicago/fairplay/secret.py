@@ -14,7 +14,7 @@ SIZE = 32
 
 
 class Secret:
-    """Everything is derived, so a player who restarts makes the same cuts and openings again."""
+    """A player's shuffles, cuts and salts all derive from this, so a restart gives the same ones again."""
 
     def __init__(self, raw: bytes) -> None:
         self.raw = raw

@@ -45,9 +45,8 @@ def offer_entry(
     guest: Party,
     previous_game: str | None = None,
 ) -> Entry:
-    rules_version = min(
-        rules_versions_for(ruleset)
-    )  # the lowest that fits, so that most verifiers can read it
+    # The lowest version that fits is the one that most verifiers can read.
+    rules_version = min(rules_versions_for(ruleset))
     offer = Offer(
         VERSION, rules_version, (), previous_game, ruleset, host, guest, commit_to_seed(secret.seed())
     )
@@ -55,7 +54,7 @@ def offer_entry(
 
 
 class Signer:
-    """Writes for one seat. It hands entries back: the caller puts them to the referee.
+    """Writes one seat's entries, which the caller then puts to the referee.
 
     Without a secret it can only resign and close.
     """
@@ -84,7 +83,8 @@ class Signer:
     def view(self) -> View:
         table = self._referee.table
         assert table.position is not None
-        you, history = table.sons[self.seat], list(table.history)
+        you = table.sons[self.seat]
+        history = list(table.history)
         for step, slot in table.discards.items():
             if history[step].by == you:
                 history[step] = replace(history[step], move=rules.Discard(self._card(slot)))
@@ -93,7 +93,8 @@ class Signer:
 
     def recap(self) -> Recap | None:
         """The game so far, with our own cards shown as well."""
-        table, deck = self._referee.table.draft(), DECK[self.seat]
+        table = self._referee.table.draft()
+        deck = DECK[self.seat]
         if deck in table.piles and deck in self._openings:
             opened = {opening.slot: opening.item for opening in self._openings[deck]}
             table.piles = {**table.piles, deck: replace(table.piles[deck], opened=opened)}
@@ -114,7 +115,8 @@ class Signer:
 
     def routine(self) -> Entry | None:
         """The entry that is ours to write now and takes no decision, if there is one."""
-        turn, notes = self._referee.table.turn, self._referee.notes
+        turn = self._referee.table.turn
+        notes = self._referee.notes
         if turn is None or turn[0] != self.seat:
             return None
         task = turn[1]
@@ -131,7 +133,7 @@ class Signer:
         return self._with_dealing(Accept(seed) if task == "accept" else Reveal(seed), self._seals())
 
     def resign(self) -> Note:
-        """Once the referee has this note, `routine` ends the game at either seat's next turn."""
+        """Sign a resignation. Once the referee has it, `routine` ends the game at either seat's next turn."""
         return sign_note(self._identity, self._referee.table.game, self.seat)
 
     def sign(self, actions: Iterable[Action]) -> Entry:

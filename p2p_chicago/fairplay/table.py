@@ -41,7 +41,10 @@ Task = Literal["accept", "reveal", "deal", "decide", "close"]
 
 
 class Table(Struct):
-    """Fields are replaced, never changed in place, so a shallow copy is a safe draft."""
+    """A game's public state.
+
+    Fields are replaced, never changed in place, so a shallow copy is a safe draft.
+    """
 
     game: str
     offer: Offer

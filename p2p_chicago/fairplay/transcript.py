@@ -144,7 +144,7 @@ def _with_stray_text(
 
 
 def _search(text: str) -> Iterator[_Found]:
-    # Python's decoder takes these two words for JSON. Once respelt, they can only stand in a string.
+    # Python's decoder accepts NaN and Infinity, which are not JSON. Respelling them makes it refuse them.
     strict = text.replace("NaN", "XaX").replace("Infinity", "Xnfinity")
     at = 0
     parsed = 0
@@ -159,7 +159,8 @@ def _search(text: str) -> Iterator[_Found]:
             yield found
             continue
         try:
-            value, length = _ANY_JSON.raw_decode(strict[start:])  # an error counts all the lines before it
+            # The text is sliced, because an error would otherwise count all the lines before it.
+            value, length = _ANY_JSON.raw_decode(strict[start:])
         except json.JSONDecodeError as error:
             parsed += error.pos
             at = start + 1
@@ -175,7 +176,7 @@ def _search(text: str) -> Iterator[_Found]:
 
 
 def _as_written(text: str, start: int) -> _Found | None:
-    """Nearly every line is already the signed bytes, which are much quicker to read."""
+    """The quick way to read a line. It works if the line is exactly the signed bytes, as nearly all are."""
     end = text.find("\n", start, start + _USUAL_LINE)
     if end > 0 and text.endswith('"}', start, end):
         with suppress(Damaged, UnicodeError):

@@ -1,4 +1,4 @@
-"""The reader's language. Each but English has one gettext catalogue."""
+"""The reader's language. Each language but English has one gettext catalogue."""
 
 import gettext
 import os
@@ -63,7 +63,7 @@ def language_name(name: str) -> str:
 
 
 def decimal(number: float) -> str:
-    """To one decimal place."""
+    """Write a number to one decimal place, in the reader's language."""
     return f"{number:.1f}".replace(".", in_context("decimal mark", "."))
 
 

@@ -10,7 +10,7 @@ from p2p_chicago.text import without_accents
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents, with single spaces for spaces and punctuation."""
+    """Put text in lower case, without accents, and with one space for each run of spaces and punctuation."""
     return " ".join(re.split(r"[\s,.;_'’-]+", without_accents(text).casefold())).strip()
 
 

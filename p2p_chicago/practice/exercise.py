@@ -1,4 +1,4 @@
-"""A game on the rules alone, with a `Player` in one seat. Lessons, puzzles and practice are all one."""
+"""A game on the rules alone, with a `Player` in one seat. Lessons, puzzles and practice all run on it."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -77,7 +77,7 @@ ExerciseEvent = Posed | MoveRefused | Completed
 
 
 class ExercisePlayer(Protocol):
-    """A `Player` who is told a little more, and asked two other things."""
+    """A `Player` who also gets an exercise's events and questions."""
 
     def notify(self, event: Event | ExerciseEvent) -> None: ...
 
@@ -201,7 +201,7 @@ class Attempt:
         return self._solver.refutation(view, move, self._best_try)
 
     def _best_try(self, view: View) -> Move:
-        """The player's move, once the goal is lost."""
+        """The move that is made for the player while a lost goal is played out."""
         if not isinstance(goal := self.exercise.goal, Take):
             return defend(view)
         amounts = reversed(range(0, goal.amount, RACKET_VALUES[0]))

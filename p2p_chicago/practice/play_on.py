@@ -21,7 +21,7 @@ def is_over(recap: Recap) -> bool:
 
 
 def check_can_play_on(recap: Recap, step: int) -> None:
-    """Practice has hints and undo, which must not serve a game that is still being played."""
+    """Refuse practice on a game that is still being played, since its hints and undo would help there."""
     if not is_over(recap):
         raise BadInput(Text("This game is not over. Finish it, or resign, before you practise on it."))
     if recap.position(step).phase == "over":
@@ -41,7 +41,7 @@ def play_on_exercise(recap: Recap, step: int, you: Son, level: str, rng: Random)
 
 
 def _game_at(recap: Recap, step: int, rng: Random) -> Game:
-    """Cards and tiles come as they did. Those that were never opened, or never drawn, are dealt anew."""
+    """The game at that step. Cards and tiles come as they did; those never opened or drawn are dealt anew."""
     ruleset = recap.last.ruleset
     cards = {son: _filled(recap.cards[son], ruleset.deck.cards(), rng) for son in SONS}
     game = Game(ruleset, recap.layout, cards, {son: _filled(recap.tiles[son], PILE, rng) for son in SONS})

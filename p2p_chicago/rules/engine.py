@@ -117,7 +117,10 @@ def _advance(position: Position, move: Move) -> Position:
 
 
 def _could_be_raided(position: Position, trick: Trick) -> bool:
-    """From public facts alone: skipping the question for any other reason would give the hand away."""
+    """Whether to ask for a reaction.
+
+    Only public facts count, or skipping the question would betray the hand.
+    """
     rival = position.sides[RIVAL[position.mover]]
     return (
         not isinstance(trick, Overtime)
@@ -145,7 +148,8 @@ def _refilled(side: Side) -> Side:
 
 
 def _place(position: Position, value: int, corner: Corner) -> Position:
-    mover, side = position.mover, position.sides[position.mover]
+    mover = position.mover
+    side = position.sides[position.mover]
     numbers = position.numbers.copy()
     del numbers[corner]
     position = replace(
@@ -162,7 +166,8 @@ def _place(position: Position, value: int, corner: Corner) -> Position:
 def settle_if_full(position: Position, street: Street) -> Position:
     if street not in position.rackets or not position.numbers.keys().isdisjoint(CORNERS_OF[street]):
         return position
-    rackets, sums = position.rackets.copy(), position.sums(street)
+    rackets = position.rackets.copy()
+    sums = position.sums(street)
     result = Settlement(street, rackets.pop(street), sums, ahead(sums))
     position = replace(position, rackets=rackets, settled={**position.settled, street: result})
     if result.winner is None:

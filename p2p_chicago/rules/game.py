@@ -52,7 +52,9 @@ class Game:
         start: Position | None = None,
     ) -> None:
         """`start` is a position that no deal gives, such as a lesson's."""
-        self._layout, self._cards, self._tiles = layout, cards, tiles
+        self._layout = layout
+        self._cards = cards
+        self._tiles = tiles
         self.history: tuple[Played, ...] = ()
         self.position = start or set_up(ruleset, layout)
         self._turn_up()
@@ -83,7 +85,8 @@ class Game:
         self._turn_up()
 
     def recap(self) -> Recap:
-        sides, deck = self.position.sides, len(self.position.ruleset.deck.cards())
+        sides = self.position.sides
+        deck = len(self.position.ruleset.deck.cards())
         return Recap(
             self._layout,
             cards={son: tuple(self._cards[son][: deck - sides[son].deck_size]) for son in SONS},

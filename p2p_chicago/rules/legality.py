@@ -101,7 +101,8 @@ def _against_swap(position: Position, move: Tipoff | Trade) -> Text | None:
     for corner in (move.mine, move.other):
         if corner not in position.board:
             return Text("There is no tile on {corner}.", corner=corner)
-    mine, other = position.board[move.mine], position.board[move.other]
+    mine = position.board[move.mine]
+    other = position.board[move.other]
     if isinstance(move, Tipoff):
         if mine != Tile(position.mover, INFORMANT):
             return Text(
@@ -155,7 +156,9 @@ def legal_moves(position: Position, hand: Iterable[Card]) -> list[Move]:
 
 def plays(position: Position, card: Card) -> Iterator[Move]:
     """Every way in which the mover could play `card`."""
-    numbers, rackets, mover = position.numbers, position.rackets, position.mover
+    numbers = position.numbers
+    rackets = position.rackets
+    mover = position.mover
     tiles = [(corner, position.board[corner]) for corner in CORNERS if corner in position.board]
     match card:
         case "bribe":

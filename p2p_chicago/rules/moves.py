@@ -17,7 +17,7 @@ class _Move(Struct, frozen=True):
 
 
 def _put_in_order(move: "Detour | Launder", order: tuple[str, ...]) -> None:
-    """Both spellings of a swap are one move."""
+    """Sort a swap's two targets, so that both spellings are the same move."""
     first, second = sorted((move.first, move.second), key=order.index)
     structs.force_setattr(move, "first", first)
     structs.force_setattr(move, "second", second)

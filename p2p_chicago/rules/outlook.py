@@ -1,4 +1,4 @@
-"""What anybody could count on the table: who leads where, who is ahead, and where the next tiles go.
+"""What anybody could count on the board: who leads where, who is ahead, and where the next tiles go.
 
 "Ahead" counts a player's money and the rackets of the open streets that they lead, as if every street paid
 now. Nothing here uses a hidden card or tile, or looks further than the tiles that are due.
@@ -52,7 +52,8 @@ def lead_for(position: Position) -> dict[Son, int]:
 
 def advantage(position: Position, son: Son) -> int:
     """How far ahead `son` is. It is negative when they are behind."""
-    led, money = lead_for(position), position.money
+    led = lead_for(position)
+    money = position.money
     return money[son] + led[son] - money[RIVAL[son]] - led[RIVAL[son]]
 
 
@@ -94,7 +95,7 @@ def _lowest(numbers: dict[Corner, int]) -> tuple[Corner, ...]:
 
 
 def _next_to_place(position: Position) -> list[Son]:
-    """After the mover's tile: their second, in an extra turn or when the other has none, then the other's."""
+    """Who places the next tiles: the mover, again in an extra turn or if playing alone, then the other."""
     mover = position.mover
     other = [RIVAL[mover]] if position.sides[RIVAL[mover]].tiles_left else []
     again = position.sides[mover].tiles_left > 1 and (position.overtime or not other)
@@ -106,7 +107,7 @@ def score_now(position: Position, son: Son) -> Score:
 
 
 def score_two_tiles_on(position: Position, son: Son) -> Score:
-    """After the two tiles that are due, if each is put where it scores most and no card is played.
+    """The score after the two tiles that are due, if each goes where it scores most and no card is played.
 
     This runs at every key, so it adds to the streets' sums and does not play the moves.
     """
@@ -143,7 +144,7 @@ def renumbered(before: Position, after: Position) -> bool:
 
 
 def scores(before: Position, after: Position, son: Son) -> tuple[Score, Score]:
-    """Without a change, and with it. New numbers move no money, so they count by the tiles that they send."""
+    """The scores before and after a change. New numbers move no money, so the next two tiles are counted."""
     score = score_two_tiles_on if renumbered(before, after) else score_now
     return score(before, son), score(after, son)
 

@@ -86,7 +86,7 @@ class Position(Struct, frozen=True):
 
     @property
     def streets(self) -> list[Street]:
-        """All twelve, except in a lesson."""
+        """The district's streets: all twelve, except in a lesson."""
         return [street for street in STREETS if street in self.rackets or street in self.settled]
 
     @property
@@ -109,7 +109,8 @@ class Position(Struct, frozen=True):
 
     def needed(self, son: Son) -> int | None:
         """How much more puts `son` out of reach. None if all that is left is not enough."""
-        left, step = sum(self.rackets.values()), RACKET_VALUES[0]
+        left = sum(self.rackets.values())
+        step = RACKET_VALUES[0]
         behind = self.sides[RIVAL[son]].money - self.sides[son].money
         needed = max(0, (behind + left) // (2 * step) * step + step)
         return needed if needed <= left else None

@@ -13,7 +13,7 @@ class Recap(Struct, frozen=True):
     """Step `n` is the moment before `history[n]`; step `len(history)` is the last position."""
 
     layout: Layout
-    #: In the order drawn. None stands for a card that its owner never opened.
+    #: Each player's cards, in the order drawn. None stands for a card that its owner never opened.
     cards: dict[Son, tuple[Card | None, ...]]
     tiles: dict[Son, tuple[int, ...]]
     history: tuple[Played, ...]

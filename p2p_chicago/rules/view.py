@@ -41,7 +41,8 @@ class View(Struct, frozen=True):
 
     def as_json(self) -> dict[str, object]:
         """The view as an `exec:` bot reads it."""
-        position, sides = self.position, self.position.sides
+        position = self.position
+        sides = self.position.sides
         return {
             "you": self.you,
             "mover": position.mover,

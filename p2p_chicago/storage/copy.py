@@ -38,26 +38,33 @@ class TranscriptCopy:
             ) from None
 
     def update(self, journal: Journal) -> Text | None:
-        """A failure does not stop the game: it is returned, the first time."""
+        """Bring the copy up to date.
+
+        A failure does not stop the game: the first one is returned, to be shown.
+        """
         if journal.game not in self._games:
             self._games.append(journal.game)
             self._written = None
-        count, data = len(self._games), journal.data() or b""
+        count = len(self._games)
+        data = journal.data() or b""
         path = self._path if count == 1 else self._path.with_stem(f"{self._path.stem}-{count}")
         if data == self._written or path.resolve() == journal.path.resolve():
             return None
         kept = len(self._written) if self._written and data.startswith(self._written) else 0
         try:
             if self._written is None and path.is_file() and _goes_further(path.read_bytes(), data):
-                return None  # our folder is an old backup, and has yet to get the rest from the opponent
+                # Our data folder is an old backup, and has yet to get the rest from the opponent.
+                return None
             in_place = kept and path.is_file()
-            # At an offset, not at the end: both terminals of one user may have named this file.
+            # The write goes to an offset, not to the end, since two terminals may have named this file.
             with path.open("r+b" if in_place else "ab" if kept else "wb") as file:
                 if in_place:
                     file.seek(kept)
                 file.write(data[kept:])
         except OSError as error:
-            self._written, told, self._failed = None, self._failed, True
+            self._written = None
+            told = self._failed
+            self._failed = True
             text = Text(
                 "Cannot write {path}: {why}. The transcript is safe in {safe}.",
                 path=path,

@@ -15,8 +15,10 @@ from p2p_chicago.text import Text
 #: Far more than any stored file: the index of 10,000 games takes a fifth of it.
 LARGEST_FILE = 32 * 2**20
 
+#: Seconds to wait for a lock. Its holder only writes a small file, which `_PAUSES` can delay by 2 s.
 _LOCK_WAIT = 5
-#: Seconds between tries at a file that another program holds open.
+#: Seconds between tries at a file that another program holds open. They add up to 2 s: an antivirus lets go
+#: of a small file well within that.
 _PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1)
 
 T = TypeVar("T")
@@ -69,7 +71,7 @@ class Disk:
     """Files are made readable by their owner alone. Methods raise `OSError`."""
 
     def read(self, path: Path) -> bytes | None:
-        """At most one byte more than `LARGEST_FILE`, so that a huge file costs little."""
+        """Read at most one byte more than `LARGEST_FILE`, so that a huge file costs little."""
         try:
             with open(path, "rb", opener=_open) as file:
                 return file.read(min(os.fstat(file.fileno()).st_size, LARGEST_FILE) + 1)
@@ -81,7 +83,7 @@ class Disk:
         for entry in list(os.scandir(folder)) if folder.exists() else ():
             try:
                 status = entry.stat()
-            except FileNotFoundError:  # another process's draft, renamed meanwhile
+            except FileNotFoundError:  # The file was another process's draft, and has been renamed meanwhile.
                 continue
             found[entry.name] = status.st_size, status.st_mtime
         return found
@@ -134,7 +136,10 @@ class Disk:
 
 
 def _patiently(step: Callable[[], T]) -> T:
-    """Windows forbids a file while an antivirus, a backup or a second terminal has it open."""
+    """Try again after pauses.
+
+    Windows refuses a file while an antivirus, a backup or a terminal has it open.
+    """
     for pause in _PAUSES if sys.platform == "win32" else ():
         with suppress(PermissionError):
             return step()
@@ -149,14 +154,15 @@ def _open(path: Path | str, flags: int) -> int:
 def _fsync(path: Path, flags: int) -> None:
     descriptor = _open(path, flags)
     try:
-        if sys.platform == "darwin":  # where fsync stops at the drive's cache
+        if sys.platform == "darwin":  # On macOS, fsync stops at the drive's cache.
             import fcntl
 
             try:
                 fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
                 return
             except OSError as error:
-                if error.errno not in (errno.ENOTSUP, errno.ENOTTY, errno.EINVAL):  # as on a network share
+                # A network share may be unable to sync, which is no failure.
+                if error.errno not in (errno.ENOTSUP, errno.ENOTTY, errno.EINVAL):
                     raise
         os.fsync(descriptor)
     finally:

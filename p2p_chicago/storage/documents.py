@@ -19,7 +19,10 @@ class DamagedFile(StorageError):
 
 
 def only_adds_fields(fields: Fields) -> Fields:
-    """The new fields have defaults. The new version is for older releases, which then say to upgrade."""
+    """The migration to a version that only adds fields, all of which have defaults.
+
+    The version still goes up, so that a program which does not know the fields says to upgrade.
+    """
     return fields
 
 
@@ -60,9 +63,11 @@ def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
             fields = migrate(fields)
         return msgspec.convert(fields, kind)
     except UnicodeDecodeError:
-        place, remedy = str(path), Text("It is in another encoding. Save it as UTF-8.")
+        place = str(path)
+        remedy = Text("It is in another encoding. Save it as UTF-8.")
     except (msgspec.DecodeError, RecursionError) as error:
-        place, remedy = str(path) if kind.secret else f"{path} ({excerpt(str(error), 120)})", kind.remedy
+        place = str(path) if kind.secret else f"{path} ({excerpt(str(error), 120)})"
+        remedy = kind.remedy
     raise DamagedFile(
         Text("This file is damaged, and was left as it is: {place}. {remedy}", place=place, remedy=remedy)
     )

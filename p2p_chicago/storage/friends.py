@@ -14,9 +14,9 @@ from p2p_chicago.text import Text, excerpt, printable
 
 class Friend(Struct, frozen=True):
     key: str
-    #: A peer's text.
+    #: The friend chose this text, so it is not safe to print as it is.
     name: str
-    #: The latest first. There is none if you met and never began one.
+    #: The games with them, latest first. There are none if you met and never began one.
     games: tuple[PastGame, ...]
 
     @property
@@ -30,7 +30,7 @@ class Friend(Struct, frozen=True):
 
     @property
     def name_at_the_table(self) -> str:
-        """A game keeps the names that it was signed with."""
+        """Their name in the unfinished game, if any. A game keeps the names that it was signed with."""
         return self.waiting.summary.opponent if self.waiting else self.name
 
 
@@ -46,14 +46,14 @@ def known_friends(home: Home) -> list[Friend]:
 
 
 def forget_friend(home: Home, friend: Friend) -> None:
-    """The key goes last, so that after a crash the friend can still be named and forgotten."""
+    """Delete the friend. Their key goes last, so that after a crash they can still be named and forgotten."""
     forget_meeting(home, friend.key)
     KeptChat(home, friend.key).delete()
     home.forget(friend.key)
 
 
 def find_friend(friends: list[Friend], typed: str) -> Friend:
-    """By a whole name, or by the start of a name or a fingerprint. Case and accents do not count."""
+    """Find a friend by their name, or the start of it or of their fingerprint, ignoring case and accents."""
     wanted = fold(typed)
     # A peer chooses their name, so a name never outranks somebody else's fingerprint.
     by_key = [each for each in friends if len(wanted) >= SHORTEST_ID and each.fingerprint.startswith(wanted)]

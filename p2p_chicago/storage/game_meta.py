@@ -32,13 +32,13 @@ class OwnOutcome(Struct, frozen=True):
 class Summary(Struct, frozen=True):
     """A game, from our side."""
 
-    #: A peer's text.
+    #: The opponent chose this name, so it is not safe to print as it is.
     opponent: str
     opponent_key: str
     #: Whether both seats hold one key.
     practice: bool
     result: Result
-    #: Ours, then theirs.
+    #: Our money, then theirs.
     money: tuple[int, int]
     resigned: bool
     moves: int
@@ -84,7 +84,7 @@ def _dropped_stays_open(fields: Fields) -> Fields:
 
 
 class GameMeta(Document, frozen=True):
-    """`resume_info` while there is something left to do; then `summary`, for good."""
+    """It holds `resume_info` while the game has something left to do, and then `summary` for good."""
 
     remedy = Text("Delete it: the game is kept, and is offered when you next host or join each other.")
     secret = True
@@ -111,7 +111,8 @@ class GameMeta(Document, frozen=True):
 def summarise(referee: Referee, seat: Seat) -> Summary:
     table = referee.table
     outcome = outcome_of(referee)
-    me, them = table.offer.party(seat), table.offer.party(OTHER[seat])
+    me = table.offer.party(seat)
+    them = table.offer.party(OTHER[seat])
     you = table.sons[seat]
     result: Result = "unfinished"
     if referee.offence:

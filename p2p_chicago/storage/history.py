@@ -109,10 +109,13 @@ class Index(Document, frozen=True):
 
 
 def past_games(home: Home) -> list[PastGame]:
-    """The latest first. One damaged game does not hide the others."""
+    """Every stored game, latest first. One damaged game does not hide the others."""
     with explained(home.folder):
         files = home.disk.listing(home.games)
-    path, known, rows, games = home.folder / "index.json", {}, {}, []
+    path = home.folder / "index.json"
+    known = {}
+    rows = {}
+    games = []
     with suppress(StorageError):
         known = (load(home.disk, path, Index) or Index(rows={})).rows
     conflicts: dict[str, list[Path]] = {}
@@ -146,17 +149,20 @@ def past_games(home: Home) -> list[PastGame]:
 
 
 def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _Row | None) -> _Row:
-    """After a failure to read, the row lacks the side file's stamp, so that the next listing looks again."""
+    """Read one game's row. If that fails, the row gets no `meta_stamp`, so the next listing tries again."""
     try:
         meta = journal.meta()
     except StorageError:
-        meta, meta_stamp = GameMeta(), None
+        meta = GameMeta()
+        meta_stamp = None
     summary = meta.summary
-    if summary is None or (summary.result == "cheated" and summary.outcome is None):  # as version 1 wrote it
+    # Version 1 of the side file stored no outcome for a game with cheating.
+    if summary is None or (summary.result == "cheated" and summary.outcome is None):
         try:
             summary = summarise(journal.replay(), journal.seat)
         except StorageError:
-            summary, meta_stamp = summary or _DAMAGED, None
+            summary = summary or _DAMAGED
+            meta_stamp = None
     if meta.dropped:
         summary = replace(summary, turn=None)
     resumable = meta.summary is None and not meta.dropped and summary.result not in ("cheated", "damaged")
@@ -171,7 +177,7 @@ def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _
 
 
 def _forget_leftover_secret(journal: Journal) -> None:
-    """A crash came between the last entry and its removal. That entry must be safe first."""
+    """Remove a secret that a crash left after the game's last entry. That entry is synced to disk first."""
     with suppress(StorageError):
         journal.sync()
         journal.forget_secret()
@@ -209,7 +215,7 @@ def score(games: Iterable[PastGame]) -> Score:
 
 
 def last_rules(games: Iterable[PastGame]) -> Ruleset:
-    """Those of the first that can be read."""
+    """The rules of the first of those games that can be read, or else the standard ones."""
     for game in games:
         with suppress(StorageError):
             return game.journal.replay().table.offer.ruleset

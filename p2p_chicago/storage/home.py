@@ -108,7 +108,7 @@ class Home:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Two terminals may start at the same moment, and neither may undo the other's write."""
+        """Hold the folder's lock. Two terminals may start at once, and neither may undo the other's write."""
         with explained(self.folder):
             self.disk.make_folder(self.folder)
             release = self.disk.lock(self.folder / "home.lock", wait=True)

@@ -61,12 +61,18 @@ class Journal:
 
     @cached_property
     def aside(self) -> Path:
-        """It is in another folder, so that nobody shares or verifies it along with the game's files."""
+        """The file for lines that a merge drops.
+
+        It is in another folder, so that nobody shares it by mistake.
+        """
         return self._home.folder / "aside" / f"{self.game}.{self.seat}.aside"
 
     @cached_property
     def _copies(self) -> tuple[Path, Path]:
-        """The twin comes first: nobody opens or sends it, so it is the likelier to be whole."""
+        """The two files.
+
+        The twin comes first: nobody opens or sends it, so it is the likelier to be whole.
+        """
         return self.path.with_suffix(".twin"), self.path
 
     @cached_property
@@ -78,7 +84,7 @@ class Journal:
         return self.path.with_suffix(".json")
 
     def lock(self) -> None:
-        """Two processes on one seat could sign two entries for one number."""
+        """Take the seat's lock, since two processes on one seat could sign two entries for one number."""
         path = self._home.folder / "locks" / f"{self.game}.{self.seat}"
         with explained(path):
             self._disk.make_folder(path.parent)
@@ -95,7 +101,7 @@ class Journal:
         self._forget_files()
 
     def create(self, first: Record, secret: bytes, resume_info: ResumeInfo) -> None:
-        """The records come last, so that a game never exists without its secret."""
+        """Create the game's files. The records come last, so that a game never exists without its secret."""
         self._save(self._secret, SecretFile(value=secret.hex()))
         self._save(self._meta, GameMeta(resume_info=resume_info, last_played=time.time()))
         self.rewrite([first])
@@ -109,7 +115,7 @@ class Journal:
 
     def replay(self, held: Iterable[Record] = ()) -> Referee:
         """The game as `held` and the files give it together. Nothing is written."""
-        meta = self.readable_meta()  # first, because another process writes it last
+        meta = self.readable_meta()  # The side file is read first, because another process writes it last.
         files = dict.fromkeys(self._read(path) for path in (*self._copies, *self._conflicts))
         merged = merge(self.game, [*held, *meta.records, *_sound_records(files)])
         if merged is None:
@@ -164,7 +170,10 @@ class Journal:
         return self.has_gap
 
     def append(self, record: Record) -> None:
-        """The caller has just called `refresh`, so each file ends with a whole line."""
+        """Add a record to both files.
+
+        The caller has just called `refresh`, so each ends with a whole line.
+        """
         line = dump([record])
         for path in self._copies:
             with explained(path):
@@ -211,27 +220,30 @@ class Journal:
         return load(self._disk, self._meta, GameMeta) or GameMeta()
 
     def readable_meta(self) -> GameMeta:
-        """The game can do without a damaged one."""
+        """The side file's contents, or the defaults if it is damaged: the game can do without it."""
         try:
             return self.meta()
         except DamagedFile:
             return GameMeta()
 
     def update_meta(self, **changes: object) -> None:
-        """It also dates the game. Once there is a summary, only `finish` changes anything."""
+        """Change the side file, and date the game.
+
+        Once there is a summary, only `finish` changes anything.
+        """
         self._restore_documents()
         if (meta := self.readable_meta()).summary is None:
             self._save(self._meta, replace(meta, **{"last_played": time.time(), **changes}))
 
     def finish(self, summary: Summary, **changes: object) -> None:
-        """The invite in `resume_info` is a secret that is no longer needed."""
+        """Store the summary, and drop `resume_info`, whose invite is a secret that is no longer needed."""
         meta = self.readable_meta()
         if meta.summary != summary or changes:
             done = {"summary": summary, "resume_info": None, "kept_move": None, "last_played": time.time()}
             self._save(self._meta, replace(meta, digest=self._digest(), **done | changes))
 
     def drop(self, last_played: float) -> None:
-        """For a game that is not open in any terminal. It keeps its place in the list."""
+        """Mark as dropped a game that is not open in any terminal. It keeps its place in the list."""
         self.lock()
         try:
             self.update_meta(dropped=True, kept_move=None, last_played=last_played)

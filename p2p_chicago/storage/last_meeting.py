@@ -18,7 +18,7 @@ class LastMeeting(Document, frozen=True):
     remedy = Text("Delete it: it is made again when you next host or join each other.")
     secret = True
     migrations = (_list_the_ways,)
-    #: That of the last meeting, then the latest in which we had the other role.
+    #: The way of the last meeting, then the latest way in which we had the other role.
     ways: tuple[ResumeInfo, ...]
 
     def __repr__(self) -> str:
@@ -30,7 +30,7 @@ def load_meeting(home: Home, key: str) -> LastMeeting | None:
 
 
 def remember_ways(home: Home, key: str, ways: list[ResumeInfo]) -> None:
-    """They come before those that are stored, and replace any of the same role."""
+    """Put `ways` before those that are stored. Each replaces any stored way of the same role."""
     before = load_meeting(home, key)
     latest: dict[str, ResumeInfo] = {}
     for way in (*ways, *(before.ways if before else ())):

@@ -11,14 +11,14 @@ _FILE = "progress.json"
 
 class Progress(Document, frozen=True):
     remedy = Text("Mend it, or delete it to start the lessons and the puzzles again.")
-    #: By name.
+    #: The names of the lessons that are done.
     lessons: tuple[str, ...] = ()
-    #: By number.
+    #: The numbers of the puzzles that are solved.
     puzzles: tuple[int, ...] = ()
 
 
 def has_progress(home: Home) -> bool:
-    """The file is first written when the lessons are offered."""
+    """Whether the file exists. It is first written when the lessons are offered."""
     return (home.folder / _FILE).exists()
 
 

@@ -17,9 +17,9 @@ class Settings(Document, frozen=True, kw_only=True, forbid_unknown_fields=True):
     bell: bool = True
     #: Whether a move that is picked on the full screen waits for Confirm.
     confirm: bool = True
-    #: None until the line client has mentioned it.
+    #: Whether to print for a screen reader. None until the line client has mentioned `--spoken`.
     spoken: bool | None = None
-    #: Counted only while they come with tips.
+    #: The player's turns are counted only for as long as they come with tips.
     turns_played: int = field(default=0, name="lessons")
     rules: str | None = None
 

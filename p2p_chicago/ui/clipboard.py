@@ -4,14 +4,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock, Thread
 
-#: Seconds. pyperclip tries a busy clipboard for half a second, and a link bears a far longer silence.
+#: Seconds to wait for the clipboard. pyperclip tries a busy one for half a second, and the link to the
+#: opponent survives a far longer pause.
 _PATIENCE = 2
 
 _in_use = Lock()
 
 
 def copy(text: str) -> None:
-    """It does nothing where there is no clipboard, as on a Linux with no desktop."""
+    """Copy `text`. Nothing happens where there is no clipboard, as on a Linux with no desktop."""
     import pyperclip
 
     _attempt(lambda: pyperclip.copy(text))

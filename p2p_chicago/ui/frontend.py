@@ -24,7 +24,7 @@ PlayOn = Callable[[Recap, int, Son], Awaitable[None]]
 
 
 class TypingAids(Struct, frozen=True):
-    """What helps with the line that is being typed, line by line."""
+    """The aids that a line client offers while a line is being typed."""
 
     complete: Complete = lambda _line: []
     #: What to show beside the line.
@@ -44,7 +44,7 @@ class GameOptions(Struct, frozen=True, kw_only=True):
     retry: PlayOn | None = None
     #: Whether a person waits for a friend. They can then take a code, or wait again for one who has left.
     waits_for_friend: bool = False
-    #: The friend whom they have picked by name. Already safe to print.
+    #: The name of the friend whom the player has picked. It is already safe to print.
     friend: str | None = None
     solve_puzzles: Callable[[], Awaitable[None]] | None = None
     #: Whether a host who waits can go back to their rules and routes.
@@ -124,7 +124,10 @@ class Frontend(Protocol):
         play_on: PlayOn | None = None,
         private: Recap | None = None,
     ) -> None:
-        """`private` adds the player's own cards. To analyse those would be a hint in a live game."""
+        """Step through a game.
+
+        `private` adds the player's own cards, which are not analysed: that would be a hint in a live game.
+        """
 
     async def share(self, game: str, recap: Recap) -> None: ...
 

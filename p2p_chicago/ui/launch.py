@@ -40,7 +40,8 @@ def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> 
             result = run(lambda: show(frontend))
     finally:
         lines = frontend.exit_lines
-        if frontend.unfinished and not isinstance(result, SessionResult):  # Else the caller says it.
+        # After a `SessionResult`, the caller tells how to resume.
+        if frontend.unfinished and not isinstance(result, SessionResult):
             lines = [*lines, how_to_resume(frontend.unfinished)]
         with suppress(OSError):  # The terminal may have been closed.
             Printer(display.ascii).write(*lines)

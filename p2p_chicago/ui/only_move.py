@@ -4,7 +4,7 @@ from p2p_chicago.rules import Allow, Move, Place, Played, View
 
 
 def only_move(view: View, *, against_computer: bool) -> Move | None:
-    """The one legal move, unless answering at once would tell a person what the hand holds."""
+    """The one legal move, to be made without asking. None if an instant answer would betray the hand."""
     moves = view.legal_moves()
     plain_to_both = view.position.phase in ("start", "place")
     return moves[0] if len(moves) == 1 and (against_computer or plain_to_both) else None

@@ -36,7 +36,7 @@ class Writer:
         return self._last.done()
 
     def when_idle(self, call: Callable[[], None]) -> None:
-        """`call` may be made on either thread."""
+        """Call `call` once all is written. It may run on either thread."""
         self._last.add_done_callback(lambda _: call())
 
     def close(self) -> None:

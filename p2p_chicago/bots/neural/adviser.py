@@ -24,7 +24,8 @@ _HEATS = {
     24: (Heat(12, 0.08, 6, 1, 0.6), Heat(3, 0.04, 20, 2, 0.65)),
 }
 _SMALLEST_HEAT = 32
-#: For an estimate, by the most free corners: the imagined games, and their turns after this one.
+#: Each key is a largest number of free corners. Its value is how many games an estimate imagines there, and
+#: how many turns each lasts after this one.
 _ESTIMATES = {4: (160, 0), 6: (48, 2), 9: (32, 2), 24: (32, 1)}
 _SURE = 0.015  # this close to a certain result, a quarter of the games are enough
 _LEAST_LEAD = 0.005
@@ -54,7 +55,7 @@ class Adviser:
         return reason_for(self._view, self.moves[choice], self._search.choices.corner_after(choice))
 
     def choice_of(self, move: Move) -> int:
-        """`move`, with its best placement: a card is not blamed for the tile that follows it."""
+        """The choice for `move` with its best placement, so that a card is not blamed for its tile."""
         if move == self.moves[self.best]:
             return self.best
         choices = np.array([choice for choice, other in enumerate(self.moves) if other == move])
@@ -78,7 +79,10 @@ class Adviser:
         return lead if abs(lead) > max(error, _LEAST_LEAD) else 0
 
     def best_knowing(self, worlds: Worlds, choice: int) -> int:
-        """`choice`, except in the last turns, which imagined games play as if both hands were open."""
+        """The best choice for a player who knows `worlds`.
+
+        It is `choice` until the last turns, which imagined games play as if both hands were open.
+        """
         if self._corners > SOLVED:
             return choice
         games = worlds.imagine(_GAMES_WITH_OPEN_HANDS, self._rng)

@@ -64,14 +64,17 @@ class Batch:
         self.seat = data[SEAT]
         # The rest are counts, by side and then by tile value or card.
         self.sides = sides = data[SIDES:].reshape(2, _SIDE, -1)
-        self.face_up, self.pile = sides[:, 0:4], sides[:, 4:8]
-        self.hand, self.deck, self.unshown = sides[:, 8:15], sides[:, 15:22], sides[:, 22:29]
+        self.face_up = sides[:, 0:4]
+        self.pile = sides[:, 4:8]
+        self.hand = sides[:, 8:15]
+        self.deck = sides[:, 15:22]
+        self.unshown = sides[:, 22:29]
         #: The odds, in per cent and from public facts, that a hand has no raid, one, or more.
         self.raid_odds = sides[:, 29:32]
 
     @classmethod
     def of(cls, positions: Sequence[Position]) -> "Batch":
-        """Hands and decks are left empty."""
+        """Make a batch of those positions, with hands and decks left empty."""
         return cls(np.array([_column(position) for position in positions], np.int8).T.copy())
 
     def __len__(self) -> int:
@@ -194,7 +197,8 @@ def _draw(source: Array, target: Array, full: int, luck: Array) -> None:
 
 
 def _column(position: Position) -> list[int]:
-    mover, rival = position.mover, RIVAL[position.mover]
+    mover = position.mover
+    rival = RIVAL[position.mover]
     tiles = (position.board.get(corner) for corner in CORNERS)
     column = [
         *(position.numbers.get(corner, TAKEN) for corner in CORNERS),

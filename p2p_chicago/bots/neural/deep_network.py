@@ -105,7 +105,8 @@ class DeepNetwork(Network):
         for start in range(0, len(batch), _CHUNK):
             games = slice(start, start + _CHUNK)
             out = self.deep_layers(Inputs(*(part[..., games] for part in inputs)))
-            holds[:, games], chances[games] = out.holds, out.chances
+            holds[:, games] = out.holds
+            chances[games] = out.chances
         return holds, chances
 
     def deep_layers(self, inputs: Inputs) -> DeepLayers:

@@ -56,7 +56,7 @@ def level_10_move(view: View, seed: int) -> Move:
 
 
 class DeepSearch:
-    """One decision. A card runs once with each placement after it."""
+    """The search for one decision. A card enters the race once for each placement that can follow it."""
 
     def __init__(self, view: View, seed: int, worlds: Worlds, policy: Policy) -> None:
         self._view = view
@@ -113,7 +113,7 @@ class DeepSearch:
         return scores
 
     def _field(self, runners: Array, scores: Array, heat: Heat) -> Array:
-        """The runners that go on to that heat. Of equal scores with one card, only one does."""
+        """The runners that go on to that heat. Of those with the same card and score, only one goes on."""
         if self._view.position.pending:
             return np.flatnonzero(scores >= scores.max() - heat.within)
         cards = self.choices.cards_played(runners)

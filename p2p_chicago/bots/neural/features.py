@@ -138,7 +138,8 @@ def _cards(batch: Batch, seen: Array) -> tuple[Array, Array]:
     hand = batch.hand * shown
     unknown = batch.unshown + (batch.deck - batch.unshown) * shown
     share = unknown / np.maximum(total(unknown, axis=1), 1).astype(np.float32)[:, None]
-    held, to_draw = total(batch.hand, axis=1), total(batch.deck, axis=1)
+    held = total(batch.hand, axis=1)
+    to_draw = total(batch.deck, axis=1)
     size = np.minimum(held + to_draw, HAND_SIZE)
     holding = np.minimum(hand + share * (size - total(hand, axis=1))[:, None], 1)
     suspected = 1 - batch.raid_odds[:, 0] / np.float32(100)

@@ -120,7 +120,10 @@ def _draws(recap: Recap, step: int) -> list[Drew]:
 
 
 def _drawn_early(games: Batch, draws: list[Drew], mover: Son) -> Batch:
-    """Those games, with those draws. A side that has a piece too many before the move draws none after it."""
+    """Those games, with those draws made early.
+
+    A side with a piece too many before the move draws none after it.
+    """
     games = games.copy()
     for drew in draws:
         if isinstance(drew.piece, int):
@@ -169,7 +172,7 @@ def _for_tony(son: Son, score: float) -> float:
 
 
 def _rough_chances(recap: Recap, step: int) -> float:
-    """Tony's, where there is no move to search for: the actor's cards are sealed, or the game stops here."""
+    """Tony's chances without a search, for when the actor's cards are sealed or the game stops here."""
     position = recap.position(step)
     rng = np.random.default_rng(0)
     policy = Policy(trained(), longlist)

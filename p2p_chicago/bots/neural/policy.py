@@ -69,7 +69,8 @@ class Policy:
 
     def values_of(self, batch: Batch, turns: Array, discards: Array) -> Array:
         """A raid leaves the mover with one of `discards`, which must cover every card that `turns` play."""
-        card, game = discards[CARD], discards[GAME]
+        card = discards[CARD]
+        game = discards[GAME]
         after = allowed(batch.take(turns[GAME]).spend(turns[PLAY]), turns[PLAY]).place(turns[PLACEMENT])
         values = self.network.chances(after, batch.seat[turns[GAME]])
 

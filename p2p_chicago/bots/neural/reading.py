@@ -82,7 +82,8 @@ class ReadWorlds(Worlds):
             else:
                 weights *= 1 - chances[_PLAYED, RAID].take(held.sum(axis=0))
                 continue
-            if len(held) == played.before.sides[played.by].hand_size:  # any of these is the card drawn since
+            # Any card of a full hand may be the one that was drawn since this move.
+            if len(held) == played.before.sides[played.by].hand_size:
                 held[rng.integers(len(held), size=_GUESSES), guesses] = _CODES[card]
             else:
                 held = np.concatenate([held, _CODES[card][None]])
@@ -106,7 +107,7 @@ def _chances_of_choices(played: Played, raid_odds: dict[Son, Array]) -> Array:
     return table
 
 
-@lru_cache(maxsize=128)  # every later decision of the game asks again
+@lru_cache(maxsize=128)  # Every later decision of the game asks about the same past moves.
 def _choices(column: bytes, pending: tuple[int, int, int] | None) -> tuple[Array, Array]:
     """The codes of the hands that the actor could hold, and the chance of each choice with each hand."""
     side = int(pending is not None)

@@ -17,7 +17,7 @@ _GAMES_FOR_REACTION = 4
 
 
 class _FirstSight(Struct, frozen=True):
-    """It plays what looks best to the network, and never works out the opponent's reply."""
+    """A level that plays what looks best to the network, and never works out the opponent's reply."""
 
     #: The chance that it overlooks each card in its hand, a Raid included, at each decision.
     misses_card: float

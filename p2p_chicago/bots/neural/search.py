@@ -22,7 +22,7 @@ _ENDGAME = 6  # with this few corners left, imagined games go on to the end
 
 
 class Grasping(Network):
-    """Of two endings with the same winner, it prefers the richer."""
+    """An evaluation that prefers the richer of two endings with the same winner."""
 
     def for_mover(self, batch: Batch, seen: Array) -> Array:
         chances = super().for_mover(batch, seen)

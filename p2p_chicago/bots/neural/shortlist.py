@@ -27,7 +27,8 @@ from p2p_chicago.bots.neural.batch import (
 from p2p_chicago.bots.neural.streets import Streets, face_up_range, filled, worth_at
 
 GAME, CARD, FIRST, SECOND, VALUE, CORNER = range(6)
-PLAY, PLACEMENT = slice(CARD, VALUE), slice(VALUE, None)
+PLAY = slice(CARD, VALUE)
+PLACEMENT = slice(VALUE, None)
 
 #: How many plays of each card are kept.
 _SWAPS = {TRADE: 6, TIPOFF: 5, LAUNDER: 4}
@@ -52,7 +53,9 @@ def shortlist(batch: Batch, plain: Array) -> Array:
 
 def best_swaps(batch: Batch, plain: Array, streets: Streets, counts: dict[int, int]) -> list[Array]:
     """That many Trades, Tip-offs and Launders in each game."""
-    game, value, corner = plain[GAME], plain[VALUE], plain[CORNER]
+    game = plain[GAME]
+    value = plain[VALUE]
+    corner = plain[CORNER]
     cells = streets.cells.T[game]
     for street in (COLUMN_OF[corner], ROW_OF[corner]):
         cells[np.arange(len(game)), street] = filled(cells[np.arange(len(game)), street], value)
@@ -127,7 +130,8 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
     else:
         after[each, first] = second
     low, high = face_up_range(batch)
-    mine, theirs = streets.placing(high[0]).T[game], -streets.placing(-high[1]).T[game]
+    mine = streets.placing(high[0]).T[game]
+    theirs = -streets.placing(-high[1]).T[game]
     after *= 256  # the number decides, and the gain breaks ties
     corner = (after - mine).argmin(axis=1)
     after[each, corner] = 256 * (TAKEN + 1)

@@ -16,10 +16,10 @@ from p2p_chicago.rules.pieces import HENCHMAN
 def best_start(view: View) -> Move:
     corners = view.position.start_corners()
     everywhere = frozenset(corners)
-    # Tony posts the last henchman, and so the odd one.
+    # Tony posts the last henchman, so he gets the extra corner of an odd number.
     shares = list(combinations(corners, (len(corners) + 1) // 2))
     batch = Batch.of([_once_posted(view.position, share) for share in shares])
-    cards = Worlds(view).imagine(1, np.random.default_rng(0)).sides  # with the mover's first
+    cards = Worlds(view).imagine(1, np.random.default_rng(0)).sides  # The mover's cards come first.
     batch.sides[:] = cards if view.you == "tony" else cards[::-1]
     chances = dict(
         zip(map(frozenset, shares), trained().chances(batch, SEATS[view.you]).tolist(), strict=True)

@@ -21,7 +21,8 @@ _SWUNG: Array = np.stack([np.roll(_WORTH, -swing) - _WORTH for swing in range(-S
 
 class Streets:
     def __init__(self, batch: Batch) -> None:
-        self.leads, self.empties = batch.leads(), batch.empties()
+        self.leads = batch.leads()
+        self.empties = batch.empties()
         wide = np.int16
         cell = batch.rackets * wide(_PER_RACKET) + self.empties * wide(_PER_EMPTY) + (self.leads + _WIDEST)
         #: Where each street is in the tables.

@@ -1,4 +1,4 @@
-"""From a view to the games that it might be part of."""
+"""Imagining the games that a player's view might be part of, by dealing the cards that they cannot see."""
 
 import numpy as np
 

@@ -48,7 +48,7 @@ def percentages(analysis: Analysis, son: Son) -> list[int]:
 
 
 def turning_points(analysis: Analysis) -> list[TurningPoint]:
-    """In the order of play, and one at most for each move."""
+    """The turning points in the order of play, one at most for each move."""
     shown = {"tony": percentages(analysis, "tony"), "tino": percentages(analysis, "tino")}
     mistakes = {
         judged.step: (judged, grade)

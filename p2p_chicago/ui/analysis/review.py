@@ -16,7 +16,10 @@ from p2p_chicago.ui.wording.moves import Perspective
 def analysis_lines(
     analysis: Analysis, perspective: Perspective, width: int, *, ascii: bool, with_better: bool
 ) -> list[str]:
-    """Without the better moves, a player who can pick a mistake may look for them first."""
+    """The analysis as text.
+
+    The better moves can be left out, for a player who wants to look for them first.
+    """
     lines = [*wrap(tell_summary(perspective, analysis), width)]
     if analysis.has_moves:
         lines += ["", *wrap(chart_title(analysis), width)]
@@ -32,7 +35,7 @@ def chart_title(analysis: Analysis) -> str:
 
 
 def chart_of(analysis: Analysis, perspective: Perspective, width: int, *, ascii: bool) -> Chart:
-    """The reader is on top. Each letter is under the chances that its move led to."""
+    """The chart, with the reader on top. Each letter is under the chances that its move led to."""
     near, far = (perspective.names[son] for son in perspective.sons)
     marks = {point.step + 1: point.letter for point in turning_points(analysis)}
     return chart(percentages(analysis, perspective.near), (near, far), marks, width, ascii)

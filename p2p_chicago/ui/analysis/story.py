@@ -10,7 +10,7 @@ from p2p_chicago.ui.wording.moves import Perspective, card_name, tell_effect
 
 
 def tell_summary(perspective: Perspective, analysis: Analysis) -> str:
-    """It counts what the list of turning points holds, the reader's first."""
+    """Count the turning points of each kind, the reader's first."""
     if not analysis.has_moves:
         return _("No move was played in this game, so there is nothing to analyse.")
     points = turning_points(analysis)
@@ -70,7 +70,7 @@ def tell_point(perspective: Perspective, analysis: Analysis, point: TurningPoint
 
 
 def tell_point_at_step(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
-    """Under a board, where the move and its number have just been told."""
+    """Tell a turning point under a board, where the move and its number have just been told."""
     told = []
     if figures := _figures(perspective, analysis, point):
         told.append(_("{name}'s chances go from {before}% to {after}%.", **figures))
@@ -84,7 +84,7 @@ def tell_point_at_step(perspective: Perspective, analysis: Analysis, point: Turn
 
 
 def _figures(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> dict[str, object]:
-    """A move that was got away with has none, unless something else made the chances swing."""
+    """The chances before and after. An unpunished move shows none, unless something else made a swing."""
     if point.grade == "unpunished" and not point.cause:
         return {}
     before, after = percentages(analysis, perspective.near)[point.step : point.step + 2]
@@ -120,7 +120,7 @@ def tell_reason(perspective: Perspective, judged: Judgement, reader: Son | None)
 
 
 def _choice(perspective: Perspective, position: Position, move: Move) -> str:
-    """What follows "to", so that it does not read as if it happened."""
+    """The move as an infinitive, such as "place 2 on c4", so that it does not read as if it happened."""
     match move:
         case Place(value, corner):
             return _("place {tile} on {corner}", tile=perspective.owned(position.mover, value), corner=corner)

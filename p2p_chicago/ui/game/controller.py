@@ -88,7 +88,7 @@ class Chosen(Struct, frozen=True):
 
 
 class NotNow(BadInput):
-    """There is nothing to mend in the line: it came at the wrong moment."""
+    """The line is well formed, but came at the wrong moment."""
 
 
 class GameController:
@@ -233,7 +233,7 @@ class GameController:
         )
 
     def commands(self, clients_own: Collection[str] = ()) -> list[str]:
-        """Those that can be given now, among the controller's and the client's own."""
+        """The commands that can be given now, among the controller's and the client's own."""
         return applicable({*self._handlers, *clients_own}, self.situation)
 
     def check(self, command: str, clients_own: Collection[str] = ()) -> None:
@@ -315,7 +315,7 @@ class GameController:
         raise NotNow(self.session_view.why_no_move())
 
     def play(self, chosen: Chosen) -> None:
-        """A move whose turn has passed is dropped."""
+        """Make the move, unless its turn has passed."""
         if chosen.turn is self.turn:
             chosen.turn.give(chosen.move)
 
@@ -327,7 +327,8 @@ class GameController:
     async def retry(self) -> None:
         """Give up, then practise from before the player's last choice. It returns when they stop."""
         view = self.session_view.view
-        assert view is not None and self.options.retry is not None
+        assert view is not None
+        assert self.options.retry is not None
         step = last_choice(view)
         self._intents.make(Resign())
         ended = await self._ending.wait()
@@ -335,7 +336,7 @@ class GameController:
             await self.options.retry(ended.recap, step, ended.you)
 
     async def hint(self, turn: Turn) -> Hint | None:
-        """None if the turn has passed while the computer thought. The game is then not marked as hinted."""
+        """Get a hint. If the turn passes meanwhile, return None and do not mark the game as hinted."""
         advice = await self._advise(turn.view)
         if turn is not self.turn:
             return None
@@ -344,7 +345,10 @@ class GameController:
         return advice
 
     def take_code(self, code: str) -> None:
-        """An open table stays open, since the friend may be typing its code at this very moment."""
+        """Take a friend's code.
+
+        An open table stays open, since the friend may be typing its code right now.
+        """
         if self.options.can_change_table and self.session_view.state is SessionState.WAITING:
             self._intents.make(TypedCode(code))
         else:

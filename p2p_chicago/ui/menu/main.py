@@ -129,7 +129,7 @@ class MainMenu:
         await start_game(self._frontend, self._home, request)
 
     def _table(self) -> HostRequest:
-        """The request to host. It asks for a short code, unless the player or a flag said otherwise."""
+        """Build the request to host. It asks for a short code, unless the player or a flag said otherwise."""
         settings = self._home.settings()
         routes = choose_routes(self._flags, settings, can_ask=not self._frontend.scripted)
         routes = replace(routes, internet=routes.internet is not False)

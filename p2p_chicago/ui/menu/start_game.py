@@ -51,7 +51,10 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
 
 
 async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> SessionResult:
-    """Whoever waits may stop to take a code, to change their rules and routes, or for a rematch."""
+    """Run sessions with a friend until one ends.
+
+    The player may leave a session to take a code, to change their rules and routes, or to wait for a rematch.
+    """
     if isinstance(request, HostRequest):
         menu = HostingMenu(frontend, home, request)
         if not await menu.ask_where_once():

@@ -14,7 +14,8 @@ from p2p_chicago.session.events import (
 from p2p_chicago.text import Text
 from p2p_chicago.ui.intents import SessionRunner
 
-#: A friend who has done the right thing is here by then, even on a slow line.
+#: Seconds before advice is shown. A friend who has already joined correctly is connected by then, even on a
+#: slow line.
 A_WHILE_SECONDS = 20
 
 _WITH_A_CODE = Text(

@@ -81,7 +81,7 @@ def corner(perspective: Perspective, position: Position, typed: str) -> list[str
 
 
 def in_play(position: Position, streets: Sequence[Street]) -> list[Street]:
-    """A lesson has only some streets."""
+    """Those of `streets` that are in play. A lesson has only some of the twelve."""
     if not (found := [street for street in streets if street in position.streets]):
         raise BadInput(Text("Street {street} is not in this lesson.", street=streets[0]))
     return found
@@ -92,7 +92,7 @@ def with_nothing_left(view: View) -> View:
     return replace(view, position=replace(view.position, rackets={}, numbers={}, phase="over"))
 
 
-#: Those that take no words, by command.
+#: The commands that take no further words, each with the function that answers it.
 QUESTIONS = {
     "hand": hand,
     "tiles": tiles,

@@ -105,7 +105,7 @@ class Editor:
 
         @bindings.add("c-z", eager=True)
         def undo(_event: KeyPressEvent) -> None:
-            """To suspend the program would freeze the connection."""
+            """Ctrl-Z stands for undo, since suspending the program would freeze the connection."""
             if (line := self._aids().undo) and not buffer.text:
                 self._print(self._prompt + line)
                 self._deliver(line)

@@ -60,5 +60,8 @@ class PlainExerciseClient(PlainClient):
         self._printer.tell_the_rest()
 
     def _is_time_for(self, command: str | None) -> bool:
-        """Even a script's `quit` waits, since its last move has yet to be judged."""
+        """Every command waits until a line is needed.
+
+        Even a script's `quit` waits for its last move's verdict.
+        """
         return self._needs_a_line()

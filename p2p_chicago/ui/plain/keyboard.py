@@ -99,7 +99,7 @@ class Keyboard:
         return dropped
 
     async def _read(self) -> None:
-        """A read outlives a cancelled wait, so that the next wait gets its bytes."""
+        """Read more input. The read outlives a cancelled wait, so that the next wait gets its bytes."""
         if self._reading is None:
             self._reading = Future()
             Thread(target=_read, args=(_in_trio(self._reading.give),), daemon=True).start()
@@ -117,7 +117,7 @@ class Keyboard:
 
 @cache
 def keyboard() -> Keyboard:
-    """There is one standard input, and lines that were read ahead belong to whoever asks next."""
+    """The one keyboard. It is shared, because lines that were read ahead belong to whoever asks next."""
     return Keyboard()
 
 

@@ -36,7 +36,7 @@ def read_step(recap: Recap, typed: str) -> int:
 def tell_step(
     printer: Printer, perspective: Perspective, recap: Recap, step: int, analysis: Analysis | None
 ) -> list[str]:
-    """As its player saw it, and whether it was a mistake. The hint in practice is the better move."""
+    """Tell a move as its player saw it, and whether it was a mistake. The better move is kept for a hint."""
     style = style_for(printer)
     view = recap.view(recap.history[step].by, step)
     swapped = view.you != perspective.near

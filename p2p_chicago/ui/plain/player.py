@@ -159,7 +159,7 @@ class PlainClient:
         self._keyboard.aids = TypingAids(self._complete, self._caption, spelt("undo"))
 
     def _caption(self, line: str) -> str:
-        """A screen reader would read it out again at each letter."""
+        """The caption of the typed line. A screen reader gets none, since it would read it at each letter."""
         return "" if self._printer.spoken else self._game.caption(line, _OWN)
 
     def _complete(self, line: str) -> list[str]:

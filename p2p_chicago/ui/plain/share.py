@@ -12,7 +12,7 @@ from p2p_chicago.ui.web.save import save_stored_game, tell_saved
 
 
 async def share(keyboard: Keyboard, printer: Printer, game: str, analysis: Analysis) -> None:
-    """A script is offered nothing, so that its lines keep in step."""
+    """Save the page. A script is asked nothing afterwards, so that its lines keep in step."""
     page = save_stored_game(game, analysis)
     printer.write(tell_saved(page))
     if keyboard.scripted:

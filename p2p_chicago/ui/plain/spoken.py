@@ -53,7 +53,7 @@ def board(perspective: Perspective, view: View) -> list[str]:
 
 
 def posed(perspective: Perspective, view: View) -> list[str]:
-    """Near the end, all that is open. Before that, the streets that one tile would settle."""
+    """Tell a new position: all open streets near the end, else those that one tile would settle."""
     position = view.position
     narrator = Narrator(perspective)
     if len(position.numbers) <= _FEW_CORNERS:

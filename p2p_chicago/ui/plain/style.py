@@ -17,7 +17,7 @@ class Style(Protocol):
     def board(self, perspective: Perspective, view: View) -> list[str]: ...
 
     def posed(self, perspective: Perspective, view: View) -> list[str]:
-        """A position that the player has not seen come about."""
+        """Tell a position that the player has not seen come about."""
 
     def street(self, perspective: Perspective, position: Position, name: Street) -> str: ...
 

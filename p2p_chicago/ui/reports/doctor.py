@@ -96,7 +96,7 @@ def _check(name: str, server: str | None, label: str, failure: Text | None) -> C
 
 
 def _without_home(text: str) -> str:
-    """The report is meant to be sent, and the home folder bears the player's name."""
+    """Hide the home folder's path, which bears the player's name: the report is meant to be sent."""
     parts = re.split(r"[\\/]", os.path.expanduser("~").rstrip("\\/"))  # noqa: PTH111  (Path's may raise)
     # A quoted error doubles Windows' backslashes.
     home = r"[\\/]+".join(map(re.escape, parts))

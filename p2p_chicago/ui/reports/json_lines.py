@@ -4,5 +4,5 @@ import json
 
 
 def write_json(value: dict[str, object]) -> None:
-    """In ASCII, so that neither the locale nor a peer's text can upset a terminal or a reader."""
+    """Write one line, in ASCII, so that neither the locale nor a peer's text can upset whatever reads it."""
     print(json.dumps(value), flush=True)

@@ -147,7 +147,8 @@ def _tell_outcome(table: Table, outcome: Outcome) -> str:
     if outcome.winner is None:
         return _("A draw, at {money} each.", money=dollars(money["tony"]))
     seat = table.seat_of(outcome.winner)
-    high, low = dollars(money[outcome.winner]), dollars(money[RIVAL[outcome.winner]])
+    high = dollars(money[outcome.winner])
+    low = dollars(money[RIVAL[outcome.winner]])
     name = _name(table, seat)
     match outcome.by:
         case "forfeit":
@@ -182,7 +183,7 @@ def _names(table: Table) -> dict[Son, str]:
 
 
 def _name(table: Table, seat: Seat) -> str:
-    """With the seat, unless the two names plainly differ."""
+    """A player's name, with their seat unless the two names plainly differ."""
     tony, tino = map(outline, table.names.values())
     differ = tony and tino and tony not in tino and tino not in tony
     return quoted(table.offer.party(seat).name) if differ else _with_seat(table, seat)

@@ -42,7 +42,7 @@ from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result
 
-#: Seconds in which a player who is pressing keys notices a banner, and stops.
+#: Seconds that a player who is pressing keys needs to notice a banner and stop: a few reaction times.
 _NOTICING_SECONDS = 1.5
 
 
@@ -129,7 +129,10 @@ class ScreenClient:
         self._page = page
 
     def _banner(self) -> str:
-        """What a player on another page must know. It is asked at each paint, so it ends with its cause."""
+        """The banner for a player on another page.
+
+        It is worked out at each paint, so it goes with its cause.
+        """
         context = self._context
         session_view = self._session_view
         if isinstance(self._stack.top, _SessionQuestion):  # Esc must not close a question.
@@ -141,7 +144,10 @@ class ScreenClient:
         return ""
 
     def _forget_missed(self) -> None:
-        """The warning covers part of the page, so a key takes it away. It is still shown at the table."""
+        """Take the warning away at a key, since it covers part of the page.
+
+        The game's page still shows it.
+        """
         if self._stack.now() - self._missed_at > _NOTICING_SECONDS:
             self._missed = ""
 
@@ -219,7 +225,10 @@ class ScreenClient:
                 self._context.unread_warnings = []
 
     def _question_page(self, question: Question) -> _SessionQuestion:
-        """It hides the log and the result, so it repeats what they have just told."""
+        """The page for a question.
+
+        It hides the log and the result, so it repeats what they have just told.
+        """
         text, asked = tell_question(question)
         warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown | NewGame) else ()
         text = [*(Sentence(tr(warning), "warning") for warning in warnings), *text]

@@ -91,7 +91,7 @@ def side_at(perspective: Perspective, point: TurningPoint) -> str:
 
 
 def _spread(wanted: list[float]) -> list[float]:
-    """Places in the same order, as near as leaves a finger room for each."""
+    """Move the letters apart, in the same order, just enough to leave a finger room for each."""
     places: list[float] = []
     for index, place in enumerate(wanted):
         least = places[-1] + _APART if places else _APART / 2

@@ -74,7 +74,7 @@ def _board_fields(perspective: Perspective, position: Position, marked: set[str]
             racket = short_money(result.racket)
             winner = perspective.names[result.winner] if result.winner else _("tied")
             field = Field(f"racket {side_of(perspective, result.winner)}", racket, f"{racket}, {winner}")
-            # Not the sums: its tiles may move later, and would no longer add up to them.
+            # A settled street shows no sums, since its tiles may move later and no longer add up to them.
             sums = in_context("street", "paid") if result.winner else in_context("street", "tied")
         else:
             sums = perspective.sums(position.sums(street))

@@ -23,7 +23,7 @@ class Hand(NamedTuple):
     tiles: tuple[Slot, ...]
 
     def after(self, move: Move | None) -> "Hand":
-        """Less what its owner's move spends. `move` is None when the other player moved."""
+        """The hand without what its owner's move spends. `move` is None when the other player moved."""
         card = card_name(card_spent(move)) if move and (move.plays or isinstance(move, Discard)) else ""
         tile = str(move.value) if isinstance(move, Place) else ""
         return Hand(_spend(self.cards, card), _spend(self.tiles, tile))
@@ -38,7 +38,7 @@ def hands_through(recap: Recap, son: Son) -> list[Hand]:
         cards = [card_name(card) for card in recap.hand(son, step)]
         tiles = [str(value) for value in recap.position(step).sides[son].face_up]
         hand = Hand(_draw(hand.cards, cards), _draw(hand.tiles, tiles))
-        hands.append(hand if played else hand.after(None))  # The deal is no change.
+        hands.append(hand if played else hand.after(None))  # The cards of the deal are not marked as new.
     return hands
 
 

@@ -51,7 +51,7 @@ def render(replay: Replay, analysis: Analysis) -> str:
     shown = {name: _span(name, field) for name, field in steps[-1].items()}
     data = {
         "steps": list(map(_changes, [{}, *steps], steps)),
-        # Each is shown in place of the step that its move led to.
+        # Each better move is shown in place of the step that the mistake led to.
         "better": {
             point.step + 1: _changes(steps[point.step + 1], _better(perspective, analysis, hands, point))
             for point in points

@@ -40,9 +40,10 @@ def tell_saved(page: Path) -> str:
 
 
 def _write_whole(path: str, page: bytes) -> None:
-    """A full disk leaves what was there before."""
+    """Write the whole file or none of it, so that a full disk leaves what was there before."""
     if not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
-        with open(path, "wb") as file:  # /dev/stdout can be written so, and a folder gives its own error.
+        # A device such as /dev/stdout must be written in place, and a folder gives its own error.
+        with open(path, "wb") as file:
             file.write(page)
         return
     target = Path(os.path.realpath(path))

@@ -124,7 +124,7 @@ def goal() -> str:
 
 
 def legend() -> list[str]:
-    """Each line fits beside the smallest board."""
+    """The legend's lines, each of which fits beside the smallest board."""
     return [
         _("[2] your tile, (2) theirs."),
         _("A bare 4 is a free corner."),

@@ -62,7 +62,7 @@ class Perspective(Struct, frozen=True):
         return self.near, self.far
 
     def owned(self, son: Son, thing: object) -> str:
-        """The brackets show whose it is, so no colour is needed."""
+        """A tile's value in its owner's brackets, which show whose it is without colour."""
         return f"[{thing}]" if son == self.near else f"({thing})"
 
     def tile(self, tile: Tile) -> str:
@@ -77,7 +77,7 @@ class Perspective(Struct, frozen=True):
 
 
 def _familiar(name: str, longest: int) -> str:
-    """A long name loses its last words before it loses letters."""
+    """Shorten a name. It loses its last words before it loses letters."""
     first = name.partition(" ")[0]
     return first if width(name) > longest >= width(first) > 2 else shorten(name, longest)
 

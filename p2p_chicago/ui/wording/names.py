@@ -1,4 +1,4 @@
-"""Players choose their own names. Here one cannot pass for another's, nor for the sentence around it."""
+"""Showing the names that players choose, so that none can pass for another or for our own words."""
 
 import json
 import re
@@ -28,7 +28,7 @@ def in_quotes(name: str) -> str:
 
 
 def quoted(name: str) -> str:
-    """In quotes, unless it is plainly a name."""
+    """The name in quotes, unless it is plainly a name."""
     name = printable(name)
     return name if _WORDS.fullmatch(_bare(name)) else in_quotes(name)
 

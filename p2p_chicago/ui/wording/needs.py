@@ -6,7 +6,7 @@ from p2p_chicago.ui.wording.moves import Perspective, money
 
 
 def tell_needs(perspective: Perspective, position: Position) -> str:
-    """Nothing once the game is over."""
+    """Say what each player needs to win, or nothing once the game is over."""
     if position.phase == "over" or position.out_of_reach or not perspective.knows_needs:
         return tell_out_of_reach(perspective, position)
     ours, theirs = map(position.needed, perspective.sons)
@@ -34,7 +34,7 @@ def short_needs(perspective: Perspective, position: Position) -> str:
 
 
 def tell_out_of_reach(perspective: Perspective, position: Position, before: Position | None = None) -> str:
-    """Given the position `before`, only if that is news."""
+    """Say that a player can no longer be caught. Given the position `before`, say so only if it is news."""
     if position.phase == "over" or not position.out_of_reach or not perspective.knows_needs:
         return ""
     if before and before.out_of_reach:

@@ -62,7 +62,7 @@ class Outlook:
         return all_of(map(named, streets))
 
     def ahead(self, position: Position) -> str:
-        """With no full stop."""
+        """Say who is ahead, with no full stop."""
         gap = advantage(position, self._you)
         if gap > 0:
             return _("Counting leads, you are ahead by {money}", money=self._money(gap))
@@ -158,7 +158,10 @@ class Outlook:
         ]
 
     def _paid(self, result: Settlement, *, helps: bool) -> str:
-        """A move that `helps` may pay the opponent a street, which was counted as theirs already."""
+        """Tell who takes a street.
+
+        A move that `helps` may still pay the opponent one that they already led.
+        """
         blanks = {"street": result.street, "racket": self._money(result.racket)}
         if result.winner is None:
             return _("Nobody gets street {street}, {racket}: it is a tie.", **blanks)

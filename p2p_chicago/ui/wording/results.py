@@ -73,7 +73,7 @@ def tell_standing(name: str, score: Score) -> str:
 
 
 def tell_cheer(ended: Ended) -> str:
-    """Nothing unless the player has won."""
+    """A word of praise if the player has won, or else nothing."""
     if ended.winner != ended.you:
         return ""
     if ended.hinted:

@@ -31,7 +31,7 @@ from p2p_chicago.ui.wording.outlook import Outlook
 
 
 def card_name(card: Card | None) -> str:
-    """Voices stumble on the one name that languages abbreviate."""
+    """A card's name in full, since a screen reader stumbles on an abbreviation."""
     return in_context("said in full", "Overtime") if card == "overtime" else moves.card_name(card)
 
 
@@ -120,7 +120,8 @@ class Narrator:
             tile = self.tile(Tile(played.by, move.value)) if self._you else move.value
             return _("{name} places {tile} on {corner}.", name=name, tile=tile, corner=move.corner)
         if isinstance(move, Trick):
-            card, effect = card_name(move.plays), self._effect(before, move)
+            card = card_name(move.plays)
+            effect = self._effect(before, move)
             return _("{name} plays {card}: {effect}.", name=name, card=card, effect=effect)
         return moves.tell_move(self._perspective, played.by, move, before)
 

@@ -19,7 +19,7 @@ _LABEL = 10
 
 
 class Scale(Struct, frozen=True):
-    #: From one corner to the next.
+    #: The cells from one corner to the next.
     across: int
     down: int
     #: Whether tiles are three rows high, and not one.
@@ -43,7 +43,7 @@ class Scale(Struct, frozen=True):
         return across, self.y("6") + 3 + self.tall + self.named
 
 
-#: Largest first.
+#: The sizes at which the district can be drawn, largest first.
 SCALES = (
     Scale(11, 4, tall=True, named=True),
     Scale(10, 4, tall=True),

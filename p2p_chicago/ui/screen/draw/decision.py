@@ -56,7 +56,10 @@ class Decision(Struct):
     aimed: Corner | None = None
 
     def aims(self, *, confirm: bool) -> list[Corner]:
-        """Without Confirm, Enter on a tile places it. These are the corners to choose from beforehand."""
+        """The corners to choose among before the tile.
+
+        They are needed without Confirm, where Enter on a tile places it.
+        """
         position = self.view.position
         if confirm or position.phase != "place" or self.composer.picks:
             return []
@@ -71,7 +74,7 @@ class Decision(Struct):
         return self.view.position.phase == "reaction"
 
     def hint_beside(self, move: Move | None) -> str:
-        """The hint gives way to the preview of another move."""
+        """The hint to show, unless another move is being previewed."""
         return "" if move and self.hinted not in (move, None) and not self.reacting else self.hint
 
     def options(self) -> list[Hashable]:

@@ -73,7 +73,7 @@ class Panels:
         draw_due(self.hand.area(0, 0, height=1), self._perspective, position, before)
 
     def piles(self, position: Position) -> None:
-        """In place of the players and the log."""
+        """Draw the piles in place of the players and the log."""
         canvas = self.side.area(0, int(self._scale.tall), 44)
         perspective = self._perspective
         room = min(11, (canvas.width - 17) // 2)
@@ -93,7 +93,10 @@ class Panels:
         return self.prompt.spans(0, 0, [(label[0], f" {label[1]} "), ("strong", f" {text}")]) + 1
 
     def advise(self, *advice: Span, optional: Sequence[Span] = ()) -> None:
-        """In order of importance. What does not fit covers the side panel, unless it is `optional`."""
+        """Draw advice, given in order of importance.
+
+        What does not fit covers the side, unless it is `optional`.
+        """
         rest = _draw_whole(self.advice, [*advice, *optional])
         if rest := [piece for piece in rest if piece in advice]:
             rows = sum(len(wrap(text, self._log.width)) for _style, text in rest)

@@ -56,7 +56,7 @@ def _draw_player(canvas: Canvas, perspective: Perspective, position: Position, s
 
 
 def _draw_ahead(canvas: Canvas, perspective: Perspective, position: Position) -> None:
-    """By name where that fits, since a replay may be of other people's game."""
+    """Say who is ahead, by name where that fits, since a replay may be of other people's game."""
     gap = advantage(position, perspective.near)
     son = perspective.near if gap > 0 else perspective.far
     text = _("In all, {name} is {money} ahead", name=perspective.names[son], money=short_money(abs(gap)))
@@ -68,7 +68,10 @@ def _draw_ahead(canvas: Canvas, perspective: Perspective, position: Position) ->
 
 
 def _draw_bar(canvas: Canvas, perspective: Perspective, position: Position) -> None:
-    """From each player's end, their money and then what they lead for. Without colour it is a rule."""
+    """Draw a bar that has, from each player's end, their money and then the rackets that they lead.
+
+    Without colour it is a plain line.
+    """
     led = lead_for(position)
     total = sum(position.money.values()) + sum(position.rackets.values())
     sign = "▀" if canvas.look.painted else "─"

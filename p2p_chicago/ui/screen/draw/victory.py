@@ -20,7 +20,7 @@ _RAIN = 6
 
 
 def draw_victory(canvas: Canvas) -> None:
-    """In the title's large letters, or in small ones for ASCII and for a language that needs others."""
+    """Draw the word in the title's large letters, or in plain ones in ASCII or if a letter is missing."""
     word = _("VICTORY")
     lines = ["", " ".join(word), ""]
     if not canvas.look.ascii and set(word) <= set(_LETTERS):

@@ -18,7 +18,7 @@ from p2p_chicago.ui.wording.moves import Perspective
 
 
 class AnalysisPage(Dialog[None]):
-    """It is worked out when it is first looked at. An option is an index into the turning points."""
+    """The analysis is worked out when the page is first shown. An option is a turning point's index."""
 
     def __init__(
         self, stack: PageStack, recap: Recap, perspective: Perspective, show: Callable[[TurningPoint], None]

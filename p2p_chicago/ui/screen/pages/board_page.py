@@ -120,7 +120,7 @@ class BoardPage(Page):
         self.ignore_enter()  # An Enter meant for a line that has gone must not answer the question.
 
     def _enter(self, line: str) -> None:
-        """A line that is refused stays, to be mended or typed over."""
+        """Submit the typed line. A line that is refused stays, to be mended or typed over."""
         try:
             self.submit(line)
         except BadInput as error:
@@ -282,5 +282,6 @@ class BoardPage(Page):
     def keys(self) -> list[tuple[str, str, str]]:
         keys = [("tab", _("Tab"), _("piles")), ("?", "?", _("rules")), ("escape", _("Esc"), _("menu"))]
         now = [("c-z", "Ctrl-Z", _("undo")), ("*", "*", _("hint"))]
-        shown = set(self.actions()) - ({"undo"} if self.game.can_retry else set())  # That is no plain undo.
+        # Against the computer, undo gives the game up, so the bar does not advertise it.
+        shown = set(self.actions()) - ({"undo"} if self.game.can_retry else set())
         return [key for key in now if KEYS[key[0]] in shown] + keys

@@ -24,7 +24,7 @@ from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.exercises import tell_completed, tell_refused
 from p2p_chicago.ui.wording.moves import tell_played
 
-#: Seconds before each opposing move, so that the eye can follow them.
+#: Seconds before each opposing move: long enough to see one move before the next.
 _PAUSE = 0.6
 
 
@@ -39,7 +39,7 @@ class ExercisePage(GamePage):
         self._question: str | None = None
         #: The wrong move that is being played out.
         self._refused: MoveRefused | None = None
-        #: Given once the player has seen how that move fails.
+        #: This future is set once the player has seen how that move fails.
         self._seen: Future[None] | None = None
 
     async def run(self) -> None:

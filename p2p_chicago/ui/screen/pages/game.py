@@ -22,7 +22,7 @@ from p2p_chicago.ui.screen.toolkit.page import KeyButton, neighbour
 from p2p_chicago.ui.typed_line import NotUnderstood, read_command, spelt, tell_hint
 from p2p_chicago.ui.wording import guide
 
-#: Seconds for which a move that is not asked for is shown, so that the eye can follow.
+#: Seconds for which an only move is shown before it is made: about the time to read its one line.
 _ONLY_MOVE_SECONDS = 0.8
 
 
@@ -159,7 +159,8 @@ class GamePage(BoardPage):
             self.note("")
             self.accept_enter()
             self.pick(aims[1 if key == "down" else -1])
-        elif not (key == "enter" and reacting and welcomed):  # The key that hides the goal allows no card.
+        # The Enter that dismisses the welcome must not also allow the opponent's card.
+        elif not (key == "enter" and reacting and welcomed):
             super().press(key)
 
     def _aims(self) -> list[Corner]:
@@ -219,7 +220,8 @@ class GamePage(BoardPage):
 
     def _ask_for_hint(self) -> None:
         decision = self.decision
-        assert decision is not None and self.game.turn is not None
+        assert decision is not None
+        assert self.game.turn is not None
         thinking = _("The computer is thinking...")
         if decision.hint != thinking:
             decision.hint = thinking

@@ -53,7 +53,9 @@ class ReplayPage(Dialog[None]):
     ) -> None:
         """`review` is the analysis that this page is opened from. `private`: see `Frontend.replay`."""
         super().__init__(stack, _("Replay"))
-        self._recap, self._perspective, self._step = private or recap, perspective, 0
+        self._recap = private or recap
+        self._perspective = perspective
+        self._step = 0
         self._told = [
             [Sentence(text, son or "plain") for son, text in tell_played(perspective, played)]
             for played in self._recap.history
@@ -65,7 +67,7 @@ class ReplayPage(Dialog[None]):
         self._better_shown = False
 
     def go_to(self, point: TurningPoint) -> None:
-        """To just before a mistake, or just after a stroke of luck."""
+        """Go to the step just before a mistake, or just after a stroke of luck."""
         self._step = point.step + (point.mistake is None)
         self._point = point
 
@@ -85,7 +87,8 @@ class ReplayPage(Dialog[None]):
         if key == "enter" and self._looking:
             self._better_shown = self.accepts_enter()
             return
-        history, step = self._recap.history, self._step
+        history = self._recap.history
+        step = self._step
         turns = [
             0,
             *(index for index, played in enumerate(history, 1) if isinstance(played.move, Place)),
@@ -115,8 +118,12 @@ class ReplayPage(Dialog[None]):
             super().click(option)
 
     def draw(self, canvas: Canvas) -> None:
-        recap, perspective, step = self._recap, self._perspective, self._step
-        panels, position, total = Panels(canvas, perspective), recap.position(step), len(recap.history)
+        recap = self._recap
+        perspective = self._perspective
+        step = self._step
+        panels = Panels(canvas, perspective)
+        position = recap.position(step)
+        total = len(recap.history)
         latest = self._told[step - 1] if step else [Sentence(_("The deal."))]
         draw_bar(canvas, self.title, ("call", self.stack.cue))
         judged = self._posed
@@ -133,7 +140,8 @@ class ReplayPage(Dialog[None]):
             len(latest),
         )
         self._draw_hands(panels.hand)
-        number = str(step + bool(judged)).rjust(len(str(total)))  # a mistake's own, as the analysis has it
+        # A mistake is shown before it is played, but under the number that the analysis gives it.
+        number = str(step + bool(judged)).rjust(len(str(total)))
         x = panels.headline(("button", _("MOVE {step}/{total}", step=number, total=total)), "")
         length = panels.prompt.width - x
         for cell in range(length):
@@ -167,7 +175,8 @@ class ReplayPage(Dialog[None]):
         )
 
     def _draw_hands(self, canvas: Canvas) -> None:
-        perspective, top = self._perspective, int(canvas.height > 4)
+        perspective = self._perspective
+        top = int(canvas.height > 4)
         canvas.rule(top, _("Hands"))
         for y, son in enumerate(perspective.sons, 2 * top + 1):
             canvas.put(0, y, perspective.names[son], f"{colour_of(perspective, son)} strong")

@@ -140,7 +140,7 @@ class WaitingPage(Page):
             return log
         room = max((width(route.address) for route in listening.routes), default=0)
         routes = [Sentence(f"{route.address.ljust(room)}  {tr(route.reach)}") for route in listening.routes]
-        # The advice names flags, and here the same is a choice on the next page.
+        # The usual advice names flags. Here the player can make the same change under "Connection".
         in_the_menu = Text('If your friend is not on this network, say so under "Connection".')
         advice = (
             [Sentence(""), Sentence(tr(in_the_menu if self._can_adjust else listening.advice))]
@@ -160,7 +160,8 @@ class WaitingPage(Page):
         x = 0
         for option, label in self._labels().items():
             if x + width(label) + 2 > body.width:
-                x, y = 0, y + 1
+                x = 0
+                y = y + 1
             x = self.button(body, x, y, option, label)
         y += 2
         if self.listening and (self._wants_invite or not self.listening.code):
@@ -203,7 +204,7 @@ class WaitingPage(Page):
 
 
 class InvitePage(WaitingPage):
-    """The same over a game, for a friend who needs the line to come back."""
+    """The invite shown over a game, for a friend who needs it to come back."""
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context, can_adjust=False)

@@ -19,7 +19,7 @@ _QUESTIONS = ("encoding", "fileno", "get_default_color_depth", "responds_to_cpr"
 
 
 def _obeys_escapes(output: Output) -> bool:
-    """Wine's console, and Windows' in its legacy mode, would print them."""
+    """Whether the terminal obeys escape sequences. Wine's console and Windows' legacy one print them."""
     if sys.platform == "win32":
         from prompt_toolkit.output.win32 import Win32Output
 
@@ -28,7 +28,7 @@ def _obeys_escapes(output: Output) -> bool:
 
 
 class Frames:
-    """It stands in for an `Output`."""
+    """Stands in for an `Output`, and records the calls that make up each frame."""
 
     def __init__(self, output: Output, writer: Writer) -> None:
         self._output = output
@@ -43,7 +43,7 @@ class Frames:
         return lambda *arguments: self._calls.append((found, arguments))
 
     def get_size(self) -> Size:
-        """On Windows, asking would wait for the write that is under way."""
+        """Use the last size while a frame is being written: on Windows, asking would wait for it."""
         if self._writer.idle:
             self._size = self._output.get_size()
         return self._size

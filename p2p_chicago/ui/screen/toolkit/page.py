@@ -18,7 +18,7 @@ UNREAD_SECONDS = 0.35
 
 
 class KeyButton(Struct, frozen=True):
-    """The option of clicking on the name of a key."""
+    """The option that a click on a key's name picks."""
 
     key: str
 

@@ -131,7 +131,7 @@ def _key_name(event: KeyPressEvent) -> str:
 
 
 def _key_bindings(stack: PageStack) -> KeyBindings:
-    """For keys that have been through `WholeKeys`."""
+    """The bindings that hand each key to the stack. They expect keys that have been through `WholeKeys`."""
     bindings = KeyBindings()
     bindings.add(Keys.Any)(lambda event: stack.press(_key_name(event)))
     bindings.add(Keys.Escape, Keys.Any)(lambda event: stack.press(f"alt-{_key_name(event)}"))
@@ -149,7 +149,7 @@ def _key_bindings(stack: PageStack) -> KeyBindings:
 
     @bindings.add(Keys.WindowsMouseEvent)
     def legacy_mouse(event: KeyPressEvent) -> None:
-        """From a console without escape sequences. prompt_toolkit drops it unless the output is its own."""
+        """Take a click from a console without escape sequences, which prompt_toolkit would drop."""
         button, kind, x, y = event.data.split(";")
         _use_mouse(stack, MouseEventType(kind), MouseButton(button), Point(int(x), int(y)))
 
@@ -254,7 +254,7 @@ class Terminal:
 
         finished.add_done_callback(lambda _: stop())
         loop.set_exception_handler(lambda _, context: stop(context.get("exception")))
-        if sys.platform == "win32":  # Its loop takes no signal handlers.
+        if sys.platform == "win32":  # asyncio takes no signal handlers on Windows.
             signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(stack.interrupt))
         else:
             for number in ENDING_SIGNALS:
