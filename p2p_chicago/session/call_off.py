@@ -21,10 +21,6 @@ from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.text import Text, printable
 
 
-def called_off(match: Match) -> Text:
-    return Text("Your game with {name} is called off.", name=match.opponent.name)
-
-
 class CallOffs:
     def __init__(
         self,
@@ -120,7 +116,7 @@ class CallOffs:
         on_the_board = match is self._session.match
         if on_the_board:
             self._session.clear_board()
-        self._tell(called_off(match))
+        self._tell(Text("Your game with {name} is called off.", name=match.opponent.name))
         if on_the_board:
             self._on_board_cleared(match)
 

@@ -19,7 +19,7 @@ from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.log import log
 from p2p_chicago.net.link import Connector, Link
 from p2p_chicago.net.tasks import background
-from p2p_chicago.session.call_off import CallOffs, called_off
+from p2p_chicago.session.call_off import CallOffs
 from p2p_chicago.session.channel import MessageChannel
 from p2p_chicago.session.context import Declined, SessionContext, Wish
 from p2p_chicago.session.events import LinkChanged, Met, NewGame, Notice, Question, RouteChanged
@@ -222,7 +222,7 @@ class Conversation:
         session = self._session
         with scope, self._player.until_leaving():
             async with session.asking:
-                yes = await self._player.confirm(NewGame(printable(self._peer.name), (called_off(match),)))
+                yes = await self._player.confirm(NewGame(printable(self._peer.name), called_off=True))
             if scope.cancel_called:
                 return
             if yes:

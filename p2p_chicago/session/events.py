@@ -240,6 +240,8 @@ class NewGame(Struct, frozen=True):
     name: str
     #: As in `AcceptRules`.
     warnings: tuple[Text, ...] = ()
+    #: Whether their game has just been called off.
+    called_off: bool = False
 
 
 Question = CheckPhrase | AcceptRules | AdmitKnown | AgreeToCallOff | NewGame

@@ -1,10 +1,14 @@
 """Which of Windows's network adapters go in an invite."""
 
+import threading
 from ipaddress import ip_address
 
 import pytest
+import trio
 
 from p2p_chicago.net.address import Address
+from p2p_chicago.net.retry import again_after_changes
+from p2p_chicago.net.routes import reach
 from p2p_chicago.net.routes.reach import interfaces, worth_offering
 
 ALWAYS_THERE = {"127.0.0.1": "Software Loopback Interface 1", "169.254.3.4": "Bluetooth Device"}
@@ -34,3 +38,15 @@ def test_a_system_that_cannot_list_its_adapters_has_loopback_alone(monkeypatch):
 
     monkeypatch.setattr("ifaddr.get_adapters", fail)
     assert interfaces() == [(ip_address("127.0.0.1"), "")]
+
+
+async def test_the_watch_for_a_change_of_network_lists_them_off_the_screens_thread(monkeypatch):
+    threads = []
+    monkeypatch.setattr(reach, "interfaces", lambda: threads.append(threading.current_thread()) or [])
+
+    async def until_listed():
+        while not threads:  # noqa: ASYNC110
+            await trio.sleep(0.01)
+
+    await again_after_changes(until_listed)
+    assert threading.current_thread() not in threads

@@ -145,8 +145,7 @@ async def test_a_game_that_both_call_off_counts_in_no_score_and_another_follows(
     players[asker].asks(CallOff())
     await settle()
     assert [type(question) for question in players[OTHER[asker]].questions] == [AgreeToCallOff, NewGame]
-    [question] = players[asker].questions
-    assert question.name == NAMES[OTHER[asker]] and "is called off" in str(question.warnings[0])
+    assert players[asker].questions == [NewGame(NAMES[OTHER[asker]], called_off=True)]
     for who, player in players.items():
         assert player.saw(BoardCleared) and on_the_board(player) != first
         assert [game.dropped for game in harness.games(who)] == [False, True]

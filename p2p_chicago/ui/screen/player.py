@@ -174,6 +174,7 @@ class ScreenClient:
                 self._switch_to(self._game_page)
                 self._stack.cue = ""
             case BoardCleared():
+                context.log = []
                 self.exit_lines = []
                 self._switch_to(self._waiting_page)
             case Ended():

@@ -49,6 +49,8 @@ def tell_question(question: Question, *, spoken: bool = False) -> tuple[list[Sen
                 ),
                 _("Their fingerprint is {fingerprint}.", fingerprint=fingerprint),
             ), _("Let {name} take the seat?", name=name)
+        case NewGame(name, called_off=True):
+            return plainly(_("Your game with {name} is called off.", name=name)), _("Start a new game?")
         case NewGame(name):
             return plainly(_("{name} is here.", name=name)), _("Start a new game?")
         case AgreeToCallOff(name, moves):
