@@ -1,7 +1,22 @@
-"""Games put straight into a data folder."""
+"""Games and keys put straight into a data folder."""
 
+from p2p_chicago.storage.documents import save
 from p2p_chicago.storage.game_meta import ResumeInfo
+from p2p_chicago.storage.home import Home, IdentityFile
 from p2p_chicago.storage.journal import Journal
+from tests.pair import IDENTITIES
+
+
+def home_of(seat):
+    """The test's data folder, given the key of that seat of a `Pair`."""
+    home = Home.find()
+    identity = IDENTITIES[seat]
+    save(
+        home.disk,
+        home.folder / "identity.json",
+        IdentityFile(private=identity.seed().hex(), public=identity.key),
+    )
+    return home
 
 
 def store(home, pair, seat="host"):

@@ -1,10 +1,9 @@
 import json
-import os
-import subprocess
-import sys
 from itertools import pairwise
 
 import pytest
+
+from tests import launcher
 
 
 @pytest.fixture(scope="module")
@@ -12,13 +11,7 @@ def chicago(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
 
     def run(*arguments):
-        return subprocess.run(
-            [sys.executable, "-m", "p2p_chicago", "--lang", "en", *map(str, arguments)],
-            env=os.environ | {"CHICAGO_HOME": str(home), "COLUMNS": "60"},
-            capture_output=True,
-            text=True,
-            timeout=180,
-        )
+        return launcher.chicago("--lang", "en", *arguments, home=home, env={"COLUMNS": "60"})
 
     return run
 

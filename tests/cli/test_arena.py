@@ -1,21 +1,15 @@
 import json
-import os
-import subprocess
 import sys
 
 import pytest
+
+from tests.launcher import chicago
 
 
 @pytest.fixture
 def arena(tmp_path):
     def run(*arguments):
-        return subprocess.run(
-            [sys.executable, "-m", "p2p_chicago", "--lang", "en", "arena", *arguments],
-            env=os.environ | {"CHICAGO_HOME": str(tmp_path)},
-            capture_output=True,
-            text=True,
-            timeout=120,
-        )
+        return chicago("--lang", "en", "arena", *arguments, home=tmp_path)
 
     return run
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.command import chicago
+from tests.launcher import chicago
 from tests.ui.terminal import Terminal
 
 PAGE = (Path(__file__).parents[2] / "docs" / "installing.md").read_text(encoding="utf-8")
@@ -53,9 +53,10 @@ def program(name):
 @pytest.mark.parametrize(
     ("shell", "flags"), [("bash", ["--norc"]), ("zsh", ["-f"]), ("fish", ["--no-config", "--private"])]
 )
-def test_tab_completes(tmp_path, monkeypatch, shell, flags):
-    monkeypatch.setattr(Terminal, "interpreter", program(shell))
-    with Terminal(*flags, python=(), home=tmp_path, env={"HOME": str(tmp_path)}, size=(200, 40)) as terminal:
+def test_tab_completes(tmp_path, shell, flags):
+    with Terminal(
+        *flags, program=[program(shell)], home=tmp_path, env={"HOME": str(tmp_path)}, size=(200, 40)
+    ) as terminal:
         terminal.type(f"{setup_line(shell)}; echo load''ed\r")
         terminal.expect("loaded")
         for typed, word in (COMPLETED | PATHS).items():

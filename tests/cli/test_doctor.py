@@ -1,10 +1,7 @@
 """`chicago doctor` as a real process. The guard fails any test that looks up a name."""
 
 import json
-import os
 import ssl
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Thread
@@ -17,13 +14,13 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.menu.main import MainMenu
 from p2p_chicago.ui.reports.doctor import as_lines
+from tests.launcher import chicago
 from tests.net.parts import LOOPBACK, mailbox_server, transit_relay
 from tests.ui.headless import running
 
 
 def doctor(*flags, **environment):
-    command = [sys.executable, "-m", "p2p_chicago", "doctor", *flags]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=False)
+    return chicago("doctor", *flags, env=environment)
 
 
 def test_alone_it_checks_this_computer_and_contacts_nobody_whatever_the_settings():

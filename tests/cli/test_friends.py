@@ -10,7 +10,7 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.storage.friends import Friend, find_friend
 from p2p_chicago.storage.home import Home
-from tests.cli.command import chicago
+from tests.launcher import chicago
 
 GOLDEN = Path(__file__).parents[1] / "storage" / "golden" / "1"
 FRIENDS = [Friend(f"{n:064x}", name, ()) for n, name in enumerate(["Léa", "Léandre", "Tom", "tom"])]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import trio
 
-from tests.cli.command import chicago as run
+from tests.launcher import chicago as run
 from tests.net.parts import LOOPBACK, server
 from tests.net.processes import PATIENCE, Terminals, assert_finish_together
 

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from p2p_chicago.storage.home import Home
-from tests.cli.command import chicago
+from tests.launcher import chicago, python
 from tests.ui.terminal import Terminal
 
 WHOLE_GAME = "protocol/vectors/whole-game.jsonl"
@@ -73,7 +73,7 @@ def test_it_can_be_ended_though_it_was_started_with_sigint_ignored(tmp_path):
     ignoring = (
         "import signal; signal.signal(2, signal.SIG_IGN); from p2p_chicago.__main__ import launch; launch()"
     )
-    with Terminal(home=tmp_path, python=("-c", ignoring)) as terminal:
+    with Terminal(home=tmp_path, program=python("-c", ignoring)) as terminal:
         terminal.expect("Type a number")
         terminal.process.kill(signal.SIGTERM)
         assert terminal.wait() == 130 and terminal.restored()

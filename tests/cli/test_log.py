@@ -2,26 +2,24 @@
 
 import re
 import subprocess
-import sys
 
 import pytest
 
 from p2p_chicago.cli import arguments
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.rules import CARDS
-from tests.cli.command import chicago
+from tests.launcher import chicago, start
 from tests.net.parts import LOOPBACK
 from tests.net.processes import PATIENCE, Terminals
 
 
-def test_a_game_is_logged_without_a_key_secret_token_invite_hand_or_chat(tmp_path, monkeypatch):
+def test_a_game_is_logged_without_a_key_secret_token_invite_hand_or_chat(tmp_path):
     logs = [tmp_path / "host.log", tmp_path / "guest.log"]
     with Terminals(tmp_path) as terminals:
         host = terminals("Léa", "host", "--bind", LOOPBACK, "--port", 0, "--log", logs[0])
         invite = host.wait_for("listening")["invite"]
-        monkeypatch.setenv("CHICAGO_HOME", str(tmp_path / "Tom"))
-        command = [sys.executable, "-m", "p2p_chicago", "join", invite, "--plain", "--yes", "--log", logs[1]]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as guest:
+        joining = "join", invite, "--plain", "--yes", "--log", logs[1]
+        with start(*joining, home=tmp_path / "Tom", stdout=subprocess.DEVNULL, text=True) as guest:
             guest.stdin.write("say meet me at midnight\n")
             guest.stdin.flush()
             host.wait_for("chat")

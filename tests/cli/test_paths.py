@@ -5,7 +5,7 @@ import os
 import pytest
 
 from p2p_chicago.paths import complete_path, typed_path
-from tests.cli.command import chicago
+from tests.launcher import chicago
 
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
@@ -62,7 +62,7 @@ def test_every_path_argument_knows_the_home_folder(rules, tmp_path):
 
 @pytest.mark.parametrize(("flags", "env"), [(["--ascii"], {}), ([], C_LOCALE)])
 def test_a_printed_path_keeps_its_accents_where_other_text_cannot(rules, tmp_path, flags, env):
-    shown = chicago("whoami", "--name", "Zoé", *flags, env=os.environ | env).stdout
+    shown = chicago("whoami", "--name", "Zoé", *flags, env=env).stdout
     assert "Zoe\n" in shown and f"{tmp_path / 'Mes jeux préférés à moi'}\n" in shown
-    refused = chicago("verify", "--lang", "fr", rules, *flags, env=os.environ | env).stderr
+    refused = chicago("verify", "--lang", "fr", rules, *flags, env=env).stderr
     assert str(rules) in refused and refused.replace(str(rules), "").isascii()

@@ -4,25 +4,18 @@ import os
 import re
 import signal
 import subprocess
-import sys
 
 import pytest
 
+from tests import launcher
 from tests.ui.terminal import Terminal
 
 PLAY = ("play", "random", "--plain", "--delay", "0")
 
 
 def start(home, *arguments, **env):
-    return subprocess.Popen(
-        [sys.executable, "-m", "p2p_chicago", *arguments],
-        env={**os.environ, "CHICAGO_HOME": str(home), "LANGUAGE": "en", "PYTHONUTF8": "1", **env},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        bufsize=1,
-    )
+    options = {"stderr": subprocess.STDOUT, "encoding": "utf-8", "bufsize": 1}
+    return launcher.start(*arguments, home=home, env={"PYTHONUTF8": "1", **env}, **options)
 
 
 def run(home, *arguments, script="", **env):
@@ -89,19 +82,12 @@ def test_the_rules_in_any_encoding(tmp_path, arguments, env, expected):
 
 
 @pytest.mark.parametrize("arguments", [("rules",), PLAY])
-def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path, arguments):
+def test_a_reader_that_leaves_early_causes_no_traceback(arguments):
     reading, writing = os.pipe()
     os.close(reading)
-    result = subprocess.run(
-        [sys.executable, "-m", "p2p_chicago", *arguments],
-        env={**os.environ, "CHICAGO_HOME": str(tmp_path)},
-        stdin=subprocess.DEVNULL,
-        stdout=writing,
-        stderr=subprocess.PIPE,
-        timeout=60,
-    )
+    result = launcher.chicago(*arguments, stdout=writing)
     os.close(writing)
-    assert result.stderr == b""
+    assert result.stderr == ""
 
 
 def test_the_menu_plays_resumes_and_replays(tmp_path):

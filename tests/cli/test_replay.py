@@ -8,9 +8,9 @@ import pytest
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.storage.home import Home
-from tests.cli.command import chicago, home_of
+from tests.launcher import chicago
 from tests.pair import Pair
-from tests.stored import store
+from tests.stored import home_of, store
 
 
 @pytest.mark.parametrize("seat", SEATS)

@@ -3,14 +3,13 @@
 import json
 import random
 import re
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS
+from tests.launcher import chicago
 from tests.net.parts import closed_port
 from tests.pair import Pair
 from tests.stored import store
@@ -63,8 +62,9 @@ def by_typing(terminal, prompt):
 
 
 def verified(path):
-    command = [sys.executable, "-m", "p2p_chicago", "verify", "--json", path]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    done = chicago("verify", "--json", path)
+    done.check_returncode()
+    return json.loads(done.stdout)
 
 
 def test_a_game_against_the_computer_by_arrows_alone_and_its_replay(tmp_path):

@@ -8,9 +8,10 @@ import pytest
 
 from p2p_chicago.cli import menu, run_game
 from p2p_chicago.cli.main import main
+from tests.launcher import python
 from tests.ui.terminal import Terminal
 
-FAKE_SESSION = ("-m", "tests.ui.fake_session")
+FAKE_SESSION = python("-m", "tests.ui.fake_session")
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 BROKEN = """
 import sys
@@ -38,7 +39,7 @@ def test_leaving_restores_the_terminal_and_says_how_to_resume(tmp_path, way):
 
 
 def test_an_exception_restores_the_terminal_too(tmp_path):
-    with playing(tmp_path, python=("-c", BROKEN)) as terminal:
+    with playing(tmp_path, program=python("-c", BROKEN)) as terminal:
         terminal.paste("anything")
         assert terminal.wait() == 1 and terminal.restored()
         assert "chicago resume" in terminal.after_screen() and "ZeroDivisionError" in terminal.after_screen()
@@ -76,13 +77,13 @@ def test_a_poor_locale_gets_an_ascii_board_and_a_utf8_transcript(tmp_path, env):
     ],
 )
 def test_colours_suit_the_terminal(tmp_path, env, some, none):
-    with Terminal(30, 38, home=tmp_path, python=FAKE_SESSION, env=env) as terminal:
+    with Terminal(30, 38, home=tmp_path, program=FAKE_SESSION, env=env) as terminal:
         terminal.expect("YOUR TURN")
         assert re.search(some, terminal.output) and not re.search(none, terminal.output)
 
 
 def test_resizing_pasting_and_ctrl_z_in_mid_choice(tmp_path):
-    with Terminal(30, 38, home=tmp_path, python=FAKE_SESSION) as terminal:
+    with Terminal(30, 38, home=tmp_path, program=FAKE_SESSION) as terminal:
         terminal.expect("YOUR TURN")
         terminal.until(lambda: "Your turn" in terminal.screen.title)
         terminal.press("right", "left", "enter", "enter", "right")
@@ -145,7 +146,7 @@ sys.exit(main(sys.argv[1:]))
 
 @pytest.mark.parametrize("command", ["play", "play --plain", "play --bot easy", "demo"])
 def test_when_trio_cannot_start_the_cause_and_the_next_step_are_told(tmp_path, command):
-    with Terminal(*command.split(), home=tmp_path, python=("-c", NO_TRIO)) as terminal:
+    with Terminal(*command.split(), home=tmp_path, program=python("-c", NO_TRIO)) as terminal:
         assert terminal.wait() == 1 and terminal.restored()
         told = " ".join(terminal.after_screen().split())
     assert "Unexpected network configuration" in told and "A VPN" in told and "Traceback" not in told
@@ -162,6 +163,6 @@ def test_git_bash_is_told_where_to_play(monkeypatch, capsys, tmp_path, arguments
 
 
 def test_79_columns_are_enough(tmp_path):
-    with Terminal(30, 38, home=tmp_path, python=FAKE_SESSION, size=(79, 24)) as terminal:
+    with Terminal(30, 38, home=tmp_path, program=FAKE_SESSION, size=(79, 24)) as terminal:
         terminal.expect("Esc menu")
         assert terminal.lines[0].endswith("Tom: online")

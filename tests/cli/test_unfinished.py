@@ -15,10 +15,10 @@ from p2p_chicago.net.routes.options import Routes
 from p2p_chicago.storage.disk import Disk, StorageError
 from p2p_chicago.storage.game_meta import KeptMove
 from p2p_chicago.storage.home import Home
-from tests.cli.command import chicago, home_of
+from tests.launcher import chicago, python
 from tests.pair import Pair
 from tests.session.harness import ScriptedPlayer
-from tests.stored import store
+from tests.stored import home_of, store
 from tests.ui.terminal import Terminal
 
 
@@ -134,7 +134,7 @@ def test_a_game_against_the_computer_outlives_ctrl_z(tmp_path):
         "from p2p_chicago.__main__ import launch; launch()"
     )
     with Terminal(
-        "play", "random", "--plain", "--name", "Léa", home=tmp_path, python=("-c", hasty)
+        "play", "random", "--plain", "--name", "Léa", home=tmp_path, program=python("-c", hasty)
     ) as terminal:
         terminal.expect("Your turn|Your answer")
         os.killpg(terminal.process.pid, signal.SIGSTOP)

@@ -13,8 +13,9 @@ from p2p_chicago.fairplay.records import Close
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import Game, Layout, Ruleset, parse_move
 from p2p_chicago.storage.home import Home
-from tests.cli.command import chicago, home_of
+from tests.launcher import chicago
 from tests.pair import IDENTITIES, Pair, entries
+from tests.stored import home_of
 from tests.vectors import PROTOCOL
 
 VECTORS = PROTOCOL / "vectors"
@@ -201,15 +202,13 @@ def test_a_poor_locale(tmp_path, locale):
 def test_a_reader_who_leaves_early_causes_no_traceback():
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run(
-        [sys.executable, "-m", "p2p_chicago", "verify", WHOLE], stdout=writer, stderr=subprocess.PIPE
-    )
+    done = chicago("verify", WHOLE, stdout=writer)
     os.close(writer)
-    assert done.stderr == b""
+    assert done.stderr == ""
 
 
 def test_verify_loads_neither_the_network_nor_the_screen():
-    imports = chicago("verify", WHOLE, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imports = chicago("verify", WHOLE, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "ed25519" in imports
     heavy = ("trio", "prompt_toolkit", "x509", "numpy", "filelock", "p2p_chicago.session")
     assert not [name for name in heavy if f" {name}\n" in imports]

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pyte
 import pytest
 
+from tests.launcher import python
 from tests.net.parts import LOOPBACK
 from tests.net.processes import Terminals
 from tests.ui.terminal import Terminal
@@ -28,8 +29,8 @@ def clipboard(tmp_path):
 def console(tmp_path, clipboard):
     def start(*arguments, size=(120, 30), **env):
         env["CLIPBOARD"] = str(clipboard)
-        stand_in = ("-m", "tests.ui.windows_console")
-        return Terminal(*arguments, home=tmp_path / "home", size=size, env=env, python=stand_in)
+        stand_in = python("-m", "tests.ui.windows_console")
+        return Terminal(*arguments, home=tmp_path / "home", size=size, env=env, program=stand_in)
 
     return start
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import p2p_chicago
+from tests.launcher import chicago
 from tests.vectors import PROTOCOL
 
 EDITS = {
@@ -42,9 +43,7 @@ def test_a_later_ruleset_field_leaves_old_games_as_they_are(tmp_path):
 
     subprocess.run([sys.executable, "-c", WRITE_GAMES], cwd=tmp_path, check=True)
     files = [whole, "timed", "timed-as-version-1", "default-spelt-out"]
-    later = subprocess.run(
-        [sys.executable, "-m", "p2p_chicago", "verify", "--json", *files], cwd=tmp_path, capture_output=True
-    )
+    later = chicago("verify", "--json", *files, cwd=tmp_path)
     old, timed, *smuggled = map(json.loads, later.stdout.splitlines())
 
     assert old | {"files": ["copy 1"]} == p2p_chicago.verify(whole.read_bytes())

@@ -1,10 +1,7 @@
 """Choosing a language, and adding one."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -15,6 +12,7 @@ from p2p_chicago.cli import arguments
 from p2p_chicago.language import i18n
 from p2p_chicago.rules import PRESETS
 from scripts import translations
+from tests import launcher
 
 
 @pytest.mark.parametrize(
@@ -88,14 +86,8 @@ def with_a_third_language(tmp_path_factory):
     translations.pybabel("compile", "--domain=chicago", "-d", folder, "-l", "eo")
 
     def start(*arguments):
-        return subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-m", "p2p_chicago", *map(str, arguments)],
-            env={**os.environ, "PYTHONPATH": str(root), "LANGUAGE": "xx:eo"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-            bufsize=1,
-        )
+        env = {"PYTHONPATH": str(root), "PYTHONSAFEPATH": "1", "PYTHONUTF8": "1", "LANGUAGE": "xx:eo"}
+        return launcher.start(*arguments, env=env, stderr=None, encoding="utf-8", bufsize=1)
 
     return start
 

@@ -15,6 +15,7 @@ from zipfile import ZipFile
 import pytest
 import trustme
 
+from tests.launcher import CHICAGO
 from tests.net.parts import LOOPBACK, Service
 from tests.net.processes import PATIENCE, Terminals
 from tests.ui.terminal import Terminal
@@ -22,7 +23,7 @@ from tests.ui.terminal import Terminal
 WINE = str(Path(__file__).parent / "wine" / "run")
 UNPACKED = Path(os.environ["UNPACKED"])
 (ZIP,) = Path(__file__).parents[2].glob("dist/*-windows.zip")
-COMMANDS = {"windows": (WINE, "chicago.cmd"), "linux": (sys.executable, "-m", "p2p_chicago")}
+COMMANDS = {"windows": (WINE, "chicago.cmd"), "linux": CHICAGO}
 PYTHON = "program/python.exe"
 #: For the checks that press Ctrl-C: Wine's console makes a signal of that key, which ends the launcher.
 WITHOUT_LAUNCHER = (PYTHON, "-m", "p2p_chicago")
@@ -35,12 +36,10 @@ quick = pytest.mark.quick
 class Console(Terminal):
     """A Windows console of 80 by 24, which Wine draws on a pseudo-terminal."""
 
-    interpreter = WINE
-
     def __init__(self, *arguments, program=("chicago.cmd",), folder=UNPACKED):
         environment = {name: os.environ.get(name, "") for name in ("WINEPREFIX", "CHICAGO_HOME")}
         environment["UNPACKED"] = str(folder)
-        super().__init__(*arguments, home=None, env=environment, python=program)
+        super().__init__(*arguments, home=None, env=environment, program=(WINE, *program))
 
     def enter(self, line):
         """Enter comes once the line is shown: on Windows, a line that arrives with it is a paste."""

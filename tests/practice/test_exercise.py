@@ -1,7 +1,6 @@
 """Lessons and puzzles, with a player who has no screen."""
 
 import pytest
-import trio
 
 from p2p_chicago.practice.exercise import Attempt, MoveRefused, Posed
 from p2p_chicago.practice.lessons import LESSONS, lesson_exercise
@@ -9,36 +8,33 @@ from p2p_chicago.practice.puzzles import load_puzzle, puzzle_exercise, puzzle_ki
 from p2p_chicago.practice.solver import Solver, Take
 from p2p_chicago.rules import CARDS, CORNERS_OF, Discard, parse_move, play
 from p2p_chicago.session.events import Updated
+from tests.player import FakePlayer
 
 
-class Player:
+class Pupil(FakePlayer):
     """Makes the given moves, then follows the hints."""
 
     def __init__(self, attempt, *moves):
-        self._attempt, self._moves = attempt, list(moves)
-        self.events, self.failures = [], []
-
-    def notify(self, event):
-        self.events.append(event)
+        super().__init__()
+        self._attempt = attempt
+        self._moves = list(moves)
+        self.failures = []
 
     async def choose(self, view):
         return self._moves.pop(0) if self._moves else (await self._attempt.hint(view)).move
 
     async def try_again(self):
-        (refused,) = (event for event in self.events if isinstance(event, MoveRefused))
-        self.failures.append((refused, [event.view for event in self.events if isinstance(event, Updated)]))
+        (refused,) = self.saw(MoveRefused)
+        self.failures.append((refused, [event.view for event in self.saw(Updated)]))
         self.events.clear()
 
     async def go_on(self, question):
         return False
 
-    async def next_intent(self):
-        await trio.sleep_forever()
-
 
 async def attempted(exercise, *moves):
     attempt = Attempt(exercise)
-    player = Player(attempt, *moves)
+    player = Pupil(attempt, *moves)
     await attempt.run(player, pause=0)
     return player
 

@@ -11,20 +11,20 @@ import os
 import random
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import msgspec
 import pytest
 
 from p2p_chicago.rules import Ruleset
+from tests.launcher import CHICAGO
 from tests.pair import IDENTITIES, Pair
 
 ROOT = Path(__file__).resolve().parents[2]
 VECTORS = ROOT / "protocol" / "vectors"
 INDEX = json.loads((VECTORS / "index.json").read_text(encoding="utf-8"))
 JAVASCRIPT = ["node", str(ROOT / "protocol" / "verifier" / "verify.mjs")]
-PYTHON = [sys.executable, "-m", "p2p_chicago", "verify", "--json"]
+PYTHON = [*CHICAGO, "verify", "--json"]
 EXIT_CODES = {"finished": 0, "unfinished": 3, "cheated": 4, "damaged": 5, "unsupported": 6}
 FIELDS = ("verdict", "game", "entries", "winner", "money", "next", "cheat", "outcome", "line")
 

@@ -34,6 +34,7 @@ from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from tests.pair import IDENTITIES, NAMES
+from tests.player import FakePlayer
 from tests.session.harness import RawPeer
 from tests.simulation import setbacks
 from tests.simulation.disk import DiskContents, ForgetfulDisk
@@ -276,13 +277,18 @@ def _one_corner_is_left(view):
     return len(view.position.numbers) == 1
 
 
-class HonestPlayer:
+class HonestPlayer(FakePlayer):
     """Looks at what they hold after each thing that they are told."""
 
     def __init__(self, dice, home):
-        self._dice, self._home, self._game, self._resigned = dice, home, None, False
-        self.outcomes, self._closed, self.told = {}, {}, set()
-        self.intents, self._intents = trio.open_memory_channel(math.inf)
+        super().__init__()
+        self._dice = dice
+        self._home = home
+        self._game = None
+        self._resigned = False
+        self._closed = {}
+        self.outcomes = {}
+        self.told = set()
         self._resigns_after = dice.choice([3, 12, *[math.inf] * 6])
         self._resigns_when = dice.choice([_cannot_be_caught, _one_corner_is_left, None, None])
         self.contents = home.disk.contents
@@ -290,7 +296,7 @@ class HonestPlayer:
         self.spare = None
         self.suffered = []
 
-    def notify(self, event):
+    def react(self, event):
         assert not (isinstance(event, Cheated) and event.by_you), "the honest player was blamed"
         if isinstance(event, Began):
             self._game = event.game
@@ -307,7 +313,7 @@ class HonestPlayer:
             self.outcomes[self._game] = "you"  # seen on the board, whatever the files will say
         if len(view.history) >= self._resigns_after or (self._resigns_when and self._resigns_when(view)):
             self._resigns_after, self._resigns_when, self._resigned = math.inf, None, True
-            self.intents.send_nowait(Resign())
+            self.asks(Resign())
 
     def games(self):
         return [game for game in self.look() if game.summary.accepted]
@@ -339,9 +345,6 @@ class HonestPlayer:
     async def confirm(self, question):
         return self._dice.random() < 0.95
 
-    async def next_intent(self):
-        return await self._intents.receive()
-
 
 async def _meet(home, player, cheat, dice):
     unfinished = [game for game in player.look() if game.resumable]
@@ -355,11 +358,11 @@ async def _meet(home, player, cheat, dice):
     ours, theirs = (Listener(network), Dialer(network))[:: 1 if listening else -1]
     info = ResumeInfo("host" if listening else "join", {})
     config = SessionConfig(home, IDENTITIES[HONEST], NAMES[HONEST], info, listening, dice.choice(RULESETS))
-    player.intents, player._intents = trio.open_memory_channel(math.inf)
+    player.sit_down()
 
     async def leave_later():
         await trio.sleep(MEETING_SECONDS)
-        player.intents.send_nowait(Leave())
+        player.asks(Leave())
 
     began = trio.current_time()
     async with trio.open_nursery() as nursery:

@@ -1,9 +1,11 @@
 """The quick set. `python -m tests.long.simulate` runs every crash of a whole game, and 10,000 seeds."""
 
+import random
 import sys
 
 import pytest
 
+from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.journal import Journal
 from tests.simulation import setbacks
@@ -38,17 +40,30 @@ def writes_over_other_lines(patch):
     patch.setattr(Journal, "_set_aside", lambda *_, **__: None)
 
 
+def resigning_on_a_backup(seed):
+    """A player who goes back to a backup and resigns there may sign a second entry for one number."""
+    dice = random.Random(seed)
+    traveller = SEATS[seed % 2]
+    return Plan(
+        seed,
+        crashes={traveller: set(dice.sample(range(50, 130), 6))},
+        resignations={traveller: 4},
+        traveller=traveller,
+        backups=set(dice.sample(range(30, 70), 2)),
+    )
+
+
 @pytest.mark.parametrize(
     "fault, failure",
     [(never_yields, "blamed"), (sends_any_entry, "blamed"), (writes_over_other_lines, "record was lost")],
 )
 def test_the_seeds_find_a_fault_in_the_handling_of_copies(fault, failure, monkeypatch):
-    fault(monkeypatch)
-    with pytest.raises((AssertionError, BaseExceptionGroup)) as caught:
-        for plan in map(Plan.from_seed, range(1000)):
-            if plan.traveller:
-                simulate(plan)
+    with monkeypatch.context() as patch, pytest.raises((AssertionError, BaseExceptionGroup)) as caught:
+        fault(patch)
+        for plan in map(resigning_on_a_backup, range(200)):  # About one in fifteen finds it.
+            simulate(plan)
     assert failure in repr(caught.value)
+    simulate(plan)  # The fault is to blame, and not the plan.
 
 
 def test_crashes_all_through_a_whole_game():

@@ -25,7 +25,7 @@ from p2p_chicago.net.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.context import Declined
-from p2p_chicago.session.events import Cheated, Decided, Ended, Leave, Met, Resign, Updated
+from p2p_chicago.session.events import Cheated, Decided, Ended, Met
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
 from p2p_chicago.session.session import run_session
@@ -33,6 +33,7 @@ from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from tests.pair import IDENTITIES, NAMES
+from tests.player import RandomPlayer
 from tests.simulation import setbacks
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.network import Dialer, Listener, Network
@@ -93,37 +94,26 @@ class Plan:
         )
 
 
-class RandomPlayer:
-    """Plays at random, so that a move made twice would differ."""
+class Sitting(RandomPlayer):
+    """A machine's player, for the length of one session."""
 
     def __init__(self, dice, plays, resigns_after):
+        super().__init__(dice, 0.25, resigns_after)
         self.met = False
         #: The games that this player was told that they had won.
         self.wins = set()
-        self._dice, self._plays, self._resigns_after = dice, plays, resigns_after
-        self._send_intent, self._intents = trio.open_memory_channel(8)
+        self._plays = plays
 
-    def notify(self, event):
+    def react(self, event):
         self.met |= isinstance(event, Met)
         assert not isinstance(event, Cheated), "an honest player was blamed"
         if isinstance(event, Ended | Decided):
             winner = event.winner if isinstance(event, Ended) else event.outcome.winner
             self.wins |= {event.game} if winner == event.you else set()
-        if isinstance(event, Ended):
-            self._send_intent.send_nowait(Leave())
-        elif isinstance(event, Updated) and len(event.view.history) >= self._resigns_after:
-            self._resigns_after = float("inf")
-            self._send_intent.send_nowait(Resign())
-
-    async def choose(self, view):
-        await trio.sleep(self._dice.random() / 2)
-        return self._dice.choice(view.legal_moves())
+        super().react(event)
 
     async def confirm(self, question):
         return self._plays
-
-    async def next_intent(self):
-        return await self._intents.receive()
 
 
 def _read_only(name):
@@ -216,7 +206,7 @@ class Machine:
         )
         unfinished = [game for game in past_games(home) if game.resumable and resuming]
         match = Match.resume(unfinished[0].journal, identity) if unfinished else None
-        player = RandomPlayer(self._dice, plays, self._plan.resignations.get(self.seat, float("inf")))
+        player = Sitting(self._dice, plays, self._plan.resignations.get(self.seat, float("inf")))
         self.sessions.append(("resume" if match else "host or join", player))
         try:
             outcome = await run_session(
@@ -229,6 +219,8 @@ class Machine:
 
     def _step(self, name):
         if not self._dead:
+            if name in ("rename .twin", "rename .jsonl"):  # The file is about to be written over.
+                self.check_nothing_is_lost()
             if self.seat == self._plan.traveller and self.steps in self._plan.backups:
                 self._back_up()
             self._dead = not self._crashes.isdisjoint({self.steps, name})

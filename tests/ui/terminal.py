@@ -2,14 +2,14 @@
 
 import os
 import re
-import sys
 import termios
 import time
 
 import pexpect
 import pyte
 
-PATIENCE = 60
+from tests.launcher import CHICAGO, PATIENCE, command
+
 KEYS = {
     "up": "\x1b[A",
     "down": "\x1b[B",
@@ -29,18 +29,15 @@ _INHERITED = ("PATH", "PYTHONPATH", "SYSTEMROOT", "TMPDIR")
 
 
 class Terminal:
-    interpreter = sys.executable
-
-    def __init__(self, *arguments, home, size=(80, 24), env=None, python=("-m", "p2p_chicago")):
+    def __init__(self, *arguments, home, size=(80, 24), env=None, program=CHICAGO):
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= {"TERM": "xterm-256color", "LANG": "C.UTF-8", "CHICAGO_HOME": str(home), **(env or {})}
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
         #: Every byte that the program has written.
         self.output = b""
-        self.process = pexpect.spawn(
-            self.interpreter, [*python, *map(str, arguments)], env=environment, dimensions=size[::-1]
-        )
+        executable, *words = command(*arguments, program=program)
+        self.process = pexpect.spawn(executable, words, env=environment, dimensions=size[::-1])
         self.process.delaybeforesend = None
         self.ended = False
 

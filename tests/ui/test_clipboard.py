@@ -6,6 +6,7 @@ from threading import Event
 import pyperclip
 
 from p2p_chicago.ui import clipboard
+from tests.launcher import python
 from tests.ui.terminal import Terminal
 
 COPY_A_PATH = """
@@ -54,5 +55,5 @@ def test_a_clipboard_that_hangs_is_asked_only_once(monkeypatch):
 
 def test_a_path_that_is_not_utf_8_is_copied_as_it_is(tmp_path):
     request = b"\x1b]52;c;" + b64encode(b"/Zo\xe9/game.html")
-    with Terminal(home=tmp_path, python=("-c", COPY_A_PATH)) as terminal:
+    with Terminal(home=tmp_path, program=python("-c", COPY_A_PATH)) as terminal:
         terminal.until(lambda: request in terminal.output, "the request to copy")

@@ -23,9 +23,8 @@ from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.wording import guide
-from tests.cli.command import home_of
 from tests.pair import IDENTITIES, Pair
-from tests.stored import store
+from tests.stored import home_of, store
 from tests.ui.fake_session import FakeSession
 from tests.ui.headless import in_session, running
 from tests.ui.typist import Typist, script

@@ -1,10 +1,8 @@
 """Timing work against its floor, and printing a row."""
 
 import subprocess
-import sys
 import time
 
-CHICAGO = [sys.executable, "-m", "p2p_chicago"]
 VERIFY_FLOOR = "import argparse, msgspec, cryptography.hazmat.primitives.asymmetric.ed25519"
 SCREEN_FLOOR = (
     f"{VERIFY_FLOOR}, cryptography.x509, trio, prompt_toolkit, platformdirs, ifaddr, filelock, wcwidth"

@@ -13,9 +13,9 @@ from pathlib import Path
 import trio
 
 from p2p_chicago.fairplay.records import ResignAction
+from tests.launcher import CHICAGO
 from tests.long.benchmark.folders import folder_with
 from tests.long.benchmark.measure import (
-    CHICAGO,
     SCREEN_FLOOR,
     best,
     process,

@@ -15,10 +15,11 @@ from p2p_chicago.bots.advice import analysis_workers
 from p2p_chicago.bots.advising import advise
 from p2p_chicago.bots.worker import open_worker
 from p2p_chicago.rules.ruleset import SHORT, STANDARD, Deck
+from tests.launcher import PATIENCE
 from tests.long.benchmark.folders import folder_with
 from tests.long.benchmark.measure import SCREEN_FLOOR, process, show_ratio, timed
 from tests.pair import SoundPair
-from tests.ui.terminal import KEYS, PATIENCE, Terminal
+from tests.ui.terminal import KEYS, Terminal
 
 FORTY = Deck(bribe=7, tipoff=4, detour=7, trade=7, launder=6, overtime=2, raid=7)
 RULES = {"short game": SHORT, "40 cards": replace(STANDARD, deck=FORTY)}
