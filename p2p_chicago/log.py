@@ -18,7 +18,7 @@ def log_to(file: TextIO | None) -> None:
 
 
 def log(topic: str, *words: object) -> None:
-    """A full disk must not stop a game, so the log just ends."""
+    """Write one line. A full disk must not stop a game, so the log then just ends."""
     if _file:
         now = time.time()
         clock = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"

@@ -11,7 +11,7 @@ _QUOTED = re.compile(r"""(?:& )?(['"])(.*)\1""")
 
 
 def typed_path(typed: str) -> str:
-    """`~` is the home folder, and a dropped file loses the quoting or the `file://` that it was given."""
+    """The path that was meant. `~` is the home folder, and a dropped file loses its quotes or `file://`."""
     text = typed.strip()
     if quoted := _QUOTED.fullmatch(text):
         unquoted = re.sub(r"'\\''|''", "'", quoted[2])

@@ -26,7 +26,7 @@ async def hint(view: View) -> Hint:
 async def analyse(
     recap: Recap, progress: Callable[[int, int], None] = lambda _done, _total: None
 ) -> Analysis:
-    """`progress` is told how many steps are done, and out of how many. Explaining the swings is one step.
+    """Analyse a game. `progress` is told how many steps are done, and of how many; the swings count as one.
 
     The latest analysis is remembered, and is given again at once, with no progress.
     """

@@ -76,7 +76,7 @@ def play_game(series: Series, number: int) -> tuple[Bout, Recap]:
 
 
 async def play_series(series: Series, jobs: int, progress: Callable[[], None]) -> Standing:
-    """The result depends on the seed, and not on the number of `jobs`. `progress` follows each game."""
+    """Play the games, calling `progress` after each. The result depends on the seed, and not on `jobs`."""
     check_level(series.a)
     check_level(series.b)
     bouts: list[Bout] = []

@@ -58,7 +58,10 @@ class _WorkerBot:
         return move
 
     def _beat(self, view: View) -> float | None:
-        """The beat depends on public facts alone, so it tells nothing about the hand."""
+        """The seconds that this decision's time is rounded up to.
+
+        They depend on public facts, never on the hand.
+        """
         position = view.position
         if self._level == "10" and 1 < len(position.numbers) <= _LAST_CORNERS:
             return None if position.phase == "place" and len(view.legal_moves()) == 1 else _LAST_BEAT

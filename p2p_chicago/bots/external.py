@@ -83,7 +83,7 @@ class ExternalBot:
         return move
 
     def close(self) -> None:
-        """End its input, give it a moment to leave, then stop it and whatever it started."""
+        """End the bot's input, give it a moment to leave, then stop it and whatever it started."""
         self._questions.put(None)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE)

@@ -61,7 +61,7 @@ def next_rung(level: str) -> str | None:
 
 
 def opponent_id(level: str) -> str:
-    """Each opponent has a key, and so a score, of its own. All `exec:` bots are one opponent."""
+    """The name under which a level keeps its own key, and so its own score. `exec:` bots share one."""
     return canonical(level) if canonical(level) in LEVELS else "exec"
 
 

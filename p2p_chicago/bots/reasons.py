@@ -40,7 +40,7 @@ from p2p_chicago.text import Text, dollars
 
 
 def reason_for(view: View, move: Move, corner: Corner | None = None) -> Text | None:
-    """`corner` is where the tile is meant to go after a card."""
+    """Why the move is good, or None. `corner` is where the tile is meant to go after a card."""
     position = view.position
     match move:
         case Place() | Start():
@@ -173,7 +173,7 @@ def _for_renumbering(before: Position, trick: Bribe | Detour, corner: Corner) ->
 
 
 def _for_steering(position: Position, placed: Position, old: list[Corner], new: list[Corner]) -> Text | None:
-    """The opponent's next tile is due on `new` instead of `old`, once the mover's own is `placed`."""
+    """A reason for a card that sends the opponent's next tile to `new`, not `old`, once ours is `placed`."""
     son = position.mover
     rival = RIVAL[position.mover]
 

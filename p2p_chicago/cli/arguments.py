@@ -48,7 +48,7 @@ class _MainParser(_Parser):
 
 
 def language_in(argv: Sequence[str]) -> str | None:
-    """The help is written before the arguments are parsed, so `--lang` is looked for first."""
+    """Find `--lang` ahead of the other arguments, since the help is translated before they are parsed."""
     words = [part for word in argv for part in word.split("=", 1)]
     return next((after for flag, after in pairwise(words) if flag == "--lang" and after in LANGUAGES), None)
 
@@ -87,7 +87,10 @@ def build_parsers(only: str | None = None) -> tuple[_Parser, dict[str, _Parser]]
 
 
 def _list_in_groups(parser: argparse.ArgumentParser, rows: Sequence[argparse.Action]) -> None:
-    """argparse has one list of commands, and no public way to split it or to put the options after it."""
+    """Group the commands in the help.
+
+    argparse has no public way to do so, or to put the options after them.
+    """
     groups = []
     for title, commands in _groups().items():
         group = parser.add_argument_group(title)
@@ -437,7 +440,7 @@ def _completion(parser: argparse.ArgumentParser) -> None:
 
 
 def _path(text: str) -> str:
-    """A shell leaves the `~` in `--rules=~/ours.toml`, and Windows' shells leave any."""
+    """Expand `~`. A shell does not do so in `--rules=~/ours.toml`, and Windows' shells never do."""
     path = typed_path(text)
     print_exactly(path)
     return path

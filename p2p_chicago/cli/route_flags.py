@@ -9,7 +9,10 @@ from p2p_chicago.net.routes.options import ROUTE_SETTINGS, Routes
 
 
 def route_flags(args: Namespace, pasted: str | None = None) -> Routes:
-    """`pasted` is whom to dial. Raises `BadInput` if that cannot be read."""
+    """The options that the flags give.
+
+    `pasted` is whom to dial, and raises `BadInput` if it cannot be read.
+    """
     flags = {name: getattr(args, name, None) for name in (*ROUTE_SETTINGS, "bind")}
     line = Routes() if pasted is None else routes_in(pasted)
     return replace(line, **{name: value for name, value in flags.items() if value is not None})

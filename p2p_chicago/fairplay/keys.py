@@ -27,7 +27,10 @@ def fingerprint(key: str) -> str:
 
 
 def is_sound(key: str) -> bool:
-    """False for small-order and non-canonical keys: under those, one signature fits every message."""
+    """Whether a key can be trusted to sign.
+
+    Under a small-order or non-canonical one, a signature fits anything.
+    """
     y = int.from_bytes(bytes.fromhex(key), "little") & (2**255 - 1)
     return y < _FIELD and y not in _SMALL_ORDER_Y
 

@@ -23,7 +23,7 @@ class Outcome(Struct, frozen=True):
 
 
 def outcome_of(referee: Referee) -> Outcome | None:
-    """An offence decides, else a resignation, else the board. None while the game is open."""
+    """The outcome, or None while the game is open. An offence decides, else a resignation, else the board."""
     table = referee.table
     cheat = referee.offence.entry.body.seat if referee.offence else None
     if len(referee.entries) == 1 and cheat != "guest":

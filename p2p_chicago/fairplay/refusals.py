@@ -14,11 +14,14 @@ class Refusal(ChicagoError):
 
 
 class Damaged(Refusal):
-    """Anybody could have made this record, so it blames nobody."""
+    """The record is invalid. Anybody could have made it, so it blames nobody."""
 
 
 class Repeated(Damaged):
-    """A repeat is harmless from a peer or from a second copy, but is damage within one file."""
+    """The record is held already.
+
+    That is harmless from a peer or a second copy, but damage within one file.
+    """
 
 
 class Unsupported(Refusal):

@@ -42,7 +42,7 @@ class Secret:
         ]
 
     def pick(self, slots: list[int], number: int) -> int:
-        """One of several copies of a card. Always taking the oldest would hint at the rest of the hand."""
+        """Choose among copies of a card. Always taking the oldest would hint at the rest of the hand."""
         return slots[dice(self._derive(f"pick/{number}"))(len(slots))] if len(slots) > 1 else slots[0]
 
     def _derive(self, purpose: str, length: int = SIZE) -> bytes:

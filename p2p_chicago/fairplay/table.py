@@ -245,7 +245,7 @@ class Table(Struct):
 
 @lru_cache(maxsize=4096)
 def _read(text: str) -> rules.Move:
-    """A signed move has one spelling, and a discard is never spelt."""
+    """Read a signed move. It must have the one correct spelling, and a discard is never written as a move."""
     try:
         move = rules.parse_move(text)
     except rules.UnreadableMove:

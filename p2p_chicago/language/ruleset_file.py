@@ -31,7 +31,10 @@ class BadRuleset(BadInput):
 
 
 def parse_ruleset(text: str) -> Ruleset:
-    """Whatever the text leaves out stays as in the default rules; a `[deck]` replaces the whole deck."""
+    """Read house rules.
+
+    What the text leaves out keeps its default, but a `[deck]` replaces the whole deck.
+    """
     lines = _TYPOGRAPHIC_QUOTE.sub('"', re.sub("[\u00a0\u202f]", " ", text)).splitlines()
     text = "".join("\n" if line.startswith("```") else f"{line}\n" for line in lines)
     text = _LOOSE_KEY.sub(lambda key: f'"{key[1].strip()}"', text)

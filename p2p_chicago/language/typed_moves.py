@@ -44,7 +44,7 @@ def spell_move(move: Move | str) -> str:
 
 
 def parse_typed_move(text: str) -> Move:
-    """Raise `UnreadableMove` for what is no move. Whether it is legal is another matter."""
+    """Read a move, legal or not. Raise `UnreadableMove` if the text is no move at all."""
     word, rest = _split(text)
     if word is None:
         guess = nearest(rest.partition(" ")[0], MOVE_WORDS.meanings)

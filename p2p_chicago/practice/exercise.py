@@ -113,7 +113,10 @@ class Attempt:
 
     @property
     def can_undo(self) -> bool:
-        """An exercise with a goal has no undo, since it takes back each wrong move by itself."""
+        """Whether undo is offered.
+
+        An exercise with a goal has none, since it takes back wrong moves by itself.
+        """
         return self._solver is None and bool(self._earlier)
 
     def undo(self) -> None:

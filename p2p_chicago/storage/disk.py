@@ -32,7 +32,7 @@ class StorageError(ChicagoError):
 
 
 class DamagedJournal(StorageError):
-    """The fault is on our own disk, and is never the opponent's."""
+    """A game's files cannot be read. The fault is on our own disk, and is never the opponent's."""
 
 
 @contextmanager
@@ -68,7 +68,7 @@ def explained(path: Path) -> Iterator[None]:
 
 
 class Disk:
-    """Files are made readable by their owner alone. Methods raise `OSError`."""
+    """The real disk. Files are made readable by their owner alone, and methods raise `OSError`."""
 
     def read(self, path: Path) -> bytes | None:
         """Read at most one byte more than `LARGEST_FILE`, so that a huge file costs little."""

@@ -43,7 +43,10 @@ D = TypeVar("D", bound=Document)
 
 
 def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
-    """An older file is migrated in memory, and stays as it is until it is next saved."""
+    """Read a file.
+
+    One of an earlier version is migrated in memory, and stays as it is until it is next saved.
+    """
     with explained(path):
         data = disk.read(path)
     if data is None:

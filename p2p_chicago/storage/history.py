@@ -74,7 +74,7 @@ class PastGame(Struct, frozen=True):
 
     @property
     def left_to_do(self) -> bool:
-        """Also true of a damaged journal, which is there to be mended or dropped."""
+        """Whether the game needs the player. A damaged journal does, since it must be mended or dropped."""
         return self.resumable or (self.summary.result == "damaged" and not self.dropped)
 
 
@@ -91,7 +91,7 @@ class _Row(Struct, frozen=True, array_like=True):
 
 
 def _judge_open_games_again(fields: Fields) -> Fields:
-    """The rule for an outcome has changed. No file has this stamp, so the row keeps only its date."""
+    """A migration that makes each open game be judged again, by giving its row a stamp that no file has."""
     rows = fields.get("rows")
     for row in rows.values() if isinstance(rows, dict) else ():
         match row:

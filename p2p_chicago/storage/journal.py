@@ -37,7 +37,7 @@ class SecretFile(Document, frozen=True):
 
 
 class Journal:
-    """Once created or opened it remembers its files, and writes again any that somebody deletes."""
+    """One seat's files. Once created or opened, it remembers them, and writes again any that is deleted."""
 
     def __init__(self, home: Home, game: str, seat: Seat, conflicts: Sequence[Path] = ()) -> None:
         """`conflicts` are copies that a sync tool has left beside ours. We only read them."""

@@ -56,7 +56,7 @@ class WholeKeys(Input):
         return [whole for key in self._source.read_keys() for whole in self._feed(key)]
 
     def flush_keys(self) -> list[KeyPress]:
-        """The input has paused, so nothing more belongs to the sequence."""
+        """End any unfinished sequence: the input has paused, so nothing more belongs to it."""
         return [*(whole for key in self._source.flush_keys() for whole in self._feed(key)), *self._finish()]
 
     def _feed(self, key: KeyPress) -> Iterator[KeyPress]:
@@ -126,7 +126,10 @@ def _paired(text: str) -> str:
 
 
 def _is_escape(sequence: str) -> bool:
-    """Some terminals send Alt+← as Esc and then the arrow's own sequence, so Esc may come twice."""
+    """Whether the key is an Esc.
+
+    It may come twice, as some terminals send Alt+← as Esc and then the arrow.
+    """
     return set(sequence) == {"\x1b"}
 
 

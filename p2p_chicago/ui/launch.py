@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> T | None:
-    """None means that `show` was interrupted."""
+    """Run `show` in the client that was asked for. Return None if it was interrupted."""
     frontend: Frontend
     if display.plain or os.environ.get("TERM") == "dumb":
         from p2p_chicago.ui.plain.frontend import PlainFrontend

@@ -89,7 +89,7 @@ def on_terminal() -> bool:
 
 
 def in_git_bash() -> bool:
-    """Git Bash's window gives a Windows program pipes, and not a terminal."""
+    """Whether we run in Git Bash's window, which gives a Windows program pipes and not a terminal."""
     return os.name == "nt" and "MSYSTEM" in os.environ
 
 

@@ -35,7 +35,7 @@ _GAMES_WITH_OPEN_HANDS = 16
 
 
 class Adviser:
-    """One decision. A choice is a move with its placement, as in `Choices`. Scores are the actor's."""
+    """The search for one decision. A choice is a move with its placement. Scores are the actor's."""
 
     def __init__(self, view: View) -> None:
         self._view = view

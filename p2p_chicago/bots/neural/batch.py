@@ -48,8 +48,10 @@ ROW_OF = 6 + np.arange(36) // 6
 
 
 class Batch:
-    """A *play* is a column (card, first, second). It swaps two rows, except that a Bribe or Overtime
-    writes `second` in row `first`; a discard has NOWHERE for both. A *placement* is (value, corner).
+    """The games' state, and the moves that change it.
+
+    A *play* is a column (card, first, second). It swaps two rows, except that a Bribe or Overtime writes
+    `second` in row `first`; a discard has NOWHERE for both. A *placement* is (value, corner).
     """
 
     def __init__(self, data: Array) -> None:
@@ -87,7 +89,10 @@ class Batch:
         return Batch(self.data.copy())
 
     def free_corners(self) -> int:
-        """The count is the same in every game of a batch, since all are on the same turn."""
+        """How many corners are free.
+
+        It is the same in every game of a batch, since all are on the same turn.
+        """
         return int((self.numbers[:, 0] != TAKEN).sum())
 
     def leads(self) -> Array:

@@ -21,7 +21,10 @@ _CHUNK = 256  # games at a time: more would not fit the processor's cache
 
 
 class Inputs(NamedTuple):
-    """Each is (features, ..., games), and begins with the boss's features of that kind."""
+    """The network's inputs.
+
+    Each is (features, ..., games), and begins with the boss's features of that kind.
+    """
 
     #: The last feature is the boss's guess at who takes the street, before its tanh.
     streets: Array

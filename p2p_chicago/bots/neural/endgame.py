@@ -79,7 +79,10 @@ def if_raided(batch: Batch, luck: Array) -> Array:
 
 
 def _best_turn(batch: Batch, luck: Array) -> Array:
-    """Discards are tried first, then each card in the games that are not yet won."""
+    """The best result that the mover can get.
+
+    Discards are tried first, then each card in games not yet won.
+    """
     best = _best_of(batch, _discards(batch), np.ones((NO_CARD + 1, len(batch)), np.int8), luck)
     if (games := np.flatnonzero(best < 1)).size:
         batch = batch.take(games)
@@ -174,7 +177,7 @@ def _renumberings(batch: Batch, held: Array) -> list[Array]:
 
 
 def _last_turn(batch: Batch) -> Array:
-    """With one corner left, only its column and its row are unsettled, and no search is needed."""
+    """Solve the last turn. Only the last corner's column and row are unsettled, so no search is needed."""
     is_open = (batch.rackets > 0).view(np.int8).reshape(2, 6, -1)
     values = np.arange(4, dtype=np.int8)[:, None]
     rackets = total(batch.rackets.reshape(2, 6, -1), axis=1)

@@ -33,7 +33,7 @@ class Features(NamedTuple):
 
 
 def features_of(batch: Batch, seen: Array) -> Features:
-    """`seen`, of shape (2, games), says whose hands may be looked at."""
+    """Work out the features. `seen`, of shape (2, games), says whose hands may be looked at."""
     streets = Streets(batch)
     games = len(batch)
     swings = streets.swings()

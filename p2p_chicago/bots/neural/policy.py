@@ -68,7 +68,10 @@ class Policy:
         return turns, self.values_of(batch, turns, discards)
 
     def values_of(self, batch: Batch, turns: Array, discards: Array) -> Array:
-        """A raid leaves the mover with one of `discards`, which must cover every card that `turns` play."""
+        """The value of each turn, allowing for a raid.
+
+        A raid leaves the mover with one of `discards`, which must cover every card that `turns` play.
+        """
         card = discards[CARD]
         game = discards[GAME]
         after = allowed(batch.take(turns[GAME]).spend(turns[PLAY]), turns[PLAY]).place(turns[PLACEMENT])

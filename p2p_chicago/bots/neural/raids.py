@@ -13,7 +13,7 @@ _HELD = np.arange(2, dtype=np.float32)[:, None]
 
 
 def after_draw(odds: Array, raids: Array, deck_size: Array, drew: Array) -> Array:
-    """`raids` have not been shown, and the deck had `deck_size` cards before the draw."""
+    """The odds after a draw, given `raids` not yet shown and `deck_size` cards in the deck before it."""
     chance = np.clip((raids[..., None, :] - _HELD) / np.maximum(deck_size, 1)[..., None, :], 0, 1)
     moved = odds[..., :-1, :] * chance * drew[..., None, :]
     after = odds.astype(np.float32)

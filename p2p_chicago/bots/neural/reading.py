@@ -39,7 +39,7 @@ _PLAYED, _DISCARDED = range(2)
 
 
 class ReadWorlds(Worlds):
-    """The opponent's hands and decks come up as often as their moves so far suggest."""
+    """Imagined games in which the opponent's hands and decks come up as often as their moves suggest."""
 
     def __init__(self, view: View, rng: np.random.Generator) -> None:
         super().__init__(view)

@@ -30,7 +30,7 @@ class Grasping(Network):
 
 
 class Search:
-    """One decision, in the card, reaction or place phase."""
+    """The search for one decision, in the card, reaction or place phase."""
 
     def __init__(self, view: View, seed: int, worlds: Worlds | None = None, depth: int | None = None) -> None:
         """`depth` is how many turns each imagined game lasts after this one."""

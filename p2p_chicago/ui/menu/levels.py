@@ -10,7 +10,7 @@ from p2p_chicago.ui.wording.results import tell_record
 
 
 async def ask_level(frontend: Frontend, home: Home, title: str) -> str | None:
-    """The cursor starts one above the highest level beaten."""
+    """Ask for a level. The cursor starts one above the highest level beaten."""
     record = ladder_record(home)
     details = {
         "easy": _("easy: for your first games"),

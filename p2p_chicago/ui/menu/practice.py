@@ -60,7 +60,7 @@ async def learn(frontend: Frontend, home: Home) -> bool:
 
 
 async def pick_puzzle(frontend: Frontend, home: Home) -> None:
-    """Each kind opens its first puzzle that is not solved."""
+    """Ask for a kind of puzzle, and open the first one of that kind that is not solved."""
     solved = set(load_progress(home).puzzles)
     title = _("Puzzles")
     choices = [

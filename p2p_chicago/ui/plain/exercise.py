@@ -56,7 +56,7 @@ class PlainExerciseClient(PlainClient):
         return super()._decision(view) if lines is None else [*lines, super()._decision(view)[-1]]
 
     async def show_failure(self) -> None:
-        """The printed moves stay in view, so there is no need to wait for the player."""
+        """Return at once: the printed moves stay in view, so there is no need to wait for the player."""
         self._printer.tell_the_rest()
 
     def _is_time_for(self, command: str | None) -> bool:

@@ -20,7 +20,7 @@ def how_to_practise() -> str:
 def tell_analysis(
     printer: Printer, perspective: Perspective, recap: Recap, analysis: Analysis, *, can_pick: bool
 ) -> list[str]:
-    """The better moves are kept back from a player who can pick a mistake and look for them."""
+    """Print the analysis. The better moves are kept back from a player who can look for them."""
     with_better = not (can_pick and is_over(recap))
     return style_for(printer).review(perspective, analysis, ascii=printer.ascii, with_better=with_better)
 

@@ -189,7 +189,9 @@ class PlainClient:
 
     @property
     def _literal(self) -> bool:
-        """A script is taken at its first word and must give whole moves, since it cannot be asked back."""
+        """Whether lines are read literally, as a script's are: it cannot be asked back, so must give whole
+        moves.
+        """
         return self._keyboard.scripted and not self._printer.spoken
 
     def _command_in(self, line: str) -> str | None:
@@ -350,7 +352,10 @@ class PlainClient:
         self._write(*(self._decision(turn.view) if turn else [_("Back to the table")]))
 
     async def _agrees_to(self, command: str) -> bool:
-        """A script is asked only before it resigns, so that its lines keep in step."""
+        """Ask the player to agree.
+
+        A script is asked only before it resigns, so that its lines keep in step.
+        """
         caution = self._game.caution(command)
         if caution is None or (self._keyboard.scripted and command != "resign"):
             return True

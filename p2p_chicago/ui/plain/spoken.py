@@ -68,7 +68,10 @@ def posed(perspective: Perspective, view: View) -> list[str]:
 
 
 def _district(narrator: Narrator, position: Position) -> list[str]:
-    """The columns name their corners only in a lesson, where the rows may not have named them all."""
+    """Tell every street.
+
+    Columns name their corners only in a lesson, where the rows may not name them all.
+    """
     rows = [street for street in position.streets if street in ROWS]
     tell_column = narrator.street if len(rows) == len(ROWS) else narrator.street_with_corners
     return [

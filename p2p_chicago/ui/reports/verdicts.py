@@ -214,7 +214,7 @@ def _result(audit: Audit) -> str:
 
 
 def _accusation(audit: Audit, own_key: str | None) -> list[str]:
-    """The cheat chose the name, so it comes last, where it cannot pass for our words."""
+    """Say who cheated. The cheat chose their name, so it comes last, where it cannot pass for our words."""
     if audit.referee is None or audit.referee.offence is None:
         return []
     offer = audit.referee.table.offer

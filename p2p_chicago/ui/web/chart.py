@@ -86,7 +86,7 @@ def _letters(
 
 
 def side_at(perspective: Perspective, point: TurningPoint) -> str:
-    """A point has the colour of the player who erred, and none if it was luck."""
+    """The side whose colour a turning point takes: the player who erred, or none if it was luck."""
     return side_of(perspective, point.mistake.by if point.mistake else None)
 
 

@@ -47,7 +47,7 @@ def _in_slot(slot: Slot, kind: str, field: Field) -> Field:
 
 
 def fields_after(perspective: Perspective, before: Position, move: Move) -> dict[str, Field]:
-    """A card shows its effect at once, as its words do. A Raid then takes the effect back."""
+    """The fields after a move. A card shows its effect at once, and a Raid then takes the effect back."""
     after = foresee(before, move)
     marked = {*touched(before.pending or move), *(after.settled.keys() - before.settled.keys())}
     marked |= {son for son in perspective.sons if after.money[son] != before.money[son]}

@@ -41,7 +41,10 @@ def paid_word(result: Settlement) -> str:
 
 
 class Outlook:
-    """Speaks to the near player. When `spoken`, it uses no sign, and a street's name ends a clause."""
+    """Words the outlook for the near player.
+
+    When `spoken`, it uses no sign, and a street's name ends a clause.
+    """
 
     def __init__(self, perspective: Perspective, *, spoken: bool = False) -> None:
         self._perspective = perspective

@@ -124,7 +124,7 @@ def tell_decided(decided: Decided) -> str:
 
 
 def tell_cheating(cheated: Cheated) -> list[str]:
-    """A cheat chooses their own name, so the sentence must be clear whatever it is."""
+    """Say who cheated, in a sentence that stays clear whatever name they chose."""
     seat = _("host") if cheated.seat == "host" else _("guest")
     if cheated.by_you:
         verdict = _("Your own key signed an offence, so you forfeit. An old backup of a game can cause this.")

@@ -218,7 +218,7 @@ class District:
         return ("lit" if lit else f"{colour} strong", short_money(position.rackets[street])), beside
 
     def _put_with_marks(self, name: str, x: int, y: int, text: str, style: str) -> None:
-        """The signs on either side say what colour says too."""
+        """Draw the text between signs that say the same as its colour."""
         marks = self._marks
         end = self._canvas.put(x, y, text, style)
         if name == marks.cursor:

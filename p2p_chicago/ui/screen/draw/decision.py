@@ -238,7 +238,7 @@ def news(perspective: Perspective, view: View) -> str:
 
 
 def _preview(perspective: Perspective, position: Position, move: Move, *, hinted: bool) -> Span:
-    """A hint looks further than the count, so a move that it advises is not said to cost."""
+    """Describe the move's effect. A hinted move is never said to cost, since the hint looks further ahead."""
     outlook = Outlook(perspective)
     benefit, verdict = outlook.verdict(position, move)
     style, sign = VERDICTS[benefit]

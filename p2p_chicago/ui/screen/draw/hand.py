@@ -39,7 +39,7 @@ def _caption(view: View, card: Card) -> Span:
 
 
 def _is_put_aside(view: View, picked: Hashable) -> bool:
-    """The cards' names are enough, unless the player is choosing one or has time to read."""
+    """Whether to show only the cards' names. Their effects show while the player picks one or has time."""
     position = view.position
     choosing = position.phase == "card" and picked is None
     return view.you in (position.mover, position.actor) and not choosing

@@ -87,7 +87,7 @@ def _draw_bar(canvas: Canvas, perspective: Perspective, position: Position) -> N
 
 
 def draw_due(canvas: Canvas, perspective: Perspective, position: Position, before: Position | None) -> None:
-    """The corners look as they do on the board, so this row is its legend too."""
+    """Draw where the next tiles go. The corners look as on the board, so this row is its legend too."""
     tiles = due_with(position, before)
     if not tiles or not any((before or position).numbers.values()):  # The first lessons have no numbers.
         return

@@ -77,7 +77,7 @@ class Analyser:
 
 
 class SharePage(MenuPage[None]):
-    """It shows the analysis's progress, then where the page was saved and what can be done with it."""
+    """Shows the analysis's progress, then where the web page was saved and what can be done with it."""
 
     def __init__(self, stack: PageStack, game: str, analyser: Analyser) -> None:
         labels = _("Open it in the browser"), _("Copy its path"), _("Back")

@@ -192,7 +192,7 @@ class BoardPage(Page):
         )
 
     def _take_from_menu(self, command: str) -> None:
-        """Chat and a code need words, which are asked for first."""
+        """Run a command from the menu. Chat and a code need words, which are asked for first."""
         if command == "say":
             self.editor.set(f"{spelt('say')} ")
         elif command == "code" and self.context.waiting:

@@ -30,7 +30,7 @@ from p2p_chicago.ui.wording.results import tell_ending
 def analysis_page(
     stack: PageStack, recap: Recap, perspective: Perspective, play_on: PlayOn | None
 ) -> AnalysisPage:
-    """Picking a turning point there opens the replay at it."""
+    """The analysis page. Picking a turning point on it opens the replay there."""
 
     def show(point: TurningPoint) -> None:
         replay = ReplayPage(stack, recap, perspective, play_on, review)

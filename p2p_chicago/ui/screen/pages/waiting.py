@@ -21,7 +21,7 @@ from p2p_chicago.ui.session_view import Sentence, join_line
 
 
 def _rows(line: str, columns: int) -> list[str]:
-    """An invite that is too long for one row goes in even pieces, which `join` puts back together."""
+    """Split the line into rows. A long invite goes in even pieces, which `join` puts back together."""
     if len(line) <= columns:
         return [" " * min(2, columns - len(line)) + line]
     command, _space, invite = line.rpartition(" ")
@@ -53,7 +53,10 @@ class WaitingPage(Page):
 
     @property
     def listening(self) -> Listening | None:
-        """A friend who was picked by name needs the invite only if our address has changed."""
+        """The invite to show, if any.
+
+        A friend who was picked by name needs it only if our address has changed.
+        """
         return (
             None
             if self._context.game.options.friend and not self._wants_invite
@@ -99,7 +102,7 @@ class WaitingPage(Page):
             self._context.game.leave()
 
     def click(self, option: Hashable) -> None:
-        """Whoever tries to select the line has copied it, and the Ctrl-C that may follow does no harm."""
+        """Copy the line when the player tries to select it, and make the Ctrl-C that may follow harmless."""
         self._selected = option == "line"
         if self._selected:
             self.pick("copy")

@@ -234,7 +234,7 @@ class PromptPage(Dialog[str]):
 
 
 class TextPage(Dialog[None]):
-    """`lines` gives the text for a width, and is asked again at each paint."""
+    """A text to read. `lines` gives it for a width, and is asked again at each paint."""
 
     def __init__(
         self, stack: PageStack, title: str, lines: Callable[[int], list[Span]], *, at_end: bool = False

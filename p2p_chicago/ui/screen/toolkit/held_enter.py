@@ -39,7 +39,7 @@ class HeldEnter:
         stack.top.press("enter")
 
     def release(self) -> None:
-        """Something else has come, so Enter is not held."""
+        """Note that another key or a click has come, so Enter is not being held."""
         self._last = None
         if self._stop_waiting():
             self._stack.top.press("enter")

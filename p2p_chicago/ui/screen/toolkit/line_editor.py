@@ -96,7 +96,7 @@ class LineEditor:
 
     @cached_property
     def _application(self) -> Application[None]:
-        """The key bindings act on an application's focused buffer. This one is never run."""
+        """An application that is never run. The key bindings need one, whose focused buffer they act on."""
         application = Application[None](
             Layout(Window(BufferControl(self._buffer))), input=DummyInput(), output=DummyOutput()
         )
