@@ -9,17 +9,17 @@ from p2p_chicago.fairplay.encoding import decode, encode
 from p2p_chicago.fairplay.records import Entry
 from p2p_chicago.language.ruleset_file import parse_ruleset
 from p2p_chicago.language.typed_moves import parse_typed_move
-from p2p_chicago.net import handshake_messages as messages
-from p2p_chicago.net.address import Address, parse_address
 from p2p_chicago.net.direct import messages as control
-from p2p_chicago.net.frames import Garbled, lacking, pack
+from p2p_chicago.net.guest.join_target import parse_target
 from p2p_chicago.net.invite import Invite, Route
-from p2p_chicago.net.link import LARGEST_FRAME
-from p2p_chicago.net.routes.code import complete_code
-from p2p_chicago.net.routes.code_guest import parse_invitation
-from p2p_chicago.net.routes.mailbox_connection import Greeted, parse_mailbox, parse_reply, public_address
-from p2p_chicago.net.routes.proxy import parse_proxy
-from p2p_chicago.net.target import parse_target
+from p2p_chicago.net.link import handshake_messages as messages
+from p2p_chicago.net.link.frames import Garbled, lacking, pack
+from p2p_chicago.net.link.link import LARGEST_FRAME
+from p2p_chicago.net.servers.code import complete_code
+from p2p_chicago.net.servers.code_guest import parse_invitation
+from p2p_chicago.net.servers.mailbox_connection import Greeted, parse_mailbox, parse_reply, public_address
+from p2p_chicago.net.sockets.address import Address, parse_address
+from p2p_chicago.net.sockets.proxy import parse_proxy
 from p2p_chicago.rules import parse_move
 from p2p_chicago.session.messages import Chat, Greeting, Head, Held, read_message
 from p2p_chicago.text import decode_text, printable

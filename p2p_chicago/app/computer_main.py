@@ -11,7 +11,7 @@ import trio
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.language import i18n
-from p2p_chicago.net.link import Link, Peer
+from p2p_chicago.net.link.link import Link, Peer
 from p2p_chicago.session.bot_player import RematchingBot, agree
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import Event, Resign, Updated

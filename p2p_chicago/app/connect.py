@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from p2p_chicago.app.routes import choose_routes, to_store, ways_again
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.dialer import check_dialling
-from p2p_chicago.net.link import Link
-from p2p_chicago.net.listener import Listener, relays_of
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.guest.dialer import check_dialling
+from p2p_chicago.net.guest.join_target import read_line
+from p2p_chicago.net.host.listener import Listener, relays_of
+from p2p_chicago.net.link.link import Link
+from p2p_chicago.net.route_options import Routes
 from p2p_chicago.net.switchboard import Switchboard, open_switchboard
-from p2p_chicago.net.target import read_line
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.events import Intent, Listening, Notice, OfferedRoute, SessionResult, TypedCode
 from p2p_chicago.storage.disk import StorageError

@@ -15,12 +15,12 @@ from p2p_chicago.app.routes import choose_routes
 from p2p_chicago.app.run import run_request
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.errors import ChicagoError, first_error
-from p2p_chicago.net.listener import relays_of
-from p2p_chicago.net.probe import Finding, Probe, why_it_failed
-from p2p_chicago.net.routes.mailbox_connection import mailbox_servers
-from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.routes.proxy import parse_proxy
-from p2p_chicago.net.routes.relay import Relay
+from p2p_chicago.net.host.listener import relays_of
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.servers.mailbox_connection import mailbox_servers
+from p2p_chicago.net.servers.probe import Finding, Probe, why_it_failed
+from p2p_chicago.net.servers.relay import Relay
+from p2p_chicago.net.sockets.proxy import parse_proxy
 from p2p_chicago.rules import PRESETS, STANDARD, Game
 from p2p_chicago.session.bot_player import BotPlayer, agree
 from p2p_chicago.session.events import Event, Listening

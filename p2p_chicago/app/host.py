@@ -3,7 +3,7 @@
 from p2p_chicago.app.connect import connect
 from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.app.setup import SessionSetup
-from p2p_chicago.net.listener import check_listening
+from p2p_chicago.net.host.listener import check_listening
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.home import Home
 

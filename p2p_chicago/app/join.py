@@ -9,12 +9,12 @@ from p2p_chicago.app.requests import JoinRequest, MeetRequest, PlayRequest, Requ
 from p2p_chicago.app.routes import choose_routes, ways_again
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.dialer import check_dialling
-from p2p_chicago.net.routes.code import complete_code
-from p2p_chicago.net.routes.lan import find_tables
-from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.target import parse_target, read_line
+from p2p_chicago.net.guest.dialer import check_dialling
+from p2p_chicago.net.guest.join_target import parse_target, read_line
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.servers.code import complete_code
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.lan_discovery import find_tables
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.history import find_game
 from p2p_chicago.storage.home import Home

@@ -13,7 +13,7 @@ from p2p_chicago.bots.levels import opponent_id, opponent_name
 from p2p_chicago.child import Child, open_child
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language import i18n
-from p2p_chicago.net.link import Connector, Link, Peer
+from p2p_chicago.net.link.link import Connector, Link, Peer
 from p2p_chicago.session.events import Player, SessionResult
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from p2p_chicago.net.routes.options import Routes as Routes
+from p2p_chicago.net.route_options import Routes as Routes
 from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.policy import PlayerKind
 from p2p_chicago.storage.friends import Friend

@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.net.routes.options import ROUTE_SETTINGS, Routes
+from p2p_chicago.net.route_options import ROUTE_SETTINGS, Routes
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.settings import Settings
 from p2p_chicago.text import Text

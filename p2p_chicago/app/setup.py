@@ -5,7 +5,7 @@ from pathlib import Path
 from p2p_chicago.app.names import player_name
 from p2p_chicago.app.requests import PlayerOptions
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.net.link import Connector, Peer
+from p2p_chicago.net.link.link import Connector, Peer
 from p2p_chicago.net.local_peer import FirstContact, LocalPeer
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.rules.pieces import VERSION as RULES_VERSION

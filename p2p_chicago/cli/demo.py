@@ -19,7 +19,7 @@ from p2p_chicago.cli.run_bot import bot_reporter
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.language.i18n import _
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.route_options import Routes
 from p2p_chicago.session.bot_player import BotPlayer, agree
 from p2p_chicago.session.events import Ended, Event, Listening
 from p2p_chicago.storage.disk import explained

@@ -5,7 +5,7 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from p2p_chicago.app.join import routes_in
-from p2p_chicago.net.routes.options import ROUTE_SETTINGS, Routes
+from p2p_chicago.net.route_options import ROUTE_SETTINGS, Routes
 
 
 def route_flags(args: Namespace, pasted: str | None = None) -> Routes:

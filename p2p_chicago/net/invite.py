@@ -10,9 +10,9 @@ from msgspec import Struct, structs
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
-from p2p_chicago.net.address import Address, clean_host
-from p2p_chicago.net.routes.options import DEFAULT_PORT
-from p2p_chicago.net.routes.websocket import WebServer, parse_url
+from p2p_chicago.net.route_options import DEFAULT_PORT
+from p2p_chicago.net.sockets.address import Address, clean_host
+from p2p_chicago.net.sockets.websocket import WebServer, parse_url
 from p2p_chicago.text import Text
 
 PREFIX = "chi"

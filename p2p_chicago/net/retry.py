@@ -7,9 +7,9 @@ from typing import TypeVar
 import trio
 
 from p2p_chicago.log import log
-from p2p_chicago.net.address import IP
-from p2p_chicago.net.routes import reach
-from p2p_chicago.net.routes.unreachable import OwnNetwork
+from p2p_chicago.net.sockets import own_addresses as reach
+from p2p_chicago.net.sockets.address import IP
+from p2p_chicago.net.sockets.unreachable import OwnNetwork
 from p2p_chicago.net.tasks import background
 
 #: A friend who comes back should not wait longer than this for our next call.

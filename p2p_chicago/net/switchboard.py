@@ -17,28 +17,28 @@ from msgspec import structs
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.log import log
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.admission import Admission
-from p2p_chicago.net.dialer import Dialer, routes_to_dial, target_of
 from p2p_chicago.net.direct.handover import LinkMover
-from p2p_chicago.net.handshake import HANDSHAKE_SECONDS
+from p2p_chicago.net.guest.dialer import Dialer, routes_to_dial, target_of
+from p2p_chicago.net.guest.no_route import GaveUp
+from p2p_chicago.net.guest.race import Credentials, Race
+from p2p_chicago.net.host.admission import Admission
+from p2p_chicago.net.host.listener import Listener, open_listener, relays_of
 from p2p_chicago.net.invite import Invite, Route
-from p2p_chicago.net.link import Link
-from p2p_chicago.net.listener import Listener, open_listener, relays_of
+from p2p_chicago.net.link.handshake import HANDSHAKE_SECONDS
+from p2p_chicago.net.link.link import Link
+from p2p_chicago.net.link.opponents_seat import Seat
+from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.net.local_peer import LocalPeer
-from p2p_chicago.net.no_route import GaveUp
-from p2p_chicago.net.pair import pair_secret
-from p2p_chicago.net.race import Credentials, Race
 from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff
-from p2p_chicago.net.routes import operators
-from p2p_chicago.net.routes.code import Code, server_of
-from p2p_chicago.net.routes.mailbox_connection import mailbox_servers
-from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.routes.proxy import proxy_of
-from p2p_chicago.net.routes.relay import Relays, pair_request
-from p2p_chicago.net.routes.relay_waiter import RelayWaiter
-from p2p_chicago.net.routes.websocket import WebServer
-from p2p_chicago.net.seat import Seat
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.servers import operators
+from p2p_chicago.net.servers.code import Code, server_of
+from p2p_chicago.net.servers.mailbox_connection import mailbox_servers
+from p2p_chicago.net.servers.relay import Relays, pair_request
+from p2p_chicago.net.servers.relay_waiter import RelayWaiter
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.proxy import proxy_of
+from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
@@ -127,7 +127,7 @@ class Switchboard:
     async def _trade_code(self, routes: Routes) -> Routes:
         if not isinstance(code := target_of(routes), Code):
             return routes
-        from p2p_chicago.net.routes.code_guest import fetch_invite  # Slow to import.
+        from p2p_chicago.net.servers.code_guest import fetch_invite  # Slow to import.
 
         server = server_of(code, routes.mailbox)
         self._local.notify(Text("Looking for the table of this code..."))

@@ -9,8 +9,8 @@ import trio
 from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.records import Entry
 from p2p_chicago.log import log
-from p2p_chicago.net.link import Link, LinkLost
-from p2p_chicago.net.silence import BEAT_SECONDS, DEAD_SECONDS, QUIET_SECONDS
+from p2p_chicago.net.link.link import Link, LinkLost
+from p2p_chicago.net.link.silence import BEAT_SECONDS, DEAD_SECONDS, QUIET_SECONDS
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.messages import (
     Bye,

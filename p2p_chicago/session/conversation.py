@@ -17,7 +17,7 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import Entry, Note
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.log import log
-from p2p_chicago.net.link import Connector, Link
+from p2p_chicago.net.link.link import Connector, Link
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.call_off import CallOffs
 from p2p_chicago.session.channel import MessageChannel

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import Seat
-from p2p_chicago.net.via import Via
+from p2p_chicago.net.link.via import Via
 from p2p_chicago.rules import Move, Recap, Ruleset, Son, View
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text

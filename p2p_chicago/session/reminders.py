@@ -1,7 +1,7 @@
 """What a player should know of an opponent's past."""
 
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.net.link import Peer
+from p2p_chicago.net.link.link import Peer
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.game_meta import OwnOutcome
 from p2p_chicago.storage.history import PastGame

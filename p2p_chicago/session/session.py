@@ -1,7 +1,7 @@
 """One session: from the first link until the player leaves. It owns the tasks, and decides nothing."""
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.link import Connector, Link
+from p2p_chicago.net.link.link import Connector, Link
 from p2p_chicago.net.tasks import background, closed_on_error
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.context import SessionContext, Wish

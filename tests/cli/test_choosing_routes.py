@@ -11,11 +11,11 @@ from p2p_chicago.app.routes import choose_routes, from_store, to_store, ways_aga
 from p2p_chicago.cli import arguments
 from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.errors import BadInput
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.dialer import check_dialling
+from p2p_chicago.net.guest.dialer import check_dialling
+from p2p_chicago.net.host.listener import check_listening, relays_of
 from p2p_chicago.net.invite import Invite, Route
-from p2p_chicago.net.listener import check_listening, relays_of
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home

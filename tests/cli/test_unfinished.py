@@ -11,7 +11,7 @@ import trio
 from p2p_chicago.app.host import host
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.app.requests import HostRequest
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.route_options import Routes
 from p2p_chicago.storage.disk import Disk, StorageError
 from p2p_chicago.storage.game_meta import KeptMove
 from p2p_chicago.storage.home import Home

@@ -10,14 +10,14 @@ import pytest
 import trio
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.phrase import WORDS
-from p2p_chicago.net.routes import code_guest, code_host, operators
-from p2p_chicago.net.routes.code import OWN_SERVER, Code
-from p2p_chicago.net.routes.mailbox import APP_ID, Mailbox
-from p2p_chicago.net.routes.mailbox_connection import connect_mailbox, parse_mailbox
-from p2p_chicago.net.routes.wormhole import Wormhole
-from p2p_chicago.net.target import parse_target
+from p2p_chicago.net.guest.join_target import parse_target
+from p2p_chicago.net.link.check_phrase import WORDS
+from p2p_chicago.net.servers import code_guest, code_host, operators
+from p2p_chicago.net.servers.code import OWN_SERVER, Code
+from p2p_chicago.net.servers.mailbox import APP_ID, Mailbox
+from p2p_chicago.net.servers.mailbox_connection import connect_mailbox, parse_mailbox
+from p2p_chicago.net.servers.wormhole import Wormhole
+from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
     LOOPBACK,
@@ -247,7 +247,7 @@ async def test_a_silent_operator_only_delays_the_code(mailbox, monkeypatch):
 
 async def test_the_second_operator_is_left_alone_until_the_first_stays_away(mailbox, monkeypatch):
     monkeypatch.setattr(code_host, "STAGGER_SECONDS", PATIENCE)
-    monkeypatch.setattr("p2p_chicago.net.routes.mailbox.OUTAGE_SECONDS", 0.2)
+    monkeypatch.setattr("p2p_chicago.net.servers.mailbox.OUTAGE_SECONDS", 0.2)
     lea, seen, life = Person("Léa"), bytearray(), trio.CancelScope()
 
     async def first_operator(stream):

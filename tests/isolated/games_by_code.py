@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from p2p_chicago.net.pair import pair_secret
-from p2p_chicago.net.phrase import WORDS
+from p2p_chicago.net.link.check_phrase import WORDS
+from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.storage.home import Home
 from tests.net.parts import LOOPBACK, closed_port, mailbox_server, microsocks, transit_relay
 from tests.net.processes import Terminals, assert_finish_together, with_operators

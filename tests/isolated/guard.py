@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from p2p_chicago.net.routes.mailbox_connection import parse_mailbox
-from p2p_chicago.net.routes.operators import OPERATORS
+from p2p_chicago.net.servers.mailbox_connection import parse_mailbox
+from p2p_chicago.net.servers.operators import OPERATORS
 
 TESTS = Path(__file__).parent.parent
 
@@ -16,9 +16,9 @@ import socket, subprocess, sys
 from contextlib import suppress
 import trio
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes.proxy import Proxy
-from p2p_chicago.net.routes.tcp_dial import dial
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.proxy import Proxy
+from p2p_chicago.net.sockets.tcp_dial import dial
 
 def test_dials():
     with suppress(ChicagoError):

@@ -7,7 +7,7 @@ import struct
 from contextlib import ExitStack
 from pathlib import Path
 
-from p2p_chicago.net.phrase import WORDS
+from p2p_chicago.net.link.check_phrase import WORDS
 from p2p_chicago.storage.home import Home
 from tests.ui.terminal import Terminal
 

@@ -14,12 +14,12 @@ import trio
 from msgspec import structs
 
 from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.net import tls
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.handshake import GuestHandshake
 from p2p_chicago.net.invite import Route, parse_invite
+from p2p_chicago.net.link import tls
+from p2p_chicago.net.link.handshake import GuestHandshake
 from p2p_chicago.net.local_peer import LocalPeer
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.switchboard import open_switchboard
 from p2p_chicago.net.tasks import background
 

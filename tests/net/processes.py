@@ -80,7 +80,7 @@ def with_operators(*ports):
     """Run the program with these (mailbox, relay) ports of loopback in place of the public servers."""
     program = f"""
 from p2p_chicago.__main__ import launch
-from p2p_chicago.net.routes.operators import OPERATORS, Address, Operator
+from p2p_chicago.net.servers.operators import OPERATORS, Address, Operator
 OPERATORS[:] = [Operator(f"ws://127.0.0.1:{{m}}/v1", Address("127.0.0.1", r)) for m, r in {ports!r}]
 launch()
 """

@@ -6,10 +6,10 @@ from ipaddress import ip_address
 import pytest
 import trio
 
-from p2p_chicago.net.address import Address
 from p2p_chicago.net.retry import again_after_changes
-from p2p_chicago.net.routes import reach
-from p2p_chicago.net.routes.reach import interfaces, worth_offering
+from p2p_chicago.net.sockets import own_addresses
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.own_addresses import interfaces, worth_offering
 
 ALWAYS_THERE = {"127.0.0.1": "Software Loopback Interface 1", "169.254.3.4": "Bluetooth Device"}
 VIRTUAL_MACHINE = {"192.168.1.30": "Microsoft Hyper-V Network Adapter"}
@@ -42,7 +42,7 @@ def test_a_system_that_cannot_list_its_adapters_has_loopback_alone(monkeypatch):
 
 async def test_the_watch_for_a_change_of_network_lists_them_off_the_screens_thread(monkeypatch):
     threads = []
-    monkeypatch.setattr(reach, "interfaces", lambda: threads.append(threading.current_thread()) or [])
+    monkeypatch.setattr(own_addresses, "interfaces", lambda: threads.append(threading.current_thread()) or [])
 
     async def until_listed():
         while not threads:  # noqa: ASYNC110

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.net import invite as invites
-from p2p_chicago.net.address import Address, parse_address
+from p2p_chicago.net.guest.join_target import parse_target, read_line
 from p2p_chicago.net.invite import Invite, Route, parse_invite
-from p2p_chicago.net.routes.lan import Announcement, parse_table
-from p2p_chicago.net.routes.proxy import Proxy, parse_proxy
-from p2p_chicago.net.routes.reach import Reach, classify, classify_public, worth_offering
-from p2p_chicago.net.target import parse_target, read_line
+from p2p_chicago.net.sockets.address import Address, parse_address
+from p2p_chicago.net.sockets.lan_discovery import Announcement, parse_table
+from p2p_chicago.net.sockets.own_addresses import Reach, classify, classify_public, worth_offering
+from p2p_chicago.net.sockets.proxy import Proxy, parse_proxy
 
 quick = settings(derandomize=True, max_examples=200, deadline=None)
 
@@ -234,7 +234,7 @@ def test_an_advertised_address_is_labelled_too(typed, reach):
 
 
 def test_the_invite_holds_only_addresses_that_add_something(monkeypatch):
-    monkeypatch.setattr("p2p_chicago.net.routes.reach.outgoing_ipv6", lambda: ip_address("2a01::3"))
+    monkeypatch.setattr("p2p_chicago.net.sockets.own_addresses.outgoing_ipv6", lambda: ip_address("2a01::3"))
     own = [
         *[("127.0.0.1", "lo"), ("::1", "lo"), ("172.17.0.1", "docker0"), ("fe80::1", "eth0")],
         *[("2a01::2", "eth0"), ("2a01::3", "eth0"), ("fd00::2", "eth0"), ("192.168.1.20", "eth0")],
@@ -248,7 +248,7 @@ def test_the_invite_holds_only_addresses_that_add_something(monkeypatch):
 
 def test_the_home_address_that_a_vpn_hides_is_not_offered(monkeypatch):
     own = [(ip_address("2a01::2"), "eth0"), (ip_address("2a02::7"), "wg0")]
-    monkeypatch.setattr("p2p_chicago.net.routes.reach.outgoing_ipv6", lambda: own[1][0])
+    monkeypatch.setattr("p2p_chicago.net.sockets.own_addresses.outgoing_ipv6", lambda: own[1][0])
     assert [a.host for a in worth_offering([Address("::", 7420)], own)] == ["2a02::7"]
 
 

@@ -6,8 +6,8 @@ import pytest
 import trio
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net import silence
-from p2p_chicago.net.link import LinkLost, Peer
+from p2p_chicago.net.link import silence
+from p2p_chicago.net.link.link import LinkLost, Peer
 from p2p_chicago.net.local_peer import VersionMismatch
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
@@ -239,7 +239,7 @@ async def test_a_guest_who_calls_back_replaces_a_half_open_link_unasked():
 
 
 async def test_a_guest_calls_back_until_the_same_key_answers(monkeypatch):
-    monkeypatch.setattr("p2p_chicago.net.dialer.UNTOLD_SECONDS", 0)
+    monkeypatch.setattr("p2p_chicago.net.guest.dialer.UNTOLD_SECONDS", 0)
     lea, tom = Person("Léa"), Person("Tom")
     impostor = Person("Léa")
     with closed_port() as port:

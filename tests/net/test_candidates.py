@@ -11,11 +11,11 @@ from msgspec import structs
 from trio.testing import open_stream_to_socket_listener
 from websockets.trio.server import serve
 
-from p2p_chicago.net.address import Address
 from p2p_chicago.net.direct import candidates, handover, punch
 from p2p_chicago.net.direct.candidates import OwnPort, may_dial, open_port
 from p2p_chicago.net.invite import parse_invite
-from p2p_chicago.net.routes.mailbox_connection import parse_mailbox
+from p2p_chicago.net.servers.mailbox_connection import parse_mailbox
+from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
     LOOPBACK,

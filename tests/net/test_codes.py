@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.phrase import WORDS
-from p2p_chicago.net.routes.code import EXAMPLE, OWN_SERVER, Code, complete_code, server_of
-from p2p_chicago.net.routes.operators import OPERATORS
-from p2p_chicago.net.target import parse_target, read_line
+from p2p_chicago.net.guest.join_target import parse_target, read_line
+from p2p_chicago.net.link.check_phrase import WORDS
+from p2p_chicago.net.servers.code import EXAMPLE, OWN_SERVER, Code, complete_code, server_of
+from p2p_chicago.net.servers.operators import OPERATORS
+from p2p_chicago.net.sockets.address import Address
 
 KIWI = ("kiwi", "piano", "zoo")
 codes = st.builds(Code, st.integers(0, 2), st.integers(1, 999_999), st.tuples(*[st.sampled_from(WORDS)] * 3))

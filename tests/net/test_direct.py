@@ -9,13 +9,13 @@ import pytest
 import trio
 from trio.testing import memory_stream_pair
 
-from p2p_chicago.net.address import Address
 from p2p_chicago.net.direct import candidates, handover
 from p2p_chicago.net.direct.candidates import OwnPort
 from p2p_chicago.net.direct.handover import ATTEMPT_SECONDS, IN_SECONDS, MOST_ATTEMPTS, LinkMover
 from p2p_chicago.net.direct.messages import Candidate, Moved, encode
-from p2p_chicago.net.frames import Garbled
-from p2p_chicago.net.link import Link, LinkLost, Peer
+from p2p_chicago.net.link.frames import Garbled
+from p2p_chicago.net.link.link import Link, LinkLost, Peer
+from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 from tests.net.parts import Person, assert_carries

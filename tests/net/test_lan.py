@@ -7,8 +7,8 @@ import pytest
 import zeroconf
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes import lan
+from p2p_chicago.net.sockets import lan_discovery
+from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.tasks import background
 from tests.net.parts import Person, until
 
@@ -25,15 +25,17 @@ def responder(monkeypatch):
 async def test_an_announcement_holds_a_name_and_an_address_and_is_withdrawn(responder):
     register, close = responder.return_value.register_service, responder.return_value.close
     async with background() as nursery:
-        nursery.start_soon(lan.announce, "Léa", [HOME, Address("2a01::2", 7420)], Person("Léa").local.notify)
+        nursery.start_soon(
+            lan_discovery.announce, "Léa", [HOME, Address("2a01::2", 7420)], Person("Léa").local.notify
+        )
         await until(lambda: register.called)
         assert not close.called
     responder.assert_called_once_with([HOME.host])
     [info] = register.call_args.args
     assert info.properties == {b"v": b"1", b"name": "Léa".encode()}
-    assert lan.parse_table(info.properties, info.parsed_addresses(), info.port) == lan.Announcement(
-        "Léa", str(HOME)
-    )
+    assert lan_discovery.parse_table(
+        info.properties, info.parsed_addresses(), info.port
+    ) == lan_discovery.Announcement("Léa", str(HOME))
     close.assert_called_once()
 
 
@@ -43,7 +45,7 @@ async def test_an_announcement_holds_a_name_and_an_address_and_is_withdrawn(resp
 async def test_a_table_that_cannot_be_announced_is_a_warning(responder, address, words):
     responder.side_effect = OSError("No such device")
     lea = Person("Léa")
-    await lan.announce("Léa", [address], lea.local.notify)
+    await lan_discovery.announce("Léa", [address], lea.local.notify)
     assert words in lea.warnings[0]
 
 
@@ -55,7 +57,7 @@ async def test_zeroconf_is_never_opened_on_the_screens_thread(responder):
         raise OSError
 
     responder.side_effect = refuse
-    await lan.announce("Léa", [HOME], Person("Léa").local.notify)
+    await lan_discovery.announce("Léa", [HOME], Person("Léa").local.notify)
     with pytest.raises(ChicagoError):
-        await lan.find_tables(0)
+        await lan_discovery.find_tables(0)
     assert len(threads) == 2 and threading.current_thread() not in threads

@@ -5,11 +5,12 @@ import trio
 import trio.testing
 
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net import race
-from p2p_chicago.net.address import Address
+from p2p_chicago.net.guest import race
 from p2p_chicago.net.invite import parse_invite
-from p2p_chicago.net.routes import operators, reach, relay, tcp_dial
-from p2p_chicago.net.routes.unreachable import timed_out
+from p2p_chicago.net.servers import operators, relay
+from p2p_chicago.net.sockets import own_addresses, tcp_dial
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.unreachable import timed_out
 from tests.net.parts import Person, assert_joined, friends, in_this_thread, splice
 
 ONE, TWO, OWN = (Address(f"relay.{name}.invalid", 4001) for name in ("one", "two", "own"))
@@ -61,7 +62,7 @@ async def servers(nursery, monkeypatch):
     monkeypatch.setattr(operators, "OPERATORS", public)
     for module in race, tcp_dial:
         monkeypatch.setattr(module, "dial", stand_ins.dial)
-    monkeypatch.setattr(reach, "interfaces", list)
+    monkeypatch.setattr(own_addresses, "interfaces", list)
     monkeypatch.setattr(trio.to_thread, "run_sync", in_this_thread)
     return stand_ins
 

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from trio.testing import lockstep_stream_pair, memory_stream_pair, wait_all_tasks_blocked
 
-from p2p_chicago.net.frames import Frames, pack
-from p2p_chicago.net.link import LARGEST_FRAME, Link, LinkLost, Peer
+from p2p_chicago.net.link.frames import Frames, pack
+from p2p_chicago.net.link.link import LARGEST_FRAME, Link, LinkLost, Peer
 from p2p_chicago.text import Text
 from tests.net.parts import Person, assert_joined
 
@@ -82,7 +82,7 @@ async def test_closing_frees_a_blocked_sender_and_receiver():
 
 
 async def test_last_frames_arrive_although_the_closer_left_some_unread(monkeypatch):
-    monkeypatch.setattr("p2p_chicago.net.link.LINGER_SECONDS", 30)
+    monkeypatch.setattr("p2p_chicago.net.link.link.LINGER_SECONDS", 30)
     async with Person("Léa").host() as connector:
         guest = await Person("Tom").join(connector.invite)
         host = await assert_joined(connector, guest)

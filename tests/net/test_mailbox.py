@@ -13,10 +13,10 @@ from websockets import ConnectionClosed
 from websockets.trio.server import serve
 
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes import code_host
-from p2p_chicago.net.routes.code import OWN_SERVER, Code
-from p2p_chicago.net.routes.mailbox_connection import LARGEST_REPLY, parse_mailbox, public_address
+from p2p_chicago.net.servers import code_host
+from p2p_chicago.net.servers.code import OWN_SERVER, Code
+from p2p_chicago.net.servers.mailbox_connection import LARGEST_REPLY, parse_mailbox, public_address
+from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.tasks import background
 from tests.net.parts import LOOPBACK, Person, closed_port, server
 

@@ -5,11 +5,12 @@ from contextlib import AsyncExitStack
 import pytest
 import trio
 
-from p2p_chicago.net import race, switchboard
+from p2p_chicago.net import switchboard
+from p2p_chicago.net.guest import race
 from p2p_chicago.net.invite import parse_invite
-from p2p_chicago.net.pair import pair_secret
-from p2p_chicago.net.routes import relay
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.link.pair_secret import pair_secret
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.servers import relay
 from p2p_chicago.net.switchboard import open_switchboard
 from tests.net.parts import (
     LOOPBACK,

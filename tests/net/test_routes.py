@@ -8,10 +8,12 @@ import pytest
 import trio
 
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net import race
+from p2p_chicago.net import route_options
+from p2p_chicago.net.guest import race
 from p2p_chicago.net.invite import parse_invite
-from p2p_chicago.net.pair import pair_secret
-from p2p_chicago.net.routes import options, reach, relay, tcp_dial
+from p2p_chicago.net.link.pair_secret import pair_secret
+from p2p_chicago.net.servers import relay
+from p2p_chicago.net.sockets import own_addresses, tcp_dial
 from p2p_chicago.net.tasks import background
 from tests.net.parts import (
     LOOPBACK,
@@ -92,7 +94,7 @@ async def test_a_taken_port_is_named_with_the_way_out():
 @pytest.mark.parametrize("wanted", ["the usual one", "last time's"])
 async def test_a_busy_port_that_nobody_named_gives_way(monkeypatch, wanted):
     async with Person("Léa").host() as first:
-        monkeypatch.setattr(options, "DEFAULT_PORT", first.port)
+        monkeypatch.setattr(route_options, "DEFAULT_PORT", first.port)
         last_port = first.port if wanted == "last time's" else None
         async with Person("Tom").host(port=None, last_port=last_port) as second:
             await assert_joined(second, await Person("Max").join(second.invite))
@@ -121,7 +123,7 @@ async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
     def ipv4_only(address, *, family, **options):
         if family == socket.AF_INET6:
             raise OSError(errno.EAFNOSUPPORT, "Address family not supported by protocol")
-        return create_server(address, family=family, **options)
+        return create_server(address, family=family, **route_options)
 
     monkeypatch.setattr(socket, "create_server", ipv4_only)
     async with Person("Léa").host(bind="localhost") as connector:
@@ -155,7 +157,7 @@ async def test_an_error_of_the_callers_comes_out_unwrapped():
 
 async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
     async with Person("Léa").host() as connector:
-        assert [(address, str(reach)) for address, reach in connector.offered] == [
+        assert [(address, str(own_addresses)) for address, own_addresses in connector.offered] == [
             (bare(connector), "this machine")
         ]
         assert "--internet" in str(connector.advice)
@@ -218,7 +220,7 @@ async def test_of_routes_that_finish_together_only_one_is_seated(monkeypatch):
 
 async def test_a_refusal_an_unknown_name_and_a_time_out_each_get_their_own_advice(hasty, monkeypatch):
     NoNames()
-    monkeypatch.setattr(reach, "interfaces", lambda: [(ip_address("192.168.1.20"), "eth0")])
+    monkeypatch.setattr(own_addresses, "interfaces", lambda: [(ip_address("192.168.1.20"), "eth0")])
     with closed_port() as dead:
         refusal = await failure(f"{LOOPBACK}:{dead}")
     unknown = await failure("nobody.invalid")
@@ -285,8 +287,8 @@ async def test_a_direct_route_beats_the_relay(real_relay, monkeypatch):
 async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_relay):
     lea, tom = friends()
     links = []
-    options = {"direct": False, "relay": real_relay.address}
-    async with lea.host(**options) as connector:
+    route_options = {"direct": False, "relay": real_relay.address}
+    async with lea.host(**route_options) as connector:
         pass
 
     async def join():
@@ -298,7 +300,7 @@ async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_r
             await relay.Relay(parse_invite(connector.invite).routes[0], None).pair(
                 stale, relay.pair_request(pair_secret(lea.identity, tom.key), "host")
             )
-        async with lea.host(**options) as connector:
+        async with lea.host(**route_options) as connector:
             await until(lambda: links)
             await assert_joined(connector, links[0])
 

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from p2p_chicago.net.silence import Silence
+from p2p_chicago.net.link.silence import Silence
 
 
 async def seconds_until_silent(gaps):

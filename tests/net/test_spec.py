@@ -13,25 +13,19 @@ from msgspec import structs
 from trio.testing import memory_stream_pair
 
 from p2p_chicago.fairplay.keys import Identity, fingerprint
-from p2p_chicago.net import admission, handshake, link, pending, retry, silence
-from p2p_chicago.net import handshake_messages as messages
-from p2p_chicago.net.address import Address
+from p2p_chicago.net import retry
 from p2p_chicago.net.direct import candidates, handover, punch
-from p2p_chicago.net.handshake import GuestHandshake, HostHandshake
-from p2p_chicago.net.handshake_messages import Welcome
+from p2p_chicago.net.host import admission, pending_calls
 from p2p_chicago.net.invite import Invite, Route, parse_invite
-from p2p_chicago.net.pair import pair_secret
-from p2p_chicago.net.phrase import WORDS
-from p2p_chicago.net.routes import (
-    code,
-    code_guest,
-    code_host,
-    lan,
-    mailbox,
-    mailbox_connection,
-    operators,
-    relay,
-)
+from p2p_chicago.net.link import handshake, link, silence
+from p2p_chicago.net.link import handshake_messages as messages
+from p2p_chicago.net.link.check_phrase import WORDS
+from p2p_chicago.net.link.handshake import GuestHandshake, HostHandshake
+from p2p_chicago.net.link.handshake_messages import Welcome
+from p2p_chicago.net.link.pair_secret import pair_secret
+from p2p_chicago.net.servers import code, code_guest, code_host, mailbox, mailbox_connection, operators, relay
+from p2p_chicago.net.sockets import lan_discovery
+from p2p_chicago.net.sockets.address import Address
 from tests.net.parts import CONNECTION_PAGE as PAGE
 from tests.net.parts import Person
 
@@ -220,11 +214,11 @@ def test_the_limits_are_the_codes():
         link.LARGEST_FRAME,
         handshake.HANDSHAKE_SECONDS,
         handshake.QUESTION_SECONDS,
-        pending.MOST_PENDING,
+        pending_calls.MOST_PENDING,
         admission.FIRST_CONTACTS_A_MINUTE,
         relay.WAIT_SECONDS,
         retry.LONGEST_PAUSE,
-        lan.MOST_TABLES,
+        lan_discovery.MOST_TABLES,
     ]
-    assert f"`{lan.SERVICE}`" in PAGE
+    assert f"`{lan_discovery.SERVICE}`" in PAGE
     assert all(f"| `{reason}` |" in PAGE for reason in messages.Reason.__args__)

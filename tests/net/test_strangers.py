@@ -11,10 +11,12 @@ from nacl import bindings
 from trio.testing import memory_stream_pair, wait_all_tasks_blocked
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net import admission, handshake, tls
-from p2p_chicago.net.frames import Frames, Garbled, LinkLost, pack
-from p2p_chicago.net.handshake import HostHandshake
-from p2p_chicago.net.handshake_messages import (
+from p2p_chicago.net.host import admission
+from p2p_chicago.net.host.pending_calls import MOST_PENDING, PendingConnections
+from p2p_chicago.net.link import handshake, tls
+from p2p_chicago.net.link.frames import Frames, Garbled, LinkLost, pack
+from p2p_chicago.net.link.handshake import HostHandshake
+from p2p_chicago.net.link.handshake_messages import (
     Compare,
     Doubt,
     HostProof,
@@ -24,9 +26,8 @@ from p2p_chicago.net.handshake_messages import (
     encode,
     parse_message,
 )
+from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.net.notices import Notices
-from p2p_chicago.net.pair import pair_secret
-from p2p_chicago.net.pending import MOST_PENDING, PendingConnections
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 from tests.net.parts import (

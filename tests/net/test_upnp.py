@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.listener import check_listening
-from p2p_chicago.net.routes import upnp
-from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.routes.reach import Reach
+from p2p_chicago.net.host.listener import check_listening
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.sockets import upnp
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.own_addresses import Reach
 from p2p_chicago.net.tasks import background
 from tests.net.parts import PATIENCE, Person, until
 
@@ -143,7 +143,7 @@ async def test_a_fault_in_upnp_leaves_the_table_open(router):
 
 
 async def test_the_routers_address_leads_the_invite(router, monkeypatch):
-    monkeypatch.setattr("p2p_chicago.net.listener.worth_offering", lambda bound, _: home(bound[0].port))
+    monkeypatch.setattr("p2p_chicago.net.host.listener.worth_offering", lambda bound, _: home(bound[0].port))
     async with Person("Léa").host(upnp=True) as connector:
         assert [(address, str(reach)) for address, reach in connector.offered] == [
             (f"11.0.0.10:{connector.port}", "the internet"),

@@ -9,12 +9,13 @@ import trustme
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net import invite
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes import operators, server_tls, tcp_dial
-from p2p_chicago.net.routes.proxy import Proxy, parse_proxy, system_proxy
-from p2p_chicago.net.routes.relay import parse_relay
-from p2p_chicago.net.routes.unreachable import Unreachable
-from p2p_chicago.net.target import parse_target
+from p2p_chicago.net.guest.join_target import parse_target
+from p2p_chicago.net.servers import operators
+from p2p_chicago.net.servers.relay import parse_relay
+from p2p_chicago.net.sockets import server_tls, tcp_dial
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.proxy import Proxy, parse_proxy, system_proxy
+from p2p_chicago.net.sockets.unreachable import Unreachable
 from tests.net.parts import (
     LOOPBACK,
     Person,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.records import SEATS
-from p2p_chicago.net.link import Link
+from p2p_chicago.net.link.link import Link
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import Began, Leave, Notice
 from p2p_chicago.session.match import Match

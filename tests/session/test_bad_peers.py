@@ -11,7 +11,7 @@ from p2p_chicago.fairplay.records import Entry, Party, ResignAction
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
-from p2p_chicago.net.link import Link, LinkLost, Peer
+from p2p_chicago.net.link.link import Link, LinkLost, Peer
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.channel import MOST_UNSENT, MessageChannel
 from p2p_chicago.session.events import Cheated, Ended, LinkChanged, Notice, Said

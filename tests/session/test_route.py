@@ -2,7 +2,7 @@
 
 from trio.testing import memory_stream_pair
 
-from p2p_chicago.net.link import Link
+from p2p_chicago.net.link.link import Link
 from p2p_chicago.session.events import LinkChanged, Met, RouteChanged
 from p2p_chicago.text import Text
 from tests.session.harness import settle

@@ -1,6 +1,6 @@
 import trio
 
-from p2p_chicago.net.link import Link
+from p2p_chicago.net.link.link import Link
 from p2p_chicago.session.events import Rematch, Resign, StateChanged
 from p2p_chicago.session.states import AWAY, LEAVING, NEGOTIATING, PLAYING, RESULT, WAITING
 from p2p_chicago.text import Text

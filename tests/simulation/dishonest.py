@@ -21,7 +21,7 @@ from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.secret import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
 from p2p_chicago.fairplay.transcript import dump
-from p2p_chicago.net.link import LinkLost
+from p2p_chicago.net.link.link import LinkLost
 from p2p_chicago.rules import PRESETS, RIVAL, Deck, legal_moves, play
 from p2p_chicago.session import messages
 from p2p_chicago.session.config import SessionConfig

@@ -5,7 +5,7 @@ import math
 import trio
 from trio.testing import memory_stream_pair
 
-from p2p_chicago.net.link import Link, Peer
+from p2p_chicago.net.link.link import Link, Peer
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES, NAMES
 

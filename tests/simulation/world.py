@@ -21,7 +21,7 @@ from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.outcome import is_complete
 from p2p_chicago.fairplay.records import SEATS, Entry, Note
 from p2p_chicago.fairplay.transcript import dump
-from p2p_chicago.net.frames import HEADER_BYTES
+from p2p_chicago.net.link.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.context import Declined

@@ -11,7 +11,7 @@ from p2p_chicago.bots.levels import LADDER, LEVEL_WORDS, opponent_name
 from p2p_chicago.cli import arguments
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import tr
-from p2p_chicago.net.routes.options import ROUTE_SETTINGS, Routes
+from p2p_chicago.net.route_options import ROUTE_SETTINGS, Routes
 from p2p_chicago.session.events import Listening, SessionResult
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import KeptMove

@@ -8,7 +8,7 @@ import trio
 
 from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, ResumeRequest
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.route_options import Routes
 from p2p_chicago.session.events import (
     Began,
     BoardCleared,

@@ -9,13 +9,13 @@ import trio
 from msgspec import Struct
 
 from p2p_chicago.log import log
-from p2p_chicago.net.address import IP, Address
 from p2p_chicago.net.direct.punch import dial_from, reserve_port
-from p2p_chicago.net.routes.mailbox_connection import MailboxError, outside_address
-from p2p_chicago.net.routes.reach import Reach, interfaces, worth_offering
-from p2p_chicago.net.routes.tcp_dial import uses_system_proxy
-from p2p_chicago.net.routes.unreachable import Unreachable
-from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.servers.mailbox_connection import MailboxError, outside_address
+from p2p_chicago.net.sockets.address import IP, Address
+from p2p_chicago.net.sockets.own_addresses import Reach, interfaces, worth_offering
+from p2p_chicago.net.sockets.tcp_dial import uses_system_proxy
+from p2p_chicago.net.sockets.unreachable import Unreachable
+from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background
 
 #: A greeting takes four round trips, which leaves a slow line time and the next server its turn.

@@ -8,18 +8,18 @@ import trio
 
 from p2p_chicago.errors import Foreseen
 from p2p_chicago.log import log
-from p2p_chicago.net import tls
-from p2p_chicago.net.address import IP, Address
 from p2p_chicago.net.direct.candidates import may_dial, open_port
 from p2p_chicago.net.direct.messages import Candidate, Moved, encode, parse_control
 from p2p_chicago.net.direct.punch import punch
-from p2p_chicago.net.frames import Garbled
-from p2p_chicago.net.handshake import GuestHandshake, Handshake, HostHandshake, Unproved
-from p2p_chicago.net.link import Link, LinkLost
+from p2p_chicago.net.link import tls
+from p2p_chicago.net.link.frames import Garbled
+from p2p_chicago.net.link.handshake import GuestHandshake, Handshake, HostHandshake, Unproved
+from p2p_chicago.net.link.link import Link, LinkLost
+from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.net.local_peer import LocalPeer
-from p2p_chicago.net.pair import pair_secret
-from p2p_chicago.net.rate import Rate
-from p2p_chicago.net.routes.websocket import WebServer
+from p2p_chicago.net.rate_limit import Rate
+from p2p_chicago.net.sockets.address import IP, Address
+from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 

@@ -5,10 +5,10 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from p2p_chicago.net.address import LAST_PORT, as_ip
-from p2p_chicago.net.frames import Garbled
-from p2p_chicago.net.handshake_messages import Hex32
-from p2p_chicago.net.link import CONTROL
+from p2p_chicago.net.link.frames import Garbled
+from p2p_chicago.net.link.handshake_messages import Hex32
+from p2p_chicago.net.link.link import CONTROL
+from p2p_chicago.net.sockets.address import LAST_PORT, as_ip
 
 
 class ControlMessage(Struct, frozen=True, tag=str.lower):

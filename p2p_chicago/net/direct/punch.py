@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import trio
 
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes.tcp_options import tune
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.tcp_options import tune
 
 #: A router that resets a stray call spoils that one, unless the two sides' calls cross on the way.
 MOST_CALLS = 40

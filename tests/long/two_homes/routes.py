@@ -73,7 +73,7 @@ def test_upnp_opens_the_port_and_closes_it_after_the_game(chicago, net, upnp):
 def test_a_lease_is_renewed_and_runs_out_once_the_host_is_killed(chicago, net, upnp):
     lease = 6
     launch = (
-        f"import runpy, p2p_chicago.net.routes.upnp as upnp; upnp.LEASE_SECONDS = {lease}; "
+        f"import runpy, p2p_chicago.net.sockets.upnp as upnp; upnp.LEASE_SECONDS = {lease}; "
         "runpy.run_module('p2p_chicago', run_name='__main__')"
     )
     host = chicago(net.lea, "host", "--upnp", launcher=("-c", launch))

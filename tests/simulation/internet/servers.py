@@ -14,9 +14,9 @@ from wormhole_mailbox_server.database import create_channel_db
 from wormhole_mailbox_server.server import make_server
 from wormhole_mailbox_server.server_websocket import WebSocketServer
 
-from p2p_chicago.net.address import Address
-from p2p_chicago.net.routes.operators import Operator
-from p2p_chicago.net.routes.websocket import WebSocket
+from p2p_chicago.net.servers.operators import Operator
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.websocket import WebSocket
 from tests.simulation.internet.computers import Computer
 from tests.simulation.internet.sockets import here
 

@@ -6,8 +6,8 @@ import pytest
 import trio
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.phrase import WORDS
-from p2p_chicago.net.routes import code_guest
+from p2p_chicago.net.link.check_phrase import WORDS
+from p2p_chicago.net.servers import code_guest
 from p2p_chicago.session.events import Began
 from tests.simulation.internet.world import Person, run_in_world, two_people
 

@@ -6,8 +6,8 @@ import pytest
 import trio
 
 from p2p_chicago.app import doctor
-from p2p_chicago.net import probe
-from p2p_chicago.net.routes.options import Routes
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.servers import probe
 from p2p_chicago.ui.reports.doctor import as_json
 from tests.simulation.internet.sockets import here
 from tests.simulation.internet.world import Person, run_in_world

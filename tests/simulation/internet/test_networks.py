@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.routes import tcp_options
+from p2p_chicago.net.sockets import tcp_options
 from p2p_chicago.session.events import Began, Ended, LinkChanged, Met, Notice, RouteChanged, Updated
 from tests.simulation.internet.computers import OUTLETS
 from tests.simulation.internet.world import Person, run_in_world, start_game, two_people

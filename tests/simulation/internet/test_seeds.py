@@ -10,9 +10,9 @@ from p2p_chicago.app.requests import ResumeRequest
 from p2p_chicago.errors import first_error
 from p2p_chicago.net import tasks
 from p2p_chicago.net.direct import handover
-from p2p_chicago.net.frames import LinkLost
-from p2p_chicago.net.routes import code_host, relay
-from p2p_chicago.net.silence import Silence
+from p2p_chicago.net.link.frames import LinkLost
+from p2p_chicago.net.link.silence import Silence
+from p2p_chicago.net.servers import code_host, relay
 from p2p_chicago.session.events import Ended, Leave, Resign
 from tests.simulation.internet.seeds import CRASH_POINTS, MISHAPS, OPENINGS, simulate_internet
 from tests.simulation.internet.world import run_in_world, start_game, two_people

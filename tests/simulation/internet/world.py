@@ -11,8 +11,8 @@ import trio
 from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayerOptions
 from p2p_chicago.app.routes import choose_routes
 from p2p_chicago.app.run import run_request
-from p2p_chicago.net.routes.options import Routes
-from p2p_chicago.net.routes.tcp_options import tune
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.sockets.tcp_options import tune
 from p2p_chicago.session.events import Began, Ended, Leave, Listening, Notice, Resign, Updated
 from p2p_chicago.storage.home import Home
 from tests.net.parts import in_this_thread, stay_silent

@@ -1,0 +1,1 @@
+"""The side that calls: where it may call, and the race between routes."""

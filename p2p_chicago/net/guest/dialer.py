@@ -1,0 +1,200 @@
+"""Calling: where we may call, and asking for the seat once the race has reached a host."""
+
+from contextlib import suppress
+
+import trio
+
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.log import log
+from p2p_chicago.net.guest.join_target import Target, parse_target
+from p2p_chicago.net.guest.no_route import GaveUp, NoRoute, SeatRefused, broken
+from p2p_chicago.net.guest.race import Race, Reached
+from p2p_chicago.net.invite import Invite, Route
+from p2p_chicago.net.link.handshake import HANDSHAKE_SECONDS, QUESTION_SECONDS, GuestHandshake, Unproved
+from p2p_chicago.net.link.handshake_messages import (
+    Compare,
+    Confirm,
+    Doubt,
+    HostProof,
+    M,
+    Refuse,
+    Refused,
+    Wait,
+    Welcome,
+)
+from p2p_chicago.net.link.link import Link, LinkLost, Peer, Via
+from p2p_chicago.net.link.opponents_seat import Seat
+from p2p_chicago.net.local_peer import FirstContact, LocalPeer, VersionMismatch
+from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.servers import operators, relay
+from p2p_chicago.net.servers.code import Code, server_of
+from p2p_chicago.net.servers.mailbox_connection import mailbox_servers
+from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.net.sockets.unreachable import timed_out
+from p2p_chicago.net.tasks import background, closed_on_error
+from p2p_chicago.text import Text
+
+#: A loss that mends within a few round trips needs no explanation.
+UNTOLD_SECONDS = 2
+
+
+def target_of(routes: Routes) -> Target:
+    return parse_target(routes.address or "")
+
+
+def check_dialling(routes: Routes) -> None:
+    """Raise `BadInput` for routes that are misspelt or at odds, without sending anything."""
+    mailbox_servers(routes.mailbox)
+    if isinstance(target := target_of(routes), Code):
+        server_of(target, routes.mailbox)
+    else:
+        routes_to_dial(routes)
+
+
+def routes_to_dial(routes: Routes) -> list[Route]:
+    """Those of the invite or the address that the privacy settings allow. Raises `BadInput` if none is."""
+    target = target_of(routes)
+    assert not isinstance(target, Code), "a code is first traded for its invite"
+    allowed = list(target.routes) if isinstance(target, Invite) else [Route(target)]
+    if routes.relay_only:
+        allowed = [route for route in allowed if route.relayed]
+        if not allowed:
+            raise BadInput(
+                Text(
+                    "With direct connections off (--no-direct), joining needs a relay, and this table has"
+                    " none. Ask the host for a short code (--internet) or a relay (--relay)."
+                )
+            )
+    if routes.mailbox:
+        allowed = [route for route in allowed if not (route.relayed and operators.is_public(route.address))]
+        if not allowed:
+            raise BadInput(
+                Text(
+                    "This invite leads only to public relays, and you named your own server. To use it, "
+                    'clear "Server for codes" under "Connection" (--mailbox=).'
+                )
+            )
+    return allowed
+
+
+class Dialer:
+    """Each of its two ways to call returns once the new link has taken the seat."""
+
+    def __init__(self, local: LocalPeer, seat: Seat, race: Race) -> None:
+        self._local = local
+        self._seat = seat
+        self._race = race
+
+    async def call_once(self) -> None:
+        """A first contact is never retried: each try would give a go-between another guess."""
+        await self._sit(await self._race.once())
+
+    async def keep_calling(self, *, tell_why_not: bool) -> None:
+        """For a friend whom we know. Raises `GaveUp` if only public relays were left to wait at."""
+        told: set[str] = set()
+        since = trio.current_time()
+
+        def report(failure: ChicagoError) -> None:
+            link = self._seat.link
+            # Versions come before any proof, so a stranger's must not end a game that is under way.
+            if isinstance(failure, VersionMismatch) and link is None:
+                raise failure
+            why = failure.brief if isinstance(failure, NoRoute) else failure.text
+            absent = isinstance(failure, NoRoute) and failure.host_absent and not self._local.tells_absence
+            may_mend = link and not (link.closed and trio.current_time() >= since + UNTOLD_SECONDS)
+            unwanted = isinstance(failure, NoRoute) and not tell_why_not
+            if not (absent or may_mend or unwanted or why.template in told):
+                told.add(why.template)
+                news = why if isinstance(failure, GaveUp) else Text("{why} Still trying.", why=why)
+                self._local.notify(news, warning=True)
+
+        back_off = BackOff(LONGEST_SERVER_PAUSE)
+        while True:
+            try:
+                return await self._sit(await self._race.until_reached(report, since))
+            except GaveUp:
+                raise
+            except ChicagoError as failure:
+                report(failure)
+            await back_off.pause()
+
+    async def _sit(self, reached: Reached) -> None:
+        shake = reached.shake
+        route = reached.route
+        try:
+            async with closed_on_error(shake.stream), self._seat.choosing(shake.host_key):
+                # The host has answered on a new connection, so the old one is dead and not merely slow.
+                self._seat.drop_link()
+                await shake.prove()
+                welcome = await (self._hear(shake, Welcome) if shake.host_key else self._first_contact(shake))
+                self._take_seat(reached, welcome)
+        except Refused as refusal:
+            raise SeatRefused(refusal.reason) from None
+        except LinkLost as error:
+            raise NoRoute([broken(route.address, error)]) from None
+        except trio.TooSlowError:
+            raise NoRoute([timed_out(route.address)]) from None
+
+    def _take_seat(self, reached: Reached, welcome: Welcome) -> None:
+        assert reached.shake.host_key
+        peer = Peer(reached.shake.host_key, welcome.name, welcome.direct and self._local.direct)
+        proxied = self._race.proxy is not None
+        route_text = _describe(reached.route.address, relayed=reached.route.relayed, proxied=proxied)
+        via: Via = "relay" if reached.route.relayed else "proxy" if proxied else "direct"
+        log("route", route_text, "linked")
+        link = Link(reached.shake.stream, peer, route_text, via)
+        self._seat.take(link, welcome.program_nonce)
+        self._seat.hand_over(link)
+
+    async def _hear(self, shake: GuestHandshake, *kinds: type[M]) -> M:
+        """The host's next message, for which its player may first be asked."""
+        with trio.fail_after(HANDSHAKE_SECONDS):
+            reply = await shake.receive(Wait, *kinds)
+        if isinstance(reply, kinds):
+            return reply
+        async with self._local.saying_if_slow(Text("Waiting for the host to let you in.")):
+            with trio.fail_after(QUESTION_SECONDS + HANDSHAKE_SECONDS):
+                return await shake.receive(*kinds)
+
+    async def _first_contact(self, shake: GuestHandshake) -> Welcome:
+        """By a bare address. A host whose key we do not know cannot spare us the check phrase."""
+        reply: HostProof | Compare = await self._hear(shake, HostProof, Compare)
+        if isinstance(reply, Compare):
+            shake.check_host(await self._compare(shake, reply, HostProof))
+            return await self._hear(shake, Welcome)
+        shake.check_host(reply)
+        if reply.key in self._local.known_keys:
+            await shake.send(Confirm())
+            return await self._hear(shake, Welcome)
+        await shake.send(Doubt())
+        return await self._compare(shake, await self._hear(shake, Compare), Welcome)
+
+    async def _compare(self, shake: GuestHandshake, compare: Compare, kind: type[M]) -> M:
+        """Return the host's next message, which comes once both players have confirmed the phrase."""
+        phrase = shake.phrase(compare)
+        confirmed = False
+        send_reply, replies = trio.open_memory_channel[M](1)
+
+        async def listen() -> None:
+            reply = await shake.receive(kind)
+            if not confirmed:
+                raise Unproved("the host did not wait for the check phrase")
+            send_reply.send_nowait(reply)
+
+        with trio.move_on_after(QUESTION_SECONDS):
+            async with background() as nursery:
+                nursery.start_soon(listen)
+                confirmed = await self._local.confirm(FirstContact(None, phrase))
+                with suppress(LinkLost):  # The listener reports it, with the host's reason if there is one.
+                    await shake.send(Confirm() if confirmed else Refuse("phrase"))
+                if confirmed:
+                    waiting = Text("Waiting for the host to confirm the check phrase.")
+                    async with self._local.saying_if_slow(waiting):
+                        return await replies.receive()
+        raise Refused("phrase")
+
+
+def _describe(address: Address, *, relayed: bool, proxied: bool) -> Text:
+    way = relay.through(address) if relayed else Text("directly to {address}", address=address)
+    return Text("{way}, by way of your proxy", way=way) if proxied else way

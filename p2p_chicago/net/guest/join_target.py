@@ -1,0 +1,77 @@
+"""What follows `chicago join`, as it comes out of a chat window: an invite, a code or an address."""
+
+import re
+import unicodedata
+from contextlib import suppress
+
+from p2p_chicago.errors import BadInput
+from p2p_chicago.net.invite import PREFIX, Invite, parse_invite
+from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.servers.code import Code, find_code, refuse_mistyped_code
+from p2p_chicago.net.servers.mailbox_connection import parse_mailbox
+from p2p_chicago.net.sockets.address import Address, parse_address
+
+Target = Invite | Code | Address
+
+# Chat programs wrap a line in these, and people end it with those.
+_WRAPPING = "\"'`‘’‚“”„«»‹›<>()*.,;!?…"
+_COMMAND = re.compile(r"(?is).*chicago(?:\.exe)?\s+join(?:\s|\Z)")
+#: The prefix and the first letters that the version's byte gives.
+_INVITE_START = re.compile(PREFIX + "a(?:[a-l]|\\Z)")
+#: Chat programs turn two hyphens into a dash.
+_MAILBOX = re.compile(r"(?i)(?:--|[–—])mailbox[\s=]+(\S+)")
+_MOST_PIECES = 20
+
+
+def parse_target(pasted: str) -> Target:
+    """Raises `BadInput` for a mangled invite or code, which must not be sent to a name server."""
+    whole = " ".join("".join(c for c in pasted if unicodedata.category(c) != "Cf").split())
+    if found := _find_invite(whole) or find_code(whole):
+        return found
+    command = _COMMAND.match(whole)
+    text = whole[command.end() if command else 0 :].strip(_WRAPPING + " ")
+    pieces = [piece.strip(_WRAPPING) for piece in text.lower().split()]
+    for piece in pieces:
+        if _resembles_invite(piece):
+            return parse_invite(piece)
+    refuse_mistyped_code(text)
+    if "".join(pieces).startswith(PREFIX) and _resembles_invite("".join(pieces)):
+        return parse_invite("".join(pieces))
+    # French typography puts a space before a colon.
+    return parse_address(re.sub(" ?: ?", ":", text))
+
+
+def read_line(pasted: str) -> Routes:
+    """The invite, the code or the address, spelt cleanly; and the host's own server, if the line names it."""
+    named = _MAILBOX.search(pasted)
+    mailbox = named and parse_mailbox(named[1].strip(_WRAPPING)).url
+    target = parse_target(_MAILBOX.sub(" ", pasted))
+    return Routes(address=str(target) if isinstance(target, Address) else target.encode(), mailbox=mailbox)
+
+
+def _find_invite(text: str) -> Invite | None:
+    """Among other words, and even if it was broken over lines: its checksum says where it ends."""
+    pieces = re.findall("[a-z0-9]+", text.lower())
+    for start in range(len(pieces)):
+        word = ""
+        for piece in pieces[start : start + _MOST_PIECES]:
+            word += piece
+            if not PREFIX.startswith(word[: len(PREFIX)]):
+                break
+            with suppress(BadInput):
+                return parse_invite(word)
+    return None
+
+
+def _resembles_invite(word: str) -> bool:
+    if ".onion" in word or word.count(":") > 1:
+        return False
+    if _INVITE_START.match(word):
+        # The start of one, however short, unless a dot or a port makes it a name.
+        return not re.search("[.:]", word[:20]) or (len(word) >= 50 and word.count(".") <= 1)
+    if word.isalnum():
+        return len(word) >= (20 if word.startswith(PREFIX) else 25)
+    # A long word with a dot is a name, unless that dot could be the invite's one wrong character.
+    return len(word) >= 50 and (
+        "." not in word or (word.count(".") == 1 and (word.startswith(PREFIX) or "." in word[: len(PREFIX)]))
+    )

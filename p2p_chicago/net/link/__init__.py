@@ -1,0 +1,1 @@
+"""An encrypted link between two players who have proved their keys."""

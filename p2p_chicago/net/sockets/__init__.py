@@ -1,0 +1,1 @@
+"""Plain connections: TCP, proxies, WebSockets, and this network."""

@@ -1,0 +1,135 @@
+"""Announcing a table on the local network, and finding one, by multicast DNS.
+
+An announcement holds a name and addresses, and proves nothing: joining from it is a first contact.
+"""
+
+import secrets
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import trio
+from msgspec import Struct
+
+from p2p_chicago.errors import ChicagoError
+from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.sockets.address import LAST_PORT, Address, as_ip
+from p2p_chicago.net.tasks import contained
+from p2p_chicago.text import LONGEST_NAME, Text, printable
+
+if TYPE_CHECKING:
+    from zeroconf import Zeroconf
+
+SERVICE = "_p2p-chicago._tcp.local."
+VERSION = b"1"
+MOST_TABLES = 20
+
+
+class Announcement(Struct, frozen=True, order=True):
+    #: Safe to print.
+    name: str
+    address: str
+
+
+def parse_table(
+    properties: dict[bytes, bytes | None], hosts: list[str], port: int | None
+) -> Announcement | None:
+    """The table in an announcement, or None if it is not one that we can join."""
+    name = (properties.get(b"name") or b"").decode("utf-8", "replace")
+    ips = [ip for host in hosts if (ip := as_ip(host)) and ip.version == 4]
+    if properties.get(b"v") != VERSION or not 1 <= len(name) <= LONGEST_NAME:
+        return None
+    if not ips or not port or port > LAST_PORT:
+        return None
+    return Announcement(printable(name), str(Address(str(ips[0]), port)))
+
+
+async def announce(name: str, addresses: list[Address], notify: Notify) -> None:
+    """Answer for our table until cancelled, then withdraw it."""
+    # One announcement for each network, so that each hears only the address that works on it.
+    reachable = [
+        address for address in addresses if (ip := address.ip) and ip.version == 4 and not ip.is_loopback
+    ]
+    if not reachable:
+        notify(Text("This machine is on no local network, so the table is not announced."), warning=True)
+    async with trio.open_nursery() as nursery:
+        for address in reachable:
+            nursery.start_soon(_announce_at, name, address, notify)
+
+
+async def find_tables(seconds: float) -> list[Announcement]:
+    return await trio.to_thread.run_sync(_browse, seconds, abandon_on_cancel=True)
+
+
+async def _announce_at(name: str, address: Address, notify: Notify) -> None:
+    with contained("announcing"):
+        try:
+            responder = await trio.to_thread.run_sync(_register, name, address)
+        except ChicagoError as failure:
+            notify(failure.text, warning=True)
+            return
+        try:
+            await trio.sleep_forever()
+        finally:
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(responder.close)
+
+
+def _open(address: Address | None) -> "Zeroconf":
+    """Call it in a thread: it adopts any running asyncio loop, which would be the screen's."""
+    from zeroconf import InterfaceChoice, Zeroconf
+
+    try:
+        return Zeroconf([address.host] if address else InterfaceChoice.All)
+    except (OSError, RuntimeError) as error:
+        raise _no_multicast(error) from None
+
+
+def _register(name: str, address: Address) -> "Zeroconf":
+    from zeroconf import Error, ServiceInfo
+
+    # A random label cannot clash, which spares the second that probing for a clash takes.
+    label = f"chicago-{secrets.token_hex(6)}"
+    info = ServiceInfo(
+        SERVICE,
+        f"{label}.{SERVICE}",
+        port=address.port,
+        properties={b"v": VERSION, b"name": name.encode()},
+        server=f"{label}.local.",
+        parsed_addresses=[address.host],
+    )
+    responder = _open(address)
+    try:
+        responder.register_service(info, cooperating_responders=True)
+    except (OSError, Error) as error:
+        responder.close()
+        raise _no_multicast(error) from None
+    return responder
+
+
+def _browse(seconds: float) -> list[Announcement]:
+    from zeroconf import BadTypeInNameException, ServiceBrowser, ServiceInfo
+
+    names: set[str] = set()
+
+    def heard(name: str, **_: object) -> None:
+        if len(names) < MOST_TABLES:
+            names.add(name)
+
+    tables = set()
+    with _open(None) as listener:
+        browser = ServiceBrowser(listener, SERVICE, handlers=[heard])
+        time.sleep(seconds)
+        browser.cancel()
+        for name in names:
+            with suppress(BadTypeInNameException):
+                info = ServiceInfo(SERVICE, name)
+                if info.request(listener, timeout=200):
+                    tables.add(parse_table(info.properties, info.parsed_addresses(), info.port))
+    return sorted(filter(None, tables))
+
+
+def _no_multicast(error: Exception) -> ChicagoError:
+    return ChicagoError(
+        Text("Discovery on the local network does not work here ({reason}). Use the invite.", reason=error)
+    )

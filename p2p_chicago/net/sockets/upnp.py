@@ -1,0 +1,170 @@
+"""Asking the home router, by UPnP, to pass a port on to this machine for as long as we host."""
+
+import importlib.util
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import trio
+
+from p2p_chicago.errors import BadInput, ChicagoError
+from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.sockets.address import LAST_PORT, Address, as_ip
+from p2p_chicago.net.tasks import contained
+from p2p_chicago.text import Text, excerpt
+
+#: A host that is killed leaves its port open no longer than this, where the router allows.
+LEASE_SECONDS = 600
+#: miniupnpc's own program gives a router this long to answer.
+SEARCH_MILLISECONDS = 2000
+#: The search and a few requests to a slow router, while the host waits for their invite.
+PATIENCE_SECONDS = 15
+#: A player who leaves waits no longer than this. The lease then ends the mapping.
+REMOVAL_SECONDS = 3
+PORTS_TO_TRY = 8
+#: miniupnpc's words for errors 725 and 402, by which a router refuses any lease that runs out.
+_WANTS_PERMANENT = ("OnlyPermanentLeasesSupported", "Invalid Args")
+
+T = TypeVar("T")
+
+
+def check_installed() -> None:
+    if not importlib.util.find_spec("miniupnpc"):
+        # The environments that uv makes have no pip.
+        form = "{} -m pip install" if importlib.util.find_spec("pip") else "uv pip install --python {}"
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        command = f"{form.format(python)} miniupnpc"
+        raise BadInput(
+            Text(
+                "Asking the router (--upnp) needs one more package. On Python 3.14 or later that "
+                "takes a C compiler, which a short code (--internet) does not. Install it with: "
+                "{command}",
+                command=command,
+            )
+        )
+
+
+class Mapping:
+    """One port of the router. Every method blocks, and miniupnpc's only error is a bare `Exception`.
+
+    A call that we stop waiting for runs on in its thread. So `remove` waits for it, and then bars the rest.
+    """
+
+    def __init__(self, port: int) -> None:
+        self._port = port
+        #: 0 is for ever.
+        self.lease_seconds = LEASE_SECONDS
+        self._outside_port: int | None = None
+        self._removed = False
+        self._calling = threading.Lock()
+
+    def open(self, own: list[Address]) -> Address:
+        import miniupnpc
+
+        self._router: Any = miniupnpc.UPnP()
+        self._router.discoverdelay = SEARCH_MILLISECONDS
+        try:
+            self._router.discover()
+            self._router.selectigd()
+            outside = self._router.externalipaddress()
+        except Exception:
+            raise ChicagoError(
+                Text(
+                    "No router answered. Switch UPnP on in its settings, or use a short code (--internet)"
+                    " or a relay (--relay)."
+                )
+            ) from None
+        ip = as_ip(outside or "")
+        if not ip or not ip.is_global:
+            # Some routers will not even tell an address that is not public.
+            raise ChicagoError(
+                Text(
+                    "Your router's own address is not public: there is another router beyond it, perhaps "
+                    "your provider's. Use a short code (--internet) or a relay (--relay), or let your "
+                    "friend host."
+                )
+            )
+        if Address(self._router.lanaddr, self._port) not in own:
+            raise ChicagoError(Text("The router cannot reach the address in --bind: leave --bind out."))
+        return Address(str(ip), self._first_free_port())
+
+    def renew(self) -> None:
+        if self._outside_port:
+            self._lease(self._outside_port)
+
+    def remove(self) -> None:
+        self._removed = True
+        with self._calling, suppress(Exception):  # Nobody is left to tell, and most leases run out.
+            if self._outside_port:
+                self._router.deleteportmapping(self._outside_port, "TCP")
+
+    def _first_free_port(self) -> int:
+        # Always the same order, so that a resumed game gets the port that is in its invite.
+        *first, last = range(self._port, min(self._port + PORTS_TO_TRY, LAST_PORT + 1))
+        for outside in first:
+            with suppress(ChicagoError):
+                return self._lease(outside)
+        return self._lease(last)
+
+    def _lease(self, outside: int) -> int:
+        router = self._router
+        seconds = self.lease_seconds
+        try:
+            with self._calling:
+                if not self._removed:
+                    router.addportmapping(outside, "TCP", router.lanaddr, self._port, "chicago", "", seconds)
+                    self._outside_port = outside
+        except Exception as error:
+            if seconds and str(error) in _WANTS_PERMANENT:
+                self.lease_seconds = 0
+                return self._lease(outside)
+            raise ChicagoError(
+                Text(
+                    "The router would not open a port ({reason}). Forward one by hand and give it as your"
+                    " public address (--advertise), or use a short code (--internet) or a relay "
+                    "(--relay).",
+                    reason=excerpt(str(error)),
+                )
+            ) from None
+        return outside
+
+
+async def keep_mapped(
+    own: list[Address],
+    port: int,
+    notify: Notify,
+    task_status: trio.TaskStatus[Address | None] = trio.TASK_STATUS_IGNORED,
+) -> None:
+    """Report the public address, or None; then renew its lease until cancelled, and remove it."""
+    notify(Text("Asking your router to open a port..."))
+    mapping, address = Mapping(port), None
+    try:
+        address = await _ask(lambda: mapping.open(own), notify)
+        if address and not mapping.lease_seconds:
+            warning = Text(
+                "Your router opens ports with no time limit. Port {port} is closed when you leave; "
+                "if this program is killed, it stays open until you remove it in the router's settings.",
+                port=address.port,
+            )
+            notify(warning, warning=True)
+        task_status.started(address)
+        while address:
+            await trio.sleep(LEASE_SECONDS / 3)
+            await _ask(mapping.renew, notify)
+    finally:
+        with trio.move_on_after(REMOVAL_SECONDS, shield=True):
+            await trio.to_thread.run_sync(mapping.remove, abandon_on_cancel=True)
+
+
+async def _ask(question: Callable[[], T], notify: Notify) -> T | None:
+    """A router that fails us is a warning: the other routes still work."""
+    why = Text("The router did not answer in time.")
+    with trio.move_on_after(PATIENCE_SECONDS), contained("UPnP"):
+        try:
+            return await trio.to_thread.run_sync(question, abandon_on_cancel=True)
+        except ChicagoError as failure:
+            why = failure.text
+    notify(Text("UPnP failed. {why}", why=why), warning=True)
+    return None
