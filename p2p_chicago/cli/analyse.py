@@ -9,8 +9,8 @@ from p2p_chicago.cli.past_game import analyse_with_progress, conclude
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.analysis.review import analysis_in_words, analysis_json, analysis_lines
-from p2p_chicago.ui.output import on_terminal
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.write_json import write_json
+from p2p_chicago.ui.terminal.output import on_terminal
 from p2p_chicago.ui.wording.moves import Perspective
 
 _NARROWEST = 30

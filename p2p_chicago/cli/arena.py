@@ -8,9 +8,9 @@ from msgspec import to_builtins
 from p2p_chicago.app.house_rules import load_ruleset
 from p2p_chicago.bots.arena import Series, play_series
 from p2p_chicago.bots.worker import cores
-from p2p_chicago.ui.analysis.standing import standing_lines
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.arena import standing_lines
 from p2p_chicago.ui.reports.progress import ProgressBar
+from p2p_chicago.ui.reports.write_json import write_json
 
 
 def run(args: argparse.Namespace) -> int:

@@ -11,7 +11,7 @@ from p2p_chicago.cli import exits
 from p2p_chicago.language.i18n import LANGUAGES, _, translate
 from p2p_chicago.paths import typed_path
 from p2p_chicago.text import Text, excerpt, printable
-from p2p_chicago.ui.output import print_exactly
+from p2p_chicago.ui.terminal.output import print_exactly
 
 #: argparse's own sentences, listed so that they reach our catalogue.
 _ARGPARSE = (

@@ -3,7 +3,7 @@
 import sys
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.ui.typed_line import read_command
+from p2p_chicago.ui.game.typed_line import read_command
 
 
 def confirm(lines: list[str], question: str) -> bool:

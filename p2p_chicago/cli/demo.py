@@ -26,7 +26,7 @@ from p2p_chicago.storage.disk import explained
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.reports import verdicts
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.write_json import write_json
 
 
 def run(args: Namespace) -> int:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui.output import NO_CONSOLE, Display, in_git_bash, on_terminal
+from p2p_chicago.ui.terminal.output import NO_CONSOLE, Display, in_git_bash, on_terminal
 
 
 def display_of(args: Namespace) -> Display:

@@ -11,7 +11,7 @@ from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.reports import doctor
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.write_json import write_json
 
 
 def run(args: Namespace) -> int:

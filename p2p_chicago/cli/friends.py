@@ -7,7 +7,7 @@ from p2p_chicago.storage.friends import Friend, find_friend, forget_friend, know
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.reports.friends import as_json, listing
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.write_json import write_json
 
 
 def run(args: Namespace) -> int:

@@ -11,7 +11,7 @@ from p2p_chicago.storage.history import one_seat_each, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.reports import games
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.write_json import write_json
 
 
 def run(args: Namespace) -> int:

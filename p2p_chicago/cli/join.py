@@ -16,7 +16,7 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui.output import on_terminal
+from p2p_chicago.ui.terminal.output import on_terminal
 
 
 def run(args: Namespace) -> int:

@@ -20,8 +20,8 @@ from p2p_chicago.log import log, log_to
 from p2p_chicago.storage.disk import DamagedJournal
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui.measure import wrap
-from p2p_chicago.ui.output import prepare_output
+from p2p_chicago.ui.terminal.measure import wrap
+from p2p_chicago.ui.terminal.output import prepare_output
 
 
 def main(argv: Sequence[str] | None = None) -> int:

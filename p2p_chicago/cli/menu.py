@@ -12,7 +12,7 @@ from p2p_chicago.ui.launch import run_frontend
 from p2p_chicago.ui.menu.learn import offer_lessons_once
 from p2p_chicago.ui.menu.main import MainMenu
 from p2p_chicago.ui.menu.name import ask_name_once
-from p2p_chicago.ui.output import NO_CONSOLE, in_git_bash, on_terminal
+from p2p_chicago.ui.terminal.output import NO_CONSOLE, in_git_bash, on_terminal
 
 
 def run(args: Namespace) -> int:

@@ -8,7 +8,7 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.progress import load_progress
 from p2p_chicago.ui.launch import run_frontend
 from p2p_chicago.ui.menu.practice import solve_puzzles
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.write_json import write_json
 
 
 def run(args: Namespace) -> int:

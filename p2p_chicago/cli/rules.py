@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from p2p_chicago.cli.display import display_of
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.wording import guide
 
 

@@ -16,10 +16,10 @@ from p2p_chicago.session.bot_player import BotPlayer
 from p2p_chicago.session.events import CheckPhrase, Event, Notice, Question, SessionResult
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.reports.json_events import JsonEvents
+from p2p_chicago.ui.terminal.writer import printing_without_waiting
 from p2p_chicago.ui.wording.questions import tell_question
-from p2p_chicago.ui.writer import printing_without_waiting
 
 
 def bot_reporter(*, json: bool, ascii: bool, spoken: bool = False) -> Callable[[Event], None]:

@@ -14,7 +14,7 @@ from p2p_chicago.cli.run_bot import bot_reporter, run_bot
 from p2p_chicago.errors import BadInput
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
-from p2p_chicago.ui.output import NO_CONSOLE, in_git_bash, on_terminal
+from p2p_chicago.ui.terminal.output import NO_CONSOLE, in_git_bash, on_terminal
 from p2p_chicago.ui.wording.results import how_to_resume
 
 

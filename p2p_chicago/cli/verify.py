@@ -16,8 +16,8 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.reports import verdicts
-from p2p_chicago.ui.reports.json_lines import write_json
 from p2p_chicago.ui.reports.progress import ProgressBar
+from p2p_chicago.ui.reports.write_json import write_json
 
 #: Above this many games, each gets one line unless something is wrong with it.
 MOST_IN_FULL = 3

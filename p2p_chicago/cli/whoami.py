@@ -6,7 +6,7 @@ from p2p_chicago.app.names import player_name
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.write_json import write_json
 
 
 def run(args: Namespace) -> int:

@@ -12,8 +12,8 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Frontend
 from p2p_chicago.ui.menu.name import ask_name_once
 from p2p_chicago.ui.menu.start_game import NO_GAME, start_game
-from p2p_chicago.ui.output import Display
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.reports.event_lines import Printer
+from p2p_chicago.ui.terminal.output import Display
 from p2p_chicago.ui.wording.results import how_to_resume
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> 
         run: Callable[[Callable[[], Awaitable[T]]], T | None] = plain.perform
     else:
         from p2p_chicago.ui.screen.frontend import ScreenFrontend
-        from p2p_chicago.ui.screen.toolkit.terminal import Terminal
+        from p2p_chicago.ui.screen.toolkit.application import Terminal
 
         terminal = Terminal(ascii=display.ascii)
         frontend = ScreenFrontend(terminal.stack)

@@ -21,7 +21,7 @@ from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.last_meeting import remember_ways
 from p2p_chicago.storage.settings import Settings
-from p2p_chicago.ui.session_view import join_line
+from p2p_chicago.ui.game.session_view import join_line
 from tests.pair import Pair, entries
 from tests.stored import store
 

@@ -6,7 +6,7 @@ import pytest
 
 from p2p_chicago.language.i18n import _, plural, set_language, tr
 from p2p_chicago.text import Text
-from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.terminal.measure import wrap
 from scripts import translations
 
 MESSAGES = translations.messages(translations.CATALOGUES / "fr" / "LC_MESSAGES" / "chicago.po")

@@ -174,7 +174,7 @@ def test_another_python_on_the_machine_changes_nothing(monkeypatch, tmp_path):
 @quick
 def test_the_clipboard_is_windows_own():
     program = r"""
-from p2p_chicago.ui.clipboard import copy, paste
+from p2p_chicago.ui.terminal.clipboard import copy, paste
 print(copy("Zo\xe9 \U0001f3b2"), ascii(paste()))
 """
     done = subprocess.run([WINE, PYTHON, "-c", program], input=b"", capture_output=True)

@@ -94,8 +94,8 @@ def main(seed="1", moves="0", language="en"):
     from p2p_chicago.storage.home import Home
     from p2p_chicago.ui.frontend import GameOptions
     from p2p_chicago.ui.launch import run_frontend
-    from p2p_chicago.ui.output import Display, prepare_output
     from p2p_chicago.ui.preferences import Preferences
+    from p2p_chicago.ui.terminal.output import Display, prepare_output
 
     set_language(language)
     fake, preferences = FakeSession(int(seed), int(moves)), Preferences(Home.find())

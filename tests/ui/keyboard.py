@@ -7,7 +7,7 @@ from prompt_toolkit.application.current import set_app
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
-from p2p_chicago.ui.screen.toolkit.terminal import application
+from p2p_chicago.ui.screen.toolkit.application import application
 
 
 def pasted(text):

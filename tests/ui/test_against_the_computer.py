@@ -14,7 +14,7 @@ from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import GameOptions
 from p2p_chicago.ui.game import controller
-from p2p_chicago.ui.only_move import last_choice
+from p2p_chicago.ui.game.only_move import last_choice
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.toolkit.canvas import Look
 from tests.ui.fake_session import FakeSession, reacting, trading

@@ -15,9 +15,9 @@ from p2p_chicago.rules.engine import play
 from p2p_chicago.rules.legality import plays
 from p2p_chicago.session.events import Said
 from p2p_chicago.ui.game import controller
-from p2p_chicago.ui.measure import width, wrap
 from p2p_chicago.ui.plain import drawn, spoken
 from p2p_chicago.ui.screen.toolkit.canvas import Look
+from p2p_chicago.ui.terminal.measure import width, wrap
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.needs import short_needs

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from p2p_chicago.ui.output import in_ascii
+from p2p_chicago.ui.terminal.output import in_ascii
 from scripts.translations import CATALOGUES, SOURCE, messages
 
 SIGNS = (
@@ -19,8 +19,8 @@ ONLY_READ = {
     "fairplay/referee.py": "\ufffd",
     "language/ruleset_file.py": "\u202f\ufffd",
     "text.py": "\u058f\u200c\u200d\udc80\udcff\U0001f3f4\U000e0061\U000e007a\U000e007f",
-    "ui/key_input.py": "\ud800\udbff",
-    "ui/measure.py": "\u0300\u200d\ufe00\ufe0f\U0001f3fb\U0001f3ff\U000e0020\U000e007f",
+    "ui/terminal/key_input.py": "\ud800\udbff",
+    "ui/terminal/measure.py": "\u0300\u200d\ufe00\ufe0f\U0001f3fb\U0001f3ff\U000e0020\U000e007f",
     "ui/plain/keyboard.py": "\ufeff",
 }
 

@@ -6,7 +6,7 @@ import trio
 from p2p_chicago.language.typed_moves import spell_move
 from p2p_chicago.rules import Allow
 from p2p_chicago.session.events import Say
-from p2p_chicago.ui.typed_line import may_be_mistyped
+from p2p_chicago.ui.game.typed_line import may_be_mistyped
 from tests.ui.fake_session import FakeSession, reacting, trading
 from tests.ui.headless import in_session
 from tests.ui.typist import Typist, script

@@ -5,14 +5,14 @@ from threading import Event
 
 import pyperclip
 
-from p2p_chicago.ui import clipboard
+from p2p_chicago.ui.terminal import clipboard
 from tests.launcher import python
 from tests.ui.terminal import Terminal
 
 COPY_A_PATH = """
 import pyperclip, trio
 from p2p_chicago.ui.screen.toolkit.dialogs import TextPage
-from p2p_chicago.ui.screen.toolkit.terminal import Terminal
+from p2p_chicago.ui.screen.toolkit.application import Terminal
 
 async def show():
     terminal.stack.clipboard = b"/Zo\\xe9/game.html".decode(errors="surrogateescape")

@@ -3,9 +3,9 @@
 import pytest
 
 from p2p_chicago.rules import Place, UnreadableMove
-from p2p_chicago.ui.commands import COMMANDS, Situation, applicable, spellings
-from p2p_chicago.ui.session_view import SessionView
-from p2p_chicago.ui.typed_line import NotUnderstood, read_command, read_move
+from p2p_chicago.ui.game.commands import COMMANDS, Situation, applicable, spellings
+from p2p_chicago.ui.game.session_view import SessionView
+from p2p_chicago.ui.game.typed_line import NotUnderstood, read_command, read_move
 from tests.ui.fake_session import FakeSession
 
 

@@ -12,9 +12,9 @@ from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game import controller
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.game.session_view import moves_in_common
+from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.screen.pages import game as game_page
-from p2p_chicago.ui.session_view import moves_in_common
 from tests.ui.fake_session import NAMES, FakeSession, reacting, some_move, trading
 from tests.ui.headless import in_session
 from tests.ui.typist import Typist

@@ -14,13 +14,13 @@ from p2p_chicago.rules import CARD_NAMES, Allow, Bribe, Raid, parse_move
 from p2p_chicago.storage.progress import add_progress, has_progress, load_progress
 from p2p_chicago.text import Text
 from p2p_chicago.ui.analysis.points import TurningPoint
-from p2p_chicago.ui.commands import COMMANDS
+from p2p_chicago.ui.game.commands import COMMANDS
+from p2p_chicago.ui.game.typed_line import spelt
 from p2p_chicago.ui.menu import practice
 from p2p_chicago.ui.menu.learn import offer_lessons_once
 from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import exercise as exercise_page
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
-from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording.guide import CARD_EFFECTS
 from p2p_chicago.ui.wording.moves import Perspective
 from tests.ui.fake_session import NAMES, FakeSession

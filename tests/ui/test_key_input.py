@@ -7,7 +7,7 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.input.vt100_parser import Vt100Parser
 from prompt_toolkit.keys import Keys
 
-from p2p_chicago.ui.key_input import WholeKeys
+from p2p_chicago.ui.terminal.key_input import WholeKeys
 
 ESC = [Keys.Escape, Keys.Ignore]
 

@@ -18,11 +18,11 @@ from p2p_chicago.rules import CORNERS_OF, Place, Tile, Trade, effect, play
 from p2p_chicago.session.events import LinkChanged, Said
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game import controller
-from p2p_chicago.ui.measure import cells, width, wrap
 from p2p_chicago.ui.screen.composer import CardPick
 from p2p_chicago.ui.screen.draw.panels import recent
 from p2p_chicago.ui.screen.toolkit import palette
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Look
+from p2p_chicago.ui.terminal.measure import cells, width, wrap
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.outlook import Outlook
 from tests.ui.fake_session import CHOSEN, FakeSession, some_move

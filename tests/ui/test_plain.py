@@ -5,7 +5,7 @@ import pytest
 from p2p_chicago.rules import Discard, Place
 from p2p_chicago.session.events import Listening, OfferedRoute, Said, Say
 from p2p_chicago.text import Text
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.reports.event_lines import Printer
 from tests.ui.fake_session import FakeSession
 from tests.ui.typist import script
 

@@ -13,8 +13,8 @@ from p2p_chicago.storage.friends import known_friends
 from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
+from p2p_chicago.ui.game.session_view import SessionView
 from p2p_chicago.ui.reports import friends, games, verdicts
-from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.wording.results import tell_cheating
 from tests.pair import IDENTITIES, Pair, derived, entries
 from tests.scenarios import (

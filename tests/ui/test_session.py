@@ -32,7 +32,7 @@ from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import ChangeTable
 from p2p_chicago.ui.game import controller
-from p2p_chicago.ui.intents import GRACE
+from p2p_chicago.ui.game.intent_queue import GRACE
 from p2p_chicago.ui.screen.pages import analysing
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import READING_SECONDS, in_session

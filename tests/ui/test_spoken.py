@@ -17,8 +17,8 @@ from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.analysis.review import analysis_in_words
-from p2p_chicago.ui.session_view import SessionView
-from p2p_chicago.ui.typed_line import spelt
+from p2p_chicago.ui.game.session_view import SessionView
+from p2p_chicago.ui.game.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.questions import tell_question
 from tests.bots.games import position_where
@@ -148,7 +148,9 @@ def session_that_stops(fake, *events):
 
 
 async def test_last_tells_how_long_the_opponent_has_thought(home, mock_clock, monkeypatch):
-    monkeypatch.setattr("p2p_chicago.ui.printer.SessionView", partial(SessionView, now=trio.current_time))
+    monkeypatch.setattr(
+        "p2p_chicago.ui.reports.event_lines.SessionView", partial(SessionView, now=trio.current_time)
+    )
 
     def lines():
         yield "last"

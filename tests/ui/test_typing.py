@@ -7,7 +7,7 @@ from p2p_chicago.rules import Allow, Bribe, Discard, Place
 from p2p_chicago.session.events import Resign, Say
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice
-from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.terminal.measure import wrap
 from tests.ui.fake_session import reacting, trading
 from tests.ui.headless import in_session, running
 from tests.ui.keyboard import keyboard, pasted

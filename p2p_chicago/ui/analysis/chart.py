@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from p2p_chicago.ui.measure import shorten, width
+from p2p_chicago.ui.terminal.measure import shorten, width
 
 _ROWS = 4  # This many are on each side of the line, and half blocks make two levels of each.
 _LONGEST_LABEL = 12

@@ -9,7 +9,7 @@ from p2p_chicago.ui.analysis.story import (
     tell_point,
     tell_summary,
 )
-from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.terminal.measure import wrap
 from p2p_chicago.ui.wording.moves import Perspective
 
 

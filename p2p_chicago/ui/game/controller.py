@@ -36,15 +36,14 @@ from p2p_chicago.session.events import (
     Updated,
 )
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import Situation, applicable, meant, why_not_now
 from p2p_chicago.ui.frontend import Departure, GameOptions, JoinInstead, MeetAgain, NextLevel, Sequel
 from p2p_chicago.ui.game import cautions
+from p2p_chicago.ui.game.commands import Situation, applicable, meant, why_not_now
+from p2p_chicago.ui.game.intent_queue import Future, IntentQueue, SessionRunner
+from p2p_chicago.ui.game.only_move import last_choice, only_move
 from p2p_chicago.ui.game.pending import Turn, YesNo
-from p2p_chicago.ui.intents import Future, IntentQueue, SessionRunner
-from p2p_chicago.ui.only_move import last_choice, only_move
-from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.session_view import Sentence, SessionView
-from p2p_chicago.ui.typed_line import (
+from p2p_chicago.ui.game.session_view import Sentence, SessionView
+from p2p_chicago.ui.game.typed_line import (
     chat,
     check_like_a_move,
     is_a_move,
@@ -54,6 +53,7 @@ from p2p_chicago.ui.typed_line import (
     spelt,
     split_command,
 )
+from p2p_chicago.ui.preferences import Preferences
 
 
 class GameClient(Protocol):

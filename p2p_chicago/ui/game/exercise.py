@@ -9,8 +9,8 @@ from p2p_chicago.session.events import Event
 from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import GameOptions
 from p2p_chicago.ui.game.controller import GameClient, GameController
+from p2p_chicago.ui.game.session_view import SessionView
 from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.session_view import SessionView
 from p2p_chicago.ui.wording.exercises import perspective_of
 
 

@@ -12,8 +12,8 @@ from p2p_chicago.storage.history import score
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice
-from p2p_chicago.ui.measure import shorten
 from p2p_chicago.ui.reports.games import tell_own_turn
+from p2p_chicago.ui.terminal.measure import shorten
 
 _NAME_ROOM = 16
 

@@ -16,7 +16,7 @@ from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice, Frontend
-from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.game.session_view import Sentence
 
 
 class HostingMenu:

@@ -10,10 +10,10 @@ from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.progress import add_progress, has_progress
 from p2p_chicago.ui.frontend import Choice, Frontend
+from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.menu.name import ask_name_once
 from p2p_chicago.ui.menu.practice import learn
 from p2p_chicago.ui.menu.start_game import start_game
-from p2p_chicago.ui.session_view import Sentence
 
 
 async def offer_lessons_once(frontend: Frontend, home: Home) -> bool:

@@ -7,7 +7,7 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.language.words import fold
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.plain.keyboard import Keyboard
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.reports.event_lines import Printer
 
 T = TypeVar("T")
 

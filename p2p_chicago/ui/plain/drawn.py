@@ -5,8 +5,8 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import COLUMNS, CORNERS_OF, ROWS, Move, Position, Recap, Son, Street, View
 from p2p_chicago.rules.outlook import about_to_pay, due_tiles, lead_for
 from p2p_chicago.ui.analysis.review import analysis_lines
-from p2p_chicago.ui.measure import text_width
-from p2p_chicago.ui.typed_line import spelt
+from p2p_chicago.ui.game.typed_line import spelt
+from p2p_chicago.ui.terminal.measure import text_width
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import (
     Perspective,

@@ -4,10 +4,10 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Completed, ExerciseEvent, MoveRefused, Posed
 from p2p_chicago.rules import View
 from p2p_chicago.ui.game.exercise import ExerciseController
+from p2p_chicago.ui.plain.client import PlainClient
 from p2p_chicago.ui.plain.keyboard import Keyboard
-from p2p_chicago.ui.plain.player import PlainClient
 from p2p_chicago.ui.plain.style import style_for
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.exercises import tell_completed, tell_refused
 

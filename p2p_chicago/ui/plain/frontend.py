@@ -25,18 +25,18 @@ from p2p_chicago.ui.frontend import (
 )
 from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.game.exercise import ExerciseController
-from p2p_chicago.ui.intents import SessionRunner
-from p2p_chicago.ui.output import on_terminal
+from p2p_chicago.ui.game.intent_queue import SessionRunner
+from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.plain.choices import choose
+from p2p_chicago.ui.plain.client import PlainClient
 from p2p_chicago.ui.plain.exercise import PlainExerciseClient
 from p2p_chicago.ui.plain.keyboard import keyboard
 from p2p_chicago.ui.plain.past_move import read_step, tell_analysis, tell_step
-from p2p_chicago.ui.plain.player import PlainClient
 from p2p_chicago.ui.plain.share import share
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.printer import Printer
-from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.reports.event_lines import Printer
+from p2p_chicago.ui.terminal.output import on_terminal
 from p2p_chicago.ui.wording.moves import Perspective
 
 T = TypeVar("T")

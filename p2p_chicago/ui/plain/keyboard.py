@@ -15,9 +15,9 @@ import trio
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.frontend import TypingAids
-from p2p_chicago.ui.intents import Future
-from p2p_chicago.ui.output import on_terminal
-from p2p_chicago.ui.writer import printing_without_waiting
+from p2p_chicago.ui.game.intent_queue import Future
+from p2p_chicago.ui.terminal.output import on_terminal
+from p2p_chicago.ui.terminal.writer import printing_without_waiting
 
 if TYPE_CHECKING:
     from p2p_chicago.ui.plain.editor import Editor

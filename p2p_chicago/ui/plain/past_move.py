@@ -9,7 +9,7 @@ from p2p_chicago.text import Text
 from p2p_chicago.ui.analysis.points import point_at
 from p2p_chicago.ui.analysis.story import tell_mistake
 from p2p_chicago.ui.plain.style import style_for
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.wording.moves import Perspective
 
 

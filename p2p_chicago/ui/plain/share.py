@@ -2,11 +2,11 @@
 
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _
-from p2p_chicago.ui import clipboard
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.plain.choices import choose
 from p2p_chicago.ui.plain.keyboard import Keyboard
-from p2p_chicago.ui.printer import Printer
+from p2p_chicago.ui.reports.event_lines import Printer
+from p2p_chicago.ui.terminal import clipboard
 from p2p_chicago.ui.web.browser import open_in_browser
 from p2p_chicago.ui.web.save import save_stored_game, tell_saved
 

@@ -7,8 +7,8 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import CARDS, COLUMNS, ROWS, Move, Position, Recap, Street, View
 from p2p_chicago.rules.outlook import about_to_pay
 from p2p_chicago.ui.analysis.review import analysis_in_words
+from p2p_chicago.ui.game.typed_line import spelt
 from p2p_chicago.ui.plain import answers
-from p2p_chicago.ui.typed_line import spelt
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import Perspective, all_of, one_of
 from p2p_chicago.ui.wording.outlook import Outlook

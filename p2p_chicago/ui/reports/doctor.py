@@ -12,7 +12,7 @@ from p2p_chicago import __version__
 from p2p_chicago.app.doctor import Diagnosis
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.text import Text
-from p2p_chicago.ui.output import NO_CONSOLE, SMALLEST, in_git_bash, on_terminal
+from p2p_chicago.ui.terminal.output import NO_CONSOLE, SMALLEST, in_git_bash, on_terminal
 
 COLUMNS, ROWS = SMALLEST
 

@@ -9,7 +9,7 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.storage.game_meta import Who
 from p2p_chicago.storage.history import PastGame, score
 from p2p_chicago.text import Text, dollars
-from p2p_chicago.ui.measure import shorten, width
+from p2p_chicago.ui.terminal.measure import shorten, width
 from p2p_chicago.ui.wording.names import mark, quoted
 from p2p_chicago.ui.wording.results import tell_score
 

@@ -15,7 +15,7 @@ from p2p_chicago.session.events import (
     Said,
     Updated,
 )
-from p2p_chicago.ui.reports.json_lines import write_json
+from p2p_chicago.ui.reports.write_json import write_json
 
 
 class JsonEvents:

@@ -12,7 +12,7 @@ from p2p_chicago.fairplay.table import Table
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, SONS, STANDARD, Son
 from p2p_chicago.text import Text, dollars
-from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.terminal.measure import wrap
 from p2p_chicago.ui.wording.moves import Perspective, tell_ruleset, tell_streets
 from p2p_chicago.ui.wording.names import in_quotes, outline, quoted
 

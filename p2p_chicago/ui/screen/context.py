@@ -18,9 +18,9 @@ from p2p_chicago.session.events import (
     Updated,
 )
 from p2p_chicago.ui.game.controller import GameController
+from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.session_view import Sentence
 
 #: Cells that a name may take on the screen.
 LONGEST_SHOWN = 16

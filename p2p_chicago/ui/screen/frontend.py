@@ -19,18 +19,18 @@ from p2p_chicago.ui.frontend import (
 )
 from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.game.exercise import ExerciseController
-from p2p_chicago.ui.intents import SessionRunner
+from p2p_chicago.ui.game.intent_queue import SessionRunner
+from p2p_chicago.ui.game.session_view import Sentence, SessionView
 from p2p_chicago.ui.preferences import Preferences
+from p2p_chicago.ui.screen.client import ScreenClient
 from p2p_chicago.ui.screen.context import LONGEST_SHOWN
 from p2p_chicago.ui.screen.pages.analysing import Analyser, SharePage
 from p2p_chicago.ui.screen.pages.exercise import ExercisePage
 from p2p_chicago.ui.screen.pages.help import how_to_play
 from p2p_chicago.ui.screen.pages.replay import ReplayPage, analysis_page
-from p2p_chicago.ui.screen.player import ScreenClient
 from p2p_chicago.ui.screen.toolkit.dialogs import BusyPage, MenuPage, MessagePage, PromptPage
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.session_view import Sentence, SessionView
 from p2p_chicago.ui.wording.moves import Perspective
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Exercise, MoveRefused
 from p2p_chicago.practice.solver import Lead
 from p2p_chicago.rules import RIVAL, Recap
-from p2p_chicago.ui.typed_line import spelt
+from p2p_chicago.ui.game.typed_line import spelt
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.results import tell_ending
 

@@ -6,7 +6,7 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import CARDS, STREETS, Card, View
 from p2p_chicago.rules.legality import plays
 from p2p_chicago.text import Text
-from p2p_chicago.ui.measure import text_width, wrap
+from p2p_chicago.ui.terminal.measure import text_width, wrap
 from p2p_chicago.ui.wording.moves import card_name, short_money
 
 Kind = Literal["heading", "text", "figure"]

@@ -34,7 +34,7 @@ from p2p_chicago.rules import (
     play,
 )
 from p2p_chicago.text import LONGEST_NAME, dollars, printable
-from p2p_chicago.ui.measure import shorten, width
+from p2p_chicago.ui.terminal.measure import shorten, width
 
 
 class Perspective(Struct, frozen=True):

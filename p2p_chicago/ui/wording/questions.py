@@ -3,7 +3,7 @@
 from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.session.events import AcceptRules, AdmitKnown, AgreeToCallOff, CheckPhrase, NewGame, Question
-from p2p_chicago.ui.session_view import Sentence, plainly
+from p2p_chicago.ui.game.session_view import Sentence, plainly
 from p2p_chicago.ui.wording.moves import tell_ruleset
 
 

@@ -9,8 +9,8 @@ from p2p_chicago.ui.analysis.chart import chart
 from p2p_chicago.ui.analysis.points import percentages, turning_points
 from p2p_chicago.ui.analysis.review import analysis_in_words, analysis_json, analysis_lines
 from p2p_chicago.ui.analysis.story import tell_point, tell_point_at_step, tell_summary
-from p2p_chicago.ui.measure import width
-from p2p_chicago.ui.typed_line import tell_hint
+from p2p_chicago.ui.game.typed_line import tell_hint
+from p2p_chicago.ui.terminal.measure import width
 from p2p_chicago.ui.wording.moves import Perspective
 from tests.bots.games import position_where
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from p2p_chicago.rules import Allow, Place, Played, Position, Raid, Son, Start
-from p2p_chicago.ui.measure import fitted, width, wrap
+from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.draw.board import SCALES, District, Marks, colour_of
 from p2p_chicago.ui.screen.draw.standing import draw_due, draw_standing
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.terminal.measure import fitted, width, wrap
 from p2p_chicago.ui.wording.moves import Perspective, touched
 from p2p_chicago.ui.wording.piles import pile_rows
 

@@ -12,11 +12,11 @@ from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Recap
 from p2p_chicago.ui.frontend import Choice
-from p2p_chicago.ui.measure import wrap
+from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.session_view import Sentence
+from p2p_chicago.ui.terminal.measure import wrap
 from p2p_chicago.ui.web.browser import open_in_browser
 from p2p_chicago.ui.web.save import save_stored_game, tell_saved
 

@@ -8,12 +8,12 @@ from p2p_chicago.rules import Recap
 from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.analysis.review import chart_of, chart_title, lettered
 from p2p_chicago.ui.analysis.story import tell_point, tell_summary
-from p2p_chicago.ui.measure import wrap
 from p2p_chicago.ui.screen.draw.board import colour_of
 from p2p_chicago.ui.screen.pages.analysing import Analyser
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, enter_key, row_after
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
+from p2p_chicago.ui.terminal.measure import wrap
 from p2p_chicago.ui.wording.moves import Perspective
 
 

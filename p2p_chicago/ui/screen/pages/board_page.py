@@ -6,10 +6,11 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Position
 from p2p_chicago.text import excerpt
-from p2p_chicago.ui.commands import COMMANDS, KEYS, spellings
 from p2p_chicago.ui.frontend import Choice
+from p2p_chicago.ui.game.commands import COMMANDS, KEYS, spellings
 from p2p_chicago.ui.game.controller import Chosen, Order
-from p2p_chicago.ui.measure import width
+from p2p_chicago.ui.game.session_view import Sentence
+from p2p_chicago.ui.game.typed_line import NotUnderstood, completions, read_command, spelt
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import Panels, chat_rows, draw_log, log_rows, sentence_lines
 from p2p_chicago.ui.screen.pages.help import how_to_play
@@ -17,8 +18,7 @@ from p2p_chicago.ui.screen.pages.waiting import InvitePage, ask_for_code
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.dialogs import MenuPage, TextPage, YesOrNo, draw_bar, enter_key
 from p2p_chicago.ui.screen.toolkit.page import ARROWS, Page, draw_keys
-from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.typed_line import NotUnderstood, completions, read_command, spelt
+from p2p_chicago.ui.terminal.measure import width
 
 Handler = Callable[[], None]
 

@@ -9,8 +9,9 @@ from p2p_chicago.rules import View
 from p2p_chicago.session.events import Event
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game.exercise import ExerciseController
+from p2p_chicago.ui.game.intent_queue import Future
 from p2p_chicago.ui.game.pending import YesNo
-from p2p_chicago.ui.intents import Future
+from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.hand import draw_hand
@@ -20,7 +21,6 @@ from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import draw_bar
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.exercises import tell_completed, tell_refused
 from p2p_chicago.ui.wording.moves import tell_played
 

@@ -11,6 +11,7 @@ from p2p_chicago.rules import PILE, Allow, Corner, Move, Raid, UnreadableMove, V
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.game.controller import Chosen
 from p2p_chicago.ui.game.pending import Turn
+from p2p_chicago.ui.game.typed_line import NotUnderstood, read_command, spelt, tell_hint
 from p2p_chicago.ui.screen.composer import CardPick, Composer
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
@@ -19,7 +20,6 @@ from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.held_enter import REPEAT_SECONDS
 from p2p_chicago.ui.screen.toolkit.page import KeyButton, neighbour
-from p2p_chicago.ui.typed_line import NotUnderstood, read_command, spelt, tell_hint
 from p2p_chicago.ui.wording import guide
 
 #: Seconds for which an only move is shown before it is made: about the time to read its one line.

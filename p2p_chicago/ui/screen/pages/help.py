@@ -1,10 +1,10 @@
 """The page behind `?`."""
 
 from p2p_chicago.language.i18n import _
+from p2p_chicago.ui.game.typed_line import commands_help
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import TextPage
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.typed_line import commands_help
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.guide import heading, passage
 

@@ -15,6 +15,7 @@ from p2p_chicago.ui.analysis.story import (
     tell_reason,
 )
 from p2p_chicago.ui.frontend import PlayOn
+from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of
 from p2p_chicago.ui.screen.draw.panels import Panels, draw_log
 from p2p_chicago.ui.screen.pages.analysis import AnalysisPage
@@ -22,7 +23,6 @@ from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import Dialog, draw_bar, enter_key
 from p2p_chicago.ui.screen.toolkit.page import draw_keys
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, touched
 from p2p_chicago.ui.wording.results import tell_ending
 

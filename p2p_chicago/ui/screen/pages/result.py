@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.session.events import Ended
-from p2p_chicago.ui.measure import fitted, width
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.panels import Panels
@@ -15,6 +14,7 @@ from p2p_chicago.ui.screen.pages.analysing import SharePage
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
+from p2p_chicago.ui.terminal.measure import fitted, width
 from p2p_chicago.ui.wording.results import tell_cheer, tell_standing, tell_winner
 
 _BUTTONS = ("level", "rematch", "replay", "analyse", "share", "quit")

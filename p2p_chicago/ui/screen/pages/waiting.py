@@ -8,7 +8,7 @@ from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import Listening, SessionState
 from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import ChangeTable
-from p2p_chicago.ui.measure import width, wrap
+from p2p_chicago.ui.game.session_view import Sentence, join_line
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.panels import sentence_lines
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_skyline
@@ -17,7 +17,7 @@ from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import PromptPage, TextPage, draw_bar
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page import Page
-from p2p_chicago.ui.session_view import Sentence, join_line
+from p2p_chicago.ui.terminal.measure import width, wrap
 
 
 def _rows(line: str, columns: int) -> list[str]:

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from p2p_chicago.ui.measure import cells, width, wrap
-from p2p_chicago.ui.output import in_ascii
+from p2p_chicago.ui.terminal.measure import cells, width, wrap
+from p2p_chicago.ui.terminal.output import in_ascii
 
 #: A style, which is names from the palette with spaces between them, and a text.
 Span = tuple[str, str]

@@ -17,9 +17,9 @@ from prompt_toolkit.output import DummyOutput
 from p2p_chicago.language.i18n import _
 from p2p_chicago.text import JOINERS, printable
 from p2p_chicago.ui.frontend import Complete
-from p2p_chicago.ui.measure import shorten, width
+from p2p_chicago.ui.game.typed_line import on_one_line
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
-from p2p_chicago.ui.typed_line import on_one_line
+from p2p_chicago.ui.terminal.measure import shorten, width
 
 #: The most characters that one paste may hold.
 LONGEST_PASTE = 2000

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.ui.measure import width
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox
+from p2p_chicago.ui.terminal.measure import width
 
 if TYPE_CHECKING:
     from p2p_chicago.ui.screen.toolkit.page_stack import PageStack

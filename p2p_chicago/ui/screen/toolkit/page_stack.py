@@ -8,11 +8,11 @@ import trio
 from msgspec import Struct
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.ui.measure import fitted
-from p2p_chicago.ui.output import SMALLEST
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, HitBox, Look, ScreenBuffer
 from p2p_chicago.ui.screen.toolkit.held_enter import HeldEnter
 from p2p_chicago.ui.screen.toolkit.page import Page
+from p2p_chicago.ui.terminal.measure import fitted
+from p2p_chicago.ui.terminal.output import SMALLEST
 
 _BANNER_ROWS = 4
 

@@ -29,8 +29,9 @@ from p2p_chicago.session.events import (
 from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import Departure
 from p2p_chicago.ui.game.controller import GameController
+from p2p_chicago.ui.game.intent_queue import SessionRunner
 from p2p_chicago.ui.game.pending import Turn, YesNo
-from p2p_chicago.ui.intents import SessionRunner
+from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.pages.game import GamePage
 from p2p_chicago.ui.screen.pages.result import ResultPage
@@ -38,7 +39,6 @@ from p2p_chicago.ui.screen.pages.waiting import InvitePage, WaitingPage
 from p2p_chicago.ui.screen.toolkit.dialogs import MessagePage, YesOrNo
 from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.screen.toolkit.page_stack import CallBack, PageStack
-from p2p_chicago.ui.session_view import Sentence
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result
 

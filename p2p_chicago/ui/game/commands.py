@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from p2p_chicago.language.words import Vocabulary, Word
 from p2p_chicago.text import Text
-from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.game.session_view import SessionView
 
 
 class Situation(Struct, frozen=True, kw_only=True):

@@ -12,7 +12,7 @@ from prompt_toolkit.data_structures import Size
 from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.styles import Attrs
 
-from p2p_chicago.ui.writer import Writer
+from p2p_chicago.ui.terminal.writer import Writer
 
 #: These give an answer, and write nothing.
 _QUESTIONS = ("encoding", "fileno", "get_default_color_depth", "responds_to_cpr")

@@ -20,7 +20,7 @@ from p2p_chicago.language.words import fold, nearest
 from p2p_chicago.rules import Move, UnreadableMove, View
 from p2p_chicago.session.events import LONGEST_CHAT, Say
 from p2p_chicago.text import Text, excerpt, printable
-from p2p_chicago.ui.commands import COMMANDS, WORDS
+from p2p_chicago.ui.game.commands import COMMANDS, WORDS
 from p2p_chicago.ui.wording.guide import Passage, heading, passage
 
 #: How alike two words are when one letter in four is wrong. "hepl" is then "help", and "hello" is not.

@@ -23,22 +23,16 @@ from p2p_chicago.session.events import (
     RematchOffered,
 )
 from p2p_chicago.text import Text
-from p2p_chicago.ui.commands import COMMANDS, Situation, spellings
 from p2p_chicago.ui.frontend import (
     Departure,
     TypingAids,
 )
+from p2p_chicago.ui.game.commands import COMMANDS, Situation, spellings
 from p2p_chicago.ui.game.controller import Chosen, GameController, NotNow, Order
+from p2p_chicago.ui.game.intent_queue import ENDING_SIGNALS, SessionRunner
 from p2p_chicago.ui.game.pending import Turn, YesNo
-from p2p_chicago.ui.intents import ENDING_SIGNALS, SessionRunner
-from p2p_chicago.ui.plain import answers
-from p2p_chicago.ui.plain.keyboard import Keyboard
-from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_analysis, tell_step
-from p2p_chicago.ui.plain.share import share
-from p2p_chicago.ui.plain.style import style_for
-from p2p_chicago.ui.printer import Printer
-from p2p_chicago.ui.session_view import Sentence
-from p2p_chicago.ui.typed_line import (
+from p2p_chicago.ui.game.session_view import Sentence
+from p2p_chicago.ui.game.typed_line import (
     commands_help,
     completions,
     partly_typed,
@@ -47,6 +41,12 @@ from p2p_chicago.ui.typed_line import (
     split_command,
     tell_hint,
 )
+from p2p_chicago.ui.plain import answers
+from p2p_chicago.ui.plain.keyboard import Keyboard
+from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_analysis, tell_step
+from p2p_chicago.ui.plain.share import share
+from p2p_chicago.ui.plain.style import style_for
+from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.wording import guide
 from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question

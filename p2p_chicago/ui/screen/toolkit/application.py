@@ -31,15 +31,15 @@ from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.styles import Style
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.ui import clipboard
-from p2p_chicago.ui.intents import ENDING_SIGNALS
-from p2p_chicago.ui.key_input import ESCAPE_SECONDS, WholeKeys
-from p2p_chicago.ui.output import NO_CONSOLE
+from p2p_chicago.ui.game.intent_queue import ENDING_SIGNALS
 from p2p_chicago.ui.screen.toolkit.canvas import Look, Span
-from p2p_chicago.ui.screen.toolkit.frames import Frames
+from p2p_chicago.ui.screen.toolkit.frame_output import Frames
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.screen.toolkit.palette import Colours, resolve
-from p2p_chicago.ui.writer import Writer
+from p2p_chicago.ui.terminal import clipboard
+from p2p_chicago.ui.terminal.key_input import ESCAPE_SECONDS, WholeKeys
+from p2p_chicago.ui.terminal.output import NO_CONSOLE
+from p2p_chicago.ui.terminal.writer import Writer
 
 if sys.platform == "win32":
     from prompt_toolkit.output.win32 import NoConsoleScreenBufferError

@@ -9,7 +9,7 @@ import trio
 
 from p2p_chicago.errors import sole_error
 from p2p_chicago.session.events import Intent, Leave, Player, SessionResult
-from p2p_chicago.ui.session_view import SessionView
+from p2p_chicago.ui.game.session_view import SessionView
 
 T = TypeVar("T")
 SessionRunner = Callable[[Player], Awaitable[SessionResult]]

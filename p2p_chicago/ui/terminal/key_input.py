@@ -14,7 +14,7 @@ from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.key_binding.bindings.mouse import typical_mouse_events
 from prompt_toolkit.keys import Keys
 
-from p2p_chicago.ui import clipboard
+from p2p_chicago.ui.terminal import clipboard
 
 #: How long a lone Esc waits for the rest of a sequence, which a terminal sends at once. Nobody notices it.
 ESCAPE_SECONDS = 0.05

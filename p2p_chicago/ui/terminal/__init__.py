@@ -1,0 +1,1 @@
+"""What every client needs of a terminal: keys, widths, output and the clipboard."""
