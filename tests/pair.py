@@ -8,7 +8,7 @@ from p2p_chicago.fairplay.encoding import decode, encode
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.fairplay.records import SEATS, Party
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import STANDARD

@@ -31,7 +31,7 @@ from p2p_chicago.fairplay.records import (
     Reveal,
     Seal,
 )
-from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import PRESETS, STANDARD, Deck
 from tests.pair import IDENTITIES, Pair, derived, ended, entries, phase

@@ -15,11 +15,11 @@ from p2p_chicago.session.events import AdmitKnown, CheckPhrase, Notice, Player, 
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.reminders import past_offence
 from p2p_chicago.session.session import run_session
-from p2p_chicago.storage.copy import TranscriptCopy
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import games_with, past_games
 from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.transcript_copy import TranscriptCopy
 from p2p_chicago.text import Text, printable
 
 

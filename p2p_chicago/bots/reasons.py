@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from p2p_chicago.bots.casual import hold
+from p2p_chicago.bots.levels_1_to_5 import hold
 from p2p_chicago.rules import (
     CARD_NAMES,
     CORNERS_OF,

@@ -6,9 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from p2p_chicago import rules
+from p2p_chicago.fairplay.ledger import Table
 from p2p_chicago.fairplay.records import OTHER, SEATS, Seat
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.table import Table
 from p2p_chicago.rules import RIVAL, Position, Recap, Son
 
 DecidedBy = Literal["forfeit", "play", "resignation", "lead"]

@@ -4,9 +4,9 @@ from copy import copy
 
 from p2p_chicago.fairplay.encoding import encode, entry_hash, note_message
 from p2p_chicago.fairplay.keys import PublicKey, is_sound
+from p2p_chicago.fairplay.ledger import Table
 from p2p_chicago.fairplay.records import SEATS, Entry, Evidence, Note, Offer, Record, Seat
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Foul, Repeated
-from p2p_chicago.fairplay.table import Table
 from p2p_chicago.fairplay.versions import check_needs, rules_versions_for
 from p2p_chicago.text import Text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from p2p_chicago import rules
-from p2p_chicago.fairplay.chance import commit_to_seed
+from p2p_chicago.fairplay.dice_and_coin import commit_to_seed
 from p2p_chicago.fairplay.encoding import sign_entry, sign_note
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.fairplay.outcome import is_complete
@@ -32,7 +32,7 @@ from p2p_chicago.fairplay.records import (
     Seat,
 )
 from p2p_chicago.fairplay.referee import Referee
-from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.versions import rules_versions_for
 from p2p_chicago.rules import Card, Recap, Ruleset, View
 

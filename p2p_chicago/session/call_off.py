@@ -11,7 +11,7 @@ from functools import partial
 
 import trio
 
-from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.channel_and_ping import MessageChannel
 from p2p_chicago.session.context import SessionContext
 from p2p_chicago.session.events import AgreeToCallOff, Notice
 from p2p_chicago.session.match import Match, State

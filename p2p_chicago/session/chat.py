@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from p2p_chicago.net.rate_limit import Rate
-from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.channel_and_ping import MessageChannel
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import LONGEST_CHAT, Notice, Player, Said
 from p2p_chicago.session.match import Match

@@ -20,7 +20,7 @@ from p2p_chicago.log import log
 from p2p_chicago.net.link.link import Connector, Link
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.call_off import CallOffs
-from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.channel_and_ping import MessageChannel
 from p2p_chicago.session.context import Declined, SessionContext, Wish
 from p2p_chicago.session.events import LinkChanged, Met, NewGame, Notice, Question, RouteChanged
 from p2p_chicago.session.match import COMPLETE, Match

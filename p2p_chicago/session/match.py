@@ -16,13 +16,13 @@ from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
+from p2p_chicago.fairplay.ledger import Table
 from p2p_chicago.fairplay.outcome import Outcome, is_complete, outcome_of
 from p2p_chicago.fairplay.records import OTHER, Entry, Evidence, Note, Record, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Repeated
-from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.signer import Signer
-from p2p_chicago.fairplay.table import Table
 from p2p_chicago.log import log
 from p2p_chicago.rules import Move, parse_move
 from p2p_chicago.session.messages import Head, Message

@@ -12,10 +12,10 @@ import trio
 
 from p2p_chicago.fairplay.records import Entry, Offer, Party, Seat
 from p2p_chicago.fairplay.refusals import Damaged
-from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.signer import offer_entry
 from p2p_chicago.rules import STANDARD, Ruleset
-from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.channel_and_ping import MessageChannel
 from p2p_chicago.session.context import Declined, SessionContext, Wish
 from p2p_chicago.session.events import AcceptRules, NewGame, Question
 from p2p_chicago.session.match import Match

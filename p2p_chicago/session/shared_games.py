@@ -15,7 +15,7 @@ from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import OTHER, Entry, Note, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Damaged
-from p2p_chicago.session.channel import MessageChannel
+from p2p_chicago.session.channel_and_ping import MessageChannel
 from p2p_chicago.session.context import Declined, SessionContext
 from p2p_chicago.session.events import Notice
 from p2p_chicago.session.match import Entered, Match, State

@@ -5,7 +5,7 @@ from random import Random
 from hypothesis import strategies
 from msgspec.structs import replace
 
-from p2p_chicago.bots import casual
+from p2p_chicago.bots import levels_1_to_5
 from p2p_chicago.rules import CARDS, PRESETS, STANDARD, Deck, Game, Ruleset
 from p2p_chicago.rules.ruleset import RACKET_VALUES
 
@@ -31,7 +31,7 @@ rulesets = strategies.sampled_from(list(RULESETS.values())) | strategies.builds(
 )
 
 
-def moments(seed, ruleset=STANDARD, player=casual.at_random):
+def moments(seed, ruleset=STANDARD, player=levels_1_to_5.at_random):
     """One game, before each of its moves. The same object is given each time."""
     rng = Random(seed)
     game = Game.deal(ruleset, rng.randrange)
@@ -40,12 +40,12 @@ def moments(seed, ruleset=STANDARD, player=casual.at_random):
         game.play(player(game.view(), rng))
 
 
-def finished(seed, ruleset=STANDARD, player=casual.at_random):
+def finished(seed, ruleset=STANDARD, player=levels_1_to_5.at_random):
     *_, game = moments(seed, ruleset, player)
     return game
 
 
-def first_view(wanted, player=casual.at_random):
+def first_view(wanted, player=levels_1_to_5.at_random):
     views = (game.view() for seed in range(200) for game in moments(seed, player=player))
     return next(filter(wanted, views))
 

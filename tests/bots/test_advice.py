@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from p2p_chicago.bots import casual
+from p2p_chicago.bots import levels_1_to_5
 from p2p_chicago.bots.advice import hint
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Bribe, Detour, Place, Trick, effect, play
@@ -23,7 +23,7 @@ async def test_a_hint_is_a_legal_move_with_a_reason(rules):
 def test_the_figures_of_every_reason_are_true():
     templates = set()
     for seed, ruleset in enumerate([*RULESETS.values(), *[STANDARD] * 8]):
-        for game in moments(seed, ruleset, casual.easy):
+        for game in moments(seed, ruleset, levels_1_to_5.easy):
             view, position = game.view(), game.position
             moves = view.legal_moves()
             for move in {*moves[::23], *moves[-3:]}:
@@ -43,7 +43,7 @@ def test_a_new_number_is_explained_by_a_street_unless_the_order_stays():
         return [(a, b) for a, m in position.numbers.items() for b, n in position.numbers.items() if m < n]
 
     steered = 0
-    for game in moments(2, player=casual.easy):
+    for game in moments(2, player=levels_1_to_5.easy):
         view, position = game.view(), game.position
         for move in [move for move in view.legal_moves() if isinstance(move, Bribe | Detour)][::7]:
             after = effect(position, move)

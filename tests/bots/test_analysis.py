@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_chicago.app.replay import load_replay
-from p2p_chicago.bots import casual
+from p2p_chicago.bots import levels_1_to_5
 from p2p_chicago.bots.advice import analyse
 from p2p_chicago.bots.advising import advise, analyse_here
 from p2p_chicago.bots.analysis import Analysis, Drew, Finding, Held, sum_up
@@ -76,10 +76,10 @@ def test_a_hinted_move_costs_nothing_and_the_better_move_is_the_hint():
     while not game.over:
         view = game.view()
         if len(view.position.numbers) not in (20, 19, 6, 5, 2, 1):
-            game.play(casual.normal(view, rng))
+            game.play(levels_1_to_5.normal(view, rng))
             continue
         hints[len(game.history)] = move = advise(view).move
-        game.play(move if view.you == "tony" else casual.at_random(view, rng))
+        game.play(move if view.you == "tony" else levels_1_to_5.at_random(view, rng))
     judgements = list(filter(None, (examine(game.recap(), step).judgement for step in hints)))
     assert {judged.cost for judged in judgements if judged.by == "tony"} == {0}
     assert {judged.better == hints[judged.step] for judged in judgements if judged.cost} == {True}
@@ -122,7 +122,7 @@ def test_a_card_is_not_blamed_for_the_tile_that_follows_it():
 
 
 def test_a_swing_names_the_card_that_was_held_or_drawn():
-    recap = finished(28, player=casual.normal).recap()
+    recap = finished(28, player=levels_1_to_5.normal).recap()
     ending = [str(played.move) for played in recap.history[61:]]
     assert ending == ["bribe a3 1", "raid", "place 1 f2", "launder a 3", "place 0 a3"]
     findings = [Finding(0.5)] * 61 + [examine(recap, step) for step in range(61, 67)]

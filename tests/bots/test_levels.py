@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from p2p_chicago.bots import casual, strategies
+from p2p_chicago.bots import levels_1_to_5, strategies
 from p2p_chicago.bots.arena import Series, play_bout
 from p2p_chicago.bots.levels import (
     LEVELS,
@@ -120,11 +120,11 @@ def test_the_lower_rungs_of_the_ladder(stronger, weaker):
 
 
 def test_a_learner_plays_the_cards_that_normal_does_unless_it_overlooks_them():
-    careful, blind = (casual.Learner(misses, 0, plays_seen=1000, thrift=1) for misses in (0, 1))
+    careful, blind = (levels_1_to_5.Learner(misses, 0, plays_seen=1000, thrift=1) for misses in (0, 1))
     cards_played = 0
-    for game in moments(2, player=casual.easy):
+    for game in moments(2, player=levels_1_to_5.easy):
         view = game.view()
-        best = casual.normal(view, Random(0))
+        best = levels_1_to_5.normal(view, Random(0))
         assert careful(view, Random(0)).plays == best.plays
         assert blind(view, Random(0)).plays is None
         cards_played += best.plays is not None

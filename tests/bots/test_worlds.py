@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from p2p_chicago.bots import casual
+from p2p_chicago.bots import levels_1_to_5
 from p2p_chicago.bots.neural import raids
 from p2p_chicago.bots.neural.batch import RAID, counts
+from p2p_chicago.bots.neural.levels_6_to_10 import STRATEGIES
 from p2p_chicago.bots.neural.reading import ReadWorlds
-from p2p_chicago.bots.neural.rungs import STRATEGIES
 from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.rules import CARDS, RIVAL
 from tests.bots.games import RULESETS, moments
@@ -69,7 +69,7 @@ def test_allowing_a_harmful_card_makes_a_raid_less_likely():
 def test_reading_the_game_beats_counting_cards():
     read, counted = [], []
     for seed in range(12):
-        for game in moments(seed, player=casual.normal):
+        for game in moments(seed, player=levels_1_to_5.normal):
             if game.position.phase == "card":
                 rival = RIVAL[game.position.mover]
                 holds, unshown = "raid" in game.view(rival).hand, game.position.unshown(rival)

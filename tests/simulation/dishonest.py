@@ -18,7 +18,7 @@ from p2p_chicago.fairplay.encoding import encode, entry_hash, sign_entry
 from p2p_chicago.fairplay.records import Close, Entry, Note, Open, Party, ResignAction
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal
-from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.net.link.link import LinkLost

@@ -7,7 +7,7 @@ import sys
 from p2p_chicago.fairplay.encoding import decode, encode, entry_hash
 from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.piles import Pile, seal
-from p2p_chicago.fairplay.secret import Secret
+from p2p_chicago.fairplay.secret_shuffle import Secret
 from tests.launcher import CHICAGO
 from tests.long.benchmark.measure import VERIFY_FLOOR, best, process, show, show_ratio, status_kb
 from tests.pair import IDENTITIES, Pair

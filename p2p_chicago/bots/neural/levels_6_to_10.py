@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from msgspec import Struct
 
-from p2p_chicago.bots import casual
+from p2p_chicago.bots import levels_1_to_5
 from p2p_chicago.bots.neural.deep_search import level_10_move
 from p2p_chicago.bots.neural.search import Search
 from p2p_chicago.bots.neural.starts import best_start
@@ -25,8 +25,8 @@ class _FirstSight(Struct, frozen=True):
 
     def __call__(self, view: View, rng: Random) -> Move:
         if view.position.phase == "start":
-            return casual.normal(view, rng)
-        moves = casual.noticed_moves(view, self.misses_card, rng)
+            return levels_1_to_5.normal(view, rng)
+        moves = levels_1_to_5.noticed_moves(view, self.misses_card, rng)
         if len(moves) == 1:
             return moves[0]
         worlds = Worlds(view)
@@ -41,7 +41,7 @@ class _FirstSight(Struct, frozen=True):
 
 def _boss(view: View, rng: Random) -> Move:
     if view.position.phase == "start":  # the network knows only districts with their twelve henchmen
-        return casual.normal(view, rng)
+        return levels_1_to_5.normal(view, rng)
     return Search(view, rng.getrandbits(64)).best()
 
 

@@ -5,7 +5,7 @@ import secrets
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from p2p_chicago.fairplay.chance import dice
+from p2p_chicago.fairplay.dice_and_coin import dice
 from p2p_chicago.fairplay.keys import label
 from p2p_chicago.fairplay.records import Open, PileName
 from p2p_chicago.rules.game import shuffler

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from p2p_chicago import rules
-from p2p_chicago.fairplay.chance import commit_to_seed, toss
+from p2p_chicago.fairplay.dice_and_coin import commit_to_seed, toss
 from p2p_chicago.fairplay.encoding import note_message
 from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.piles import DECK, KEPT_BY, TILES, Pile
