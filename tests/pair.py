@@ -37,8 +37,8 @@ class Pair:
         }
 
     @property
-    def table(self):
-        return self.referees["host"].table
+    def ledger(self):
+        return self.referees["host"].ledger
 
     @property
     def entries(self):
@@ -46,7 +46,7 @@ class Pair:
 
     @property
     def author(self):
-        return self.signers[self.table.turn[0]]
+        return self.signers[self.ledger.turn[0]]
 
     def choose(self, view):
         # Only `random()` is promised to give the same numbers in every Python.
@@ -62,7 +62,7 @@ class Pair:
         self.referees["guest"].take(decode(encode(record)))
 
     def play(self, until=lambda pair: False):
-        while self.table.turn and not until(self):
+        while self.ledger.turn and not until(self):
             self.send(self.next_entry())
         return self
 
@@ -82,8 +82,8 @@ def entries(count):
 
 
 def phase(name):
-    return lambda pair: pair.table.turn[1] == "decide" and pair.table.position.phase == name
+    return lambda pair: pair.ledger.turn[1] == "decide" and pair.ledger.position.phase == name
 
 
 def ended(pair):
-    return pair.table.ended
+    return pair.ledger.ended

@@ -21,7 +21,7 @@ from p2p_chicago.net.servers.mailbox_connection import Greeted, parse_mailbox, p
 from p2p_chicago.net.sockets.address import Address, parse_address
 from p2p_chicago.net.sockets.proxy import parse_proxy
 from p2p_chicago.rules import parse_move
-from p2p_chicago.session.messages import Chat, Greeting, Head, Held, read_message
+from p2p_chicago.session.messages import Chat, Greeting, Head, HeldGame, read_message
 from p2p_chicago.text import decode_text, printable
 from p2p_chicago.ui.reports import verdicts
 from tests.pair import Pair, entries
@@ -36,11 +36,11 @@ def _short_game():
 
 
 @cache
-def _table_before(number):
+def _ledger_before(number):
     pair = Pair()
     for entry in _short_game().entries[1:number]:
         pair.send(entry)
-    return pair.table
+    return pair.ledger
 
 
 def _typed(data):
@@ -58,7 +58,7 @@ def _signed_actions(data):
     """What lies behind the signature check, which a fuzzer cannot pass by chance."""
     entry = decode(data)
     if isinstance(entry, Entry) and 0 < entry.body.number < len(_short_game().entries):
-        _table_before(entry.body.number).after(entry.body.actions).recap()
+        _ledger_before(entry.body.number).after(entry.body.actions).recap()
 
 
 def _move(data):
@@ -100,7 +100,7 @@ PARSERS = {
         read_message,
         lambda: [
             encode(message)
-            for message in (Chat("é"), Head(ZERO, (ZERO,)), Greeting((Held(ZERO, "host"),), True))
+            for message in (Chat("é"), Head(ZERO, (ZERO,)), Greeting((HeldGame(ZERO, "host"),), True))
         ],
     ),
     "records": (decode, _records),

@@ -100,7 +100,7 @@ def first_pair(until, **options):
 
 
 def own_openings(pair, seat):
-    return pair.secrets[seat].openings(DECK[seat], len(pair.table.cards))
+    return pair.secrets[seat].openings(DECK[seat], len(pair.ledger.cards))
 
 
 def guest_is_asked(pair):
@@ -125,7 +125,7 @@ def whole_game():
 def short_deck():
     """The preset `short`, whose hands run out, with overtime played."""
     pair = first_pair(
-        lambda pair: pair.table.position and pair.table.position.overtime, ruleset=PRESETS["short"]
+        lambda pair: pair.ledger.position and pair.ledger.position.overtime, ruleset=PRESETS["short"]
     )
     return honest("finished", pair.play())
 
@@ -140,14 +140,14 @@ def chosen_start_without_cards():
 def drawn_game():
     """Equal money."""
     games = (Pair(seed, NO_CARDS).play() for seed in count())
-    return honest("finished", next(pair for pair in games if pair.table.position.leader is None))
+    return honest("finished", next(pair for pair in games if pair.ledger.position.leader is None))
 
 
 @scenario
 def street_full_at_the_deal():
     """Six start marks fall on one street, which is settled before the first turn."""
     deals = (Pair(seed, NO_CARDS).play(entries(5)) for seed in count())
-    return honest("unfinished", next(pair for pair in deals if pair.table.position.settled))
+    return honest("unfinished", next(pair for pair in deals if pair.ledger.position.settled))
 
 
 @scenario
@@ -245,7 +245,7 @@ def deck_of_all_raids():
         ):
             break
     pair.send(pair.author.decide(tricks[0]))
-    slot = min(pair.table.piles["guest-deck"].held)
+    slot = min(pair.ledger.piles["guest-deck"].held)
     return cheat(pair, raid_with(pair, own_openings(pair, "guest")[slot]), "not the one sealed")
 
 
@@ -256,11 +256,11 @@ def two_items_in_one_slot():
     pair = Pair()
     raid = Open("guest-deck", slot, 17 if own_openings(pair, "guest")[slot].item != 17 else 16, ZERO)
     by_item = list(pair.next_entry().body.actions[1].by_item)
-    by_item[raid.item] = commitment("by-item", pair.table.game, raid)
+    by_item[raid.item] = commitment("by-item", pair.ledger.game, raid)
     pair.send(forged(pair, Seal, by_item=tuple(by_item)))
     while not guest_is_asked(pair):
         if pair.author.seat == "guest" and phase("card")(pair):
-            pair.send(pair.author.sign([DiscardAction(pair.table.piles["guest-deck"].held[-1])]))
+            pair.send(pair.author.sign([DiscardAction(pair.ledger.piles["guest-deck"].held[-1])]))
         else:
             pair.send(pair.next_entry())
     return cheat(pair, raid_with(pair, raid), "not the one sealed")
@@ -270,7 +270,7 @@ def two_items_in_one_slot():
 def card_not_drawn():
     """A true opening of a raid that is still in the deck."""
     pair = first_pair(guest_is_asked)
-    drawn = pair.table.piles["guest-deck"].drawn
+    drawn = pair.ledger.piles["guest-deck"].drawn
     raid = next(card for card in own_openings(pair, "guest") if card.item >= 15 and card.slot not in drawn)
     return cheat(pair, raid_with(pair, raid), "never drawn")
 
@@ -278,8 +278,8 @@ def card_not_drawn():
 @scenario
 def slot_spent_twice():
     """A discard of a slot that was already played."""
-    pair = first_pair(lambda pair: phase("card")(pair) and pair.table.piles[DECK[pair.author.seat]].opened)
-    slot = next(iter(pair.table.piles[DECK[pair.author.seat]].opened))
+    pair = first_pair(lambda pair: phase("card")(pair) and pair.ledger.piles[DECK[pair.author.seat]].opened)
+    slot = next(iter(pair.ledger.piles[DECK[pair.author.seat]].opened))
     return cheat(pair, pair.author.sign([DiscardAction(slot)]), "already spent")
 
 
@@ -287,7 +287,7 @@ def slot_spent_twice():
 def another_card_shown():
     """A raid, with a true opening of a card that is no raid."""
     pair = first_pair(guest_is_asked)
-    held = pair.table.piles["guest-deck"].held
+    held = pair.ledger.piles["guest-deck"].held
     card = next(card for card in own_openings(pair, "guest") if card.item < 15 and card.slot in held)
     return cheat(pair, raid_with(pair, card), "without showing the card")
 
@@ -303,7 +303,7 @@ def no_card_shown():
 def cut_of_a_drawn_slot():
     """The mover cuts a tile that is already turned up."""
     pair = Pair().play(phase("place"))
-    slot = pair.table.piles[TILES[pair.author.seat]].drawn[0]
+    slot = pair.ledger.piles[TILES[pair.author.seat]].drawn[0]
     return cheat(pair, forged(pair, Cut, slot=slot), "already drawn")
 
 
@@ -369,7 +369,7 @@ def false_tile():
 def tile_that_was_not_cut():
     """The keeper turns up another slot, truly."""
     pair = Pair().play(entries(4))
-    drawn = pair.table.piles["guest-tiles"].drawn
+    drawn = pair.ledger.piles["guest-tiles"].drawn
     other = next(tile for tile in pair.secrets["host"].openings("guest-tiles", 12) if tile.slot not in drawn)
     return cheat(pair, forged(pair, Open, slot=other.slot, item=other.item, salt=other.salt), "another tile")
 
@@ -386,7 +386,7 @@ def false_closing_opening():
 def wrong_corner():
     """A tile on the highest number."""
     pair = Pair().play(phase("place"))
-    position = pair.table.position
+    position = pair.ledger.position
     corner = max(position.numbers, key=position.numbers.get)
     move = f"place {position.sides[position.mover].face_up[0]} {corner}"
     return cheat(pair, forged(pair, MoveAction, move=move), "lowest number")
@@ -441,7 +441,9 @@ def move_taken_back():
 @scenario
 def two_signed_endings():
     """Each copy is finished by itself. Together they show that the last mover signed twice."""
-    pair = Pair(3, NO_CARDS).play(lambda pair: phase("place")(pair) and len(pair.table.position.numbers) == 1)
+    pair = Pair(3, NO_CARDS).play(
+        lambda pair: phase("place")(pair) and len(pair.ledger.position.numbers) == 1
+    )
     endings = [
         dump([*pair.entries, last]) for last in (pair.next_entry(), pair.author.sign([ResignAction()]))
     ]
@@ -501,7 +503,9 @@ def note_from_another_game():
 def forged_note():
     """The host signs a note for the guest's seat."""
     pair = Pair().play(entries(2))
-    return damage([*pair.entries, sign_note(IDENTITIES["host"], pair.table.game, "guest")], "does not fit", 3)
+    return damage(
+        [*pair.entries, sign_note(IDENTITIES["host"], pair.ledger.game, "guest")], "does not fit", 3
+    )
 
 
 @scenario
@@ -522,14 +526,14 @@ def honest_entry_as_evidence():
 @scenario
 def small_order_key():
     """The guest's key is the neutral point, under which one signature fits every message."""
-    guest = Pair().table.offer.guest
+    guest = Pair().ledger.offer.guest
     return damage([with_offer(guest=replace(guest, key="01" + "00" * 31))], "anybody can sign", 1)
 
 
 @scenario
 def non_canonical_key():
     """A key whose y is p + 3."""
-    guest = Pair().table.offer.guest
+    guest = Pair().ledger.offer.guest
     key = (2**255 - 16).to_bytes(32, "little").hex()
     return damage([with_offer(guest=replace(guest, key=key))], "anybody can sign", 1)
 
@@ -633,12 +637,12 @@ def oversized_deck():
 
 def seats_by_result(pair):
     """The winner's seat, then the loser's."""
-    winner = pair.table.seat_of(pair.table.position.leader)
+    winner = pair.ledger.seat_of(pair.ledger.position.leader)
     return winner, OTHER[winner]
 
 
 def gap_less_rackets(pair):
-    position = pair.table.position
+    position = pair.ledger.position
     if position is None:
         return -1
     return abs(position.money["tony"] - position.money["tino"]) - sum(position.rackets.values())
@@ -691,7 +695,7 @@ def lead_with_cards(son):
     """Two corners or more are free, so that no placement is forced."""
 
     def leads(pair):
-        position = pair.table.position
+        position = pair.ledger.position
         return gap_less_rackets(pair) > 0 and position.leader == son and len(position.numbers) > 1
 
     return first_pair(leads, ruleset=replace(NO_CARDS, deck=replace(NO_CARDS.deck, launder=3)))
@@ -722,7 +726,7 @@ def lead_one_short():
     """Ahead by exactly the rackets left, with two corners or more to play: no outcome."""
 
     def level(pair):
-        return gap_less_rackets(pair) == 0 and len(pair.table.position.numbers) > 1
+        return gap_less_rackets(pair) == 0 and len(pair.ledger.position.numbers) > 1
 
     return honest("unfinished", first_pair(level, ruleset=NO_CARDS))
 
@@ -760,7 +764,7 @@ def forced_result(pair):
 
     None at any other moment, or when a lead has decided the game.
     """
-    position = pair.table.position
+    position = pair.ledger.position
     if not position or (position.phase, len(position.numbers)) != ("place", 1) or position.out_of_reach:
         return None
     (corner,), (value,) = position.numbers, position.sides[position.mover].face_up
@@ -789,7 +793,7 @@ def last_card_withheld():
     """One corner is free, but a card comes first: nothing is forced."""
 
     def last_card(pair):
-        return phase("card")(pair) and len(pair.table.position.numbers) == 1 and gap_less_rackets(pair) <= 0
+        return phase("card")(pair) and len(pair.ledger.position.numbers) == 1 and gap_less_rackets(pair) <= 0
 
     return honest("unfinished", first_pair(last_card))
 
@@ -851,7 +855,7 @@ def games_signed_again():
         real = Pair(seed, ruleset).play(ended)
         loser = real.entries[-1].body.seat
         answered = max(entry.body.number for entry in real.entries if entry.body.seat != loser) + 1
-        if real.table.position.leader != real.table.sons[OTHER[loser]] or len(real.entries) - answered < 3:
+        if real.ledger.position.leader != real.ledger.sons[OTHER[loser]] or len(real.entries) - answered < 3:
             continue
         for attempt in range(4):
             forgery = Pair(seed, ruleset).play(entries(answered))
@@ -893,7 +897,7 @@ def late_move_signed_again_beside_the_game():
 def accepted_twice(reverse):
     """Which copy comes first decides whether the coin is tossed."""
     pairs = (Pair(seed).play(entries(3)) for seed in count())
-    pair = next(pair for pair in pairs if pair.table.sons["host"] == "tino")
+    pair = next(pair for pair in pairs if pair.ledger.sons["host"] == "tino")
     copies = [pair.transcript(), dump([pair.entries[0], altered(pair.entries[1], ext={})])]
     return Case("cheated", copies[::-1] if reverse else copies, "second, different entry", 2, ("guest", 1))
 

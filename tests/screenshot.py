@@ -147,7 +147,7 @@ def perform(lea, tom):
 def main():
     target = Path(sys.argv[1]) if sys.argv[1:] else ROOT / "docs" / "screen.gif"
     pair = SoundPair(SEED).play(
-        lambda pair: pair.table.turn[1] == "decide" and len(pair.table.recap().history) == MOVES
+        lambda pair: pair.ledger.turn[1] == "decide" and len(pair.ledger.recap().history) == MOVES
     )
     with tempfile.TemporaryDirectory() as scratch:
         host, guest = (folder_of(seat, pair, scratch) for seat in ("host", "guest"))

@@ -20,9 +20,9 @@ def home_of(seat):
 
 
 def store(home, pair, seat="host"):
-    journal = Journal(home, pair.table.game, seat)
+    journal = Journal(home, pair.ledger.game, seat)
     journal.create(
         pair.entries[0], pair.secrets[seat].raw, ResumeInfo("host", {"bind": "127.0.0.1", "port": 0})
     )
     journal.rewrite(pair.entries)
-    return Journal(home, pair.table.game, seat)
+    return Journal(home, pair.ledger.game, seat)

@@ -13,7 +13,7 @@ from p2p_chicago.net.guest.dialer import check_dialling
 from p2p_chicago.net.guest.join_target import read_line
 from p2p_chicago.net.host.listener import Listener, relays_of
 from p2p_chicago.net.link.link import Link
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.switchboard import Switchboard, open_switchboard
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.events import Intent, Listening, Notice, OfferedRoute, SessionResult, TypedCode
@@ -25,7 +25,7 @@ from p2p_chicago.storage.last_meeting import load_meeting, remember_ways
 from p2p_chicago.text import Text
 
 
-async def connect(setup: SessionSetup, *ways: Routes, fresh: bool = False) -> SessionResult:
+async def connect(setup: SessionSetup, *ways: RouteOptions, fresh: bool = False) -> SessionResult:
     async with (
         open_switchboard(setup.local_peer(), *ways, fresh=fresh) as switchboard,
         background() as nursery,
@@ -47,12 +47,12 @@ def stored_ways(home: Home, key: str, games: Iterable[PastGame]) -> list[ResumeI
     return [*(meeting.ways if meeting else ()), *filter(None, of_games)]
 
 
-async def connect_again(setup: SessionSetup, flags: Routes, stored: list[ResumeInfo]) -> SessionResult:
+async def connect_again(setup: SessionSetup, flags: RouteOptions, stored: list[ResumeInfo]) -> SessionResult:
     ways = ways_again(flags, setup.home.settings(), stored)
     return await connect(setup, *ways, fresh=flags.address is not None)
 
 
-def hidden_like(before: Routes, line: Routes) -> Routes:
+def hidden_like(before: RouteOptions, line: RouteOptions) -> RouteOptions:
     """The flags for a code that is typed during a wait. What hid our address then still does."""
     return replace(line, proxy=before.proxy, direct=False if before.relay_only else None)
 

@@ -16,9 +16,9 @@ from p2p_chicago.app.run import run_request
 from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.net.host.listener import relays_of
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers.mailbox_connection import mailbox_servers
-from p2p_chicago.net.servers.probe import Finding, Probe, why_it_failed
+from p2p_chicago.net.servers.probe import Probe, ServerFinding, why_it_failed
 from p2p_chicago.net.servers.relay import Relay
 from p2p_chicago.net.sockets.proxy import parse_proxy
 from p2p_chicago.rules import PRESETS, STANDARD, Game
@@ -35,7 +35,7 @@ CHECKING_SECONDS = 15
 class Diagnosis(Struct, frozen=True):
     #: For "folder", "bot" and "game": why it failed, or None.
     local: dict[str, Text | None]
-    servers: list[Finding]
+    servers: list[ServerFinding]
     tried_codes: bool
     tried_relays: bool
 
@@ -53,7 +53,7 @@ class Diagnosis(Struct, frozen=True):
         )
 
 
-async def diagnose(flags: Routes, home: Home) -> Diagnosis:
+async def diagnose(flags: RouteOptions, home: Home) -> Diagnosis:
     """No server is contacted unless `flags` ask for one. The settings then count as they do for a host."""
     local_checks: dict[str, Callable[[], Awaitable[None]]] = {
         "folder": partial(_use_the_folder, home),
@@ -69,7 +69,7 @@ async def diagnose(flags: Routes, home: Home) -> Diagnosis:
         except* Exception as errors:  # Whatever goes wrong on a computer that we never saw is a finding.
             local[name] = why_it_failed(first_error(errors))
 
-    routes = Routes()
+    routes = RouteOptions()
     if flags.internet or flags.mailbox or flags.relay:
         # Settings that cannot be read may name a proxy, so no server is tried. The folder's check says why.
         with suppress(StorageError):
@@ -118,11 +118,13 @@ async def _play_on_loopback() -> None:
 
     def join_when_invited(event: Event) -> None:
         if isinstance(event, Listening):
-            nursery.start_soon(play, JoinRequest(player=options, routes=Routes(address=event.invite)))
+            nursery.start_soon(play, JoinRequest(player=options, routes=RouteOptions(address=event.invite)))
 
     options = PlayerOptions(kind="bot", name="doctor")
     with tempfile.TemporaryDirectory(prefix="chicago-doctor-", ignore_cleanup_errors=True) as scratch:
         async with open_bot("random") as bot, trio.open_nursery() as nursery:
             await play(
-                HostRequest(player=options, routes=Routes(bind="127.0.0.1", port=0), ruleset=PRESETS["short"])
+                HostRequest(
+                    player=options, routes=RouteOptions(bind="127.0.0.1", port=0), ruleset=PRESETS["short"]
+                )
             )

@@ -11,7 +11,7 @@ from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.net.guest.dialer import check_dialling
 from p2p_chicago.net.guest.join_target import parse_target, read_line
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers.code import complete_code
 from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.sockets.lan_discovery import find_tables
@@ -34,7 +34,7 @@ async def join(request: JoinRequest, home: Home, player: Player) -> SessionResul
 
 def join_instead(request: Request, home: Home, game: str | None, pasted: str) -> JoinRequest:
     """For whoever was waiting by `request`, at `game`. What hid their address still does."""
-    flags = Routes() if isinstance(request, PlayRequest) else request.routes
+    flags = RouteOptions() if isinstance(request, PlayRequest) else request.routes
     line = routes_in(pasted)
     before = flags
     if isinstance(request, MeetRequest | ResumeRequest):
@@ -51,14 +51,14 @@ def join_instead(request: Request, home: Home, game: str | None, pasted: str) ->
     return JoinRequest(player=request.player, routes=routes)
 
 
-def routes_to_join(request: JoinRequest, home: Home) -> Routes:
+def routes_to_join(request: JoinRequest, home: Home) -> RouteOptions:
     """Raises `BadInput` for routes that are misspelt or at odds, and sends nothing."""
     routes = choose_routes(request.routes, home.settings())
     check_dialling(routes)
     return routes
 
 
-def routes_in(pasted: str) -> Routes:
+def routes_in(pasted: str) -> RouteOptions:
     """The address in a friend's line, and any server that it names. Raises `BadInput`, and sends nothing."""
     return read_line(pasted)
 
@@ -80,7 +80,7 @@ def complete_address(line: str) -> list[str]:
 
 async def look_for_tables(home: Home, proxy: str | None = None) -> list[tuple[str, str]]:
     """The name and address of each table on the local network: at least one."""
-    if choose_routes(Routes(proxy=proxy), home.settings()).proxy:
+    if choose_routes(RouteOptions(proxy=proxy), home.settings()).proxy:
         raise BadInput(
             Text("Looking on the local network would go round the proxy. Give an address or an invite.")
         )

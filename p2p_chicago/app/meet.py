@@ -5,7 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from p2p_chicago.app.connect import stored_ways
-from p2p_chicago.app.requests import MeetRequest, Request, ResumeRequest, Routes
+from p2p_chicago.app.requests import MeetRequest, Request, ResumeRequest, RouteOptions
 from p2p_chicago.app.resume import wait_for
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput
@@ -32,9 +32,9 @@ def meet_after(request: Request, home: Home, game: str | None) -> MeetRequest | 
     return None
 
 
-def _lasting_flags(request: Request) -> Routes:
+def _lasting_flags(request: Request) -> RouteOptions:
     """Those of a host or a guest were stored with the game."""
-    return request.routes if isinstance(request, MeetRequest | ResumeRequest) else Routes()
+    return request.routes if isinstance(request, MeetRequest | ResumeRequest) else RouteOptions()
 
 
 def _check_own_files(friend: Friend, home: Home, player: Player) -> None:
@@ -47,7 +47,7 @@ def _check_own_files(friend: Friend, home: Home, player: Player) -> None:
                 player.notify(Notice(error.text, warning=True))
     for game in friend.games[:1]:
         with suppress(StorageError):
-            if game.journal.replay().table.offer.party(game.journal.seat).key != home.own_key():
+            if game.journal.replay().ledger.offer.party(game.journal.seat).key != home.own_key():
                 raise BadInput(
                     Text(
                         "{name} knows you by another key: {path} was lost or replaced. Restore it from a "

@@ -7,7 +7,7 @@ from msgspec import Struct
 from p2p_chicago.app.files import Unverified, not_a_transcript, read_file, readers_key, transcripts_named
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
-from p2p_chicago.fairplay.ledger import Table
+from p2p_chicago.fairplay.ledger import Ledger
 from p2p_chicago.fairplay.outcome import with_result
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.fairplay.secret_shuffle import Secret
@@ -41,11 +41,11 @@ def load_replay(home: Home, name: str | None) -> Replay:
     except NotATranscript as error:
         raise not_a_transcript(name, error) from None
     referee = audit.referee
-    if referee and (moves := referee.table.recap()):
+    if referee and (moves := referee.ledger.recap()):
         return Replay(
             recap=with_result(moves, referee),
-            names={son: printable(player) for son, player in referee.table.names.items()},
-            you=_you(home, referee.table),
+            names={son: printable(player) for son, player in referee.ledger.names.items()},
+            you=_you(home, referee.ledger),
             audit=audit,
             private_recap=with_result(_with_own_cards(home, audit) or moves, referee),
         )
@@ -67,9 +67,9 @@ def _latest(home: Home) -> str:
     raise BadInput(Text("No games yet. Start one with chicago play, host or join."))
 
 
-def _you(home: Home, table: Table) -> Son:
+def _you(home: Home, ledger: Ledger) -> Son:
     key = readers_key(home)
-    return next((table.sons[seat] for seat in SEATS if table.offer.party(seat).key == key), "tony")
+    return next((ledger.sons[seat] for seat in SEATS if ledger.offer.party(seat).key == key), "tony")
 
 
 def _with_own_cards(home: Home, audit: Audit) -> Recap | None:
@@ -78,8 +78,8 @@ def _with_own_cards(home: Home, audit: Audit) -> Recap | None:
     assert referee is not None
     for seat in SEATS:
         with suppress(StorageError):
-            if referee.table.offer.party(seat).key == key and (
-                raw := Journal(home, referee.table.game, seat).secret()
+            if referee.ledger.offer.party(seat).key == key and (
+                raw := Journal(home, referee.ledger.game, seat).secret()
             ):
                 signer = Signer(home.identity(), seat, Secret(raw), referee)
                 return signer.recap() if signer.has_secret() else None

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from p2p_chicago.net.route_options import Routes as Routes
+from p2p_chicago.net.route_options import RouteOptions as RouteOptions
 from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.policy import PlayerKind
 from p2p_chicago.storage.friends import Friend
@@ -25,7 +25,7 @@ class PlayerOptions(Struct, frozen=True, kw_only=True):
 class HostRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
     #: Already chosen, since the menu shows them. In the other requests they are only the flags.
-    routes: Routes = Routes()
+    routes: RouteOptions = RouteOptions()
     ruleset: Ruleset = STANDARD
     #: The preset or file that `ruleset` came from, for the menu to show.
     rules_name: str | None = None
@@ -33,7 +33,7 @@ class HostRequest(Struct, frozen=True, kw_only=True):
 
 class JoinRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
-    routes: Routes
+    routes: RouteOptions
 
 
 class PlayRequest(Struct, frozen=True, kw_only=True):
@@ -44,14 +44,14 @@ class PlayRequest(Struct, frozen=True, kw_only=True):
 
 class ResumeRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
-    routes: Routes = Routes()
+    routes: RouteOptions = RouteOptions()
     #: The start of an id; None is the latest unfinished game.
     game: str | None = None
 
 
 class MeetRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
-    routes: Routes = Routes()
+    routes: RouteOptions = RouteOptions()
     friend: Friend
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from p2p_chicago.app.connect import connect_again, stored_ways
 from p2p_chicago.app.play import play_computer
-from p2p_chicago.app.requests import ResumeRequest, Routes
+from p2p_chicago.app.requests import ResumeRequest, RouteOptions
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.bots.levels import LEVELS
 from p2p_chicago.errors import BadInput
@@ -32,7 +32,9 @@ async def resume(request: ResumeRequest, home: Home, player: Player) -> SessionR
         match.close()
 
 
-async def wait_for(setup: SessionSetup, name: str, flags: Routes, stored: list[ResumeInfo]) -> SessionResult:
+async def wait_for(
+    setup: SessionSetup, name: str, flags: RouteOptions, stored: list[ResumeInfo]
+) -> SessionResult:
     text = Text('Waiting for {name}, who picks you under "Play a friend" (chicago meet).', name=name)
     setup.player.notify(Notice(text))
     if not (stored or flags.address or flags.internet or flags.relay):

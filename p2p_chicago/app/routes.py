@@ -1,9 +1,10 @@
 """Choosing the routes from the flags, the settings and earlier meetings; and storing them.
 
-A `Routes` is one way to a friend: it listens, or it dials. A flag outranks everything. Next come the settings
-that guard privacy, then what was stored at the last meeting, which the friend counts on, and last the other
-settings. To meet again we take the last meeting's way, and with it our latest way in the other role. So two
-friends still find each other when one has gone back to a backup from before they swapped who hosts.
+A `RouteOptions` is one way to a friend: it listens, or it dials. A flag outranks everything. Next come the
+settings that guard privacy, then what was stored at the last meeting, which the friend counts on, and last
+the other settings. To meet again we take the last meeting's way, and with it our latest way in the other
+role. So two friends still find each other when one has gone back to a backup from before they swapped who
+hosts.
 """
 
 from collections.abc import Iterable
@@ -14,15 +15,15 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.net.route_options import ROUTE_SETTINGS, Routes
+from p2p_chicago.net.route_options import ROUTE_SETTINGS, RouteOptions
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.settings import Settings
 from p2p_chicago.text import Text
 
 
 def choose_routes(
-    flags: Routes, settings: Settings, stored: Routes | None = None, *, can_ask: bool = False
-) -> Routes:
+    flags: RouteOptions, settings: Settings, stored: RouteOptions | None = None, *, can_ask: bool = False
+) -> RouteOptions:
     """`internet` stays open only for a host who is to be asked where their friend is.
 
     That takes a person whom we `can_ask`, and who has named no route. Only then does their last answer count.
@@ -32,7 +33,7 @@ def choose_routes(
     if stored:
         routes = _with_privacy(replace(stored, internet=None) if flags.address else stored, settings)
     elif flags.address is not None:
-        routes = _with_privacy(Routes(), settings)
+        routes = _with_privacy(RouteOptions(), settings)
     elif flags.mailbox:
         routes = replace(routes, internet=True)
     elif not (can_ask and given.keys() <= {"port"}):
@@ -46,9 +47,9 @@ def choose_routes(
     return routes
 
 
-def ways_again(flags: Routes, settings: Settings, stored: Iterable[ResumeInfo]) -> list[Routes]:
+def ways_again(flags: RouteOptions, settings: Settings, stored: Iterable[ResumeInfo]) -> list[RouteOptions]:
     """One way or two, from those `stored`, which come the latest first."""
-    latest, *earlier = _readable(stored) or [Routes(relay=settings.relay)]
+    latest, *earlier = _readable(stored) or [RouteOptions(relay=settings.relay)]
     if flags.internet or flags.relay:  # Both name where to meet, so neither dials what it had stored.
         latest = replace(latest, address=None, internet=None, relay=None)
     way = choose_routes(flags, settings, latest)
@@ -62,7 +63,7 @@ def ways_again(flags: Routes, settings: Settings, stored: Iterable[ResumeInfo]) 
     return [way]
 
 
-def to_store(routes: Routes, settings: Settings) -> ResumeInfo:
+def to_store(routes: RouteOptions, settings: Settings) -> ResumeInfo:
     """The setting `direct` is read afresh each time, so a guest stores only the flag."""
     if routes.address is None:
         options = {name: getattr(routes, name) for name in (*ROUTE_SETTINGS, "bind")}
@@ -73,7 +74,7 @@ def to_store(routes: Routes, settings: Settings) -> ResumeInfo:
     return ResumeInfo("join", options | {"internet": bool(routes.internet), "direct": direct})
 
 
-def from_store(info: ResumeInfo) -> Routes:
+def from_store(info: ResumeInfo) -> RouteOptions:
     options = dict(info.options)
     if info.command == "join":
         options["direct"] = options.get("direct") != "never"
@@ -81,14 +82,14 @@ def from_store(info: ResumeInfo) -> Routes:
     elif not options.get("advertise"):  # A forwarded port cannot give way to another.
         options["last_port"] = options.pop("port", None)
     try:
-        return msgspec.convert(options, Routes)
+        return msgspec.convert(options, RouteOptions)
     except msgspec.ValidationError:
         raise BadInput(
             Text("The route saved with this game is damaged. Host or join again: it will be offered.")
         ) from None
 
 
-def _readable(stored: Iterable[ResumeInfo]) -> list[Routes]:
+def _readable(stored: Iterable[ResumeInfo]) -> list[RouteOptions]:
     """A damaged one is an error only if there is no other."""
     infos = list(stored)
     readable = []
@@ -98,19 +99,19 @@ def _readable(stored: Iterable[ResumeInfo]) -> list[Routes]:
     return readable or [from_store(info) for info in infos]
 
 
-def _dials(routes: Routes) -> bool:
+def _dials(routes: RouteOptions) -> bool:
     return routes.address is not None
 
 
-def _privacy(routes: Routes) -> tuple[str | None, bool]:
+def _privacy(routes: RouteOptions) -> tuple[str | None, bool]:
     return routes.proxy or None, routes.relay_only
 
 
-def _privacy_flags(flags: Routes) -> Routes:
-    return Routes(proxy=flags.proxy, mailbox=flags.mailbox, direct=flags.direct)
+def _privacy_flags(flags: RouteOptions) -> RouteOptions:
+    return RouteOptions(proxy=flags.proxy, mailbox=flags.mailbox, direct=flags.direct)
 
 
-def _with_privacy(routes: Routes, settings: Settings) -> Routes:
+def _with_privacy(routes: RouteOptions, settings: Settings) -> RouteOptions:
     return replace(
         routes,
         proxy=settings.proxy or routes.proxy,
@@ -119,5 +120,5 @@ def _with_privacy(routes: Routes, settings: Settings) -> Routes:
     )
 
 
-def _said(flags: Routes) -> dict[str, Any]:
-    return {name: value for name, value in asdict(flags).items() if value != getattr(Routes(), name)}
+def _said(flags: RouteOptions) -> dict[str, Any]:
+    return {name: value for name, value in asdict(flags).items() if value != getattr(RouteOptions(), name)}

@@ -6,7 +6,7 @@ from functools import partial
 from trio.lowlevel import RunVar
 
 from p2p_chicago.bots.advising import Hint, advise, examine_step, explain_step, with_swings
-from p2p_chicago.bots.analysis import Analysis, Finding, Swing, sum_up
+from p2p_chicago.bots.analysis import Analysis, StepFinding, Swing, sum_up
 from p2p_chicago.bots.worker import cores, kept_worker, open_workers, share_out
 from p2p_chicago.rules import Recap, View
 
@@ -46,10 +46,10 @@ def analysis_workers() -> int:
 
 async def _work_out(recap: Recap, progress: Callable[[int, int], None]) -> Analysis:
     steps = range(len(recap.history) + 1)
-    found: dict[int, Finding] = {}
+    found: dict[int, StepFinding] = {}
     swings: list[Swing] = []
 
-    def record(result: tuple[int, Finding]) -> None:
+    def record(result: tuple[int, StepFinding]) -> None:
         found.update([result])
         if len(found) < len(steps):
             progress(len(found), len(steps))

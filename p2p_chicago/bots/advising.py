@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from p2p_chicago.bots import strategies
-from p2p_chicago.bots.analysis import Analysis, Finding, Swing, sum_up
+from p2p_chicago.bots.analysis import Analysis, StepFinding, Swing, sum_up
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.rules import Move, Recap, View
 from p2p_chicago.text import Text
@@ -38,13 +38,13 @@ def analyse_here(recap: Recap) -> Analysis:
     return with_swings(analysis, (explain_step(recap, analysis, findings, s) for s in analysis.swing_steps()))
 
 
-def examine_step(recap: Recap, step: int) -> tuple[int, Finding]:
+def examine_step(recap: Recap, step: int) -> tuple[int, StepFinding]:
     from p2p_chicago.bots.neural import hindsight
 
     return step, hindsight.examine(recap, step)
 
 
-def explain_step(recap: Recap, analysis: Analysis, findings: Sequence[Finding], step: int) -> Swing:
+def explain_step(recap: Recap, analysis: Analysis, findings: Sequence[StepFinding], step: int) -> Swing:
     from p2p_chicago.bots.neural import hindsight
 
     return hindsight.explain(recap, analysis, findings, step)

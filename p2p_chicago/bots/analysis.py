@@ -42,7 +42,7 @@ class Judgement(Struct, frozen=True):
         return self.before.actor
 
 
-class Finding(Struct, frozen=True):
+class StepFinding(Struct, frozen=True):
     """The estimates for one step, made without the later steps. Chances are Tony's, with both hands seen."""
 
     #: The chances if the best move is played.
@@ -60,7 +60,7 @@ class Drew(Struct, frozen=True):
     piece: Card | int
 
 
-class Held(Struct, frozen=True):
+class Unseen(Struct, frozen=True):
     """What the player of a move could not see in the other's hand."""
 
     son: Son
@@ -72,7 +72,7 @@ class Held(Struct, frozen=True):
 
 #: "deal": the first henchmen and hands. "sealed": the hands are not known. "misjudged": no card or tile
 #: explains it, so the earlier estimate was off. "conceded": a resignation or a forfeit.
-Cause = Drew | Held | Literal["deal", "sealed", "misjudged", "conceded", "both resigned"]
+Cause = Drew | Unseen | Literal["deal", "sealed", "misjudged", "conceded", "both resigned"]
 
 
 class Swing(Struct, frozen=True):
@@ -123,7 +123,7 @@ class Analysis(Struct, frozen=True):
         return [step for step in steps if abs(self.change(step)) >= SWING]
 
 
-def sum_up(recap: Recap, findings: Sequence[Finding]) -> Analysis:
+def sum_up(recap: Recap, findings: Sequence[StepFinding]) -> Analysis:
     """Build the analysis from a finding for each step. The caller adds the swings that moves made."""
     chances = [round(chance, DIGITS) for chance in _chances(findings)]
     conceded = 0.0
@@ -146,7 +146,7 @@ def _result_without_play(recap: Recap) -> float | None:
     return 0.5 if recap.both_resigned else None
 
 
-def _chances(findings: Sequence[Finding]) -> list[float]:
+def _chances(findings: Sequence[StepFinding]) -> list[float]:
     """A step's `after` and the next one's `before` estimate the same thing, and the later knows more.
 
     Most of their gap is carried back, or the chart would jump wherever the search first sees a threat.

@@ -15,7 +15,7 @@ from p2p_chicago.child import Child, open_child
 from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.text import Text, excerpt
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 Arguments = TypeVarTuple("Arguments")
 
 
@@ -28,7 +28,7 @@ class Worker:
         #: Whether a call has found the process gone.
         self.stopped = False
 
-    async def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    async def call(self, function: Callable[[*Arguments], Returned], *arguments: *Arguments) -> Returned:
         """Run a module-level function there. If this is cancelled, its result is dropped when it comes."""
         async with self._lock:
             # Half a frame would garble every later call. If the worker has died, the next read fails.
@@ -40,7 +40,7 @@ class Worker:
                 self._unanswered -= 1
         if isinstance(result, ChicagoError):
             raise result
-        return cast(Result, result)
+        return cast(Returned, result)
 
     async def _receive(self) -> object:
         while len(self._received) < (end := HEADER + int.from_bytes(self._received[:HEADER])):
@@ -91,10 +91,10 @@ async def _close_at_the_end(stack: AsyncExitStack) -> None:
 
 
 async def share_out(
-    job: Callable[[int], Result],
+    job: Callable[[int], Returned],
     numbers: Sequence[int],
     workers: Sequence[Worker],
-    deliver: Callable[[Result], None],
+    deliver: Callable[[Returned], None],
 ) -> None:
     """Do `job` for each number, in whichever worker is free. Results are delivered as they come."""
 

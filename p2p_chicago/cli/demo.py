@@ -19,7 +19,7 @@ from p2p_chicago.cli.run_bot import bot_reporter
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.language.i18n import _
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.session.bot_player import BotPlayer, agree
 from p2p_chicago.session.events import Ended, Event, Listening
 from p2p_chicago.storage.disk import explained
@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
     transcript = args.transcript or _default_transcript()
     player = PlayerOptions(kind="bot", name="Léa", transcript=transcript, delay=args.delay or 0)
     request = HostRequest(
-        player=player, routes=Routes(port=0, bind="127.0.0.1"), ruleset=load_ruleset(args.rules)
+        player=player, routes=RouteOptions(port=0, bind="127.0.0.1"), ruleset=load_ruleset(args.rules)
     )
     with tempfile.TemporaryDirectory(prefix="chicago-demo-") as scratch:
         trio.run(_play, request, args.bot, bot_reporter(json=args.json, ascii=args.ascii), Path(scratch))

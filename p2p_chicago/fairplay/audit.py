@@ -16,7 +16,7 @@ from msgspec import Struct
 from p2p_chicago.fairplay.encoding import decode, encode, entry_hash
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.outcome import Outcome, is_confirmed, outcome_of
-from p2p_chicago.fairplay.records import Entry, Evidence, Note, Record
+from p2p_chicago.fairplay.records import Entry, Evidence, Record, ResignationNote
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Refusal, Repeated, Unsupported
 from p2p_chicago.fairplay.transcript import read
@@ -56,12 +56,12 @@ class _Copy:
         first = min(self.damage, key=lambda problem: problem.line, default=None)
         return first if first and all(first.line < line for line in self.offending_lines) else None
 
-    def hold(self, line: int, record: Entry | Note) -> None:
+    def hold(self, line: int, record: Entry | ResignationNote) -> None:
         """Count the record as held.
 
         A repeat or a gap damages this copy, even if another copy fills the gap.
         """
-        name = record.seat if isinstance(record, Note) else record.body.number
+        name = record.seat if isinstance(record, ResignationNote) else record.body.number
         if name in self.held:
             self.refuse(line, Text("The record is there twice."))
         elif isinstance(name, int) and name > 0 and name - 1 not in self.held:
@@ -97,7 +97,7 @@ class Audit:
             return "cheated"
         if self.bad_copies:
             return "damaged"
-        return "finished" if self.referee and self.referee.table.ended else "unfinished"
+        return "finished" if self.referee and self.referee.ledger.ended else "unfinished"
 
     @property
     def outcome(self) -> Outcome | None:
@@ -117,7 +117,7 @@ class Audit:
         """The fingerprints of those who signed. Entry 0 can name anybody as the guest."""
         if self.referee is None:
             return set()
-        offer = self.referee.table.offer
+        offer = self.referee.ledger.offer
         return {fingerprint(offer.party(seat).key) for seat in {e.body.seat for e in self.referee.entries}}
 
     def _explain_no_game(self, copies: list[_Copy]) -> None:
@@ -211,7 +211,7 @@ def _game_named(items: Iterable[Record | Refusal]) -> str | None:
 def _names(item: Record | Refusal) -> str | None:
     if isinstance(item, Entry):
         return entry_hash(item.body).hex() if item.body.number == 0 else item.body.game
-    return item.game if isinstance(item, Note) else None
+    return item.game if isinstance(item, ResignationNote) else None
 
 
 def signed_by_both(referee: Referee) -> int:

@@ -5,7 +5,7 @@ from typing import TypeVar
 import msgspec
 
 from p2p_chicago.fairplay.keys import Identity, digest
-from p2p_chicago.fairplay.records import SEATS, Body, Entry, Note, Record, Seat
+from p2p_chicago.fairplay.records import SEATS, Body, Entry, Record, ResignationNote, Seat
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.text import Text, excerpt
 
@@ -42,5 +42,5 @@ def note_message(game: str, seat: Seat) -> bytes:
     return bytes.fromhex(game) + bytes([SEATS.index(seat)]) + b"resign"
 
 
-def sign_note(identity: Identity, game: str, seat: Seat) -> Note:
-    return Note(game, seat, "resign", identity.sign("sign-note", note_message(game, seat)))
+def sign_note(identity: Identity, game: str, seat: Seat) -> ResignationNote:
+    return ResignationNote(game, seat, "resign", identity.sign("sign-note", note_message(game, seat)))

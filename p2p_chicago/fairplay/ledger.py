@@ -40,7 +40,7 @@ A = TypeVar("A", Seal, Cut, Open)
 Task = Literal["accept", "reveal", "deal", "decide", "close"]
 
 
-class Table(Struct):
+class Ledger(Struct):
     """A game's public state.
 
     Fields are replaced, never changed in place, so a shallow copy is a safe draft.
@@ -65,7 +65,7 @@ class Table(Struct):
     closed: tuple[Seat, ...] = ()
 
     @classmethod
-    def offered(cls, game: str, offer: Offer) -> "Table":
+    def offered(cls, game: str, offer: Offer) -> "Ledger":
         return cls(game, offer, offer.ruleset.deck.cards(), sons={"host": "tony", "guest": "tino"})
 
     @property
@@ -82,26 +82,26 @@ class Table(Struct):
     def size(self, pile: PileName) -> int:
         return len(self.cards) if pile in DECK.values() else len(PILE)
 
-    def draft(self) -> "Table":
+    def draft(self) -> "Ledger":
         return replace(self)
 
-    def after(self, actions: tuple[Action, ...]) -> "Table":
+    def after(self, actions: tuple[Action, ...]) -> "Ledger":
         """The table once the rightful author has written `actions`. Raises `Foul`."""
         assert self.turn is not None
         seat, task = self.turn
-        table = self.draft()
+        ledger = self.draft()
         queue = deque(actions)
         if task == "close":
-            table._close(seat, queue)
+            ledger._close(seat, queue)
         elif task != "accept" and queue and isinstance(queue[0], ResignAction | Claim):
-            table._give_up(seat, queue.popleft())
+            ledger._give_up(seat, queue.popleft())
         else:
             if task != "deal":
-                table.lead(_next(queue))
-            table._deal(seat, task, queue)
+                ledger.lead(_next(queue))
+            ledger._deal(seat, task, queue)
         if queue:
             raise Foul(Text("It holds more actions than the protocol calls for."))
-        return table
+        return ledger
 
     def lead(self, action: Action) -> None:
         """Apply the action that begins an entry."""

@@ -44,7 +44,7 @@ def _opening(game: str, pool: list[Record]) -> Referee | None:
         if isinstance(record, Entry) and record.body.number == 0:
             with suppress(Refusal):
                 referee = Referee(record)
-                if referee.table.game == game:
+                if referee.ledger.game == game:
                     return referee
     return None
 
@@ -89,4 +89,4 @@ class _Walk:
 def _weight(line: Referee, fork: int) -> tuple[bool, bool, bool]:
     """Rank one of the lines that part at `fork`. One that both seats have signed was really played."""
     answered = len({entry.body.seat for entry in line.entries[fork:]}) == 2
-    return line.offence is not None, line.table.turn is None, answered
+    return line.offence is not None, line.ledger.turn is None, answered

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from p2p_chicago import rules
-from p2p_chicago.fairplay.ledger import Table
+from p2p_chicago.fairplay.ledger import Ledger
 from p2p_chicago.fairplay.records import OTHER, SEATS, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.rules import RIVAL, Position, Recap, Son
@@ -24,18 +24,18 @@ class Outcome(Struct, frozen=True):
 
 def outcome_of(referee: Referee) -> Outcome | None:
     """The outcome, or None while the game is open. An offence decides, else a resignation, else the board."""
-    table = referee.table
+    ledger = referee.ledger
     cheat = referee.offence.entry.body.seat if referee.offence else None
     if len(referee.entries) == 1 and cheat != "guest":
         return None  # an offer can name anybody as the guest
     if cheat:
-        return _won(table, table.sons[OTHER[cheat]], "forfeit")
+        return _won(ledger, ledger.sons[OTHER[cheat]], "forfeit")
     match resigned_seats(referee):
         case [seat]:
-            return _won(table, table.sons[OTHER[seat]], "resignation")
+            return _won(ledger, ledger.sons[OTHER[seat]], "resignation")
         case [_, _]:
-            return _won(table, None, "resignation")
-    return on_the_board(table)
+            return _won(ledger, None, "resignation")
+    return on_the_board(ledger)
 
 
 def is_confirmed(referee: Referee) -> bool:
@@ -45,23 +45,23 @@ def is_confirmed(referee: Referee) -> bool:
         return False
     if outcome.by in ("forfeit", "resignation"):
         return True
-    doubters = [seat for seat in SEATS if seat != outcome.seat and seat not in referee.table.closed]
+    doubters = [seat for seat in SEATS if seat != outcome.seat and seat not in referee.ledger.closed]
     earlier = (on_the_board(_as_last_signed(referee, seat)) for seat in doubters)
     return all(then is not None and then.seat == outcome.seat for then in earlier)
 
 
-def _as_last_signed(referee: Referee, seat: Seat) -> Table:
+def _as_last_signed(referee: Referee, seat: Seat) -> Ledger:
     last = max(entry.body.number for entry in referee.entries if entry.body.seat == seat)
-    table = Table.offered(referee.table.game, referee.table.offer)
+    ledger = Ledger.offered(referee.ledger.game, referee.ledger.offer)
     for entry in referee.entries[1 : last + 1]:
-        table = table.after(entry.body.actions)
-    return table
+        ledger = ledger.after(entry.body.actions)
+    return ledger
 
 
 def with_result(recap: Recap, referee: Referee) -> Recap:
     """Add to the moves what they do not show of the outcome."""
     outcome = outcome_of(referee)
-    if outcome is None or (outcome.by == "play" and referee.table.ended):
+    if outcome is None or (outcome.by == "play" and referee.ledger.ended):
         return recap
     if outcome.by == "resignation":
         return replace(recap, resigned=resigned_son(referee), both_resigned=outcome.winner is None)
@@ -79,31 +79,31 @@ def resigned_son(referee: Referee) -> Son | None:
 
 
 def resigned_seats(referee: Referee) -> list[Seat]:
-    return [seat for seat in SEATS if seat == referee.table.resigned or has_standing_note(referee, seat)]
+    return [seat for seat in SEATS if seat == referee.ledger.resigned or has_standing_note(referee, seat)]
 
 
 def has_standing_note(referee: Referee, seat: Seat) -> bool:
     """Whether that seat has a note that the chain has not taken up, and that no close has made void."""
-    table = referee.table
-    return seat in referee.notes and seat != table.resigned and OTHER[seat] not in table.closed
+    ledger = referee.ledger
+    return seat in referee.notes and seat != ledger.resigned and OTHER[seat] not in ledger.closed
 
 
 def is_complete(referee: Referee) -> bool:
     """Whether the chain gets no more entries: both have closed, or the next close would void a note."""
-    turn = referee.table.turn
+    turn = referee.ledger.turn
     return turn is None or (turn[1] == "close" and has_standing_note(referee, OTHER[turn[0]]))
 
 
-def on_the_board(table: Table) -> Outcome | None:
-    position = table.position
+def on_the_board(ledger: Ledger) -> Outcome | None:
+    position = ledger.position
     if position is None:
         return None
     if position.phase == "over":
-        return _won(table, position.leader, "play")
+        return _won(ledger, position.leader, "play")
     if position.out_of_reach:
-        return _won(table, position.leader, "lead")
+        return _won(ledger, position.leader, "lead")
     last = after_forced_placement(position)
-    return _won(table, last.leader, "play") if last else None
+    return _won(ledger, last.leader, "play") if last else None
 
 
 def after_forced_placement(position: Position) -> Position | None:
@@ -114,5 +114,5 @@ def after_forced_placement(position: Position) -> Position | None:
     return rules.play(position, placement)[0]
 
 
-def _won(table: Table, winner: Son | None, by: DecidedBy) -> Outcome:
-    return Outcome(winner, by, table.seat_of(winner) if winner else None)
+def _won(ledger: Ledger, winner: Son | None, by: DecidedBy) -> Outcome:
+    return Outcome(winner, by, ledger.seat_of(winner) if winner else None)

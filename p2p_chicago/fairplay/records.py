@@ -19,12 +19,12 @@ PileName = Literal["host-deck", "guest-deck", "host-tiles", "guest-tiles"]
 # `max_length` and the look-ahead close a gap: in Python, `$` also matches before a last newline.
 Bytes32 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
 Signature = Annotated[str, Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
-Word = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,31}(?![\s\S])")]
+Identifier = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,31}(?![\s\S])")]
 Whole = Annotated[int, Meta(ge=0, le=2**31 - 1)]
-Index = Annotated[int, Meta(ge=0, le=255)]
+PileIndex = Annotated[int, Meta(ge=0, le=255)]
 Commitments = Annotated[tuple[Bytes32, ...], Meta(max_length=LARGEST_DECK)]
 Notation = Annotated[str, Meta(max_length=32)]
-Ext = Annotated[dict[Word, Annotated[str, Meta(max_length=64)] | Whole | bool], Meta(max_length=8)]
+Ext = Annotated[dict[Identifier, Annotated[str, Meta(max_length=64)] | Whole | bool], Meta(max_length=8)]
 
 
 class Strict(Struct, frozen=True, forbid_unknown_fields=True):
@@ -48,7 +48,7 @@ class Offer(Tagged, frozen=True):
 
     version: Whole
     rules_version: Whole
-    requires: Annotated[tuple[Word, ...], Meta(max_length=16)]
+    requires: Annotated[tuple[Identifier, ...], Meta(max_length=16)]
     previous_game: Bytes32 | None
     ruleset: Ruleset
     host: Party
@@ -83,15 +83,15 @@ class Cut(Tagged, frozen=True):
     """A draw: the player who does not keep the pile names a slot."""
 
     pile: PileName
-    slot: Index
+    slot: PileIndex
 
 
 class Open(Tagged, frozen=True):
     """A keeper shows what a slot holds."""
 
     pile: PileName
-    slot: Index
-    item: Index
+    slot: PileIndex
+    item: PileIndex
     salt: Bytes32
 
 
@@ -99,15 +99,15 @@ class Play(Tagged, frozen=True):
     """A move that shows a card, with the opening of its slot in the author's deck."""
 
     move: Notation
-    slot: Index
-    item: Index
+    slot: PileIndex
+    item: PileIndex
     salt: Bytes32
 
 
 class DiscardAction(Tagged, frozen=True, tag="discard"):
     """A card of the author's hand goes, face down."""
 
-    slot: Index
+    slot: PileIndex
 
 
 class MoveAction(Tagged, frozen=True, tag="move"):
@@ -164,7 +164,7 @@ class Entry(Tagged, frozen=True):
     signature: Signature
 
 
-class Note(Tagged, frozen=True):
+class ResignationNote(Tagged, frozen=True, tag="note"):
     """A signed resignation. It is not in the chain, so a player can make it out of turn."""
 
     game: Bytes32
@@ -179,4 +179,4 @@ class Evidence(Tagged, frozen=True):
     entry: Entry
 
 
-Record = Entry | Note | Evidence
+Record = Entry | ResignationNote | Evidence

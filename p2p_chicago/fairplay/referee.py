@@ -4,8 +4,8 @@ from copy import copy
 
 from p2p_chicago.fairplay.encoding import encode, entry_hash, note_message
 from p2p_chicago.fairplay.keys import PublicKey, is_sound
-from p2p_chicago.fairplay.ledger import Table
-from p2p_chicago.fairplay.records import SEATS, Entry, Evidence, Note, Offer, Record, Seat
+from p2p_chicago.fairplay.ledger import Ledger
+from p2p_chicago.fairplay.records import SEATS, Entry, Evidence, Offer, Record, ResignationNote, Seat
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Foul, Repeated
 from p2p_chicago.fairplay.versions import check_needs, rules_versions_for
 from p2p_chicago.text import Text
@@ -31,10 +31,10 @@ class Referee:
             raise Damaged(Text("A player's key is one for which anybody can sign."))
         self._keys = {seat: PublicKey(offer.party(seat).key) for seat in SEATS}
         game = self._signed_hash(first)
-        self.table = Table.offered(game, offer)
+        self.ledger = Ledger.offered(game, offer)
         self.entries = [first]
         self.hashes = [game]
-        self.notes: dict[Seat, Note] = {}
+        self.notes: dict[Seat, ResignationNote] = {}
         #: The offence with the lowest place among those seen.
         self.offence: Cheating | None = None
         self._numbers = {game: 0}
@@ -42,11 +42,11 @@ class Referee:
     def take(self, record: Record) -> None:
         """Raise `Damaged`, or `Cheating` for an offending entry. Evidence that holds raises nothing."""
         if isinstance(record, Entry):
-            self.table, hashed = self._judge(record)
+            self.ledger, hashed = self._judge(record)
             self._numbers[hashed] = len(self.entries)
             self.entries.append(record)
             self.hashes.append(hashed)
-        elif isinstance(record, Note):
+        elif isinstance(record, ResignationNote):
             self._take_note(record)
         else:
             self._weigh(record)
@@ -76,13 +76,13 @@ class Referee:
     def is_genuine(self, entry: Entry) -> bool:
         """Whether the entry's author signed it for this game, wherever it belongs in the chain."""
         body = entry.body
-        return body.game == self.table.game and self._keys[body.seat].signed(
+        return body.game == self.ledger.game and self._keys[body.seat].signed(
             "sign-entry", entry_hash(body), entry.signature
         )
 
-    def _judge(self, entry: Entry) -> tuple[Table, str]:
+    def _judge(self, entry: Entry) -> tuple[Ledger, str]:
         body = entry.body
-        if body.game not in (self.table.game, None):
+        if body.game not in (self.ledger.game, None):
             raise Damaged(_OTHER_GAME)
         hashed = self._signed_hash(entry)
         if hashed in self._numbers:
@@ -96,7 +96,7 @@ class Referee:
         at = self._numbers[body.previous] + 1
         try:
             self._check_author(entry, at)
-            return self.table.after(body.actions), hashed
+            return self.ledger.after(body.actions), hashed
         except Foul as foul:
             offence = Cheating(foul.text, entry, at)
             if self.offence is None or at < self.offence.at:
@@ -115,13 +115,13 @@ class Referee:
         taken = at < len(self.entries)
         if taken and self.entries[at].body.seat == entry.body.seat:
             raise Foul(Text("It is a second, different entry signed for the same point of the game."))
-        if taken or self.table.turn is None or self.table.turn[0] != entry.body.seat:
+        if taken or self.ledger.turn is None or self.ledger.turn[0] != entry.body.seat:
             raise Foul(Text("It was written out of turn."))
         if entry.body.number != at:
             raise Foul(Text("It bears the wrong number."))
 
-    def _take_note(self, note: Note) -> None:
-        if note.game != self.table.game:
+    def _take_note(self, note: ResignationNote) -> None:
+        if note.game != self.ledger.game:
             raise Damaged(Text("The resignation note belongs to another game, or was altered."))
         if not self._keys[note.seat].signed("sign-note", note_message(note.game, note.seat), note.signature):
             raise Damaged(Text("The signature of the resignation note does not fit: it was altered."))

@@ -7,7 +7,7 @@ from msgspec import json, to_builtins
 
 from p2p_chicago.fairplay.audit import Audit, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.ledger import Table
+from p2p_chicago.fairplay.ledger import Ledger
 from p2p_chicago.fairplay.outcome import DecidedBy, resigned_son
 from p2p_chicago.fairplay.records import SEATS, Seat
 from p2p_chicago.rules import SONS, Son, Street
@@ -91,30 +91,30 @@ def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
         report["problem"] = {"file": problem.source, "line": problem.line, "text": render(problem.text)}
     if referee is None:
         return report
-    table = referee.table
+    ledger = referee.ledger
     offence = referee.offence
     finished = audit.verdict == "finished"
     report |= {
-        "game": table.game,
+        "game": ledger.game,
         "entries": len(referee.entries),
         "winner": outcome.winner if outcome and finished else None,
-        "money": table.position.money if table.position else report["money"],
-        "players": {son: _player(table, table.seat_of(son)) for son in SONS},
-        "practice": table.offer.host.key == table.offer.guest.key,
-        "ruleset": json.decode(json.encode(table.offer.ruleset)),  # `to_builtins` would keep a tuple
-        "previous_game": table.offer.previous_game,
-        "dealt": table.position is not None,
-        "streets": to_builtins(list(table.position.settled.values())) if table.position else [],
+        "money": ledger.position.money if ledger.position else report["money"],
+        "players": {son: _player(ledger, ledger.seat_of(son)) for son in SONS},
+        "practice": ledger.offer.host.key == ledger.offer.guest.key,
+        "ruleset": json.decode(json.encode(ledger.offer.ruleset)),  # `to_builtins` would keep a tuple
+        "previous_game": ledger.offer.previous_game,
+        "dealt": ledger.position is not None,
+        "streets": to_builtins(list(ledger.position.settled.values())) if ledger.position else [],
         "resigned": resigned_son(referee) if finished else None,
-        "closed": table.turn is None,
-        "signed_by_both": len(referee.entries) if table.turn is None else signed_by_both(referee),
-        "next": table.sons[table.turn[0]] if table.turn and audit.verdict == "unfinished" else None,
-        "notes": [table.sons[seat] for seat in SEATS if seat in referee.notes and seat != table.resigned],
-        "cheat": {"by": table.sons[offence.entry.body.seat], "entry": offence.at} if offence else None,
+        "closed": ledger.turn is None,
+        "signed_by_both": len(referee.entries) if ledger.turn is None else signed_by_both(referee),
+        "next": ledger.sons[ledger.turn[0]] if ledger.turn and audit.verdict == "unfinished" else None,
+        "notes": [ledger.sons[seat] for seat in SEATS if seat in referee.notes and seat != ledger.resigned],
+        "cheat": {"by": ledger.sons[offence.entry.body.seat], "entry": offence.at} if offence else None,
     }
     return report
 
 
-def _player(table: Table, seat: Seat) -> PlayerReport:
-    party = table.offer.party(seat)
+def _player(ledger: Ledger, seat: Seat) -> PlayerReport:
+    party = ledger.offer.party(seat)
     return {"name": party.name, "fingerprint": fingerprint(party.key), "key": party.key, "seat": seat}

@@ -22,11 +22,11 @@ from p2p_chicago.fairplay.records import (
     DiscardAction,
     Entry,
     MoveAction,
-    Note,
     Offer,
     Party,
     Play,
     ResignAction,
+    ResignationNote,
     Reveal,
     Seal,
     Seat,
@@ -64,41 +64,43 @@ class Signer:
         self._identity = identity
         self._secret = secret
         self._referee = referee
-        size = referee.table.size
+        size = referee.ledger.size
         self._openings = {pile: secret.openings(pile, size(pile)) for pile in KEPT_BY[seat]} if secret else {}
         self._cuts = {pile: secret.cuts(pile, size(pile)) for pile in KEPT_BY[OTHER[seat]]} if secret else {}
 
     def has_secret(self) -> bool:
         """Whether we hold the secret behind all that this seat has committed to."""
-        table = self._referee.table
+        ledger = self._referee.ledger
         if self._secret is None:
             return False
-        if self.seat == "host" and commit_to_seed(self._secret.seed()) != table.offer.seed_commitment:
+        if self.seat == "host" and commit_to_seed(self._secret.seed()) != ledger.offer.seed_commitment:
             return False
-        return all(table.piles[mine.pile].seal == mine for mine in self._seals() if mine.pile in table.piles)
+        return all(
+            ledger.piles[mine.pile].seal == mine for mine in self._seals() if mine.pile in ledger.piles
+        )
 
     def must_decide(self) -> bool:
-        return self._referee.table.turn == (self.seat, "decide") and not self._referee.notes
+        return self._referee.ledger.turn == (self.seat, "decide") and not self._referee.notes
 
     def view(self) -> View:
-        table = self._referee.table
-        assert table.position is not None
-        you = table.sons[self.seat]
-        history = list(table.history)
-        for step, slot in table.discards.items():
+        ledger = self._referee.ledger
+        assert ledger.position is not None
+        you = ledger.sons[self.seat]
+        history = list(ledger.history)
+        for step, slot in ledger.discards.items():
             if history[step].by == you:
                 history[step] = replace(history[step], move=rules.Discard(self._card(slot)))
-        hand = tuple(filter(None, map(self._card, table.piles[DECK[self.seat]].held)))
-        return View(you, table.position, hand, tuple(history))
+        hand = tuple(filter(None, map(self._card, ledger.piles[DECK[self.seat]].held)))
+        return View(you, ledger.position, hand, tuple(history))
 
     def recap(self) -> Recap | None:
         """The game so far, with our own cards shown as well."""
-        table = self._referee.table.draft()
+        ledger = self._referee.ledger.draft()
         deck = DECK[self.seat]
-        if deck in table.piles and deck in self._openings:
+        if deck in ledger.piles and deck in self._openings:
             opened = {opening.slot: opening.item for opening in self._openings[deck]}
-            table.piles = {**table.piles, deck: replace(table.piles[deck], opened=opened)}
-        return table.recap()
+            ledger.piles = {**ledger.piles, deck: replace(ledger.piles[deck], opened=opened)}
+        return ledger.recap()
 
     def decide(self, move: rules.Move) -> Entry:
         """The entry for a move that `view().check` has passed."""
@@ -107,7 +109,7 @@ class Signer:
             return self._with_dealing(MoveAction(str(move)))
         assert self._secret is not None
         deck = DECK[self.seat]
-        copies = [slot for slot in self._referee.table.piles[deck].held if self._card(slot) == card]
+        copies = [slot for slot in self._referee.ledger.piles[deck].held if self._card(slot) == card]
         opening = self._openings[deck][self._secret.pick(copies, len(self._referee.entries))]
         if isinstance(move, rules.Discard):
             return self._with_dealing(DiscardAction(opening.slot))
@@ -115,7 +117,7 @@ class Signer:
 
     def routine(self) -> Entry | None:
         """The entry that is ours to write now and takes no decision, if there is one."""
-        turn = self._referee.table.turn
+        turn = self._referee.ledger.turn
         notes = self._referee.notes
         if turn is None or turn[0] != self.seat:
             return None
@@ -132,9 +134,9 @@ class Signer:
         seed = self._secret.seed()
         return self._with_dealing(Accept(seed) if task == "accept" else Reveal(seed), self._seals())
 
-    def resign(self) -> Note:
+    def resign(self) -> ResignationNote:
         """Sign a resignation. Once the referee has it, `routine` ends the game at either seat's next turn."""
-        return sign_note(self._identity, self._referee.table.game, self.seat)
+        return sign_note(self._identity, self._referee.ledger.game, self.seat)
 
     def sign(self, actions: Iterable[Action]) -> Entry:
         hashes = self._referee.hashes
@@ -142,26 +144,26 @@ class Signer:
 
     def _card(self, slot: int) -> Card | None:
         deck = self._openings.get(DECK[self.seat])
-        return self._referee.table.cards[deck[slot].item] if deck else None
+        return self._referee.ledger.cards[deck[slot].item] if deck else None
 
     def _seals(self) -> list[Seal]:
-        return [seal(self._referee.table.game, pile, openings) for pile, openings in self._openings.items()]
+        return [seal(self._referee.ledger.game, pile, openings) for pile, openings in self._openings.items()]
 
     def _with_dealing(self, lead: Action | None, seals: Iterable[Seal] = ()) -> Entry:
-        table = self._referee.table.draft()
+        ledger = self._referee.ledger.draft()
         actions: list[Action] = []
         if lead is not None:
-            table.lead(lead)
+            ledger.lead(lead)
             actions += [lead, *seals]
-        due = table.cuts_due(self.seat)
+        due = ledger.cuts_due(self.seat)
         for pile in dict.fromkeys(due):
-            done = len(table.piles[pile].drawn)
+            done = len(ledger.piles[pile].drawn)
             actions += [Cut(pile, slot) for slot in self._cuts[pile][done : done + due.count(pile)]]
-        actions += [self._openings[TILES[OTHER[self.seat]]][slot] for slot in table.openings_due(self.seat)]
+        actions += [self._openings[TILES[OTHER[self.seat]]][slot] for slot in ledger.openings_due(self.seat)]
         return self.sign(actions)
 
     def _close(self) -> Entry:
-        piles = self._referee.table.piles
+        piles = self._referee.ledger.piles
         rest = [
             opening
             for pile, openings in self._openings.items()

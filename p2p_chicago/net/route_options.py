@@ -12,7 +12,7 @@ Port = Annotated[int, Meta(ge=0, le=65535)]
 ROUTE_SETTINGS = ("port", "advertise", "relay", "lan", "upnp", "direct", "proxy", "internet", "mailbox")
 
 
-class Routes(Struct, frozen=True, kw_only=True):
+class RouteOptions(Struct, frozen=True, kw_only=True):
     """None leaves a choice open, and an empty string switches a route off. `app.routes` combines them."""
 
     #: Whom to dial: a code, an invite or an address. With none, we listen.

@@ -26,11 +26,11 @@ from p2p_chicago.net.host.listener import Listener, open_listener, relays_of
 from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.link.handshake import HANDSHAKE_SECONDS
 from p2p_chicago.net.link.link import Link
-from p2p_chicago.net.link.opponents_seat import Seat
+from p2p_chicago.net.link.opponents_seat import OpponentsSeat
 from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers import operators
 from p2p_chicago.net.servers.code import Code, server_of
 from p2p_chicago.net.servers.mailbox_connection import mailbox_servers
@@ -49,20 +49,20 @@ TABLE_SECONDS = 2
 class Switchboard:
     """A `Connector`."""
 
-    def __init__(self, local: LocalPeer, latest: Routes, nursery: trio.Nursery) -> None:
+    def __init__(self, local: LocalPeer, latest: RouteOptions, nursery: trio.Nursery) -> None:
         # Going direct would show the address that a proxy or `direct: false` hides, so it is not offered.
         self._local = structs.replace(local, direct=not (latest.proxy or latest.relay_only))
         self._nursery = nursery
-        self._seat = Seat(self._local, nursery, self._on_link)
+        self._seat = OpponentsSeat(self._local, nursery, self._on_link)
         self._admission = Admission(self._local, self._seat, nursery)
         self._relays = Relays(proxy_of(latest))
         self._mover = LinkMover(nursery, self._local)
         self.listener: Listener | None = None
         #: The ways that we were opened with, as they came out: with the real port, and an invite for a code.
-        self._opened: list[Routes] = []
+        self._opened: list[RouteOptions] = []
         #: The way by which a first call is under way, and the one by which each key was reached.
-        self._calling: Routes | None = None
-        self._called: dict[str, Routes] = {}
+        self._calling: RouteOptions | None = None
+        self._called: dict[str, RouteOptions] = {}
         self._friend = local.expected
         self._wanted = True
         self._round = trio.CancelScope()
@@ -70,7 +70,7 @@ class Switchboard:
         self._linked_at = -math.inf
 
     @property
-    def ways(self) -> list[Routes]:
+    def ways(self) -> list[RouteOptions]:
         """How to find the latest friend again. The first way gives the relays."""
         called = self._called.get(self._friend or "")
         return [called, *(way for way in self._opened if way.address is None)] if called else self._opened
@@ -91,12 +91,12 @@ class Switchboard:
         self._wanted = False
         self._round.cancel()
 
-    async def call(self, routes: Routes) -> None:
+    async def call(self, routes: RouteOptions) -> None:
         """Join somebody's table, and leave ours open meanwhile. Return once there is a link, from either."""
         with self._seat.until_taken():
             await self._call(await self._trade_code(routes))
 
-    async def open(self, ways: list[Routes], stack: AsyncExitStack, *, fresh: bool) -> None:
+    async def open(self, ways: list[RouteOptions], stack: AsyncExitStack, *, fresh: bool) -> None:
         """An earlier way is only a second chance, so we do without one that cannot be opened."""
         for way in ways:
             try:
@@ -115,7 +115,7 @@ class Switchboard:
         if link := self._seat.untaken():
             await link.aclose()
 
-    async def _open_way(self, way: Routes, stack: AsyncExitStack) -> Routes:
+    async def _open_way(self, way: RouteOptions, stack: AsyncExitStack) -> RouteOptions:
         if way.address is None:
             opening = open_listener(self._local, way, self._admission, self._relays)
             self.listener = await stack.enter_async_context(opening)
@@ -124,7 +124,7 @@ class Switchboard:
         routes_to_dial(way)
         return way
 
-    async def _trade_code(self, routes: Routes) -> Routes:
+    async def _trade_code(self, routes: RouteOptions) -> RouteOptions:
         if not isinstance(code := target_of(routes), Code):
             return routes
         from p2p_chicago.net.servers.code_guest import fetch_invite  # Slow to import.
@@ -137,7 +137,7 @@ class Switchboard:
         invite = await fetch_invite(code, server, self._relays.proxy, self._local.notify, self._nursery)
         return structs.replace(routes, address=invite.encode(), internet=True)
 
-    async def _run(self, first_call: Routes | None) -> None:
+    async def _run(self, first_call: RouteOptions | None) -> None:
         """A friend whom we know is looked for even if their table does not answer. A stranger is not."""
         try:
             if first_call and not (self._friend and isinstance(target_of(first_call), Address)):
@@ -147,7 +147,7 @@ class Switchboard:
                 self._seat.hand_over(error)
         await self._keep_looking()
 
-    async def _call(self, routes: Routes) -> None:
+    async def _call(self, routes: RouteOptions) -> None:
         target = target_of(routes)
         invite = target if isinstance(target, Invite) else None
         known = {fingerprint(key): key for key in self._local.known_keys}
@@ -163,7 +163,7 @@ class Switchboard:
         finally:
             self._calling = None
 
-    async def _look_beyond_the_table(self, friend: str, routes: Routes) -> None:
+    async def _look_beyond_the_table(self, friend: str, routes: RouteOptions) -> None:
         """A friend whose table has closed waits at its relays under the pair secret."""
         await trio.sleep(TABLE_SECONDS)
         self._seat.trusted.add(friend)
@@ -250,13 +250,13 @@ class Switchboard:
         return ours < friend if ours != friend else self.ways[0].address is None
 
 
-def _relays_of(way: Routes) -> list[Route]:
+def _relays_of(way: RouteOptions) -> list[Route]:
     return (
         relays_of(way) if way.address is None else [route for route in routes_to_dial(way) if route.relayed]
     )
 
 
-def _mailboxes(way: Routes) -> list[WebServer]:
+def _mailboxes(way: RouteOptions) -> list[WebServer]:
     """The servers that may tell us our outside address."""
     if way.address is None:
         return mailbox_servers(way.mailbox) if way.internet else []
@@ -266,7 +266,7 @@ def _mailboxes(way: Routes) -> list[WebServer]:
 
 @asynccontextmanager
 async def open_switchboard(
-    local: LocalPeer, *ways: Routes, fresh: bool = False
+    local: LocalPeer, *ways: RouteOptions, fresh: bool = False
 ) -> AsyncIterator[Switchboard]:
     """`ways` are the latest first: one that listens, one that dials, or one of each.
 

@@ -30,7 +30,7 @@ class Shift(Struct, frozen=True):
     after: Son | None
 
 
-class Score(NamedTuple):
+class Margin(NamedTuple):
     """How a player stands against the other. Scores compare by the first field, then the second."""
 
     ahead_by: int
@@ -102,11 +102,11 @@ def _next_to_place(position: Position) -> list[Son]:
     return [mover, *other] if again else other
 
 
-def score_now(position: Position, son: Son) -> Score:
-    return Score(advantage(position, son), position.money[son] - position.money[RIVAL[son]])
+def score_now(position: Position, son: Son) -> Margin:
+    return Margin(advantage(position, son), position.money[son] - position.money[RIVAL[son]])
 
 
-def score_two_tiles_on(position: Position, son: Son) -> Score:
+def score_two_tiles_on(position: Position, son: Son) -> Margin:
     """The score after the two tiles that are due, if each goes where it scores most and no card is played.
 
     This runs at every key, so it adds to the streets' sums and does not play the moves.
@@ -115,7 +115,7 @@ def score_two_tiles_on(position: Position, son: Son) -> Score:
     sums = {street: position.sums(street) for street in position.rackets}
     free = Counter(street for corner in position.numbers for street in corner)
 
-    def score(placed: dict[Corner, Tile]) -> Score:
+    def score(placed: dict[Corner, Tile]) -> Margin:
         gap, cash = now
         for street in {street for corner in placed for street in corner} & sums.keys():
             tiles = [tile for corner, tile in placed.items() if street in corner]
@@ -123,9 +123,9 @@ def score_two_tiles_on(position: Position, son: Son) -> Score:
             new = old + sum(tile.value if tile.owner == son else -tile.value for tile in tiles)
             gap += position.rackets[street] * (_sign(new) - _sign(old))
             cash += position.rackets[street] * _sign(new) * (len(tiles) == free[street])
-        return Score(gap, cash)
+        return Margin(gap, cash)
 
-    def best(placed: dict[Corner, Tile]) -> Score:
+    def best(placed: dict[Corner, Tile]) -> Margin:
         to_come = due_tiles(position, next(iter(placed), None))[len(placed) :]
         if not to_come:
             return score(placed)
@@ -143,7 +143,7 @@ def renumbered(before: Position, after: Position) -> bool:
     return before.numbers != after.numbers and before.numbers.keys() == after.numbers.keys()
 
 
-def scores(before: Position, after: Position, son: Son) -> tuple[Score, Score]:
+def scores(before: Position, after: Position, son: Son) -> tuple[Margin, Margin]:
     """The scores before and after a change. New numbers move no money, so the next two tiles are counted."""
     score = score_two_tiles_on if renumbered(before, after) else score_now
     return score(before, son), score(after, son)

@@ -66,7 +66,7 @@ class CallOffs:
         elif not (self._session.policy.attended or self._session.config.yes):
             self._answer(match, False)
         elif match.game not in self._questions:
-            question = AgreeToCallOff(printable(match.opponent.name), len(match.table.history))
+            question = AgreeToCallOff(printable(match.opponent.name), len(match.ledger.history))
             self._questions[match.game] = self._ask(question, partial(self._answer, match))
 
     def _offer_if_due(self, match: Match) -> None:

@@ -36,7 +36,7 @@ class ChatRoom:
 
     def use_names_of(self, match: Match | None) -> None:
         """A game keeps the names that it was signed with, so that one screen never shows two."""
-        self._our_name = match.table.offer.party(match.seat).name if match else self._config.name
+        self._our_name = match.ledger.offer.party(match.seat).name if match else self._config.name
         self._their_name = match.opponent.name if match else None
 
     def say(self, text: str, channel: MessageChannel | None, opponent_key: str | None) -> None:

@@ -14,7 +14,7 @@ import trio
 
 from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.records import Entry, Note
+from p2p_chicago.fairplay.records import Entry, ResignationNote
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.log import log
 from p2p_chicago.net.link.link import Connector, Link
@@ -192,7 +192,7 @@ class Conversation:
                 raise out_of_place()
             case Entry() if message.body.number == 0 and not self.games.expects(message):
                 self._proposals.begin_as_guest(message)
-            case Head() | Entry() | Note() | Busy():
+            case Head() | Entry() | ResignationNote() | Busy():
                 self.games.receive(message)
             case Off() | Keep():
                 self._call_offs.receive(message)
@@ -226,7 +226,7 @@ class Conversation:
             if scope.cancel_called:
                 return
             if yes:
-                session.wish = Wish(match.table.offer.ruleset)
+                session.wish = Wish(match.ledger.offer.ruleset)
             if session.conversation:
                 session.conversation.follow_decision(play_again=yes)
             if not yes:
@@ -313,7 +313,7 @@ class Conversation:
         )
         session = self._session
         session.protocol_errors += 1
-        if session.driver and session.driver.match.table.ended:
+        if session.driver and session.driver.match.ledger.ended:
             session.warn(text)
             session.driver.tell_result()
         elif session.protocol_errors >= session.policy.most_protocol_errors and not session.table_is_free:

@@ -16,9 +16,9 @@ from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
-from p2p_chicago.fairplay.ledger import Table
+from p2p_chicago.fairplay.ledger import Ledger
 from p2p_chicago.fairplay.outcome import Outcome, is_complete, outcome_of
-from p2p_chicago.fairplay.records import OTHER, Entry, Evidence, Note, Record, Seat
+from p2p_chicago.fairplay.records import OTHER, Entry, Evidence, Record, ResignationNote, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating, Damaged, Repeated
 from p2p_chicago.fairplay.secret_shuffle import Secret
@@ -52,7 +52,7 @@ COMPLETE = frozenset({State.COMPLETE, State.FINISHED})
 
 
 class Stored(Struct, frozen=True):
-    record: Entry | Note
+    record: Entry | ResignationNote
 
 
 class Replaced(Struct, frozen=True):
@@ -84,7 +84,7 @@ class Match:
         self.resumed = resumed
         self.game = journal.game
         self.seat = journal.seat
-        self.opponent = referee.table.offer.party(OTHER[self.seat])
+        self.opponent = referee.ledger.offer.party(OTHER[self.seat])
         self.state = State.PLAYING
         self._identity = identity
         self._secret = secret
@@ -103,7 +103,7 @@ class Match:
         cls, home: Home, identity: Identity, seat: Seat, first: Entry, secret: Secret, resume_info: ResumeInfo
     ) -> "Match":
         referee = Referee(first)
-        journal = Journal(home, referee.table.game, seat)
+        journal = Journal(home, referee.ledger.game, seat)
         with _locked(journal):
             if journal.exists():
                 raise Damaged(Text("The host offered a game that was already played."))
@@ -116,7 +116,7 @@ class Match:
         held = [first] if first else []
         with _locked(journal):
             referee = journal.open(held)
-            if referee.table.offer.party(journal.seat).key != identity.key:
+            if referee.ledger.offer.party(journal.seat).key != identity.key:
                 raise StorageError(
                     Text(
                         "Game {game} was played under another key. Restore your identity.json.",
@@ -129,8 +129,8 @@ class Match:
             return match
 
     @property
-    def table(self) -> Table:
-        return self.referee.table
+    def ledger(self) -> Ledger:
+        return self.referee.ledger
 
     @property
     def accepted(self) -> bool:
@@ -141,7 +141,7 @@ class Match:
     def over(self) -> bool:
         """Whether nothing is left to play, though entries may be left to exchange."""
         summary = self.journal.readable_meta().summary if self.journal.has_gap else None
-        return self.table.ended or bool(self.referee.notes) or summary is not None
+        return self.ledger.ended or bool(self.referee.notes) or summary is not None
 
     @property
     def outcome(self) -> Outcome | None:
@@ -201,7 +201,7 @@ class Match:
 
     def stop_waiting_for_confirmation(self) -> list[MatchEvent]:
         """A chain that is not closed goes on waiting: theirs may be longer, and end otherwise."""
-        if self.table.turn is None:
+        if self.ledger.turn is None:
             self._their_last = self.referee.hashes[-1]
         return self._advance()
 
@@ -231,14 +231,14 @@ class Match:
             self._tell(note)
         return self._advance()
 
-    def receive(self, message: Head | Entry | Note) -> list[MatchEvent]:
+    def receive(self, message: Head | Entry | ResignationNote) -> list[MatchEvent]:
         """Raises `Damaged`, having taken nothing of the message."""
         self._refresh()
         if self._carrier is None or self.state in (State.CHEATED, State.STOPPED):
             pass
         elif isinstance(message, Head):
             self._compare(message)
-        elif self.table.turn:  # a game that both have closed never changes
+        elif self.ledger.turn:  # a game that both have closed never changes
             self._take(message)
         return self._advance()
 
@@ -306,7 +306,7 @@ class Match:
         if self._theirs is None:
             self._theirs = list(head.hashes)
             # Notes go first, or the opponent could close before seeing one, and so make it void.
-            for note in self.referee.notes.values() if self.table.turn else ():
+            for note in self.referee.notes.values() if self.ledger.turn else ():
                 self._tell(note)
 
     def _send_what_they_lack(self) -> None:
@@ -323,7 +323,7 @@ class Match:
         """If they hold another entry of ours for that number, sending this one would be an offence."""
         return number == len(theirs) or self.referee.entries[number].body.seat != self.seat
 
-    def _take(self, record: Entry | Note) -> None:
+    def _take(self, record: Entry | ResignationNote) -> None:
         try:
             if isinstance(record, Entry) and self._is_our_other_line(record):
                 self._yield_to(record)
@@ -400,11 +400,11 @@ class Match:
         if self.referee.offence:
             self._enter(State.CHEATED)
         elif is_complete(self.referee):
-            settled = self.state is State.FINISHED and self.table.turn is None
+            settled = self.state is State.FINISHED and self.ledger.turn is None
             confirmed = settled or self._their_last == self.referee.hashes[-1]
             self._enter(State.FINISHED if confirmed else State.COMPLETE)
         else:
-            self._enter(State.CLOSING if self.table.ended else State.PLAYING)
+            self._enter(State.CLOSING if self.ledger.ended else State.PLAYING)
         if self.state in (State.FINISHED, State.CHEATED):  # a game that is not closed can still take a note
             self.journal.finish(summarise(self.referee, self.seat))
 
@@ -419,10 +419,10 @@ class Match:
             self.journal.keep(self.referee)
         if state is State.FINISHED:  # they may be waiting to hear that their last entry arrived
             self._tell(self._head())
-        if state in (State.FINISHED, State.CHEATED) or (state is State.COMPLETE and not self.table.turn):
+        if state in (State.FINISHED, State.CHEATED) or (state is State.COMPLETE and not self.ledger.turn):
             self.journal.forget_secret()
 
-    def _store(self, record: Entry | Note) -> None:
+    def _store(self, record: Entry | ResignationNote) -> None:
         self.referee.take(record)
         self._append(record)
         self._events.append(Stored(record))

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from p2p_chicago.fairplay.encoding import decode_with
-from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Seat, Strict, Tagged
+from p2p_chicago.fairplay.records import Bytes32, Entry, ResignationNote, Seat, Strict, Tagged
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.rules import Ruleset
 from p2p_chicago.session.events import LONGEST_CHAT
@@ -20,7 +20,7 @@ ChatText = Annotated[str, Meta(min_length=1, max_length=LONGEST_CHAT)]
 LineId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$", max_length=32)]
 
 
-class Held(Strict, frozen=True):
+class HeldGame(Strict, frozen=True):
     """A game, and the sender's seat in it."""
 
     game: Bytes32
@@ -30,7 +30,7 @@ class Held(Strict, frozen=True):
 class Greeting(Tagged, frozen=True):
     """Each side's first message on a link: the games in which it has something left to do."""
 
-    games: Annotated[tuple[Held, ...], Meta(max_length=MOST_LISTED)]
+    games: Annotated[tuple[HeldGame, ...], Meta(max_length=MOST_LISTED)]
     #: Whether the sender is playing the first of them, or asked for it by name.
     named: bool
 
@@ -111,7 +111,7 @@ class Bye(Tagged, frozen=True):
 
 
 ChatMessage = Chat | KeptLine | Receipt
-GameMessage = Head | Entry | Note | Busy
+GameMessage = Head | Entry | ResignationNote | Busy
 ProposalMessage = Proposal | Withdraw | Answer
 Message = Greeting | GameMessage | Off | Keep | ProposalMessage | ChatMessage | Ping | Bye
 

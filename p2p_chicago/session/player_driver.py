@@ -5,7 +5,7 @@ import trio
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.outcome import Outcome, resigned_seats, resigned_son, with_result
-from p2p_chicago.fairplay.records import Note
+from p2p_chicago.fairplay.records import ResignationNote
 from p2p_chicago.rules import Son
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import (
@@ -44,7 +44,7 @@ class PlayerDriver:
             raise ChicagoError(
                 Text("The secret of this game is lost. Resume it without --bot: you can then only resign.")
             )
-        if match.table.ended:
+        if match.ledger.ended:
             nursery.start_soon(self._tell_result_later)
 
     def start(self) -> None:
@@ -67,7 +67,7 @@ class PlayerDriver:
                     self._tell_cheating()
                 case Entered(State.FINISHED):
                     self.tell_result()
-                case Entered(State.CLOSING | State.COMPLETE) | Stored(Note()):
+                case Entered(State.CLOSING | State.COMPLETE) | Stored(ResignationNote()):
                     self._nursery.start_soon(self._tell_result_later)
                 case Replaced() if self.match.over:
                     self._nursery.start_soon(self._tell_result_later)
@@ -116,7 +116,7 @@ class PlayerDriver:
             return SessionResult("cheated", match.game)
         self.tell_result()
         match.stop_waiting_for_confirmation()
-        if match.table.ended:
+        if match.ledger.ended:
             return SessionResult("finished", match.game)
         outcome = match.outcome
         resigned = match.seat in match.referee.notes or (outcome is not None and outcome.by == "resignation")
@@ -133,20 +133,20 @@ class PlayerDriver:
         outcome = match.outcome
         if match.state in (State.CHEATED, State.STOPPED) or outcome is None:
             return
-        if self._result == (outcome, match.table.ended):
+        if self._result == (outcome, match.ledger.ended):
             return
-        self._result = outcome, match.table.ended
+        self._result = outcome, match.ledger.ended
         self._show()
-        if match.table.ended:
+        if match.ledger.ended:
             self._player.notify(self._ending(outcome))
         else:
-            self._player.notify(Decided(match.game, match.table.sons[match.seat], self._names(), outcome))
+            self._player.notify(Decided(match.game, match.ledger.sons[match.seat], self._names(), outcome))
         if match.seat in resigned_seats(match.referee) and match.state not in COMPLETE:
             self._warn_resignation_not_delivered()
 
     def tell_rematch_offer(self, *, mine: bool) -> None:
         offer = RematchOffered(mine)
-        if self.match.table.ended and offer not in self._rematch_offers:
+        if self.match.ledger.ended and offer not in self._rematch_offers:
             self._rematch_offers.add(offer)
             self._player.notify(offer)
 
@@ -159,13 +159,13 @@ class PlayerDriver:
         self._retired = True
 
     def _show(self) -> None:
-        match, table = self.match, self.match.table
+        match, ledger = self.match, self.match.ledger
         entries = len(match.referee.entries)
         if self._config.copy and (trouble := self._config.copy.update(match.journal)):
             self._player.notify(Notice(trouble, warning=True))
         if entries != self._shown and _dealt(match):
             if not self._shown:
-                you = table.sons[match.seat]
+                you = ledger.sons[match.seat]
                 hinted = match.journal.readable_meta().hinted
                 self._player.notify(
                     Began(match.game, you, self._names(), match.resumed, self._score(), hinted)
@@ -193,11 +193,11 @@ class PlayerDriver:
 
     def _ending(self, outcome: Outcome) -> Ended:
         match = self.match
-        table = match.table
-        moves = table.recap()
+        ledger = match.ledger
+        moves = ledger.recap()
         return Ended(
             game=match.game,
-            you=table.sons[match.seat],
+            you=ledger.sons[match.seat],
             names=self._names(),
             winner=outcome.winner,
             resigned=resigned_son(match.referee),
@@ -214,7 +214,7 @@ class PlayerDriver:
             return
         self._told_of_cheating = True
         seat = offence.entry.body.seat
-        cheat = match.table.offer.party(seat)
+        cheat = match.ledger.offer.party(seat)
         cheated = Cheated(
             name=printable(cheat.name),
             offence=Text("Entry {number}: {what}", number=offence.at, what=offence.text),
@@ -233,7 +233,7 @@ class PlayerDriver:
         self._player.notify(Notice(text, warning=True))
 
     def _names(self) -> dict[Son, str]:
-        return {son: printable(name) for son, name in self.match.table.names.items()}
+        return {son: printable(name) for son, name in self.match.ledger.names.items()}
 
     def _score(self) -> Score:
         return score(
@@ -261,7 +261,7 @@ class PlayerDriver:
 
 def _dealt(match: Match) -> bool:
     """Whether both hands are drawn and both players' first tiles turned up."""
-    position = match.table.position
+    position = match.ledger.position
     return position is not None and (
-        bool(match.table.history) or all(side.face_up for side in position.sides.values())
+        bool(match.ledger.history) or all(side.face_up for side in position.sides.values())
     )

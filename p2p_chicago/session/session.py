@@ -39,7 +39,7 @@ async def run_session(
 
 async def _run(session: SessionContext, connector: Connector, match: Match | None) -> SessionResult:
     if match and not match.accepted:  # It is only an offer, which the opponent lists if they took it.
-        session.wish = Wish(match.table.offer.ruleset, session.config.table)
+        session.wish = Wish(match.ledger.offer.ruleset, session.config.table)
         match.close()
     elif match:
         driver = session.adopt(match)
@@ -96,8 +96,8 @@ async def _serve_intents(session: SessionContext) -> None:
                 driver.take_back()
             case TookHint() if driver:
                 driver.match.journal.update_meta(hinted=True)
-            case Rematch() if driver and driver.match.table.ended:
-                session.wish = Wish(driver.match.table.offer.ruleset)
+            case Rematch() if driver and driver.match.ledger.ended:
+                session.wish = Wish(driver.match.ledger.offer.ruleset)
                 driver.tell_rematch_offer(mine=True)
             case CallOff() if driver and not driver.match.over:
                 _offer_to_call_off(session, driver.match)

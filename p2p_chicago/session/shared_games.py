@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.outcome import Outcome
-from p2p_chicago.fairplay.records import OTHER, Entry, Note, Seat
+from p2p_chicago.fairplay.records import OTHER, Entry, ResignationNote, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Damaged
 from p2p_chicago.session.channel_and_ping import MessageChannel
@@ -26,7 +26,7 @@ from p2p_chicago.session.messages import (
     GameMessage,
     Greeting,
     Head,
-    Held,
+    HeldGame,
     out_of_place,
 )
 from p2p_chicago.session.reminders import changed_outcome
@@ -42,7 +42,7 @@ class _LostGame:
     def __init__(self, seat: Seat) -> None:
         self.seat = seat
         self.head: Head | None = None
-        self.records: list[Entry | Note] = []
+        self.records: list[Entry | ResignationNote] = []
 
     @property
     def entries(self) -> list[Entry]:
@@ -101,10 +101,10 @@ class SharedGames:
     def greet(self) -> None:
         """Practice and the computer have no rule of one open game, so only the board's is listed."""
         board = self._session.match
-        games = [Held(board.game, board.seat)] if board else []
+        games = [HeldGame(board.game, board.seat)] if board else []
         if self._config.is_friend(self._key):
             left = (past for past in self.past if past.resumable and past.summary.accepted)
-            games += [held for past in left if (held := Held(past.id, past.journal.seat)) not in games]
+            games += [held for past in left if (held := HeldGame(past.id, past.journal.seat)) not in games]
         self._greeting = Greeting(tuple(games[:MOST_LISTED]), named=bool(board and self._session.named))
         self._order = [held.game for held in self._greeting.games]
         self._channel.send(self._greeting)
@@ -124,7 +124,7 @@ class SharedGames:
             if held in self._greeting.games:
                 raise out_of_place()  # We cannot both hold that seat.
             if not self._knows(held.game):
-                self._take_up(Held(held.game, OTHER[held.seat]))
+                self._take_up(HeldGame(held.game, OTHER[held.seat]))
         self._drop_unanswered_offers()
 
     def add(self, match: Match) -> None:
@@ -139,7 +139,7 @@ class SharedGames:
     def receive(self, message: GameMessage) -> None:
         game = _game_of(message)
         if not self._knows(game):
-            if isinstance(message, Entry | Note):
+            if isinstance(message, Entry | ResignationNote):
                 raise out_of_place()
         elif isinstance(message, Busy):
             self._on_busy(game)
@@ -158,7 +158,7 @@ class SharedGames:
     def _knows(self, game: str) -> bool:
         return game in self.matches or game in self._lost or game in self._set_aside
 
-    def _take_up(self, held: Held) -> None:
+    def _take_up(self, held: HeldGame) -> None:
         """Open that seat of ours and send its head, or else say that we cannot."""
         board = self._session.match
         past = next(
@@ -187,7 +187,7 @@ class SharedGames:
         self.before_head(match)
         match.connect(self._channel)
 
-    def _ask_for(self, held: Held) -> None:
+    def _ask_for(self, held: HeldGame) -> None:
         self._lost[held.game] = _LostGame(held.seat)
         self._channel.send(Head(held.game, ()))
 
@@ -215,7 +215,7 @@ class SharedGames:
         if (match := self.matches.pop(game, None)) and match is not self._session.match:
             match.close()
 
-    def _deliver(self, match: Match, *messages: Head | Entry | Note) -> None:
+    def _deliver(self, match: Match, *messages: Head | Entry | ResignationNote) -> None:
         session = self._session
         was_cheated = match.state is State.CHEATED
         outcome_before = match.outcome
@@ -228,7 +228,7 @@ class SharedGames:
         elif match.over and _winner(match.outcome) != _winner(outcome_before):
             session.player.notify(Notice(changed_outcome(match), warning=True))
 
-    def _collect(self, game: str, message: Head | Entry | Note) -> None:
+    def _collect(self, game: str, message: Head | Entry | ResignationNote) -> None:
         """Nothing is stored before both of us are seen to have signed the game."""
         lost = self._lost[game]
         if isinstance(message, Head):
@@ -248,8 +248,8 @@ class SharedGames:
     def _check_signed_by_both(self, game: str, seat: Seat, first: Entry, accept: Entry) -> None:
         referee = Referee(first)
         referee.take(accept)
-        keys = [referee.table.offer.party(each).key for each in (seat, OTHER[seat])]
-        if referee.table.game != game or keys != [self._config.identity.key, self._key]:
+        keys = [referee.ledger.offer.party(each).key for each in (seat, OTHER[seat])]
+        if referee.ledger.game != game or keys != [self._config.identity.key, self._key]:
             raise Damaged(Text("It sent a game that is not between the two of you."))
 
     def _drop_unanswered_offers(self) -> None:
@@ -266,5 +266,5 @@ def _winner(outcome: Outcome | None) -> str | None:
 
 def _game_of(message: GameMessage) -> str:
     if isinstance(message, Entry):
-        return message.body.game or Referee(message).table.game
+        return message.body.game or Referee(message).ledger.game
     return message.game

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from p2p_chicago.fairplay.outcome import DecidedBy, outcome_of, resigned_seats
-from p2p_chicago.fairplay.records import OTHER, Entry, Note, Seat
+from p2p_chicago.fairplay.records import OTHER, Entry, ResignationNote, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.rules import RIVAL
 from p2p_chicago.storage.documents import Document, Fields, only_adds_fields
@@ -103,39 +103,39 @@ class GameMeta(Document, frozen=True):
     #: Whether we are willing to call it off. It is called off once the opponent is too.
     dropped: bool = False
     #: What the migration found of the game. It is merged into the journal when that is next opened.
-    records: tuple[Entry | Note, ...] = ()
+    records: tuple[Entry | ResignationNote, ...] = ()
     #: Whether we took a hint.
     hinted: bool = False
 
 
 def summarise(referee: Referee, seat: Seat) -> Summary:
-    table = referee.table
+    ledger = referee.ledger
     outcome = outcome_of(referee)
-    me = table.offer.party(seat)
-    them = table.offer.party(OTHER[seat])
-    you = table.sons[seat]
+    me = ledger.offer.party(seat)
+    them = ledger.offer.party(OTHER[seat])
+    you = ledger.sons[seat]
     result: Result = "unfinished"
     if referee.offence:
         result = "cheated"
-    elif table.ended and outcome:
+    elif ledger.ended and outcome:
         result = "drawn" if outcome.seat is None else "won" if outcome.seat == seat else "lost"
     own = turn = None
     if outcome:
         own = OwnOutcome(outcome.winner and _who(outcome.winner == you), outcome.by)
-    if table.turn and result == "unfinished" and not referee.notes:
-        turn = _who(table.turn[0] == seat)
+    if ledger.turn and result == "unfinished" and not referee.notes:
+        turn = _who(ledger.turn[0] == seat)
     return Summary(
         opponent=them.name,
         opponent_key=them.key,
         practice=me.key == them.key,
         result=result,
-        money=(table.position.money[you], table.position.money[RIVAL[you]]) if table.position else (0, 0),
-        resigned=table.ended and bool(resigned_seats(referee)),
-        moves=len(table.history),
+        money=(ledger.position.money[you], ledger.position.money[RIVAL[you]]) if ledger.position else (0, 0),
+        resigned=ledger.ended and bool(resigned_seats(referee)),
+        moves=len(ledger.history),
         outcome=own,
         turn=turn,
         accepted=len(referee.entries) > 1,
-        closed=table.turn is None,
+        closed=ledger.turn is None,
     )
 
 

@@ -218,7 +218,7 @@ def last_rules(games: Iterable[PastGame]) -> Ruleset:
     """The rules of the first of those games that can be read, or else the standard ones."""
     for game in games:
         with suppress(StorageError):
-            return game.journal.replay().table.offer.ruleset
+            return game.journal.replay().ledger.offer.ruleset
     return STANDARD
 
 

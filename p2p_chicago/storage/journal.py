@@ -15,7 +15,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from p2p_chicago.fairplay.merge import merge
-from p2p_chicago.fairplay.records import Bytes32, Entry, Note, Record, Seat
+from p2p_chicago.fairplay.records import Bytes32, Entry, Record, ResignationNote, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.transcript import NotATranscript, dump, read
@@ -131,7 +131,7 @@ class Journal:
         was_closed = meta.summary is not None and meta.summary.closed
         self.beyond_gap = merged.beyond_gap
         answered = any(entry.body.seat != self.seat for entry in merged.beyond_gap)
-        self.has_gap = answered or (was_closed and referee.table.turn is not None and not referee.offence)
+        self.has_gap = answered or (was_closed and referee.ledger.turn is not None and not referee.offence)
         return referee
 
     def open(self, held: Iterable[Record] = ()) -> Referee:
@@ -185,7 +185,11 @@ class Journal:
     def keep(self, referee: Referee) -> None:
         """Write that game to both files. A chain that both have closed makes its notes void."""
         records = referee.records()
-        void = [] if referee.table.turn else [record for record in records if isinstance(record, Note)]
+        void = (
+            []
+            if referee.ledger.turn
+            else [record for record in records if isinstance(record, ResignationNote)]
+        )
         self.rewrite([*(record for record in records if record not in void), *self.beyond_gap], void)
 
     def rewrite(self, records: Iterable[Record], void: Iterable[Record] = ()) -> None:

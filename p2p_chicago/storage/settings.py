@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from p2p_chicago.net.route_options import ROUTE_SETTINGS, Port, Routes
+from p2p_chicago.net.route_options import ROUTE_SETTINGS, Port, RouteOptions
 from p2p_chicago.storage.documents import Document, only_adds_fields
 from p2p_chicago.text import LONGEST_NAME, Text
 
@@ -34,5 +34,5 @@ class Settings(Document, frozen=True, kw_only=True, forbid_unknown_fields=True):
     internet: bool | None = None
     mailbox: str | None = None
 
-    def routes(self) -> Routes:
-        return Routes(**{name: getattr(self, name) for name in ROUTE_SETTINGS})
+    def routes(self) -> RouteOptions:
+        return RouteOptions(**{name: getattr(self, name) for name in ROUTE_SETTINGS})

@@ -7,7 +7,7 @@ import numpy as np
 from p2p_chicago.bots.neural.batch import Array, Batch
 from p2p_chicago.bots.neural.features import Features, features_of
 from p2p_chicago.bots.neural.network import Network
-from p2p_chicago.bots.neural.policy import Policy, best_of, draw
+from p2p_chicago.bots.neural.policy import ImaginedPlay, best_of, draw
 from p2p_chicago.bots.neural.shortlist import GAME
 from p2p_chicago.rules import CARDS, PRESETS, STANDARD, Deck, Game, Ruleset
 from p2p_chicago.rules.pieces import HAND_SIZE
@@ -39,7 +39,7 @@ def deal(rng: np.random.Generator, games: int) -> Batch:
 
 
 def self_play(network: Network, rng: np.random.Generator, games: int) -> list[Lesson]:
-    policy, batch = Policy(network), deal(rng, games)
+    policy, batch = ImaginedPlay(network), deal(rng, games)
     takers = np.zeros((12, games), np.int8)
     seen, guesses = [], []
     while batch.free_corners():

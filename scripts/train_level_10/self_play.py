@@ -8,7 +8,7 @@ from p2p_chicago.bots.neural.batch import Array, Batch
 from p2p_chicago.bots.neural.deep_network import DeepNetwork
 from p2p_chicago.bots.neural.deep_policy import DeepPolicy
 from p2p_chicago.bots.neural.network import trained
-from p2p_chicago.bots.neural.policy import Policy, best_of, draw
+from p2p_chicago.bots.neural.policy import ImaginedPlay, best_of, draw
 from p2p_chicago.bots.neural.shortlist import GAME
 from scripts.train_boss.model import Weights
 from scripts.train_boss.self_play import deal
@@ -40,7 +40,7 @@ def outlook(network: DeepNetwork, batch: Batch, takers: Array) -> Array:
 def self_play(weights: Weights, seed: list[int], games: int, quick: bool) -> Positions:
     """`quick` leaves the moves to the boss's network, which is fast enough to play twice the games."""
     rng, network = np.random.default_rng(seed), DeepNetwork(weights)
-    policy, games = (Policy(trained()), 2 * games) if quick else (DeepPolicy(network), games)
+    policy, games = (ImaginedPlay(trained()), 2 * games) if quick else (DeepPolicy(network), games)
     batch = deal(rng, games)
     takers, parents, seen = np.zeros((12, games), np.int8), np.arange(games), None
     steps = []

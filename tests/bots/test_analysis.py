@@ -8,7 +8,7 @@ from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots import levels_1_to_5
 from p2p_chicago.bots.advice import analyse
 from p2p_chicago.bots.advising import advise, analyse_here
-from p2p_chicago.bots.analysis import Analysis, Drew, Finding, Held, sum_up
+from p2p_chicago.bots.analysis import Analysis, Drew, StepFinding, Unseen, sum_up
 from p2p_chicago.bots.neural.hindsight import examine, explain
 from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Game, Place, Raid, play
@@ -61,7 +61,7 @@ async def test_the_latest_analysis_is_not_worked_out_again_unless_the_game_diffe
 def test_the_end_of_a_game_is_explained_under_any_rules(rules):
     recap = finished(2, RULESETS[rules]).recap()
     steps = range(len(recap.history) + 1)
-    findings = [examine(recap, step) if step in steps[-6:] else Finding(0.5) for step in steps]
+    findings = [examine(recap, step) if step in steps[-6:] else StepFinding(0.5) for step in steps]
     # Made-up swings, so that each step's luck is traced.
     analysis = Analysis(tuple(step % 2 for step in steps), ())
     for step in steps[-6:-1]:
@@ -125,9 +125,9 @@ def test_a_swing_names_the_card_that_was_held_or_drawn():
     recap = finished(28, player=levels_1_to_5.normal).recap()
     ending = [str(played.move) for played in recap.history[61:]]
     assert ending == ["bribe a3 1", "raid", "place 1 f2", "launder a 3", "place 0 a3"]
-    findings = [Finding(0.5)] * 61 + [examine(recap, step) for step in range(61, 67)]
+    findings = [StepFinding(0.5)] * 61 + [examine(recap, step) for step in range(61, 67)]
     bribe, raid = (explain(recap, sum_up(recap, findings), findings, step) for step in (61, 62))
-    assert (bribe.mistake, bribe.other_cause) == (None, Held("tino", "raid"))
+    assert (bribe.mistake, bribe.other_cause) == (None, Unseen("tino", "raid"))
     assert (raid.mistake, raid.other_cause) == (None, Drew("tino", "launder"))
 
 
@@ -158,17 +158,17 @@ def test_cards_that_were_never_opened_leave_a_chart_but_no_judgement():
 
 
 def test_a_threat_that_the_search_sees_late_makes_no_swing():
-    findings = [Finding(0.5, 0.5), Finding(0.5, 0.5), Finding(0.8)]
+    findings = [StepFinding(0.5, 0.5), StepFinding(0.5, 0.5), StepFinding(0.8)]
     assert sum_up(recap_at(2), findings).swing_steps() == []
 
 
 def test_luck_is_not_carried_back():
-    findings = [Finding(0.5, 0.5), Finding(0.5, 0.8), Finding(0.8)]
+    findings = [StepFinding(0.5, 0.5), StepFinding(0.5, 0.8), StepFinding(0.8)]
     assert sum_up(recap_at(2), findings).chances == (0.5, 0.5, 0.8)
 
 
 def test_resigning_loses_and_is_no_luck():
-    analysis = sum_up(replace(recap_at(1), resigned="tony"), [Finding(0.5, 0.6), Finding(0.6)])
+    analysis = sum_up(replace(recap_at(1), resigned="tony"), [StepFinding(0.5, 0.6), StepFinding(0.6)])
     assert analysis.chances == (0.5, 0)
     assert analysis.conceded == pytest.approx(-0.6) and analysis.swing_steps() == []
     assert [swing.other_cause for swing in analysis.swings] == ["conceded"]
@@ -176,7 +176,7 @@ def test_resigning_loses_and_is_no_luck():
 
 
 def test_the_chart_ends_level_when_both_resigned():
-    analysis = sum_up(replace(recap_at(1), both_resigned=True), [Finding(0.9, 0.9), Finding(0.9)])
+    analysis = sum_up(replace(recap_at(1), both_resigned=True), [StepFinding(0.9, 0.9), StepFinding(0.9)])
     assert analysis.chances == (0.9, 0.5)
     assert ([swing.other_cause for swing in analysis.swings], analysis.swing_steps()) == (
         ["both resigned"],
@@ -186,4 +186,4 @@ def test_the_chart_ends_level_when_both_resigned():
 
 def test_the_chart_ends_at_the_outcome_of_a_resignation_that_no_entry_took_up():
     recap = recap_of(VECTORS / "leader-resigns.jsonl")
-    assert sum_up(recap, [Finding(0)] * (len(recap.history) + 1)).chances[-1] == 1
+    assert sum_up(recap, [StepFinding(0)] * (len(recap.history) + 1)).chances[-1] == 1

@@ -9,7 +9,7 @@ import pytest
 from p2p_chicago.bots.neural import deep_network, endgame, network
 from p2p_chicago.bots.neural.batch import Batch
 from p2p_chicago.bots.neural.deep_network import DeepNetwork, inputs_of
-from p2p_chicago.bots.neural.policy import Policy, draw
+from p2p_chicago.bots.neural.policy import ImaginedPlay, draw
 from scripts.train_boss.self_play import deal
 from scripts.train_level_10.model import STREET_WEIGHT, gradients, untrained
 from scripts.train_level_10.self_play import LAMBDA, self_play, with_returns
@@ -68,7 +68,7 @@ def test_a_return_mixes_the_next_guess_with_the_mean_of_what_follows():
 
 def test_the_shipped_network_foresees_the_last_two_turns_better_than_the_bosss():
     rng, games = np.random.default_rng(0), 150
-    batch, policy = deal(rng, games), Policy(network.trained())
+    batch, policy = deal(rng, games), ImaginedPlay(network.trained())
     while batch.free_corners() > 2:
         batch = policy.take_turn(draw(batch, rng.random((2, 2, games))))
     results = [endgame.solve(batch.copy(), rng.random((2, 2, 2, games))) for _ in range(12)]

@@ -19,7 +19,7 @@ def test_you_are_found_by_your_key_whatever_the_names(tmp_path, seat, names):
     pair, home = Pair(names=names).play(), home_of(seat)
     home.change_settings(name="Léa")
     (tmp_path / "game.jsonl").write_bytes(pair.transcript())
-    assert load_replay(home, str(tmp_path / "game.jsonl")).you == pair.table.sons[seat]
+    assert load_replay(home, str(tmp_path / "game.jsonl")).you == pair.ledger.sons[seat]
 
 
 def test_a_stranger_sees_it_from_tonys_side_and_gets_no_identity(tmp_path):
@@ -34,7 +34,7 @@ def test_the_latest_game_is_shown_even_if_it_has_no_move(earlier, resigns):
     home = home_of("host")
     if earlier:
         store(home, Pair(1).play())
-    pair = Pair().play(lambda pair: pair.table.turn[1] == "decide" if pair.entries else False)
+    pair = Pair().play(lambda pair: pair.ledger.turn[1] == "decide" if pair.entries else False)
     journal = store(home, pair)
     if resigns:
         journal.append(pair.signers["host"].resign())

@@ -125,9 +125,9 @@ def test_rules_changed_while_waiting_are_the_ones_offered(tmp_path):
 def test_a_game_is_finished_after_one_player_went_back_30_moves(tmp_path):
     homes = {seat: Home(tmp_path / seat) for seat in ("host", "guest")}
     pair = Pair(identities={seat: home.identity() for seat, home in homes.items()})
-    pair.play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
-    backup, then = store(homes["host"], pair), len(pair.table.history)
-    pair.play(lambda pair: len(pair.table.history) >= then + 30)
+    pair.play(lambda pair: len(pair.entries) > 9 and pair.ledger.turn == ("host", "decide"))
+    backup, then = store(homes["host"], pair), len(pair.ledger.history)
+    pair.play(lambda pair: len(pair.ledger.history) >= then + 30)
     whole = store(homes["guest"], pair, "guest")
     homes["host"].remember(pair.identities["guest"].key, "Tom")
     homes["guest"].remember(pair.identities["host"].key, "Léa")

@@ -11,7 +11,7 @@ import trio
 from p2p_chicago.app.host import host
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.app.requests import HostRequest
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.storage.disk import Disk, StorageError
 from p2p_chicago.storage.game_meta import KeptMove
 from p2p_chicago.storage.home import Home
@@ -23,7 +23,7 @@ from tests.ui.terminal import Terminal
 
 
 def waiting_for(seat, seed=0):
-    return Pair(seed).play(lambda pair: len(pair.entries) > 20 and pair.table.turn == (seat, "decide"))
+    return Pair(seed).play(lambda pair: len(pair.entries) > 20 and pair.ledger.turn == (seat, "decide"))
 
 
 def listed():
@@ -36,7 +36,7 @@ def test_games_tells_of_a_kept_move_until_the_game_moves_on(language, told, laps
     home, pair = home_of("host"), waiting_for("host")
     move = str(pair.signers["host"].view().legal_moves()[0])
     store(home, pair).update_meta(kept_move=KeptMove(len(pair.entries) - lapsed, move))
-    game = listed()[pair.table.game]
+    game = listed()[pair.ledger.game]
     assert (game["turn"], game["kept_move"]) == ("you", None if lapsed else move)
     assert (told in chicago("games", "--lang", language).stdout) != lapsed
 
@@ -45,7 +45,7 @@ def test_games_says_whose_turn_it_is_and_who_has_won():
     home, pairs = home_of("host"), [waiting_for("host"), waiting_for("guest", 1), waiting_for("guest", 2)]
     *_, resigned = (store(home, pair) for pair in pairs)
     resigned.append(pairs[2].signers["guest"].resign())
-    games = [listed()[pair.table.game] for pair in pairs]
+    games = [listed()[pair.ledger.game] for pair in pairs]
     assert [(game["turn"], game["outcome"], game["result"]) for game in games] == [
         ("you", None, "unfinished"),
         ("opponent", None, "unfinished"),
@@ -59,7 +59,7 @@ def test_resume_shows_the_hand_and_takes_a_resignation_with_nobody_there():
     store(home_of("host"), pair := waiting_for("host"))
     done = chicago("resume", "--plain", input=b"say farewell\nresign\nyes\nquit\n")
     assert done.returncode == 0 and "Your cards" in done.stdout and "that you resigned" in done.stdout
-    assert listed()[pair.table.game]["outcome"] == {"winner": "opponent", "by": "resignation"}
+    assert listed()[pair.ledger.game]["outcome"] == {"winner": "opponent", "by": "resignation"}
 
 
 def test_a_damaged_journal_does_not_block_a_bare_resume():
@@ -68,7 +68,7 @@ def test_a_damaged_journal_does_not_block_a_bare_resume():
     damaged = store(home, waiting_for("host", 1))
     for path in damaged.path, damaged.path.with_suffix(".twin"):
         path.write_bytes(path.read_bytes().replace(b'"number":0', b'"number":4'))
-    assert f"chicago resume {pair.table.game[:8]}" in chicago("resume", "--plain").stdout
+    assert f"chicago resume {pair.ledger.game[:8]}" in chicago("resume", "--plain").stdout
     done = chicago("resume", damaged.game[:8], "--plain")
     assert done.returncode == 5 and "left as it is" in done.stderr
 
@@ -101,7 +101,7 @@ def test_a_replay_of_an_unfinished_game_shows_your_hand_to_you_alone():
     journal = store(home := home_of("host"), pair := waiting_for("host"))
     replay, view = load_replay(home, journal.game), pair.signers["host"].view()
     assert replay.private_recap.hand(view.you, len(view.history)) == view.hand
-    assert set(replay.private_recap.hand(pair.table.sons["guest"], len(view.history))) == {None}
+    assert set(replay.private_recap.hand(pair.ledger.sons["guest"], len(view.history))) == {None}
     assert json.loads(chicago("replay", "--json", journal.game).stdout)["cards"][view.you][-1] is None
     assert "unknown card" not in next(
         line for line in chicago("replay", journal.game).stdout.splitlines() if "Léa holds" in line
@@ -113,7 +113,7 @@ def test_a_host_on_a_read_only_folder_fails_before_any_invite():
         def append(self, path, data):
             raise OSError(errno.EROFS, "Read-only file system")
 
-    player, request = ScriptedPlayer(), HostRequest(routes=Routes(port=0, bind="127.0.0.1"))
+    player, request = ScriptedPlayer(), HostRequest(routes=RouteOptions(port=0, bind="127.0.0.1"))
     with pytest.raises(StorageError, match="read-only"):
         trio.run(host, request, Home(home_of("host").folder, ReadOnly()), player)
     assert not player.events
@@ -148,7 +148,7 @@ def test_a_game_against_the_computer_outlives_ctrl_z(tmp_path):
 
 def test_dropping_does_not_keep_a_resignation_from_the_friend():
     home, pair = home_of("host"), waiting_for("host")
-    home.remember(pair.table.offer.guest.key, "Tom")
+    home.remember(pair.ledger.offer.guest.key, "Tom")
     store(home, pair).append(pair.signers["host"].resign())
-    assert "Tom is told when you next meet" in chicago("games", "--drop", pair.table.game, "--yes").stdout
-    assert listed()[pair.table.game]["resumable"]
+    assert "Tom is told when you next meet" in chicago("games", "--drop", pair.ledger.game, "--yes").stdout
+    assert listed()[pair.ledger.game]["resumable"]

@@ -83,7 +83,7 @@ def test_the_outcome_of_a_scenario(name, outcome):
 def test_the_richer_player_keeps_the_win(name, by):
     copies = SCENARIOS[name]().copies
     for found in (audit(*copies), audit(*copies[::-1])):
-        assert by_son(found) == (found.referee.table.position.leader, by)
+        assert by_son(found) == (found.referee.ledger.position.leader, by)
 
 
 def test_a_second_ending_is_a_forfeit_whichever_copy_comes_first():
@@ -153,13 +153,13 @@ def test_an_outcome_is_confirmed_by_the_losers_signatures(name, confirmed):
 def test_a_lead_is_confirmed_by_the_losers_next_entry():
     pair = lead_with_cards("tony")
     assert not audit(pair.transcript()).confirmed
-    pair.play(lambda pair: pair.entries[-1].body.seat == pair.table.seat_of("tino"))
+    pair.play(lambda pair: pair.entries[-1].body.seat == pair.ledger.seat_of("tino"))
     assert audit(pair.transcript()).confirmed
 
 
 def test_a_note_outranks_a_lead():
     found = audit(*SCENARIOS["leader-resigns"]().copies)
-    assert found.outcome.by == "resignation" and found.outcome.winner != found.referee.table.position.leader
+    assert found.outcome.by == "resignation" and found.outcome.winner != found.referee.ledger.position.leader
 
 
 def test_whoever_has_a_lead_wins_however_the_game_goes_on():
@@ -170,7 +170,7 @@ def test_whoever_has_a_lead_wins_however_the_game_goes_on():
         pair = Pair(seed, ruleset).play(lambda pair: ended(pair) or gap_less_rackets(pair) > 0)
         early = audit(pair.transcript()).outcome
         leads += early.by == "lead"
-        assert early.winner == pair.play(ended).table.position.leader
+        assert early.winner == pair.play(ended).ledger.position.leader
     assert leads >= 4
 
 
@@ -191,17 +191,17 @@ class Cheat:
         self.elsewhere = Pair(seed + 1).play(entries(4))
         #: The ways in which the honest seat's own signatures let it lose.
         self.earned = {"resignation"} if any(note.seat == self.honest for note in self.notes) else set()
-        self._note_earned(pair.table)
+        self._note_earned(pair.ledger)
 
-    def _note_earned(self, table):
-        forced = forced_result(SimpleNamespace(table=table))
-        if forced and (forced > 0) == (table.position.mover == table.sons[self.seat]):
+    def _note_earned(self, ledger):
+        forced = forced_result(SimpleNamespace(ledger=ledger))
+        if forced and (forced > 0) == (ledger.position.mover == ledger.sons[self.seat]):
             self.earned.add("play")
-        if table.position and table.position.leader == table.sons[self.seat]:
-            if table.position.phase == "over":
+        if ledger.position and ledger.position.leader == ledger.sons[self.seat]:
+            if ledger.position.phase == "over":
                 self.earned.add("play")
-            poorer, richer = sorted(table.position.money.values())
-            if richer > poorer + sum(table.position.rackets.values()):
+            poorer, richer = sorted(ledger.position.money.values())
+            if richer > poorer + sum(ledger.position.rackets.values()):
                 self.earned.add("lead")
 
     def branch(self):
@@ -212,9 +212,9 @@ class Cheat:
         for entry in real[1:length]:
             referee.take(entry)
         signer = Signer(IDENTITIES[self.seat], self.seat, self.pair.secrets[self.seat], referee)
-        while referee.table.turn and referee.table.turn[0] == self.seat and dice.random() < 0.7:
+        while referee.ledger.turn and referee.ledger.turn[0] == self.seat and dice.random() < 0.7:
             referee.take(signer.routine() or signer.decide(dice.choice(signer.view().legal_moves())))
-            self._note_earned(referee.table)
+            self._note_earned(referee.ledger)
         claimed = dice.choice([*self.notes, signer.resign(), self.elsewhere.signers[self.honest].resign()])
         last = signer.sign([dice.choice([ResignAction(), Claim(claimed.signature), Close()])])
         return [*referee.entries, *dice.choice([[], [], [last], [Evidence(last)]])]
@@ -230,7 +230,7 @@ class Cheat:
                     [
                         *(real, spoil(real), Evidence(real), own, framed, Evidence(framed)),
                         *(*self.notes, self.pair.signers[self.seat].resign()),
-                        sign_note(IDENTITIES[self.seat], self.pair.table.game, self.honest),
+                        sign_note(IDENTITIES[self.seat], self.pair.ledger.game, self.honest),
                         dice.choice(self.elsewhere.entries[1:]),
                         self.elsewhere.signers[self.honest].resign(),
                     ]
@@ -252,13 +252,13 @@ def test_no_copy_gives_an_honest_player_a_loss_that_they_did_not_earn():
             forged = [cheat.copy() for _ in range(cheat.random.randint(1, 2))]
             alone = audit(*forged)
             # A copy that begins with another offer is another game.
-            forged = [data for data in forged if game_of(data) in (None, cheat.pair.table.game)]
+            forged = [data for data in forged if game_of(data) in (None, cheat.pair.ledger.game)]
             merged = [audit(*forged, cheat.honest_copy), audit(cheat.honest_copy, *forged[::-1])]
             for found in (alone, *merged):
                 winner, by = by_seat(found) or (None, None)
                 assert winner != cheat.seat or by in cheat.earned, seed
                 if winner == cheat.seat and found.confirmed and by != "resignation":
-                    assert on_the_board(cheat.pair.table).seat == cheat.seat, seed
+                    assert on_the_board(cheat.pair.ledger).seat == cheat.seat, seed
                 seen["honest" if winner == honest else winner and "cheat", by] += 1
             for found, honest_source in zip(merged, (str(len(forged)), "0"), strict=True):
                 assert honest_source not in found.bad_copies, seed

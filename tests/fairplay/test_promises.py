@@ -27,11 +27,11 @@ GAME = "11" * 32
 @given(rulesets, seeds)
 def test_the_protocol_deals_the_game_that_the_rules_play(ruleset, seed):
     pair, views = Pair(seed, ruleset), []
-    while pair.table.turn:
+    while pair.ledger.turn:
         if pair.author.must_decide():
             views.append(pair.author.view())
         pair.send(pair.next_entry())
-    recap = pair.table.recap()
+    recap = pair.ledger.recap()
     assert pair.referees["guest"].entries == pair.entries
     again = Game(ruleset, recap.layout, recap.cards, recap.tiles)
     for view, played in zip(views, recap.history, strict=True):
@@ -85,19 +85,19 @@ def masked(records):
 def test_unopened_cards_leave_no_trace_until_the_close(seed, seat, monkeypatch):
     """The same choices, slot for slot, are made with other cards in every slot that stays shut."""
     first, deck = Pair(seed).play(ended), f"{seat}-deck"
-    shut = [slot for slot in range(18) if slot not in first.table.piles[deck].opened]
+    shut = [slot for slot in range(18) if slot not in first.ledger.piles[deck].opened]
     second = Pair(seed, secrets={seat: Swapped(first.secrets[seat], deck, shut)})
     for entry in first.entries[1:]:
         author, lead = second.author, entry.body.actions[0]
         if not author.must_decide():
             second.send(author.routine())
             continue
-        move = first.table.history[len(second.table.history)].move
+        move = first.ledger.history[len(second.ledger.history)].move
         if hasattr(lead, "slot"):
             monkeypatch.setattr(Secret, "pick", lambda self, copies, number, slot=lead.slot: slot)
         if isinstance(move, Discard):
             move = Discard(
-                author.view().hand[second.table.piles[f"{author.seat}-deck"].held.index(lead.slot)]
+                author.view().hand[second.ledger.piles[f"{author.seat}-deck"].held.index(lead.slot)]
             )
         second.send(author.decide(move))
     hands = [pair.signers[seat].view().hand for pair in (first, second)]
@@ -112,7 +112,7 @@ def test_no_secret_is_sent():
     for seat, secret in pair.secrets.items():
         assert secret.raw.hex() not in sent and IDENTITIES[seat].seed().hex() not in sent
         for opening in secret.openings(f"{seat}-deck", 18):
-            assert (opening.salt in sent) == (opening.slot in pair.table.piles[f"{seat}-deck"].opened)
+            assert (opening.salt in sent) == (opening.slot in pair.ledger.piles[f"{seat}-deck"].opened)
 
 
 def is_uniform(samples, kinds):
@@ -149,7 +149,7 @@ def test_draws_are_uniform_when_one_side_plays_a_pattern(sealer, cutter):
 def test_the_first_card_of_a_real_deal_is_uniform_too(cheat, pattern):
     deals = [Pair(seed, secrets={cheat: pattern(derived("same"))}).play(entries(4)) for seed in range(150)]
     cards = [
-        pair.secrets["host"].shuffle("host-deck", 18)[pair.table.piles["host-deck"].drawn[0]]
+        pair.secrets["host"].shuffle("host-deck", 18)[pair.ledger.piles["host-deck"].drawn[0]]
         for pair in deals
     ]
     assert is_uniform([item // 3 for item in cards], 6)

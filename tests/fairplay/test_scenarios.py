@@ -44,11 +44,11 @@ def test_an_offence_is_refused_when_it_arrives_and_changes_nothing():
             referee = Referee(first)
             for record in rest:
                 referee.take(record)
-            before = referee.table.draft(), list(referee.hashes)
+            before = referee.ledger.draft(), list(referee.hashes)
             assert isinstance(evidence, Evidence)
             with pytest.raises(Cheating):
                 referee.take(evidence.entry)
-            assert (referee.table, referee.hashes) == before
+            assert (referee.ledger, referee.hashes) == before
             refused += 1
     assert refused > 20
 

@@ -262,7 +262,7 @@ def test_copies_damaged_at_different_places_give_the_whole_chain_in_any_order():
         lambda line: b"",
         lambda line: line[:60],
         lambda line: line.replace(b'"game":"', b'"game":"0'),
-        lambda line: line.replace(whole.table.game.encode(), b"0" * 64),
+        lambda line: line.replace(whole.ledger.game.encode(), b"0" * 64),
         lambda line: line.replace(b"Tom", b"Tim").replace(b'"number":', b'"number":1'),
     ]
     for _ in range(40):
@@ -270,7 +270,7 @@ def test_copies_damaged_at_different_places_give_the_whole_chain_in_any_order():
         for turn, place in enumerate(dice.sample(range(len(lines)), 4)):
             copies[turn % 2][place] = dice.choice(harms)(lines[place])
         files = [b"".join(copy) for copy in copies]
-        assert {game_of(data) for data in files} == {whole.table.game}
+        assert {game_of(data) for data in files} == {whole.ledger.game}
         for order in (files, files[::-1]):
             assert Audit(zip("ab", order, strict=True)).referee.entries == whole.entries
 

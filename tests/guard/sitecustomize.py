@@ -9,7 +9,7 @@ import sys
 
 NOTES = os.path.join(os.path.dirname(__file__), "names")  # noqa: PTH118, PTH120  (no imports at start-up)
 
-#: Each has the host as its first argument. `net.routes.proxy` raises the last before it uses a proxy.
+#: Each has the host as its first argument. `net.sockets.proxy` raises the last before it uses a proxy.
 _EVENTS = frozenset({"socket.getaddrinfo", "socket.gethostbyname", "p2p_chicago.proxy"})
 
 

@@ -18,7 +18,7 @@ from p2p_chicago.net.invite import Route, parse_invite
 from p2p_chicago.net.link import tls
 from p2p_chicago.net.link.handshake import GuestHandshake
 from p2p_chicago.net.local_peer import LocalPeer
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.switchboard import open_switchboard
 from p2p_chicago.net.tasks import background
@@ -68,12 +68,12 @@ class Person:
     @asynccontextmanager
     async def host(self, **options):
         async with open_switchboard(
-            self.local, Routes(**{"bind": LOOPBACK, "port": 0} | options)
+            self.local, RouteOptions(**{"bind": LOOPBACK, "port": 0} | options)
         ) as switchboard:
             yield Table(switchboard)
 
     def calling(self, address, **options):
-        return open_switchboard(self.local, Routes(address=address, **options))
+        return open_switchboard(self.local, RouteOptions(address=address, **options))
 
     async def join(self, address, proxy=None, **options):
         """The first link. Nothing replaces it, or moves it off its relay."""

@@ -9,7 +9,7 @@ from p2p_chicago.net import switchboard
 from p2p_chicago.net.guest import race
 from p2p_chicago.net.invite import parse_invite
 from p2p_chicago.net.link.pair_secret import pair_secret
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers import relay
 from p2p_chicago.net.switchboard import open_switchboard
 from tests.net.parts import (
@@ -74,8 +74,8 @@ async def test_of_links_that_cross_both_keep_the_same_one(real_relay, monkeypatc
         stack.enter_context(trio.fail_after(PATIENCE))
         boards = []
         for person, ours, theirs in zip(friends(), ports, ports[::-1], strict=True):
-            listening = Routes(bind=LOOPBACK, port=ours, relay=real_relay.address)
-            dialling = Routes(address=f"{LOOPBACK}:{theirs}")
+            listening = RouteOptions(bind=LOOPBACK, port=ours, relay=real_relay.address)
+            dialling = RouteOptions(address=f"{LOOPBACK}:{theirs}")
             boards.append(
                 await stack.enter_async_context(open_switchboard(person.local, listening, dialling))
             )

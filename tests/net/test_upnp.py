@@ -9,7 +9,7 @@ import pytest
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.net.host.listener import check_listening
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.sockets import upnp
 from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.sockets.own_addresses import Reach
@@ -176,4 +176,4 @@ def test_the_missing_package_is_named_with_a_command_that_works_there(monkeypatc
     monkeypatch.setitem(sys.modules, "pip", pip)
     monkeypatch.setattr(sys, "executable", "/my env/python")
     with pytest.raises(BadInput, match=f"C compiler.*{command}"):
-        check_listening(Routes(upnp=True))
+        check_listening(RouteOptions(upnp=True))

@@ -46,7 +46,7 @@ def on_the_board(player):
 
 def unfinished(harness, seed=0):
     """A game on both disks, in which it is Léa's move."""
-    pair = Pair(seed).play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
+    pair = Pair(seed).play(lambda pair: len(pair.entries) > 9 and pair.ledger.turn == ("host", "decide"))
     for who in SEATS:
         harness.store(pair, who)
     return pair

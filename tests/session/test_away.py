@@ -25,7 +25,7 @@ from tests.session.harness import NO_GAMES, ScriptedPlayer, notices, settle
 @pytest.fixture
 def pair(harness):
     """A game on both disks, in which it is Léa's move."""
-    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
+    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.ledger.turn == ("host", "decide"))
     for who in ("host", "guest"):
         harness.store(pair, who)
     return pair

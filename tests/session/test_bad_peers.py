@@ -15,7 +15,7 @@ from p2p_chicago.net.link.link import Link, LinkLost, Peer
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.channel_and_ping import MOST_UNSENT, MessageChannel
 from p2p_chicago.session.events import Cheated, Ended, LinkChanged, Notice, Said
-from p2p_chicago.session.messages import Answer, Chat, Greeting, Head, Held, Keep, Ping, Proposal
+from p2p_chicago.session.messages import Answer, Chat, Greeting, Head, HeldGame, Keep, Ping, Proposal
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES
 from tests.scenarios import ZERO, altered
@@ -129,7 +129,7 @@ async def test_a_guest_signs_only_the_game_that_it_was_shown(harness, autojump_c
     connector = Listener(harness.network)
     tom = harness.seat("guest")
     lea = RawPeer(await connector.next_link())
-    await lea.send(NO_GAMES, Proposal(STANDARD, ZERO, table=True))
+    await lea.send(NO_GAMES, Proposal(STANDARD, ZERO, ledger=True))
     nonce = (await lea.all_received())[-1].nonce
     host = Party(IDENTITIES["host"].key, "Zoé" if lie == "name" else "Léa", ZERO)
     guest = Party(IDENTITIES["guest"].key, "Tom", ZERO if lie == "nonce" else nonce)
@@ -150,10 +150,10 @@ async def test_denying_an_offer_and_then_claiming_it_gains_nothing(harness, auto
     assert sorted(game.never_began for game in harness.games("host")) == [False, True]
     referee = Referee(offers[0])
     referee.take(Signer(IDENTITIES["guest"], "guest", Secret(bytes(32)), referee).routine())
-    game = referee.table.game
+    game = referee.ledger.game
     tom = harness.by_hand()
     await tom.send(
-        Greeting((Held(game, "guest"),), True), Head(game, tuple(referee.hashes)), referee.entries[1]
+        Greeting((HeldGame(game, "guest"),), True), Head(game, tuple(referee.hashes)), referee.entries[1]
     )
     await tom.send(Keep(game))
     assert [entry.body.number for entry in await tom.all_received() if isinstance(entry, Entry)] == [2]

@@ -18,7 +18,7 @@ from p2p_chicago.session.events import (
     Notice,
     Resign,
 )
-from p2p_chicago.session.messages import Greeting, Head, Held
+from p2p_chicago.session.messages import Greeting, Head, HeldGame
 from p2p_chicago.storage.game_meta import OwnOutcome
 from p2p_chicago.storage.history import Score, score
 from p2p_chicago.ui.wording.results import tell_cheating
@@ -29,8 +29,8 @@ from tests.session.harness import ScriptedPlayer, notices, settle
 
 @cache
 def host_wins(seed):
-    table = Pair(seed).play().table
-    return table.position.leader == table.sons["host"]
+    ledger = Pair(seed).play().ledger
+    return ledger.position.leader == ledger.sons["host"]
 
 
 def won_by_host(until=lambda pair: False, where=lambda pair: True):
@@ -42,17 +42,17 @@ def won_by_host(until=lambda pair: False, where=lambda pair: True):
 
 
 def last_tile(pair):
-    position = pair.table.position
+    position = pair.ledger.position
     return position and (position.phase, len(position.numbers)) == ("place", 1)
 
 
 def guests_turn(pair):
-    return pair.table.turn[0] == "guest"
+    return pair.ledger.turn[0] == "guest"
 
 
 def head(pair, count=None):
     hashes = pair.referees["host"].hashes
-    return Head(pair.table.game, tuple([*hashes, *[ZERO] * 9][: count or len(hashes)]))
+    return Head(pair.ledger.game, tuple([*hashes, *[ZERO] * 9][: count or len(hashes)]))
 
 
 async def resumed(harness, pair, count=None, **changes):
@@ -64,7 +64,7 @@ async def resumed(harness, pair, count=None, **changes):
 
 async def calling_back(harness, pair, count=None):
     tom = harness.by_hand()
-    await tom.send(Greeting((Held(pair.table.game, "guest"),), True), head(pair, count))
+    await tom.send(Greeting((HeldGame(pair.ledger.game, "guest"),), True), head(pair, count))
     await settle()
     return tom
 
@@ -82,7 +82,7 @@ async def test_a_closed_game_is_never_changed_again(harness, autojump_clock):
     again = sign_entry(IDENTITIES["guest"], replace(body, actions=(Close(),)))
     for order in ([again, head(pair)], [head(pair, 3), again]):
         lea, tom = harness.seat("host"), harness.by_hand()
-        await tom.send(Greeting((Held(pair.table.game, "guest"),), True), *order)
+        await tom.send(Greeting((HeldGame(pair.ledger.game, "guest"),), True), *order)
         await harness.leave(lea)
         assert not lea.saw(Cheated)
     after = harness.homes["host"].disk.contents.files
@@ -111,13 +111,13 @@ async def test_one_junk_frame_neither_ends_the_program_nor_hides_the_result(
     harness, autojump_clock, instead_of, kind
 ):
     def decided(pair):
-        return guests_turn(pair) and pair.table.position.out_of_reach
+        return guests_turn(pair) and pair.ledger.position.out_of_reach
 
     pair = won_by_host(last_tile if instead_of == "the last tile" else ended, decided)
     lea, tom = await resumed(harness, pair, player_kind=kind)
     await tom.send(b"junk")
     await settle(1)
-    you = pair.table.sons["host"]
+    you = pair.ledger.sons["host"]
     if instead_of == "the last tile":
         assert lea.saw(Decided)[0].outcome == Outcome(you, "lead", "host")
     else:
@@ -141,7 +141,7 @@ async def test_only_a_bot_gives_up_when_the_junk_goes_on(harness, autojump_clock
 
 
 def hosts_move():
-    return Pair().play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
+    return Pair().play(lambda pair: len(pair.entries) > 9 and pair.ledger.turn == ("host", "decide"))
 
 
 def signed_since(harness, pair):
@@ -158,15 +158,15 @@ async def test_a_false_head_only_keeps_a_move_waiting_until_a_true_one_comes(har
 
 
 async def test_a_false_head_does_not_keep_us_from_winning(harness, autojump_clock):
-    pair = won_by_host(last_tile, lambda pair: pair.table.turn == ("host", "decide"))
+    pair = won_by_host(last_tile, lambda pair: pair.ledger.turn == ("host", "decide"))
     lea, _ = await resumed(harness, pair, count=len(pair.entries) + 1)
     await settle(4)
-    assert lea.saw(Ended)[0].winner == pair.table.sons["host"]
+    assert lea.saw(Ended)[0].winner == pair.ledger.sons["host"]
 
 
 @pytest.mark.parametrize("leaves", [True, False])
 async def test_a_resignation_on_their_own_turn_is_told(harness, autojump_clock, leaves):
-    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("guest", "decide"))
+    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.ledger.turn == ("guest", "decide"))
     lea, tom = await resumed(harness, pair)
     await tom.send(pair.signers["guest"].resign())
     if leaves:
@@ -175,7 +175,7 @@ async def test_a_resignation_on_their_own_turn_is_told(harness, autojump_clock, 
     lea.asks(Resign())  # too late to throw the win away
     await harness.leave(lea)
     assert [told.outcome for told in lea.saw(Decided)] == [
-        Outcome(pair.table.sons["host"], "resignation", "host")
+        Outcome(pair.ledger.sons["host"], "resignation", "host")
     ]
     assert stored(harness).summary.outcome == OwnOutcome("you", "resignation") and lea.result.resigned
 

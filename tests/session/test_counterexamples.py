@@ -52,13 +52,13 @@ def _listed_in(attacks, promise, names):
 
 def game(seed, until, **deck):
     pair = Pair(seed, replace(NO_CARDS, deck=replace(NO_CARDS.deck, **deck))).play(until)
-    assert pair.table.turn, "this seed never comes to that moment"
+    assert pair.ledger.turn, "this seed never comes to that moment"
     return pair
 
 
 def early(seat):
     """That seat is to place a tile. The other will then open a tile and place one, which is two entries."""
-    return game(0, lambda pair: len(pair.entries) > 6 and pair.table.turn == (seat, "decide"))
+    return game(0, lambda pair: len(pair.entries) > 6 and pair.ledger.turn == (seat, "decide"))
 
 
 def guests_last_tile(result):
@@ -67,18 +67,18 @@ def guests_last_tile(result):
 
 
 def host_out_of_reach():
-    return game(1, lambda pair: gap_less_rackets(pair) > 0 and pair.table.turn == ("host", "decide"))
+    return game(1, lambda pair: gap_less_rackets(pair) > 0 and pair.ledger.turn == ("host", "decide"))
 
 
 def before_that_lead():
     """The guest is to move, early in the game of `host_out_of_reach`."""
-    return game(1, lambda pair: len(pair.entries) > 6 and pair.table.turn == ("guest", "decide"))
+    return game(1, lambda pair: len(pair.entries) > 6 and pair.ledger.turn == ("guest", "decide"))
 
 
 def last_reply():
     """The guest is to answer the last card: with a Raid she wins, and without one she loses."""
     pair = game(
-        22, lambda pair: phase("card")(pair) and len(pair.table.position.numbers) == 1, tipoff=20, raid=20
+        22, lambda pair: phase("card")(pair) and len(pair.ledger.position.numbers) == 1, tipoff=20, raid=20
     )
     pair.send(pair.author.decide(rules.parse_move("tipoff d4 a4")))
     return pair
@@ -109,7 +109,7 @@ def nobody_is_blamed(*devices):
 
 
 def agree(ann, bob):
-    return ann.entries == bob.entries and ann.match.table.ended and ann.winner == bob.winner
+    return ann.entries == bob.entries and ann.match.ledger.ended and ann.winner == bob.winner
 
 
 # The outcome
@@ -117,7 +117,7 @@ def agree(ann, bob):
 
 @guard("earned")
 def strict_lead():
-    pair = game(47, lambda pair: phase("place")(pair) and len(pair.table.position.numbers) == 1)
+    pair = game(47, lambda pair: phase("place")(pair) and len(pair.ledger.position.numbers) == 1)
     assert gap_less_rackets(pair) == 0
     ann = facing_mal(pair)
     before = ann.winner
@@ -575,7 +575,7 @@ def test_the_promise_needs_its_condition(name):
 def test_all_that_the_model_names_is_checked_and_replayed(macro, attacks):
     model = "".join(path.read_text() for path in (ROOT / "protocol" / "model").glob("*.pml"))
     script = (ROOT / "scripts" / "check-model").read_text()
-    table = re.search(rf'^{macro.lower()}s="(.*?)"', script, re.M | re.S)[1]
-    checked = dict(line.split()[:2] for line in table.splitlines())
+    ledger = re.search(rf'^{macro.lower()}s="(.*?)"', script, re.M | re.S)[1]
+    checked = dict(line.split()[:2] for line in ledger.splitlines())
     assert set(re.findall(rf"{macro}\((\w+)\)", model)) - {"name"} == checked.keys()
     assert checked == {name: promise for name, (promise, _) in attacks.items()}

@@ -96,7 +96,7 @@ async def test_chat_kept_yesterday_is_shown_as_it_is_delivered(harness, autojump
 
 
 async def test_chat_kept_on_a_quiet_link_goes_when_it_recovers(harness, autojump_clock):
-    lea = harness.seat("host", ScriptedPlayer(0), resume=unfinished(harness).table.game)
+    lea = harness.seat("host", ScriptedPlayer(0), resume=unfinished(harness).ledger.game)
     tom = harness.seat("guest", ScriptedPlayer(0), resume=True)
     await settle()
     harness.network.cable.silent = True

@@ -23,7 +23,7 @@ from p2p_chicago.session.events import (
     Say,
 )
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Keep, Off, Proposal
+from p2p_chicago.session.messages import Answer, Greeting, Head, HeldGame, Keep, Off, Proposal
 from p2p_chicago.storage.history import Score, score
 from tests.pair import IDENTITIES, NAMES, Pair, entries
 from tests.scenarios import ZERO
@@ -55,7 +55,7 @@ async def test_a_program_that_ignores_the_open_game_is_dealt_no_other(harness, a
     pair = unfinished(harness)
     harness.seat("host", ScriptedPlayer(0))
     mal = harness.by_hand()
-    await mal.send(NO_GAMES, lie, Head(pair.table.game, ()), lie)
+    await mal.send(NO_GAMES, lie, Head(pair.ledger.game, ()), lie)
     await settle()
     heard = await mal.all_received()
     assert not [message for message in heard if isinstance(message, Proposal | Answer)]
@@ -64,7 +64,7 @@ async def test_a_program_that_ignores_the_open_game_is_dealt_no_other(harness, a
 
 @pytest.mark.parametrize("swapped", [False, True])
 async def test_they_are_back_in_it_with_no_question_whoever_hosts(harness, autojump_clock, swapped):
-    game = unfinished(harness).table.game
+    game = unfinished(harness).ledger.game
     players = harness.seat("host", hosting=not swapped), harness.seat("guest", hosting=swapped)
     await settle(5)
     for player in players:
@@ -76,7 +76,7 @@ async def test_they_are_back_in_it_with_no_question_whoever_hosts(harness, autoj
 async def test_of_several_games_the_one_named_comes_first_and_a_rematch_takes_the_next(
     harness, autojump_clock, namer
 ):
-    older, newer = (unfinished(harness, seed).table.game for seed in range(2))
+    older, newer = (unfinished(harness, seed).ledger.game for seed in range(2))
     players = [
         harness.seat(who, ScriptedPlayer(0), resume=older if who == namer else newer, named=who == namer)
         for who in SEATS
@@ -94,7 +94,7 @@ async def test_of_several_games_the_one_named_comes_first_and_a_rematch_takes_th
 
 
 async def test_two_who_name_different_games_agree_on_one(harness, autojump_clock):
-    games = [unfinished(harness, seed).table.game for seed in range(2)]
+    games = [unfinished(harness, seed).ledger.game for seed in range(2)]
     lea, tom = (harness.seat(who, resume=game) for who, game in zip(SEATS, games, strict=True))
     await settle(5)
     assert lea.saw(Ended)[0].game == tom.saw(Ended)[0].game
@@ -102,11 +102,11 @@ async def test_two_who_name_different_games_agree_on_one(harness, autojump_clock
 
 async def test_a_game_is_never_taken_up_by_its_id_alone_or_from_other_players(harness, autojump_clock):
     strangers = Pair(identities=dict.fromkeys(SEATS, IDENTITIES["guest"])).play(entries(5))
-    game = strangers.table.game
+    game = strangers.ledger.game
     lea = harness.seat("host", ScriptedPlayer(0))
     mal = harness.by_hand()
     await mal.send(
-        Greeting((Held(game, "guest"),), True), Head(game, tuple(strangers.referees["host"].hashes))
+        Greeting((HeldGame(game, "guest"),), True), Head(game, tuple(strangers.referees["host"].hashes))
     )
     lea.asks(Resign())
     await settle()
@@ -124,11 +124,11 @@ async def test_a_game_whose_two_files_have_lost_their_first_line_mends_at_the_ne
         harness.homes["host"].disk.contents.plant(copy, pair.transcript()[9:])
     assert harness.games("host")[0].summary.result == "damaged"
     for player in await harness.both():
-        assert [ended.game for ended in player.saw(Ended)] == [pair.table.game]
+        assert [ended.game for ended in player.saw(Ended)] == [pair.ledger.game]
 
 
 async def test_proposals_that_cross_make_one_game_which_the_lower_key_hosts(harness, autojump_clock):
-    players = await harness.both(0, table=False, ruleset=PRESETS["short"])
+    players = await harness.both(0, ledger=False, ruleset=PRESETS["short"])
     lower = min(SEATS, key=lambda who: IDENTITIES[who].key)
     assert [game.journal.seat for game in harness.games(lower)] == ["host"]
     assert len({on_the_board(player) for player in players}) == 1 and not any(
@@ -170,12 +170,12 @@ async def test_an_offer_cannot_be_taken_up_once_the_game_has_moved_on(harness, a
     pair = unfinished(harness)
     lea = harness.seat("host", ScriptedPlayer(0, no), resume=True)
     mal = harness.by_hand()
-    await mal.send(NO_GAMES, Head(pair.table.game, tuple(pair.referees["host"].hashes)))
+    await mal.send(NO_GAMES, Head(pair.ledger.game, tuple(pair.referees["host"].hashes)))
     lea.asks(CallOff())
     await settle()
     lea.moves = 1
     await settle()
-    await mal.send(Off(pair.table.game))
+    await mal.send(Off(pair.ledger.game))
     await settle()
     assert [type(question) for question in lea.questions] == [AgreeToCallOff]
     assert harness.games("host")[0].unfinished
@@ -202,7 +202,7 @@ async def test_an_offer_that_lapses_takes_its_question_away(harness, autojump_cl
 
 async def test_a_yes_that_crosses_the_end_of_an_offer_is_taken_back(harness, autojump_clock):
     pair = unfinished(harness)
-    game = pair.table.game
+    game = pair.ledger.game
     lea = harness.seat("host", ScriptedPlayer(0), resume=True)
     tom = harness.by_hand()
     await tom.send(NO_GAMES, Head(game, tuple(pair.referees["host"].hashes)), Off(game))
@@ -220,7 +220,7 @@ async def test_a_yes_that_crosses_the_end_of_an_offer_is_taken_back(harness, aut
 async def test_a_dropped_game_is_an_offer_at_the_next_meeting(
     harness, autojump_clock, dropper, kind, yes, granted
 ):
-    old = unfinished(harness).table.game
+    old = unfinished(harness).ledger.game
     drop_game(harness.homes[dropper], old)
     asked = ScriptedPlayer(0, lambda question: yes or kind == "bot")
     players = [
@@ -240,7 +240,7 @@ async def test_a_dropped_game_is_an_offer_at_the_next_meeting(
 
 
 async def test_a_game_that_both_have_dropped_is_not_mentioned_again(harness, autojump_clock):
-    old = unfinished(harness).table.game
+    old = unfinished(harness).ledger.game
     for who in SEATS:
         drop_game(harness.homes[who], old)
     for player in await harness.both(0):
@@ -250,7 +250,7 @@ async def test_a_game_that_both_have_dropped_is_not_mentioned_again(harness, aut
 async def test_a_resignation_made_offline_reaches_a_friend_who_has_dropped_the_game(harness, autojump_clock):
     pair = unfinished(harness)
     harness.games("guest")[0].journal.append(pair.signers["guest"].resign())
-    drop_game(harness.homes["host"], pair.table.game)
+    drop_game(harness.homes["host"], pair.ledger.game)
     await harness.both(0)
     assert score(harness.games("host")) == Score(won=1)
 
@@ -277,7 +277,7 @@ async def test_two_who_both_resigned_offline_are_told_of_the_draw_before_a_new_g
         harness.games(who)[0].journal.append(pair.signers[who].resign())
     for player in await harness.both(0):
         told, began = (event for event in player.events if isinstance(event, Notice | Began))
-        assert "now counts as a draw" in str(told.text) and began.game != pair.table.game
+        assert "now counts as a draw" in str(told.text) and began.game != pair.ledger.game
 
 
 async def test_a_changed_name_is_told_once_and_the_game_keeps_one(harness, autojump_clock):

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from p2p_chicago.app.meet import meet
-from p2p_chicago.app.requests import MeetRequest, Routes
+from p2p_chicago.app.requests import MeetRequest, RouteOptions
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import encode
@@ -51,7 +51,7 @@ def leas_move(count=10):
     """She has a card to choose, so that two of her computers can choose differently."""
 
     def is_due(pair):
-        return pair.table.turn == ("host", "decide") and pair.table.position.phase == "card"
+        return pair.ledger.turn == ("host", "decide") and pair.ledger.position.phase == "card"
 
     return Pair().play(lambda pair: len(pair.entries) >= count and is_due(pair))
 
@@ -130,8 +130,8 @@ async def test_links_that_drop_just_after_the_head_do_not_make_a_backup_forfeit(
 async def test_after_a_backup_she_sees_the_game_as_it_stands(harness, autojump_clock, moves):
     pair = leas_move()
     harness.store(pair)
-    then = len(pair.table.history)
-    pair.play(lambda pair: len(pair.table.history) >= then + moves and pair.table.turn[1] == "decide")
+    then = len(pair.ledger.history)
+    pair.play(lambda pair: len(pair.ledger.history) >= then + moves and pair.ledger.turn[1] == "decide")
     harness.store(pair, "guest")
     lea = harness.seat("host", ScriptedPlayer(1), resume=True)
     await settle()
@@ -172,7 +172,7 @@ async def test_resigning_on_a_backup_does_not_undo_a_win_that_both_closed(
 ):
     def fits(seed):
         referee = Pair(seed).play().referees["host"]
-        return outcome_of(referee).seat == "host" and referee.table.closed[0] == first_to_close
+        return outcome_of(referee).seat == "host" and referee.ledger.closed[0] == first_to_close
 
     pair = Pair(next(filter(fits, range(99)))).play(lambda pair: len(pair.entries) > 20)
     harness.store(pair)
@@ -202,14 +202,14 @@ async def test_a_game_with_a_gap_cannot_be_resigned(harness, autojump_clock):
 
 def before_toms_winning_tile():
     def at_last_tile(pair):
-        position = pair.table.position
+        position = pair.ledger.position
         return position and (position.phase, len(position.numbers)) == ("place", 1)
 
     games = (Pair(seed).play(at_last_tile) for seed in range(99))
     return next(
         pair
         for pair in games
-        if pair.table.turn == ("guest", "decide") and outcome_of(pair.referees["host"]).seat == "guest"
+        if pair.ledger.turn == ("guest", "decide") and outcome_of(pair.referees["host"]).seat == "guest"
     )
 
 
@@ -314,7 +314,9 @@ async def test_picking_a_friend_names_the_file_that_is_at_fault(tmp_path, lost):
     told = ""
     try:
         await meet(
-            MeetRequest(friend=known_friends(home)[0], routes=Routes(bind="127.0.0.1", port=0)), home, lea
+            MeetRequest(friend=known_friends(home)[0], routes=RouteOptions(bind="127.0.0.1", port=0)),
+            home,
+            lea,
         )
     except BadInput as error:
         told = str(error)

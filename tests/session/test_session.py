@@ -80,7 +80,7 @@ async def test_a_rematch_is_one_new_game_with_a_running_score(harness, autojump_
         await settle()
     first, second = lea.saw(Ended)
     assert len(harness.games("host")) == len(harness.games("guest")) == 2 and not tom.questions
-    assert Audit([("", transcripts(harness)[0])]).referee.table.offer.previous_game == first.game
+    assert Audit([("", transcripts(harness)[0])]).referee.ledger.offer.previous_game == first.game
     assert second.score.won + second.score.lost + second.score.drawn == 2
     assert tom.saw(Ended)[1].score == Score(second.score.lost, second.score.won, second.score.drawn)
     assert not states(lea)

@@ -30,7 +30,7 @@ class Device:
     def holding(cls, pair, seat):
         contents = DiskContents()
         store(Home(FOLDER, ForgetfulDisk(contents)), pair, seat)
-        return cls(pair.table.game, seat, contents)
+        return cls(pair.ledger.game, seat, contents)
 
     def copy(self):
         return Device(self.game, self.seat, self.contents.copy())

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import encode, entry_hash, sign_entry
-from p2p_chicago.fairplay.records import Close, Entry, Note, Open, Party, ResignAction
+from p2p_chicago.fairplay.records import Close, Entry, Open, Party, ResignAction, ResignationNote
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.secret_shuffle import Secret
@@ -28,7 +28,7 @@ from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.context import Declined
 from p2p_chicago.session.events import Began, Cheated, Decided, Ended, Leave, Resign, Updated
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.messages import Answer, Greeting, Head, Held, Proposal
+from p2p_chicago.session.messages import Answer, Greeting, Head, HeldGame, Proposal
 from p2p_chicago.session.session import run_session
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
@@ -57,7 +57,7 @@ class Game:
 
     def __init__(self, first, seat):
         self.referee, self.seat = Referee(first), seat
-        self.id = self.referee.table.game
+        self.id = self.referee.ledger.game
         self.signer = None
         self.withholds_last_tile = False
         #: The length of the copy that was handed over, if the cheat is to say that the game stops there.
@@ -104,7 +104,7 @@ class Cheat:
 
     async def _converse(self):
         self._listed = [game for game in self.games.values() if self.dice.random() < 0.8][::-1]
-        await self._send(Greeting(tuple(Held(game.id, game.seat) for game in self._listed), named=False))
+        await self._send(Greeting(tuple(HeldGame(game.id, game.seat) for game in self._listed), named=False))
         while True:
             message = await self._peer.receive()
             self.frames.append(encode(message))
@@ -125,15 +125,15 @@ class Cheat:
                 first = offer_entry(IDENTITIES[CHEAT], secret, self._offered, me, them)
                 self._begin(first, "host", secret)
                 await self._send(first)
-            case Proposal(nonce=nonce, table=table) if not self._offered or (
-                table and IDENTITIES[HONEST].key < IDENTITIES[CHEAT].key
+            case Proposal(nonce=nonce, ledger=ledger) if not self._offered or (
+                ledger and IDENTITIES[HONEST].key < IDENTITIES[CHEAT].key
             ):
                 await self._send(Answer(nonce, True, ZERO, None))
             case messages.Off(game):
                 await self._send(self.dice.choice([messages.Off, messages.Keep])(game))
             case Entry(body) if body.number == 0 and entry_hash(body).hex() not in self.games:
                 self._begin(message, "guest", Secret.generate())
-            case Entry() | Note() if self._game:
+            case Entry() | ResignationNote() if self._game:
                 if isinstance(message, Entry) and message.body.seat != self._game.seat:
                     first = self._game.theirs.setdefault((message.body.game, message.body.number), message)
                     assert first == message, "the honest player signed twice"
@@ -152,7 +152,7 @@ class Cheat:
             await self._carry_on(games[0])
         self._offered = self.dice.choice([*RULESETS, *[None] * len(RULESETS)])
         if self._offered:
-            await self._send(Proposal(self._offered, ZERO, table=True))
+            await self._send(Proposal(self._offered, ZERO, ledger=True))
 
     def _begin(self, first, seat, secret):
         game = self._game = Game(first, seat)
@@ -180,8 +180,8 @@ class Cheat:
         return signer.routine()
 
     async def _maybe_trick(self):
-        table = self._game and self._game.referee.table
-        late = table and (table.ended or (table.position and len(table.position.numbers) <= 1))
+        ledger = self._game and self._game.referee.ledger
+        late = ledger and (ledger.ended or (ledger.position and len(ledger.position.numbers) <= 1))
         while self._game and self.dice.random() < (self._late if late else self._early):
             await getattr(self, self.dice.choice(self._tricks))()
 
@@ -196,7 +196,7 @@ class Cheat:
     async def _trick_out_of_place(self):
         game = self._game
         wrong = [
-            Proposal(RULESETS[0], ZERO, table=True),
+            Proposal(RULESETS[0], ZERO, ledger=True),
             Greeting((), named=False),
             Answer(ZERO, False, ZERO, None),
             messages.Withdraw(),
@@ -236,7 +236,7 @@ class Cheat:
         """Play on past their resignation and resign too, before claiming theirs."""
         game = self._game
         await trio.sleep(0.1)
-        if game.referee.notes and game.referee.table.turn == (game.seat, "decide"):
+        if game.referee.notes and game.referee.ledger.turn == (game.seat, "decide"):
             entry = game.signer.decide(self.dice.choice(game.signer.view().legal_moves()))
             game.referee.take(entry)
             await self._send(entry)

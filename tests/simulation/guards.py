@@ -5,7 +5,7 @@ from itertools import takewhile
 from p2p_chicago import rules
 from p2p_chicago.fairplay import audit, merge, outcome, signer
 from p2p_chicago.fairplay.keys import PublicKey
-from p2p_chicago.fairplay.records import Entry, Evidence, Note
+from p2p_chicago.fairplay.records import Entry, Evidence, ResignationNote
 from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.session import match
 from p2p_chicago.session.match import Match
@@ -58,12 +58,12 @@ def without_loser_signed(real, referee):
 
 @around(outcome, "resigned_seats")
 def without_resignation_first(real, referee):
-    return [] if referee.table.position.phase == "over" else real(referee)
+    return [] if referee.ledger.position.phase == "over" else real(referee)
 
 
 @around(outcome, "has_standing_note")
 def without_void_note(real, referee, seat):
-    return seat in referee.notes and seat != referee.table.resigned
+    return seat in referee.notes and seat != referee.ledger.resigned
 
 
 # Notes
@@ -75,12 +75,12 @@ def without_keep_win(patch):
 
 def without_stay_open(patch):
     for module in (signer, match):
-        patch.setattr(module, "is_complete", lambda referee: referee.table.turn is None)
+        patch.setattr(module, "is_complete", lambda referee: referee.ledger.turn is None)
 
 
 @around(Match, "_take")
 def without_late_note(real, self, record):
-    if not (isinstance(record, Note) and self.table.ended):
+    if not (isinstance(record, ResignationNote) and self.ledger.ended):
         real(self, record)
 
 

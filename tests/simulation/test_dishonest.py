@@ -39,7 +39,7 @@ def reopens_a_closed_game(patch):
     real = Match.receive
 
     def receive(match, message):
-        if isinstance(message, Entry) and match.table.turn is None:
+        if isinstance(message, Entry) and match.ledger.turn is None:
             match._take(message)
         return real(match, message)
 
@@ -72,12 +72,12 @@ def resigns_a_won_game(patch):
 
 def closes_over_a_note(patch):
     patch.setattr(signer, "is_complete", lambda referee: False)
-    patch.setattr(match, "is_complete", lambda referee: referee.table.turn is None)
+    patch.setattr(match, "is_complete", lambda referee: referee.ledger.turn is None)
 
 
 def tells_only_an_ending(patch):
     real = PlayerDriver.tell_result
-    patch.setattr(PlayerDriver, "tell_result", lambda self: self.match.table.ended and real(self))
+    patch.setattr(PlayerDriver, "tell_result", lambda self: self.match.ledger.ended and real(self))
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from p2p_chicago.errors import ChicagoError, first_error
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.outcome import is_complete
-from p2p_chicago.fairplay.records import SEATS, Entry, Note
+from p2p_chicago.fairplay.records import SEATS, Entry, ResignationNote
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.net.link.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
@@ -260,7 +260,7 @@ class Machine:
         self._step("send")
         frame = data[HEADER_BYTES:]
         record = read_message(frame)
-        if isinstance(record, Entry | Note):
+        if isinstance(record, Entry | ResignationNote):
             self.sent.append(frame)
         # A sync can put older files in place between the write and the send.
         if isinstance(record, Entry) and "sync" not in self.suffered:
@@ -364,7 +364,7 @@ def simulate(plan):
 
 
 def _kept(referee):
-    return referee.records() if referee.table.turn else referee.entries
+    return referee.records() if referee.ledger.turn else referee.entries
 
 
 def every_crash(stride=1, **plan):

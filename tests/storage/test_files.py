@@ -34,7 +34,7 @@ def golden(tmp_path):
 
 def begun(home, seed=0):
     pair = Pair(seed).play(entries(6))
-    journal = Journal(home, pair.table.game, "host")
+    journal = Journal(home, pair.ledger.game, "host")
     journal.create(pair.entries[0], pair.secrets["host"].raw, ResumeInfo("host", {}))
     for entry in pair.entries[1:]:
         journal.append(entry)

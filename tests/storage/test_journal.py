@@ -43,7 +43,7 @@ def reopened(journal):
 
 
 def guests_move(count=10):
-    return Pair().play(lambda pair: len(pair.entries) >= count and pair.table.turn == ("guest", "decide"))
+    return Pair().play(lambda pair: len(pair.entries) >= count and pair.ledger.turn == ("guest", "decide"))
 
 
 DAMAGE = {
@@ -180,7 +180,7 @@ def test_a_closed_game_with_no_twin_that_is_cut_short_waits_for_the_opponent(tmp
 @pytest.mark.parametrize("length", range(1, 8))
 def test_the_mark_of_version_3_is_merged_into_the_journal(tmp_path, length):
     home = Home(shutil.copytree(GOLDEN / "3", tmp_path / "home"))
-    journal = Journal(home, Pair().table.game, "host")
+    journal = Journal(home, Pair().ledger.game, "host")
     assert len(load(home.disk, home.folder / "index.json", Index).rows) == 1
     lines, marked = journal.data().splitlines(keepends=True), journal.meta().records
     assert [entry.body.number for entry in marked] == [4, 5]

@@ -48,7 +48,7 @@ def test_a_replay_ends_with_the_result(home, name, told):
 def test_nobody_is_asked_to_doubt_their_own_moves(home, name):
     audit = replay_of(home, name).audit
     seat = audit.referee.entries[-1].body.seat
-    keys = [audit.referee.table.offer.party(each).key for each in (seat, OTHER[seat])]
+    keys = [audit.referee.ledger.offer.party(each).key for each in (seat, OTHER[seat])]
     own, other, stranger = (" ".join(after_showing(audit, key)) for key in (*keys, None))
     assert own and "claims" not in own and "Ask " not in own
     assert "This copy claims" in other and other == stranger

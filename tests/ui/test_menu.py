@@ -11,7 +11,7 @@ from p2p_chicago.bots.levels import LADDER, LEVEL_WORDS, opponent_name
 from p2p_chicago.cli import arguments
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import tr
-from p2p_chicago.net.route_options import ROUTE_SETTINGS, Routes
+from p2p_chicago.net.route_options import ROUTE_SETTINGS, RouteOptions
 from p2p_chicago.session.events import Listening, SessionResult
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import KeptMove
@@ -65,7 +65,7 @@ async def test_the_computer_comes_first_and_the_network_is_searched_only_when_as
         await screen.press("enter", "down", "enter", "down", "enter")
         assert requests == [PlayRequest(level="2")]
         await screen.press("up", "up", "up", "enter", "down", "enter")
-        assert requests[1:] == ["looked", JoinRequest(routes=Routes(address="127.0.0.1:2"))]
+        assert requests[1:] == ["looked", JoinRequest(routes=RouteOptions(address="127.0.0.1:2"))]
 
 
 async def test_an_error_is_shown_and_leads_back_to_the_menu(home, requests):
@@ -159,7 +159,7 @@ async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_aga
         return SessionResult("unfinished", None)
 
     monkeypatch.setattr(start_game, "run_request", wait_for_a_guest)
-    request = HostRequest(routes=Routes(internet=False))
+    request = HostRequest(routes=RouteOptions(internet=False))
     async with running(lambda screen: start_game.start_game(screen.frontend, home, request)) as screen:
         for copies in (4, 5):
             path.write_text(f"[deck]\ntrade = {copies}")
@@ -170,7 +170,7 @@ async def test_a_file_of_house_rules_that_is_edited_and_picked_again_is_read_aga
 
 
 async def test_friends_come_first_with_the_score_the_day_and_the_turn(home, requests):
-    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
+    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.ledger.turn == ("host", "decide"))
     store(home, pair, "host")
     home.remember(pair.identities["guest"].key, "Tom")
     async with menu(home) as screen:
@@ -182,7 +182,7 @@ async def test_friends_come_first_with_the_score_the_day_and_the_turn(home, requ
 
 
 async def test_both_lists_of_the_menu_tell_of_a_kept_move(home):
-    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.table.turn == ("host", "decide"))
+    pair = Pair().play(lambda pair: len(pair.entries) > 9 and pair.ledger.turn == ("host", "decide"))
     move = str(pair.signers["host"].view().legal_moves()[0])
     store(home, pair, "host").update_meta(kept_move=KeptMove(len(pair.entries), move))
     home.remember(pair.identities["guest"].key, "Tom")

@@ -94,7 +94,7 @@ def test_a_game_that_is_won_is_not_waiting(tmp_path, how):
     home = Home(tmp_path)
     if how == "won early":
         pair = first_pair(lambda pair: gap_less_rackets(pair) > 0, ruleset=NO_CARDS)
-        seat = pair.table.seat_of(pair.table.position.leader)
+        seat = pair.ledger.seat_of(pair.ledger.position.leader)
     else:
         pair = before_last_tile(-1)
         seat = OTHER[pair.author.seat]
@@ -112,12 +112,12 @@ def verified(name):
 
 def test_verify_gives_the_money_after_a_withheld_tile():
     def loser_has_answered(pair):
-        last = pair.table.sons[pair.entries[-1].body.seat]
-        return forced_result(pair) == 1 and last != pair.table.position.mover
+        last = pair.ledger.sons[pair.entries[-1].body.seat]
+        return forced_result(pair) == 1 and last != pair.ledger.position.mover
 
     pair = first_pair(loser_has_answered)
     told = verdicts.headline(Audit([("f", pair.transcript())]))
-    money = pair.play().table.position.money.values()
+    money = pair.play().ledger.position.money.values()
     assert f"won, ${max(money):,} to ${min(money):,}. That counts the last tile" in told
 
 

@@ -53,17 +53,17 @@ def page(pair, tmp_path, monkeypatch):
     """Where the page of a stored game is to go."""
     store(Home.find(), pair)
     monkeypatch.chdir(tmp_path)
-    return tmp_path / f"chicago-{pair.table.game[:8]}.html"
+    return tmp_path / f"chicago-{pair.ledger.game[:8]}.html"
 
 
 @pytest.fixture
 def session(pair):
     async def run(player):
-        table = pair.table
-        player.notify(Ended(table.game, "tony", NAMES, "tony", None, table.recap(), "a.jsonl", 9, Score()))
+        ledger = pair.ledger
+        player.notify(Ended(ledger.game, "tony", NAMES, "tony", None, ledger.recap(), "a.jsonl", 9, Score()))
         while not isinstance(await player.next_intent(), Leave):
             pass
-        return SessionResult("finished", table.game)
+        return SessionResult("finished", ledger.game)
 
     return run
 
@@ -152,8 +152,8 @@ async def test_past_games_share_line_by_line(analyse, page, monkeypatch):
 
 async def test_the_replay_of_a_live_game_shows_our_hand_and_does_not_analyse_it(analyse):
     pair = Pair().play(entries(20))
-    public, private = pair.table.recap(), pair.signers["host"].recap()
-    perspective = Perspective(pair.table.sons["host"], NAMES)
+    public, private = pair.ledger.recap(), pair.signers["host"].recap()
+    perspective = Perspective(pair.ledger.sons["host"], NAMES)
     async with running(lambda screen: screen.frontend.replay(public, perspective, None, private)) as screen:
         await screen.press("end")
         assert sum("unknown card" in line for line in screen.lines) == 1

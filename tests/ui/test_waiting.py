@@ -8,7 +8,7 @@ import trio
 
 from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, ResumeRequest
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.session.events import (
     Began,
     BoardCleared,
@@ -36,7 +36,7 @@ from tests.ui.headless import in_session, running
 from tests.ui.typist import Typist
 
 CODE, STALE = "74-kiwi-piano-zoo", "173-horizon-rugby-sofa"
-MEETING = MeetRequest(friend=Friend("ab" * 32, "Tom", ()), routes=Routes(internet=True))
+MEETING = MeetRequest(friend=Friend("ab" * 32, "Tom", ()), routes=RouteOptions(internet=True))
 MET = Met("Tom", "ab12", Text("directly"))
 
 
@@ -46,7 +46,7 @@ def board(resumed):
 
 SCREENS = {
     "hosting": (
-        HostRequest(routes=Routes(internet=True)),
+        HostRequest(routes=RouteOptions(internet=True)),
         [Listening(7420, "chi", (), code="8-a-b-c")],
     ),
     "meeting": (MEETING, []),

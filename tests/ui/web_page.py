@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from p2p_chicago.app.replay import load_replay
-from p2p_chicago.bots.analysis import SIGNS, Drew, Finding, Judgement, Swing, sum_up
+from p2p_chicago.bots.analysis import SIGNS, Drew, Judgement, StepFinding, Swing, sum_up
 from p2p_chicago.rules import Discard, Place
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
@@ -24,7 +24,7 @@ def save(source, path, reason="It is wiser."):
     chances = [0.5]
     for step, _played in history:
         chances.append(chances[-1] + changes[step] if step in changes else 0.5)
-    analysis = sum_up(replay.recap, [Finding(min(max(chance, 0), 1)) for chance in chances])
+    analysis = sum_up(replay.recap, [StepFinding(min(max(chance, 0), 1)) for chance in chances])
     save_page(
         replay, replace(analysis, judgements=tuple(judged), swings=(*luck, *analysis.swings)), str(path)
     )

@@ -9,7 +9,7 @@ from p2p_chicago.bots.neural import deep_network, network
 from p2p_chicago.bots.neural.batch import Array, Batch
 from p2p_chicago.bots.neural.deep_policy import DeepPolicy
 from p2p_chicago.bots.neural.deep_search import SOLVED, DeepSearch, Heat
-from p2p_chicago.bots.neural.policy import Policy
+from p2p_chicago.bots.neural.policy import ImaginedPlay
 from p2p_chicago.bots.neural.search import Grasping
 from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.bots.reasons import reason_for
@@ -44,7 +44,9 @@ class Adviser:
         self.worlds = Worlds(view)
         # On the last turn no network is needed, and the richer of two endings is the natural advice.
         last = self._corners == 1
-        policy = Policy(Grasping(network.trained().weights)) if last else DeepPolicy(deep_network.trained())
+        policy = (
+            ImaginedPlay(Grasping(network.trained().weights)) if last else DeepPolicy(deep_network.trained())
+        )
         self._search = DeepSearch(view, 0, self.worlds, policy)
         self.moves = self._search.choices.moves
         self.best, score = self._search.race(_HEATS, _SMALLEST_HEAT)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from p2p_chicago.bots.neural.batch import NO_CARD, NOWHERE, SEATS, Array, Batch, joined, play_of
-from p2p_chicago.bots.neural.policy import Policy, allowed, best_of, raided
+from p2p_chicago.bots.neural.policy import ImaginedPlay, allowed, best_of, raided
 from p2p_chicago.bots.neural.shortlist import CARD, CORNER, FIRST, GAME, PLACEMENT, PLAY, placements
 from p2p_chicago.rules import CARDS, CORNERS, Allow, Corner, Discard, Move, Place, Raid, Trick, View
 
@@ -11,7 +11,7 @@ from p2p_chicago.rules import CARDS, CORNERS, Allow, Corner, Discard, Move, Plac
 class Choices:
     """A choice is an index into `moves`, `first_sight` and, unless it answers a card, `turns`."""
 
-    def __init__(self, view: View, root: Batch, policy: Policy, *, every_placement: bool) -> None:
+    def __init__(self, view: View, root: Batch, policy: ImaginedPlay, *, every_placement: bool) -> None:
         """`root` is one imagined game. A card comes with `every_placement`, or only with the likeliest."""
         self._view = view
         self._root = root

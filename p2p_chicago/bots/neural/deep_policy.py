@@ -5,16 +5,16 @@ import numpy as np
 from p2p_chicago.bots.neural.batch import NO_CARD, NOWHERE, Array, Batch
 from p2p_chicago.bots.neural.longlist import longlist
 from p2p_chicago.bots.neural.network import Network, trained
-from p2p_chicago.bots.neural.policy import Policy
+from p2p_chicago.bots.neural.policy import ImaginedPlay
 from p2p_chicago.bots.neural.shortlist import CARD, FIRST, GAME
 
 _PROPOSALS = 5
 
 
-class DeepPolicy(Policy):
+class DeepPolicy(ImaginedPlay):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
-        self._quick = Policy(trained(), longlist)
+        self._quick = ImaginedPlay(trained(), longlist)
 
     def options(self, batch: Batch) -> tuple[Array, Array, Array]:
         turns, values, fallback = self._quick.options(batch)

@@ -9,7 +9,7 @@ from p2p_chicago.bots.neural import deep_network, endgame
 from p2p_chicago.bots.neural.batch import SEATS, Array, Batch, joined
 from p2p_chicago.bots.neural.choices import Choices
 from p2p_chicago.bots.neural.deep_policy import DeepPolicy
-from p2p_chicago.bots.neural.policy import Policy, draw, spread_luck
+from p2p_chicago.bots.neural.policy import ImaginedPlay, draw, spread_luck
 from p2p_chicago.bots.neural.reading import ReadWorlds
 from p2p_chicago.bots.neural.shortlist import PLACEMENT, PLAY
 from p2p_chicago.bots.neural.worlds import Worlds
@@ -58,7 +58,7 @@ def level_10_move(view: View, seed: int) -> Move:
 class DeepSearch:
     """The search for one decision. A card enters the race once for each placement that can follow it."""
 
-    def __init__(self, view: View, seed: int, worlds: Worlds, policy: Policy) -> None:
+    def __init__(self, view: View, seed: int, worlds: Worlds, policy: ImaginedPlay) -> None:
         self._view = view
         self._worlds = worlds
         self._policy = policy

@@ -13,17 +13,17 @@ from p2p_chicago.bots.analysis import (
     Analysis,
     Cause,
     Drew,
-    Finding,
-    Held,
     Judgement,
+    StepFinding,
     Swing,
+    Unseen,
 )
 from p2p_chicago.bots.neural.adviser import Adviser
 from p2p_chicago.bots.neural.batch import Batch
 from p2p_chicago.bots.neural.choices import repeated
 from p2p_chicago.bots.neural.longlist import longlist
 from p2p_chicago.bots.neural.network import trained
-from p2p_chicago.bots.neural.policy import Policy, spread_luck
+from p2p_chicago.bots.neural.policy import ImaginedPlay, spread_luck
 from p2p_chicago.bots.neural.search import turns_ahead
 from p2p_chicago.bots.neural.shortlist import PLACEMENT, PLAY
 from p2p_chicago.bots.neural.worlds import Worlds
@@ -35,15 +35,15 @@ _LEAST_CAUSE = 0.2  # A draw or a hand is named only if it makes this share of t
 _CLOSER_LOOK = 2  # A swing's cause is sought in this many times the games of an estimate.
 
 
-def examine(recap: Recap, step: int) -> Finding:
+def examine(recap: Recap, step: int) -> StepFinding:
     position = recap.position(step)
     if position.phase == "over" and position.leader:
-        return Finding(float(position.leader == "tony"))
+        return StepFinding(float(position.leader == "tony"))
     if position.phase in ("start", "over"):
-        return Finding(0.5)
+        return StepFinding(0.5)
     son = position.actor
     if step == len(recap.history) or None in recap.cards[son]:
-        return Finding(_rough_chances(recap, step))
+        return StepFinding(_rough_chances(recap, step))
     adviser = Adviser(recap.view(son, step))
     worlds = _both_hands(recap, step)
     move = recap.history[step].move
@@ -59,10 +59,10 @@ def examine(recap: Recap, step: int) -> Finding:
     before, after = (
         _for_tony(son, float(row.mean())) for row in adviser.play((expected, games), (played, drawn))
     )
-    return Finding(before, after, judgement if len(set(adviser.moves)) > 1 else None, (expected, played))
+    return StepFinding(before, after, judgement if len(set(adviser.moves)) > 1 else None, (expected, played))
 
 
-def explain(recap: Recap, analysis: Analysis, findings: Sequence[Finding], step: int) -> Swing:
+def explain(recap: Recap, analysis: Analysis, findings: Sequence[StepFinding], step: int) -> Swing:
     change = analysis.change(step)
     judged = findings[step].judgement
     by_cost = -SIGNS[judged.by] * judged.cost if judged else 0
@@ -73,7 +73,7 @@ def explain(recap: Recap, analysis: Analysis, findings: Sequence[Finding], step:
     return Swing(step, change, mistake, None if mistake and cause == "misjudged" else cause)
 
 
-def _source_of(luck: float, recap: Recap, step: int, found: Finding) -> Cause:
+def _source_of(luck: float, recap: Recap, step: int, found: StepFinding) -> Cause:
     """What most of `luck`, which is in Tony's favour, came from: a draw, or the other's hand."""
     position = recap.position(step)
     if position.phase == "start":
@@ -99,7 +99,7 @@ def _source_of(luck: float, recap: Recap, step: int, found: Finding) -> Cause:
     games = adviser.imagine(_both_hands(recap, step))
     trials = [(choice, _otherwise(games, side, held)) for held in suspects for choice in (played, expected)]
     gaps = np.subtract(*adviser.play(*trials).mean(axis=1).reshape(-1, 2).T)
-    shares = {Held(RIVAL[son], None): CAUSE}
+    shares = {Unseen(RIVAL[son], None): CAUSE}
     shares |= {held: (undrawn - before - gap) / by_hand for held, gap in zip(suspects, gaps, strict=True)}
     return max(shares, key=shares.__getitem__)
 
@@ -141,19 +141,19 @@ def _drawn_early(games: Batch, draws: list[Drew], mover: Son) -> Batch:
     return games
 
 
-def _suspects(recap: Recap, step: int) -> list[Held]:
+def _suspects(recap: Recap, step: int) -> list[Unseen]:
     """Each card in the other's hand, and the Raid that they could have held."""
     position = recap.position(step)
     rival = RIVAL[position.actor]
     hand = recap.hand(rival, step)
     lacks_raid = "raid" not in hand and position.unshown(rival)["raid"] > 0
     return [
-        *(Held(rival, card) for card in CARDS if card in hand),
-        *[Held(rival, "raid", False)] * lacks_raid,
+        *(Unseen(rival, card) for card in CARDS if card in hand),
+        *[Unseen(rival, "raid", False)] * lacks_raid,
     ]
 
 
-def _otherwise(games: Batch, side: int, held: Held) -> Batch:
+def _otherwise(games: Batch, side: int, held: Unseen) -> Batch:
     """Those games without that card, which a draw replaces; or with it, if it was not held."""
     assert held.card is not None
     games = games.copy()
@@ -175,7 +175,7 @@ def _rough_chances(recap: Recap, step: int) -> float:
     """Tony's chances without a search, for when the actor's cards are sealed or the game stops here."""
     position = recap.position(step)
     rng = np.random.default_rng(0)
-    policy = Policy(trained(), longlist)
+    policy = ImaginedPlay(trained(), longlist)
     batch = _both_hands(recap, step).imagine(_ROUGH_GAMES, rng)
     if position.pending:
         plays = repeated(position.pending, _ROUGH_GAMES)

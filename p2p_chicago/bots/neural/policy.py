@@ -50,7 +50,7 @@ def _open_to_raid(plays: Array) -> Array:
     return is_open
 
 
-class Policy:
+class ImaginedPlay:
     def __init__(self, network: Network, plays: Callable[[Batch, Array], Array] = shortlist) -> None:
         self.network = network
         self._plays = plays

@@ -20,7 +20,7 @@ from p2p_chicago.bots.neural.batch import (
 )
 from p2p_chicago.bots.neural.longlist import longlist
 from p2p_chicago.bots.neural.network import trained
-from p2p_chicago.bots.neural.policy import Policy, allowed, raided
+from p2p_chicago.bots.neural.policy import ImaginedPlay, allowed, raided
 from p2p_chicago.bots.neural.shortlist import CARD, FIRST, GAME, PLACEMENT, placements
 from p2p_chicago.bots.neural.worlds import Worlds, tally
 from p2p_chicago.rules import CARDS, RIVAL, Discard, Played, Son, View
@@ -130,7 +130,7 @@ def _with_every_hand(known: Batch, side: int) -> Batch:
 
 
 def _card_choices(batch: Batch) -> Array:
-    turns, values, _ = Policy(trained(), longlist).options(batch)
+    turns, values, _ = ImaginedPlay(trained(), longlist).options(batch)
     best = np.zeros((2, len(CARDS), len(batch)), np.float32)
     how = np.where(turns[FIRST] == NOWHERE, _DISCARDED, _PLAYED)
     np.maximum.at(best, (how, turns[CARD], turns[GAME]), values)

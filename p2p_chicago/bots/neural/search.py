@@ -5,7 +5,7 @@ import numpy as np
 from p2p_chicago.bots.neural.batch import Array, Batch
 from p2p_chicago.bots.neural.choices import Choices
 from p2p_chicago.bots.neural.network import Network, trained
-from p2p_chicago.bots.neural.policy import Policy, spread_luck
+from p2p_chicago.bots.neural.policy import ImaginedPlay, spread_luck
 from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.rules import Move, View
 
@@ -36,7 +36,7 @@ class Search:
         """`depth` is how many turns each imagined game lasts after this one."""
         self._view = view
         self._rng = np.random.default_rng(seed)
-        self._policy = Policy(Grasping(trained().weights))
+        self._policy = ImaginedPlay(Grasping(trained().weights))
         self._worlds = worlds or Worlds(view)
         self._depth = turns_ahead(view) if depth is None else depth
         self._choices = Choices(view, self._worlds.imagine(1, self._rng), self._policy, every_placement=False)

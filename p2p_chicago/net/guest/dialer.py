@@ -23,10 +23,10 @@ from p2p_chicago.net.link.handshake_messages import (
     Welcome,
 )
 from p2p_chicago.net.link.link import Link, LinkLost, Peer, Via
-from p2p_chicago.net.link.opponents_seat import Seat
+from p2p_chicago.net.link.opponents_seat import OpponentsSeat
 from p2p_chicago.net.local_peer import FirstContact, LocalPeer, VersionMismatch
 from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers import operators, relay
 from p2p_chicago.net.servers.code import Code, server_of
 from p2p_chicago.net.servers.mailbox_connection import mailbox_servers
@@ -39,11 +39,11 @@ from p2p_chicago.text import Text
 UNTOLD_SECONDS = 2
 
 
-def target_of(routes: Routes) -> Target:
+def target_of(routes: RouteOptions) -> Target:
     return parse_target(routes.address or "")
 
 
-def check_dialling(routes: Routes) -> None:
+def check_dialling(routes: RouteOptions) -> None:
     """Raise `BadInput` for routes that are misspelt or at odds, without sending anything."""
     mailbox_servers(routes.mailbox)
     if isinstance(target := target_of(routes), Code):
@@ -52,7 +52,7 @@ def check_dialling(routes: Routes) -> None:
         routes_to_dial(routes)
 
 
-def routes_to_dial(routes: Routes) -> list[Route]:
+def routes_to_dial(routes: RouteOptions) -> list[Route]:
     """Those of the invite or the address that the privacy settings allow. Raises `BadInput` if none is."""
     target = target_of(routes)
     assert not isinstance(target, Code), "a code is first traded for its invite"
@@ -81,7 +81,7 @@ def routes_to_dial(routes: Routes) -> list[Route]:
 class Dialer:
     """Each of its two ways to call returns once the new link has taken the seat."""
 
-    def __init__(self, local: LocalPeer, seat: Seat, race: Race) -> None:
+    def __init__(self, local: LocalPeer, seat: OpponentsSeat, race: Race) -> None:
         self._local = local
         self._seat = seat
         self._race = race

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.net.invite import PREFIX, Invite, parse_invite
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers.code import Code, find_code, refuse_mistyped_code
 from p2p_chicago.net.servers.mailbox_connection import parse_mailbox
 from p2p_chicago.net.sockets.address import Address, parse_address
@@ -41,12 +41,14 @@ def parse_target(pasted: str) -> Target:
     return parse_address(re.sub(" ?: ?", ":", text))
 
 
-def read_line(pasted: str) -> Routes:
+def read_line(pasted: str) -> RouteOptions:
     """The invite, the code or the address, spelt cleanly; and the host's own server, if the line names it."""
     named = _MAILBOX.search(pasted)
     mailbox = named and parse_mailbox(named[1].strip(_WRAPPING)).url
     target = parse_target(_MAILBOX.sub(" ", pasted))
-    return Routes(address=str(target) if isinstance(target, Address) else target.encode(), mailbox=mailbox)
+    return RouteOptions(
+        address=str(target) if isinstance(target, Address) else target.encode(), mailbox=mailbox
+    )
 
 
 def _find_invite(text: str) -> Invite | None:

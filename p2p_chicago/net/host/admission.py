@@ -31,7 +31,7 @@ from p2p_chicago.net.link.handshake_messages import (
     Welcome,
 )
 from p2p_chicago.net.link.link import Link, LinkLost, Peer, Via
-from p2p_chicago.net.link.opponents_seat import Seat
+from p2p_chicago.net.link.opponents_seat import OpponentsSeat
 from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.net.local_peer import FirstContact, LocalPeer, VersionMismatch
 from p2p_chicago.net.notices import Notices
@@ -44,7 +44,7 @@ from p2p_chicago.text import Text
 #: Each gives a go-between one guess at the phrase. A friend who fumbles needs two or three.
 FIRST_CONTACTS_A_MINUTE = 6
 
-Secret = Literal["invite", "pair"]
+SecretKind = Literal["invite", "pair"]
 
 
 class TurnedAway(Foreseen):
@@ -58,7 +58,7 @@ class TurnedAway(Foreseen):
 class Admission:
     """Every connection that we answer comes here, whatever its route."""
 
-    def __init__(self, local: LocalPeer, seat: Seat, nursery: trio.Nursery) -> None:
+    def __init__(self, local: LocalPeer, seat: OpponentsSeat, nursery: trio.Nursery) -> None:
         self._local = local
         self._seat = seat
         self._nursery = nursery
@@ -144,7 +144,7 @@ class Admission:
 
     async def _identify(
         self, shake: HostHandshake, source: str, via: Via
-    ) -> tuple[GuestProof, Secret | None]:
+    ) -> tuple[GuestProof, SecretKind | None]:
         call = await shake.hear_call()
         if shake.fits(call.invite, self.token):
             return await shake.challenge(prove=True), "invite"
@@ -177,7 +177,7 @@ class Admission:
             notice = Text("Turned away another player from {source}: the seat is taken.", source=source)
             raise TurnedAway("reserved" if self._local.expected else "taken", notice)
 
-    async def _vet(self, shake: HostHandshake, peer: Peer, secret: Secret | None, source: str) -> None:
+    async def _vet(self, shake: HostHandshake, peer: Peer, secret: SecretKind | None, source: str) -> None:
         """Return once the guest has a right to the seat, and has seen our key proved."""
         if secret is None and peer.key not in self._known_keys():
             if not self._first_contacts.admits():

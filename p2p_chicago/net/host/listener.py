@@ -18,7 +18,7 @@ from p2p_chicago.net.host.admission import Admission
 from p2p_chicago.net.invite import MOST_ROUTES, Invite, Route
 from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.notices import Notify
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers import operators, relay
 from p2p_chicago.net.servers.mailbox_connection import mailbox_servers, parse_mailbox
 from p2p_chicago.net.servers.relay_waiter import RelayWaiter
@@ -40,7 +40,7 @@ from p2p_chicago.text import Text
 SLOW_CODE_SECONDS = 3
 
 
-def relays_of(routes: Routes) -> list[Route]:
+def relays_of(routes: RouteOptions) -> list[Route]:
     if routes.relay:
         return [relay.parse_relay(routes.relay)]
     public = operators.OPERATORS if routes.internet and not routes.mailbox else []
@@ -56,7 +56,7 @@ class Listener:
         admission: Admission,
         notify: Notify,
         relays: relay.Relays,
-        routes: Routes,
+        routes: RouteOptions,
         invite: Invite,
         reach: dict[Route, Reach],
         bound: list[str],
@@ -152,7 +152,7 @@ class Listener:
             self._tell(text, warning=warning)
 
 
-def check_listening(routes: Routes) -> None:
+def check_listening(routes: RouteOptions) -> None:
     """Raise `BadInput` for routes that are misspelt or at odds, without opening anything."""
     if not 0 <= routes.local_port <= LAST_PORT:
         raise BadInput(Text("--port takes a number from 1 to 65535, or 0 for any free port."))
@@ -189,7 +189,7 @@ def check_listening(routes: Routes) -> None:
 
 @asynccontextmanager
 async def open_listener(
-    local: LocalPeer, routes: Routes, admission: Admission, relays: relay.Relays
+    local: LocalPeer, routes: RouteOptions, admission: Admission, relays: relay.Relays
 ) -> AsyncIterator[Listener]:
     """Listen until the block ends."""
     check_listening(routes)
@@ -209,7 +209,7 @@ async def open_listener(
         yield Listener(nursery, admission, local.notify, relays, routes, invite, reach, hosts)
 
 
-async def _listeners(routes: Routes) -> list[trio.SocketListener]:
+async def _listeners(routes: RouteOptions) -> list[trio.SocketListener]:
     if routes.relay_only:
         return []
     # Somebody behind a proxy does not want their own addresses open, or written in the invite.
@@ -223,7 +223,7 @@ async def _listeners(routes: Routes) -> list[trio.SocketListener]:
 
 
 async def _offered(
-    nursery: trio.Nursery, local: LocalPeer, routes: Routes, own: dict[Address, Reach]
+    nursery: trio.Nursery, local: LocalPeer, routes: RouteOptions, own: dict[Address, Reach]
 ) -> dict[Route, Reach]:
     """Start what `--lan` and `--upnp` ask for, and list every route in the order in which to try them."""
     if (routes.lan or routes.upnp) and routes.bind and set(own.values()) == {Reach.MACHINE}:
@@ -252,7 +252,7 @@ def _label(route: Route, reach: Reach) -> Text:
     return Text("relay: {reach}", reach=reach.label) if route.relayed else reach.label
 
 
-def _advice(reaches: set[Reach], routes: Routes) -> Text:
+def _advice(reaches: set[Reach], routes: RouteOptions) -> Text:
     if routes.internet:
         return Text(
             "A friend elsewhere also needs a relay that they can reach: name one (--relay HOST:PORT)."

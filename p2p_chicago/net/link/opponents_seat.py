@@ -16,7 +16,7 @@ from p2p_chicago.net.link.link import Link
 from p2p_chicago.net.local_peer import LocalPeer
 
 
-class Seat:
+class OpponentsSeat:
     def __init__(self, local: LocalPeer, nursery: trio.Nursery, on_link: Callable[[Link], None]) -> None:
         self._local = local
         self._nursery = nursery

@@ -45,7 +45,7 @@ GOODBYE_SECONDS = 1
 #: This pause keeps us from calling in a loop a server that hangs up on everybody.
 RECONNECT_SECONDS = 0.5
 
-Phase = Literal["pake", "version", "0"]
+ExchangePhase = Literal["pake", "version", "0"]
 _PHASES = ("pake", "version", "0")
 #: Of one phase. Only guests who come at the same moment post more than one.
 _MOST_KEPT = 8
@@ -107,17 +107,17 @@ class Mailbox(trio.abc.AsyncResource):
                 await self._connection.receive(Closed)
         await self._disconnect()
 
-    async def post(self, phase: Phase, body: bytes) -> None:
+    async def post(self, phase: ExchangePhase, body: bytes) -> None:
         """It is posted again after a lost connection, so there is no need to wait for the server."""
         self._outbox[phase] = body
         if self._connection and self._is_open:
             with suppress(Unreachable):
                 await self._connection.send("add", phase=phase, body=body.hex())
 
-    async def until_stored(self, phase: Phase) -> None:
+    async def until_stored(self, phase: ExchangePhase) -> None:
         await self._until(lambda: phase in self._stored)
 
-    async def receive(self, phase: Phase, index: int = 0) -> tuple[str, bytes]:
+    async def receive(self, phase: ExchangePhase, index: int = 0) -> tuple[str, bytes]:
         """A message of that phase from another side, by default the first, with the name of that side."""
         await self._until(lambda: len(self._inbox[phase]) > index)
         message = self._inbox[phase][index]

@@ -33,14 +33,14 @@ from p2p_chicago.text import Text
 #: More than one full packet, which some lines lose.
 SAMPLE = bytes(4000)
 
-Step = Literal["name", "certificate", "answer", "code", "outside address", "pairing"]
+ProbeStep = Literal["name", "certificate", "answer", "code", "outside address", "pairing"]
 _HIDDEN = Text("[hidden address]")
 
 
-class Finding(Struct):
+class ServerFinding(Struct):
     """It holds no address but a public server's."""
 
-    step: Step
+    step: ProbeStep
     kind: Literal["mailbox", "relay"]
     #: None for a server of the player's own.
     server: str | None
@@ -58,7 +58,7 @@ class Probe:
     """For one server and port. Each step adds a finding as it begins, and a failure ends the steps."""
 
     def __init__(self, proxy: Proxy | None) -> None:
-        self.findings: list[Finding] = []
+        self.findings: list[ServerFinding] = []
         self._proxy = proxy
         self._kind: Literal["mailbox", "relay"] = "mailbox"
 
@@ -130,8 +130,8 @@ class Probe:
             self.findings[-1].step = "certificate"
 
     @contextmanager
-    def _step(self, step: Step, server: Address) -> Iterator[None]:
-        finding = Finding(
+    def _step(self, step: ProbeStep, server: Address) -> Iterator[None]:
+        finding = ServerFinding(
             step,
             self._kind,
             str(server) if operators.is_public(server) else None,

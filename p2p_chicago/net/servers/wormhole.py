@@ -11,7 +11,7 @@ from nacl.secret import SecretBox
 from spake2 import SPAKE2_Symmetric
 
 from p2p_chicago.errors import Foreseen
-from p2p_chicago.net.servers.mailbox import APP_ID, Mailbox, Phase
+from p2p_chicago.net.servers.mailbox import APP_ID, ExchangePhase, Mailbox
 
 
 class WrongPassword(Foreseen):
@@ -45,10 +45,10 @@ class Wormhole:
         await self.receive("version")
         self._mailbox.mood = "happy"
 
-    async def send(self, phase: Phase, plain: bytes) -> None:
+    async def send(self, phase: ExchangePhase, plain: bytes) -> None:
         await self._mailbox.post(phase, self._box(self._mailbox.side, phase).encrypt(plain))
 
-    async def receive(self, phase: Phase) -> bytes:
+    async def receive(self, phase: ExchangePhase) -> bytes:
         """Guests share a side, so each who came at the same moment may have posted one that does not open."""
         tried = 0
         while tried < self._mailbox.callers:
@@ -58,6 +58,6 @@ class Wormhole:
             tried += 1
         raise WrongPassword
 
-    def _box(self, side: str, phase: Phase) -> SecretBox:
+    def _box(self, side: str, phase: ExchangePhase) -> SecretBox:
         purpose = b"wormhole:phase:" + b"".join(hashlib.sha256(x.encode()).digest() for x in (side, phase))
         return SecretBox(HKDF(SHA256(), SecretBox.KEY_SIZE, None, purpose).derive(self._key))

@@ -9,7 +9,7 @@ import trio
 from msgspec import Struct
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.sockets.address import Address, parse_address
 from p2p_chicago.net.sockets.tcp_options import tune
 from p2p_chicago.net.sockets.unreachable import (
@@ -64,7 +64,7 @@ def parse_proxy(typed: str) -> Proxy:
     return Proxy(address, user, password, http=parts["kind"].lower() == "http")
 
 
-def proxy_of(routes: Routes) -> Proxy | None:
+def proxy_of(routes: RouteOptions) -> Proxy | None:
     return parse_proxy(routes.proxy) if routes.proxy else None
 
 

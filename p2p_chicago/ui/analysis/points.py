@@ -11,7 +11,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from p2p_chicago.bots.analysis import Analysis, Cause, Drew, Held, Judgement
+from p2p_chicago.bots.analysis import Analysis, Cause, Drew, Judgement, Unseen
 from p2p_chicago.rules import Son
 
 #: "unpunished": the move risked a mistake's loss or more, and the chances hardly fell.
@@ -38,7 +38,7 @@ class TurningPoint(Struct, frozen=True):
 
     @property
     def lucky(self) -> Son | None:
-        return self.gainer if isinstance(self.cause, Drew | Held) or self.cause == "deal" else None
+        return self.gainer if isinstance(self.cause, Drew | Unseen) or self.cause == "deal" else None
 
 
 def percentages(analysis: Analysis, son: Son) -> list[int]:

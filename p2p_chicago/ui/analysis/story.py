@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from p2p_chicago.bots.analysis import Analysis, Drew, Held, Judgement
+from p2p_chicago.bots.analysis import Analysis, Drew, Judgement, Unseen
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import Allow, Discard, Move, Place, Position, Raid, Son, Start
 from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
@@ -142,7 +142,7 @@ def tell_cause(perspective: Perspective, point: TurningPoint) -> list[str]:
     """What made a swing, besides a mistake. The summary alone tells of cards that were never shown."""
     gainer = perspective.names[point.gainer]
     match point.cause:
-        case Drew() | Held() as luck:
+        case Drew() | Unseen() as luck:
             return [
                 _("Luck for {name}: {what}", name=gainer, what=_tell_luck(perspective, luck, point.gainer))
             ]
@@ -157,14 +157,14 @@ def tell_cause(perspective: Perspective, point: TurningPoint) -> list[str]:
     return []
 
 
-def _tell_luck(perspective: Perspective, luck: Drew | Held, gainer: Son) -> str:
+def _tell_luck(perspective: Perspective, luck: Drew | Unseen, gainer: Son) -> str:
     name = perspective.names[luck.son]
     match luck:
-        case Held(_son, None):
+        case Unseen(_son, None):
             return _("it came down to the cards that {name} held.", name=name)
-        case Held(_son, card, False):
+        case Unseen(_son, card, False):
             return _("{name} held no {card}.", name=name, card=card_name(card))
-        case Held(_son, card):
+        case Unseen(_son, card):
             got = _("{name} held {card}", name=name, card=card_name(card))
         case Drew(_son, int(value)):
             got = _("{name} turned up a {value}", name=name, value=value)

@@ -1,6 +1,6 @@
 """`chicago doctor`, from the menu."""
 
-from p2p_chicago.app.requests import Routes
+from p2p_chicago.app.requests import RouteOptions
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
@@ -19,7 +19,7 @@ async def see_doctor(frontend: Frontend, home: Home) -> None:
     if internet is None:
         return
     with frontend.busy(_("Checking. It takes 20 seconds at most...")):
-        diagnosis = await diagnose(Routes(internet=internet), home)
+        diagnosis = await diagnose(RouteOptions(internet=internet), home)
     frontend.exit_lines = doctor.as_lines(diagnosis)
     # A missing outside address is not listed as a failure, since a relay works without it.
     failed = [

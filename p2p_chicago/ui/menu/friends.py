@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import date
 
-from p2p_chicago.app.requests import Routes
+from p2p_chicago.app.requests import RouteOptions
 from p2p_chicago.language.i18n import _
 from p2p_chicago.language.words import fold
 from p2p_chicago.storage.disk import StorageError
@@ -37,7 +37,7 @@ def friend_choices(friends: list[Friend]) -> list[Choice[Friend | str]]:
     ]
 
 
-def ways_to_somebody_new(routes: Routes) -> list[Choice[Friend | str]]:
+def ways_to_somebody_new(routes: RouteOptions) -> list[Choice[Friend | str]]:
     gets = _("get a code to give to them") if routes.internet else _("on this network only")
     look = Choice[Friend | str]("look", _("Look nearby"), _("for a table announced on this network"))
     return [

@@ -16,7 +16,7 @@ from p2p_chicago.app.requests import (
     PlayRequest,
     Request,
     ResumeRequest,
-    Routes,
+    RouteOptions,
 )
 from p2p_chicago.app.routes import choose_routes
 from p2p_chicago.errors import ChicagoError
@@ -48,7 +48,7 @@ class MainMenu:
         """`bind` and `port` are where to listen, if the command line said."""
         self._frontend = frontend
         self._home = home
-        self._flags = Routes(bind=bind, port=port)
+        self._flags = RouteOptions(bind=bind, port=port)
         self._player = PlayerOptions(kind="script" if frontend.scripted else "person")
 
     async def run(self) -> None:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from p2p_chicago.app.join import join_instead
 from p2p_chicago.app.meet import has_a_way_to, meet_after, resume_after
-from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, PlayRequest, Request, Routes
+from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, PlayRequest, Request, RouteOptions
 from p2p_chicago.app.run import computer_level, run_request
 from p2p_chicago.bots.levels import next_rung, rung
 from p2p_chicago.errors import ChicagoError
@@ -62,14 +62,14 @@ async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> 
         request = menu.request
     elif (
         isinstance(request, MeetRequest)
-        and request.routes == Routes()
+        and request.routes == RouteOptions()
         and not has_a_way_to(request.friend, home)
     ):
         settings = home.settings()
         elsewhere = await ask_where(frontend, _("they choose this too"), settings.mailbox, settings.internet)
         if elsewhere is None:
             return NO_GAME
-        request = replace(request, routes=Routes(internet=elsewhere))
+        request = replace(request, routes=RouteOptions(internet=elsewhere))
     last = NO_GAME
     #: The wait to go back to, if the code that was typed there leads nowhere.
     before: Request | None = None

@@ -4,7 +4,7 @@ from collections import Counter
 
 from p2p_chicago.fairplay.audit import Audit, Problem, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
-from p2p_chicago.fairplay.ledger import Table
+from p2p_chicago.fairplay.ledger import Ledger
 from p2p_chicago.fairplay.outcome import Outcome, after_forced_placement, has_standing_note
 from p2p_chicago.fairplay.records import OTHER, Seat
 from p2p_chicago.fairplay.referee import Referee
@@ -47,16 +47,16 @@ def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
     lines = [*how_to_confirm(audit), *_accusation(audit, own_key), *_problems(audit)]
     lines += tell_passed_over(audit)
     if referee := audit.referee:
-        table = referee.table
+        ledger = referee.ledger
         lines += [
             "",
-            *(_player(table, table.seat_of(son)) for son in SONS),
-            _("Game {game}", game=table.game),
+            *(_player(ledger, ledger.seat_of(son)) for son in SONS),
+            _("Game {game}", game=ledger.game),
         ]
-        if table.offer.ruleset != STANDARD:
-            lines += tell_ruleset(table.offer.ruleset)
-        if table.position and table.position.settled:
-            lines += ["", *tell_streets(Perspective.of("tony", _names(table)), table.position)]
+        if ledger.offer.ruleset != STANDARD:
+            lines += tell_ruleset(ledger.offer.ruleset)
+        if ledger.position and ledger.position.settled:
+            lines += ["", *tell_streets(Perspective.of("tony", _names(ledger)), ledger.position)]
         lines += ["", _checked(audit, referee), *_caveats(audit, referee)]
     wrapped = (part for line in lines for part in wrap(line, 77, whole_words=True))
     return [*heads, *(f"  {line}".rstrip() for line in wrapped)]
@@ -77,14 +77,14 @@ def after_showing(audit: Audit, own_key: str | None) -> list[str]:
 def _signed_last(audit: Audit, own_key: str | None) -> bool:
     """Whether the unanswered moves are the reader's, who needs nobody to confirm them."""
     referee = audit.referee
-    return referee is not None and referee.table.offer.party(referee.entries[-1].body.seat).key == own_key
+    return referee is not None and referee.ledger.offer.party(referee.entries[-1].body.seat).key == own_key
 
 
 def tell_unproved(audit: Audit) -> list[str]:
     """The outcome and then any flaw, for a web page: it names no file, and claims no check."""
     lines = [_outcome(audit) or _("The game stops here, unfinished.")]
     if audit.referee and (offence := audit.referee.offence):
-        cheat = _with_seat(audit.referee.table, offence.entry.body.seat)
+        cheat = _with_seat(audit.referee.ledger, offence.entry.body.seat)
         lines.append(
             _("According to the transcript, {name} cheated. Only the valid moves are shown.", name=cheat)
         )
@@ -104,8 +104,10 @@ def _outcome(audit: Audit, *, sure: bool = False) -> str | None:
     if audit.referee is None or (outcome := audit.outcome) is None:
         return None
     referee = audit.referee
-    told = _tell_outcome(referee.table, outcome) if sure or audit.confirmed else _tell_claim(referee, outcome)
-    if outcome.by == "play" and not referee.table.ended:
+    told = (
+        _tell_outcome(referee.ledger, outcome) if sure or audit.confirmed else _tell_claim(referee, outcome)
+    )
+    if outcome.by == "play" and not referee.ledger.ended:
         return " ".join([told, _("That counts the last tile, which has one place to go.")])
     return told
 
@@ -116,7 +118,7 @@ def _tell_claim(referee: Referee, outcome: Outcome) -> str:
         return _("This copy claims a draw, by moves that {other} has not answered.", other=other)
     return _(
         "This copy claims a win for {name}, by moves that {other} has not answered.",
-        name=_name(referee.table, outcome.seat),
+        name=_name(referee.ledger, outcome.seat),
         other=other,
     )
 
@@ -134,11 +136,11 @@ def how_to_confirm(audit: Audit) -> list[str]:
 
 
 def _yet_to_answer(referee: Referee) -> str:
-    return _name(referee.table, OTHER[referee.entries[-1].body.seat])
+    return _name(referee.ledger, OTHER[referee.entries[-1].body.seat])
 
 
-def _tell_outcome(table: Table, outcome: Outcome) -> str:
-    position = table.position
+def _tell_outcome(ledger: Ledger, outcome: Outcome) -> str:
+    position = ledger.position
     if position and outcome.by == "play":
         position = after_forced_placement(position) or position
     money = position.money if position else dict.fromkeys(SONS, 0)
@@ -146,15 +148,15 @@ def _tell_outcome(table: Table, outcome: Outcome) -> str:
         return _("A draw: both players resigned.")
     if outcome.winner is None:
         return _("A draw, at {money} each.", money=dollars(money["tony"]))
-    seat = table.seat_of(outcome.winner)
+    seat = ledger.seat_of(outcome.winner)
     high = dollars(money[outcome.winner])
     low = dollars(money[RIVAL[outcome.winner]])
-    name = _name(table, seat)
+    name = _name(ledger, seat)
     match outcome.by:
         case "forfeit":
-            return _("{name} won by forfeit.", name=_with_seat(table, seat))
+            return _("{name} won by forfeit.", name=_with_seat(ledger, seat))
         case "resignation":
-            return _("{name} won: {loser} resigned.", name=name, loser=_name(table, OTHER[seat]))
+            return _("{name} won: {loser} resigned.", name=name, loser=_name(ledger, OTHER[seat]))
         case "lead":
             return _(
                 "{name} won, {high} to {low}: the rackets left cannot close the gap.",
@@ -178,19 +180,19 @@ def tell_passed_over(audit: Audit) -> list[str]:
     ]
 
 
-def _names(table: Table) -> dict[Son, str]:
-    return {son: _name(table, table.seat_of(son)) for son in SONS}
+def _names(ledger: Ledger) -> dict[Son, str]:
+    return {son: _name(ledger, ledger.seat_of(son)) for son in SONS}
 
 
-def _name(table: Table, seat: Seat) -> str:
+def _name(ledger: Ledger, seat: Seat) -> str:
     """A player's name, with their seat unless the two names plainly differ."""
-    tony, tino = map(outline, table.names.values())
+    tony, tino = map(outline, ledger.names.values())
     differ = tony and tino and tony not in tino and tino not in tony
-    return quoted(table.offer.party(seat).name) if differ else _with_seat(table, seat)
+    return quoted(ledger.offer.party(seat).name) if differ else _with_seat(ledger, seat)
 
 
-def _with_seat(table: Table, seat: Seat) -> str:
-    return f"{quoted(table.offer.party(seat).name)} ({_seat(seat)})"
+def _with_seat(ledger: Ledger, seat: Seat) -> str:
+    return f"{quoted(ledger.offer.party(seat).name)} ({_seat(seat)})"
 
 
 def _seat(seat: Seat) -> str:
@@ -208,16 +210,16 @@ def _result(audit: Audit) -> str:
         )
     if outcome := _outcome(audit):
         return outcome
-    table = audit.referee.table
-    assert table.turn is not None
-    return _("Valid so far, with no winner. It is {name}'s turn to sign.", name=_name(table, table.turn[0]))
+    ledger = audit.referee.ledger
+    assert ledger.turn is not None
+    return _("Valid so far, with no winner. It is {name}'s turn to sign.", name=_name(ledger, ledger.turn[0]))
 
 
 def _accusation(audit: Audit, own_key: str | None) -> list[str]:
     """Say who cheated. The cheat chose their name, so it comes last, where it cannot pass for our words."""
     if audit.referee is None or audit.referee.offence is None:
         return []
-    offer = audit.referee.table.offer
+    offer = audit.referee.ledger.offer
     seat = audit.referee.offence.entry.body.seat
     cheat = offer.party(seat)
     lines = [
@@ -246,26 +248,26 @@ def _problems(audit: Audit) -> list[str]:
     return list(map(tell, dict.fromkeys(filter(None, [audit.problem, *audit.bad_copies.values()]))))
 
 
-def _player(table: Table, seat: Seat) -> str:
-    party = table.offer.party(seat)
+def _player(ledger: Ledger, seat: Seat) -> str:
+    party = ledger.offer.party(seat)
     role = _seat(seat)
-    if table.position:
-        role = f"{table.sons[seat].title()}, {role}"
+    if ledger.position:
+        role = f"{ledger.sons[seat].title()}, {role}"
     return _(
         "{name} ({role}), fingerprint {key}", name=quoted(party.name), role=role, key=fingerprint(party.key)
     )
 
 
 def _checked(audit: Audit, referee: Referee) -> str:
-    table = referee.table
+    ledger = referee.ledger
     entries = len(referee.entries)
     checks = [plural("{n} signature", "{n} signatures", entries), _("the hash chain")]
-    if table.position:
-        openings = sum(len(pile.opened) for pile in table.piles.values())
+    if ledger.position:
+        openings = sum(len(pile.opened) for pile in ledger.piles.values())
         checks += [
             _("the joint seed"),
             plural("{n} card or tile against its seal", "{n} cards and tiles against their seals", openings),
-            plural("{n} move against the rules", "{n} moves against the rules", len(table.history)),
+            plural("{n} move against the rules", "{n} moves against the rules", len(ledger.history)),
         ]
     if audit.problem:
         return _("The valid part: {checks}.", checks=", ".join(checks))
@@ -273,25 +275,27 @@ def _checked(audit: Audit, referee: Referee) -> str:
 
 
 def _caveats(audit: Audit, referee: Referee) -> list[str]:
-    table = referee.table
+    ledger = referee.ledger
     lines = []
     if len(referee.entries) == 1:
         lines.append(_("The guest has signed nothing: this is only an offer."))
-    if audit.verdict == "finished" and table.turn:
+    if audit.verdict == "finished" and ledger.turn:
         lines.append(
             plural(
                 "A closing entry is missing: only {name} has signed the last entry.",
                 "A closing entry is missing: only {name} has signed the last {n} entries.",
                 len(referee.entries) - signed_by_both(referee),
-                name=_name(table, referee.entries[-1].body.seat),
+                name=_name(ledger, referee.entries[-1].body.seat),
             )
         )
     lines += [
-        _("{name} signed a resignation, which counts though no entry holds it.", name=_name(table, seat))
+        _("{name} signed a resignation, which counts though no entry holds it.", name=_name(ledger, seat))
         if has_standing_note(referee, seat)
-        else _("{name} also signed a resignation. It is void: the other has closed.", name=_name(table, seat))
+        else _(
+            "{name} also signed a resignation. It is void: the other has closed.", name=_name(ledger, seat)
+        )
         for seat in referee.notes
-        if seat != table.resigned
+        if seat != ledger.resigned
     ]
     if audit.verdict == "unfinished" and not how_to_confirm(audit):
         lines.append(
@@ -301,7 +305,7 @@ def _caveats(audit: Audit, referee: Referee) -> list[str]:
         lines.append(
             _("Ask either player for a fresh copy. Your own games mend themselves when you two next meet.")
         )
-    if table.offer.host.key == table.offer.guest.key:
+    if ledger.offer.host.key == ledger.offer.guest.key:
         lines.append(_("A practice game: one key held both seats."))
     lines.append(_("Anybody can choose any name: compare the fingerprints with `chicago whoami`."))
     return lines

@@ -57,11 +57,11 @@ def deck(options):
 
 def protocol(_options):
     game = Pair().play()
-    moves, check = [played.move for played in game.table.recap().history], checks_of(game.entries)
+    moves, check = [played.move for played in game.ledger.recap().history], checks_of(game.entries)
 
     def play():
         pair, script = Pair(), iter(moves)
-        while pair.table.turn:
+        while pair.ledger.turn:
             author, other = pair.author, "guest" if pair.author.seat == "host" else "host"
             entry = author.routine() or author.decide(next(script))
             pair.referees[author.seat].take(entry)

@@ -23,7 +23,7 @@ def folder_with(path, pairs):
     add_progress(home)  # An empty folder would open on the offer of lessons.
     for pair in pairs:
         journal = store(home, pair)
-        if not pair.table.turn:
+        if not pair.ledger.turn:
             journal.finish(summarise(pair.referees["host"], "host"))
             journal.forget_secret()
     past_games(home)  # The first listing verifies each open game, once.

@@ -37,7 +37,7 @@ def games(options):
     for name, ruleset in RULES.items():
         pair = SoundPair(0, ruleset).play()
         path = options.scratch / name
-        yield name, pair.table.recap(), path if path.exists() else folder_with(path, [pair])
+        yield name, pair.ledger.recap(), path if path.exists() else folder_with(path, [pair])
 
 
 def shown_at(terminal, pattern):

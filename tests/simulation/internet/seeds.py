@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import trio
 
-from p2p_chicago.app.requests import HostRequest, MeetRequest, Routes
+from p2p_chicago.app.requests import HostRequest, MeetRequest, RouteOptions
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.session.events import (
@@ -151,7 +151,7 @@ class Friend(Person):
     async def _open(self):
         evening = self._evening
         if self is evening.host or evening.opening == "crossed codes":
-            routes = Routes(internet=not evening.by_address)
+            routes = RouteOptions(internet=not evening.by_address)
             async with trio.open_nursery() as nursery:
                 if evening.opening == "crossed codes":
                     nursery.start_soon(self._type_their_code)

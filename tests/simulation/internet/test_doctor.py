@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from p2p_chicago.app import doctor
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers import probe
 from p2p_chicago.ui.reports.doctor import as_json
 from tests.simulation.internet.sockets import here
@@ -18,7 +18,7 @@ def examine(monkeypatch, prepare=lambda world, laptop: None, **network):
         person = Person(world, "Léa", **network)
         prepare(world, person.laptop)
         here.set(person.laptop)
-        report = as_json(await doctor.diagnose(Routes(internet=True), person.home))
+        report = as_json(await doctor.diagnose(RouteOptions(internet=True), person.home))
         assert trio.current_time() <= doctor.CHECKING_SECONDS + 1
         for address in [*person.laptop.public, person.laptop.inside, world.proxy.public[1]]:
             assert address not in json.dumps(report)

@@ -8,7 +8,7 @@ import pytest
 import trio
 
 from p2p_chicago.app.drop import drop_game
-from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, ResumeRequest, Routes
+from p2p_chicago.app.requests import HostRequest, JoinRequest, MeetRequest, ResumeRequest, RouteOptions
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.session.events import (
@@ -29,7 +29,7 @@ from p2p_chicago.storage.friends import known_friends
 from p2p_chicago.storage.history import past_games
 from tests.simulation.internet.world import Person, run_in_world
 
-ROUTES = {"relay": Routes(internet=True, direct=False), "direct": Routes(internet=False)}
+ROUTES = {"relay": RouteOptions(internet=True, direct=False), "direct": RouteOptions(internet=False)}
 #: With the first, the host of each story has the lower key. With the second, the higher.
 KEY_ORDERS = [1, -1]
 
@@ -68,10 +68,12 @@ class Friend(Person):
         return HostRequest(player=self.options, routes=routes, **more)
 
     def joining(self, address):
-        return JoinRequest(player=self.options, routes=Routes(address=address))
+        return JoinRequest(player=self.options, routes=RouteOptions(address=address))
 
     def meeting(self, **flags):
-        return MeetRequest(player=self.options, friend=known_friends(self.home)[0], routes=Routes(**flags))
+        return MeetRequest(
+            player=self.options, friend=known_friends(self.home)[0], routes=RouteOptions(**flags)
+        )
 
     @asynccontextmanager
     async def running(self, request, *, killed=False):
@@ -172,7 +174,7 @@ async def test_a_program_that_dies_at_the_result_picks_the_name_of_one_who_choos
             with lives[friend]:
                 await friend.run(request)
 
-        nursery.start_soon(live, ann, ann.hosting(Routes(internet=True)))
+        nursery.start_soon(live, ann, ann.hosting(RouteOptions(internet=True)))
         nursery.start_soon(live, bob, bob.joining(await ann.code_on_screen()))
         await both_begin(ann, bob)
         await resign(ann, bob)
@@ -191,8 +193,8 @@ async def test_a_program_that_dies_at_the_result_picks_the_name_of_one_who_choos
 async def test_both_invite_and_each_types_the_others_code(world, later, order):
     ann, bob = two_friends(world, order)
     async with (
-        ann.running(ann.hosting(Routes(internet=True))),
-        bob.running(bob.hosting(Routes(internet=True))),
+        ann.running(ann.hosting(RouteOptions(internet=True))),
+        bob.running(bob.hosting(RouteOptions(internet=True))),
     ):
         codes = await ann.code_on_screen(), await bob.code_on_screen()
         ann.asks(TypedCode(codes[1]))
@@ -209,8 +211,8 @@ async def test_both_invite_and_each_types_the_others_code(world, later, order):
 @in_a_world()
 async def test_your_own_code_stays_good_and_the_table_that_is_joined_sets_the_rules(world):
     ann, bob = two_friends(world, -1)
-    hers = ann.hosting(Routes(internet=True), ruleset=PRESETS["short"])
-    async with ann.running(hers), bob.running(bob.hosting(Routes(internet=True))):
+    hers = ann.hosting(RouteOptions(internet=True), ruleset=PRESETS["short"])
+    async with ann.running(hers), bob.running(bob.hosting(RouteOptions(internet=True))):
         code = await ann.code_on_screen()
         await bob.code_on_screen()
         ann.asks(TypedCode(f"chicago join {code.upper()}"))
@@ -339,7 +341,7 @@ async def test_a_link_lost_before_the_deal_comes_back_with_the_tables_rules(worl
         await trio.sleep(5)
         bob.says = lambda question: True
         await both_begin(ann, bob)
-    assert past_games(bob.home)[0].journal.replay().table.offer.ruleset == PRESETS["short"]
+    assert past_games(bob.home)[0].journal.replay().ledger.offer.ruleset == PRESETS["short"]
     assert ann.questions == []
 
 

@@ -11,7 +11,7 @@ import trio
 from p2p_chicago.app.requests import HostRequest, JoinRequest, PlayerOptions
 from p2p_chicago.app.routes import choose_routes
 from p2p_chicago.app.run import run_request
-from p2p_chicago.net.route_options import Routes
+from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.sockets.tcp_options import tune
 from p2p_chicago.session.events import Began, Ended, Leave, Listening, Notice, Resign, Updated
 from p2p_chicago.storage.home import Home
@@ -48,11 +48,11 @@ class Person:
         self._send_intent.send_nowait(intent)
 
     async def host(self, **flags):
-        routes = choose_routes(Routes(internet=True, **flags), self.home.settings())
+        routes = choose_routes(RouteOptions(internet=True, **flags), self.home.settings())
         return await self.run(HostRequest(player=self.options, routes=routes))
 
     async def join(self, code, **flags):
-        return await self.run(JoinRequest(player=self.options, routes=Routes(address=code, **flags)))
+        return await self.run(JoinRequest(player=self.options, routes=RouteOptions(address=code, **flags)))
 
     @property
     def options(self):
@@ -174,16 +174,19 @@ def run_in_world(seed, scenario, *arguments):
 
     faults = []
     stand_ins = {
-        "routes.operators.OPERATORS": servers.OPERATORS,
+        "servers.operators.OPERATORS": servers.OPERATORS,
         **dict.fromkeys(
-            (f"{module}.interfaces" for module in ("routes.reach", "listener", "direct.candidates")),
+            (
+                f"{module}.interfaces"
+                for module in ("sockets.own_addresses", "host.listener", "direct.candidates")
+            ),
             lambda: here.get().interfaces(),
         ),
-        "routes.reach.outgoing_ipv6": lambda: here.get().interfaces()[-1][0],
-        "routes.tcp_listen._listening_socket": lambda *place: _tuned(here.get().internet.listening(*place)),
+        "sockets.own_addresses.outgoing_ipv6": lambda: here.get().interfaces()[-1][0],
+        "sockets.tcp_listen._listening_socket": lambda *place: _tuned(here.get().internet.listening(*place)),
         "direct.punch._bound": lambda place: _tuned(here.get().internet.bound(place.host, place.port)),
-        "routes.server_tls.trusting_the_system": lambda: servers.certificates()[0],
-        "routes.proxy.sys": SimpleNamespace(audit=lambda *_: None),
+        "sockets.server_tls.trusting_the_system": lambda: servers.certificates()[0],
+        "sockets.proxy.sys": SimpleNamespace(audit=lambda *_: None),
         "retry.wall_clock": lambda: here.get().wall_clock(),
         "tasks._log_fault": lambda *fault: faults.append(fault),
     }

@@ -1,7 +1,7 @@
 import pytest
 
 from p2p_chicago.bots.advice import Hint
-from p2p_chicago.bots.analysis import Analysis, Drew, Held, Judgement, Swing
+from p2p_chicago.bots.analysis import Analysis, Drew, Judgement, Swing, Unseen
 from p2p_chicago.language.i18n import set_language
 from p2p_chicago.rules import Discard, Place, Trade
 from p2p_chicago.text import Text
@@ -28,7 +28,7 @@ ANALYSIS = Analysis(
     (
         Swing(4, 0.25, None, Drew("tony", "raid")),
         Swing(6, -0.4, BLUNDER, None),
-        Swing(7, -0.3, None, Held("tino", "trade")),
+        Swing(7, -0.3, None, Unseen("tino", "trade")),
     ),
 )
 NAMES = {"tony": "Lea", "tino": "Tom"}
@@ -118,9 +118,9 @@ def test_the_two_players_chances_add_up():
     ("cause", "told"),
     [
         (Drew("tony", 0), "Lea turned up a 0, of little use just then."),
-        (Held("tony", "bribe"), "Lea held Bribe, of little use just then."),
-        (Held("tony", "raid", False), "Lea held no Raid."),
-        (Held("tino", None), "it came down to the cards that Tom held."),
+        (Unseen("tony", "bribe"), "Lea held Bribe, of little use just then."),
+        (Unseen("tony", "raid", False), "Lea held no Raid."),
+        (Unseen("tino", None), "it came down to the cards that Tom held."),
     ],
 )
 def test_luck_is_said_to_be_for_the_player_whom_it_helped(cause, told):

@@ -1,10 +1,10 @@
 """A page stack on a real terminal.
 
 prompt_toolkit owns the terminal and an asyncio loop. Its layout is one window, which copies the top page's
-cells to the screen, and its bindings hand each key, click and paste to the stack. The game runs on trio, as a
-guest on that same loop, so pages and sessions share one thread and need no locks. That thread never writes to
-the terminal: `Frames` passes each frame to another thread, and a change is painted once the last frame has
-been written.
+cells to the screen, and its bindings hand each key, click and paste to the stack. The game runs on trio, as
+a guest on that same loop, so pages and sessions share one thread and need no locks. That thread never
+writes to the terminal: `FrameOutput` passes each frame to another thread, and a change is painted once the
+last frame has been written.
 """
 
 import asyncio
@@ -33,7 +33,7 @@ from prompt_toolkit.styles import Style
 from p2p_chicago.errors import BadInput
 from p2p_chicago.ui.game.intent_queue import ENDING_SIGNALS
 from p2p_chicago.ui.screen.toolkit.canvas import Look, Span
-from p2p_chicago.ui.screen.toolkit.frame_output import Frames
+from p2p_chicago.ui.screen.toolkit.frame_output import FrameOutput
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.screen.toolkit.palette import Colours, resolve
 from p2p_chicago.ui.terminal import clipboard
@@ -182,7 +182,7 @@ class Terminal:
         self._title = ""
         self._writer = Writer()
         try:
-            self._frames = Frames(get_app_session().output, self._writer)
+            self._frames = FrameOutput(get_app_session().output, self._writer)
             self._app = application(stack, colours, cast(Output, self._frames))
         except _CONSOLE_ERRORS:
             raise BadInput(NO_CONSOLE) from None

@@ -27,7 +27,7 @@ def _obeys_escapes(output: Output) -> bool:
     return True
 
 
-class Frames:
+class FrameOutput:
     """Stands in for an `Output`, and records the calls that make up each frame."""
 
     def __init__(self, output: Output, writer: Writer) -> None:
