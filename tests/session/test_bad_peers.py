@@ -129,7 +129,7 @@ async def test_a_guest_signs_only_the_game_that_it_was_shown(harness, autojump_c
     connector = Listener(harness.network)
     tom = harness.seat("guest")
     lea = RawPeer(await connector.next_link())
-    await lea.send(NO_GAMES, Proposal(STANDARD, ZERO, ledger=True))
+    await lea.send(NO_GAMES, Proposal(STANDARD, ZERO, table=True))
     nonce = (await lea.all_received())[-1].nonce
     host = Party(IDENTITIES["host"].key, "Zoé" if lie == "name" else "Léa", ZERO)
     guest = Party(IDENTITIES["guest"].key, "Tom", ZERO if lie == "nonce" else nonce)

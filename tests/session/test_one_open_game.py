@@ -128,7 +128,7 @@ async def test_a_game_whose_two_files_have_lost_their_first_line_mends_at_the_ne
 
 
 async def test_proposals_that_cross_make_one_game_which_the_lower_key_hosts(harness, autojump_clock):
-    players = await harness.both(0, ledger=False, ruleset=PRESETS["short"])
+    players = await harness.both(0, table=False, ruleset=PRESETS["short"])
     lower = min(SEATS, key=lambda who: IDENTITIES[who].key)
     assert [game.journal.seat for game in harness.games(lower)] == ["host"]
     assert len({on_the_board(player) for player in players}) == 1 and not any(

@@ -125,8 +125,8 @@ class Cheat:
                 first = offer_entry(IDENTITIES[CHEAT], secret, self._offered, me, them)
                 self._begin(first, "host", secret)
                 await self._send(first)
-            case Proposal(nonce=nonce, ledger=ledger) if not self._offered or (
-                ledger and IDENTITIES[HONEST].key < IDENTITIES[CHEAT].key
+            case Proposal(nonce=nonce, table=table) if not self._offered or (
+                table and IDENTITIES[HONEST].key < IDENTITIES[CHEAT].key
             ):
                 await self._send(Answer(nonce, True, ZERO, None))
             case messages.Off(game):
@@ -152,7 +152,7 @@ class Cheat:
             await self._carry_on(games[0])
         self._offered = self.dice.choice([*RULESETS, *[None] * len(RULESETS)])
         if self._offered:
-            await self._send(Proposal(self._offered, ZERO, ledger=True))
+            await self._send(Proposal(self._offered, ZERO, table=True))
 
     def _begin(self, first, seat, secret):
         game = self._game = Game(first, seat)
@@ -196,7 +196,7 @@ class Cheat:
     async def _trick_out_of_place(self):
         game = self._game
         wrong = [
-            Proposal(RULESETS[0], ZERO, ledger=True),
+            Proposal(RULESETS[0], ZERO, table=True),
             Greeting((), named=False),
             Answer(ZERO, False, ZERO, None),
             messages.Withdraw(),
