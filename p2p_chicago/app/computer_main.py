@@ -57,14 +57,14 @@ class _OneLink:
         return await trio.sleep_forever()
 
     def free_seat(self) -> None:
-        """Nobody else can come."""
+        """Do nothing, since nobody else can come over a pipe."""
 
     def stop_looking(self) -> None:
-        """There is nowhere to look."""
+        """Do nothing, since the pipe is the only way to the player."""
 
 
 class _StandardStreams(trio.abc.Stream):
-    """Through threads, because Windows cannot wait on an inherited pipe."""
+    """Standard input and output, used through threads because Windows cannot wait on an inherited pipe."""
 
     async def receive_some(self, max_bytes: int | None = None) -> bytes:
         return await trio.to_thread.run_sync(os.read, 0, max_bytes or 65536, abandon_on_cancel=True)

@@ -39,9 +39,9 @@ async def connect(setup: SessionSetup, *ways: RouteOptions, fresh: bool = False)
 
 
 def stored_ways(home: Home, key: str, games: Iterable[PastGame]) -> list[ResumeInfo]:
-    """The last meeting's, then those of the unfinished `games`."""
+    """The stored ways to reach that key: the last meeting's, then those of the unfinished `games`."""
     meeting = None
-    with suppress(StorageError):  # the next link says what is wrong with it
+    with suppress(StorageError):  # The error is shown when the next link is made.
         meeting = load_meeting(home, key)
     of_games = (game.journal.readable_meta().resume_info for game in games if game.left_to_do or game.dropped)
     return [*(meeting.ways if meeting else ()), *filter(None, of_games)]
@@ -53,7 +53,7 @@ async def connect_again(setup: SessionSetup, flags: RouteOptions, stored: list[R
 
 
 def hidden_like(before: RouteOptions, line: RouteOptions) -> RouteOptions:
-    """The flags for a code that is typed during a wait. What hid our address then still does."""
+    """The options for a code typed during a wait. They keep the wait's proxy and its relay-only setting."""
     return replace(line, proxy=before.proxy, direct=False if before.relay_only else None)
 
 

@@ -33,7 +33,7 @@ CHECKING_SECONDS = 15
 
 
 class Diagnosis(Struct, frozen=True):
-    #: For "folder", "bot" and "game": why it failed, or None.
+    #: For each local check ("folder", "bot" and "game"), why it failed, or None if it passed.
     local: dict[str, Text | None]
     servers: list[ServerFinding]
     tried_codes: bool
@@ -44,7 +44,7 @@ class Diagnosis(Struct, frozen=True):
 
     @property
     def can_play(self) -> bool:
-        """With no server to try, the opponent may be the computer."""
+        """Whether a game would work. The bot's check counts only if no server was tried."""
         needed = ["folder", "game"] if self.servers else list(self.local)
         return (
             not any(self.local[name] for name in needed)
@@ -54,7 +54,7 @@ class Diagnosis(Struct, frozen=True):
 
 
 async def diagnose(flags: RouteOptions, home: Home) -> Diagnosis:
-    """No server is contacted unless `flags` ask for one. The settings then count as they do for a host."""
+    """Run every check. Servers are tried only if `flags` ask, and then with a host's settings."""
     local_checks: dict[str, Callable[[], Awaitable[None]]] = {
         "folder": partial(_use_the_folder, home),
         "bot": _ask_the_boss,
@@ -66,7 +66,7 @@ async def diagnose(flags: RouteOptions, home: Home) -> Diagnosis:
         try:
             await local_checks[name]()
             local[name] = None
-        except* Exception as errors:  # Whatever goes wrong on a computer that we never saw is a finding.
+        except* Exception as errors:  # Any error is reported as a finding, since the doctor must not crash.
             local[name] = why_it_failed(first_error(errors))
 
     routes = RouteOptions()

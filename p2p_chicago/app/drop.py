@@ -17,20 +17,24 @@ def game_to_drop(home: Home, start: str) -> PastGame:
 
 
 def holds_our_resignation(home: Home, game: PastGame) -> bool:
-    """Dropping such a game would keep the result from the friend for good."""
+    """Whether we have resigned it. Dropping such a game would keep the result from the friend for good."""
     resigned = game.summary.outcome == OwnOutcome("opponent", "resignation")
     return resigned and game.summary.opponent_key in home.known_players()
 
 
 def needs_agreement(game: PastGame) -> bool:
-    """Practice, a game against the computer, an offer and a file that cannot be read are simply put away."""
+    """Whether a friend must agree to drop it.
+
+    A game against oneself or the computer, an offer that nobody took and an unreadable file are simply put
+    away.
+    """
     info = game.journal.readable_meta().resume_info
     against_computer = info is not None and info.command == "play"
     return game.unfinished and game.summary.accepted and not (game.summary.practice or against_computer)
 
 
 def drop_game(home: Home, game: str) -> PastGame:
-    """Every seat that this folder holds in it, the computer's included. The transcripts stay."""
+    """Drop each seat that this folder holds in the game, the computer's included. The transcripts stay."""
     seats = [
         seat
         for folder in (home, *map(Home, sorted(home.folder.glob("computer/*"))))

@@ -25,7 +25,7 @@ class Unverified(ChicagoError):
 
 
 def transcripts_named(home: Home, name: str) -> list[str]:
-    """A path as it is; for a game's id, the path of each of our seats in it."""
+    """The files that `name` means: itself if it is a path, or our seats' transcripts if it is a game's id."""
     if name == "-" or os.path.exists(name):
         return [name]
     from p2p_chicago.storage.history import find_game
@@ -37,7 +37,7 @@ def transcripts_named(home: Home, name: str) -> list[str]:
 
 
 def read_file(name: str, most: int = transcript.LARGEST_FILE) -> bytes:
-    """At most one byte more than `most`, so that a huge file costs nothing."""
+    """Read at most one byte more than `most`, so that a huge file costs little."""
     try:
         if name == "-":
             return sys.stdin.buffer.read(most + 1)
@@ -53,7 +53,7 @@ def read_file(name: str, most: int = transcript.LARGEST_FILE) -> bytes:
 
 
 def readers_key(home: Home) -> str | None:
-    """To find the reader in a transcript. A damaged identity is no reason to refuse them one."""
+    """The reader's own key, to find them in a transcript. None if it is missing or damaged."""
     with suppress(StorageError):
         return home.own_key()
     return None
@@ -64,7 +64,7 @@ def not_a_transcript(name: str, error: transcript.NotATranscript) -> BadInput:
 
 
 def open_log(path: str) -> TextIO:
-    """Each run adds to the end, so a file that is something else is refused, not spoilt."""
+    """Open the log to add to its end. A file that holds something else is refused."""
     try:
         if os.path.isfile(path) and not _LOG_START.match(read_file(path, 20)):  # noqa: PTH113
             raise BadInput(Text("{path} holds something else. Give --log another file.", path=path))

@@ -25,7 +25,7 @@ LOOKING_SECONDS = 2.5
 
 
 class NoTable(ChicagoError):
-    """Nobody announces one on the local network."""
+    """No table is announced on the local network."""
 
 
 async def join(request: JoinRequest, home: Home, player: Player) -> SessionResult:
@@ -33,7 +33,7 @@ async def join(request: JoinRequest, home: Home, player: Player) -> SessionResul
 
 
 def join_instead(request: Request, home: Home, game: str | None, pasted: str) -> JoinRequest:
-    """For whoever was waiting by `request`, at `game`. What hid their address still does."""
+    """The request to join `pasted`, for a player who was waiting. It keeps what hid their address."""
     flags = RouteOptions() if isinstance(request, PlayRequest) else request.routes
     line = routes_in(pasted)
     before = flags
@@ -52,7 +52,7 @@ def join_instead(request: Request, home: Home, game: str | None, pasted: str) ->
 
 
 def routes_to_join(request: JoinRequest, home: Home) -> RouteOptions:
-    """Raises `BadInput` for routes that are misspelt or at odds, and sends nothing."""
+    """Choose the routes, and raise `BadInput` if they are misspelt or at odds. Nothing is sent."""
     routes = choose_routes(request.routes, home.settings())
     check_dialling(routes)
     return routes

@@ -24,7 +24,10 @@ def resume_after(request: Request, game: str) -> ResumeRequest:
 
 
 def meet_after(request: Request, home: Home, game: str | None) -> MeetRequest | None:
-    """With the opponent of that game, if they are a friend. The copy of the transcript stays that game's."""
+    """The request to meet that game's opponent again, or None if they are no friend.
+
+    It drops `--transcript`, so that the file keeps the game just played.
+    """
     for friend in known_friends(home):
         if any(past.id == game for past in friend.games):
             player = replace(request.player, transcript=None)
@@ -33,12 +36,12 @@ def meet_after(request: Request, home: Home, game: str | None) -> MeetRequest | 
 
 
 def _lasting_flags(request: Request) -> RouteOptions:
-    """Those of a host or a guest were stored with the game."""
+    """The flags to carry into the next request. A host's or a guest's were stored with the game."""
     return request.routes if isinstance(request, MeetRequest | ResumeRequest) else RouteOptions()
 
 
 def _check_own_files(friend: Friend, home: Home, player: Player) -> None:
-    """The friend would only learn that we do not carry on the game, so we say here which file is at fault."""
+    """Tell the player of damaged games or a lost key. The friend's program could not name the cause."""
     for game in past_games(home):
         if game.left_to_do and game.summary.result == "damaged":
             try:
@@ -77,7 +80,10 @@ async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResul
 
 
 def _open_waiting_game(request: MeetRequest, home: Home) -> Match | None:
-    """A person sees its board while they wait. Anybody learns now if it is open in another terminal."""
+    """Open the unfinished game, so that a person sees its board while they wait.
+
+    Any kind of player learns here if the game is open in another terminal.
+    """
     game = request.friend.waiting
     if game is None:
         return None
@@ -86,7 +92,7 @@ def _open_waiting_game(request: MeetRequest, home: Home) -> Match | None:
     except StorageError as error:
         if isinstance(error, SeatTaken) and not request.player.yes:
             raise
-        return None  # The link says what is wrong with it.
+        return None  # The error is shown once the friend connects.
     if request.player.kind == "person":
         return match
     match.close()

@@ -19,8 +19,9 @@ from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
+#: Seconds that the computer's process has to exit. It allows for the second that an `exec:` bot gets.
 _EXIT_SECONDS = 2
-#: Seconds before each of the computer's moves, so that the eye can follow them.
+#: Seconds before each of the computer's moves: long enough to see one move before the next.
 _PAUSE_FOR_A_PERSON = 0.4
 
 
@@ -66,7 +67,7 @@ class _PipeConnector:
         """Do nothing, since nobody else can take the computer's seat."""
 
     def stop_looking(self) -> None:
-        """The pipe is the only way to the computer."""
+        """Do nothing, since the pipe is the only way to the computer."""
 
 
 @asynccontextmanager

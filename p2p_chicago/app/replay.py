@@ -27,9 +27,9 @@ class Replay(Struct, frozen=True):
     names: dict[Son, str]
     #: Whose side to show it from: the player who holds our key, or else Tony.
     you: Son
-    #: If it has a problem, `recap` is the valid part.
+    #: The verdict on the file. If it found a problem, `recap` holds only the valid part.
     audit: Audit
-    #: With our own cards too, while we hold the game's secret. For the player's eyes alone.
+    #: `recap` with our own cards too, while we hold the game's secret. Only the player may see it.
     private_recap: Recap
 
 

@@ -24,7 +24,7 @@ class PlayerOptions(Struct, frozen=True, kw_only=True):
 
 class HostRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
-    #: Already chosen, since the menu shows them. In the other requests they are only the flags.
+    #: These include the settings, since the menu shows them. In other requests they are only the flags.
     routes: RouteOptions = RouteOptions()
     ruleset: Ruleset = STANDARD
     #: The preset or file that `ruleset` came from, for the menu to show.

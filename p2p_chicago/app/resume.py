@@ -50,7 +50,10 @@ async def wait_for(
 
 @contextmanager
 def _only_window(setup: SessionSetup, name: str) -> Iterator[None]:
-    """A second window would take the friend whenever the first one's link drops. Bots may have several."""
+    """Refuse a second window for one friend, which would take them whenever the first one's link drops.
+
+    With `--yes` there is no lock, so that bots can play several games.
+    """
     with ExitStack() as stack:
         if setup.expected != setup.identity.key and not setup.options.yes:
             release = setup.home.lock_friend(str(setup.expected))
@@ -65,7 +68,10 @@ def resumed_level(request: ResumeRequest, home: Home) -> str | None:
 
 
 def _level_of(journal: Journal, home: Home) -> str | None:
-    """None against a person. If the side file is lost, the computer's own copy shows who it was."""
+    """The computer's level, or None against a person.
+
+    If the side file is lost, its folder tells the level.
+    """
     if info := journal.meta().resume_info:
         return str(info.options.get("level")) if info.command == "play" else None
     for folder in home.folder.glob("computer/*"):
@@ -79,7 +85,7 @@ def _level_of(journal: Journal, home: Home) -> str | None:
 
 
 def _journals(request: ResumeRequest, home: Home) -> list[Journal]:
-    """Our seats in the game named, or else in the latest. A practice game has two."""
+    """Our seats in the game named, or else in the latest. A game against oneself has two."""
     games = named_game(home, request.game) if request.game else past_games(home)
     left = [game for game in games if game.left_to_do]
     if request.game and not left:
@@ -98,7 +104,7 @@ def _journals(request: ResumeRequest, home: Home) -> list[Journal]:
 
 
 def _how_little_is_left(game: PastGame) -> int:
-    """A damaged journal comes last, so that with no other the player is told what is wrong with it."""
+    """A sort key. A damaged game comes last: it is picked, and its error shown, only if there is no other."""
     return 0 if game.summary.turn else 1 if game.resumable else 2
 
 
@@ -108,7 +114,7 @@ def _command(journal: Journal) -> str | None:
 
 
 def _open_first_free(journals: list[Journal], identity: Identity) -> Match:
-    """The first that no other terminal holds."""
+    """Open the first of those seats that no other terminal holds."""
     for journal in journals[:-1]:
         try:
             return Match.resume(journal, identity)

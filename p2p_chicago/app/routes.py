@@ -24,9 +24,10 @@ from p2p_chicago.text import Text
 def choose_routes(
     flags: RouteOptions, settings: Settings, stored: RouteOptions | None = None, *, can_ask: bool = False
 ) -> RouteOptions:
-    """`internet` stays open only for a host who is to be asked where their friend is.
+    """Combine the flags, the settings and the `stored` way into one way to a friend.
 
-    That takes a person whom we `can_ask`, and who has named no route. Only then does their last answer count.
+    `internet` is left as the settings have it, which may be undecided, only for a host whom we `can_ask`
+    where their friend is, and who has named no route.
     """
     given = _said(flags)
     routes = settings.routes()
@@ -48,9 +49,9 @@ def choose_routes(
 
 
 def ways_again(flags: RouteOptions, settings: Settings, stored: Iterable[ResumeInfo]) -> list[RouteOptions]:
-    """One way or two, from those `stored`, which come the latest first."""
+    """The one or two ways by which to meet a friend again. `stored` has the latest first."""
     latest, *earlier = _readable(stored) or [RouteOptions(relay=settings.relay)]
-    if flags.internet or flags.relay:  # Both name where to meet, so neither dials what it had stored.
+    if flags.internet or flags.relay:  # These flags name a meeting place, so no stored address is dialled.
         latest = replace(latest, address=None, internet=None, relay=None)
     way = choose_routes(flags, settings, latest)
     for other in earlier if flags.address is None and not way.relay_only else ():
@@ -64,7 +65,10 @@ def ways_again(flags: RouteOptions, settings: Settings, stored: Iterable[ResumeI
 
 
 def to_store(routes: RouteOptions, settings: Settings) -> ResumeInfo:
-    """The setting `direct` is read afresh each time, so a guest stores only the flag."""
+    """What to store of a way.
+
+    A guest's `direct` is stored only if a flag set it: the setting is read anew.
+    """
     if routes.address is None:
         options = {name: getattr(routes, name) for name in (*ROUTE_SETTINGS, "bind")}
         switches = {"lan": bool(routes.lan), "upnp": bool(routes.upnp), "direct": not routes.relay_only}
@@ -90,7 +94,7 @@ def from_store(info: ResumeInfo) -> RouteOptions:
 
 
 def _readable(stored: Iterable[ResumeInfo]) -> list[RouteOptions]:
-    """A damaged one is an error only if there is no other."""
+    """The stored ways that can be read. A damaged one is an error only if there is no other."""
     infos = list(stored)
     readable = []
     for info in infos:

@@ -32,7 +32,7 @@ async def run_request(request: Request, home: Home, player: Player) -> SessionRe
 
 
 def computer_level(request: Request, home: Home) -> str | None:
-    """None against a person."""
+    """The level that the computer plays at, or None against a person."""
     if isinstance(request, ResumeRequest):
         return resumed_level(request, home)
     return request.level if isinstance(request, PlayRequest) else None

@@ -24,7 +24,7 @@ from p2p_chicago.text import Text, printable
 
 
 class SessionSetup:
-    """Making one reports whatever is wrong with the player's files, before anything is opened."""
+    """The player's identity, name and options. Building it checks their files before any port is opened."""
 
     def __init__(
         self,
@@ -69,7 +69,10 @@ class SessionSetup:
     async def run(
         self, connector: Connector, resume_info: ResumeInfo, player: Player | None = None
     ) -> SessionResult:
-        """`player` stands in for ours, to take intents that are not the session's."""
+        """Run the session.
+
+        `player`, if given, wraps ours to take the intents that are not for the session.
+        """
         config = SessionConfig(
             self.home,
             self.identity,
@@ -93,7 +96,10 @@ class SessionSetup:
         return await self.player.confirm(CheckPhrase(name, key, contact.phrase, contact.new_key))
 
     async def _admit(self, peer: Peer) -> bool:
-        """They are asked about under the name that we know, which a caller cannot choose."""
+        """Ask whether to let a known player in.
+
+        The stored name is shown, since a caller can choose theirs.
+        """
         name = printable(self.home.known_players().get(peer.key, peer.name))
         if self.options.kind != "person" and not self.options.yes:
             self._notify(

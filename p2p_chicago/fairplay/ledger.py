@@ -86,7 +86,7 @@ class Ledger(Struct):
         return replace(self)
 
     def after(self, actions: tuple[Action, ...]) -> "Ledger":
-        """The table once the rightful author has written `actions`. Raises `Foul`."""
+        """The ledger once the rightful author has written `actions`. Raises `Foul`."""
         assert self.turn is not None
         seat, task = self.turn
         ledger = self.draft()

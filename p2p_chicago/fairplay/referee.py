@@ -15,7 +15,7 @@ _OTHER_GAME = Text("The entry belongs to another game, or was altered.")
 
 
 class Referee:
-    """Takes records one at a time. A refused record leaves the chain and the table as they were."""
+    """Takes records one at a time. A refused record leaves the chain and the ledger as they were."""
 
     def __init__(self, first: Record) -> None:
         match first:

@@ -20,7 +20,7 @@ PREFIX = "chi"
 VERSION = 2
 TOKEN_BYTES = 10
 MOST_ROUTES = 8
-#: A WebSocket's. An invite should still fit on a line or two.
+#: The longest path of a WebSocket relay, so that an invite still fits on a line or two.
 LONGEST_PATH = 39
 
 _CHECKSUM_BYTES = 2
@@ -31,7 +31,7 @@ _NAME = 3
 _HAS_PORT = 4
 _RELAYED = 8
 _WEBSOCKET = 16
-#: In a stored invite of version 1, a relay with such a name stands for the WebSocket of the one before.
+#: A stored invite of version 1 wrote a relay's WebSocket as a second relay with a name of this form.
 _MARKER = re.compile(r"(?:(?P<path>[a-z2-7]+)\.)?(?P<scheme>wss?)\.invalid")
 
 

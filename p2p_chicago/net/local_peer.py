@@ -14,7 +14,7 @@ from p2p_chicago.net.notices import Notify
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-#: A program that answers by itself has done so by then, so a longer wait is for a person.
+#: A bot answers within a round trip, so a wait longer than this is for a person.
 AT_ONCE_SECONDS = 1
 
 
@@ -65,7 +65,7 @@ class LocalPeer(Struct, frozen=True):
 
     @asynccontextmanager
     async def saying_if_slow(self, text: Text) -> AsyncIterator[None]:
-        """For a wait on the other player's answer."""
+        """Show `text` if the block, which waits for the other player's answer, does not end at once."""
 
         async def say() -> None:
             await trio.sleep(AT_ONCE_SECONDS)

@@ -16,11 +16,11 @@ from p2p_chicago.net.tasks import background
 LONGEST_PAUSE = 3.0
 #: A relay or a mailbox server may be a volunteer's, so one that fails is called twice a minute at most.
 LONGEST_SERVER_PAUSE = 30.0
-#: Calls that fail on our own network cost a server nothing. A wrong clock looks the same, so they are
-#: limited to five minutes' worth.
+#: Calls that fail on our own network cost a server nothing, so this many keep the short pause. That is five
+#: minutes' worth: a wrong clock fails in the same way, and its calls do reach the server.
 QUICK_TRIES = 100
 
-#: A change of network must be noticed well within the four seconds in which play is to be back.
+#: How often to look for a change of network. Play is meant to be back within four seconds of one.
 LOOK_SECONDS = 1
 #: A gap this long between two looks means that the computer slept.
 SLEPT_SECONDS = 4
@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 class BackOff:
-    """Pauses that double."""
+    """Pauses that double. By default the first is about one round trip between two homes."""
 
     def __init__(self, longest: float = LONGEST_PAUSE, first: float = 0.1) -> None:
         self._longest = longest
@@ -55,8 +55,11 @@ class BackOff:
 async def again_after_changes(
     work: Callable[[], Awaitable[T]], discard: Callable[[T], Awaitable[None]] | None = None
 ) -> T:
-    """Begin `work` afresh whenever this computer has slept or its addresses change, since its connections
-    may then be dead without a word. A result that comes just as we are cancelled is discarded."""
+    """Run `work`, and begin it afresh whenever this computer has slept or its addresses change.
+
+    Its connections may then be dead without a word. A result that comes just as we are cancelled is
+    discarded.
+    """
     results: list[T] = []
     try:
         while not results:
@@ -83,6 +86,6 @@ async def _watch(scope: trio.CancelScope) -> None:
 
 
 async def own_addresses() -> set[IP]:
-    """In a thread, because Windows is slow to list its adapters and the screen would stutter."""
+    """List this computer's addresses, in a thread: Windows is slow at it, and the screen would stutter."""
     interfaces = await trio.to_thread.run_sync(reach.interfaces, abandon_on_cancel=True)
     return {ip for ip, _ in interfaces if not ip.is_link_local}

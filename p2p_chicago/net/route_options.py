@@ -13,7 +13,7 @@ ROUTE_SETTINGS = ("port", "advertise", "relay", "lan", "upnp", "direct", "proxy"
 
 
 class RouteOptions(Struct, frozen=True, kw_only=True):
-    """None leaves a choice open, and an empty string switches a route off. `app.routes` combines them."""
+    """One way to a friend. None leaves a choice open, and an empty string switches a route off."""
 
     #: Whom to dial: a code, an invite or an address. With none, we listen.
     address: str | None = None
@@ -26,7 +26,7 @@ class RouteOptions(Struct, frozen=True, kw_only=True):
     direct: bool | None = None
 
     bind: str | None = None
-    #: A port that the player named. Any other gives way to a free one when it is busy.
+    #: A port that the player named. Without one, a busy port gives way to a free one.
     port: Port | None = None
     #: The port in the invite that the opponent already has.
     last_port: Port | None = None
@@ -44,5 +44,5 @@ class RouteOptions(Struct, frozen=True, kw_only=True):
         return next(port for port in (self.port, self.last_port, DEFAULT_PORT) if port is not None)
 
     def __repr__(self) -> str:
-        """An invite, a code and a proxy's password are secrets."""
+        """Hide every field, since an invite, a code and a proxy's password are secrets."""
         return "Routes(<secret>)"

@@ -1,4 +1,4 @@
-"""The connector between two computers: a first link by a table or a call, and each later one in one way.
+"""The connector between two computers: it gets the first link, and a new one after each loss.
 
 The first link comes from our open table, or from our call to somebody else's; with crossed codes, from
 either. From then on we know the friend's key. Whenever the link is lost or silent we look for that key under
@@ -47,7 +47,7 @@ TABLE_SECONDS = 2
 
 
 class Switchboard:
-    """A `Connector`."""
+    """The `Connector` over a network. It ties the listener, the dialer and the relays to one seat."""
 
     def __init__(self, local: LocalPeer, latest: RouteOptions, nursery: trio.Nursery) -> None:
         # Going direct would show the address that a proxy or `direct: false` hides, so it is not offered.
@@ -58,7 +58,7 @@ class Switchboard:
         self._relays = Relays(proxy_of(latest))
         self._mover = LinkMover(nursery, self._local)
         self.listener: Listener | None = None
-        #: The ways that we were opened with, as they came out: with the real port, and an invite for a code.
+        #: The ways given to `open`, now with the real port, and with the invite in place of a code.
         self._opened: list[RouteOptions] = []
         #: The way by which a first call is under way, and the one by which each key was reached.
         self._calling: RouteOptions | None = None
@@ -97,7 +97,7 @@ class Switchboard:
             await self._call(await self._trade_code(routes))
 
     async def open(self, ways: list[RouteOptions], stack: AsyncExitStack, *, fresh: bool) -> None:
-        """An earlier way is only a second chance, so we do without one that cannot be opened."""
+        """Open each way. Only the first must work, since the other is just a second chance."""
         for way in ways:
             try:
                 self._opened.append(await self._open_way(way, stack))
@@ -138,7 +138,7 @@ class Switchboard:
         return structs.replace(routes, address=invite.encode(), internet=True)
 
     async def _run(self, first_call: RouteOptions | None) -> None:
-        """A friend whom we know is looked for even if their table does not answer. A stranger is not."""
+        """Make any first call, then keep looking. If that call fails, only a known friend is looked for."""
         try:
             if first_call and not (self._friend and isinstance(target_of(first_call), Address)):
                 await self.call(first_call)
@@ -164,7 +164,7 @@ class Switchboard:
             self._calling = None
 
     async def _look_beyond_the_table(self, friend: str, routes: RouteOptions) -> None:
-        """A friend whose table has closed waits at its relays under the pair secret."""
+        """Look under the pair secret too, since that is where a friend waits once their table has closed."""
         await trio.sleep(TABLE_SECONDS)
         self._seat.trusted.add(friend)
         with suppress(ChicagoError):  # The call by the invite ends first, and says why.
@@ -224,7 +224,9 @@ class Switchboard:
         secret = pair_secret(self._local.identity, friend)
         if secret is None:
             raise BadInput(Text("The key stored for this friend is damaged. Meet again with a new code."))
-        for route in relays:  # No code will tell us that the friend is late.
+        # With no code, nothing would show that a firewall swallows the plain port, so the WebSocket goes
+        # first.
+        for route in relays:
             self._relays[route].prefer_websocket()
         answers = self._answers_at_relays(friend)
         routes = direct if answers else [*direct, *relays]
@@ -245,7 +247,10 @@ class Switchboard:
                 await trio.sleep_forever()  # The new link cancels us.
 
     def _answers_at_relays(self, friend: str) -> bool:
-        """The lower key does, so no role is stored. Two terminals of one player keep their first roles."""
+        """Whether we wait at the relays, or call there. The lower key waits, so no role need be stored.
+
+        Two terminals of one player have equal keys, and keep their first roles.
+        """
         ours = self._local.identity.key
         return ours < friend if ours != friend else self.ways[0].address is None
 
@@ -268,7 +273,7 @@ def _mailboxes(way: RouteOptions) -> list[WebServer]:
 async def open_switchboard(
     local: LocalPeer, *ways: RouteOptions, fresh: bool = False
 ) -> AsyncIterator[Switchboard]:
-    """`ways` are the latest first: one that listens, one that dials, or one of each.
+    """Open a switchboard. `ways` has the latest first: one that listens, one that dials, or one of each.
 
     An invite is `fresh` if the player has just given it, so that its table may be open. Each link that is
     taken is its taker's to close.

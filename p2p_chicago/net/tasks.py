@@ -35,7 +35,7 @@ def contained(what: str) -> Iterator[None]:
 
 
 def _log_fault(what: str, error: BaseException) -> None:
-    """Without the error's own words, which may quote a secret."""
+    """Log where a bug was raised, but not its message, which may quote a secret."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     log("fault", what, type(error).__name__, f"at {Path(place.filename).name}:{place.lineno}")
 

@@ -55,7 +55,8 @@ class CallOffs:
 
     def receive(self, message: Off | Keep) -> None:
         match = self._games.matches.get(message.game)
-        if match is None or match.state is not State.PLAYING or match.over:  # a result outranks it
+        # A game that has a result cannot be called off.
+        if match is None or match.state is not State.PLAYING or match.over:
             return
         if isinstance(message, Keep):
             self._on_keep(match)
@@ -87,7 +88,10 @@ class CallOffs:
         self._offered.discard(match.game)
 
     def _is_willing(self, match: Match) -> bool:
-        """An offer lapses at the next entry, or the opponent could sit on it until they were losing."""
+        """Whether we would call it off.
+
+        An offer lapses at the next entry, or the opponent could hold on to it until they were losing.
+        """
         if match.state is State.CHEATED:  # the opponent's program may not know that it is over
             return True
         offered = self._session.call_off == (match.game, len(match.referee.entries))

@@ -38,7 +38,7 @@ class MessageChannel:
         *,
         can_die: bool = True,
     ) -> None:
-        """A pipe to the computer cannot die in silence, however long either process is suspended."""
+        """`can_die` is False for the pipe to the computer, where a silence never means a lost link."""
         self._can_die = can_die
         self.peer = link.peer
         #: Whether the peer said goodbye.
@@ -70,7 +70,7 @@ class MessageChannel:
                 await self._link.aclose()
 
     def send(self, message: Message) -> None:
-        """Never waits. What a lost link drops is sent again once heads are compared."""
+        """Queue a message without waiting. Records that a lost link drops are sent again on the next one."""
         _log("sent", message)
         try:
             self._outbox.send_nowait(encode(message))
@@ -89,7 +89,7 @@ class MessageChannel:
         self._scope.cancel()
 
     async def say_goodbye(self) -> None:
-        """Let the peer hang up, so that all we sent has arrived."""
+        """Say goodbye, and wait for the peer to hang up, which shows that all we sent has arrived."""
         self.send(Bye())
         with trio.move_on_after(GOODBYE_SECONDS):
             await self._over.wait()

@@ -14,7 +14,7 @@ from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.kept_chat import KeptChat
 from p2p_chicago.text import Text, printable
 
-#: Nobody types more than a line a second, or reads much more.
+#: We send at most ten lines in ten seconds, since nobody types faster than a line a second.
 WINDOW_SECONDS = 10
 MOST_SENT = 10
 MOST_KEPT = 20
@@ -108,7 +108,7 @@ class ChatRoom:
 
     @contextmanager
     def _despite_the_disk(self) -> Iterator[None]:
-        """Chat is not worth stopping a game for."""
+        """Turn a storage error into a warning, since chat is not worth stopping a game for."""
         try:
             yield
         except StorageError as error:

@@ -21,7 +21,7 @@ class SessionConfig(Struct, frozen=True):
     ruleset: Ruleset | None = None
     player_kind: PlayerKind = "person"
     copy: TranscriptCopy | None = None
-    #: `--yes`, which grants what nobody would otherwise be there to grant.
+    #: Whether `--yes` was given. It lets a bot agree to what would otherwise need a person.
     yes: bool = False
     #: Whether the game that we start with was asked for by name, and is not merely shown during the wait.
     named: bool = True
@@ -31,5 +31,5 @@ class SessionConfig(Struct, frozen=True):
         return policy_for(self.player_kind, against_computer=self.resume_info.command == "play")
 
     def is_friend(self, key: str) -> bool:
-        """Neither the computer, nor another terminal of ours, which shares our files."""
+        """Whether that key is a friend's: neither the computer's, nor that of another terminal of ours."""
         return self.policy.remote and key != self.identity.key

@@ -42,7 +42,7 @@ class SessionContext:
         self.chat = ChatRoom(config, self.player)
         self._notices = Notices(lambda text, warning=False: player.notify(Notice(text, warning)))
         self._told: set[Text] = set()
-        #: The link that is up.
+        #: The conversation on the link that is up, if there is one.
         self.conversation: Conversation | None = None
         #: The key in the other seat.
         self.opponent: str | None = None
@@ -81,7 +81,10 @@ class SessionContext:
 
     @property
     def stays_at_the_board(self) -> bool:
-        """A person with a game on the screen can still resign, write or read the result."""
+        """Whether the session outlives a failure to connect.
+
+        A person at a board can still resign or write.
+        """
         return self.driver is not None and self.policy.attended
 
     @property
@@ -90,7 +93,7 @@ class SessionContext:
         return self.config.table and self.driver is None
 
     def adopt(self, match: Match) -> PlayerDriver:
-        """Put it on the board. It is the game that the player came for, so they want no other for now."""
+        """Put the match on the board. The player came for this game, so they want no new one for now."""
         if self.driver is None or match is not self.driver.match:
             if self.driver:
                 self.driver.tell_result()
@@ -107,7 +110,7 @@ class SessionContext:
         self.player.notify(BoardCleared())
 
     def warn(self, text: Text) -> None:
-        """A repeated warning is held back, since the other side could cause it without end."""
+        """Warn the player. Repeats are held back, since the other side could cause them without end."""
         self._notices(text, warning=True)
 
     def tell_once(self, text: Text, *, warning: bool = False) -> None:
@@ -116,14 +119,14 @@ class SessionContext:
             self.player.notify(Notice(text, warning))
 
     def leave(self, error: ChicagoError | None = None) -> None:
-        """From here on, no game is begun and no move is signed."""
+        """Start to leave. From here on, no game is begun and no move is signed."""
         self.error = self.error or error
         if self.driver:
             self.driver.stop_asking()
         self.player.take(Step.LEAVE)
 
     def _release_board(self) -> None:
-        """A game that the link carries stays open on it, since its last entries may be on their way."""
+        """Take the game off the board. It stays open if the link carries it, since entries may still come."""
         if driver := self.driver:
             self.driver = None
             driver.retire()

@@ -1,4 +1,4 @@
-"""One link, from first to last. Both sides do the same, whoever called.
+"""All that is said over one link, from its greeting to its end. Both sides do the same, whoever called.
 
 Each side greets the other with its games, and `SharedGames` merges them. After every message, and after
 anything that the player asks for, `advance` looks at how things stand. If a game is open it goes on the
@@ -41,8 +41,7 @@ from p2p_chicago.session.reminders import changed_key, changed_name, past_offenc
 from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.text import Text, printable
 
-#: A greeting needs no player, so a link that has brought none by the time that it would count as dead never
-#: will.
+#: A greeting needs no player and comes at once. This limit is a little over the silence that ends a link.
 GREETING_SECONDS = 30
 #: Closing an old game takes three round trips. An opponent who has lost their secret never does it.
 CLOSING_SECONDS = 5
@@ -66,7 +65,7 @@ class Conversation:
         self.games = SharedGames(session, self.channel)
         self._proposals = Proposals(session, self.channel, self.games, self._ask)
         self._call_offs = CallOffs(session, self.channel, self.games, self._ask, self._on_board_cleared)
-        #: It runs the questions, for as long as we converse.
+        #: The nursery in which questions to the player run. None before the greeting and after the end.
         self._questions: trio.Nursery | None = None
         #: Whether this link has chosen its first game.
         self._seated = False
@@ -83,7 +82,8 @@ class Conversation:
                 nursery.start_soon(self._converse_then_drain)
                 nursery.start_soon(self._follow_route)
                 await self.channel.run()
-        except* (Refusal, Declined) as errors:  # in a group, when the session ends at the same moment
+        # These errors come in a group if the session ends at the same moment.
+        except* (Refusal, Declined) as errors:
             error = first_error(errors)
             if isinstance(error, Declined):
                 parted = error
@@ -112,14 +112,17 @@ class Conversation:
             self._proposals.advance()
 
     def follow_decision(self, *, play_again: bool) -> None:
-        """After a game was called off, perhaps on an earlier link."""
+        """Act on the answer about a new game, after one was called off on this link or an earlier one."""
         if play_again:
             self.advance()
         else:
             self._proposals.decline()
 
     def _game_to_play(self) -> Match | None:
-        """A result stays on the board until the player asks for more, unless the link has only just begun."""
+        """The game to put on the board now, if any.
+
+        After a link's first game, a result stays there until the player asks for more.
+        """
         session = self._session
         board = session.match
         open_games = self.games.open_games
@@ -214,7 +217,7 @@ class Conversation:
         return scope
 
     def _on_board_cleared(self, match: Match) -> None:
-        """The question outlasts this link, since there is nothing else on the screen."""
+        """Ask about a new game. The question outlasts this link, since nothing else is on the screen."""
         self._session.next_game_question = trio.CancelScope()
         self._session.nursery.start_soon(self._offer_next_game, match, self._session.next_game_question)
 
@@ -275,7 +278,7 @@ class Conversation:
         self._player.notify(LinkChanged("left" if left else "offline"))
         if session.driver:
             session.driver.disconnect(left=left)
-            if left:  # each offer lapses
+            if left:  # Offers lapse when the opponent leaves.
                 session.wish = None
                 session.call_off = None
         elif session.table_is_free:

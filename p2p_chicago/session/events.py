@@ -19,7 +19,7 @@ LONGEST_CHAT = 300
 
 
 class SessionState(Enum):
-    """`states.py` has the steps between them."""
+    """How a session stands. `states.py` has the steps between these states."""
 
     #: No link, and no game on the board.
     WAITING = auto()
@@ -57,7 +57,7 @@ class Listening(Struct, frozen=True):
     port: int
     invite: str
     routes: tuple[OfferedRoute, ...]
-    #: The ways round, when no route can be reached from the internet.
+    #: What else to try, when no route can be reached from the internet.
     advice: Text | None = None
     #: A short code that stands for the invite.
     code: str | None = None
@@ -92,7 +92,7 @@ class RouteChanged(Struct, frozen=True):
 
 
 class LinkChanged(Struct, frozen=True):
-    """Of an opponent who has been `Met`."""
+    """The link to an opponent who has already been `Met` is in a new state."""
 
     state: LinkState
 
@@ -134,9 +134,9 @@ class Ended(Struct, frozen=True):
     #: None if somebody resigned before the deal.
     recap: Recap | None
     transcript: str
-    #: Signed entries in the transcript.
+    #: How many signed entries the transcript holds.
     entries: int
-    #: This game included.
+    #: The score against this opponent, this game included.
     score: Score
     hinted: bool = False
 
@@ -214,7 +214,7 @@ class AcceptRules(Struct, frozen=True):
 
     name: str
     ruleset: Ruleset
-    #: Of this opponent's past. Each has just been told as a `Notice`.
+    #: Warnings about this opponent's past. Each has just been told as a `Notice`.
     warnings: tuple[Text, ...] = ()
 
 
@@ -267,7 +267,7 @@ class TookHint(Struct, frozen=True):
 
 
 class Rematch(Struct, frozen=True):
-    """Offer one, or accept theirs. It counts only after `Ended`."""
+    """Offer a rematch, or accept the opponent's. It counts only after `Ended`."""
 
 
 class CallOff(Struct, frozen=True):

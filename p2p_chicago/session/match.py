@@ -1,10 +1,14 @@
 """One seat of one game: every record passes the referee, then the disk, and only then the link.
 
-Our files may be an old backup, or a copy from another computer, and we cannot know. So we sign freely,
-and take care only over what we send. A link starts with both sides' lists of hashes. We send entries only
-where they extend the opponent's list, or where the lists part at an entry of the opponent's. Where they
-part at one of ours, the opponent sends the line that was really played, and we yield to it. Our second
-signature for that number thus never leaves this computer.
+Each public method takes in a move, a message or a change of link, and then calls `_advance`. That signs the
+entries that are due, sends those that the opponent lacks, and returns what happened.
+
+Signing two different entries for one number is cheating, yet our files may be an old backup that has
+forgotten the first. We cannot know, so we sign freely and take care only over what we send. A link starts
+with each side's head: the list of its entries' hashes. We send entries only where they extend the opponent's
+list, or where the lists part at an entry of the opponent's. Where they part at one of ours, the opponent
+sends the line that was really played, and we yield to it. Our second signature for that number thus never
+leaves this computer.
 """
 
 from collections.abc import Iterator
@@ -75,7 +79,10 @@ class Carrier(Protocol):
 
 
 class Match:
-    """Each method that can move it on returns what happened. It holds the seat's lock until `close`."""
+    """A game in progress.
+
+    It holds the seat's lock until `close`. Methods that move it on return its events.
+    """
 
     def __init__(
         self, journal: Journal, referee: Referee, identity: Identity, secret: Secret | None, *, resumed: bool
@@ -200,13 +207,19 @@ class Match:
         return self._advance()
 
     def stop_waiting_for_confirmation(self) -> list[MatchEvent]:
-        """A chain that is not closed goes on waiting: theirs may be longer, and end otherwise."""
+        """Count a closed chain as confirmed.
+
+        An unclosed one still waits: theirs may be longer, and end otherwise.
+        """
         if self.ledger.turn is None:
             self._their_last = self.referee.hashes[-1]
         return self._advance()
 
     def move(self, move: Move) -> list[MatchEvent]:
-        """It is kept, and can be taken back, until it can be sent. A winning move is signed at once."""
+        """Make a move.
+
+        It is kept, and can be taken back, until it can be sent. A winning one is signed at once.
+        """
         if not self._refresh() and self.must_decide():  # a resignation may have come in meanwhile
             self.signer.view().check(move)
             self._kept = KeptMove(len(self.referee.entries), str(move))
@@ -220,7 +233,7 @@ class Match:
         self.journal.update_meta(kept_move=None)
 
     def resign(self) -> list[MatchEvent]:
-        """A note comes first, even in turn: it takes no number, so it holds on any line of the game.
+        """Resign by a note, even on our turn: a note has no number, so it holds on any line of the game.
 
         For the same reason it would undo a win, so none is signed once the game is won, or across a gap.
         """
@@ -232,7 +245,7 @@ class Match:
         return self._advance()
 
     def receive(self, message: Head | Entry | ResignationNote) -> list[MatchEvent]:
-        """Raises `Damaged`, having taken nothing of the message."""
+        """Take in the opponent's message. If this raises `Damaged`, nothing of the message was kept."""
         self._refresh()
         if self._carrier is None or self.state in (State.CHEATED, State.STOPPED):
             pass
@@ -265,7 +278,8 @@ class Match:
     def _follow(self, referee: Referee) -> None:
         self.referee = referee
         self.signer = Signer(self._identity, self.seat, self._secret, referee)
-        if self._secret and not self.signer.has_secret():  # a wrong one would sign false openings
+        # A wrong secret would sign false openings, so it counts as lost.
+        if self._secret and not self.signer.has_secret():
             self._secret = None
             self._follow(referee)
 
@@ -285,7 +299,8 @@ class Match:
                 return False
             same_notes = merged.notes == self.referee.notes
             self._replace(merged)
-        # What is on its way was sent for our old list. That is harmless if we now hold only more of theirs.
+        # The opponent is answering the head that we sent before the merge. The link can go on only if the
+        # merge added nothing but entries that they hold.
         if not (same_notes and (self._theirs or [])[: len(merged.hashes)] == merged.hashes):
             if self._carrier:
                 self._carrier.hang_up()
@@ -310,7 +325,8 @@ class Match:
                 self._tell(note)
 
     def _send_what_they_lack(self) -> None:
-        ours, theirs = self.referee.hashes, self._theirs
+        ours = self.referee.hashes
+        theirs = self._theirs
         if theirs is None:
             return
         shared = _shared_length(ours, theirs)
@@ -320,7 +336,10 @@ class Match:
                 self._tell(entry)
 
     def _may_send(self, number: int, theirs: list[str]) -> bool:
-        """If they hold another entry of ours for that number, sending this one would be an offence."""
+        """Whether we may send from that entry on.
+
+        If they hold another of ours there, ours would be an offence.
+        """
         return number == len(theirs) or self.referee.entries[number].body.seat != self.seat
 
     def _take(self, record: Entry | ResignationNote) -> None:
@@ -369,7 +388,8 @@ class Match:
             if entry is None:
                 break
             self._store(entry)
-        events, self._events = self._events, []
+        events = self._events
+        self._events = []
         return events
 
     def _next_entry(self) -> Entry | None:
@@ -433,7 +453,7 @@ class Match:
 
     @contextmanager
     def _stopped_on_error(self) -> Iterator[None]:
-        """After a failed write we no longer know what the disk holds."""
+        """Stop the match if the block fails. After a failed write we do not know what the disk holds."""
         try:
             yield
         except BaseException:

@@ -64,7 +64,7 @@ class Proposal(Tagged, frozen=True):
     """The sender would start a game, in the host's seat."""
 
     ruleset: Ruleset
-    #: It names the proposal, and goes into entry 0.
+    #: This random value identifies the proposal, and goes into entry 0.
     nonce: Bytes32
     #: Whether it is the offer of a table that the receiver has come to.
     table: bool
@@ -75,11 +75,11 @@ class Withdraw(Tagged, frozen=True):
 
 
 class Answer(Tagged, frozen=True):
-    """It ends the proposal that it names, and any of the sender's own."""
+    """A yes or a no. It ends the proposal that it names, and any proposal of the sender's own."""
 
     proposal: Bytes32
     yes: bool
-    #: It goes into entry 0.
+    #: The guest's random value for entry 0.
     nonce: Bytes32
     #: The game that the sender has just played, of which this may be the rematch.
     previous: Bytes32 | None
@@ -97,7 +97,7 @@ class KeptLine(Tagged, frozen=True, tag="kept"):
 
 
 class Receipt(Tagged, frozen=True):
-    """That kept line was shown."""
+    """The sender has shown the kept line with this id to its player."""
 
     id: LineId
 

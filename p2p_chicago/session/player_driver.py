@@ -100,7 +100,7 @@ class PlayerDriver:
 
     def disconnect(self, *, left: bool) -> None:
         self.handle(self.match.disconnect())
-        if left:  # each offer lapses
+        if left:  # Offers lapse when the opponent leaves.
             self.forget_rematch_offers()
         # After a mere drop the closing entries may yet come, and `_tell_result_later` waits for those.
         if left or self.match.state is State.PLAYING:
@@ -159,7 +159,8 @@ class PlayerDriver:
         self._retired = True
 
     def _show(self) -> None:
-        match, ledger = self.match, self.match.ledger
+        match = self.match
+        ledger = self.match.ledger
         entries = len(match.referee.entries)
         if self._config.copy and (trouble := self._config.copy.update(match.journal)):
             self._player.notify(Notice(trouble, warning=True))
@@ -209,7 +210,8 @@ class PlayerDriver:
         )
 
     def _tell_cheating(self) -> None:
-        match, offence = self.match, self.match.referee.offence
+        match = self.match
+        offence = self.match.referee.offence
         if offence is None or self._told_of_cheating:
             return
         self._told_of_cheating = True

@@ -18,15 +18,15 @@ class Policy(Struct, frozen=True, kw_only=True):
     plays_alone: bool = True
     #: Seconds for which a result waits for the closing entries. The session goes on fetching them afterwards.
     patience: float = 3
-    #: Links lost to nonsense before the session gives up.
+    #: How many links may end in a protocol error before the session gives up.
     most_protocol_errors: float = math.inf
 
 
 #: Closing takes two round trips, so a person sees the result within three seconds whatever happens.
 PERSON = Policy(attended=True)
-#: It types a person's commands through a pipe, so it must be asked nothing that it does not expect.
+#: A script types a person's commands through a pipe, so it must be asked nothing that it does not expect.
 SCRIPT = Policy(attended=False)
-#: It leaves at the result, so it first waits long enough for a dead link to be noticed and replaced.
+#: A bot leaves at the result, so it first waits long enough for a dead link to be noticed and replaced.
 BOT = Policy(attended=False, plays_alone=False, patience=45, most_protocol_errors=3)
 
 

@@ -50,7 +50,7 @@ class Proposals:
         return self._ours is not None and self._question is None
 
     def propose(self) -> None:
-        """If the player wants a game, and there is no proposal that would do."""
+        """Send a proposal if the player wants a game, and no proposal that would do is standing."""
         wish = self._session.wish
         if wish is None or self._ours or self._accepted or (self._theirs and not wish.table):
             return
@@ -59,7 +59,7 @@ class Proposals:
             self._channel.send(self._ours)
 
     def advance(self) -> None:
-        """For whenever no game is open."""
+        """Propose, ask the player or answer, whichever is due. Call this whenever no game is open."""
         self.propose()
         theirs = self._theirs
         wish = self._session.wish
@@ -74,7 +74,10 @@ class Proposals:
             self._answer(True)
 
     def withdraw(self) -> None:
-        """For whenever a game is open. The opponent's proposal stays, since that game may turn out over."""
+        """Withdraw our proposal, because a game is open.
+
+        The opponent's stays, since that game may prove over.
+        """
         self._stop_asking()
         if self._ours:
             self._ours = None
@@ -139,7 +142,7 @@ class Proposals:
 
     def _on_answer(self, answer: Answer) -> None:
         ours = self._ours
-        if ours is None or answer.proposal != ours.nonce:  # It crossed our withdrawal.
+        if ours is None or answer.proposal != ours.nonce:  # The answer crossed our withdrawal on the way.
             self._stop_asking()
             self._theirs = None
             return
@@ -161,7 +164,10 @@ class Proposals:
         self._games.add(Match.begin(config.home, config.identity, seat, first, secret, config.resume_info))
 
     def _give_up(self, why: Text) -> None:
-        """With a result on the board the two can stay and talk. Otherwise they part."""
+        """Give up on a new game.
+
+        With a result on the board the two can stay and talk; otherwise they part.
+        """
         session = self._session
         if session.driver is None:
             raise Declined(why)

@@ -37,7 +37,7 @@ def changed_key(known: dict[str, str], peer: Peer) -> Text | None:
 
 
 def changed_outcome(match: Match) -> Text:
-    """For a game that is not on the board, once the opponent's copy has been merged with ours."""
+    """Say that a merge has changed the outcome of a game that is not on the board."""
     winner = match.outcome and match.outcome.seat
     result = (
         Text("a draw")

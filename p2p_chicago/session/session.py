@@ -57,12 +57,12 @@ async def _run(session: SessionContext, connector: Connector, match: Match | Non
 
 
 async def _keep_connected(session: SessionContext, connector: Connector) -> None:
-    """A new link takes the place of the one before, which may be half open."""
+    """Hold a conversation on each new link, after ending the one before, whose link may be half open."""
     conversation: Conversation | None = None
     with session.player.until_leaving():
         while True:
             link = await _next_link(session, connector)
-            async with closed_on_error(link):  # until a conversation owns it
+            async with closed_on_error(link):  # The link is ours to close until a conversation owns it.
                 if conversation:
                     conversation.channel.hang_up()
                     await conversation.over.wait()

@@ -61,7 +61,7 @@ class SharedGames:
         self._key = channel.peer.key
         #: Every game that we hold with this key, the latest first.
         self.past = games_with(self._config.home, self._key)
-        #: In the order that both sides share, once the opponent's greeting has come.
+        #: The games that this link carries, by id. `_order` ranks them as both sides do.
         self.matches: dict[str, Match] = {}
         #: The games that we are willing to call off, which are not open unless the opponent objects.
         self.dropped: set[str] = set()
@@ -99,7 +99,7 @@ class SharedGames:
         return any(match.over and match.state not in done for match in self.matches.values())
 
     def greet(self) -> None:
-        """Practice and the computer have no rule of one open game, so only the board's is listed."""
+        """Send our list of games, and open each. Only a friend is told of more than the one on the board."""
         board = self._session.match
         games = [HeldGame(board.game, board.seat)] if board else []
         if self._config.is_friend(self._key):
@@ -128,7 +128,7 @@ class SharedGames:
         self._drop_unanswered_offers()
 
     def add(self, match: Match) -> None:
-        """A new game, which the link has just agreed on."""
+        """Carry a new game, which the two sides have just agreed on."""
         self.matches[match.game] = match
         self._order.append(match.game)
         match.start(self._channel)
@@ -149,7 +149,7 @@ class SharedGames:
             self._deliver(match, message)
 
     def close(self) -> None:
-        """The link is over. The board's game outlasts it."""
+        """Close every game but the one on the board, which outlasts the link."""
         for match in self.matches.values():
             if match is not self._session.match:
                 match.close()
@@ -199,7 +199,10 @@ class SharedGames:
             raise Declined(error.text)
 
     def _on_busy(self, game: str) -> None:
-        """With `--yes` on both sides, bots may play several games at once."""
+        """The opponent cannot open that game.
+
+        We part if it is unfinished, unless `--yes` lets bots play another.
+        """
         match = self.matches.get(game)
         if match and self.is_open(match) and (match is self._session.match or not self._config.yes):
             raise Declined(
@@ -229,7 +232,10 @@ class SharedGames:
             session.player.notify(Notice(changed_outcome(match), warning=True))
 
     def _collect(self, game: str, message: Head | Entry | ResignationNote) -> None:
-        """Nothing is stored before both of us are seen to have signed the game."""
+        """Gather a lost game's records.
+
+        Nothing is stored until both players are seen to have signed the game.
+        """
         lost = self._lost[game]
         if isinstance(message, Head):
             lost.head = lost.head or message
@@ -253,7 +259,10 @@ class SharedGames:
             raise Damaged(Text("It sent a game that is not between the two of you."))
 
     def _drop_unanswered_offers(self) -> None:
-        """They are put out of sight. Their secrets stay, since the opponent could still sign entry 1."""
+        """Hide our offers that were never taken.
+
+        Their secrets stay, since the opponent could still sign entry 1.
+        """
         for past in self.past if self._config.is_friend(self._key) else ():
             if past.resumable and not past.summary.accepted and not self._knows(past.id):
                 with suppress(StorageError):  # another terminal may be making that offer just now

@@ -188,7 +188,7 @@ def games_with(home: Home, key: str) -> list[PastGame]:
 
 
 def find_game(home: Home, start: str) -> list[PastGame]:
-    """Our seats in the game whose id starts so: none, one, or both in a practice game."""
+    """Our seats in the game whose id starts so: none, one, or both in a game against oneself."""
     start = start.strip().lower()
     if len(start) < SHORTEST_ID or not re.fullmatch("[0-9a-f]+", start):
         return []
@@ -223,6 +223,6 @@ def last_rules(games: Iterable[PastGame]) -> Ruleset:
 
 
 def one_seat_each(games: list[PastGame]) -> list[PastGame]:
-    """A practice game is on the disk twice: keep the host's seat."""
+    """One seat of each game. A game against oneself is on the disk twice, and the host's seat is kept."""
     hosted = {game.id for game in games if game.journal.seat == "host"}
     return [game for game in games if game.journal.seat == "host" or game.id not in hosted]

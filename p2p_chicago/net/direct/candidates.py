@@ -18,7 +18,8 @@ from p2p_chicago.net.sockets.unreachable import Unreachable
 from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background
 
-#: A greeting takes four round trips, which leaves a slow line time and the next server its turn.
+#: A server's greeting takes four round trips. This is enough on a slow line, and leaves time for the next
+#: server.
 MAILBOX_SECONDS = 4
 LOWEST_PORT = 1024
 #: What we take for our own network, around each address of this machine.
@@ -58,7 +59,10 @@ async def open_port(bind: IP, mailboxes: list[WebServer]) -> AsyncIterator[OwnPo
 async def _ask_mailboxes(
     port: Address, mailboxes: list[WebServer], task_status: trio.TaskStatus[Address | None]
 ) -> None:
-    """Stay connected to the first that tells, so that the router keeps the same outside port for us."""
+    """Ask each server for our outside address.
+
+    Stay connected to the one that tells, so that the router keeps the same outside port for us.
+    """
     # Through the system's proxy, a server would tell us the proxy's address.
     for server in [server for server in mailboxes if not uses_system_proxy(server.address)]:
         outside = None
@@ -89,7 +93,7 @@ def _is_dialable(address: Address) -> bool:
 
 
 def may_dial(theirs: Address, ours: OwnPort) -> bool:
-    """The peer's word is all that we have, so it must not lead to our machine, router or network."""
+    """Whether to dial an address from the peer. It must not lead to our own machine, router or network."""
     # Under IPv6 the devices of a home have public addresses too.
     own = [ipaddress.ip_network((ip, OWN_PREFIX[ip.version]), strict=False) for ip, _ in interfaces()]
     ip = ipaddress.ip_address(theirs.host)

@@ -25,7 +25,8 @@ from p2p_chicago.text import Text
 
 #: Long enough for a mailbox's greeting, four resent SYNs and a handshake on a slow line.
 ATTEMPT_SECONDS = 20
-#: Direct links that keep dying must not keep a game off a relay that works.
+#: At most three attempts in ten minutes, so that direct links which keep dying cannot keep a game off a relay
+#: that works.
 MOST_ATTEMPTS = 3
 IN_SECONDS = 600
 
@@ -62,14 +63,14 @@ class _Handover:
     def __init__(self, link: Link, local: LocalPeer) -> None:
         self._link = link
         self._local = local
-        #: By IP version.
+        #: The peer's address for each IP version.
         self._candidates: dict[int, Address] = {}
         self._heard = {4: trio.Event(), 6: trio.Event()}
         self._chosen: tuple[Handshake, Address] | None = None
         self._peer_moved = trio.Event()
 
     def hear(self, frame: bytes) -> None:
-        """A frame out of turn loses the link: there is no telling where the next one would come."""
+        """Take a control frame. One out of turn ends the link, since the next could come on either stream."""
         match parse_control(frame), self._chosen:
             case Candidate(host, port), _:
                 ip = ipaddress.ip_address(host)
@@ -100,7 +101,7 @@ class _Handover:
         shake, address = self._chosen
         with suppress(LinkLost):
             if isinstance(shake, GuestHandshake):
-                # On this connection alone, so that the host cannot choose another.
+                # The guest proves its key on this connection alone, so that the host cannot choose another.
                 await shake.prove()
                 await self._peer_moved.wait()
             await self._link.move_sending(shake.stream, encode(Moved(shake.binding.hex())))
@@ -109,7 +110,7 @@ class _Handover:
             await self._link.finish_move(Text("directly to {address}", address=address))
 
     async def _try(self, bind: IP, mailboxes: list[WebServer], attempt: trio.CancelScope) -> None:
-        """One IP version. The first to end in a handshake stops the other."""
+        """Try to connect over one IP version. The first version to finish its handshake stops the other."""
         version = f"IPv{bind.version}"
         try:
             async with open_port(bind, mailboxes) as ours:
@@ -137,7 +138,7 @@ class _Handover:
             log("direct", version, "failed:", type(error).__name__)
 
     async def _offer(self, candidate: Candidate) -> None:
-        # Half a frame would break a link that works. Closing the link still ends this.
+        # The send is shielded, since half a frame would break the link. Closing the link still ends it.
         with trio.CancelScope(shield=True):
             await self._link.send(encode(candidate))
 

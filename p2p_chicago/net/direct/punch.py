@@ -10,7 +10,7 @@ import trio
 from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.sockets.tcp_options import tune
 
-#: A router that resets a stray call spoils that one, unless the two sides' calls cross on the way.
+#: Some routers reset a call unless the two sides' calls cross on the way, so many calls may be needed.
 MOST_CALLS = 40
 #: About one round trip between two homes, so that the two sides' calls keep shifting against each other.
 LONGEST_PAUSE = 0.1

@@ -35,7 +35,7 @@ from p2p_chicago.net.sockets.unreachable import timed_out
 from p2p_chicago.net.tasks import background, closed_on_error
 from p2p_chicago.text import Text
 
-#: A loss that mends within a few round trips needs no explanation.
+#: A lost link that is back within this time, a few round trips, is not explained to the player.
 UNTOLD_SECONDS = 2
 
 
@@ -53,7 +53,7 @@ def check_dialling(routes: RouteOptions) -> None:
 
 
 def routes_to_dial(routes: RouteOptions) -> list[Route]:
-    """Those of the invite or the address that the privacy settings allow. Raises `BadInput` if none is."""
+    """The invite's or address's routes that the privacy settings allow. Raises `BadInput` if none is."""
     target = target_of(routes)
     assert not isinstance(target, Code), "a code is first traded for its invite"
     allowed = list(target.routes) if isinstance(target, Invite) else [Route(target)]
@@ -79,7 +79,7 @@ def routes_to_dial(routes: RouteOptions) -> list[Route]:
 
 
 class Dialer:
-    """Each of its two ways to call returns once the new link has taken the seat."""
+    """Calls a host, once or until it answers. Both methods return when the new link has taken the seat."""
 
     def __init__(self, local: LocalPeer, seat: OpponentsSeat, race: Race) -> None:
         self._local = local
@@ -87,17 +87,20 @@ class Dialer:
         self._race = race
 
     async def call_once(self) -> None:
-        """A first contact is never retried: each try would give a go-between another guess."""
+        """Call without retrying, since each try at a first contact gives a go-between another guess."""
         await self._sit(await self._race.once())
 
     async def keep_calling(self, *, tell_why_not: bool) -> None:
-        """For a friend whom we know. Raises `GaveUp` if only public relays were left to wait at."""
+        """Call a known friend until they answer.
+
+        Raises `GaveUp` once the wait at the public relays runs out.
+        """
         told: set[str] = set()
         since = trio.current_time()
 
         def report(failure: ChicagoError) -> None:
             link = self._seat.link
-            # Versions come before any proof, so a stranger's must not end a game that is under way.
+            # Anybody can claim another version, so a mismatch must not end a game that is under way.
             if isinstance(failure, VersionMismatch) and link is None:
                 raise failure
             why = failure.brief if isinstance(failure, NoRoute) else failure.text
@@ -148,7 +151,10 @@ class Dialer:
         self._seat.hand_over(link)
 
     async def _hear(self, shake: GuestHandshake, *kinds: type[M]) -> M:
-        """The host's next message, for which its player may first be asked."""
+        """Wait for the host's next message.
+
+        A `Wait` means that its player is being asked, and allows longer.
+        """
         with trio.fail_after(HANDSHAKE_SECONDS):
             reply = await shake.receive(Wait, *kinds)
         if isinstance(reply, kinds):
@@ -158,7 +164,7 @@ class Dialer:
                 return await shake.receive(*kinds)
 
     async def _first_contact(self, shake: GuestHandshake) -> Welcome:
-        """By a bare address. A host whose key we do not know cannot spare us the check phrase."""
+        """Finish a call to a bare address. The check phrase is skipped only if each knows the other's key."""
         reply: HostProof | Compare = await self._hear(shake, HostProof, Compare)
         if isinstance(reply, Compare):
             shake.check_host(await self._compare(shake, reply, HostProof))
@@ -186,7 +192,8 @@ class Dialer:
             async with background() as nursery:
                 nursery.start_soon(listen)
                 confirmed = await self._local.confirm(FirstContact(None, phrase))
-                with suppress(LinkLost):  # The listener reports it, with the host's reason if there is one.
+                # `listen` reports a lost link, with the host's reason if there is one.
+                with suppress(LinkLost):
                     await shake.send(Confirm() if confirmed else Refuse("phrase"))
                 if confirmed:
                     waiting = Text("Waiting for the host to confirm the check phrase.")

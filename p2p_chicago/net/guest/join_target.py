@@ -13,7 +13,7 @@ from p2p_chicago.net.sockets.address import Address, parse_address
 
 Target = Invite | Code | Address
 
-# Chat programs wrap a line in these, and people end it with those.
+# Quotes and punctuation that chat programs and people put round a pasted line.
 _WRAPPING = "\"'`‘’‚“”„«»‹›<>()*.,;!?…"
 _COMMAND = re.compile(r"(?is).*chicago(?:\.exe)?\s+join(?:\s|\Z)")
 #: The prefix and the first letters that the version's byte gives.
@@ -24,7 +24,7 @@ _MOST_PIECES = 20
 
 
 def parse_target(pasted: str) -> Target:
-    """Raises `BadInput` for a mangled invite or code, which must not be sent to a name server."""
+    """Read what was pasted. A mangled invite or code raises `BadInput`, and never goes to a name server."""
     whole = " ".join("".join(c for c in pasted if unicodedata.category(c) != "Cf").split())
     if found := _find_invite(whole) or find_code(whole):
         return found
@@ -52,7 +52,7 @@ def read_line(pasted: str) -> RouteOptions:
 
 
 def _find_invite(text: str) -> Invite | None:
-    """Among other words, and even if it was broken over lines: its checksum says where it ends."""
+    """Find an invite among other words, even if it is broken over lines: its checksum shows where it ends."""
     pieces = re.findall("[a-z0-9]+", text.lower())
     for start in range(len(pieces)):
         word = ""

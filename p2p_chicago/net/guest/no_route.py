@@ -40,8 +40,9 @@ class NoRoute(ChicagoError):
     """Every route failed: a line for each, then what to do. `brief` fits a log."""
 
     def __init__(self, failures: Sequence[Unreachable]) -> None:
-        # A relay, which comes last, should work from anywhere: its failure is the one to mend.
-        # One that we reached clears our own network.
+        # Pick the failure to advise on. A relay that we reached shows that our own network works. Otherwise
+        # the last failure counts, which is a relay's if there is one, since a relay should work from
+        # anywhere.
         absent = [failure for failure in failures if isinstance(failure, HostAbsent)]
         own = [failure for failure in failures if isinstance(failure, OwnNetwork)]
         telling = (absent or own or failures)[-1]

@@ -48,15 +48,15 @@ from p2p_chicago.net.tasks import Contender, closed_on_error, first_success
 
 #: The head start of each direct route over the next, which is time enough for a call within one home.
 STAGGER_SECONDS = 0.05
-#: The same for the last of them over the first relay. A relay needs five round trips more in any case.
+#: The head start of the last direct route over the first relay, which needs five more round trips anyway.
 RELAY_DELAY_SECONDS = 0.1
 #: The head start of each relay over the next (RFC 8305), which mostly spares the second operator a call.
 RELAY_STAGGER_SECONDS = 0.25
-#: A relay may pair us with a connection that the host left behind on another network, which uses that one
-#: up. So we ask again after four usual round trips, and keep the first in case the host is only slow.
+#: A relay may pair us with a dead connection that the host left behind on another network. So after four
+#: usual round trips we ask for another pairing, and keep the first in case the host is only slow.
 STALE_SECONDS = 1.5
 PAIRINGS = 3
-#: A relay that can be reached has paired a waiting host by then, so a first try goes on by WebSocket as well.
+#: A relay that works has paired us with a waiting host by this time. After it, its WebSocket is tried too.
 WEBSOCKET_SECONDS = 3
 
 T = TypeVar("T")
@@ -101,7 +101,7 @@ class Race:
         self._pair_secret = pair_secret(local.identity, credentials.friend) if credentials.friend else None
 
     async def once(self) -> Reached:
-        """Raise why, if every route fails."""
+        """Try each route once. If all fail, raise an error that explains why."""
         attempts = self._attempts(partial(self._try, seconds=HANDSHAKE_SECONDS))
         attempts += [
             (WEBSOCKET_SECONDS, partial(self._try_websocket, route))
@@ -223,7 +223,7 @@ class Race:
                 await shake.call(invite.token if invite else None, self._pair_secret)
                 if shake.host_key and not self._credentials.admits(shake.host_key):
                     raise somebody_else(route.address)
-        except Refused:  # It could not be proved, and another route may lead to the right table.
+        except Refused:  # A refusal is not signed, and another route may still lead to the right table.
             raise (not_this_invite if invite else somebody_else)(route.address) from None
         except LinkLost as error:
             raise broken(route.address, error) from None

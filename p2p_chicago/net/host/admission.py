@@ -41,7 +41,7 @@ from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
-#: Each gives a go-between one guess at the phrase. A friend who fumbles needs two or three.
+#: Each first contact gives a go-between one guess at the phrase. A friend who fumbles needs two or three.
 FIRST_CONTACTS_A_MINUTE = 6
 
 SecretKind = Literal["invite", "pair"]
@@ -62,7 +62,7 @@ class Admission:
         self._local = local
         self._seat = seat
         self._nursery = nursery
-        #: That of our invite, if we show one.
+        #: The secret token that goes into our invite.
         self.token = secrets.token_bytes(TOKEN_BYTES)
         self._notify = Notices(local.notify)
         # There are two lobbies, so that idle strangers cannot push out a friend who is reading the phrase.
@@ -75,7 +75,7 @@ class Admission:
         self._pair_secrets: dict[str, bytes | None] = {}
 
     def prepare(self) -> tls.Server:
-        """The certificate is slow to make, and most guests never answer a call."""
+        """Our TLS server. It is made on first use, since that is slow and most guests never answer a call."""
         self._server = self._server or tls.Server()
         return self._server
 
@@ -105,10 +105,11 @@ class Admission:
             )
         except (Garbled, trio.TooSlowError):
             log("route", route_text, "failed: not a player")
-            if via != "relay":  # There it is a connection that the guest left behind on another network.
+            # At a relay, this is only a connection that the guest left behind on another network.
+            if via != "relay":
                 self._notify(Text("Ignored a connection from {source}: not a player.", source=source))
         except (LinkLost, Refused, TurnedAway) as error:
-            # This is already told, or not worth telling: a guest drops every route but the fastest.
+            # The player has been told already, or need not be: a guest drops every route but the fastest.
             log("route", route_text, "ended:", error)
         else:
             log("route", route_text, "linked")
@@ -136,7 +137,7 @@ class Admission:
             with self._unproved.place(source):
                 await _refuse(shake, refusal.reason)
             raise
-        # Should this fail, the link is still handed over, so that whoever frees the seat sees it lost.
+        # If the welcome cannot be sent, the link is still handed over, so that the session sees it lost.
         with suppress(LinkLost):
             await shake.send(Welcome(self._local.name, self._local.program_nonce, self._local.direct))
         if self._seat.link is link:
@@ -161,7 +162,7 @@ class Admission:
         return await shake.challenge(prove=False), None
 
     def _whose_secret(self, shake: HostHandshake, call: Call) -> str | None:
-        """Anybody can compute a pair secret with us, so only those of known keys are tried."""
+        """The known key whose pair secret the caller has proved. A stranger's would prove nothing."""
         for key in self._known_keys() if call.pair else ():
             if key not in self._pair_secrets:
                 self._pair_secrets[key] = pair_secret(self._local.identity, key)
@@ -196,7 +197,9 @@ class Admission:
                 await self._compare(shake, peer, source)
 
     async def _ask_to_admit(self, shake: HostHandshake, peer: Peer) -> None:
-        """A past opponent could otherwise take the seat ahead of the friend who has the invite."""
+        """Ask our player first, or a past opponent could take the seat ahead of the friend who has the
+        invite.
+        """
         if peer.key in self._declined:
             raise TurnedAway("declined")
         await shake.send(Wait())
@@ -244,7 +247,9 @@ class Admission:
 
     @contextmanager
     def _watch_for_break(self, peer: Peer) -> Iterator[None]:
-        """Hanging up once the phrase is known is how a go-between would search for a match."""
+        """Warn if the guest hangs up once the phrase is known: that is how a go-between would try for a
+        match.
+        """
         try:
             yield
         except (LinkLost, Refused, trio.TooSlowError):
@@ -257,7 +262,10 @@ class Admission:
             raise LinkLost("a first contact was broken off") from None
 
     async def _take_seat(self, link: Link, program_nonce: str) -> None:
-        """The same program replaces its own link at once. Another only replaces one that has gone silent."""
+        """Seat the guest.
+
+        A program replaces its own link at once, but another program's only if it is silent.
+        """
         seat = self._seat
         old = seat.link
         if old and seat.program_nonce not in (None, program_nonce) and await old.silence.is_broken():

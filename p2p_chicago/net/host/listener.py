@@ -1,8 +1,11 @@
 """Being found: our port, the invite that leads to it, and the table that is open to whoever has that invite.
 
-The port takes calls for as long as we run, since a friend calls back to it. The table is more: while it is
-open we wait at the relays under the invite's token, and keep a code at a mailbox. It closes when somebody
-takes the seat, and opens again if the seat is freed. Somebody who is waiting for one friend never opens it.
+`open_listener` binds the port, lists the routes to it and writes them into the invite. The port takes calls
+for as long as we run, since a friend calls back to it, and `Admission` answers each one.
+
+The table is our wait for somebody new. While it is open, we also wait at the relays under the invite's token,
+and keep a code at a mailbox. It closes when somebody takes the seat, and opens again if the seat is freed. A
+player who is waiting for one known friend never opens it.
 """
 
 from collections.abc import AsyncIterator, Callable
@@ -48,7 +51,7 @@ def relays_of(routes: RouteOptions) -> list[Route]:
 
 
 class Listener:
-    """What to show while waiting, and the table."""
+    """Opens and closes the table, and holds the invite, the code and the routes to show meanwhile."""
 
     def __init__(
         self,
@@ -67,14 +70,14 @@ class Listener:
         self._proxy = relays.proxy
         self._relays = [relays[route] for route in invite.routes if route.relayed]
         self._request = relay.invite_request(invite, "host")
-        #: With the real port, on which a friend will look for us again.
+        #: The options that we listen with. Their port is the real one, where a friend will look for us again.
         self.routes = routes
         #: 0 when only a relay is offered.
         self.port = 0 if routes.relay_only else routes.local_port
         #: The addresses of this machine at which we listen.
         self.bound = bound
         self.invite = invite.encode()
-        #: None unless one was asked for, and works just now.
+        #: The short code. None unless one was asked for, and works just now.
         self.code: str | None = None
         self.own_mailbox = parse_mailbox(routes.mailbox).url if routes.mailbox else None
         #: Called when the code is replaced or withdrawn while the seat is free.
@@ -87,7 +90,7 @@ class Listener:
         self._last_notice: Text | None = None
 
     async def open_first_table(self) -> None:
-        """Return once there is a first code, or word of none."""
+        """Open the table. Return once there is a first code, or it is known that none will come."""
         self._start_table()
         if self.routes.internet:
             with trio.move_on_after(SLOW_CODE_SECONDS):
@@ -97,7 +100,7 @@ class Listener:
             await self._code_answered.wait()
 
     def open_table(self) -> None:
-        """After the seat was freed. The last code is spent."""
+        """Open the table again after the seat was freed. The last code is spent, so a new one is fetched."""
         self._show_code(None)
         self._start_table()
 
@@ -140,13 +143,13 @@ class Listener:
             self.on_new_code()
 
     def _wait_afresh(self) -> None:
-        """A guest has the invite and has not come. Our connections to the relays may lead nowhere."""
+        """Connect to the relays anew. A guest who has the invite is late, so our connections may be dead."""
         for each in self._relays:
             each.prefer_websocket()
         self._at_relays.cancel()
 
     def _notify(self, text: Text, *, warning: bool = False) -> None:
-        """The code and the relays fail for the same reason when the fault is our own network's."""
+        """Tell the player, but not twice running: when our network fails, the code and the relays both do."""
         if text != self._last_notice:
             self._last_notice = text
             self._tell(text, warning=warning)

@@ -12,7 +12,7 @@ MOST_PENDING = 100
 
 
 class PendingConnections:
-    """When it is full, the oldest connection from the busiest source makes way for the newcomer.
+    """A bounded set of connections. When full, it drops the oldest one from the busiest source.
 
     Turning newcomers away instead would let a stranger lock the friend out with idle connections.
     """

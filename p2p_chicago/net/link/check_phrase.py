@@ -24,5 +24,5 @@ PHRASE_WORDS = 6
 
 
 def check_phrase(seed: bytes) -> str:
-    """Seven bits of each of the first six bytes: 42 bits."""
+    """Pick a word by seven bits of each of the first six bytes, which makes 42 bits."""
     return " ".join(WORDS[byte % len(WORDS)] for byte in seed[:PHRASE_WORDS])

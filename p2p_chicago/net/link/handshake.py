@@ -139,7 +139,10 @@ class GuestHandshake(Handshake):
     host_key: str | None = None
 
     async def call(self, token: bytes | None = None, pair: bytes | None = None) -> None:
-        """Tell nothing of ourselves. With a secret, return once the host has proved their key."""
+        """Open the handshake without saying who we are.
+
+        With a secret, return once the host's key is proved.
+        """
         nonce = secrets.token_hex(NONCE_BYTES)
         invite_mac = self._mac(token, nonce) if token else None
         pair_mac = self._mac(pair, nonce) if pair else None

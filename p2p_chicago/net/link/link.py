@@ -16,14 +16,14 @@ from p2p_chicago.text import Text
 __all__ = ["CONTROL", "LARGEST_FRAME", "Connector", "Link", "LinkLost", "Peer", "Via"]
 
 LARGEST_FRAME = 32 * 1024
-#: A peer on all but the slowest line has hung up by then, and a player who leaves hardly notices it.
+#: How long a closing link waits for the peer to hang up: one round trip on all but the slowest lines.
 LINGER_SECONDS = 0.5
 #: The first byte of a frame that is about the link itself. No message of the game starts with it.
 CONTROL = b"\0"
 
 
 class Peer(Struct, frozen=True):
-    """The key is proved. The name is whatever they chose: filter it before showing it."""
+    """The player at the other end. The key is proved, but they chose the name: filter it before showing."""
 
     key: str
     name: str
@@ -62,7 +62,7 @@ class Link(trio.abc.AsyncResource):
         self.silence = Silence()
         #: Takes the control frames, as `receive` comes upon them.
         self.on_control: Callable[[bytes], None] | None = None
-        #: The oldest first. There are two during a move.
+        #: The link's streams, oldest first. There are two while it moves off a relay.
         self._streams = [stream]
         self._outgoing = self._incoming = Frames(stream, LARGEST_FRAME)
         self._moved = trio.Event()
@@ -123,7 +123,7 @@ class Link(trio.abc.AsyncResource):
                 self._outgoing = Frames(stream, LARGEST_FRAME)
 
     def move_receiving(self, stream: trio.abc.Stream) -> None:
-        """For `on_control` to call, at the old stream's last frame."""
+        """Receive from `stream` from now on. `on_control` calls this at the old stream's last frame."""
         self._incoming = Frames(stream, LARGEST_FRAME)
         self.on_control = None
 
@@ -161,7 +161,7 @@ class Link(trio.abc.AsyncResource):
 
 
 async def _close_gently(streams: Collection[trio.abc.Stream], seconds: float) -> None:
-    """Closing a socket that holds unread bytes resets it, which can destroy our last frames."""
+    """Drain, then close. Closing a socket with unread bytes resets it, which can destroy our last frames."""
     try:
         with trio.move_on_after(seconds, shield=True):
             async with trio.open_nursery() as nursery:
@@ -176,7 +176,7 @@ async def _close_gently(streams: Collection[trio.abc.Stream], seconds: float) ->
 async def _drain(stream: trio.abc.Stream) -> None:
     socket = stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
     if isinstance(socket, trio.SocketStream | WebSocket):
-        # Busy: an adopted stream on which the handshake's last message is still going out.
+        # An adopted stream is busy while the handshake's last message is still going out on it.
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError, trio.BusyResourceError):
             await socket.send_eof()
             while await socket.receive_some():
@@ -187,7 +187,7 @@ class Connector(Protocol):
     """Where links to the opponent come from: the first, then one after each loss."""
 
     async def next_link(self) -> Link:
-        """A new link replaces the one before, which may be half open."""
+        """Wait for the next link. It replaces the one before, which may be half open."""
 
     def free_seat(self) -> None:
         """Open the table again: whoever held the seat has gone, and has no game with us.
@@ -196,4 +196,4 @@ class Connector(Protocol):
         """
 
     def stop_looking(self) -> None:
-        """The friend has left and nothing is due to them. Until the next link, only our port is open."""
+        """Stop calling, and stop waiting at relays, for a friend who has left. Our port stays open."""

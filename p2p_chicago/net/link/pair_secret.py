@@ -11,7 +11,10 @@ SECRET_BYTES = 32
 
 
 def pair_secret(identity: Identity, key: str) -> bytes | None:
-    """None for a key outside the group of prime order. Such a key can sign, but cannot agree a secret."""
+    """Derive the secret shared with `key`.
+
+    None for a key that can sign but is outside the prime-order group.
+    """
     try:
         theirs = bindings.crypto_sign_ed25519_pk_to_curve25519(bytes.fromhex(key))
     except CryptoError:

@@ -11,16 +11,17 @@ from contextlib import contextmanager
 
 import trio
 
-#: Play must be back four seconds after a change of network, and a new link takes up to two of them.
+#: How often each side sends a frame. Play must be back four seconds after a change of network: two missed
+#: beats show the loss, and a new link takes up to two seconds.
 BEAT_SECONDS = 1
 LEAST_SILENT_SECONDS = 2 * BEAT_SECONDS
-#: TCP has resent a packet four times by then.
+#: The longest silence before we look for a new link. TCP has resent a packet four times by then.
 MOST_SILENT_SECONDS = 6
 #: Half a minute of beats is enough to show a line that loses packets.
 GAPS_KEPT = 30
-#: A new link has had time to come, so this one is worth a word to the player.
+#: After this long the player is told of the silence, since a new link has had time to come and has not.
 QUIET_SECONDS = 10
-#: TCP has resent a packet six times by then.
+#: After this long the link is given up. TCP has resent a packet six times by then.
 DEAD_SECONDS = 22
 
 
@@ -51,7 +52,7 @@ class Silence:
             self._since = math.inf
 
     def end(self) -> None:
-        """The link is closed, so every wait returns."""
+        """Make every wait return, because the link is closed."""
         self._ended = True
         self._changed.unpark_all()
 
@@ -71,7 +72,10 @@ class Silence:
         return not self._ended
 
     async def _sleep(self, due: float) -> None:
-        """Time for which this process was suspended is not the peer's silence."""
+        """Sleep until `due` or a frame.
+
+        Time for which we were suspended is not counted as the peer's silence.
+        """
         with trio.move_on_at(due):
             await self._changed.park()
         now = trio.current_time()

@@ -49,7 +49,7 @@ async def connect(stream: trio.abc.Stream) -> tuple[trio.abc.Stream, bytes]:
 
 
 def _context(side: "ssl._SSLMethod") -> ssl.SSLContext:
-    # Not create_default_context, which would write our session keys to $SSLKEYLOGFILE.
+    # `create_default_context` is avoided, since it would write our session keys to $SSLKEYLOGFILE.
     context = ssl.SSLContext(side)
     context.minimum_version = ssl.TLSVersion.TLSv1_3
     context.check_hostname = False

@@ -19,8 +19,9 @@ CODE_WORDS = 3
 #: Servers 0 and 1 are the public operators'.
 OWN_SERVER = 2
 
-# Every number leaves this remainder, which no wrong digit and no swap of neighbours preserves.
-_MODULUS, _REMAINDER = 11, 8
+# A code's number always leaves this remainder. A wrong digit or a swap of neighbours changes it.
+_MODULUS = 11
+_REMAINDER = 8
 _SERVERS = 3
 _MOST_DIGITS = 8
 _ANY_WORD = "|".join(WORDS)
@@ -56,7 +57,10 @@ def server_number(server: WebServer) -> int:
 
 
 def server_of(code: Code, own: str | None) -> WebServer:
-    """Raises `BadInput` rather than try a number at the wrong server, where it may be a stranger's."""
+    """The server that holds the code.
+
+    Raises `BadInput` if it is not ours: elsewhere the number may be a stranger's.
+    """
     for server in mailbox_servers(own):
         if server_number(server) == code.server:
             return server

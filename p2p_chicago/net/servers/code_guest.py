@@ -22,7 +22,7 @@ from p2p_chicago.text import Text
 HOST_SECONDS = 60
 #: A guest needs about this long to get back on the Wi-Fi, or to sign in to it.
 _MENDING_SECONDS: dict[type[Unreachable], int] = {Offline: 20, Intercepted: 300}
-#: A host who is there has answered by then.
+#: A host who is there answers in two round trips, so after this long the guest is told that we are waiting.
 SLOW_SECONDS = 3
 #: The pauses between two tries. A host offers a code again four seconds after a guest who did not come.
 FIRST_PAUSE = 1
@@ -49,14 +49,14 @@ def parse_invitation(plain: bytes) -> Invite:
 
 
 def guest_side(nameplate: int) -> str:
-    """A third side would spoil the mailbox for good, unseen by the host. So all guests are one side."""
+    """The side that all guests share. A third side would spoil the mailbox, unseen by the host."""
     return f"{nameplate:016x}"
 
 
 async def fetch_invite(
     code: Code, server: WebServer, proxy: Proxy | None, notify: Notify, closing: trio.Nursery
 ) -> Invite:
-    """The mailbox is left to `closing`, so that the call to the host need not wait for that."""
+    """Trade the code for the invite. The mailbox is closed in `closing`, so that the call need not wait."""
     told: set[Text] = set()
 
     def tell_once(text: Text, *, warning: bool = False) -> None:
@@ -82,7 +82,8 @@ async def _keep_asking(
         while True:
             try:
                 return await _exchange(code, server, proxy, notify, closing)
-            except Occupied:  # By a guest before us. The host offers the code again if they do not come.
+            # Another guest came first. The host offers the code again if they do not arrive.
+            except Occupied:
                 notify(_WAITING)
             except Unreachable as failure:
                 if trio.current_time() >= began + _MENDING_SECONDS.get(type(failure), 0):

@@ -38,7 +38,8 @@ PROOF_SECONDS = 8
 #: A guest who has the invite needs eight round trips to be seated. After this long, the code is offered
 #: again.
 ARRIVAL_SECONDS = 4
-#: The pauses in which that guest may let go of the code's number. They outlast its goodbye to the server.
+#: The pauses between tries to take the code's number again. They outlast the last guest's goodbye to the
+#: server, which frees that number.
 RELEASE_PAUSES = (0, 1, 2, 3)
 #: A server picks among few numbers, so it may give the same again.
 TRIES_FOR_A_NEW_NUMBER = 10
@@ -120,7 +121,7 @@ class CodeOffer:
         return None
 
     async def _ask(self, server: WebServer) -> Mailbox:
-        """Under another number than before, or a guest who mends their slip would spend this code too."""
+        """Open a mailbox under a new number, or a guest who retypes the old code would spend this one too."""
         for tries_left in reversed(range(TRIES_FOR_A_NEW_NUMBER)):
             mailbox = Mailbox(server, self._proxy)
             try:
@@ -134,7 +135,7 @@ class CodeOffer:
         return mailbox
 
     async def _offer(self, mailbox: Mailbox) -> Text:
-        """Say why the code was spent in vain. A guest who takes the seat cancels this."""
+        """Offer one code until it is spent, and return why. A guest who takes the seat cancels this."""
         assert mailbox.nameplate
         self._numbers.add((mailbox.server, mailbox.nameplate))
         code = Code(server_number(mailbox.server), mailbox.nameplate, random_words())
@@ -156,7 +157,7 @@ class CodeOffer:
             mailbox = await self._open_again(mailbox)
 
     async def _answer(self, wormhole: Wormhole) -> Text | None:
-        self._guesses += 1  # It counts before they can learn anything, however this ends.
+        self._guesses += 1  # The guess is counted before the guest can learn anything, however this ends.
         try:
             with trio.fail_after(PROOF_SECONDS):
                 await wormhole.agree()
@@ -174,7 +175,7 @@ class CodeOffer:
         return None
 
     async def _open_again(self, last: Mailbox) -> Mailbox:
-        """As the same side, which the server refuses until the last guest has left, and without crowding."""
+        """Open the same number again, as the same side. The server refuses until the last guest has left."""
         for pause in RELEASE_PAUSES:
             await trio.sleep(pause)
             mailbox = Mailbox(last.server, self._proxy, last.nameplate, last.side)

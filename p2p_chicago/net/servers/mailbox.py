@@ -31,7 +31,7 @@ from p2p_chicago.net.tasks import background, closed_on_error
 APP_ID = "p2p-chicago/1/invite"
 #: Opening takes seven round trips, which is 5 s over a satellite, and a lost packet may double that.
 OPENING_SECONDS = 12
-#: A server that restarts is back sooner than this.
+#: How long to keep calling a server that has gone. One that restarts is back sooner.
 OUTAGE_SECONDS = 10
 #: Time to find the Wi-Fi again. No other server would do better while our own network is down.
 OWN_OUTAGE_SECONDS = 120
@@ -40,14 +40,14 @@ OWN_OUTAGE_SECONDS = 120
 PING_SECONDS = 10
 #: Only a new claim shows that strangers have crowded the mailbox, and one a minute is light on the server.
 RECLAIM_SECONDS = 60
-#: One round trip, on all but the slowest lines.
+#: Closing a mailbox takes one round trip, which is less than this on all but the slowest lines.
 GOODBYE_SECONDS = 1
 #: This pause keeps us from calling in a loop a server that hangs up on everybody.
 RECONNECT_SECONDS = 0.5
 
 ExchangePhase = Literal["pake", "version", "0"]
 _PHASES = ("pake", "version", "0")
-#: Of one phase. Only guests who come at the same moment post more than one.
+#: The most messages kept of one phase. Only guests who come at the same moment post more than one.
 _MOST_KEPT = 8
 
 
@@ -64,7 +64,8 @@ class Mailbox(trio.abc.AsyncResource):
         self.motd: str | None = None
         #: What the server is told at the end, for its operator's statistics.
         self.mood: Literal["lonely", "happy", "scary"] = "lonely"
-        #: What we do at the end. A side that has released its number cannot claim it again.
+        #: Whether to release the number, and close the mailbox, at the end. A released number cannot be
+        #: claimed again by this side.
         self.releases = self.closes = True
         self._proxy = proxy
         self._connection: MailboxConnection | None = None
@@ -85,9 +86,9 @@ class Mailbox(trio.abc.AsyncResource):
 
     @asynccontextmanager
     async def listening(self, closing: trio.Nursery | None = None) -> AsyncIterator[None]:
-        """Keep an open mailbox so, then close it. The errors of `open` may end the block at any time.
+        """Stay connected during the block, then close the mailbox. The errors of `open` may end the block.
 
-        After a block that went well, `closing` does so in the background, which spares a round trip.
+        If the block went well and `closing` is given, the mailbox is closed there, which spares a round trip.
         """
         async with closed_on_error(self), background() as nursery:
             nursery.start_soon(again_after_changes, self._stay_connected)
@@ -108,7 +109,7 @@ class Mailbox(trio.abc.AsyncResource):
         await self._disconnect()
 
     async def post(self, phase: ExchangePhase, body: bytes) -> None:
-        """It is posted again after a lost connection, so there is no need to wait for the server."""
+        """Post a message without waiting for the server. It is posted again after a lost connection."""
         self._outbox[phase] = body
         if self._connection and self._is_open:
             with suppress(Unreachable):

@@ -93,7 +93,7 @@ R = TypeVar("R", bound=Reply)
 
 
 def parse_reply(data: bytes, server: WebServer) -> Reply | None:
-    """None for a kind that we have no use for, such as `ack`."""
+    """Read a reply. Return None for a kind that we have no use for, such as `ack`."""
     try:
         kind = _REPLIES.get(msgspec.json.decode(data, type=_AnyReply).type)
         return msgspec.json.decode(data, type=kind) if kind else None
@@ -128,7 +128,7 @@ class MailboxConnection(trio.abc.AsyncResource):
         await self._socket.aclose()
 
     async def greeting(self) -> MailboxGreeting:
-        """The server speaks first. An error there is how its operator tells us to stay away."""
+        """Wait for the server's greeting. An error in it is how its operator tells us to stay away."""
         greeting = (await self.receive(Greeted)).welcome
         if greeting.error is not None:
             raise MailboxError(says(self._server, greeting.error))
@@ -151,7 +151,7 @@ async def outside_address(server: WebServer, stream: trio.abc.Stream) -> AsyncIt
 
 
 def public_address(told: object) -> Address | None:
-    """Behind a proxy, a server may tell us the proxy's own address, which is a private one."""
+    """The address that a server told us, if it is public. One behind a proxy may tell the proxy's."""
     match told:
         case {"ipv4": str(host), "port": int(port)} | {"ipv6": str(host), "port": int(port)}:
             if (ip := as_ip(host)) and ip.is_global and not ip.is_multicast and "%" not in host:

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from p2p_chicago.net.sockets.address import Address
 
-#: How long we go on waiting at their servers for a friend who does not come.
+#: How long we wait at their servers for a friend. It is time enough to fetch one, and spares the operators a
+#: program that was left running.
 PATIENCE_MINUTES = 15
 
 

@@ -30,7 +30,7 @@ from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-#: More than one full packet, which some lines lose.
+#: The bytes sent through a relay. They fill more than one packet, since some lines lose full ones.
 SAMPLE = bytes(4000)
 
 ProbeStep = Literal["name", "certificate", "answer", "code", "outside address", "pairing"]
@@ -38,24 +38,24 @@ _HIDDEN = Text("[hidden address]")
 
 
 class ServerFinding(Struct):
-    """It holds no address but a public server's."""
+    """The result of one step at one server. It holds no address but a public server's."""
 
     step: ProbeStep
     kind: Literal["mailbox", "relay"]
     #: None for a server of the player's own.
     server: str | None
-    #: Why the step failed. Until it ends, that it took too long.
+    #: Why the step failed, or None. While the step runs, it says that the step took too long.
     failure: Text | None
     #: What to do, if the fault is on this computer's side.
     own_fault: Text | None = None
 
 
 class _Failed(Foreseen):
-    """The finding says why."""
+    """A step has failed, and its finding says why."""
 
 
 class Probe:
-    """For one server and port. Each step adds a finding as it begins, and a failure ends the steps."""
+    """Tries one server and port. Each step adds a finding as it begins, and a failure ends the steps."""
 
     def __init__(self, proxy: Proxy | None) -> None:
         self.findings: list[ServerFinding] = []
@@ -101,7 +101,7 @@ class Probe:
         return bool(self._proxy) or uses_system_proxy(server)
 
     async def _look_up(self, server: Address) -> None:
-        """A proxy looks names up itself."""
+        """Look the server's name up, unless a proxy will do that for us."""
         if not server.ip and not self._by_proxy(server):
             with self._step("name", server):
                 await look_up(server)
@@ -123,7 +123,7 @@ class Probe:
 
     @contextmanager
     def _first_answer(self, server: WebServer) -> Iterator[None]:
-        """A server that is not reached, or that speaks amiss, has no fault in its certificate."""
+        """The step of a server's first answer. Over TLS, a success is reported as a good certificate."""
         with self._step("answer", server.address):
             yield
         if server.secure:
@@ -140,11 +140,11 @@ class Probe:
         self.findings.append(finding)
         try:
             yield
-        except Exception as errors:  # Whatever goes wrong on a computer that we never saw is a finding.
+        except Exception as errors:  # Any error is reported as a finding, since the doctor must not crash.
             error = first_error(errors)
             finding.failure = _shareable(why_it_failed(error))
             finding.own_fault = _shareable(error.in_full) if isinstance(error, OwnNetwork) else None
-            # What was seen, and not whose fault it is: one server alone cannot tell.
+            # The finding says only what was seen, since one server alone cannot show whose fault it is.
             if isinstance(error, Intercepted | Untrusted):
                 finding.step = "certificate"
                 finding.failure = Text("This computer does not trust it.")
@@ -185,7 +185,7 @@ def _made_up_invite() -> Invite:
 
 
 def _shareable(text: Text) -> Text:
-    """A proxy, a server of one's own and a server's very words can each give away where a player is."""
+    """Hide private addresses in `text`, even in a server's own words: they show where the player is."""
 
     def hide(value: object) -> object:
         if isinstance(value, Text):

@@ -56,7 +56,10 @@ def pair_request(secret: bytes, role: Role) -> bytes:
 
 
 def _request(secret: bytes, role: Role) -> bytes:
-    """The relay sees this in the clear, and cannot work the secret out of it."""
+    """The line that asks for a pairing.
+
+    The relay sees it in the clear, but it holds only the secret's hash.
+    """
     # Equal sides are never paired, so a host cannot meet a stale connection of its own.
     side = ("0" if role == "host" else "1") * 16
     return f"please relay {digest('connection/relay', secret).hex()} for side {side}\n".encode("ascii")
@@ -67,7 +70,7 @@ def through(address: Address) -> Text:
 
 
 def patience(address: Address) -> float:
-    """For how many seconds we may wait there. Only the public relays are a favour."""
+    """For how many seconds we may wait at that relay. Only the public ones have a limit."""
     return 60 * operators.PATIENCE_MINUTES if operators.is_public(address) else float("inf")
 
 
@@ -104,8 +107,11 @@ class Relay:
         return self._reached if isinstance(self._reached, Address) else self._reached.address
 
     def prefer_websocket(self) -> None:
-        """A relay is silent until it pairs us, and so is a firewall that takes any call and passes on only
-        the web. A WebSocket that opens shows that we have reached the relay itself."""
+        """Try the WebSocket first from now on.
+
+        On the plain port, a relay that has yet to pair us is as silent as a firewall that takes the call and
+        drops it. A WebSocket that opens shows that we have reached the relay itself.
+        """
         self.ports.sort(key=lambda port: isinstance(port, Address))
 
     async def dial_ahead(self) -> None:
@@ -142,13 +148,14 @@ class Relay:
         reply = b""
         with suppress(trio.BrokenResourceError):
             await stream.send_all(line)
-            # Not one byte more: the other player's first bytes may follow at once.
+            # We read no further than the reply, since the other player's first bytes may follow at once.
             while len(reply) < len(_PAIRED) and (
                 chunk := await stream.receive_some(len(_PAIRED) - len(reply))
             ):
                 reply += chunk
         if reply != _PAIRED:
-            self.ports.sort(key=lambda port: port == self._reached)  # The other one, next time.
+            # The relay's other port is tried first next time.
+            self.ports.sort(key=lambda port: port == self._reached)
             raise Dropped(Text("{address} hung up, or is not a relay.", address=self.address), self._hint())
 
     async def _dial_port(self, port: Address | WebServer) -> tuple[trio.abc.Stream, Address | WebServer]:

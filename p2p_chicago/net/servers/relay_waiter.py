@@ -1,4 +1,4 @@
-"""Side 0 of a relay: waiting there to be called."""
+"""Waiting at relays to be called."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from p2p_chicago.text import Text
 #: A relay answers a bad request at once and a good one with silence, so a connection that lasts this long
 #: works.
 KEPT_SECONDS = 1
-#: Once is normal: the relay drops the spare connections of a pair that has met.
+#: One drop is normal, since a relay drops the spare connections of a pair that has met.
 DROPS_TO_WARN = 2
 
 
@@ -68,7 +68,8 @@ class RelayWaiter:
         async def note_if_kept() -> None:
             await trio.sleep(KEPT_SECONDS)
             self._note_working(relay)
-            back_off.reset()  # Not on a pairing, which may be a fault too if it keeps coming at once.
+            # A pairing does not reset the pauses, since instant pairings without end are a fault too.
+            back_off.reset()
 
         stream = await relay.dial()
         log("route", "relay", relay.address, "waiting")

@@ -49,7 +49,10 @@ class Wormhole:
         await self._mailbox.post(phase, self._box(self._mailbox.side, phase).encrypt(plain))
 
     async def receive(self, phase: ExchangePhase) -> bytes:
-        """Guests share a side, so each who came at the same moment may have posted one that does not open."""
+        """Return the first message of that phase that decrypts.
+
+        Other guests, who share a side, may post too.
+        """
         tried = 0
         while tried < self._mailbox.callers:
             side, body = await self._mailbox.receive(phase, tried)

@@ -76,7 +76,7 @@ async def _announce_at(name: str, address: Address, notify: Notify) -> None:
 
 
 def _open(address: Address | None) -> "Zeroconf":
-    """Call it in a thread: it adopts any running asyncio loop, which would be the screen's."""
+    """Start zeroconf. Call this in a thread, or it would adopt the screen's asyncio loop."""
     from zeroconf import InterfaceChoice, Zeroconf
 
     try:
@@ -124,6 +124,7 @@ def _browse(seconds: float) -> list[Announcement]:
         for name in names:
             with suppress(BadTypeInNameException):
                 info = ServiceInfo(SERVICE, name)
+                # The details usually came with the name. If not, a local network answers well within 200 ms.
                 if info.request(listener, timeout=200):
                     tables.add(parse_table(info.properties, info.parsed_addresses(), info.port))
     return sorted(filter(None, tables))

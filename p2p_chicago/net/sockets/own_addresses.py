@@ -12,7 +12,7 @@ from p2p_chicago.text import Text
 
 _CARRIER_GRADE = ipaddress.ip_network("100.64.0.0/10")
 _TAILSCALE_IPV6 = ipaddress.ip_network("fd7a:115c:a1e0::/48")
-#: Reserved for documentation, and routed like any public address.
+#: This address is reserved for documentation, and is routed like any public one.
 _NOWHERE = ("2001:db8::1", 9)
 _VPN = re.compile(r"(?i)\A(?:u?tun|tap|wg|zt|ham|nebula)|tailscale|wireguard|zerotier|hamachi|vpn")
 # Bridges to containers and virtual machines, where no friend sits.
@@ -22,7 +22,7 @@ _HYPERVISOR = re.compile(r"(?i)virtualbox|vmware|hyper-v")
 
 
 class Reach(enum.IntEnum):
-    """In the order in which a guest should try them."""
+    """Who can reach an address. A guest tries addresses in this order."""
 
     NETWORK = enum.auto()
     VPN = enum.auto()
@@ -109,7 +109,7 @@ def _covered(bound: IP, own: list[tuple[IP, str]]) -> list[tuple[IP, str]]:
     if any(classify(ip, name) not in (Reach.MACHINE, Reach.VPN) for ip, name in physical):
         usable = physical
     if bound.version == 6 and any(ip.is_global for ip, _ in usable if ip.version == 6):
-        # Another public one may be the home address that a VPN hides, or the one that never changes.
+        # Only the outgoing address is offered: another may be one that a VPN hides, or that never changes.
         preferred = outgoing_ipv6()
         usable = [(ip, name) for ip, name in usable if not ip.is_global or ip == preferred]
     return [(ip, name) for ip, name in usable if ip.version == bound.version]

@@ -22,13 +22,13 @@ from p2p_chicago.net.sockets.unreachable import (
 )
 from p2p_chicago.text import Text
 
-#: For either kind, as in curl.
+#: The default port of both kinds of proxy, as in curl.
 PROXY_PORT = 1080
 
 _PROXY = re.compile(
     r"(?i)(?P<kind>socks(?:5h?)?|http)://(?:(?P<user>[^:]+)(?::(?P<password>.*))?@)?(?P<address>[^@]+)"
 )
-#: By the replies of RFC 1928, and by HTTP's statuses.
+#: These keys are SOCKS5's reply codes (RFC 1928) and HTTP's statuses.
 _FAILURES = {5: refused, 6: timed_out, 504: timed_out}
 _FORBIDDEN = (2, 403, 405)
 _WANTS_PASSWORD = (401, 407)
@@ -83,7 +83,7 @@ def system_proxy(server: Address) -> Proxy | None:
 
 
 class _Login(str):
-    """A character for each byte. The library takes text, and would refuse an accent or an empty word."""
+    """Bytes passed off as text, since python-socks would refuse an accent or an empty password."""
 
     def encode(self, *_: object, **__: object) -> bytes:
         return super().encode("latin-1")
@@ -93,7 +93,7 @@ class _Login(str):
 
 
 async def dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
-    """With no deadline. Even the name is left for the proxy to look up."""
+    """Connect through the proxy, with no deadline. The proxy looks the name up, and we do not."""
     from python_socks import ProxyError, ProxyType
     from python_socks.async_.trio import Proxy as Client
 
@@ -105,7 +105,8 @@ async def dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
     try:
         sys.audit("p2p_chicago.proxy", address.host)  # Python's own events show only the proxy.
         tcp = await client.connect(address.host, address.port)
-    except (OSError, ProxyError, ValueError) as error:  # The last is for a reply that it cannot decode.
+    # The library raises `ValueError` for a reply that it cannot decode.
+    except (OSError, ProxyError, ValueError) as error:
         code = getattr(error, "error_code", None)
         if code is None or code in _WANTS_PASSWORD:
             raise ProxyDown(proxy.address) from None

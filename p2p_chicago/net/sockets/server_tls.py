@@ -1,4 +1,4 @@
-"""TLS to a server, whose certificate the system must trust. The players' own TLS is in `net.tls`."""
+"""TLS to a server, whose certificate the system must trust. The players' own TLS is in `net.link.tls`."""
 
 import ssl
 

@@ -30,7 +30,7 @@ from p2p_chicago.net.sockets.unreachable import (
 )
 from p2p_chicago.net.tasks import first_success
 
-#: For the look-up, and again for the call: enough for a first name server that is dead, or three lost SYNs.
+#: The limit on a look-up, and on a call. It outlasts one dead name server, or three lost SYNs.
 DIAL_SECONDS = 8
 #: The system waits five seconds for an answer that was lost, so we ask again sooner.
 LOOK_AGAIN_SECONDS = 1.5
@@ -62,7 +62,10 @@ async def dial(address: Address, proxy: Proxy | None) -> trio.SocketStream:
 
 
 async def _takes_calls(address: Address) -> bool:
-    """Another network's proxy is as silent as one that waits for a dead server."""
+    """Whether the proxy itself answers.
+
+    A proxy out of reach is as silent as one that waits for a dead server.
+    """
     with trio.move_on_after(BLAME_SECONDS), suppress(Unreachable):
         await trio.aclose_forcefully(await dial(address, None))
         return True
@@ -70,7 +73,7 @@ async def _takes_calls(address: Address) -> bool:
 
 
 async def dial_server(server: Address, proxy: Proxy | None) -> trio.SocketStream:
-    """By the player's proxy, or else the system's. A call that it fails to carry never goes round it."""
+    """Dial by the player's proxy, or else the system's. If the proxy fails, we never call without it."""
     system = None if proxy else system_proxy(server)
     try:
         return await dial(server, proxy or system)
@@ -99,7 +102,7 @@ async def look_up(address: Address) -> list[tuple[int, Any]]:
 
 
 async def _look_up_once(address: Address) -> list[tuple[int, Any]]:
-    """Empty for a name that is unknown. That is an answer too, and may have taken seconds."""
+    """Look the name up. An unknown name gives an empty list, not an error, so that it is not asked again."""
     try:
         found = await trio.socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM)
     except OSError as error:

@@ -18,7 +18,7 @@ _TRIES_FOR_ANY_PORT = 10
 
 
 class PortUnusable(ChicagoError):
-    """It is taken, or forbidden."""
+    """The port is taken, or we may not listen on it."""
 
 
 async def resolve_bind(bind: str | None) -> list[str]:
@@ -64,7 +64,8 @@ async def accept_for_ever(
         try:
             stream = await listener.accept()
         except OSError:
-            await trio.sleep(0.1)  # Out of descriptors or memory: the handshakes' deadlines will free some.
+            # We are out of descriptors or memory. A short pause avoids a busy loop until a handshake ends.
+            await trio.sleep(0.1)
             continue
         try:
             source = stream.socket.getpeername()[0]

@@ -80,7 +80,10 @@ class HungUp(Unreachable):
 
 
 def most_telling(failures: Sequence[Foreseen]) -> Foreseen:
-    """Of several ways to one server: a fault on our own side explains the others."""
+    """Pick the failure to report of several ways to one server.
+
+    A fault on our own side explains the others.
+    """
     return next((failure for failure in failures if isinstance(failure, OwnNetwork)), failures[0])
 
 

@@ -19,7 +19,7 @@ from p2p_chicago.text import Text, excerpt
 LEASE_SECONDS = 600
 #: miniupnpc's own program gives a router this long to answer.
 SEARCH_MILLISECONDS = 2000
-#: The search and a few requests to a slow router, while the host waits for their invite.
+#: This allows for the search and a few requests to a slow router, while the host waits for their invite.
 PATIENCE_SECONDS = 15
 #: A player who leaves waits no longer than this. The lease then ends the mapping.
 REMOVAL_SECONDS = 3
@@ -54,7 +54,7 @@ class Mapping:
 
     def __init__(self, port: int) -> None:
         self._port = port
-        #: 0 is for ever.
+        #: A lease of 0 seconds never runs out.
         self.lease_seconds = LEASE_SECONDS
         self._outside_port: int | None = None
         self._removed = False
@@ -139,7 +139,8 @@ async def keep_mapped(
 ) -> None:
     """Report the public address, or None; then renew its lease until cancelled, and remove it."""
     notify(Text("Asking your router to open a port..."))
-    mapping, address = Mapping(port), None
+    mapping = Mapping(port)
+    address = None
     try:
         address = await _ask(lambda: mapping.open(own), notify)
         if address and not mapping.lease_seconds:

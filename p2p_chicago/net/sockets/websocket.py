@@ -101,7 +101,7 @@ class WebSocket(trio.abc.HalfCloseableStream):
         await self._flush()
 
     async def receive_some(self, max_bytes: int | None = None) -> bytes:
-        """Cancelling loses nothing."""
+        """Wait for a message, or for `max_bytes` of it. Cancelling loses nothing."""
         await trio.lowlevel.checkpoint()
         while not self._messages:
             if self._ended:
@@ -152,7 +152,7 @@ class WebSocket(trio.abc.HalfCloseableStream):
 
 
 async def open_websocket(server: WebServer, stream: trio.abc.Stream, largest: int) -> WebSocket:
-    """Over a stream that the caller dialled, with no deadline. `largest` limits the server's messages."""
+    """Open a WebSocket on a stream that is already dialled, with no deadline. `largest` limits a message."""
     from websockets.client import ClientProtocol  # Slow to import.
     from websockets.uri import parse_uri
 
@@ -163,7 +163,7 @@ async def open_websocket(server: WebServer, stream: trio.abc.Stream, largest: in
             status = await websocket.shake_hands()
         except trio.BrokenResourceError:
             raise HungUp(server.address) from None
-        if status and status >= 500:  # A web server in front of one that is restarting.
+        if status and status >= 500:  # A web server gives these statuses while the server behind it restarts.
             raise HungUp(server.address)
         if status != 101:
             raise NotWebSocket(server)

@@ -1,1 +1,1 @@
-"""The full-screen client. Pages draw on a canvas; `toolkit.terminal` paints it with prompt_toolkit."""
+"""The full-screen client. Pages draw on a canvas; `toolkit.application` paints it with prompt_toolkit."""

@@ -144,7 +144,7 @@ class ScreenClient:
         return ""
 
     def _forget_missed(self) -> None:
-        """Take the warning away at a key, since it covers part of the page.
+        """Take the warning away at a key, since it covers part of the page. The game's page still shows it.
 
         The game's page still shows it.
         """
