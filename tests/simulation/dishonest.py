@@ -372,7 +372,8 @@ async def _meet(home, player, cheat, dice):
             result = await run_session(config, ours, player, match)
         except ChicagoError as error:  # with no game on the screen, a guest has nothing to stay for
             parted = isinstance(error, Declined) or re.search("left before", str(error))
-            assert parted and not listening and match is None, f"the program ended: {error}"
+            has_board = match is not None and match.accepted  # an unanswered offer is no game
+            assert parted and not listening and not has_board, f"the program ended: {error}"
         else:
             stayed = trio.current_time() >= began + MEETING_SECONDS
             assert stayed or result.verdict == "cheated", "the program ended"
