@@ -1,5 +1,6 @@
 """A journal is merged from its copies, and never written over with less than it holds."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from p2p_chicago.storage.game_meta import OwnOutcome, summarise
 from p2p_chicago.storage.history import Index, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
+from p2p_chicago.storage.last_meeting import load_meeting
 from tests.pair import IDENTITIES, Pair, entries
 from tests.scenarios import altered, before_last_tile
 from tests.stored import store
@@ -189,6 +191,30 @@ def test_the_mark_of_version_3_is_merged_into_the_journal(tmp_path, length):
     assert dump(marked) in twin(journal).read_bytes() and journal.meta().records == ()
     if length >= 4:
         assert journal.data().startswith(b"".join(lines[: max(length, 6)]))
+
+
+def test_a_note_that_only_the_mark_of_version_3_holds_still_counts(tmp_path):
+    home = Home(shutil.copytree(GOLDEN / "3", tmp_path / "home"))
+    (side_file,) = home.games.glob("*.json")
+    fields = json.loads(side_file.read_text())
+    fields["mark"]["note"] = json.loads(dump([Pair().signers["host"].resign()]))
+    side_file.write_text(json.dumps(fields))
+    assert past_games(home)[0].summary.outcome == OwnOutcome("opponent", "resignation")
+
+
+@pytest.mark.parametrize("lost", [".jsonl", ".twin", None])
+def test_version_4_opens_whole(tmp_path, lost):
+    """With it came the twin, version 3 of the index and version 2 of a friend's file."""
+    home = Home(shutil.copytree(GOLDEN / "4", tmp_path / "home"))
+    for path in list(home.games.glob(f"*{lost}")):
+        path.unlink()
+    assert len(load(home.disk, home.folder / "index.json", Index).rows) == 2
+    won, waiting = sorted(past_games(home), key=lambda game: game.resumable)
+    assert (won.summary.outcome, won.resumable) == (OwnOutcome("you", "resignation"), False)
+    match = Match.resume(waiting.journal, IDENTITIES["host"])
+    assert match.kept_move() == match.signer.view().legal_moves()[0]
+    match.close()
+    assert [way.command for way in load_meeting(home, match.opponent.key).ways] == ["host", "join"]
 
 
 @pytest.mark.parametrize("dropped", [False, True])
