@@ -30,7 +30,7 @@ def needs_agreement(game: PastGame) -> bool:
     """
     info = game.journal.readable_meta().resume_info
     against_computer = info is not None and info.command == "play"
-    return game.unfinished and game.summary.accepted and not (game.summary.practice or against_computer)
+    return game.unfinished and game.summary.accepted and not (game.summary.against_self or against_computer)
 
 
 def drop_game(home: Home, game: str) -> PastGame:

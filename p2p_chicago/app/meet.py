@@ -72,7 +72,7 @@ async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResul
     try:
         setup = SessionSetup(request.player, home, player, last_rules(friend.games), match, friend)
         return await wait_for(
-            setup, friend.name_at_the_table, request.routes, stored_ways(home, friend.key, friend.games)
+            setup, friend.name_in_game, request.routes, stored_ways(home, friend.key, friend.games)
         )
     finally:
         if match:

@@ -52,7 +52,7 @@ class SessionSetup:
         opponents = {
             game.summary.opponent_key: game.summary.opponent
             for game in past_games(self.home)
-            if game.unfinished and not game.summary.practice
+            if game.unfinished and not game.summary.against_self
         }
         return LocalPeer(
             identity=self.identity,

@@ -195,7 +195,7 @@ class Switchboard:
                     await trio.sleep_forever()
 
     async def _stop_when_heard(self, link: Link) -> None:
-        if await link.silence.is_broken(math.inf):
+        if await link.silence.frame_comes_within(math.inf):
             self._round.cancel()
 
     async def _look_until_given_up(self, friend: str) -> None:

@@ -62,7 +62,7 @@ class CallOffs:
             self._on_keep(match)
         elif self._is_willing(match):
             self._call_off(match)
-        elif match.game in self._session.kept:
+        elif match.game in self._session.refused_call_offs:
             self._channel.send(Keep(match.game))
         elif not (self._session.policy.attended or self._session.config.yes):
             self._answer(match, False)
@@ -102,7 +102,7 @@ class CallOffs:
         if yes:
             self._call_off(match)
             return
-        self._session.kept.add(match.game)
+        self._session.refused_call_offs.add(match.game)
         self._channel.send(Keep(match.game))
         self._tell(Text("{name} asked to call off your game. It goes on.", name=match.opponent.name))
 

@@ -129,7 +129,7 @@ class MessageChannel:
             if self._link.closed:
                 break
             self._set_quiet(True)
-            if not await silence.is_broken(DEAD_SECONDS):
+            if not await silence.frame_comes_within(DEAD_SECONDS):
                 break
         self._link.give_up()
 

@@ -58,7 +58,7 @@ class SessionContext:
         #: The game that the player has offered to call off, and how many entries it had then.
         self.call_off: tuple[str, int] | None = None
         #: The games that the player would not call off. They are asked once in a session.
-        self.kept: set[str] = set()
+        self.refused_call_offs: set[str] = set()
         self.asking = trio.StrictFIFOLock()
         #: The question whether to play again after a game was called off.
         self.next_game_question = trio.CancelScope()

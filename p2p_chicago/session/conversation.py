@@ -23,7 +23,7 @@ from p2p_chicago.session.call_off import CallOffs
 from p2p_chicago.session.channel_and_ping import MessageChannel
 from p2p_chicago.session.context import Declined, SessionContext, Wish
 from p2p_chicago.session.events import LinkChanged, Met, NewGame, Notice, Question, RouteChanged
-from p2p_chicago.session.match import COMPLETE, Match
+from p2p_chicago.session.match import COMPLETE_STATES, Match
 from p2p_chicago.session.messages import (
     Answer,
     Busy,
@@ -288,7 +288,7 @@ class Conversation:
             self._connector.free_seat()
         elif left:
             session.leave(ChicagoError(Text("{name} left before the game began.", name=self._peer.name)))
-        if left and (session.match is None or session.match.state in COMPLETE):
+        if left and (session.match is None or session.match.state in COMPLETE_STATES):
             self._connector.stop_looking()  # If they host again, it is for whoever gets the new invite.
 
     def _on_state(self, state: Literal["online", "quiet"]) -> None:

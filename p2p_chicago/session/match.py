@@ -52,7 +52,7 @@ class State(Enum):
     STOPPED = auto()
 
 
-COMPLETE = frozenset({State.COMPLETE, State.FINISHED})
+COMPLETE_STATES = frozenset({State.COMPLETE, State.FINISHED})
 
 
 class Stored(Struct, frozen=True):
@@ -435,7 +435,7 @@ class Match:
         self.state = state
         log("match", state.name, f"at entry {len(self.referee.entries)}")
         self._events.append(Entered(state))
-        if state in COMPLETE and self.referee.notes:  # honest players end with the same bytes
+        if state in COMPLETE_STATES and self.referee.notes:  # honest players end with the same bytes
             self.journal.keep(self.referee)
         if state is State.FINISHED:  # they may be waiting to hear that their last entry arrived
             self._tell(self._head())

@@ -20,7 +20,7 @@ from p2p_chicago.session.events import (
     SessionResult,
     Updated,
 )
-from p2p_chicago.session.match import COMPLETE, Entered, Match, MatchEvent, Replaced, State, Stored
+from p2p_chicago.session.match import COMPLETE_STATES, Entered, Match, MatchEvent, Replaced, State, Stored
 from p2p_chicago.storage.history import Score, past_games, score
 from p2p_chicago.text import Text, printable
 
@@ -141,7 +141,7 @@ class PlayerDriver:
             self._player.notify(self._ending(outcome))
         else:
             self._player.notify(Decided(match.game, match.ledger.sons[match.seat], self._names(), outcome))
-        if match.seat in resigned_seats(match.referee) and match.state not in COMPLETE:
+        if match.seat in resigned_seats(match.referee) and match.state not in COMPLETE_STATES:
             self._warn_resignation_not_delivered()
 
     def tell_rematch_offer(self, *, mine: bool) -> None:
@@ -242,7 +242,7 @@ class PlayerDriver:
             past
             for past in past_games(self._config.home)
             if past.summary.opponent_key == self.match.opponent.key
-            and not (past.summary.practice and past.journal.seat != self.match.seat)
+            and not (past.summary.against_self and past.journal.seat != self.match.seat)
         )
 
     async def _ask(self, scope: trio.CancelScope) -> None:

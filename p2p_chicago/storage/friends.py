@@ -29,7 +29,7 @@ class Friend(Struct, frozen=True):
         return next((game for game in self.games if game.unfinished and not game.summary.outcome), None)
 
     @property
-    def name_at_the_table(self) -> str:
+    def name_in_game(self) -> str:
         """Their name in the unfinished game, if any. A game keeps the names that it was signed with."""
         return self.waiting.summary.opponent if self.waiting else self.name
 
@@ -57,7 +57,7 @@ def find_friend(friends: list[Friend], typed: str) -> Friend:
     wanted = fold(typed)
     # A peer chooses their name, so a name never outranks somebody else's fingerprint.
     by_key = [each for each in friends if len(wanted) >= SHORTEST_ID and each.fingerprint.startswith(wanted)]
-    names = [(each, fold(name)) for each in friends for name in (each.name, each.name_at_the_table)]
+    names = [(each, fold(name)) for each in friends for name in (each.name, each.name_in_game)]
     by_start = [each for each, name in names if wanted and name.startswith(wanted)]
     by_name = [each for each, name in names if wanted and name == wanted] or by_start
     found = [each for each in friends if each in by_key or each in by_name]

@@ -35,8 +35,8 @@ class Summary(Struct, frozen=True):
     #: The opponent chose this name, so it is not safe to print as it is.
     opponent: str
     opponent_key: str
-    #: Whether both seats hold one key.
-    practice: bool
+    #: Whether both seats hold one key. Files and screens call that a practice game.
+    against_self: bool = field(name="practice")
     result: Result
     #: Our money, then theirs.
     money: tuple[int, int]
@@ -127,7 +127,7 @@ def summarise(referee: Referee, seat: Seat) -> Summary:
     return Summary(
         opponent=them.name,
         opponent_key=them.key,
-        practice=me.key == them.key,
+        against_self=me.key == them.key,
         result=result,
         money=(ledger.position.money[you], ledger.position.money[RIVAL[you]]) if ledger.position else (0, 0),
         resigned=ledger.ended and bool(resigned_seats(referee)),

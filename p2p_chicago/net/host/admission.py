@@ -268,7 +268,7 @@ class Admission:
         """
         seat = self._seat
         old = seat.link
-        if old and seat.program_nonce not in (None, program_nonce) and await old.silence.is_broken():
+        if old and seat.program_nonce not in (None, program_nonce) and await old.silence.frame_comes_within():
             return
         async with seat.choosing(link.peer.key):
             if seat.link is old:

@@ -58,10 +58,10 @@ class Silence:
 
     async def lasts(self, seconds: float | None = None) -> None:
         """Return once nothing has come for `seconds`, or by default for an unusual time."""
-        while await self.is_broken(seconds):
+        while await self.frame_comes_within(seconds):
             pass
 
-    async def is_broken(self, seconds: float | None = None) -> bool:
+    async def frame_comes_within(self, seconds: float | None = None) -> bool:
         """Whether a frame comes before the silence has lasted that long."""
         frames = self._frames
         while not self._ended and self._frames == frames:

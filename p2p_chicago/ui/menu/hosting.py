@@ -113,9 +113,9 @@ class HostingMenu:
         )
 
 
-def table_choices(table: HostRequest) -> list[Choice[Friend | str]]:
+def table_choices(request: HostRequest) -> list[Choice[Friend | str]]:
     """The rows of "Play a friend" that lead to the two pages."""
-    rules = table.rules_name or "default"
+    rules = request.rules_name or "default"
     return [
         Choice("rules", _("House rules"), _presets().get(rules) or printable(rules)),
         Choice("routes", _("Connection"), _("most players change nothing")),

@@ -128,17 +128,17 @@ class MainMenu:
     async def _start(self, request: Request) -> None:
         await start_game(self._frontend, self._home, request)
 
-    def _table(self) -> HostRequest:
+    def _host_request(self) -> HostRequest:
         """Build the request to host. It asks for a short code, unless the player or a flag said otherwise."""
         settings = self._home.settings()
         routes = choose_routes(self._flags, settings, can_ask=not self._frontend.scripted)
         routes = replace(routes, internet=routes.internet is not False)
         return HostRequest(player=self._player, routes=routes, rules_name=settings.rules)
 
-    async def _invite(self, table: HostRequest) -> bool:
-        if table.routes.internet and self._home.settings().internet is None:
+    async def _invite(self, request: HostRequest) -> bool:
+        if request.routes.internet and self._home.settings().internet is None:
             self._home.change_settings(internet=True)
-        await self._start(replace(table, ruleset=load_ruleset(table.rules_name)))
+        await self._start(replace(request, ruleset=load_ruleset(request.rules_name)))
         return True
 
     async def _friend(self) -> None:
@@ -148,12 +148,12 @@ class MainMenu:
         way: Friend | str | None = None
         while not frontend.interrupted:
             settings = home.settings()
-            table = self._table()
-            routes = table.routes
+            request = self._host_request()
+            routes = request.routes
             choices = [
                 *friend_choices(played_friends(home)),
                 *ways_to_somebody_new(routes),
-                *table_choices(table),
+                *table_choices(request),
             ]
             # Inviting asks nothing more, so until the first invitation this page names the servers.
             notice = who_helps(routes.mailbox) if routes.internet and settings.internet is None else []
@@ -168,12 +168,12 @@ class MainMenu:
                 await self._meet(way)
                 return True
             case "invite":
-                return await self._invite(self._table())
+                return await self._invite(self._host_request())
             case "code":
                 return await self._join(ask_code(self._frontend))
             case "look":
                 return await self._join(look_nearby(self._frontend, self._home))
-        menu = HostingMenu(self._frontend, self._home, self._table())
+        menu = HostingMenu(self._frontend, self._home, self._host_request())
         if way == "rules":
             await menu.choose_rules(again=False)
             return False

@@ -77,7 +77,7 @@ async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> 
         options = GameOptions(
             play_on=partial(play_on, frontend, home),
             waits_for_friend=True,
-            friend=printable(request.friend.name_at_the_table) if isinstance(request, MeetRequest) else None,
+            friend=printable(request.friend.name_in_game) if isinstance(request, MeetRequest) else None,
             solve_puzzles=partial(solve_puzzles, frontend, home),
             can_change_table=isinstance(request, HostRequest),
         )

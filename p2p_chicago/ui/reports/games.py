@@ -24,7 +24,7 @@ def as_json(game: PastGame) -> dict[str, object]:
         "game": game.id,
         "when": datetime.fromtimestamp(game.when, UTC).isoformat(timespec="seconds"),
         "opponent": {"name": summary.opponent, "fingerprint": key},
-        "practice": summary.practice,
+        "practice": summary.against_self,
         "result": summary.result,
         "resigned": summary.resigned,
         "money": {"you": summary.money[0], "opponent": summary.money[1]},
@@ -43,7 +43,7 @@ def listing(games: list[PastGame]) -> list[str]:
         return [_("No games yet. Start one with chicago play, host or join.")]
     opponents: dict[str, list[PastGame]] = {}
     for game in games:
-        if game.summary.opponent_key and not game.summary.practice:
+        if game.summary.opponent_key and not game.summary.against_self:
             opponents.setdefault(game.summary.opponent_key, []).append(game)
     # Names are taken from every game, since a player can change their name.
     listed = {_opponent(game) for played in opponents.values() for game in played}
@@ -65,7 +65,7 @@ def describe(game: PastGame, mark: str = "") -> str:
     summary = game.summary
     name = shorten(quoted(summary.opponent), _NAME_ROOM - len(mark)) + mark if summary.opponent_key else "?"
     result = _("{result} (hints)", result=_tell_result(game)) if game.hinted else _tell_result(game)
-    if summary.practice:
+    if summary.against_self:
         name = shorten(_("(practice)"), _NAME_ROOM)
     padding = " " * (_NAME_ROOM - width(name))
     return f"{when(game)}  {name}{padding}  {result}"
