@@ -18,7 +18,7 @@ from p2p_chicago.fairplay.refusals import Cheating, Refusal
 
 class Merged(Struct, frozen=True):
     referee: Referee
-    #: Signed entries that lie beyond one which every copy has lost.
+    #: Signed entries that come after an entry which every copy has lost.
     beyond_gap: tuple[Entry, ...]
 
 

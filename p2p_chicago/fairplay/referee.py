@@ -40,7 +40,7 @@ class Referee:
         self._numbers = {game: 0}
 
     def take(self, record: Record) -> None:
-        """Raise `Damaged`, or `Cheating` for an offending entry. Evidence that holds raises nothing."""
+        """Judge a record and keep it, or raise `Damaged` or `Cheating`. Valid evidence raises nothing."""
         if isinstance(record, Entry):
             self.ledger, hashed = self._judge(record)
             self._numbers[hashed] = len(self.entries)

@@ -100,7 +100,10 @@ class Home:
                     self.disk.remove(probe)
 
     def lock_friend(self, key: str) -> Callable[[], None] | None:
-        """Return how to release the lock, or None if another terminal holds it."""
+        """Take the lock on meeting that friend.
+
+        Return how to release it, or None if another terminal has it.
+        """
         path = self.folder / "locks" / f"{fingerprint(key)}.friend"
         with explained(path):
             self.disk.make_folder(path.parent)

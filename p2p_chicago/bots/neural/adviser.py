@@ -29,7 +29,7 @@ _SMALLEST_HEAT = 32
 _ESTIMATES = {4: (160, 0), 6: (48, 2), 9: (32, 2), 24: (32, 1)}
 _SURE = 0.015  # this close to a certain result, a quarter of the games are enough
 _LEAST_LEAD = 0.005
-_PLACEMENTS = 4  # how many are played out after a card
+_PLACEMENTS = 4  # This many placements are played out after a card.
 _TILE_DECIDES = 8  # with more corners free, the network's own choice of placement will do
 _GAMES_WITH_OPEN_HANDS = 16
 

@@ -1,1 +1,1 @@
-"""Analyses and arena results, in words."""
+"""A game's analysis, in words and as a chart."""

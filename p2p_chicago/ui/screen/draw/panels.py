@@ -24,7 +24,8 @@ _WIDE = 119
 _FRAME = 3
 #: The style of advice whose first word, up to a colon, stands out.
 LABELLED = "labelled"
-#: By a move's benefit, the style of advice that starts with a verdict and two spaces, and its sign.
+#: The style and the sign of a verdict, by the move's benefit. Such advice is written as the verdict, two
+#: spaces, then the rest.
 VERDICTS = {1: ("helps", "▲"), 0: ("even", "="), -1: ("costs", "▼")}
 _VERDICT_STYLES = {"helps": "good strong", "even": "strong", "costs": "warning"}
 

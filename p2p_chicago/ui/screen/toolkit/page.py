@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 
 ARROWS = ("left", "right", "up", "down")
-#: Seconds for which a new question ignores Enter. A reaction takes about 0.25, so nobody has read it yet.
+#: Seconds for which a new question ignores Enter. A person needs about 0.25 to react, so an earlier Enter was
+#: meant for something else.
 UNREAD_SECONDS = 0.35
 
 
