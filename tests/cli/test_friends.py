@@ -85,3 +85,9 @@ def test_meeting_with_no_stored_way_waits_and_says_what_to_do(home):
 def test_a_pipe_gets_the_same_menu_as_a_person(home):
     shown = chicago("--plain", "--lang", "en", input=b"play a friend\n").stdout
     assert "2. Play a friend" in shown and "1. Tom - games" in shown
+
+
+def test_a_forgotten_friend_is_described_in_json(home):
+    listed = chicago("friends", "--json").stdout
+    assert json.loads(chicago("friends", "--forget", "Tom", "--json").stdout) == json.loads(listed)
+    assert "You have played no friend yet" in chicago("friends", "--lang", "en").stdout

@@ -1,12 +1,15 @@
 """`--log` says what happened, and holds nothing that should stay private."""
 
+import io
 import re
 import subprocess
 
 import pytest
 
+from p2p_chicago import log as logging
 from p2p_chicago.cli import arguments
 from p2p_chicago.fairplay.keys import fingerprint
+from p2p_chicago.net.tasks import contained
 from p2p_chicago.rules import CARDS
 from tests.launcher import chicago, start
 from tests.net.parts import LOOPBACK
@@ -61,3 +64,24 @@ def test_it_is_added_to_and_spoils_no_other_file(tmp_path):
         done = chicago("games", "--log", tmp_path / name)
         assert done.returncode == 2 and "another file" in done.stderr
     assert (tmp_path / "thesis.txt").read_text() == "Chapter 1"
+
+
+def test_a_contained_bug_is_logged_without_its_words(monkeypatch):
+    monkeypatch.setattr(logging, "_file", file := io.StringIO())
+    with contained("going direct"):
+        raise KeyError("a secret")
+    assert "fault: going direct KeyError at test_log.py" in file.getvalue()
+    assert "secret" not in file.getvalue()
+
+
+def test_a_full_disk_ends_the_log_and_nothing_else(monkeypatch):
+    class Full(io.StringIO):
+        def write(self, text):
+            tries.append(text)
+            raise OSError("No space left on device")
+
+    tries = []
+    monkeypatch.setattr(logging, "_file", Full())
+    logging.log("route", "first")
+    logging.log("route", "second")
+    assert len(tries) == 1

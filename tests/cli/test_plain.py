@@ -8,6 +8,8 @@ import subprocess
 import pytest
 
 from tests import launcher
+from tests.pair import Pair, entries
+from tests.stored import home_of, store
 from tests.ui.terminal import Terminal
 
 PLAY = ("play", "random", "--plain", "--delay", "0")
@@ -95,3 +97,35 @@ def test_the_menu_plays_resumes_and_replays(tmp_path):
     output, status = run(tmp_path, "--plain", script=script)
     assert status == 0 and "1 unfinished game" in output and "lost by resignation" in output
     assert output.count("Player resigns.") == 2 and "chicago resume" not in output
+
+
+def test_the_doctor_is_seen_from_the_menu_and_the_report_stays(tmp_path):
+    output, status = run(tmp_path, "--plain", script="settings\ndoctor\nthis computer only\n")
+    assert status == 0 and "the whole report stays in the terminal" in output
+    assert "Python" in output.rpartition("the whole report")[2]
+
+
+def test_a_game_is_analysed_and_practised_after_its_result(tmp_path):
+    with Terminal(*PLAY, "--name", "Léa", home=tmp_path, size=(100, 200)) as terminal:
+        move = terminal.expect(r"as in: (discard \w+)\n|Your answer: (allow)")
+        terminal.type(f"{move[1] or move[2]}\r")
+        terminal.expect(r"(?s)(Your (turn|answer).*){2}")
+        for line, answer in [
+            ("resign", "Resign this game"),
+            ("yes", "Type rematch"),
+            ("analyse", "as in: practise 12"),
+            ("practise 99", "Give the number of a move"),
+            ("practise 1", "Practise against which level"),
+            ("1", "(?s)which level.*Your turn"),
+        ]:
+            terminal.type(f"{line}\r")
+            terminal.expect(answer)
+
+
+@pytest.mark.parametrize("flag", ["--plain", "--spoken"])
+def test_a_past_game_is_analysed_from_the_menu(flag):
+    pair = Pair().play(entries(12))
+    pair.send(pair.author.resign())
+    store(home := home_of("host"), pair.play())
+    output, status = run(home.folder, flag, script="your games\n1\nanalysis\n")
+    assert status == 0 and "Léa" in output.partition("going over the game")[2]

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
+import p2p_chicago
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.storage.home import Home
 from tests.launcher import chicago
-from tests.pair import Pair
+from tests.pair import Pair, entries
 from tests.stored import home_of, store
 
 
@@ -48,3 +49,16 @@ def test_the_latest_game_is_shown_even_if_it_has_no_move(earlier, resigns):
 def test_a_game_that_stops_before_the_deal_is_a_wrong_call(command):
     done = chicago(command, str(Path(__file__).parents[2] / "protocol" / "vectors" / "offer-alone.jsonl"))
     assert done.returncode == 2 and "stops before the deal" in done.stderr
+
+
+def test_a_page_is_written_beside_the_json_and_holds_the_game(tmp_path):
+    store(home_of("host"), pair := Pair().play(entries(9)))
+    done = chicago("replay", "--json", "--html", page := tmp_path / "game.html")
+    assert json.loads(done.stdout)["moves"] and "game.html" in done.stderr
+    assert p2p_chicago.verify(page.read_bytes())["game"] == pair.ledger.game
+
+
+def test_a_file_that_is_no_transcript_is_refused_by_name(tmp_path):
+    (tmp_path / "notes.txt").write_text("Buy milk.")
+    done = chicago("replay", tmp_path / "notes.txt")
+    assert done.returncode == 2 and "notes.txt" in done.stderr

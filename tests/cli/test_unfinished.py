@@ -11,12 +11,13 @@ import trio
 from p2p_chicago.app.host import host
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.app.requests import HostRequest
+from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.storage.disk import Disk, StorageError
 from p2p_chicago.storage.game_meta import KeptMove
 from p2p_chicago.storage.home import Home
 from tests.launcher import chicago, python
-from tests.pair import Pair
+from tests.pair import Pair, entries
 from tests.session.harness import ScriptedPlayer
 from tests.stored import home_of, store
 from tests.ui.terminal import Terminal
@@ -152,3 +153,17 @@ def test_dropping_does_not_keep_a_resignation_from_the_friend():
     store(home, pair).append(pair.signers["host"].resign())
     assert "Tom is told when you next meet" in chicago("games", "--drop", pair.ledger.game, "--yes").stdout
     assert listed()[pair.ledger.game]["resumable"]
+
+
+def test_a_dropped_game_is_described_in_json():
+    journal = store(home_of("host"), waiting_for("host"))
+    game = json.loads(chicago("games", "--drop", journal.game[:8], "--yes", "--json").stdout)
+    assert game == listed()[journal.game] and game["dropped"]
+
+
+def test_dropping_a_practice_game_forgets_both_secrets():
+    home = home_of("host")
+    pair = Pair(identities=dict.fromkeys(SEATS, home.identity())).play(entries(9))
+    journals = [store(home, pair, seat) for seat in SEATS]
+    assert chicago("games", "--drop", pair.ledger.game[:8], "--yes").returncode == 0
+    assert [journal.secret() for journal in journals] == [None, None]

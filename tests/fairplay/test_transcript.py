@@ -17,11 +17,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from p2p_chicago.fairplay.audit import Audit, game_of
 from p2p_chicago.fairplay.encoding import decode
 from p2p_chicago.fairplay.keys import PublicKey, is_sound, label
-from p2p_chicago.fairplay.refusals import Refusal
+from p2p_chicago.fairplay.referee import Referee
+from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.fairplay.report import report_of
-from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript, read
+from p2p_chicago.fairplay.transcript import MOST_RECORDS, PAGE_TAG, NotATranscript, read
 from tests.pair import Pair, ended, entries
-from tests.scenarios import no_transcripts
+from tests.scenarios import ZERO, altered, no_transcripts
 
 WHOLE = Pair().play().transcript()
 TEXT = WHOLE.decode()
@@ -300,3 +301,15 @@ def test_every_point_of_small_order_is_unsound():
             y = (y * y + xx) * pow(2 + xx - y * y, -1, p) % p
         assert y == 1
         assert not any(is_sound((start + sign).to_bytes(32, "little").hex()) for sign in (0, 2**255))
+
+
+def test_reading_stops_at_more_records_than_any_game_has():
+    first = WHOLE.splitlines(keepends=True)[0]
+    *records, (_, last) = read(first * (MOST_RECORDS + 5))
+    assert len(records) == MOST_RECORDS and "No game has more" in str(last.text)
+
+
+@pytest.mark.parametrize("change", [{"number": 1}, {"previous": ZERO}, {"game": ZERO}, {"seat": "guest"}])
+def test_an_offer_is_the_hosts_entry_0_and_follows_nothing(change):
+    with pytest.raises(Damaged, match="offer"):
+        Referee(altered(Pair().entries[0], **change))

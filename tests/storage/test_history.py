@@ -1,17 +1,20 @@
 """The list of games: its index, its dates, and what it tidies."""
 
+import itertools
 import os
 import shutil
 import time
 
 import pytest
 
+from p2p_chicago.errors import BadInput
 from p2p_chicago.session.match import Match
-from p2p_chicago.storage.disk import LARGEST_FILE
+from p2p_chicago.storage.disk import LARGEST_FILE, StorageError
 from p2p_chicago.storage.documents import DamagedFile
-from p2p_chicago.storage.history import past_games
+from p2p_chicago.storage.history import SHORTEST_ID, find_game, past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
+from p2p_chicago.storage.transcript_copy import TranscriptCopy
 from tests.pair import IDENTITIES, Pair, entries
 from tests.stored import store
 
@@ -110,3 +113,36 @@ def test_no_huge_file_is_read_whole(home):
     assert [game.summary.result for game in past_games(home)] == ["damaged"]
     with pytest.raises(DamagedFile, match="far too large"):
         journal.meta()
+
+
+def test_the_start_of_an_id_that_fits_two_games_names_neither(home):
+    by_start = {}
+    for pair in map(Pair, itertools.count()):
+        start = pair.ledger.game[:SHORTEST_ID]
+        if by_start.setdefault(start, pair) is not pair:
+            break
+    for each in by_start[start], pair:
+        store(home, each.play(entries(3)))
+    with pytest.raises(BadInput, match="Several games"):
+        find_game(home, start)
+    assert [game.id for game in find_game(home, pair.ledger.game[:12])] == [pair.ledger.game]
+
+
+def test_a_game_is_not_resumed_under_another_key(home):
+    journal = store(home, Pair().play(entries(9)))
+    with pytest.raises(StorageError, match="another key"):
+        Match.resume(journal, IDENTITIES["guest"])
+    Match.resume(journal, IDENTITIES["host"]).close()
+
+
+def test_a_copy_that_cannot_be_written_is_told_once_and_catches_up(home, tmp_path):
+    folder = tmp_path / "stick"
+    folder.mkdir()
+    copy = TranscriptCopy(folder / "game.jsonl")
+    journal = store(home, Pair().play(entries(9)))
+    folder.rmdir()
+    assert str(journal.path) in str(copy.update(journal))
+    assert copy.update(journal) is None
+    folder.mkdir()
+    assert copy.update(journal) is None
+    assert (folder / "game.jsonl").read_bytes() == journal.data()

@@ -1,11 +1,13 @@
 """What `games`, `friends` and `verify` say of a result, and of whose it is."""
 
+import json
+
 import pytest
 
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.fairplay.outcome import Outcome
-from p2p_chicago.fairplay.records import OTHER, Reveal
+from p2p_chicago.fairplay.records import OTHER, SEATS, Evidence, Reveal
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import Place
 from p2p_chicago.session.events import Cheated, Decided, KeptMoveChanged
@@ -15,12 +17,14 @@ from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game.session_view import SessionView
 from p2p_chicago.ui.reports import friends, games, verdicts
-from p2p_chicago.ui.wording.results import tell_cheating
+from p2p_chicago.ui.reports.json_events import JsonEvents
+from p2p_chicago.ui.wording.results import tell_cheating, tell_decided
 from tests.pair import IDENTITIES, Pair, derived, entries
 from tests.scenarios import (
     NO_CARDS,
     SCENARIOS,
     ZERO,
+    altered,
     before_last_tile,
     first_pair,
     forced_result,
@@ -152,3 +156,40 @@ def test_only_a_resignation_voids_a_kept_move(by, kept):
     view.follow(KeptMoveChanged(Place(0, "a1")))
     view.follow(Decided("5eed", "tony", {"tony": "Léa", "tino": "Tom"}, Outcome("tony", by, "host")))
     assert view.kept_move == kept
+
+
+@pytest.mark.parametrize("seat", SEATS)
+def test_the_list_of_games_says_who_forfeited(tmp_path, seat):
+    home = Home(tmp_path)
+    pair = Pair().play(entries(9))
+    second = altered(pair.entries[1], ext={"again": True})
+    store(home, pair, seat).append(Evidence(second))
+    (game,) = past_games(home)
+    assert games.describe(game).endswith("won: they cheated" if seat == "host" else "lost by forfeit")
+
+
+@pytest.mark.parametrize(
+    "winner, told",
+    [("tony", "You win, even if Tom"), ("tino", "Tom wins, even if"), (None, "It is a draw")],
+)
+def test_a_game_that_is_decided_before_its_end_is_told_from_your_side(winner, told):
+    decided = Decided("game", "tony", {"tony": "Léa", "tino": "Tom"}, Outcome(winner, "play", None))
+    assert tell_decided(decided).startswith(told)
+
+
+def test_a_script_is_told_of_an_outcome_and_of_cheating_with_the_documented_fields(capsys):
+    events = JsonEvents()
+    events.notify(Decided("game", "tony", {}, Outcome("tino", "lead", "guest")))
+    events.notify(Cheated("Tom", Text("A false tile."), "game.jsonl", "guest", "0123", by_you=False))
+    assert list(map(json.loads, capsys.readouterr().out.splitlines())) == [
+        {"event": "outcome", "game": "game", "winner": "tino", "by": "lead"},
+        {
+            "event": "cheated",
+            "transcript": "game.jsonl",
+            "name": "Tom",
+            "offence": "A false tile.",
+            "seat": "guest",
+            "fingerprint": "0123",
+            "by_you": False,
+        },
+    ]
