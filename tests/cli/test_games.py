@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 import trio
 
+from tests.launcher import PATIENCE
 from tests.launcher import chicago as run
 from tests.net.parts import LOOPBACK, server
-from tests.net.processes import PATIENCE, Terminals, assert_finish_together
+from tests.processes import BotProcesses, assert_finish_together
 
 HOST = ("host", "--bind", LOOPBACK, "--port", 0)
 UNHURRIED = ("--delay", 0.05)
@@ -19,7 +20,7 @@ UNHURRIED = ("--delay", 0.05)
 
 @pytest.fixture
 def chicago(tmp_path):
-    with Terminals(tmp_path) as terminals:
+    with BotProcesses(tmp_path) as terminals:
         yield terminals
 
 

@@ -11,14 +11,14 @@ from p2p_chicago.cli import arguments
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.net.tasks import contained
 from p2p_chicago.rules import CARDS
-from tests.launcher import chicago, start
+from tests.launcher import PATIENCE, chicago, start
 from tests.net.parts import LOOPBACK
-from tests.net.processes import PATIENCE, Terminals
+from tests.processes import BotProcesses
 
 
 def test_a_game_is_logged_without_a_key_secret_token_invite_hand_or_chat(tmp_path):
     logs = [tmp_path / "host.log", tmp_path / "guest.log"]
-    with Terminals(tmp_path) as terminals:
+    with BotProcesses(tmp_path) as terminals:
         host = terminals("Léa", "host", "--bind", LOOPBACK, "--port", 0, "--log", logs[0])
         invite = host.wait_for("listening")["invite"]
         joining = "join", invite, "--plain", "--yes", "--log", logs[1]

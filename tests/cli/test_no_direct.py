@@ -3,11 +3,11 @@
 import json
 
 from tests.net.parts import LOOPBACK, transit_relay
-from tests.net.processes import Terminals
+from tests.processes import BotProcesses
 
 
 def test_a_guest_keeps_to_the_relay_until_they_say_otherwise(tmp_path):
-    with transit_relay() as relay, Terminals(tmp_path) as chicago:
+    with transit_relay() as relay, BotProcesses(tmp_path) as chicago:
         host = chicago(
             "Léa", "host", "--bind", LOOPBACK, "--port", 0, "--relay", relay.address, "--delay", 60
         )

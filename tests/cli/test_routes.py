@@ -3,7 +3,7 @@
 import pytest
 
 from tests.net.parts import LOOPBACK, microsocks, transit_relay
-from tests.net.processes import Terminals, assert_finish_together
+from tests.processes import BotProcesses, assert_finish_together
 
 #: Slow enough for the test to step in before the game is over.
 UNHURRIED = ("--delay", 0.25)
@@ -11,7 +11,7 @@ UNHURRIED = ("--delay", 0.25)
 
 @pytest.fixture
 def chicago(tmp_path):
-    with Terminals(tmp_path) as terminals:
+    with BotProcesses(tmp_path) as terminals:
         yield terminals
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.launcher import python
 from tests.net.parts import LOOPBACK
-from tests.net.processes import Terminals
+from tests.processes import BotProcesses
 from tests.ui.terminal import Terminal
 
 HOST = ("host", "--bind", LOOPBACK, "--port", 0, "--name", "Zoé", "--yes")
@@ -136,7 +136,7 @@ def selecting(terminal):
     ids=["screen", "lines", "dumb", "bot"],
 )
 def test_a_selection_does_not_stop_the_link(console, tmp_path, flags, term):
-    with console(*HOST, *flags, TERM=term) as host, Terminals(tmp_path) as terminals:
+    with console(*HOST, *flags, TERM=term) as host, BotProcesses(tmp_path) as terminals:
         invite = host.expect(r"chicago join (\S+)\n")[1]
         with selecting(host):
             guest = terminals("Tom", "join", invite)

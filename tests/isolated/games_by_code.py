@@ -8,13 +8,13 @@ from p2p_chicago.net.link.check_phrase import WORDS
 from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.storage.home import Home
 from tests.net.parts import LOOPBACK, closed_port, mailbox_server, microsocks, transit_relay
-from tests.net.processes import Terminals, assert_finish_together, with_operators
+from tests.processes import BotProcesses, assert_finish_together, with_operators
 from tests.ui.terminal import Terminal
 
 
 @pytest.fixture
 def chicago(tmp_path):
-    with Terminals(tmp_path) as terminals:
+    with BotProcesses(tmp_path) as terminals:
         yield terminals
 
 
@@ -92,7 +92,7 @@ def test_with_every_server_down_the_direct_routes_stay_open(chicago):
 
 def test_two_people_get_from_the_menu_to_a_game_by_a_code(servers, tmp_path):
     mailbox, relay = servers
-    public = {"python": with_operators((mailbox.port, relay.port))["launcher"]}
+    public = with_operators((mailbox.port, relay.port))
     with (
         Terminal("host", "--port", 0, "--name", "Léa", home=tmp_path / "a", **public) as host,
         Terminal("--lang", "fr", home=tmp_path / "b", **public) as guest,

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.launcher import PATIENCE, chicago
 from tests.net.parts import mailbox_server, transit_relay
-from tests.net.processes import PATIENCE, Terminals
+from tests.processes import BotProcesses
 
 RELEASES = Path(os.environ["RELEASES"])
 PYTHONS = {"new": (sys.executable,)}
@@ -24,22 +25,23 @@ def release(request, monkeypatch):
     return request.param
 
 
+def program(version):
+    return *PYTHONS[version], "-m", "p2p_chicago"
+
+
 @pytest.fixture
 def start(tmp_path):
     def start(version, player, *arguments):
-        python, *flags = PYTHONS[version]
-        return terminals(player, *arguments, python=python, launcher=(*flags, "-m", "p2p_chicago"))
+        return terminals(player, *arguments, program=program(version))
 
-    with Terminals(tmp_path) as terminals:
+    with BotProcesses(tmp_path) as terminals:
         yield start
 
 
 def ask(version, home, *arguments):
-    output = subprocess.check_output(
-        [*PYTHONS[version], "-m", "p2p_chicago", *arguments, "--json", "--lang", "en"],
-        env=os.environ | {"CHICAGO_HOME": str(home)},
-    )
-    return json.loads(output)
+    done = chicago(*arguments, "--json", "--lang", "en", program=program(version), home=home)
+    done.check_returncode()
+    return json.loads(done.stdout)
 
 
 def known_to(old, new):

@@ -15,9 +15,9 @@ from zipfile import ZipFile
 import pytest
 import trustme
 
-from tests.launcher import CHICAGO
+from tests.launcher import CHICAGO, PATIENCE
 from tests.net.parts import LOOPBACK, Service
-from tests.net.processes import PATIENCE, Terminals
+from tests.processes import BotProcesses
 from tests.ui.terminal import Terminal
 
 WINE = str(Path(__file__).parent / "wine" / "run")
@@ -59,12 +59,11 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def start(tmp_path):
     def start(system, *arguments):
-        program, *launcher = COMMANDS[system]
-        players.append(terminals(*arguments, prefix=["setsid"], python=program, launcher=launcher))
+        players.append(terminals(*arguments, prefix=["setsid"], program=COMMANDS[system]))
         return players[-1]
 
     players = []
-    with Terminals(tmp_path) as terminals:
+    with BotProcesses(tmp_path) as terminals:
         yield start
         for player in players:
             kill(player)

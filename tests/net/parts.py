@@ -144,11 +144,20 @@ def friends():
     )
 
 
+@asynccontextmanager
+async def inside_tls(port):
+    """A TLS stream to that port, and the certificate that was shown."""
+    async with await trio.open_tcp_stream(LOOPBACK, port) as tcp:
+        yield await tls.connect(tcp)
+
+
+@asynccontextmanager
 async def called(person, port, token=None, pair=None):
     """A guest's handshake, stopped before it says who it is."""
-    shake = GuestHandshake(*await tls.connect(await trio.open_tcp_stream(LOOPBACK, port)), person.local)
-    await shake.call(token, pair)
-    return shake
+    async with inside_tls(port) as (stream, certificate):
+        shake = GuestHandshake(stream, certificate, person.local)
+        await shake.call(token, pair)
+        yield shake
 
 
 @asynccontextmanager

@@ -123,7 +123,7 @@ async def test_hosting_works_with_ipv6_switched_off(monkeypatch):
     def ipv4_only(address, *, family, **options):
         if family == socket.AF_INET6:
             raise OSError(errno.EAFNOSUPPORT, "Address family not supported by protocol")
-        return create_server(address, family=family, **route_options)
+        return create_server(address, family=family, **options)
 
     monkeypatch.setattr(socket, "create_server", ipv4_only)
     async with Person("Léa").host(bind="localhost") as connector:
@@ -157,7 +157,7 @@ async def test_an_error_of_the_callers_comes_out_unwrapped():
 
 async def test_the_ways_round_are_given_only_when_the_internet_has_no_route():
     async with Person("Léa").host() as connector:
-        assert [(address, str(own_addresses)) for address, own_addresses in connector.offered] == [
+        assert [(address, str(reach)) for address, reach in connector.offered] == [
             (bare(connector), "this machine")
         ]
         assert "--internet" in str(connector.advice)
@@ -287,8 +287,8 @@ async def test_a_direct_route_beats_the_relay(real_relay, monkeypatch):
 async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_relay):
     lea, tom = friends()
     links = []
-    route_options = {"direct": False, "relay": real_relay.address}
-    async with lea.host(**route_options) as connector:
+    options = {"direct": False, "relay": real_relay.address}
+    async with lea.host(**options) as connector:
         pass
 
     async def join():
@@ -300,7 +300,7 @@ async def test_a_dead_connection_at_the_relay_does_not_keep_the_guest_out(real_r
             await relay.Relay(parse_invite(connector.invite).routes[0], None).pair(
                 stale, relay.pair_request(pair_secret(lea.identity, tom.key), "host")
             )
-        async with lea.host(**route_options) as connector:
+        async with lea.host(**options) as connector:
             await until(lambda: links)
             await assert_joined(connector, links[0])
 

@@ -38,6 +38,7 @@ from tests.net.parts import (
     assert_joined,
     bare,
     called,
+    inside_tls,
     rerouted,
     server,
     splice,
@@ -135,8 +136,7 @@ async def test_a_silent_connection_is_dropped_at_the_deadline(monkeypatch):
 )
 async def test_nonsense_inside_tls_is_dropped(sent):
     lea = Person("Léa")
-    async with lea.host() as connector:
-        stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, connector.port))
+    async with lea.host() as connector, inside_tls(connector.port) as (stream, _):
         await stream.send_all(sent)
         await is_hung_up_on(stream)
         await lea.hears("not a player")
@@ -144,8 +144,7 @@ async def test_nonsense_inside_tls_is_dropped(sent):
 
 async def test_a_future_protocol_learns_our_version():
     lea = Person("Léa")
-    async with lea.host() as connector:
-        stream, _ = await tls.connect(await trio.open_tcp_stream(LOOPBACK, connector.port))
+    async with lea.host() as connector, inside_tls(connector.port) as (stream, _):
         frames = Frames(stream, 1024)
         await frames.send(b'{"type":"chicago","protocol":7,"rules":1,"more":[]}')
         assert json.loads(await frames.receive()) == {"type": "chicago", "protocol": 2, "rules": 1}
@@ -167,15 +166,14 @@ async def test_first_contacts_broken_off_are_shown_and_limited_but_lock_no_frien
     lea = Person("Léa", knows=[zoe])
     async with lea.host() as connector:
         for _ in range(admission.FIRST_CONTACTS_A_MINUTE):
-            shake = await called(Person("Max"), connector.port)
-            await shake.prove()
-            await shake.receive(Compare)
-            await shake.stream.aclose()
+            async with called(Person("Max"), connector.port) as shake:
+                await shake.prove()
+                await shake.receive(Compare)
         await lea.hears("Max broke off")
-        shake = await called(Person("Max"), connector.port)
-        await shake.prove()
-        with pytest.raises(Refused, match="limit"):
-            await shake.receive(Compare)
+        async with called(Person("Max"), connector.port) as shake:
+            await shake.prove()
+            with pytest.raises(Refused, match="limit"):
+                await shake.receive(Compare)
         for friend, address in (Person("Tom"), connector.invite), (zoe, bare(connector)):
             host = await assert_joined(connector, await friend.join(address))
             await host.aclose()
@@ -186,7 +184,8 @@ async def test_claiming_an_invite_never_leads_to_a_phrase():
     lea = Person("Léa")
     async with lea.host() as connector:
         with pytest.raises(Refused, match="secret"):
-            await called(Person("Max"), connector.port, token=bytes(10))
+            async with called(Person("Max"), connector.port, token=bytes(10)):
+                pass
     assert lea.questions == []
 
 
@@ -215,8 +214,8 @@ async def test_a_caller_who_is_not_let_in_learns_neither_the_hosts_name_nor_thei
 async def test_a_thief_of_the_hosts_key_cannot_pose_as_their_friend():
     tom = Person("Tom")
     lea = Person("Léa", expects=tom)
-    async with lea.host() as connector:
-        shake = await called(lea, connector.port, pair=pair_secret(lea.identity, tom.key))
+    secret = pair_secret(lea.identity, tom.key)
+    async with lea.host() as connector, called(lea, connector.port, pair=secret) as shake:
         await shake.prove()
         await lea.hears("could not prove its key")
 

@@ -20,6 +20,7 @@ from p2p_chicago.storage.history import past_games
 from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES, NAMES, Pair
+from tests.player import FakePlayer
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.network import PEERS, Dialer, Listener, Network
 from tests.stored import store
@@ -52,25 +53,17 @@ def unfinished(harness, seed=0):
     return pair
 
 
-class ScriptedPlayer:
+class ScriptedPlayer(FakePlayer):
     """Makes `moves` moves, then thinks until it is given more."""
 
     def __init__(self, moves=math.inf, says=lambda question: True):
-        self.moves, self.says = moves, says
-        self.events, self.questions = [], []
+        super().__init__()
+        self.moves = moves
+        self.says = says
+        self.questions = []
         self.thinking = None
         #: The session's `SessionResult`, or its error.
         self.result = None
-        self._send_intent, self._intents = trio.open_memory_channel(math.inf)
-
-    def saw(self, kind):
-        return [event for event in self.events if isinstance(event, kind)]
-
-    def asks(self, request):
-        self._send_intent.send_nowait(request)
-
-    def notify(self, event):
-        self.events.append(event)
 
     async def choose(self, view):
         self.thinking = view
@@ -80,15 +73,12 @@ class ScriptedPlayer:
         finally:
             self.thinking = None
         self.moves -= 1
-        return view.legal_moves()[0]
+        return await super().choose(view)
 
     async def confirm(self, question):
         self.questions.append(question)
         answer = self.says(question)
         return await trio.sleep_forever() if answer is None else answer
-
-    async def next_intent(self):
-        return await self._intents.receive()
 
 
 class Harness:

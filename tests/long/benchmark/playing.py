@@ -25,8 +25,8 @@ from tests.long.benchmark.measure import (
     timed,
 )
 from tests.net.parts import LOOPBACK, server
-from tests.net.processes import Terminals
 from tests.pair import Pair
+from tests.processes import BotProcesses
 from tests.ui.terminal import Terminal
 
 HOST = ("host", "--bind", LOOPBACK, "--port", 0)
@@ -35,7 +35,7 @@ HOST = ("host", "--bind", LOOPBACK, "--port", 0)
 def join(options):
     ours, floors = [], []
     for run in range(12):
-        with Terminals(options.scratch / f"join-{run}") as terminals:
+        with BotProcesses(options.scratch / f"join-{run}") as terminals:
             invite = terminals("Léa", *HOST, "--delay", 5).wait_for("listening")["invite"]
             start = time.perf_counter()
             with Terminal(
@@ -62,7 +62,7 @@ def history(options):
 
     def to_screen(folder, arguments, shown, friend=None):
         def run():
-            with tempfile.TemporaryDirectory() as scratch, Terminals(Path(scratch)) as terminals:
+            with tempfile.TemporaryDirectory() as scratch, BotProcesses(Path(scratch)) as terminals:
                 home = shutil.copytree(folder, Path(scratch, "Léa"), copy_function=os.link)
                 invite = (
                     [terminals("Zoé", *HOST).wait_for("listening")["invite"]] if friend == "hosts" else []
@@ -133,7 +133,7 @@ def turn(options, round_trip=0.1):
         async with server(forward) as forwarded:
             return await trio.to_thread.run_sync(watch, forwarded)
 
-    with Terminals(options.scratch / "turn") as terminals:
+    with BotProcesses(options.scratch / "turn") as terminals:
         placed = trio.run(measure, terminals)
     # Two turns at a time: seen from one end, the two players' turns are lopsided.
     trips = [(later - earlier) / 2 / round_trip for earlier, later in pairwise(placed[::2])]

@@ -12,7 +12,7 @@ import subprocess
 import time
 from contextlib import ExitStack
 
-from tests.net.processes import PATIENCE
+from tests.launcher import PATIENCE
 
 #: Each player's home, and the last number of their address.
 PLAYERS = {"lea": (1, 20), "tom": (2, 21), "zoe": (1, 22), "max": (3, 23)}

@@ -27,7 +27,7 @@ from tests.long.two_homes.players import (
     seconds_to_start,
 )
 from tests.long.two_homes.table import way_of
-from tests.net.processes import assert_finish_together
+from tests.processes import assert_finish_together
 
 WHO = {"host": "the host", "guest": "the guest", "both": "both"}
 

@@ -3,19 +3,18 @@
 import json
 import re
 import signal
-import subprocess
-import sys
 import time
 
+from tests.launcher import CHICAGO, chicago
 from tests.long.two_homes.internet import wait_until
-from tests.net.processes import PATIENCE, Terminal, assert_finish_together
+from tests.processes import BotProcess, assert_finish_together
 
 #: A game this slow has moves left once its players have gone direct or given up.
 SLOWLY = ("--delay", 0.15)
 MOVES_TO_GO_DIRECT = 25
 
 
-class Player(Terminal):
+class Player(BotProcess):
     def __init__(self, laptop, *arguments, **where):
         self.laptop, self.began = laptop, time.monotonic()
         #: Every event so far, where `events` has only those that were waited for.
@@ -98,10 +97,7 @@ class Players:
     def doctor(self, laptop, environment=()):
         self.asked_for_public_servers = True
         prefix = self._prefix(laptop, [f"CHICAGO_HOME={self._folder / laptop.name}", *environment])
-        command = [*prefix, sys.executable, "-m", "p2p_chicago", "doctor", "--internet", "--json"]
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=PATIENCE
-        )
+        done = chicago("doctor", "--internet", "--json", program=(*prefix, *CHICAGO))
         print(done.stdout, done.stderr)
         return done
 

@@ -9,7 +9,7 @@ from tests.long.two_homes.internet import wait_until
 from tests.long.two_homes.players import SLOWLY, assert_finish_undisturbed, goes_direct, seconds_to_start
 from tests.long.two_homes.servers import OWN_MAILBOX, OWN_RELAY
 from tests.long.two_homes.table import way_of
-from tests.net.processes import assert_finish_together
+from tests.processes import assert_finish_together
 
 PORTS = {"kept": "", "quarter": "to :16384-32767", "random": "fully-random"}
 

@@ -4,9 +4,10 @@ import time
 
 import pytest
 
+from tests.launcher import python
 from tests.long.two_homes.internet import wait_until
 from tests.long.two_homes.servers import OWN_RELAY
-from tests.net.processes import assert_finish_together
+from tests.processes import assert_finish_together
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def test_a_lease_is_renewed_and_runs_out_once_the_host_is_killed(chicago, net, u
         f"import runpy, p2p_chicago.net.sockets.upnp as upnp; upnp.LEASE_SECONDS = {lease}; "
         "runpy.run_module('p2p_chicago', run_name='__main__')"
     )
-    host = chicago(net.lea, "host", "--upnp", launcher=("-c", launch))
+    host = chicago(net.lea, "host", "--upnp", program=python("-c", launch))
     host.invite()
     for _ in range(2 * lease):
         time.sleep(1)

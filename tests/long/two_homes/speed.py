@@ -8,8 +8,8 @@ import time
 
 import pytest
 
+from tests.launcher import PATIENCE
 from tests.long.two_homes.players import seconds_to_start
-from tests.net.processes import PATIENCE
 
 #: The round trip from each home to the servers in milliseconds, and the share of wormhole's time that we aim
 #: at.

@@ -46,11 +46,11 @@ class Friend(Person):
 
     @property
     def game(self):
-        return next((event.game for _, event in reversed(self.events) if isinstance(event, Began)), None)
+        return next((event.game for event in reversed(self.saw(Began))), None)
 
     @property
     def invite(self):
-        return next(event.invite for _, event in self.events if isinstance(event, Listening))
+        return self.saw(Listening)[0].invite
 
     def react(self, event):
         pass
@@ -77,7 +77,7 @@ class Friend(Person):
 
     @asynccontextmanager
     async def running(self, request, *, killed=False):
-        self.events = []
+        self.forget_events()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.run, request)
             await trio.lowlevel.checkpoint()
@@ -228,7 +228,8 @@ async def test_after_a_drop_and_a_no_to_a_new_game_each_is_told_once_and_all_is_
     ann, bob = two_friends(world, route=route)
     drop_game(ann.home, await deal(ann, bob, ROUTES[route], finish=False))
     bob.says = lambda question: type(question).__name__ == "AgreeToCallOff"
-    ann.events, bob.events = [], []
+    ann.forget_events()
+    bob.forget_events()
     async with trio.open_nursery() as nursery:
         nursery.start_soon(bob.run, bob.meeting())
         with pytest.raises(ChicagoError, match="Bob declined the game"):

@@ -52,7 +52,7 @@ async def test_only_the_web_goes_out(world, outlet, who):
     limited = {"outlet": outlet}
     host, guest = two_people(world, {} if who == "guest" else limited, {} if who == "host" else limited)
     assert await start_game(world, host, guest) < 10
-    [met] = [event for _, event in (host if who == "host" else guest).events if isinstance(event, Met)]
+    [met] = (host if who == "host" else guest).saw(Met)
     assert "relay.two.invalid:443" in str(met.route_text)
     assert host.notices == []
 

@@ -13,9 +13,10 @@ from p2p_chicago.app.routes import choose_routes
 from p2p_chicago.app.run import run_request
 from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.sockets.tcp_options import tune
-from p2p_chicago.session.events import Began, Ended, Leave, Listening, Notice, Resign, Updated
+from p2p_chicago.session.events import Began, Listening, Notice
 from p2p_chicago.storage.home import Home
 from tests.net.parts import in_this_thread, stay_silent
+from tests.player import RandomPlayer
 from tests.simulation.disk import DiskContents, ForgetfulDisk
 from tests.simulation.internet import servers
 from tests.simulation.internet.computers import Laptop
@@ -26,16 +27,18 @@ from tests.simulation.world import run_seeded
 MOST_CALLS_A_MINUTE = 300
 
 
-class Person:
-    """Plays at random, and keeps each event with its time."""
+class Person(RandomPlayer):
+    """A player with a laptop and a data folder, who keeps the time of each event."""
 
     kind = "bot"
     yes = False
 
     def __init__(self, world, name, **network):
-        self.name, self.laptop, self._world = name, Laptop(world.internet, **network), world
+        super().__init__(world.dice, thinks=1)
+        self.name = name
+        self.laptop = Laptop(world.internet, **network)
         self.use_disk(DiskContents())
-        self.events, self.thinks, self.resigns_after = [], 1, float("inf")
+        self.forget_events()
         self._changed = trio.Event()
         if self.laptop.outlet == "proxy":
             self.laptop.proxy = world.proxy
@@ -44,8 +47,9 @@ class Person:
     def use_disk(self, contents):
         self.home = Home(Path("/simulated"), ForgetfulDisk(contents))
 
-    def asks(self, intent):
-        self._send_intent.send_nowait(intent)
+    def forget_events(self):
+        self.events = []
+        self._times = []
 
     async def host(self, **flags):
         routes = choose_routes(RouteOptions(internet=True, **flags), self.home.settings())
@@ -59,7 +63,7 @@ class Person:
         return PlayerOptions(kind=self.kind, name=self.name, yes=self.yes)
 
     async def run(self, request):
-        self._send_intent, self._intents = trio.open_memory_channel(8)
+        self.sit_down()
         computer = here.set(self.laptop)
         try:
             return await run_request(request, self.home, self)
@@ -69,17 +73,17 @@ class Person:
     def times(self, kind, **fields):
         return [
             when
-            for when, event in self.events
+            for when, event in zip(self._times, self.events, strict=True)
             if isinstance(event, kind) and all(getattr(event, name) == fields[name] for name in fields)
         ]
 
     @property
     def codes(self):
-        return [event.code for _, event in self.events if isinstance(event, Listening)]
+        return [event.code for event in self.saw(Listening)]
 
     @property
     def notices(self):
-        return [str(event.text) for _, event in self.events if isinstance(event, Notice)]
+        return [str(event.text) for event in self.saw(Notice)]
 
     async def until(self, condition):
         while not condition():
@@ -95,26 +99,9 @@ class Person:
         await self.until(lambda: self.times(Began))
 
     def notify(self, event):
-        self.events.append((trio.current_time(), event))
+        self._times.append(trio.current_time())
         self._changed.set()
-        self.react(event)
-
-    def react(self, event):
-        if isinstance(event, Ended):
-            self.asks(Leave())
-        elif isinstance(event, Updated) and len(event.view.history) >= self.resigns_after:
-            self.resigns_after = float("inf")
-            self.asks(Resign())
-
-    async def choose(self, view):
-        await trio.sleep(self._world.dice.uniform(0, 2 * self.thinks))
-        return self._world.dice.choice(view.legal_moves())
-
-    async def confirm(self, question):
-        return True
-
-    async def next_intent(self):
-        return await self._intents.receive()
+        super().notify(event)
 
 
 @asynccontextmanager

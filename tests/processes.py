@@ -1,27 +1,25 @@
 """Real `chicago` processes with a bot in the seat, read through their JSON events."""
 
 import json
-import os
 import queue
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
-PATIENCE = 90
+from tests.launcher import CHICAGO, PATIENCE, chicago, python, start
 
 
-class Terminal:
+class BotProcess:
     """One run of `chicago`. `prefix` is a command that runs it somewhere else."""
 
-    def __init__(self, home, arguments, prefix=(), python=sys.executable, launcher=("-m", "p2p_chicago")):
+    def __init__(self, home, arguments, prefix=(), program=CHICAGO):
         options = ["--bot", "random", "--json", "--yes", "--lang", "en", "--name", home.name]
-        self.process = subprocess.Popen(
-            [*prefix, python, *launcher, *map(str, arguments), *options],
-            env=os.environ | {"CHICAGO_HOME": str(home)},
+        self.process = start(
+            *arguments,
+            *options,
+            program=(*prefix, *program),
+            home=home,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
             encoding="utf-8",
         )
         self.events = []
@@ -56,15 +54,15 @@ class Terminal:
         self._lines.put("")
 
 
-class Terminals:
-    """Starts terminals, each player in a folder of their own, and ends those left running."""
+class BotProcesses:
+    """Starts them, each player in a folder of their own, and ends those left running."""
 
     def __init__(self, folder):
         self._folder = folder
         self._started = []
 
     def __call__(self, player, *arguments, **where):
-        self._started.append(Terminal(self._folder / player, arguments, **where))
+        self._started.append(BotProcess(self._folder / player, arguments, **where))
         return self._started[-1]
 
     def __enter__(self):
@@ -84,7 +82,7 @@ from p2p_chicago.net.servers.operators import OPERATORS, Address, Operator
 OPERATORS[:] = [Operator(f"ws://127.0.0.1:{{m}}/v1", Address("127.0.0.1", r)) for m, r in {ports!r}]
 launch()
 """
-    return {"launcher": ("-c", program)}
+    return {"program": python("-c", program)}
 
 
 def assert_finish_together(*terminals):
@@ -94,4 +92,4 @@ def assert_finish_together(*terminals):
         assert terminal.process.wait(PATIENCE) == 0, terminal.process.stderr.read()
         assert "Traceback" not in terminal.process.stderr.read()
     assert len({Path(path).read_bytes() for path in paths}) == 1
-    subprocess.run([sys.executable, "-m", "p2p_chicago", "verify", paths[0]], check=True, capture_output=True)
+    chicago("verify", paths[0]).check_returncode()
