@@ -12,8 +12,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from p2p_chicago.storage.documents import save
-from p2p_chicago.storage.home import Home, IdentityFile
+from p2p_chicago.storage.data_folder import Home, IdentityFile
+from p2p_chicago.storage.versioned_json import save
 from tests.net.parts import LOOPBACK
 from tests.pair import IDENTITIES, NAMES, SoundPair
 from tests.stored import store

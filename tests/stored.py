@@ -1,9 +1,9 @@
 """Games and keys put straight into a data folder."""
 
-from p2p_chicago.storage.documents import save
+from p2p_chicago.storage.data_folder import Home, IdentityFile
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home, IdentityFile
 from p2p_chicago.storage.journal import Journal
+from p2p_chicago.storage.versioned_json import save
 from tests.pair import IDENTITIES
 
 

@@ -12,12 +12,11 @@ from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.errors import ChicagoError, sole_error
 from p2p_chicago.language import i18n
 from p2p_chicago.net.link.link import Link, Peer
-from p2p_chicago.session.bot_player import RematchingBot, agree
+from p2p_chicago.session.bot_player import RematchingBot, ResigningBot, agree
 from p2p_chicago.session.config import SessionConfig
-from p2p_chicago.session.events import Event, Resign, Updated
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
 ROUTE = Text("on this computer, with no network")
@@ -33,17 +32,6 @@ class ComputerConfig(msgspec.Struct):
     opponent: Peer
     #: Whether to give up a lost game. A script or a bot counts on playing it to the end.
     resigns: bool
-
-
-class ResigningBot(RematchingBot):
-    """Resigns as soon as the opponent can no longer be caught."""
-
-    def react(self, event: Event) -> None:
-        if isinstance(event, Updated):
-            position = event.view.position
-            if position.phase != "over" and position.out_of_reach and position.leader != event.view.you:
-                self._send_intent.send_nowait(Resign())
-        super().react(event)
 
 
 class _OneLink:

@@ -17,10 +17,10 @@ from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.switchboard import Switchboard, open_switchboard
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.events import Intent, Listening, Notice, OfferedRoute, SessionResult, TypedCode
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import PastGame
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.last_meeting import load_meeting, remember_ways
 from p2p_chicago.text import Text
 

@@ -24,8 +24,8 @@ from p2p_chicago.net.sockets.proxy import parse_proxy
 from p2p_chicago.rules import PRESETS, STANDARD, Game
 from p2p_chicago.session.bot_player import BotPlayer, agree
 from p2p_chicago.session.events import Event, Listening
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
 #: The player is promised twenty seconds at most, which leaves five for the program to start and end.

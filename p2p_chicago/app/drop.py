@@ -1,9 +1,9 @@
 """Dropping an unfinished game. Against a friend, that is an offer to call it off."""
 
 from p2p_chicago.errors import BadInput
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import OwnOutcome
 from p2p_chicago.storage.history import PastGame, find_game, named_game, one_seat_each
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
 

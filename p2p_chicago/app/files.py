@@ -11,8 +11,8 @@ from typing import TextIO
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay import transcript
 from p2p_chicago.fairplay.audit import Verdict
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
 _LOG_START = re.compile(rb"\Z|[0-9-]{10}T[0-9:]{8}\.")

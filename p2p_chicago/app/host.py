@@ -5,7 +5,7 @@ from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.net.host.listener import check_listening
 from p2p_chicago.session.events import Player, SessionResult
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 
 
 async def host(request: HostRequest, home: Home, player: Player) -> SessionResult:

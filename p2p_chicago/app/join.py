@@ -16,8 +16,8 @@ from p2p_chicago.net.servers.code import complete_code
 from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.sockets.lan_discovery import find_tables
 from p2p_chicago.session.events import Player, SessionResult
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.history import find_game
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
 #: Multicast DNS asks again after one second, so this hears a table even if the first question is lost.

@@ -11,10 +11,10 @@ from p2p_chicago.app.setup import SessionSetup
 from p2p_chicago.errors import BadInput
 from p2p_chicago.session.events import Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.friends import Friend, known_friends
 from p2p_chicago.storage.history import last_rules, past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import SeatTaken
 from p2p_chicago.text import Text
 

@@ -15,8 +15,8 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.net.link.link import Connector, Link, Peer
 from p2p_chicago.session.events import Player, SessionResult
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 
 #: Seconds that the computer's process has to exit. It allows for the second that an `exec:` bot gets.

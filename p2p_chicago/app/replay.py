@@ -14,9 +14,9 @@ from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.transcript import NotATranscript
 from p2p_chicago.rules import Recap, Son
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.history import past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
 from p2p_chicago.text import Text, printable
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from p2p_chicago.net.route_options import RouteOptions as RouteOptions
 from p2p_chicago.rules import STANDARD, Ruleset
-from p2p_chicago.session.policy import PlayerKind
+from p2p_chicago.session.player_kinds import PlayerKind
 from p2p_chicago.storage.friends import Friend
 
 

@@ -12,9 +12,9 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.session.events import Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import PastGame, find_game, named_game, past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal, SeatTaken
 from p2p_chicago.text import Text
 

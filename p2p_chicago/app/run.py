@@ -14,7 +14,7 @@ from p2p_chicago.app.requests import (
 )
 from p2p_chicago.app.resume import resume, resumed_level
 from p2p_chicago.session.events import Player, SessionResult
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 
 
 async def run_request(request: Request, home: Home, player: Player) -> SessionResult:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from p2p_chicago.app.names import player_name
+from p2p_chicago.app.own_name import player_name
 from p2p_chicago.app.requests import PlayerOptions
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.net.link.link import Connector, Peer
@@ -13,13 +13,13 @@ from p2p_chicago.session.bot_player import AutoConfirm
 from p2p_chicago.session.config import SessionConfig
 from p2p_chicago.session.events import AdmitKnown, CheckPhrase, Notice, Player, SessionResult
 from p2p_chicago.session.match import Match
-from p2p_chicago.session.reminders import past_offence
+from p2p_chicago.session.opponent_warnings import past_offence
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import games_with, past_games
-from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.transcript_copy import TranscriptCopy
+from p2p_chicago.storage.transcript_flag import TranscriptCopy
 from p2p_chicago.text import Text, printable
 
 

@@ -1,4 +1,4 @@
-"""The thinking behind `advice.py`. It blocks and loads NumPy, so the game runs it in a worker.
+"""The thinking behind `hints_and_analysis.py`. It blocks and loads NumPy, so it runs in a worker.
 
 A worker imports this module to take its first call, so nothing here imports trio, which is slow to load.
 """
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from p2p_chicago.bots import strategies
 from p2p_chicago.bots.analysis import Analysis, StepFinding, Swing, sum_up
-from p2p_chicago.bots.reasons import reason_for
+from p2p_chicago.bots.hint_reasons import reason_for
 from p2p_chicago.rules import Move, Recap, View
 from p2p_chicago.text import Text
 

@@ -22,8 +22,8 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.session.bot_player import BotPlayer, agree
 from p2p_chicago.session.events import Ended, Event, Listening
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import explained
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.reports import verdicts
 from p2p_chicago.ui.reports.write_json import write_json

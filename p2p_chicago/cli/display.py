@@ -4,7 +4,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.terminal.output import NO_CONSOLE, Display, in_git_bash, on_terminal
 

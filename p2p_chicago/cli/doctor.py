@@ -9,7 +9,7 @@ from p2p_chicago.app.doctor import diagnose
 from p2p_chicago.cli import exits
 from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.reports import doctor
 from p2p_chicago.ui.reports.write_json import write_json
 

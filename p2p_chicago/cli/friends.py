@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import Friend, find_friend, forget_friend, known_friends
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.reports.friends import as_json, listing
 from p2p_chicago.ui.reports.write_json import write_json

@@ -7,8 +7,8 @@ from p2p_chicago.app.drop import drop_game, game_to_drop, holds_our_resignation,
 from p2p_chicago.cli import exits
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.history import one_seat_each, past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.reports import games
 from p2p_chicago.ui.reports.write_json import write_json

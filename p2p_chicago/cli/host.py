@@ -7,7 +7,7 @@ from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.app.routes import choose_routes
 from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.cli.run_game import player_options, run_game
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.terminal.output import on_terminal
 
 

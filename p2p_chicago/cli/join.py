@@ -14,7 +14,7 @@ from p2p_chicago.cli.route_flags import route_flags
 from p2p_chicago.cli.run_game import player_options, run_game
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.terminal.output import on_terminal
 

@@ -17,8 +17,8 @@ from p2p_chicago.fairplay.refusals import Damaged, Unsupported
 from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _
 from p2p_chicago.log import log, log_to
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import DamagedJournal
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.terminal.measure import wrap
 from p2p_chicago.ui.terminal.output import prepare_output

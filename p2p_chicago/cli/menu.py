@@ -6,7 +6,7 @@ from argparse import Namespace
 from p2p_chicago.cli import arguments
 from p2p_chicago.cli.display import display_of
 from p2p_chicago.language.i18n import tr
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.frontend import Frontend
 from p2p_chicago.ui.launch import run_frontend
 from p2p_chicago.ui.menu.learn import offer_lessons_once

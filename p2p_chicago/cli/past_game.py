@@ -6,14 +6,14 @@ from argparse import Namespace
 import trio
 
 from p2p_chicago.app.files import readers_key
-from p2p_chicago.bots.advice import analyse
 from p2p_chicago.bots.analysis import Analysis
+from p2p_chicago.bots.hints_and_analysis import analyse
 from p2p_chicago.cli import exits
 from p2p_chicago.cli.display import display_of
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Recap
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.reports.progress import ProgressBar
 from p2p_chicago.ui.reports.verdicts import after_showing
 

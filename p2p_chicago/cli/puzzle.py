@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from p2p_chicago.cli.display import interactive_display
 from p2p_chicago.practice.puzzles import next_puzzle, puzzle_json, read_puzzle_number
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.progress import load_progress
 from p2p_chicago.ui.launch import run_frontend
 from p2p_chicago.ui.menu.practice import solve_puzzles

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from p2p_chicago.app.replay import Replay, load_replay
 from p2p_chicago.cli.display import display_of
 from p2p_chicago.cli.past_game import analyse_with_progress, conclude
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.reports.write_json import write_json
 from p2p_chicago.ui.terminal.output import on_terminal
 from p2p_chicago.ui.wording.moves import Perspective

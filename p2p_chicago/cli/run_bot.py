@@ -14,7 +14,7 @@ from p2p_chicago.cli.confirm import confirm
 from p2p_chicago.net.tasks import background
 from p2p_chicago.session.bot_player import BotPlayer
 from p2p_chicago.session.events import CheckPhrase, Event, Notice, Question, SessionResult
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.reports.json_events import JsonEvents

@@ -5,14 +5,14 @@ from argparse import Namespace
 
 import trio
 
-from p2p_chicago.app.names import clean_name
+from p2p_chicago.app.own_name import clean_name
 from p2p_chicago.app.requests import PlayerOptions, Request
 from p2p_chicago.bots.levels import check_level
 from p2p_chicago.cli import exits
 from p2p_chicago.cli.display import display_of
 from p2p_chicago.cli.run_bot import bot_reporter, run_bot
 from p2p_chicago.errors import BadInput
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.terminal.output import NO_CONSOLE, in_git_bash, on_terminal
 from p2p_chicago.ui.wording.results import how_to_resume

@@ -13,7 +13,7 @@ from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit, Verdict, game_of
 from p2p_chicago.fairplay.transcript import NotATranscript
 from p2p_chicago.language.i18n import _, tr
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.reports import verdicts
 from p2p_chicago.ui.reports.progress import ProgressBar

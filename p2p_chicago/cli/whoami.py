@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
-from p2p_chicago.app.names import player_name
+from p2p_chicago.app.own_name import player_name
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.reports.write_json import write_json
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.net.link.link import Peer
-from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.notice_limit import Notify
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 

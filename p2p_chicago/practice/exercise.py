@@ -10,9 +10,9 @@ import trio
 from msgspec import Struct
 
 from p2p_chicago.bots import strategies
-from p2p_chicago.bots.advice import Hint, hint
 from p2p_chicago.bots.bot import open_bot
-from p2p_chicago.bots.reasons import reason_for
+from p2p_chicago.bots.hint_reasons import reason_for
+from p2p_chicago.bots.hints_and_analysis import Hint, hint
 from p2p_chicago.errors import sole_error
 from p2p_chicago.practice.solver import Goal, Solver, Take, Win
 from p2p_chicago.rules import (

@@ -17,6 +17,8 @@ from p2p_chicago.session.events import (
     Question,
     Rematch,
     RematchOffered,
+    Resign,
+    Updated,
 )
 
 
@@ -70,6 +72,17 @@ class RematchingBot(BotPlayer):
                 self._send_intent.send_nowait(Rematch())
             case LinkChanged("left" | "offline"):
                 self.leave()
+
+
+class ResigningBot(RematchingBot):
+    """Resigns as soon as the opponent can no longer be caught."""
+
+    def react(self, event: Event) -> None:
+        if isinstance(event, Updated):
+            position = event.view.position
+            if position.phase != "over" and position.out_of_reach and position.leader != event.view.you:
+                self._send_intent.send_nowait(Resign())
+        super().react(event)
 
 
 async def agree(question: Question) -> bool:

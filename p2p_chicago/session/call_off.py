@@ -16,8 +16,8 @@ from p2p_chicago.session.context import SessionContext
 from p2p_chicago.session.events import AgreeToCallOff, Notice
 from p2p_chicago.session.match import Match, State
 from p2p_chicago.session.messages import Keep, Off
+from p2p_chicago.session.open_games import SharedGames
 from p2p_chicago.session.proposals import Ask
-from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.text import Text, printable
 
 

@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from p2p_chicago.fairplay.keys import Identity
 from p2p_chicago.rules import Ruleset
-from p2p_chicago.session.policy import PlayerKind, Policy, policy_for
+from p2p_chicago.session.player_kinds import PlayerKind, Policy, policy_for
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home
-from p2p_chicago.storage.transcript_copy import TranscriptCopy
+from p2p_chicago.storage.transcript_flag import TranscriptCopy
 
 
 class SessionConfig(Struct, frozen=True):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.link.link import Via
-from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.notice_limit import Notices
 from p2p_chicago.rules import STANDARD, Ruleset
 from p2p_chicago.session.chat import ChatRoom
 from p2p_chicago.session.config import SessionConfig

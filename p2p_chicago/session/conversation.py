@@ -36,9 +36,9 @@ from p2p_chicago.session.messages import (
     Withdraw,
     out_of_place,
 )
+from p2p_chicago.session.open_games import SharedGames
+from p2p_chicago.session.opponent_warnings import changed_key, changed_name, past_offence
 from p2p_chicago.session.proposals import Proposals
-from p2p_chicago.session.reminders import changed_key, changed_name, past_offence
-from p2p_chicago.session.shared_games import SharedGames
 from p2p_chicago.text import Text, printable
 
 #: A greeting needs no player and comes at once. This limit is a little over the silence that ends a link.

@@ -30,9 +30,9 @@ from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.log import log
 from p2p_chicago.rules import Move, parse_move
 from p2p_chicago.session.messages import Head, Message
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import KeptMove, ResumeInfo, summarise
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
 from p2p_chicago.text import Text
 
@@ -241,7 +241,7 @@ class Match:
         if self.state is State.PLAYING and not (self.over or self.won or self.journal.has_gap):
             note = self.signer.resign()
             self._store(note)
-            self._tell(note)
+            self._send(note)
         return self._advance()
 
     def receive(self, message: Head | Entry | ResignationNote) -> list[MatchEvent]:
@@ -322,7 +322,7 @@ class Match:
             self._theirs = list(head.hashes)
             # Notes go first, or the opponent could close before seeing one, and so make it void.
             for note in self.referee.notes.values() if self.ledger.turn else ():
-                self._tell(note)
+                self._send(note)
 
     def _send_what_they_lack(self) -> None:
         ours = self.referee.hashes
@@ -333,7 +333,7 @@ class Match:
         if shared < len(ours) and self._may_send(shared, theirs):
             self._theirs = ours.copy()
             for entry in self.referee.entries[shared:]:
-                self._tell(entry)
+                self._send(entry)
 
     def _may_send(self, number: int, theirs: list[str]) -> bool:
         """Whether we may send from that entry on.
@@ -438,7 +438,7 @@ class Match:
         if state in COMPLETE_STATES and self.referee.notes:  # honest players end with the same bytes
             self.journal.keep(self.referee)
         if state is State.FINISHED:  # they may be waiting to hear that their last entry arrived
-            self._tell(self._head())
+            self._send(self._head())
         if state in (State.FINISHED, State.CHEATED) or (state is State.COMPLETE and not self.ledger.turn):
             self.journal.forget_secret()
 
@@ -460,7 +460,7 @@ class Match:
             self._enter(State.STOPPED)
             raise
 
-    def _tell(self, message: Message) -> None:
+    def _send(self, message: Message) -> None:
         if self._carrier and self.connected and self.state is not State.STOPPED:
             self._carrier.send(message)
 

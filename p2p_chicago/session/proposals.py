@@ -20,7 +20,7 @@ from p2p_chicago.session.context import Declined, SessionContext, Wish
 from p2p_chicago.session.events import AcceptRules, NewGame, Question
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Answer, Proposal, ProposalMessage, Withdraw, out_of_place
-from p2p_chicago.session.shared_games import SharedGames
+from p2p_chicago.session.open_games import SharedGames
 from p2p_chicago.storage.history import last_rules
 from p2p_chicago.text import Text, printable
 

@@ -5,8 +5,8 @@ from msgspec import Struct
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.language.words import fold
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.history import SHORTEST_ID, PastGame, past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.kept_chat import KeptChat
 from p2p_chicago.storage.last_meeting import forget_meeting
 from p2p_chicago.text import Text, excerpt, printable

@@ -8,7 +8,7 @@ from p2p_chicago.fairplay.outcome import DecidedBy, outcome_of, resigned_seats
 from p2p_chicago.fairplay.records import OTHER, Entry, ResignationNote, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.rules import RIVAL
-from p2p_chicago.storage.documents import Document, Fields, only_adds_fields
+from p2p_chicago.storage.versioned_json import Document, Fields, only_adds_fields
 from p2p_chicago.text import Text
 
 Result = Literal["won", "lost", "drawn", "cheated", "unfinished", "damaged"]

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.rules import STANDARD, Ruleset
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import Stamp, StorageError, explained
-from p2p_chicago.storage.documents import Document, Fields, load, save
 from p2p_chicago.storage.game_meta import GameMeta, Summary, summarise
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
+from p2p_chicago.storage.versioned_json import Document, Fields, load, save
 from p2p_chicago.text import Text, excerpt
 
 SHORTEST_ID = 4

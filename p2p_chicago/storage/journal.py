@@ -19,10 +19,10 @@ from p2p_chicago.fairplay.records import Bytes32, Entry, Record, ResignationNote
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.transcript import NotATranscript, dump, read
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import DamagedJournal, StorageError, explained
-from p2p_chicago.storage.documents import DamagedFile, Document, load, save
 from p2p_chicago.storage.game_meta import GameMeta, ResumeInfo, Summary
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.versioned_json import DamagedFile, Document, load, save
 from p2p_chicago.text import Text
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import explained
-from p2p_chicago.storage.documents import Document, load, save
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.versioned_json import Document, load, save
 from p2p_chicago.text import Text
 
 #: Far more than an opponent keeps, so that a line sent again is always recognised.

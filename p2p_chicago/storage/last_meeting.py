@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import explained
-from p2p_chicago.storage.documents import Document, Fields, load, save
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.versioned_json import Document, Fields, load, save
 from p2p_chicago.text import Text
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from p2p_chicago.storage.documents import Document, load, save
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
+from p2p_chicago.storage.versioned_json import Document, load, save
 from p2p_chicago.text import Text
 
 _FILE = "progress.json"

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from p2p_chicago.net.route_options import ROUTE_SETTINGS, Port, RouteOptions
-from p2p_chicago.storage.documents import Document, only_adds_fields
+from p2p_chicago.storage.versioned_json import Document, only_adds_fields
 from p2p_chicago.text import LONGEST_NAME, Text
 
 

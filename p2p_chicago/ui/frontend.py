@@ -9,7 +9,7 @@ from msgspec import Struct
 from p2p_chicago.practice.exercise import Attempt
 from p2p_chicago.rules import Recap, Son
 from p2p_chicago.session.events import SessionResult
-from p2p_chicago.ui.game.intent_queue import SessionRunner
+from p2p_chicago.ui.game.session_runner import SessionRunner
 from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.wording.moves import Perspective

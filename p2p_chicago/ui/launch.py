@@ -8,7 +8,7 @@ from typing import TypeVar
 from p2p_chicago.app.requests import Request
 from p2p_chicago.errors import sole_error
 from p2p_chicago.session.events import SessionResult
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.frontend import Frontend
 from p2p_chicago.ui.menu.name import ask_name_once
 from p2p_chicago.ui.menu.start_game import NO_GAME, start_game

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
-from p2p_chicago.ui.wording.guide import TURNS_WITH_TIPS
+from p2p_chicago.storage.data_folder import Home
+from p2p_chicago.ui.wording.rules_guide import TURNS_WITH_TIPS
 
 
 class Preferences:

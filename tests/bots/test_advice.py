@@ -5,8 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_chicago.bots import levels_1_to_5
-from p2p_chicago.bots.advice import hint
-from p2p_chicago.bots.reasons import reason_for
+from p2p_chicago.bots.hint_reasons import reason_for
+from p2p_chicago.bots.hints_and_analysis import hint
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Bribe, Detour, Place, Trick, effect, play
 from p2p_chicago.text import dollars
 from tests.bots.games import RULESETS, moments

@@ -158,7 +158,7 @@ async def test_without_a_raid_a_level_thinks_as_if_it_had_one(level, autojump_cl
 
 PARENT = """
 import random, sys, trio
-from p2p_chicago.bots import advice
+from p2p_chicago.bots import hints_and_analysis as advice
 from p2p_chicago.bots import bot as bot_module
 from p2p_chicago.rules import STANDARD, Game
 async def main():

@@ -16,9 +16,9 @@ from p2p_chicago.net.host.listener import check_listening, relays_of
 from p2p_chicago.net.invite import Invite, Route
 from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.sockets.address import Address
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.last_meeting import remember_ways
 from p2p_chicago.storage.settings import Settings
 from p2p_chicago.ui.game.session_view import join_line

@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 from p2p_chicago.app.doctor import Diagnosis
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.menu.main import MainMenu
 from p2p_chicago.ui.reports.doctor import as_lines

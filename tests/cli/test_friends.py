@@ -8,8 +8,8 @@ import pytest
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.keys import Identity, fingerprint
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import Friend, find_friend
-from p2p_chicago.storage.home import Home
 from tests.launcher import chicago
 
 GOLDEN = Path(__file__).parents[1] / "storage" / "golden" / "1"

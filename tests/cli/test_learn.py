@@ -2,7 +2,7 @@
 
 import json
 
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.progress import load_progress
 from tests.launcher import chicago
 from tests.ui.terminal import Terminal

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from tests.launcher import chicago, python
 from tests.ui.terminal import Terminal
 

@@ -8,7 +8,7 @@ import pytest
 import p2p_chicago
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.fairplay.records import SEATS
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from tests.launcher import chicago
 from tests.pair import Pair, entries
 from tests.stored import home_of, store

@@ -6,8 +6,8 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.screen.toolkit.page import UNREAD_SECONDS
 from tests.launcher import chicago
 from tests.net.parts import closed_port

@@ -13,9 +13,9 @@ from p2p_chicago.app.replay import load_replay
 from p2p_chicago.app.requests import HostRequest
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.net.route_options import RouteOptions
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import Disk, StorageError
 from p2p_chicago.storage.game_meta import KeptMove
-from p2p_chicago.storage.home import Home
 from tests.launcher import chicago, python
 from tests.pair import Pair, entries
 from tests.session.harness import ScriptedPlayer

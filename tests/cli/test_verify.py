@@ -12,7 +12,7 @@ from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import Close
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import Game, Layout, Ruleset, parse_move
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from tests.launcher import chicago
 from tests.pair import IDENTITIES, Pair, entries
 from tests.stored import home_of

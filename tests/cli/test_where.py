@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from p2p_chicago.cli import arguments, host, run_game
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.frontend import ChangeTable, Departure
 from p2p_chicago.ui.menu import main, start_game
 

@@ -6,7 +6,7 @@ import pytest
 
 from p2p_chicago.net.link.check_phrase import WORDS
 from p2p_chicago.net.link.pair_secret import pair_secret
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from tests.net.parts import LOOPBACK, closed_port, mailbox_server, microsocks, transit_relay
 from tests.processes import BotProcesses, assert_finish_together, with_operators
 from tests.ui.terminal import Terminal

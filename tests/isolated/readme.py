@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from p2p_chicago.net.link.check_phrase import WORDS
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from tests.ui.terminal import Terminal
 
 ROOT = Path(__file__).parents[2]

@@ -27,7 +27,7 @@ from p2p_chicago.net.link.handshake_messages import (
     parse_message,
 )
 from p2p_chicago.net.link.pair_secret import pair_secret
-from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.notice_limit import Notices
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 from tests.net.parts import (

@@ -15,9 +15,9 @@ from p2p_chicago.session.events import Began, Leave, Notice
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Answer, Greeting, Ping, Proposal, read_message
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from tests.pair import IDENTITIES, NAMES, Pair
 from tests.player import FakePlayer

@@ -24,9 +24,9 @@ from p2p_chicago.session.events import (
 )
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Head
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import known_friends
 from p2p_chicago.storage.game_meta import OwnOutcome
-from p2p_chicago.storage.home import Home
 from tests.pair import IDENTITIES, Pair
 from tests.session.harness import ScriptedPlayer, notices, settle
 from tests.simulation.disk import ForgetfulDisk

@@ -3,7 +3,7 @@
 from p2p_chicago.fairplay.records import Entry
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Head
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.journal import Journal
 from tests.pair import IDENTITIES
 from tests.simulation.disk import DiskContents, ForgetfulDisk

@@ -30,9 +30,9 @@ from p2p_chicago.session.events import Began, Cheated, Decided, Ended, Leave, Re
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import Answer, Greeting, Head, HeldGame, Proposal
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
-from p2p_chicago.storage.home import Home
 from tests.pair import IDENTITIES, NAMES
 from tests.player import FakePlayer
 from tests.session.harness import RawPeer

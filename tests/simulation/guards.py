@@ -90,7 +90,7 @@ def without_notes_first(real, self, head):
         self._theirs = list(head.hashes)
         self._send_what_they_lack()
         for note in self.referee.notes.values():
-            self._tell(note)
+            self._send(note)
     real(self, head)
 
 
@@ -107,7 +107,7 @@ def without_compare_lists(real, self, head):
 def without_compare_later(real, self, record):
     real(self, record)
     if isinstance(record, Entry) and record.body.seat == self.seat:
-        self._tell(record)
+        self._send(record)
 
 
 @around(Match, "_take")

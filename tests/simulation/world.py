@@ -29,9 +29,9 @@ from p2p_chicago.session.events import Cheated, Decided, Ended, Met
 from p2p_chicago.session.match import Match
 from p2p_chicago.session.messages import read_message
 from p2p_chicago.session.session import run_session
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.storage.history import past_games
-from p2p_chicago.storage.home import Home
 from tests.pair import IDENTITIES, NAMES
 from tests.player import RandomPlayer
 from tests.simulation import setbacks

@@ -11,15 +11,15 @@ from p2p_chicago.app.routes import from_store
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.session.match import Match
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.documents import load
 from p2p_chicago.storage.game_meta import GameMeta, KeptMove, OwnOutcome, ResumeInfo
 from p2p_chicago.storage.history import Index, find_game, past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal, SeatTaken
 from p2p_chicago.storage.kept_chat import KeptChat
 from p2p_chicago.storage.settings import Settings
-from p2p_chicago.storage.transcript_copy import TranscriptCopy
+from p2p_chicago.storage.transcript_flag import TranscriptCopy
+from p2p_chicago.storage.versioned_json import load
 from tests.pair import Pair, entries
 
 #: A whole data folder as format 1 wrote it. Its keys and secrets are test values. Never regenerate it.

@@ -9,12 +9,12 @@ import pytest
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.session.match import Match
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import LARGEST_FILE, StorageError
-from p2p_chicago.storage.documents import DamagedFile
 from p2p_chicago.storage.history import SHORTEST_ID, find_game, past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
-from p2p_chicago.storage.transcript_copy import TranscriptCopy
+from p2p_chicago.storage.transcript_flag import TranscriptCopy
+from p2p_chicago.storage.versioned_json import DamagedFile
 from tests.pair import IDENTITIES, Pair, entries
 from tests.stored import store
 

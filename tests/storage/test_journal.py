@@ -11,13 +11,13 @@ from p2p_chicago.app.files import transcripts_named
 from p2p_chicago.fairplay.records import Evidence
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.session.match import Match
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import DamagedJournal
-from p2p_chicago.storage.documents import load, save
 from p2p_chicago.storage.game_meta import OwnOutcome, summarise
 from p2p_chicago.storage.history import Index, past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.journal import Journal
 from p2p_chicago.storage.last_meeting import load_meeting
+from p2p_chicago.storage.versioned_json import load, save
 from tests.pair import IDENTITIES, Pair, entries
 from tests.scenarios import altered, before_last_tile
 from tests.stored import store

@@ -1,9 +1,9 @@
 import shutil
 from pathlib import Path
 
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import Friend, forget_friend
 from p2p_chicago.storage.game_meta import ResumeInfo
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.kept_chat import KeptChat
 from p2p_chicago.storage.last_meeting import load_meeting, remember_ways
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.progress import Progress, add_progress, has_progress, load_progress
 
 GOLDEN = Path(__file__).with_name("golden") / "2" / "progress.json"

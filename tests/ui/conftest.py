@@ -1,7 +1,7 @@
 import pytest
 
 from p2p_chicago.language import i18n
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.screen.pages import game
 
 

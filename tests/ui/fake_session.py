@@ -91,7 +91,7 @@ def reacting(*, raid):
 
 def main(seed="1", moves="0", language="en"):
     from p2p_chicago.language.i18n import set_language
-    from p2p_chicago.storage.home import Home
+    from p2p_chicago.storage.data_folder import Home
     from p2p_chicago.ui.frontend import GameOptions
     from p2p_chicago.ui.launch import run_frontend
     from p2p_chicago.ui.preferences import Preferences

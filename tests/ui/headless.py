@@ -9,8 +9,8 @@ import trio.testing
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.ui.frontend import GameOptions
 from p2p_chicago.ui.preferences import Preferences
-from p2p_chicago.ui.screen.composer import Composer
 from p2p_chicago.ui.screen.frontend import ScreenFrontend
+from p2p_chicago.ui.screen.move_picker import Composer
 from p2p_chicago.ui.screen.toolkit.canvas import Look
 from p2p_chicago.ui.screen.toolkit.page import ARROWS
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack

@@ -4,10 +4,9 @@ import pytest
 import trio
 from msgspec.structs import replace
 
-from p2p_chicago.app.computer_main import ResigningBot
-from p2p_chicago.bots.advice import Hint
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.rules import Allow
-from p2p_chicago.session.bot_player import agree
+from p2p_chicago.session.bot_player import ResigningBot, agree
 from p2p_chicago.session.events import Began, Ended, Resign, TookHint, Updated
 from p2p_chicago.session.states import TrackedPlayer
 from p2p_chicago.storage.history import Score

@@ -6,8 +6,8 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from p2p_chicago.bots.advice import Hint
-from p2p_chicago.bots.reasons import reason_for
+from p2p_chicago.bots.hint_reasons import reason_for
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.language.i18n import tr
 from p2p_chicago.practice.lessons import lesson_exercise
 from p2p_chicago.rules import CARDS, Tile, parse_move
@@ -18,9 +18,9 @@ from p2p_chicago.ui.game import controller
 from p2p_chicago.ui.plain import drawn, spoken
 from p2p_chicago.ui.screen.toolkit.canvas import Look
 from p2p_chicago.ui.terminal.measure import width, wrap
-from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording import rules_guide
 from p2p_chicago.ui.wording.moves import Perspective
-from p2p_chicago.ui.wording.needs import short_needs
+from p2p_chicago.ui.wording.need_to_win import short_needs
 from p2p_chicago.ui.wording.outlook import Outlook
 from tests.ui.fake_session import NAMES, FakeSession, some_move
 from tests.ui.headless import in_session
@@ -164,11 +164,11 @@ async def test_a_card_that_cannot_be_played_is_dimmed_with_its_reason(home):
 
 def test_each_card_that_can_lack_a_play_has_a_reason():
     last = replace(FakeSession(30, 99).game.position, numbers={"a1": 5}, board={})
-    assert {card for card in CARDS if not any(plays(last, card))} == guide.CARD_OBSTACLES.keys()
+    assert {card for card in CARDS if not any(plays(last, card))} == rules_guide.CARD_OBSTACLES.keys()
 
 
 def test_the_legend_fits_beside_the_smallest_board(language):
-    assert max(map(width, guide.legend())) <= 28 and len(wrap(guide.goal(), 28)) <= 3
+    assert max(map(width, rules_guide.legend())) <= 28 and len(wrap(rules_guide.goal(), 28)) <= 3
 
 
 def test_what_is_needed_to_win_is_shown_once_one_racket_could_give_it():

@@ -5,7 +5,7 @@ import random
 import pytest
 import trio
 
-from p2p_chicago.bots.advice import Hint
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.rules import STANDARD, Game, Trade
 from p2p_chicago.session.events import Began, Leave, Met, SessionResult, TookHint, Updated
 from p2p_chicago.session.states import TrackedPlayer

@@ -13,7 +13,7 @@ from p2p_chicago.practice.puzzles import load_puzzle, puzzle_numbers
 from p2p_chicago.rules import CARD_NAMES, Allow, Bribe, Raid, parse_move
 from p2p_chicago.storage.progress import add_progress, has_progress, load_progress
 from p2p_chicago.text import Text
-from p2p_chicago.ui.analysis.points import TurningPoint
+from p2p_chicago.ui.analysis.turning_points import TurningPoint
 from p2p_chicago.ui.game.commands import COMMANDS
 from p2p_chicago.ui.game.typed_line import spelt
 from p2p_chicago.ui.menu import practice
@@ -21,8 +21,8 @@ from p2p_chicago.ui.menu.learn import offer_lessons_once
 from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import exercise as exercise_page
 from p2p_chicago.ui.screen.pages.replay import ReplayPage
-from p2p_chicago.ui.wording.guide import CARD_EFFECTS
 from p2p_chicago.ui.wording.moves import Perspective
+from p2p_chicago.ui.wording.rules_guide import CARD_EFFECTS
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import by_arrows, running
 from tests.ui.typist import script

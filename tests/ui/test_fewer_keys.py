@@ -15,7 +15,7 @@ from p2p_chicago.rules.ruleset import Deck
 from p2p_chicago.session.events import Ended, LinkChanged, Say, Updated
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.game.only_move import only_move
-from p2p_chicago.ui.screen.composer import CardPick, ValuePick
+from p2p_chicago.ui.screen.move_picker import CardPick, ValuePick
 from p2p_chicago.ui.wording.results import tell_standing
 from tests.ui.fake_session import FakeSession, reacting, trading
 from tests.ui.headless import in_session

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from p2p_chicago.app.play import computer_home
 from p2p_chicago.app.requests import PlayRequest, ResumeRequest
-from p2p_chicago.bots.advice import Hint
 from p2p_chicago.bots.bot import open_bot
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.practice import exercise
 from p2p_chicago.rules import PRESETS, Allow, play
 from p2p_chicago.session.events import TookHint
-from p2p_chicago.storage.documents import save
+from p2p_chicago.storage.data_folder import IdentityFile
 from p2p_chicago.storage.history import past_games
-from p2p_chicago.storage.home import IdentityFile
+from p2p_chicago.storage.versioned_json import save
 from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import GameOptions
 from p2p_chicago.ui.game import controller
@@ -22,7 +22,7 @@ from p2p_chicago.ui.menu import main, start_game
 from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.reports.games import describe
-from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording import rules_guide
 from tests.pair import IDENTITIES, Pair
 from tests.stored import home_of, store
 from tests.ui.fake_session import FakeSession
@@ -119,12 +119,12 @@ async def test_a_first_game_shows_the_goal_until_a_key_is_pressed(home, language
         return " ".join(" ".join(line[49:] for line in screen.lines).split())
 
     async with in_session(FakeSession(3, you="tino"), home) as screen:
-        assert " ".join([guide.goal(), *guide.legend()]) in beside()
+        assert " ".join([rules_guide.goal(), *rules_guide.legend()]) in beside()
         await screen.press("right")
-        assert guide.goal() not in beside()
+        assert rules_guide.goal() not in beside()
     home.change_settings(turns_played=1)
     async with in_session(FakeSession(3, you="tino"), home) as screen:
-        assert guide.goal() not in beside()
+        assert rules_guide.goal() not in beside()
 
 
 async def test_line_by_line_the_goal_is_on_the_screen_with_the_first_board(
@@ -135,9 +135,9 @@ async def test_line_by_line_the_goal_is_on_the_screen_with_the_first_board(
         rows = [row for line in capsys.readouterr().out.splitlines() for row in wrap(line, 80) or [""]]
         return " ".join(" ".join(rows[-23:]).split())
 
-    assert " ".join([guide.goal(), *guide.legend()]) in await last_screen()
+    assert " ".join([rules_guide.goal(), *rules_guide.legend()]) in await last_screen()
     home.change_settings(turns_played=1)
-    assert guide.goal() not in await last_screen()
+    assert rules_guide.goal() not in await last_screen()
 
 
 async def test_the_key_that_hides_the_goal_allows_no_card(home):

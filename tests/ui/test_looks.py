@@ -13,17 +13,17 @@ from msgspec.structs import replace
 from prompt_toolkit.styles import Style
 from wcwidth import wcswidth, wcwidth
 
-from p2p_chicago.bots.advice import Hint
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.rules import CORNERS_OF, Place, Tile, Trade, effect, play
 from p2p_chicago.session.events import LinkChanged, Said
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game import controller
-from p2p_chicago.ui.screen.composer import CardPick
 from p2p_chicago.ui.screen.draw.panels import recent
+from p2p_chicago.ui.screen.move_picker import CardPick
 from p2p_chicago.ui.screen.toolkit import palette
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Look
 from p2p_chicago.ui.terminal.measure import cells, width, wrap
-from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording import rules_guide
 from p2p_chicago.ui.wording.outlook import Outlook
 from tests.ui.fake_session import CHOSEN, FakeSession, some_move
 from tests.ui.headless import in_session, picks_for
@@ -89,8 +89,10 @@ async def test_nothing_is_cut_off(home, language, size, monkeypatch):
 
 def test_each_tip_fits_under_a_preview(language):
     for phase, room in {"card": 2, "wait": 2, "place": 1, "reaction": 1, "start": 1}.items():
-        assert guide.tip(phase, 0)
-        assert all(len(wrap(guide.tip(phase, turn), 78)) <= room for turn in range(guide.TURNS_WITH_TIPS))
+        assert rules_guide.tip(phase, 0)
+        assert all(
+            len(wrap(rules_guide.tip(phase, turn), 78)) <= room for turn in range(rules_guide.TURNS_WITH_TIPS)
+        )
 
 
 async def test_a_hint_and_its_preview_are_both_shown_whole(home, language, monkeypatch):
@@ -131,7 +133,7 @@ async def test_only_a_person_is_online(home, computer):
 async def test_tips_stop_after_the_first_turns(home):
     fake = FakeSession(30)
     async with in_session(fake, home) as screen:
-        while home.settings().turns_played < guide.TURNS_WITH_TIPS:
+        while home.settings().turns_played < rules_guide.TURNS_WITH_TIPS:
             assert "Tip:" in screen.text or fake.game.position.pending
             await screen.enter(str(fake.game.view().legal_moves()[-1]))
         assert "Tip:" not in screen.text
@@ -233,7 +235,7 @@ def test_wrapping_keeps_french_punctuation_and_money_whole():
 
 
 def test_the_worked_example_is_true():
-    figure = [text for kind, _label, text in guide.rules() if kind == "figure"][1]
+    figure = [text for kind, _label, text in rules_guide.rules() if kind == "figure"][1]
     shown = zip(CORNERS_OF["3"], re.findall(r"([\[( ])(\d)[\]) ]", figure[5:40]), strict=True)
     row = {
         corner: Tile("tony" if mark == "[" else "tino", int(n)) for corner, (mark, n) in shown if mark != " "

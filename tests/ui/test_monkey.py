@@ -9,7 +9,7 @@ from p2p_chicago.rules import CARDS, STANDARD, Deck
 from p2p_chicago.session.events import Began, Ended, LinkChanged, Notice, RematchOffered, Said
 from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
-from p2p_chicago.ui.game.intent_queue import IntentQueue
+from p2p_chicago.ui.game.session_runner import IntentQueue
 from p2p_chicago.ui.screen.pages import analysing
 from p2p_chicago.ui.screen.pages import game as game_page
 from p2p_chicago.ui.screen.toolkit.canvas import Look

@@ -6,7 +6,7 @@ import pytest
 
 from p2p_chicago.rules import Allow, Discard, Place, Raid, Trade, play
 from p2p_chicago.ui.game.typed_line import spelt
-from p2p_chicago.ui.screen.composer import CardPick, Composer
+from p2p_chicago.ui.screen.move_picker import CardPick, Composer
 from tests.ui.fake_session import CHOSEN, FakeSession, reacting, some_move, trading
 from tests.ui.headless import READING_SECONDS, by_arrows, in_session, picks_for
 

@@ -11,9 +11,9 @@ from p2p_chicago.fairplay.records import OTHER, SEATS, Evidence, Reveal
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.rules import Place
 from p2p_chicago.session.events import Cheated, Decided, KeptMoveChanged
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import known_friends
 from p2p_chicago.storage.history import past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game.session_view import SessionView
 from p2p_chicago.ui.reports import friends, games, verdicts

@@ -3,8 +3,8 @@
 import pytest
 import trio
 
-from p2p_chicago.bots.advice import Hint
 from p2p_chicago.bots.analysis import Analysis, Judgement
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.rules import PRESETS, Discard, Trade
 from p2p_chicago.session.events import (
@@ -32,7 +32,7 @@ from p2p_chicago.storage.history import Score
 from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import ChangeTable
 from p2p_chicago.ui.game import controller
-from p2p_chicago.ui.game.intent_queue import GRACE
+from p2p_chicago.ui.game.session_runner import GRACE
 from p2p_chicago.ui.screen.pages import analysing
 from tests.ui.fake_session import NAMES, FakeSession
 from tests.ui.headless import READING_SECONDS, in_session

@@ -5,12 +5,12 @@ import sys
 import pytest
 import trio
 
-from p2p_chicago.bots import advice
+from p2p_chicago.bots import hints_and_analysis
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.session.events import Ended, Leave, SessionResult
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.history import Score
-from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.menu.main import MainMenu
 from p2p_chicago.ui.plain import share
 from p2p_chicago.ui.screen.pages import analysing
@@ -39,7 +39,7 @@ class StandIn:
 @pytest.fixture
 def analyse(monkeypatch):
     stand_in = StandIn()
-    monkeypatch.setattr(advice, "_work_out", stand_in)
+    monkeypatch.setattr(hints_and_analysis, "_work_out", stand_in)
     return stand_in
 
 

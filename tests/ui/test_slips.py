@@ -5,7 +5,7 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from p2p_chicago.rules import Allow
-from p2p_chicago.ui.screen.composer import CardPick, ValuePick
+from p2p_chicago.ui.screen.move_picker import CardPick, ValuePick
 from tests.ui.fake_session import FakeSession, reacting, trading
 from tests.ui.headless import READING_SECONDS, in_session
 

@@ -20,7 +20,7 @@ from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript, carried_by
 from p2p_chicago.language.i18n import set_language
 from p2p_chicago.rules import CARDS, STANDARD, Allow, Bribe, Raid
 from p2p_chicago.rules.ruleset import Deck
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import LONGEST_NAME, Text
 from p2p_chicago.ui.web.save import save_page
 from p2p_chicago.ui.wording.moves import card_name

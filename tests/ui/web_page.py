@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots.analysis import SIGNS, Drew, Judgement, StepFinding, Swing, sum_up
 from p2p_chicago.rules import Discard, Place
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.web.save import save_page
 

@@ -5,6 +5,7 @@ Both start from `Adviser.best`, which depends on the view alone. So a hinted mov
 
 import numpy as np
 
+from p2p_chicago.bots.hint_reasons import reason_for
 from p2p_chicago.bots.neural import deep_network, network
 from p2p_chicago.bots.neural.batch import Array, Batch
 from p2p_chicago.bots.neural.deep_policy import DeepPolicy
@@ -12,7 +13,6 @@ from p2p_chicago.bots.neural.deep_search import SOLVED, DeepSearch, Heat
 from p2p_chicago.bots.neural.policy import ImaginedPlay
 from p2p_chicago.bots.neural.search import Grasping
 from p2p_chicago.bots.neural.worlds import Worlds
-from p2p_chicago.bots.reasons import reason_for
 from p2p_chicago.rules import Move, View
 from p2p_chicago.text import Text
 

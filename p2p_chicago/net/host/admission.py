@@ -34,7 +34,7 @@ from p2p_chicago.net.link.link import Link, LinkLost, Peer, Via
 from p2p_chicago.net.link.opponents_seat import OpponentsSeat
 from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.net.local_peer import FirstContact, LocalPeer, VersionMismatch
-from p2p_chicago.net.notices import Notices
+from p2p_chicago.net.notice_limit import Notices
 from p2p_chicago.net.rate_limit import Rate
 from p2p_chicago.net.servers import relay
 from p2p_chicago.net.sockets.address import Address

@@ -20,7 +20,7 @@ from p2p_chicago.log import log
 from p2p_chicago.net.host.admission import Admission
 from p2p_chicago.net.invite import MOST_ROUTES, Invite, Route
 from p2p_chicago.net.local_peer import LocalPeer
-from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.notice_limit import Notify
 from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.servers import operators, relay
 from p2p_chicago.net.servers.mailbox_connection import mailbox_servers, parse_mailbox

@@ -6,7 +6,7 @@ import trio
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.log import log
 from p2p_chicago.net.invite import Invite, parse_invite
-from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.notice_limit import Notify
 from p2p_chicago.net.retry import BackOff
 from p2p_chicago.net.servers.code import Code
 from p2p_chicago.net.servers.mailbox import Mailbox

@@ -15,7 +15,7 @@ import trio
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.log import log
-from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.notice_limit import Notify
 from p2p_chicago.net.retry import BackOff, again_after_changes
 from p2p_chicago.net.servers import operators
 from p2p_chicago.net.servers.code import Code, random_words, server_number

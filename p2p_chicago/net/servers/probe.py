@@ -14,7 +14,7 @@ from p2p_chicago.errors import ChicagoError, Foreseen, first_error, sole_error
 from p2p_chicago.fairplay.keys import FINGERPRINT_BYTES
 from p2p_chicago.net.invite import TOKEN_BYTES, Invite, Route
 from p2p_chicago.net.link.handshake import Role
-from p2p_chicago.net.notices import tell_nobody
+from p2p_chicago.net.notice_limit import tell_nobody
 from p2p_chicago.net.servers import operators
 from p2p_chicago.net.servers.code import Code, random_words, server_number
 from p2p_chicago.net.servers.code_guest import Invitation, fetch_invite

@@ -7,7 +7,7 @@ from functools import partial
 import trio
 
 from p2p_chicago.log import log
-from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.notice_limit import Notify
 from p2p_chicago.net.retry import LONGEST_SERVER_PAUSE, BackOff, again_after_changes
 from p2p_chicago.net.servers.relay import WAIT_SECONDS, Dropped, Relay, gave_up, patience
 from p2p_chicago.net.sockets.address import Address

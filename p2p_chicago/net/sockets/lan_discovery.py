@@ -12,7 +12,7 @@ import trio
 from msgspec import Struct
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.notice_limit import Notify
 from p2p_chicago.net.sockets.address import LAST_PORT, Address, as_ip
 from p2p_chicago.net.tasks import contained
 from p2p_chicago.text import LONGEST_NAME, Text, printable

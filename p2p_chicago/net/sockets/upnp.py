@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import trio
 
 from p2p_chicago.errors import BadInput, ChicagoError
-from p2p_chicago.net.notices import Notify
+from p2p_chicago.net.notice_limit import Notify
 from p2p_chicago.net.sockets.address import LAST_PORT, Address, as_ip
 from p2p_chicago.net.tasks import contained
 from p2p_chicago.text import Text, excerpt

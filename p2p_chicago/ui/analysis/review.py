@@ -3,12 +3,12 @@
 from p2p_chicago.bots.analysis import DIGITS, Analysis
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.ui.analysis.chart import Chart, chart
-from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.analysis.story import (
     tell_better,
     tell_point,
     tell_summary,
 )
+from p2p_chicago.ui.analysis.turning_points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.terminal.measure import wrap
 from p2p_chicago.ui.wording.moves import Perspective
 

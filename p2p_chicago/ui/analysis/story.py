@@ -5,7 +5,7 @@ from collections import Counter
 from p2p_chicago.bots.analysis import Analysis, Drew, Judgement, Unseen
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import Allow, Discard, Move, Place, Position, Raid, Son, Start
-from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
+from p2p_chicago.ui.analysis.turning_points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.wording.moves import Perspective, card_name, tell_effect
 
 

@@ -16,7 +16,7 @@ import trio
 from msgspec import Struct
 
 from p2p_chicago.app.join import code_in
-from p2p_chicago.bots.advice import Hint, hint
+from p2p_chicago.bots.hints_and_analysis import Hint, hint
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Move, Place, View
@@ -39,9 +39,9 @@ from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import Departure, GameOptions, JoinInstead, MeetAgain, NextLevel, Sequel
 from p2p_chicago.ui.game import cautions
 from p2p_chicago.ui.game.commands import Situation, applicable, meant, why_not_now
-from p2p_chicago.ui.game.intent_queue import Future, IntentQueue, SessionRunner
 from p2p_chicago.ui.game.only_move import last_choice, only_move
 from p2p_chicago.ui.game.pending import Turn, YesNo
+from p2p_chicago.ui.game.session_runner import Future, IntentQueue, SessionRunner
 from p2p_chicago.ui.game.session_view import Sentence, SessionView
 from p2p_chicago.ui.game.typed_line import (
     chat,

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from p2p_chicago.bots.advice import Hint
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.practice.exercise import Attempt, ExerciseEvent, Posed
 from p2p_chicago.rules import View
 from p2p_chicago.session.events import Event

@@ -3,7 +3,7 @@
 from p2p_chicago.rules import Move, View
 from p2p_chicago.session.events import Question
 from p2p_chicago.text import Text
-from p2p_chicago.ui.game.intent_queue import Future
+from p2p_chicago.ui.game.session_runner import Future
 
 
 class Turn(Future[Move]):

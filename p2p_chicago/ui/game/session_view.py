@@ -33,7 +33,7 @@ from p2p_chicago.session.events import (
 from p2p_chicago.storage.game_meta import Who
 from p2p_chicago.text import LONGEST_NAME, Text
 from p2p_chicago.ui.wording.moves import Perspective, tell_played, tell_settlement
-from p2p_chicago.ui.wording.needs import tell_out_of_reach
+from p2p_chicago.ui.wording.need_to_win import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_winner
 
 #: A sentence is coloured by the son whom it is about, or else by its kind.

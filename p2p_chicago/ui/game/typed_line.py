@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from p2p_chicago.bots.advice import Hint
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import (
@@ -21,7 +21,7 @@ from p2p_chicago.rules import Move, UnreadableMove, View
 from p2p_chicago.session.events import LONGEST_CHAT, Say
 from p2p_chicago.text import Text, excerpt, printable
 from p2p_chicago.ui.game.commands import COMMANDS, WORDS
-from p2p_chicago.ui.wording.guide import Passage, heading, passage
+from p2p_chicago.ui.wording.rules_guide import Passage, heading, passage
 
 #: How alike two words are when one letter in four is wrong. "hepl" is then "help", and "hello" is not.
 _ONE_SLIP = 0.75

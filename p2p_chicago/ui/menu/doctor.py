@@ -2,7 +2,7 @@
 
 from p2p_chicago.app.requests import RouteOptions
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.menu.hosting import who_helps
 

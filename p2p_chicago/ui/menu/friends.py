@@ -6,10 +6,10 @@ from datetime import date
 from p2p_chicago.app.requests import RouteOptions
 from p2p_chicago.language.i18n import _
 from p2p_chicago.language.words import fold
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.friends import Friend, known_friends
 from p2p_chicago.storage.history import score
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice
 from p2p_chicago.ui.reports.games import tell_own_turn

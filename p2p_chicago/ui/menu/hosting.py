@@ -12,8 +12,8 @@ from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.paths import complete_path, typed_path
 from p2p_chicago.rules import PRESETS
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import Friend
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import Text, printable
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.game.session_view import Sentence

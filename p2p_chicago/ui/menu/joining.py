@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from p2p_chicago.app.join import complete_address, look_for_tables, routes_in
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
 
 

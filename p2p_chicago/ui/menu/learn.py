@@ -5,9 +5,9 @@ from contextlib import suppress
 from p2p_chicago.app.requests import PlayerOptions, PlayRequest
 from p2p_chicago.bots.levels import LADDER
 from p2p_chicago.language.i18n import _
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.history import past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.progress import add_progress, has_progress
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.game.session_view import Sentence

@@ -1,10 +1,10 @@
 """Choosing a level."""
 
-from p2p_chicago.app.ladder import ladder_record
+from p2p_chicago.app.level_record import ladder_record
 from p2p_chicago.bots.levels import LADDER, opponent_name, rung
 from p2p_chicago.language.i18n import _, tr
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.history import Score
-from p2p_chicago.storage.home import Home
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.wording.results import tell_record
 

@@ -22,9 +22,9 @@ from p2p_chicago.app.routes import choose_routes
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language import i18n
 from p2p_chicago.language.i18n import _, plural, tr
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.friends import Friend
 from p2p_chicago.storage.history import PastGame, one_seat_each, past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.game.session_view import Sentence

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from p2p_chicago.app.names import player_name
+from p2p_chicago.app.own_name import player_name
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.frontend import Frontend
 
 

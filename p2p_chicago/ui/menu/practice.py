@@ -18,8 +18,8 @@ from p2p_chicago.practice.puzzles import (
     read_puzzle_number,
 )
 from p2p_chicago.rules import Recap, Son
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.progress import Progress, add_progress, load_progress
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.menu.levels import ask_level

@@ -12,8 +12,8 @@ from p2p_chicago.bots.levels import next_rung, rung
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.session.events import SessionResult
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.history import find_game, last_rules
-from p2p_chicago.storage.home import Home
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import ChangeTable, Frontend, GameOptions, JoinInstead, MeetAgain, NextLevel
 from p2p_chicago.ui.menu.hosting import HostingMenu, ask_where

@@ -12,7 +12,7 @@ from p2p_chicago.session.events import (
     StateChanged,
 )
 from p2p_chicago.text import Text
-from p2p_chicago.ui.game.intent_queue import SessionRunner
+from p2p_chicago.ui.game.session_runner import SessionRunner
 
 #: Seconds before advice is shown. A friend who has already joined correctly is connected by then, even on a
 #: slow line.

@@ -10,10 +10,10 @@ from p2p_chicago.language.typed_moves import read_targets
 from p2p_chicago.rules import CORNERS, Position, Street, View
 from p2p_chicago.rules.pieces import UNNUMBERED
 from p2p_chicago.text import Text
-from p2p_chicago.ui.wording.guide import card_effect
 from p2p_chicago.ui.wording.moves import Perspective, all_of, money, one_of
-from p2p_chicago.ui.wording.needs import tell_needs
+from p2p_chicago.ui.wording.need_to_win import tell_needs
 from p2p_chicago.ui.wording.outlook import Outlook
+from p2p_chicago.ui.wording.rules_guide import card_effect
 from p2p_chicago.ui.wording.spoken import Narrator, card_name, last_turn
 
 

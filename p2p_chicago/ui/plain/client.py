@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import trio
 
-from p2p_chicago.bots.advice import analyse, remembered
 from p2p_chicago.bots.analysis import Analysis
+from p2p_chicago.bots.hints_and_analysis import analyse, remembered
 from p2p_chicago.errors import BadInput, ChicagoError, sole_error
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.language.typed_moves import read_targets
@@ -29,8 +29,8 @@ from p2p_chicago.ui.frontend import (
 )
 from p2p_chicago.ui.game.commands import COMMANDS, Situation, spellings
 from p2p_chicago.ui.game.controller import Chosen, GameController, NotNow, Order
-from p2p_chicago.ui.game.intent_queue import ENDING_SIGNALS, SessionRunner
 from p2p_chicago.ui.game.pending import Turn, YesNo
+from p2p_chicago.ui.game.session_runner import ENDING_SIGNALS, SessionRunner
 from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.game.typed_line import (
     commands_help,
@@ -47,7 +47,7 @@ from p2p_chicago.ui.plain.past_move import how_to_practise, read_step, tell_anal
 from p2p_chicago.ui.plain.share import share
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.reports.event_lines import Printer
-from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording import rules_guide
 from p2p_chicago.ui.wording.moves import one_of
 from p2p_chicago.ui.wording.questions import tell_question
 
@@ -115,7 +115,7 @@ class PlainClient:
         if isinstance(event, LinkChanged) and self._game.turn:
             self._write(*filter(None, [self._session_view.tell_keeping()]))
         if isinstance(event, Began) and self._preferences.newcomer:
-            self._write(*style_for(self._printer).printed([guide.passage(guide.goal())]))
+            self._write(*style_for(self._printer).printed([rules_guide.passage(rules_guide.goal())]))
         if self._solving and (isinstance(event, Met) or event == LinkChanged("online")):
             self._write(_("{name} is here. Type quit to go to the table.", name=self._session_view.opponent))
         if isinstance(event, Met) or event == RematchOffered(mine=False):
@@ -372,9 +372,9 @@ def _yes_or_no(question: str) -> str:
     return _("{question} Type yes or no.", question=question)
 
 
-def _help(now: Situation) -> list[guide.Passage]:
+def _help(now: Situation) -> list[rules_guide.Passage]:
     return [
-        *guide.typing(),
+        *rules_guide.typing(),
         *commands_help(name for name, command in COMMANDS.items() if command.belongs(now)),
     ]
 

@@ -7,7 +7,7 @@ from p2p_chicago.rules.outlook import about_to_pay, due_tiles, lead_for
 from p2p_chicago.ui.analysis.review import analysis_lines
 from p2p_chicago.ui.game.typed_line import spelt
 from p2p_chicago.ui.terminal.measure import text_width
-from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording import rules_guide
 from p2p_chicago.ui.wording.moves import (
     Perspective,
     card_name,
@@ -17,7 +17,7 @@ from p2p_chicago.ui.wording.moves import (
     tell_played,
     tell_settlement,
 )
-from p2p_chicago.ui.wording.needs import tell_needs
+from p2p_chicago.ui.wording.need_to_win import tell_needs
 from p2p_chicago.ui.wording.outlook import Outlook, due_sign, lead_sign, paid_word
 from p2p_chicago.ui.wording.piles import pile_rows
 from p2p_chicago.ui.wording.results import tell_ending
@@ -84,7 +84,7 @@ def board(perspective: Perspective, view: View) -> list[str]:
         _(
             "  {card}: {effect}",
             card=card_name(card),
-            effect=guide.obstacle(view, card) or guide.CARD_EFFECTS[card],
+            effect=rules_guide.obstacle(view, card) or rules_guide.CARD_EFFECTS[card],
         )
         for card in view.hand
     ]
@@ -155,10 +155,10 @@ def decision(perspective: Perspective, view: View, turns_played: int) -> list[st
         lines.append(" ".join(outlook.in_full(position, position.pending)))
     if position.phase == "card":
         lines.append(outlook.due_sentence(position, signs=True))
-    lines += [guide.tip(guide.topic(view), turns_played), _question(view)]
+    lines += [rules_guide.tip(rules_guide.topic(view), turns_played), _question(view)]
     first_of_the_turn = not position.pending and (position.phase != "place" or not view.hand)
     if first_of_the_turn and not turns_played:  # Above the board, the legend would scroll away.
-        lines[:0] = printed([guide.passage(" ".join([guide.goal(), *guide.legend()]))])
+        lines[:0] = printed([rules_guide.passage(" ".join([rules_guide.goal(), *rules_guide.legend()]))])
     return [*(board(perspective, view) if first_of_the_turn else []), *filter(None, lines)]
 
 
@@ -201,7 +201,7 @@ def review(perspective: Perspective, analysis: Analysis, *, ascii: bool, with_be
 
 
 def rules() -> list[str]:
-    return guide.in_full()
+    return rules_guide.in_full()
 
 
-printed = guide.printed
+printed = rules_guide.printed

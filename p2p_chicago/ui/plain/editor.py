@@ -26,7 +26,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Complete, TypingAids
-from p2p_chicago.ui.game.intent_queue import ENDING_SIGNALS
+from p2p_chicago.ui.game.session_runner import ENDING_SIGNALS
 from p2p_chicago.ui.game.typed_line import on_one_line
 from p2p_chicago.ui.terminal.key_input import ESCAPE_SECONDS, WholeKeys
 from p2p_chicago.ui.terminal.measure import wrap

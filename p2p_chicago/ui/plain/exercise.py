@@ -8,7 +8,7 @@ from p2p_chicago.ui.plain.client import PlainClient
 from p2p_chicago.ui.plain.keyboard import Keyboard
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.reports.event_lines import Printer
-from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording import rules_guide
 from p2p_chicago.ui.wording.exercises import tell_completed, tell_refused
 
 
@@ -48,7 +48,7 @@ class PlainExerciseClient(PlainClient):
                 self._paragraph(tell_completed(self._exercise, perspective, recap))
 
     def _paragraph(self, text: str) -> None:
-        self._write("", *style_for(self._printer).printed([guide.passage(text)]))
+        self._write("", *style_for(self._printer).printed([rules_guide.passage(text)]))
 
     def _decision(self, view: View) -> list[str]:
         lines = self._before_asking

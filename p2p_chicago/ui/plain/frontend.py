@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import trio
 
-from p2p_chicago.bots.advice import analyse
 from p2p_chicago.bots.analysis import Analysis
+from p2p_chicago.bots.hints_and_analysis import analyse
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Attempt
@@ -25,7 +25,7 @@ from p2p_chicago.ui.frontend import (
 )
 from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.game.exercise import ExerciseController
-from p2p_chicago.ui.game.intent_queue import SessionRunner
+from p2p_chicago.ui.game.session_runner import SessionRunner
 from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.plain.choices import choose
 from p2p_chicago.ui.plain.client import PlainClient

@@ -15,7 +15,7 @@ import trio
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.frontend import TypingAids
-from p2p_chicago.ui.game.intent_queue import Future
+from p2p_chicago.ui.game.session_runner import Future
 from p2p_chicago.ui.terminal.output import on_terminal
 from p2p_chicago.ui.terminal.writer import printing_without_waiting
 

@@ -6,8 +6,8 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.practice.play_on import is_over
 from p2p_chicago.rules import Recap
 from p2p_chicago.text import Text
-from p2p_chicago.ui.analysis.points import point_at
 from p2p_chicago.ui.analysis.story import tell_mistake
+from p2p_chicago.ui.analysis.turning_points import point_at
 from p2p_chicago.ui.plain.style import style_for
 from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.wording.moves import Perspective

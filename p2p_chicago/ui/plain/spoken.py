@@ -9,7 +9,7 @@ from p2p_chicago.rules.outlook import about_to_pay
 from p2p_chicago.ui.analysis.review import analysis_in_words
 from p2p_chicago.ui.game.typed_line import spelt
 from p2p_chicago.ui.plain import answers
-from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording import rules_guide
 from p2p_chicago.ui.wording.moves import Perspective, all_of, one_of
 from p2p_chicago.ui.wording.outlook import Outlook
 from p2p_chicago.ui.wording.results import tell_ending
@@ -19,7 +19,7 @@ _FEW_CORNERS = 5
 
 
 def decision(perspective: Perspective, view: View, turns_played: int) -> list[str]:
-    tip = guide.tip(guide.topic(view), turns_played, spoken=True)
+    tip = rules_guide.tip(rules_guide.topic(view), turns_played, spoken=True)
     return [*([tip] if tip else []), _question(perspective, view)]
 
 
@@ -144,7 +144,7 @@ def review(perspective: Perspective, analysis: Analysis, *, ascii: bool, with_be
 
 
 def rules() -> list[str]:
-    return guide.in_full(spoken=True)
+    return rules_guide.in_full(spoken=True)
 
 
-printed = guide.said
+printed = rules_guide.said

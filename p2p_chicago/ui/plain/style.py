@@ -6,8 +6,8 @@ from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.rules import Move, Position, Recap, Street, View
 from p2p_chicago.ui.plain import drawn, spoken
 from p2p_chicago.ui.reports.event_lines import Printer
-from p2p_chicago.ui.wording.guide import Passage
 from p2p_chicago.ui.wording.moves import Perspective
+from p2p_chicago.ui.wording.rules_guide import Passage
 
 
 class Style(Protocol):

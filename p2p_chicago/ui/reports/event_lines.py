@@ -8,7 +8,7 @@ from p2p_chicago.rules import View
 from p2p_chicago.session.events import Began, Decided, Ended, Event, Updated
 from p2p_chicago.ui.game.session_view import Sentence, SessionView, moves_in_common
 from p2p_chicago.ui.terminal.output import in_ascii
-from p2p_chicago.ui.wording.needs import tell_out_of_reach
+from p2p_chicago.ui.wording.need_to_win import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_cheer, tell_result, tell_score
 from p2p_chicago.ui.wording.spoken import Narrator, last_turn
 

@@ -29,8 +29,8 @@ from p2p_chicago.session.events import (
 from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import Departure
 from p2p_chicago.ui.game.controller import GameController
-from p2p_chicago.ui.game.intent_queue import SessionRunner
 from p2p_chicago.ui.game.pending import Turn, YesNo
+from p2p_chicago.ui.game.session_runner import SessionRunner
 from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.pages.game import GamePage

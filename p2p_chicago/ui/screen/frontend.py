@@ -19,7 +19,7 @@ from p2p_chicago.ui.frontend import (
 )
 from p2p_chicago.ui.game.controller import GameController
 from p2p_chicago.ui.game.exercise import ExerciseController
-from p2p_chicago.ui.game.intent_queue import SessionRunner
+from p2p_chicago.ui.game.session_runner import SessionRunner
 from p2p_chicago.ui.game.session_view import Sentence, SessionView
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.screen.client import ScreenClient

@@ -10,7 +10,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text, printable
 
 #: The columns and rows that the full screen needs.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from p2p_chicago.language.i18n import _
-from p2p_chicago.ui.analysis.points import TurningPoint
+from p2p_chicago.ui.analysis.turning_points import TurningPoint
 from p2p_chicago.ui.web.fields import side_of
 from p2p_chicago.ui.web.markup import html
 from p2p_chicago.ui.wording.moves import Perspective

@@ -7,8 +7,8 @@ from importlib import metadata
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import CARDS, STANDARD, Ruleset
 from p2p_chicago.ui.web.markup import html
-from p2p_chicago.ui.wording.guide import CARD_EFFECTS
 from p2p_chicago.ui.wording.moves import Perspective, card_name, short_money, tell_ruleset
+from p2p_chicago.ui.wording.rules_guide import CARD_EFFECTS
 
 
 def legend(perspective: Perspective, ruleset: Ruleset) -> str:

@@ -12,7 +12,6 @@ from p2p_chicago.fairplay.transcript import PAGE_TAG, dump
 from p2p_chicago.language.i18n import _, language
 from p2p_chicago.rules import Recap, Son
 from p2p_chicago.rules.pieces import COLUMNS, FACE_UP, HAND_SIZE, ROWS
-from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.analysis.story import (
     tell_chances,
     tell_mistake,
@@ -20,6 +19,7 @@ from p2p_chicago.ui.analysis.story import (
     tell_point_at_step,
     tell_summary,
 )
+from p2p_chicago.ui.analysis.turning_points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.reports.verdicts import how_to_confirm, tell_unproved
 from p2p_chicago.ui.web.captions import tell_advice, tell_step
 from p2p_chicago.ui.web.chart import chart, side_at
@@ -27,8 +27,8 @@ from p2p_chicago.ui.web.fields import Field, fields_after, fields_at, hand_field
 from p2p_chicago.ui.web.hands import Hand, hands_through
 from p2p_chicago.ui.web.legend import how_to_get_it, legend
 from p2p_chicago.ui.web.markup import html, unbroken
-from p2p_chicago.ui.wording.guide import STREET_NAMES
 from p2p_chicago.ui.wording.moves import Perspective
+from p2p_chicago.ui.wording.rules_guide import STREET_NAMES
 
 
 def render(replay: Replay, analysis: Analysis) -> str:

@@ -12,7 +12,7 @@ from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import BadInput
 from p2p_chicago.fairplay.transcript import carried_by_page
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text
 from p2p_chicago.ui.web.render import render
 

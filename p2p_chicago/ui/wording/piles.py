@@ -2,8 +2,8 @@
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import CARDS, Position
-from p2p_chicago.ui.wording.guide import TILE_NAMES
 from p2p_chicago.ui.wording.moves import Perspective, card_name
+from p2p_chicago.ui.wording.rules_guide import TILE_NAMES
 
 #: Whether it is a heading, its label, and its entry for each player.
 Row = tuple[bool, str, str, str]

@@ -1,9 +1,9 @@
 """Data folders with games in them."""
 
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import Disk
 from p2p_chicago.storage.game_meta import summarise
 from p2p_chicago.storage.history import past_games
-from p2p_chicago.storage.home import Home
 from p2p_chicago.storage.progress import add_progress
 from tests.stored import store
 

@@ -11,8 +11,8 @@ from functools import partial
 import trio
 from msgspec.structs import replace
 
-from p2p_chicago.bots.advice import analysis_workers
 from p2p_chicago.bots.advising import advise
+from p2p_chicago.bots.hints_and_analysis import analysis_workers
 from p2p_chicago.bots.worker import open_worker
 from p2p_chicago.rules.ruleset import SHORT, STANDARD, Deck
 from tests.launcher import PATIENCE

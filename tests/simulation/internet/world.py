@@ -14,7 +14,7 @@ from p2p_chicago.app.run import run_request
 from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.sockets.tcp_options import tune
 from p2p_chicago.session.events import Began, Listening, Notice
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from tests.net.parts import in_this_thread, stay_silent
 from tests.player import RandomPlayer
 from tests.simulation.disk import DiskContents, ForgetfulDisk

@@ -6,7 +6,7 @@ import pytest
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from tests.ui.analysis.agreement import check, game_between_bots
 
 VECTORS = Path(__file__).parents[3] / "protocol" / "vectors"

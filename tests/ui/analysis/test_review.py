@@ -1,14 +1,14 @@
 import pytest
 
-from p2p_chicago.bots.advice import Hint
 from p2p_chicago.bots.analysis import Analysis, Drew, Judgement, Swing, Unseen
+from p2p_chicago.bots.hints_and_analysis import Hint
 from p2p_chicago.language.i18n import set_language
 from p2p_chicago.rules import Discard, Place, Trade
 from p2p_chicago.text import Text
 from p2p_chicago.ui.analysis.chart import chart
-from p2p_chicago.ui.analysis.points import percentages, turning_points
 from p2p_chicago.ui.analysis.review import analysis_in_words, analysis_json, analysis_lines
 from p2p_chicago.ui.analysis.story import tell_point, tell_point_at_step, tell_summary
+from p2p_chicago.ui.analysis.turning_points import percentages, turning_points
 from p2p_chicago.ui.game.typed_line import tell_hint
 from p2p_chicago.ui.terminal.measure import width
 from p2p_chicago.ui.wording.moves import Perspective

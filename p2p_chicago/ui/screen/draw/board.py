@@ -10,9 +10,9 @@ from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import COLUMNS, CORNERS, ROWS, STREETS, Corner, Position, Son, Street
 from p2p_chicago.rules.outlook import Due, about_to_pay, due_tiles, leader_of
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
-from p2p_chicago.ui.wording.guide import STREET_NAMES
 from p2p_chicago.ui.wording.moves import Perspective, short_money
 from p2p_chicago.ui.wording.outlook import due_sign, lead_sign, paid_word
+from p2p_chicago.ui.wording.rules_guide import STREET_NAMES
 
 #: The cells of a racket with its lead beside it, as in `$20k (+1)!`.
 _LABEL = 10

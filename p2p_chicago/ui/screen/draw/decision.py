@@ -19,23 +19,23 @@ from p2p_chicago.rules import (
     View,
     card_spent,
 )
-from p2p_chicago.ui.game.intent_queue import Future
+from p2p_chicago.ui.game.session_runner import Future
 from p2p_chicago.ui.game.session_view import SessionView
 from p2p_chicago.ui.game.typed_line import read_command, spelt
-from p2p_chicago.ui.screen.composer import CardPick, Composer, ValuePick
 from p2p_chicago.ui.screen.draw.board import Marks
 from p2p_chicago.ui.screen.draw.hand import draw_hand
 from p2p_chicago.ui.screen.draw.panels import LABELLED, VERDICTS, Panels, recent
 from p2p_chicago.ui.screen.draw.victory import verdict_label
+from p2p_chicago.ui.screen.move_picker import CardPick, Composer, ValuePick
 from p2p_chicago.ui.screen.pages.board_page import BoardPage
 from p2p_chicago.ui.screen.toolkit.canvas import Span
 from p2p_chicago.ui.screen.toolkit.page import draw_keys
 from p2p_chicago.ui.terminal.measure import width
-from p2p_chicago.ui.wording.guide import TILE_NAMES, TURNS_WITH_TIPS, tip, topic
 from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, tell_played, touched
-from p2p_chicago.ui.wording.needs import tell_out_of_reach
+from p2p_chicago.ui.wording.need_to_win import tell_out_of_reach
 from p2p_chicago.ui.wording.outlook import Outlook
 from p2p_chicago.ui.wording.results import tell_decided
+from p2p_chicago.ui.wording.rules_guide import TILE_NAMES, TURNS_WITH_TIPS, tip, topic
 
 CONFIRM = "confirm"
 BACK = "back"

@@ -5,12 +5,12 @@ from collections.abc import Hashable
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Card, View
 from p2p_chicago.rules.pieces import HAND_SIZE
-from p2p_chicago.ui.screen.composer import CardPick
+from p2p_chicago.ui.screen.move_picker import CardPick
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span
 from p2p_chicago.ui.screen.toolkit.page import Page
 from p2p_chicago.ui.terminal.measure import width
-from p2p_chicago.ui.wording.guide import CARD_EFFECTS, obstacle
 from p2p_chicago.ui.wording.moves import card_name, short_money
+from p2p_chicago.ui.wording.rules_guide import CARD_EFFECTS, obstacle
 
 _SWAP: Span = ("dim", " ←→ ")
 _NAME = 11

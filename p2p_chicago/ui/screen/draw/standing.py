@@ -6,12 +6,12 @@ from functools import partial
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Position, Son
 from p2p_chicago.rules.outlook import about_to_pay, advantage, lead_for
-from p2p_chicago.ui.screen.composer import ValuePick
 from p2p_chicago.ui.screen.draw.board import colour_of, due_style, due_with
+from p2p_chicago.ui.screen.move_picker import ValuePick
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.terminal.measure import shorten, width
 from p2p_chicago.ui.wording.moves import Perspective, money, short_money
-from p2p_chicago.ui.wording.needs import short_needs
+from p2p_chicago.ui.wording.need_to_win import short_needs
 from p2p_chicago.ui.wording.outlook import Outlook
 
 _CORNER = re.compile(r"([<{]?\b[a-f][1-6]\b[>}]?)")

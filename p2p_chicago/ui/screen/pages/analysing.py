@@ -6,8 +6,8 @@ from pathlib import Path
 
 import trio
 
-from p2p_chicago.bots.advice import analyse
 from p2p_chicago.bots.analysis import Analysis
+from p2p_chicago.bots.hints_and_analysis import analyse
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.rules import Recap

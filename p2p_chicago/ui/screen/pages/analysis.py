@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Sequence
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Recap
-from p2p_chicago.ui.analysis.points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.analysis.review import chart_of, chart_title, lettered
 from p2p_chicago.ui.analysis.story import tell_point, tell_summary
+from p2p_chicago.ui.analysis.turning_points import TurningPoint, percentages, turning_points
 from p2p_chicago.ui.screen.draw.board import colour_of
 from p2p_chicago.ui.screen.pages.analysing import Analyser
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas, Span

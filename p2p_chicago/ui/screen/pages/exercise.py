@@ -9,8 +9,8 @@ from p2p_chicago.rules import View
 from p2p_chicago.session.events import Event
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game.exercise import ExerciseController
-from p2p_chicago.ui.game.intent_queue import Future
 from p2p_chicago.ui.game.pending import YesNo
+from p2p_chicago.ui.game.session_runner import Future
 from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.board import Marks

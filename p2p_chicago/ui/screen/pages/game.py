@@ -12,15 +12,15 @@ from p2p_chicago.text import Text, excerpt
 from p2p_chicago.ui.game.controller import Chosen
 from p2p_chicago.ui.game.pending import Turn
 from p2p_chicago.ui.game.typed_line import NotUnderstood, read_command, spelt, tell_hint
-from p2p_chicago.ui.screen.composer import CardPick, Composer
 from p2p_chicago.ui.screen.context import ScreenContext
 from p2p_chicago.ui.screen.draw.decision import BACK, CONFIRM, LEAVE, Decision, draw_decision
+from p2p_chicago.ui.screen.move_picker import CardPick, Composer
 from p2p_chicago.ui.screen.pages.board_page import BoardPage, Handler
 from p2p_chicago.ui.screen.pages.help import draw_legend
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.held_enter import REPEAT_SECONDS
 from p2p_chicago.ui.screen.toolkit.page import KeyButton, neighbour
-from p2p_chicago.ui.wording import guide
+from p2p_chicago.ui.wording import rules_guide
 
 #: Seconds for which an only move is shown before it is made: about the time to read its one line.
 _ONLY_MOVE_SECONDS = 0.8
@@ -36,7 +36,7 @@ def _why_not(decision: Decision, clicked: Hashable) -> str:
     if view.position.phase != "card":
         return ""
     if isinstance(clicked, CardPick):
-        return "" if clicked.discard else guide.obstacle(view, view.hand[clicked.slot]) or ""
+        return "" if clicked.discard else rules_guide.obstacle(view, view.hand[clicked.slot]) or ""
     if isinstance(clicked, str) and not decision.composer.picks:
         return _("A card first: play one or discard one, then place your tile.")
     return ""
@@ -245,7 +245,9 @@ class GamePage(BoardPage):
 
     def draw_side(self, canvas: Canvas) -> None:
         if self._shows_welcome():
-            draw_legend(canvas.area(0, canvas.paragraph(0, guide.goal(), "gold") + 1), guide.legend())
+            draw_legend(
+                canvas.area(0, canvas.paragraph(0, rules_guide.goal(), "gold") + 1), rules_guide.legend()
+            )
             canvas.put(0, canvas.height - 1, _("Any key hides this."), "dim")
         else:
             super().draw_side(canvas)

@@ -5,8 +5,8 @@ from p2p_chicago.ui.game.typed_line import commands_help
 from p2p_chicago.ui.screen.toolkit.canvas import Canvas
 from p2p_chicago.ui.screen.toolkit.dialogs import TextPage
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
-from p2p_chicago.ui.wording import guide
-from p2p_chicago.ui.wording.guide import heading, passage
+from p2p_chicago.ui.wording import rules_guide
+from p2p_chicago.ui.wording.rules_guide import heading, passage
 
 #: The commands that have no key of their own.
 _TYPED = ("say", "rematch", "replay", "analyse", "share", "resign", "quit")
@@ -26,11 +26,11 @@ def how_to_play(stack: PageStack) -> TextPage:
         ("Ctrl-C", _("Leave. The game is saved, and can be resumed.")),
     ]
     passages = [
-        *guide.rules(),
+        *rules_guide.rules(),
         heading(_("Keys")),
         *(passage(does, key.ljust(9)) for key, does in keys),
-        *guide.signs(),
-        *guide.typing(),
+        *rules_guide.signs(),
+        *rules_guide.typing(),
         *commands_help(_TYPED),
     ]
     return TextPage.of(stack, _("How to play"), passages)

@@ -6,7 +6,6 @@ from functools import partial
 from p2p_chicago.bots.analysis import Judgement
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Place, Recap
-from p2p_chicago.ui.analysis.points import TurningPoint, point_at
 from p2p_chicago.ui.analysis.story import (
     tell_better,
     tell_chances,
@@ -14,6 +13,7 @@ from p2p_chicago.ui.analysis.story import (
     tell_point_at_step,
     tell_reason,
 )
+from p2p_chicago.ui.analysis.turning_points import TurningPoint, point_at
 from p2p_chicago.ui.frontend import PlayOn
 from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.draw.board import Marks, colour_of

@@ -31,7 +31,7 @@ from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.styles import Style
 
 from p2p_chicago.errors import BadInput
-from p2p_chicago.ui.game.intent_queue import ENDING_SIGNALS
+from p2p_chicago.ui.game.session_runner import ENDING_SIGNALS
 from p2p_chicago.ui.screen.toolkit.canvas import Look, Span
 from p2p_chicago.ui.screen.toolkit.frame_output import FrameOutput
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.ui.frontend import AnswerCheck, Choice, Complete
-from p2p_chicago.ui.game.intent_queue import Future
+from p2p_chicago.ui.game.session_runner import Future
 from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.game.typed_line import read_command
 from p2p_chicago.ui.screen.draw.skyline import HEIGHT, draw_title
@@ -15,7 +15,7 @@ from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page import Page, draw_keys
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.terminal.measure import shorten, width, wrap
-from p2p_chicago.ui.wording.guide import Passage, lay_out
+from p2p_chicago.ui.wording.rules_guide import Passage, lay_out
 
 T = TypeVar("T")
 _TEXT_WIDTH = 76

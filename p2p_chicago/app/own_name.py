@@ -2,7 +2,7 @@
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.language.i18n import _
-from p2p_chicago.storage.home import Home
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import LONGEST_NAME, Text, printable
 
 

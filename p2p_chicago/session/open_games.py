@@ -29,7 +29,7 @@ from p2p_chicago.session.messages import (
     HeldGame,
     out_of_place,
 )
-from p2p_chicago.session.reminders import changed_outcome
+from p2p_chicago.session.opponent_warnings import changed_outcome
 from p2p_chicago.storage.disk import DamagedJournal, StorageError
 from p2p_chicago.storage.history import PastGame, games_with
 from p2p_chicago.storage.journal import Journal, SeatTaken

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from p2p_chicago.app.play import computer_home
 from p2p_chicago.bots.levels import LADDER
+from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.history import Score, past_games, score
-from p2p_chicago.storage.home import Home
 
 
 def ladder_record(home: Home) -> dict[str, Score]:

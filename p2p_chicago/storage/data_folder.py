@@ -10,8 +10,8 @@ from msgspec import structs
 from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.fairplay.records import Bytes32
 from p2p_chicago.storage.disk import Disk, StorageError, explained
-from p2p_chicago.storage.documents import Document, load, save
 from p2p_chicago.storage.settings import Settings
+from p2p_chicago.storage.versioned_json import Document, load, save
 from p2p_chicago.text import Text
 
 
