@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from p2p_chicago.bots import strategies
-from p2p_chicago.bots.analysis import Analysis, StepFinding, Swing, sum_up
+from p2p_chicago.bots.analysis import Analysis, StepFinding, Swing
 from p2p_chicago.bots.hint_reasons import reason_for
 from p2p_chicago.rules import Move, Recap, View
 from p2p_chicago.text import Text
@@ -29,13 +29,6 @@ def advise(view: View) -> Hint:
         return Hint(move, reason_for(view, move))
     adviser = Adviser(view)
     return Hint(adviser.moves[adviser.best], adviser.reason(adviser.best))
-
-
-def analyse_here(recap: Recap) -> Analysis:
-    """Do the work of `advice.analyse` in this process."""
-    findings = [examine_step(recap, step)[1] for step in range(len(recap.history) + 1)]
-    analysis = sum_up(recap, findings)
-    return with_swings(analysis, (explain_step(recap, analysis, findings, s) for s in analysis.swing_steps()))
 
 
 def examine_step(recap: Recap, step: int) -> tuple[int, StepFinding]:

@@ -267,14 +267,6 @@ class Match:
             self._enter(State.STOPPED)
             self.journal.unlock()
 
-    @contextmanager
-    def closed_on_error(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException:
-            self.close()
-            raise
-
     def _follow(self, referee: Referee) -> None:
         self.referee = referee
         self.signer = Signer(self._identity, self.seat, self._secret, referee)

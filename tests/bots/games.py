@@ -6,6 +6,8 @@ from hypothesis import strategies
 from msgspec.structs import replace
 
 from p2p_chicago.bots import levels_1_to_5
+from p2p_chicago.bots.advising import examine_step, explain_step, with_swings
+from p2p_chicago.bots.analysis import sum_up
 from p2p_chicago.rules import CARDS, PRESETS, STANDARD, Deck, Game, Ruleset
 from p2p_chicago.rules.ruleset import RACKET_VALUES
 
@@ -53,3 +55,10 @@ def first_view(wanted, player=levels_1_to_5.at_random):
 def position_where(son, phase="card"):
     """One in which `son` is to decide."""
     return first_view(lambda view: (view.you, view.position.phase) == (son, phase)).position
+
+
+def analyse_here(recap):
+    """Do the work of `hints_and_analysis.analyse` in this process."""
+    findings = [examine_step(recap, step)[1] for step in range(len(recap.history) + 1)]
+    analysis = sum_up(recap, findings)
+    return with_swings(analysis, (explain_step(recap, analysis, findings, s) for s in analysis.swing_steps()))

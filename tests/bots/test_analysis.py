@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots import levels_1_to_5
-from p2p_chicago.bots.advising import advise, analyse_here
+from p2p_chicago.bots.advising import advise
 from p2p_chicago.bots.analysis import Analysis, Drew, StepFinding, Unseen, sum_up
 from p2p_chicago.bots.hint_reasons import reason_for
 from p2p_chicago.bots.hints_and_analysis import analyse
 from p2p_chicago.bots.neural.hindsight import examine, explain
 from p2p_chicago.rules import RIVAL, STANDARD, Allow, Discard, Game, Place, Raid, play
 from p2p_chicago.storage.data_folder import Home
-from tests.bots.games import RULESETS, deck_of, finished, moments
+from tests.bots.games import RULESETS, analyse_here, deck_of, finished, moments
 from tests.pair import Pair
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"

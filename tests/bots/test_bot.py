@@ -76,7 +76,10 @@ async def test_a_failing_bots_error_crosses_from_the_worker():
     assert 'answered "42"' in str(failure.value.text)
 
 
-@pytest.mark.parametrize(("call", "said"), [((os._exit, 1), "from outside"), ((int, "x"), "ValueError")])
+KILLING = exec, "import os; os._exit(1)"
+
+
+@pytest.mark.parametrize(("call", "said"), [(KILLING, "from outside"), ((int, "x"), "ValueError")])
 async def test_a_worker_that_dies_says_so(call, said):
     async with open_worker() as worker:
         with pytest.raises(BotFailed, match=said):
@@ -89,7 +92,7 @@ async def test_the_kept_worker_serves_until_it_dies_and_is_then_replaced():
     worker = await kept_worker()
     assert await kept_worker() is worker
     with pytest.raises(BotFailed):
-        await worker.call(os._exit, 1)
+        await worker.call(*KILLING)
     assert await (await kept_worker()).call(int, "1") == 1
 
 

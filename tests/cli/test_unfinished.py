@@ -95,6 +95,7 @@ def test_a_person_is_asked_before_a_game_is_dropped(answer, dropped):
         terminal.expect("Drop this game")
         terminal.type(f"{answer}\r")
         terminal.expect("is dropped|is kept")
+        assert terminal.wait() == (0 if dropped else 1)
     assert journal.meta().dropped == dropped
 
 

@@ -18,11 +18,11 @@ from statistics import fmean
 
 from msgspec import Struct, json
 
-from p2p_chicago.bots.advising import analyse_here
 from p2p_chicago.bots.analysis import SIGNS, Swing
 from p2p_chicago.bots.arena import Series, interval, play_game
 from p2p_chicago.rules import SONS, STANDARD
 from p2p_chicago.ui.analysis.turning_points import turning_points
+from tests.bots.games import analyse_here
 
 #: The stronger level comes first.
 LEVELS = {"unequal": ("8", "normal"), "equal": ("8", "8")}

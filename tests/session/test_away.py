@@ -17,9 +17,12 @@ from p2p_chicago.session.events import (
     Updated,
 )
 from p2p_chicago.session.messages import KeptLine, Receipt
+from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
+from p2p_chicago.storage.kept_chat import KeptChat
+from p2p_chicago.text import Text
 from tests.pair import Pair
-from tests.session.harness import NO_GAMES, ScriptedPlayer, notices, settle
+from tests.session.harness import NO_GAMES, ScriptedPlayer, notices, settle, unfinished
 
 
 @pytest.fixture
@@ -142,3 +145,16 @@ async def test_the_computer_is_never_given_up_for_dead(harness, autojump_clock):
     await harness.by_hand().send(NO_GAMES)
     await trio.sleep(10 * DEAD_SECONDS)
     assert [event.link for event in lea.saw(StateChanged)] == ["online"]
+
+
+async def test_a_line_that_cannot_be_kept_is_told_and_stops_no_game(harness, autojump_clock, monkeypatch):
+    def full(*_):
+        raise StorageError(Text("The disk is full."))
+
+    monkeypatch.setattr(KeptChat, "keep", full)
+    unfinished(harness)
+    lea = harness.seat("host", ScriptedPlayer(0), resume=True)
+    await settle()
+    lea.asks(Say("see you"))
+    await settle()
+    assert "The disk is full" in notices(lea) and "is kept" not in notices(lea) and lea.result is None

@@ -14,12 +14,23 @@ from p2p_chicago.fairplay.signer import Signer, offer_entry
 from p2p_chicago.net.link.link import Link, LinkLost, Peer
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.channel_and_ping import MOST_UNSENT, MessageChannel
-from p2p_chicago.session.events import Cheated, Ended, LinkChanged, Notice, Said
-from p2p_chicago.session.messages import Answer, Chat, Greeting, Head, HeldGame, Keep, Ping, Proposal
+from p2p_chicago.session.events import Began, Cheated, Ended, LinkChanged, Notice, Said
+from p2p_chicago.session.messages import (
+    MOST_ENTRIES,
+    Answer,
+    Chat,
+    Greeting,
+    Head,
+    HeldGame,
+    Keep,
+    Ping,
+    Proposal,
+    out_of_place,
+)
 from p2p_chicago.text import Text
-from tests.pair import IDENTITIES
+from tests.pair import IDENTITIES, Pair
 from tests.scenarios import ZERO, altered
-from tests.session.harness import NO_GAMES, RawPeer, ScriptedPlayer, notices, settle
+from tests.session.harness import NO_GAMES, RawPeer, ScriptedPlayer, notices, settle, unfinished
 from tests.simulation.network import Listener
 
 
@@ -165,3 +176,35 @@ async def test_a_false_head_does_not_stop_us_signing(harness, autojump_clock):
     await tom.send(Head(accept.body.game, (ZERO,) * 99), signer.routine())
     with trio.fail_after(5):
         assert (await tom.receive()).body.number == 4
+
+
+def saw_a_message_out_of_place(player):
+    return str(out_of_place().text) in notices(player)
+
+
+async def test_a_game_that_nobody_accepted_is_not_begun(harness, autojump_clock):
+    lea = harness.seat("guest", hosting=True)
+    tom = harness.by_hand()
+    await tom.send(NO_GAMES, Pair().entries[0])
+    await settle()
+    assert saw_a_message_out_of_place(lea) and not lea.saw(Began) and harness.games("guest") == []
+
+
+async def test_an_opponent_who_claims_our_own_seat_is_dropped(harness, autojump_clock):
+    game = unfinished(harness).ledger.game
+    lea = harness.seat("host", ScriptedPlayer(0), resume=True)
+    await harness.by_hand().send(Greeting((HeldGame(game, "host"),), False))
+    await settle()
+    assert saw_a_message_out_of_place(lea) and harness.games("host")[0].resumable
+
+
+async def test_a_game_that_is_handed_back_without_end_is_not_kept(harness, autojump_clock):
+    pair = Pair()
+    lea = harness.seat("host")
+    tom = harness.by_hand()
+    await tom.send(Greeting((HeldGame(pair.ledger.game, "guest"),), False), *[pair.entries[0]] * MOST_ENTRIES)
+    await settle()
+    assert not saw_a_message_out_of_place(lea)
+    await tom.send(pair.entries[0])
+    await settle()
+    assert saw_a_message_out_of_place(lea) and harness.games("host") == []

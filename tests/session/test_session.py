@@ -8,10 +8,11 @@ from p2p_chicago.rules import PRESETS
 from p2p_chicago.session import events
 from p2p_chicago.session.context import Declined
 from p2p_chicago.session.events import Ended, LinkChanged, SessionResult
+from p2p_chicago.session.messages import Answer, Head, Proposal
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.game_meta import OwnOutcome, ResumeInfo
 from p2p_chicago.storage.history import Score
-from tests.session.harness import ScriptedPlayer, notices, settle
+from tests.session.harness import NO_GAMES, ScriptedPlayer, notices, settle
 
 
 def transcripts(harness):
@@ -239,3 +240,18 @@ async def test_leaving_while_the_opponent_resigns(harness, autojump_clock, again
     await harness.leave(thinker)
     await harness.leave(other)
     assert isinstance(thinker.result, SessionResult) and isinstance(other.result, SessionResult)
+
+
+async def test_a_rematch_that_is_declined_leaves_the_result_on_the_board(harness, autojump_clock):
+    lea, tom = await harness.both()
+    await harness.leave(tom)
+    by_hand = harness.by_hand()
+    (game,) = harness.games("guest")
+    await by_hand.send(NO_GAMES, Head(game.id, tuple(game.journal.replay().hashes)))
+    await settle()
+    lea.asks(events.Rematch())
+    await settle()
+    (proposal,) = (each for each in await by_hand.all_received() if isinstance(each, Proposal))
+    await by_hand.send(Answer(proposal.nonce, False, "00" * 32, None))
+    await settle()
+    assert "Tom declined" in notices(lea) and lea.result is None and len(harness.games("host")) == 1

@@ -25,7 +25,7 @@ KEYS = {
     "ctrl-z": "\x1a",
 }
 LEAVE_SCREEN = b"\x1b[?1049l"
-_INHERITED = ("PATH", "PYTHONPATH", "SYSTEMROOT", "TMPDIR")
+_INHERITED = ("PATH", "PYTHONPATH", "SYSTEMROOT", "TMPDIR", "COVERAGE_PROCESS_CONFIG")
 
 
 class Terminal:

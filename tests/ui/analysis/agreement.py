@@ -8,12 +8,12 @@ from random import Random
 
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots import strategies
-from p2p_chicago.bots.advising import analyse_here
 from p2p_chicago.fairplay.transcript import dump
 from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.ui.analysis.review import analysis_lines
 from p2p_chicago.ui.web.render import render
 from p2p_chicago.ui.wording.moves import Perspective
+from tests.bots.games import analyse_here
 from tests.pair import Pair
 
 LEAST_FALL = {"blunder": 30, "mistake": 15, "inaccuracy": 5}
