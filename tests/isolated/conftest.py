@@ -5,6 +5,8 @@ import struct
 
 import pytest
 
+from tests.net.parts import close_the_links_that_were_taken  # noqa: F401
+
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 
 

@@ -20,7 +20,7 @@ from p2p_chicago.net.link.handshake import GuestHandshake
 from p2p_chicago.net.local_peer import LocalPeer
 from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.net.sockets.address import Address
-from p2p_chicago.net.switchboard import open_switchboard
+from p2p_chicago.net.switchboard import Switchboard, open_switchboard
 from p2p_chicago.net.tasks import background
 
 LOOPBACK = "127.0.0.1"
@@ -264,3 +264,23 @@ def microsocks(*options):
     if not program:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("microsocks is not installed")
     return Service(program, "-i", LOOPBACK, "-p", "{port}", *options)
+
+
+@pytest.fixture(autouse=True)
+def close_the_links_that_were_taken(monkeypatch):
+    """A link is its taker's to close. Any other socket that stays open fails a test, by its warning."""
+    taken = []
+    real = Switchboard.next_link
+
+    async def next_link(switchboard):
+        taken.append(link := await real(switchboard))
+        return link
+
+    async def close():
+        for link in taken:
+            link.give_up()
+            await link.aclose()
+
+    monkeypatch.setattr(Switchboard, "next_link", next_link)
+    yield
+    trio.run(close)
