@@ -19,7 +19,7 @@ def verify(transcript: bytes, /, *copies: bytes) -> "Report":
 
     Raises `ChicagoError` for bytes that are no transcript at all.
     """
-    from p2p_chicago.fairplay.audit import Audit
     from p2p_chicago.fairplay.report import report_of
+    from p2p_chicago.fairplay.verifier import Audit
 
     return report_of(Audit((f"copy {n}", data) for n, data in enumerate((transcript, *copies), 1)))

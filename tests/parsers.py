@@ -4,9 +4,9 @@ from contextlib import suppress
 from functools import cache
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.fairplay.audit import Audit, game_of
 from p2p_chicago.fairplay.encoding import decode, encode
 from p2p_chicago.fairplay.records import Entry
+from p2p_chicago.fairplay.verifier import Audit, game_of
 from p2p_chicago.language.ruleset_file import parse_ruleset
 from p2p_chicago.language.typed_moves import parse_typed_move
 from p2p_chicago.net.direct import messages as control

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import Record
 from p2p_chicago.fairplay.report import report_of
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.session.messages import Message
 from tests.scenarios import SCENARIOS, no_transcripts
 

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay import transcript
-from p2p_chicago.fairplay.audit import Verdict
+from p2p_chicago.fairplay.verifier import Verdict
 from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.text import Text

@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from p2p_chicago.app.files import Unverified, not_a_transcript, read_file, readers_key, transcripts_named
 from p2p_chicago.errors import BadInput
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.ledger import Ledger
 from p2p_chicago.fairplay.outcome import with_result
 from p2p_chicago.fairplay.records import SEATS
 from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.transcript import NotATranscript
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.rules import Recap, Son
 from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError

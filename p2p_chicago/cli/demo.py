@@ -17,7 +17,7 @@ from p2p_chicago.bots.bot import open_bot
 from p2p_chicago.cli import exits
 from p2p_chicago.cli.run_bot import bot_reporter
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.language.i18n import _
 from p2p_chicago.net.route_options import RouteOptions
 from p2p_chicago.session.bot_player import BotPlayer, agree

@@ -10,7 +10,7 @@ from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.bots.hints_and_analysis import analyse
 from p2p_chicago.cli import exits
 from p2p_chicago.cli.display import display_of
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Recap
 from p2p_chicago.storage.data_folder import Home

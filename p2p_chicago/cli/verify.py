@@ -10,8 +10,8 @@ from pathlib import Path
 from p2p_chicago.app.files import not_a_transcript, read_file, readers_key, transcripts_named
 from p2p_chicago.cli import exits
 from p2p_chicago.errors import BadInput
-from p2p_chicago.fairplay.audit import Audit, Verdict, game_of
 from p2p_chicago.fairplay.transcript import NotATranscript
+from p2p_chicago.fairplay.verifier import Audit, Verdict, game_of
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.text import Text, excerpt

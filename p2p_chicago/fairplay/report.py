@@ -5,11 +5,11 @@ from typing import Any, NotRequired, TypedDict
 
 from msgspec import json, to_builtins
 
-from p2p_chicago.fairplay.audit import Audit, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.ledger import Ledger
 from p2p_chicago.fairplay.outcome import DecidedBy, resigned_son
 from p2p_chicago.fairplay.records import SEATS, Seat
+from p2p_chicago.fairplay.verifier import Audit, Verdict, signed_by_both
 from p2p_chicago.rules import SONS, Son, Street
 from p2p_chicago.text import Text
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from p2p_chicago.fairplay.merge import merge
+from p2p_chicago.fairplay.merge_own_copies import merge
 from p2p_chicago.fairplay.records import Bytes32, Entry, Record, ResignationNote, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Refusal

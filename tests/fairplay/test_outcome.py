@@ -7,13 +7,13 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from p2p_chicago.fairplay.audit import Audit, game_of
 from p2p_chicago.fairplay.encoding import sign_note
 from p2p_chicago.fairplay.outcome import is_complete, on_the_board, outcome_of
 from p2p_chicago.fairplay.records import OTHER, SEATS, Claim, Close, Entry, Evidence, ResignAction
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.signer import Signer
 from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.fairplay.verifier import Audit, game_of
 from p2p_chicago.rules import PRESETS
 from tests.pair import IDENTITIES, Pair, ended, entries
 from tests.scenarios import (

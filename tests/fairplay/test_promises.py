@@ -8,7 +8,6 @@ from itertools import permutations, product
 import pytest
 from hypothesis import given, settings
 
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.dice_and_coin import dice, toss
 from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.piles import Pile, commitment
@@ -16,6 +15,7 @@ from p2p_chicago.fairplay.records import SEATS, Evidence, Open, Seal
 from p2p_chicago.fairplay.refusals import Foul
 from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.rules import SONS, STANDARD, Discard, Game
 from tests.pair import IDENTITIES, Pair, derived, ended, entries
 from tests.strategies import rulesets, seeds

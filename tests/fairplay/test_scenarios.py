@@ -4,11 +4,11 @@ import jsonschema
 import pytest
 import rfc8785
 
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import decode
 from p2p_chicago.fairplay.records import Evidence
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Cheating
+from p2p_chicago.fairplay.verifier import Audit
 from tests.scenarios import SCENARIOS
 from tests.vectors import PROTOCOL, generated
 

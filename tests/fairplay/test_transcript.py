@@ -14,13 +14,13 @@ from email.message import EmailMessage
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from p2p_chicago.fairplay.audit import Audit, game_of
 from p2p_chicago.fairplay.encoding import decode
 from p2p_chicago.fairplay.keys import PublicKey, is_sound, label
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.refusals import Damaged, Refusal
 from p2p_chicago.fairplay.report import report_of
 from p2p_chicago.fairplay.transcript import MOST_RECORDS, PAGE_TAG, NotATranscript, read
+from p2p_chicago.fairplay.verifier import Audit, game_of
 from tests.pair import Pair, ended, entries
 from tests.scenarios import ZERO, altered, no_transcripts
 

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.net.link.silence import DEAD_SECONDS
 from p2p_chicago.session.chat import MOST_KEPT
 from p2p_chicago.session.events import (

@@ -5,12 +5,12 @@ import trio
 import trio.testing
 from msgspec.structs import replace
 
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.records import Entry, Party, ResignAction
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.net.link.link import Link, LinkLost, Peer
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.channel_and_ping import MOST_UNSENT, MessageChannel

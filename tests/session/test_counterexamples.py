@@ -14,9 +14,9 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_chicago import rules
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.records import Claim, Close
 from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.fairplay.verifier import Audit
 from tests.pair import Pair, phase
 from tests.scenarios import NO_CARDS, ZERO, forced_result, gap_less_rackets
 from tests.simulation import guards

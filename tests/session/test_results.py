@@ -7,10 +7,10 @@ import pytest
 from p2p_chicago.app.meet import meet
 from p2p_chicago.app.requests import MeetRequest, RouteOptions
 from p2p_chicago.errors import BadInput
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import encode
 from p2p_chicago.fairplay.outcome import outcome_of
 from p2p_chicago.fairplay.records import Entry
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.session.events import (
     Began,
     Cheated,

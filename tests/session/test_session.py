@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.rules import PRESETS
 from p2p_chicago.session import events
 from p2p_chicago.session.context import Declined

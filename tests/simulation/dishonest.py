@@ -13,7 +13,6 @@ import trio
 from msgspec.structs import replace
 
 from p2p_chicago.errors import ChicagoError
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.encoding import encode, entry_hash, sign_entry
 from p2p_chicago.fairplay.records import Close, Entry, Open, Party, ResignAction, ResignationNote
 from p2p_chicago.fairplay.referee import Referee
@@ -21,6 +20,7 @@ from p2p_chicago.fairplay.refusals import Refusal
 from p2p_chicago.fairplay.secret_shuffle import Secret
 from p2p_chicago.fairplay.signer import Signer, offer_entry
 from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.net.link.link import LinkLost
 from p2p_chicago.rules import PRESETS, RIVAL, Deck, legal_moves, play
 from p2p_chicago.session import messages

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from p2p_chicago import rules
-from p2p_chicago.fairplay import audit, merge, outcome, signer
+from p2p_chicago.fairplay import merge_own_copies, outcome, signer, verifier
 from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.records import Entry, Evidence, ResignationNote
 from p2p_chicago.fairplay.refusals import Refusal
@@ -51,7 +51,7 @@ def without_signed_claim(real, key, purpose, *rest):
     return purpose == "sign-note" or real(key, purpose, *rest)
 
 
-@around(audit, "is_confirmed")
+@around(verifier, "is_confirmed")
 def without_loser_signed(real, referee):
     return True
 
@@ -178,7 +178,7 @@ def without_merge_files(real, self, referee):
     return referee
 
 
-@around(merge._Walk, "_branches")
+@around(merge_own_copies._Walk, "_branches")
 def without_no_blame(real, self, referee):
     branches = real(self, referee)
     self._beside_chain += [Evidence(branch.entries[-1]) for branch in branches[1:]]
@@ -186,7 +186,7 @@ def without_no_blame(real, self, referee):
 
 
 def without_weight(place):
-    @around(merge, "_weight")
+    @around(merge_own_copies, "_weight")
     def remove(real, line, fork):
         weight = real(line, fork)
         return weight[:place] + weight[place + 1 :]

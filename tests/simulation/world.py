@@ -16,11 +16,11 @@ import trio
 from trio.testing import MockClock
 
 from p2p_chicago.errors import ChicagoError, first_error
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import PublicKey
 from p2p_chicago.fairplay.outcome import is_complete
 from p2p_chicago.fairplay.records import SEATS, Entry, ResignationNote
 from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.net.link.frames import HEADER_BYTES
 from p2p_chicago.rules import PRESETS, STANDARD
 from p2p_chicago.session.config import SessionConfig

@@ -9,7 +9,7 @@ import pytest
 
 from p2p_chicago.app.routes import from_store
 from p2p_chicago.errors import BadInput
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.session.match import Match
 from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError

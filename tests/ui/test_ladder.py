@@ -19,7 +19,7 @@ from p2p_chicago.text import Text
 from p2p_chicago.ui.frontend import GameOptions
 from p2p_chicago.ui.game import controller
 from p2p_chicago.ui.menu import main, start_game
-from p2p_chicago.ui.menu.levels import ask_level
+from p2p_chicago.ui.menu.choose_level import ask_level
 from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.reports.games import describe
 from p2p_chicago.ui.wording import rules_guide

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import OTHER, SEATS, Evidence, Reveal
 from p2p_chicago.fairplay.transcript import dump
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.rules import Place
 from p2p_chicago.session.events import Cheated, Decided, KeptMoveChanged
 from p2p_chicago.storage.data_folder import Home

@@ -7,7 +7,7 @@ import trio
 
 from p2p_chicago.bots import hints_and_analysis
 from p2p_chicago.bots.analysis import Analysis
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.session.events import Ended, Leave, SessionResult
 from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.history import Score

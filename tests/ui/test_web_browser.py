@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from p2p_chicago.fairplay.audit import Audit
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.language.i18n import set_language
 from p2p_chicago.rules import CORNERS, STREETS, Allow, Bribe, Detour, Launder, Place, Raid, Tipoff, Trade
 from p2p_chicago.ui.wording.moves import card_name

@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from p2p_chicago.app.replay import load_replay
 from p2p_chicago.bots.analysis import Analysis, Judgement
 from p2p_chicago.errors import BadInput
-from p2p_chicago.fairplay.audit import Audit
 from p2p_chicago.fairplay.transcript import PAGE_TAG, NotATranscript, carried_by_page
+from p2p_chicago.fairplay.verifier import Audit
 from p2p_chicago.language.i18n import set_language
 from p2p_chicago.rules import CARDS, STANDARD, Allow, Bribe, Raid
 from p2p_chicago.rules.ruleset import Deck

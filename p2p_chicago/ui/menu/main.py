@@ -28,12 +28,12 @@ from p2p_chicago.storage.history import PastGame, one_seat_each, past_games
 from p2p_chicago.text import printable
 from p2p_chicago.ui.frontend import Choice, Frontend
 from p2p_chicago.ui.game.session_view import Sentence
+from p2p_chicago.ui.menu.choose_level import ask_level
 from p2p_chicago.ui.menu.doctor import see_doctor
 from p2p_chicago.ui.menu.friends import friend_choices, played_friends, tell_whose_turn, ways_to_somebody_new
 from p2p_chicago.ui.menu.hosting import HostingMenu, table_choices, who_helps
 from p2p_chicago.ui.menu.joining import ask_code, look_nearby
 from p2p_chicago.ui.menu.learn import learn_then_play
-from p2p_chicago.ui.menu.levels import ask_level
 from p2p_chicago.ui.menu.name import ask_name
 from p2p_chicago.ui.menu.practice import pick_puzzle, play_on, tell_lessons_done, tell_puzzles_solved
 from p2p_chicago.ui.menu.start_game import start_game

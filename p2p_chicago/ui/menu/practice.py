@@ -22,7 +22,7 @@ from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.storage.progress import Progress, add_progress, load_progress
 from p2p_chicago.ui.frontend import Choice, Frontend
-from p2p_chicago.ui.menu.levels import ask_level
+from p2p_chicago.ui.menu.choose_level import ask_level
 from p2p_chicago.ui.preferences import Preferences
 
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from p2p_chicago.fairplay.audit import Audit, Problem, Verdict, signed_by_both
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.fairplay.ledger import Ledger
 from p2p_chicago.fairplay.outcome import Outcome, after_forced_placement, has_standing_note
 from p2p_chicago.fairplay.records import OTHER, Seat
 from p2p_chicago.fairplay.referee import Referee
 from p2p_chicago.fairplay.report import report_of
+from p2p_chicago.fairplay.verifier import Audit, Problem, Verdict, signed_by_both
 from p2p_chicago.language.i18n import _, plural, tr
 from p2p_chicago.rules import RIVAL, SONS, STANDARD, Son
 from p2p_chicago.text import Text, dollars
