@@ -1,1 +1,1 @@
-"""From arguments to a request, and from its result to an exit status. One module to a command."""
+"""The command line. Each command's module reads its arguments, runs it, and returns an exit status."""

@@ -1,4 +1,4 @@
-"""`chicago analyse`: the chances through a game, and what made them turn."""
+"""`chicago analyse`: the chances of winning through a past game, and what changed them most."""
 
 import argparse
 import shutil

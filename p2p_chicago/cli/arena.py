@@ -1,4 +1,4 @@
-"""`chicago arena`: two bots, many games."""
+"""`chicago arena`: play many games between two bots, and report their scores."""
 
 import argparse
 

@@ -13,7 +13,7 @@ from p2p_chicago.paths import typed_path
 from p2p_chicago.text import Text, excerpt, printable
 from p2p_chicago.ui.terminal.output import print_exactly
 
-#: argparse's own sentences, listed so that they reach our catalogue.
+#: argparse's own messages, listed here so that scripts/translations.py finds them for translation.
 _ARGPARSE = (
     Text("usage: "),
     Text("options"),
@@ -36,7 +36,7 @@ class _Parser(argparse.ArgumentParser):
 
 class _MainParser(_Parser):
     def format_help(self) -> str:
-        """The example is added here because argparse would run its lines together."""
+        """Append the example to the help. As an argparse epilog, its lines would be run together."""
         steps = {
             "chicago host": _("you: it shows what to send to your friend"),
             "chicago join " + _("ADDRESS"): _("your friend, with what you sent"),
@@ -57,14 +57,17 @@ def parse(argv: Sequence[str], *, ascii: bool = False) -> argparse.Namespace:
     """Parse the command line. `ascii` says that the output can show only ASCII, whatever the flags say."""
     parser, commands = build_parsers(only=argv[0] if argv else None)
     args, strays = parser.parse_known_args(argv)
-    if strays:  # argparse would point to the help of `chicago`, not of the command
+    if strays:  # Left to itself, argparse would point to `chicago --help`, not to this command's help.
         commands.get(args.command, parser).error(_("unrecognized arguments: {words}", words=" ".join(strays)))
     return argparse.Namespace(**{**_DEFAULTS, "ascii": ascii, **vars(args)})
 
 
 def build_parsers(only: str | None = None) -> tuple[_Parser, dict[str, _Parser]]:
-    """The parser of `chicago`, and those of its commands. Declaring `only` one speeds the start."""
-    # argparse offers no other way into its gettext calls. Some versions pass None for a missing text.
+    """Build the parser of `chicago`, and one for each command.
+
+    If `only` names a command, the other commands are skipped, so that the program starts faster.
+    """
+    # argparse is translated by replacing its `_` function, which some Python versions call with None.
     vars(argparse)["_"] = lambda text: text and translate(text)
     parser = _MainParser(
         prog="chicago",
@@ -87,9 +90,9 @@ def build_parsers(only: str | None = None) -> tuple[_Parser, dict[str, _Parser]]
 
 
 def _list_in_groups(parser: argparse.ArgumentParser, rows: Sequence[argparse.Action]) -> None:
-    """Group the commands in the help.
+    """List the commands under headings in the help, ahead of the options.
 
-    argparse has no public way to do so, or to put the options after them.
+    This uses argparse's private attributes, because argparse has no public way to do either.
     """
     groups = []
     for title, commands in _groups().items():
@@ -99,7 +102,7 @@ def _list_in_groups(parser: argparse.ArgumentParser, rows: Sequence[argparse.Act
     parser._action_groups = [*groups, parser._optionals]
 
 
-#: Flags that several commands read and only some declare.
+#: Default values for flags that shared code reads, even under a command that lacks the flag.
 _DEFAULTS = {
     **dict.fromkeys(("lang", "log", "name", "transcript", "bot", "rules", "proxy", "bind", "port", "delay")),
     "spoken": None,
@@ -107,7 +110,7 @@ _DEFAULTS = {
 }
 
 
-#: A command's summary, and what declares its arguments.
+#: A command's one-line help, and the function that adds its arguments to a parser.
 _Command = tuple[str, Callable[[argparse.ArgumentParser], None]]
 
 
@@ -149,7 +152,7 @@ def _groups() -> dict[str, dict[str, _Command]]:
 
 
 def _everywhere(parser: argparse.ArgumentParser) -> None:
-    # SUPPRESS lets a flag stand before the command as well as after it.
+    # With SUPPRESS, a flag typed before the command's name is not overwritten by the command's default.
     unset = argparse.SUPPRESS
     parser.add_argument(
         "--lang",

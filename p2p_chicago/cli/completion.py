@@ -12,11 +12,13 @@ from p2p_chicago.language import i18n
 
 _FILES = {"file", "files", "html", "log", "rules", "transcript"}
 _LEVELS = {"a", "b", "bot", "level"}
-#: For a command that it does not know, fish completes paths its own way, `~` included.
+#: How shells complete a path. fish is asked to complete `chicago-path`, a command that does not exist,
+#: because it then falls back on its own path completion, which understands `~`.
 _PATH = shtab.FILE | {
     "fish": "(complete -C 'chicago-path '(commandline -ct | string replace -r '^--[a-z]+=' ''))"
 }
-#: These edits add what shtab has no option for: a path after `--flag=`, and a second file.
+#: Regex replacements in the script that shtab generates. They add two things that shtab cannot complete: a
+#: path after `--flag=`, and a second file name.
 _MENDS = {
     "bash": [("(?m)^complete ", "complete -o default ")],
     "zsh": [(r'"(--[a-z-]+)(\[.*\]:)', r'"\1=\2'), (r'"\(\*\):', '"*:')],
@@ -24,7 +26,8 @@ _MENDS = {
 
 
 def run(args: Namespace) -> int:
-    if args.shell == "powershell":  # PowerShell reads a program's output in the console's code page.
+    # PowerShell decodes our output in the console's code page, which would garble French accents.
+    if args.shell == "powershell":
         i18n.set_language("en")
     parser, commands = build_parsers()
     for command in parser, *commands.values():

@@ -1,4 +1,4 @@
-"""A yes-or-no question at the terminal, outside any client."""
+"""A yes-or-no question for commands that run without the game's screen."""
 
 import sys
 

@@ -12,7 +12,7 @@ from p2p_chicago.ui.terminal.output import NO_CONSOLE, Display, in_git_bash, on_
 def display_of(args: Namespace) -> Display:
     spoken = args.spoken
     if spoken is None:
-        with suppress(ChicagoError):  # the commands that need the settings report them as damaged
+        with suppress(ChicagoError):  # A damaged settings file is reported by the commands that need it.
             spoken = Home.find().settings().spoken
     return Display(plain=args.plain or bool(spoken), spoken=bool(spoken), ascii=args.ascii)
 

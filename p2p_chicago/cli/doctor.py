@@ -1,5 +1,3 @@
-"""`chicago doctor`."""
-
 import sys
 from argparse import Namespace
 

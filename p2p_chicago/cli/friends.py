@@ -1,5 +1,3 @@
-"""`chicago friends`."""
-
 from argparse import Namespace
 
 from p2p_chicago.language.i18n import _

@@ -1,5 +1,3 @@
-"""`chicago games`."""
-
 import sys
 from argparse import Namespace
 

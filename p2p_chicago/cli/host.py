@@ -1,5 +1,3 @@
-"""`chicago host`."""
-
 from argparse import Namespace
 
 from p2p_chicago.app.house_rules import load_ruleset

@@ -1,5 +1,3 @@
-"""`chicago join`."""
-
 import sys
 from argparse import Namespace
 from functools import partial
@@ -27,7 +25,7 @@ def run(args: Namespace) -> int:
             return exits.FAILED
         routes = route_flags(args, found)
     request = JoinRequest(player=player, routes=routes)
-    routes_to_join(request, Home.find())  # Bad flags are refused here, before a screen opens.
+    routes_to_join(request, Home.find())  # Called only to refuse bad flags before a screen opens.
     return run_game(args, request)
 
 

@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         finally:
             sys.stdout.flush()
     except* OSError as errors:
-        # Python would complain again on its last flush.
+        # Send standard output to the null device, or Python's flush at exit would raise the same error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if trouble := errors.split(_is_closed_pipe)[1]:
             status = exits.FAILED
@@ -50,7 +50,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _is_closed_pipe(error: BaseException) -> bool:
-    """Whether our output's reader has left, as `head` does. Windows reports that as an invalid argument."""
+    """Whether the program that reads our output has exited, as `head` does.
+
+    Windows reports that as EINVAL.
+    """
     if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
         return error.filename is None
     return isinstance(error, BrokenPipeError)
@@ -69,7 +72,7 @@ def _run(argv: Sequence[str], ascii: bool) -> int:
 
 @contextmanager
 def _explaining_trio() -> Iterator[None]:
-    """After an unforeseen error, see whether trio can run at all: some drivers on Windows prevent it."""
+    """After an unexpected error, check whether trio can start: some network drivers on Windows stop it."""
     try:
         yield
     except (OSError, RuntimeError):
@@ -102,17 +105,17 @@ def _logging(path: str | None, command: str | None) -> Iterator[None]:
         yield
     except BaseException as error:
         cause = first_error(error)
-        # The log gets the sentence without its blanks, which may quote an invite or a peer.
+        # Log only the message's template: its values may hold an invite or the opponent's text.
         log("stop", type(cause).__name__, cause.text.template if isinstance(cause, ChicagoError) else "")
         raise
     finally:
         log_to(None)
-        with suppress(OSError):  # a full disk ends the log, not the command
+        with suppress(OSError):  # A failure to write the log must not fail the command.
             file.close()
 
 
 def _fitted(message: str) -> str:
-    """Wrap for a terminal, which would break lines in mid-word. A script gets whole lines."""
+    """Wrap `message` at spaces, or the terminal would cut words. For a pipe or a file, do not wrap."""
     if not sys.stderr.isatty():
         return message
     columns = shutil.get_terminal_size().columns
@@ -133,7 +136,7 @@ def _status_of(error: ChicagoError) -> int:
 
 
 def _saved_language() -> str | None:
-    with suppress(ChicagoError):  # the commands that need the settings report them as damaged
+    with suppress(ChicagoError):  # A damaged settings file is reported by the commands that need it.
         return Home.find().settings().language
     return None
 

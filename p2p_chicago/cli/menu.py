@@ -1,4 +1,4 @@
-"""Bare `chicago`: the menu."""
+"""`chicago` with no command, which opens the main menu."""
 
 import sys
 from argparse import Namespace

@@ -19,7 +19,7 @@ from p2p_chicago.ui.reports.verdicts import after_showing
 
 
 def analyse_with_progress(recap: Recap, args: Namespace) -> Analysis:
-    if display_of(args).plain:  # a progress bar would be read out again at each step
+    if display_of(args).plain:  # A screen reader would read a progress bar out again at each step.
         if sys.stderr.isatty():
             print(_("The computer is going over the game..."), file=sys.stderr)
         return trio.run(analyse, recap)
@@ -28,7 +28,10 @@ def analyse_with_progress(recap: Recap, args: Namespace) -> Analysis:
 
 
 def conclude(audit: Audit) -> int:
-    """Say what the moves did not show. A bad file keeps its verdict's status, though it was shown."""
+    """After a replay or analysis, print any flaw or unconfirmed result, and return the exit status.
+
+    A flawed transcript gets the same status as from `chicago verify`, even though its moves were shown.
+    """
     sys.stdout.flush()
     for line in after_showing(audit, readers_key(Home.find())):
         print(line, file=sys.stderr)

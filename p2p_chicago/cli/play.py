@@ -1,5 +1,3 @@
-"""`chicago play`."""
-
 from argparse import Namespace
 
 from p2p_chicago.app.house_rules import load_ruleset

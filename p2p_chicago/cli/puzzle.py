@@ -1,5 +1,3 @@
-"""`chicago puzzle`."""
-
 from argparse import Namespace
 
 from p2p_chicago.cli.display import interactive_display

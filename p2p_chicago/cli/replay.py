@@ -1,5 +1,3 @@
-"""`chicago replay`."""
-
 import sys
 from argparse import Namespace
 from functools import partial
@@ -40,5 +38,6 @@ def run(args: Namespace) -> int:
 def _write_page(replay: Replay, args: Namespace) -> str:
     from p2p_chicago.ui.web.save import check_replaceable, save_page, tell_saved
 
-    check_replaceable(args.html)  # A refusal should not come after the wait for the analysis.
+    # Check the output file first, so that an error about it comes before the slow analysis.
+    check_replaceable(args.html)
     return tell_saved(save_page(replay, analyse_with_progress(replay.recap, args), args.html))

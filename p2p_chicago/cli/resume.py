@@ -1,5 +1,3 @@
-"""`chicago resume`."""
-
 from argparse import Namespace
 
 from p2p_chicago.app.requests import ResumeRequest

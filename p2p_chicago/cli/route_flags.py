@@ -1,4 +1,4 @@
-"""The routes that the flags of any command name."""
+"""Reads the network flags (--port, --relay, --proxy and so on) that several commands share."""
 
 from argparse import Namespace
 
@@ -9,9 +9,9 @@ from p2p_chicago.net.route_options import ROUTE_SETTINGS, RouteOptions
 
 
 def route_flags(args: Namespace, pasted: str | None = None) -> RouteOptions:
-    """The options that the flags give.
+    """The network options given on the command line.
 
-    `pasted` is whom to dial, and raises `BadInput` if it cannot be read.
+    `pasted` is the address, invite or code to connect to. `BadInput` is raised if it cannot be read.
     """
     flags = {name: getattr(args, name, None) for name in (*ROUTE_SETTINGS, "bind")}
     line = RouteOptions() if pasted is None else routes_in(pasted)

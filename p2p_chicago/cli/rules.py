@@ -1,5 +1,3 @@
-"""`chicago rules`."""
-
 from argparse import Namespace
 
 from p2p_chicago.cli.display import display_of

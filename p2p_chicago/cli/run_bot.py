@@ -1,4 +1,4 @@
-"""`--bot`: the computer plays our seat."""
+"""`--bot`: a bot plays this side of the game in place of a person."""
 
 import signal
 import sys
@@ -37,11 +37,11 @@ async def run_bot(level: str, report: Callable[[Event], None], home: Home, reque
 async def _leave_on_signal(bot_player: BotPlayer) -> None:
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         await anext(signals)
-    bot_player.leave()  # a second signal has its usual effect
+    bot_player.leave()  # The receiver is closed, so a second signal stops the program at once.
 
 
 async def _confirm(report: Callable[[Event], None], question: Question) -> bool:
-    """Answer for the bot. It accepts any rules, but only a person can compare a check phrase."""
+    """Say yes to each question for the bot, except the check phrase, which a person must compare."""
     if not isinstance(question, CheckPhrase):
         return True
     if not sys.stdin.isatty():

@@ -1,4 +1,4 @@
-"""What `host`, `join`, `play` and `resume` share: who plays our seat, and how the command ends."""
+"""What the commands that play a game share: starting a person's screen or a bot, and the exit status."""
 
 import sys
 from argparse import Namespace

@@ -1,5 +1,3 @@
-"""`chicago verify`."""
-
 import re
 import sys
 from argparse import Namespace
@@ -19,7 +17,7 @@ from p2p_chicago.ui.reports import verdicts
 from p2p_chicago.ui.reports.progress import ProgressBar
 from p2p_chicago.ui.reports.write_json import write_json
 
-#: Above this many games, each gets one line unless something is wrong with it.
+#: With more games than this, `verify` prints one line a game, unless that game has a problem.
 MOST_IN_FULL = 3
 
 
@@ -55,7 +53,7 @@ def run(args: Namespace) -> int:
 
 
 class _FilesByGame:
-    """Sorts files by game, reading each again when its turn comes so that memory stays flat."""
+    """Groups transcript files by game. Each file is read again when verified, so that few are in memory."""
 
     def __init__(self, names: list[str]) -> None:
         self.games: dict[str, list[str]] = {}
@@ -73,7 +71,7 @@ class _FilesByGame:
         for paths in self.games.values():
             try:
                 audit = Audit((path, self._piped.get(path) or read_file(path)) for path in paths)
-            except BadInput as error:  # it changed since we sorted it
+            except BadInput as error:  # The file has changed or gone since we first read it.
                 self._refuse(paths[0], error)
             else:
                 yield audit

@@ -1,5 +1,3 @@
-"""`chicago whoami`."""
-
 from argparse import Namespace
 
 from p2p_chicago.app.own_name import player_name

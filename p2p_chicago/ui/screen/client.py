@@ -1,4 +1,4 @@
-"""A session on the full screen."""
+"""Shows a sitting with one opponent on the full screen, from the first wait to the last result."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,12 +42,13 @@ from p2p_chicago.ui.screen.toolkit.page_stack import CallBack, PageStack
 from p2p_chicago.ui.wording.questions import tell_question
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_result
 
-#: Seconds that a player who is pressing keys needs to notice a banner and stop: a few reaction times.
+#: Seconds for which key presses do not dismiss a warning banner, so that a player who is typing has time to
+#: notice it. This is a few human reaction times.
 _NOTICING_SECONDS = 1.5
 
 
 class _SessionQuestion(YesOrNo):
-    """A question that Esc does not answer, because the friend would take it as a refusal."""
+    """A yes-or-no question that Esc cannot close, because closing it would send the friend a refusal."""
 
     def back(self) -> None:
         self.stack.warning = _("Choose Yes or No.")
@@ -57,7 +58,10 @@ class _SessionQuestion(YesOrNo):
 
 
 class ScreenClient:
-    """The `GameClient` of the full screen. It keeps the right page in front, and calls the player back."""
+    """The `GameClient` of the full screen.
+
+    It shows the waiting, game or result page as events arrive, and alerts a player who is looking elsewhere.
+    """
 
     def __init__(self, stack: PageStack, game: GameController) -> None:
         self._stack = stack
@@ -67,17 +71,17 @@ class ScreenClient:
         self._waiting_page = WaitingPage(self._context, can_adjust=game.options.can_change_table)
         self._game_page = GamePage(self._context)
         self._page: Page = self._waiting_page
-        #: The last warning that came while another page was in front, and when it came.
+        #: The last warning that arrived while another page (help, say) covered `_page`, and its time.
         self._missed = ""
         self._missed_at = 0.0
-        #: The state of the link at the last event.
+        #: The state of the connection to the opponent ("online", "away"...) at the previous event.
         self._link = self._session_view.link
         self.only_move_seconds = self._game_page.only_move_seconds
-        #: What to leave on the terminal.
+        #: The lines to print once the full screen has closed, such as the game's result.
         self.exit_lines: list[str] = []
 
     async def run(self, run_session: SessionRunner) -> Departure:
-        """Run a session. If it stops a game short, say why until a key is pressed."""
+        """Play until the player leaves. If an error or cheating stops a game, say why and wait for a key."""
         stack = self._stack
         outer = stack.on_interrupt
         stack.on_interrupt = self._game.leave
@@ -104,7 +108,7 @@ class ScreenClient:
             stack.close(self._page)
 
     async def _repaint_each_minute(self, scope: trio.CancelScope) -> None:
-        """Repaint when the opponent's thinking time, which is shown in whole minutes, goes up."""
+        """Repaint once a minute, because the screen shows the opponent's thinking time in minutes."""
         with scope:
             while True:
                 await trio.sleep(60 - self._session_view.thinking_seconds % 60)
@@ -129,13 +133,14 @@ class ScreenClient:
         self._page = page
 
     def _banner(self) -> str:
-        """The banner for a player on another page.
+        """The banner that calls a player on another page (a puzzle, say) back to the game, or "".
 
-        It is worked out at each paint, so it goes with its cause.
+        The text is worked out at each repaint, so the banner disappears as soon as it no longer applies.
         """
         context = self._context
         session_view = self._session_view
-        if isinstance(self._stack.top, _SessionQuestion):  # Esc must not close a question.
+        # Under a banner, Esc would close the question unanswered.
+        if isinstance(self._stack.top, _SessionQuestion):
             return ""
         if context.solving and not session_view.alone and session_view.link in ("online", "quiet"):
             return _("{name} is here. Esc goes to the table.", name=session_view.opponent)
@@ -144,9 +149,9 @@ class ScreenClient:
         return ""
 
     def _forget_missed(self) -> None:
-        """Take the warning away at a key, since it covers part of the page. The game's page still shows it.
+        """Dismiss the warning banner at a key press, since the banner covers part of the page.
 
-        The game's page still shows it.
+        The warning can still be read on the game's page.
         """
         if self._stack.now() - self._missed_at > _NOTICING_SECONDS:
             self._missed = ""
@@ -161,7 +166,8 @@ class ScreenClient:
         here = _("{name} is here", name=self._session_view.opponent)
         match event:
             case Met() if self._page is self._waiting_page:
-                context.unread_warnings = []  # Warnings from the wait no longer hold.
+                # The opponent has come, so warnings about the wait are out of date.
+                context.unread_warnings = []
                 context.alert(here)
             case StateChanged(link="online") if before in ("left", "away") or (
                 context.solving and before == "offline"
@@ -184,7 +190,9 @@ class ScreenClient:
             case Decided():
                 self.exit_lines = [tell_decided(event)]
                 if self._session_view.resigned:
-                    self._page.ignore_enter()  # An Enter meant for a move would now press Leave.
+                    # A Leave button has just replaced the prompt, and an Enter meant for a move must not
+                    # press it.
+                    self._page.ignore_enter()
                     context.alert(_("Game over"))
             case LinkChanged("left" | "offline") if self._stack.cue in (_("Rematch?"), here):
                 self._stack.cue = ""
@@ -226,9 +234,10 @@ class ScreenClient:
                 self._context.unread_warnings = []
 
     def _question_page(self, question: Question) -> _SessionQuestion:
-        """The page for a question.
+        """Build the yes-or-no page for `question`.
 
-        It hides the log and the result, so it repeats what they have just told.
+        That page covers the log and the result, so it repeats the question's warnings and, before a new game,
+        the last game's result.
         """
         text, asked = tell_question(question)
         warnings = question.warnings if isinstance(question, AcceptRules | AdmitKnown | NewGame) else ()

@@ -1,4 +1,4 @@
-"""What lasts through a session, whichever page is in front."""
+"""The state that the waiting, game and result pages share: the log, the chat and the line being typed."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -22,7 +22,7 @@ from p2p_chicago.ui.game.session_view import Sentence
 from p2p_chicago.ui.screen.toolkit.line_editor import LineEditor
 from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 
-#: Cells that a name may take on the screen.
+#: The most columns that a player's name may take on the screen.
 LONGEST_SHOWN = 16
 #: The log and the chat each keep this many sentences.
 _KEPT = 400
@@ -35,19 +35,19 @@ class ScreenContext:
         self.preferences = game.preferences
         self.session_view = game.session_view
         self.editor = LineEditor()
-        #: Whether puzzles are open over the session's own page.
+        #: Whether the player is solving puzzles while waiting for the opponent.
         self.solving = False
         self.log: list[Sentence] = []
-        #: How much of the log is newer than the last tile that the player placed.
+        #: How many sentences were logged since the player last placed a tile. Older ones are dimmed.
         self.fresh = 0
         self._said: list[Said] = []
-        #: The opponent's last message, until a key is pressed.
+        #: The opponent's latest chat message, which is highlighted until the player presses a key.
         self.unread = ""
-        #: The last warnings, until a key is pressed.
+        #: The latest warnings (three at most), which stay on screen until the player presses a key.
         self.unread_warnings: list[str] = []
-        #: The notices that are withdrawn when the opponent connects.
+        #: The texts to remove from the log and the warnings once the opponent connects.
         self._until_linked: set[str] = set()
-        #: Whether the next position is the first of a resumed game, whose past is no news.
+        #: Whether a resumed game is about to show its first position. Its earlier moves are logged as old.
         self._resuming = False
 
     def record(self, event: Event, told: list[Sentence]) -> None:
@@ -56,7 +56,7 @@ class ScreenContext:
                 self._said = [*self._said[-_KEPT:], event]
                 self.unread = "" if event.mine else self.chat(1)[0].text
                 return
-            case Listening() | Ended():  # These have their own pages, and stay out of the log.
+            case Listening() | Ended():  # The invite and the result have their own pages, so are not logged.
                 return
             case Notice():
                 if event.warning and told[0].text not in self.unread_warnings:
@@ -69,7 +69,8 @@ class ScreenContext:
                 ]
                 waited = self.session_view.began is None
                 self.log = [each for each in self.log if not (waited or each.text in self._until_linked)]
-        # The header shows the link. Before a game there is no header, so a friend who goes is told of.
+        # During a game the top bar shows the state of the connection, so changes are not logged. Before a
+        # game the bar does not, so a friend's disconnection is logged.
         if isinstance(event, Met | RouteChanged) or (
             isinstance(event, LinkChanged) and self.session_view.began
         ):
@@ -102,7 +103,11 @@ class ScreenContext:
         self.stack.refresh()
 
     def chat(self, last: int = _KEPT) -> list[Sentence]:
-        """The last messages. They are coloured only now, since a rematch changes who is which son."""
+        """The last chat messages, in their senders' colours.
+
+        The colour is looked up here and not stored, because a rematch can swap who plays Tony and who plays
+        Tino.
+        """
         perspective = self.session_view.perspective
         sentences = []
         for said in self._said[-last:]:
@@ -116,7 +121,7 @@ class ScreenContext:
         self.fresh += len(told)
 
     def alert(self, cue: str, *, ring: bool = True) -> None:
-        """Set the title and ring the bell, for a player who is in another window."""
+        """Put `cue` in the window's title and ring the bell, for a player who is in another window."""
         self.stack.cue = cue
         alone = self.session_view.against_computer or self.session_view.link == "away"
         self.stack.ringing |= ring and self.preferences.bell and not alone

@@ -1,4 +1,4 @@
-"""The menus' questions, as pages."""
+"""Shows what the menus ask for (a choice, a typed answer, a game, a replay) as full-screen pages."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A move put together one pick at a time, from the legal moves alone."""
+"""Builds a move from successive picks (a card, then a corner...), offering only picks that can be legal."""
 
 from collections.abc import Hashable, Iterator
 
@@ -28,7 +28,7 @@ class CardPick(Struct, frozen=True):
 
 
 class ValuePick(Struct, frozen=True):
-    """A tile's value, or the number that a bribe gives."""
+    """A tile's value, or the new number that a Bribe card gives to a corner."""
 
     value: int
 
@@ -67,7 +67,7 @@ class Composer:
         for picks in sorted(self._moves, key=_plays_first):
             for length in range(len(picks)):
                 self._next.setdefault(picks[:length], {})[picks[length]] = None
-        #: The picks after each step. The last item is the present state, and going back drops it.
+        #: An undo stack: each item is all the picks made up to one step. The last item is the current one.
         self._trail = [self._forced(())]
 
     @property
@@ -91,7 +91,11 @@ class Composer:
         return self._moves.get(self._forced((*self.picks, option)))
 
     def pick(self, option: Hashable) -> bool:
-        """Return whether `option` could be picked. One of an earlier step undoes the later picks."""
+        """Pick `option`, and return whether that was allowed.
+
+        If `option` belongs to an earlier step, such as another card, the picks from that step on are
+        replaced.
+        """
         for depth, picks in reversed(list(enumerate(self._trail, 1))):
             if option in self._next.get(picks, ()):
                 self._trail[depth:] = [self._forced((*picks, option))]
@@ -109,7 +113,10 @@ class Composer:
             self.pick(picks[len(self.picks)])
 
     def spellings(self) -> Iterator[str]:
-        """Each legal move as typed, with a swap both ways round."""
+        """Each legal move as the player would type it.
+
+        A Detour or Launder comes with its targets in both orders.
+        """
         for picks, move in self._moves.items():
             yield f"{move.word} {picks[1]} {picks[2]}" if isinstance(move, Detour | Launder) else str(move)
 

@@ -1,1 +1,1 @@
-"""What every client needs of a terminal: keys, widths, output and the clipboard."""
+"""Terminal helpers for the full screen and `--plain`: keys, text widths, output and the clipboard."""

@@ -1,11 +1,14 @@
-"""The system's clipboard. Terminal.app and Windows' classic console cannot be asked to reach it for us."""
+"""The system's clipboard, through pyperclip.
+
+Terminal.app and Windows' classic console ignore the escape sequence that asks a terminal to copy text.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock, Thread
 
-#: Seconds to wait for the clipboard. pyperclip tries a busy one for half a second, and the link to the
-#: opponent survives a far longer pause.
+#: Seconds to wait for the clipboard. pyperclip retries a busy clipboard for half a second, and the connection
+#: to the opponent survives a far longer pause than this.
 _PATIENCE = 2
 
 _in_use = Lock()
@@ -19,21 +22,21 @@ def copy(text: str) -> None:
 
 
 def paste() -> str:
-    """The clipboard's text, or nothing."""
+    """The clipboard's text, or "" if the clipboard is empty or cannot be read."""
     import pyperclip
 
     return _attempt(pyperclip.paste) or ""
 
 
 def _attempt(call: Callable[[], str | None]) -> str | None:
-    """The answer, or None if there was none in time.
+    """Run a clipboard call in a thread, and return its result, or None if it fails or takes too long.
 
-    The program that owns the clipboard may hang. It is waited for once, and then not until it has answered.
+    The program that owns the clipboard may hang. While an earlier call is still stuck, return None at once.
     """
     answers: list[str | None] = []
 
     def ask() -> None:
-        with suppress(Exception):  # pyperclip raises a bare Exception too
+        with suppress(Exception):  # Some of pyperclip's errors have no narrower class than Exception.
             answers.append(call())
         _in_use.release()
 

@@ -1,8 +1,9 @@
-"""A terminal's input as whole keystrokes, for the full screen and the line clients.
+"""Turns a terminal's input into whole keystrokes, for the full screen and for `--plain`.
 
-prompt_toolkit's parser hands over Alt+Enter, or a sequence that it does not know, as Esc and then
-further keys, which would clear a line and then answer a question. On Windows it hands over an emoji in
-two halves, and the classic console leaves it to the program to paste on Ctrl+V and Shift+Insert.
+prompt_toolkit reports Alt+Enter, or an escape sequence that it does not know, as Esc followed by other keys.
+The Esc would clear the typed line, and the other keys could answer a prompt. On Windows, prompt_toolkit also
+reports an emoji in two halves, and the classic console leaves the program to paste on Ctrl+V and
+Shift+Insert.
 """
 
 import re
@@ -16,15 +17,17 @@ from prompt_toolkit.keys import Keys
 
 from p2p_chicago.ui.terminal import clipboard
 
-#: How long a lone Esc waits for the rest of a sequence, which a terminal sends at once. Nobody notices it.
+#: Seconds to wait after Esc in case it begins an escape sequence. A terminal sends a sequence all at once, so
+#: the wait can be too short to notice.
 ESCAPE_SECONDS = 0.05
 
-# The start of an ECMA-48 sequence: an X10 mouse report, CSI, SS3, or a string up to BEL or ST.
+# Matches an escape sequence (ECMA-48) that is not complete yet: an X10 mouse report, a CSI or SS3 sequence,
+# or a control string that still lacks its terminator (BEL or ST).
 _UNFINISHED = re.compile(
     r"\x1b+(\[M.{0,2}|\[[0-?]*[ -/]*|O[0-9;]*|[\]P_^X](?:(?!\x1b\\)[^\x07])*)?", re.DOTALL
 )
 _CHARACTERS: dict[str, str] = {Keys.Escape: "\x1b", Keys.ShiftEscape: "\x1b[", Keys.ControlG: "\x07"}
-#: These are never part of another key's sequence.
+#: Keys and events that are never part of an escape sequence, and so end any unfinished one.
 _STANDALONE = (
     Keys.ControlC,
     Keys.BracketedPaste,
@@ -33,7 +36,7 @@ _STANDALONE = (
     Keys.WindowsMouseEvent,
 )
 _ENTER = (Keys.ControlM, Keys.ControlJ)
-#: prompt_toolkit does not know these sequences.
+#: The escape sequences of Shift+Insert and Ctrl+Insert, which prompt_toolkit does not recognise.
 _UNNAMED = {"\x1b[2;2~": Keys.ShiftInsert, "\x1b[2;5~": Keys.ControlInsert}
 _FIRST_HALF = re.compile("[\ud800-\udbff]")
 _MOUSE_REPORT = re.compile(r"\x1b\[(?:<?\d{1,5};\d{1,5};\d{1,5}[mM]|M(.)..)")
@@ -47,9 +50,9 @@ class WholeKeys(Input):
 
     def __init__(self, source: Input) -> None:
         self._source = source
-        #: The sequence that has been begun.
+        #: The characters received so far of an unfinished escape sequence.
         self._pending = ""
-        #: The first half of a surrogate pair.
+        #: The first half of an emoji that Windows sends in two parts (a UTF-16 surrogate pair).
         self._half = ""
 
     def read_keys(self) -> list[KeyPress]:
@@ -126,15 +129,15 @@ def _paired(text: str) -> str:
 
 
 def _is_escape(sequence: str) -> bool:
-    """Whether the key is an Esc.
+    """Whether `sequence` holds only Esc characters.
 
-    It may come twice, as some terminals send Alt+← as Esc and then the arrow.
+    There may be two, as some terminals send Alt+← as Esc and then the arrow's own escape sequence.
     """
     return set(sequence) == {"\x1b"}
 
 
 def _is_sound(key: KeyPress) -> bool:
-    if key.key == Keys.Vt100MouseEvent:  # prompt_toolkit raises on a report that it cannot read
+    if key.key == Keys.Vt100MouseEvent:  # prompt_toolkit would crash on a malformed mouse report.
         report = _MOUSE_REPORT.fullmatch(key.data)
         return report is not None and (not report[1] or ord(report[1]) in typical_mouse_events)
     return not (key.key in _ENTER and key.data.startswith("\x1b"))

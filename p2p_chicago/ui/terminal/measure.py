@@ -13,7 +13,8 @@ _MOST_ACCENTS = 3
 
 
 def _size(char: str) -> int:
-    if char.isprintable() and char < "\u0300":  # This spares `verify` a slow import.
+    # Latin text needs no wcwidth, whose slow import would delay `chicago verify`.
+    if char.isprintable() and char < "\u0300":
         return 1
     from wcwidth import wcwidth
 
@@ -22,7 +23,7 @@ def _size(char: str) -> int:
 
 @lru_cache(maxsize=2048)
 def cells(text: str) -> tuple[str, ...]:
-    """One string for each cell. A wide character is followed by an empty one."""
+    """Split `text` into one string per terminal column. A double-width character is followed by ""."""
     if text.isascii():
         return tuple(text)
     found: list[str] = []
@@ -82,6 +83,6 @@ def _wrap_paragraph(text: str, room: int, whole_words: bool) -> tuple[str, ...]:
 
 
 def fitted(text: str, room: int, rows: int) -> tuple[str, ...]:
-    """Wrapped, and cut short with an ellipsis if it needs more than `rows` lines."""
+    """Wrap `text` to `room` columns, and cut it short with "…" if it needs more than `rows` lines."""
     lines = wrap(text, room)
     return lines if len(lines) <= rows else (*lines[: rows - 1], _split(lines[rows - 1], room - 1)[0] + "…")

@@ -1,4 +1,4 @@
-"""Standard streams that never fail on a character, whatever the locale."""
+"""Sets up standard output and error so that printing any character works, whatever the locale."""
 
 import codecs
 import io
@@ -31,7 +31,7 @@ class Display(Struct, frozen=True, kw_only=True):
     ascii: bool = False
 
 
-# Everything is drawn in Unicode; each sign has a stand-in of the same width.
+# The ASCII character printed in place of each Unicode sign, under `--ascii` or a limited encoding.
 _STAND_INS = {
     sign: stand_in
     for stand_in, signs in {
@@ -64,17 +64,20 @@ def in_ascii(char: str) -> str:
     return nearest if nearest.isascii() else "?"
 
 
-#: These paths are printed as they are, since a path without its accents names no file.
+#: File paths whose accents are kept even under `--ascii`, since without them the path would be wrong.
 _exact_paths: set[str] = set()
 
 
 def print_exactly(*paths: str) -> None:
-    """These paths keep their letters in whatever is printed, even with `--ascii`."""
+    """Register file paths that must keep their accents wherever they are printed, even under `--ascii`."""
     _exact_paths.update(map(printable, paths))
 
 
 def _stand_in(encoding: str, error: UnicodeError) -> tuple[str | bytes, int]:
-    """`encoding` is the terminal's own."""
+    """A codec error handler that replaces an unencodable character with the nearest ASCII.
+
+    Inside a path given to `print_exactly`, the character is kept, in the terminal's real `encoding`.
+    """
     assert isinstance(error, UnicodeEncodeError)
     text = error.object
     at = error.start
@@ -94,7 +97,7 @@ def in_git_bash() -> bool:
 
 
 def prepare_output(ascii: bool) -> bool:
-    """Make the streams safe, and return whether drawings must be in ASCII."""
+    """Make printing any character safe from encoding errors. Return whether drawings must be in ASCII."""
     encoding = codecs.lookup(getattr(sys.stdout, "encoding", None) or "ascii").name
     codecs.register_error("stand-in", partial(_stand_in, "utf-8" if encoding == "ascii" else encoding))
     for stream in (sys.stdout, sys.stderr):

@@ -1,7 +1,7 @@
-"""Writing to a terminal without waiting for it.
+"""Writes to the terminal from a separate thread, so that the game never blocks on output.
 
-A terminal may take nothing for as long as the player likes: Windows' classic console does that while text is
-selected, and others do after Ctrl-S. The thread that keeps the link alive must not be the one that waits.
+A terminal can stop accepting output for any length of time: Windows' classic console does while text is
+selected, and others do after Ctrl-S. The main thread must go on answering the opponent meanwhile.
 """
 
 import sys
@@ -26,7 +26,8 @@ class Writer:
 
     def _attempt(self, call: Callable[[], object]) -> None:
         try:
-            with suppress(OSError):  # The terminal was closed, which its input or a signal also tells.
+            # The terminal was closed. The program learns that from its input or a signal.
+            with suppress(OSError):
                 call()
         except Exception as error:
             self._error = self._error or error
@@ -36,11 +37,11 @@ class Writer:
         return self._last.done()
 
     def when_idle(self, call: Callable[[], None]) -> None:
-        """Call `call` once all is written. It may run on either thread."""
+        """Run `call` once the queued writes are done, on either the writer's thread or the caller's."""
         self._last.add_done_callback(lambda _: call())
 
     def close(self) -> None:
-        """Wait until all is written, and raise what went wrong."""
+        """Wait for the queued writes, then raise the first error that any of them met, except an OSError."""
         self._thread.shutdown()
         if self._error:
             raise self._error
@@ -64,7 +65,7 @@ class _Stream:
 
 @contextmanager
 def printing_without_waiting() -> Iterator[None]:
-    """Within the block, `print` never waits for a terminal. A pipe's reader still sets the pace."""
+    """Within the block, `print` to a terminal never blocks. Printing to a pipe or a file is unchanged."""
     with closing(Writer()) as writer, ExitStack() as streams:
         for stream, redirect in ((sys.stdout, redirect_stdout), (sys.stderr, redirect_stderr)):
             if stream.isatty():

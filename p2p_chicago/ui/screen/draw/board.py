@@ -1,7 +1,8 @@
-"""The district: twelve streets, their corners and their rackets.
+"""Draws the board (the "district"): twelve streets, their corners, and each street's prize (its "racket").
 
-Tiles are loud, and roads and far numbers quiet. The corners where the next tiles are due stand out, and
-each racket is in its leader's colour. Signs say all of that again where there is no colour.
+Tiles are bright, while roads and the numbers of corners that will be filled later are dim. The corners that
+get the next tiles are highlighted, and each racket has the colour of the player who leads its street. On a
+terminal without colour, brackets and other signs give the same information.
 """
 
 from msgspec import Struct
@@ -14,12 +15,12 @@ from p2p_chicago.ui.wording.moves import Perspective, short_money
 from p2p_chicago.ui.wording.outlook import due_sign, lead_sign, paid_word
 from p2p_chicago.ui.wording.rules_guide import STREET_NAMES
 
-#: The cells of a racket with its lead beside it, as in `$20k (+1)!`.
+#: The width of a street's label, which is its prize and the leader's margin, as in `$20k (+1)!`.
 _LABEL = 10
 
 
 class Scale(Struct, frozen=True):
-    #: The cells from one corner to the next.
+    #: The distance on screen between neighbouring corners: `across` in columns, `down` in rows.
     across: int
     down: int
     #: Whether tiles are three rows high, and not one.
@@ -31,7 +32,7 @@ class Scale(Struct, frozen=True):
         return 5 if self.tall else 3
 
     def x(self, column: Street) -> int:
-        """The middle of a street."""
+        """The screen column on which a vertical street (a to f) is centred."""
         return 4 + 9 * self.named + self.tile // 2 + self.across * COLUMNS.index(column)
 
     def y(self, row: Street) -> int:
@@ -43,7 +44,7 @@ class Scale(Struct, frozen=True):
         return across, self.y("6") + 3 + self.tall + self.named
 
 
-#: The sizes at which the district can be drawn, largest first.
+#: The sizes at which the board can be drawn, largest first.
 SCALES = (
     Scale(11, 4, tall=True, named=True),
     Scale(10, 4, tall=True),
@@ -54,20 +55,20 @@ SCALES = (
 
 
 class Marks(Struct, frozen=True):
-    """The corners and streets that stand out."""
+    """The corners and streets to highlight on the board."""
 
-    #: The last moves touched these.
+    #: The corners and streets that the latest moves changed.
     recent: frozenset[str] = frozenset()
-    #: These are picked already, or the previewed move changes them.
+    #: The corners and streets that the player has picked, or that the previewed move changes.
     picked: frozenset[str] = frozenset()
     targets: frozenset[str] = frozenset()
     cursor: object = None
-    #: The position without the move that is previewed.
+    #: While a move is previewed, the real position before that move. Otherwise None.
     before: Position | None = None
 
 
 def colour_of(perspective: Perspective, son: Son) -> str:
-    """The palette's name for a player."""
+    """The name of a player's colour in the palette: "near" for the viewer, "far" for the opponent."""
     return "near" if son == perspective.near else "far"
 
 
@@ -76,7 +77,10 @@ def due_style(perspective: Perspective, due: Due, order: int) -> str:
 
 
 def due_with(position: Position, before: Position | None) -> list[Due]:
-    """The tiles that are due. One that is only previewed still counts as the first."""
+    """Who places the next tiles, and on which corners.
+
+    If `position` previews a tile that is not in `before`, that tile still comes first in the list.
+    """
     if before and (placed := before.numbers.keys() - position.numbers.keys()):
         return due_tiles(before, placed.pop())
     return due_tiles(position)
@@ -93,7 +97,8 @@ class District:
         self._marks = marks
         self._about_to_pay = about_to_pay(position)
         self._choosing_a_tile = not marks.targets.isdisjoint((marks.before or position).board)
-        #: For each corner, the first tile that is due there, and its place in the order.
+        #: For each corner that may be filled soon: the first tile that may go there, and how many tiles are
+        #: placed before that one.
         self._due = {
             corner: (due, order)
             for order, due in reversed([*enumerate(due_with(position, marks.before))])
@@ -105,12 +110,12 @@ class District:
         corners = self._position.corners
         for street in {street for corner in corners for street in corner}:
             self._label(street)
-        if self._marks.before:  # The side panel still shows the game as it stands.
+        if self._marks.before:  # Label the board as a preview, since the side panel shows the real position.
             self._canvas.put(self._scale.size[0] - _LABEL, 0, " " + _("preview") + " ", "button")
-        if self._canvas.look.colour:  # Without colour, a road would be as loud as a tile.
+        if self._canvas.look.colour:  # Roads need colour to be dimmed, or they would distract from the tiles.
             for street in streets:
                 self._road(street)
-        # The cursor comes last, since neighbours can share the cell for a mark.
+        # Draw the cursor last, so that a neighbour's marker cannot overwrite its ► or ◄.
         for name in sorted((*corners, *streets), key=lambda name: name == self._marks.cursor):
             if name in STREETS:
                 self._racket(name)
@@ -165,7 +170,7 @@ class District:
         return text, f"{who}-tile", f"{who}-edge"
 
     def _number(self, corner: Corner) -> tuple[str, str, str]:
-        """As `_tile`, for a free corner."""
+        """An empty corner's number as text, its style, and the style of its upper and lower edges."""
         marks = self._marks
         number = self._position.numbers.get(corner) or "·"
         text = f"{number:>2} "
@@ -193,7 +198,7 @@ class District:
         self._put_with_marks(street, x, y, text, style)
 
     def _paid(self, street: Street) -> tuple[Span, list[Span]]:
-        """A settled street's racket and what stands beside it. It is quiet while other streets are open."""
+        """The prize of a finished street, dim until the game ends, and beside it "paid" or "tied"."""
         result = self._position.settled[street]
         style = "quiet"
         if result.winner and self._position.phase == "over":
@@ -205,7 +210,7 @@ class District:
         return (style + news, self._perspective.settled(result)), [("quiet", paid_word(result))]
 
     def _open(self, street: Street) -> tuple[Span, list[Span]]:
-        """As `_paid`, for an open street."""
+        """The prize of a street that is still being played for, and beside it the leader's margin."""
         position = self._position
         marks = self._marks
         leader = leader_of(position, street)
@@ -218,7 +223,10 @@ class District:
         return ("lit" if lit else f"{colour} strong", short_money(position.rackets[street])), beside
 
     def _put_with_marks(self, name: str, x: int, y: int, text: str, style: str) -> None:
-        """Draw the text between signs that say the same as its colour."""
+        """Draw `text` with markers that need no colour.
+
+        They are ►under the cursor◄, ═picked═, •can be picked•, and just changed*.
+        """
         marks = self._marks
         end = self._canvas.put(x, y, text, style)
         if name == marks.cursor:

@@ -1,4 +1,4 @@
-"""One question to the player, and how it is drawn."""
+"""The move that the player is choosing, and how the board, cards and prompt are drawn meanwhile."""
 
 from collections.abc import Hashable, Iterable
 
@@ -50,15 +50,15 @@ class Decision(Struct):
     spellings: list[str]
     hint: str = ""
     hinted: Move | None = None
-    #: Whether the option under the cursor is previewed before the player has done anything.
+    #: Whether the option under the cursor is previewed on the board even before the cursor has moved.
     previews_at_once: bool = True
-    #: The corner last chosen among `aims`.
+    #: The corner that the player chose for the next tile, when several are allowed (see `aims`).
     aimed: Corner | None = None
 
     def aims(self, *, confirm: bool) -> list[Corner]:
-        """The corners to choose among before the tile.
+        """The corners that tie for the lowest number, when the player must pick one before picking the tile.
 
-        They are needed without Confirm, where Enter on a tile places it.
+        That is only when the Confirm setting is off, because Enter on a tile then places it at once.
         """
         position = self.view.position
         if confirm or position.phase != "place" or self.composer.picks:
@@ -66,7 +66,7 @@ class Decision(Struct):
         corners = sorted(position.lowest_corners(), key=lambda corner: corner[::-1])
         if len(corners) == 1:
             return []
-        first = corners.index(self.aimed or corners[0])  # The list starts where the tile would go now.
+        first = corners.index(self.aimed or corners[0])  # Put the currently chosen corner first.
         return corners[first:] + corners[:first]
 
     @property
@@ -74,7 +74,7 @@ class Decision(Struct):
         return self.view.position.phase == "reaction"
 
     def hint_beside(self, move: Move | None) -> str:
-        """The hint to show, unless another move is being previewed."""
+        """The hint's text, or "" while the player previews a `move` other than the hinted one."""
         return "" if move and self.hinted not in (move, None) and not self.reacting else self.hint
 
     def options(self) -> list[Hashable]:
@@ -83,7 +83,10 @@ class Decision(Struct):
         return [*(self.composer.options() or [CONFIRM]), *[BACK] * self.composer.can_go_back]
 
     def option_named(self, line: str) -> Hashable | None:
-        """The option that a bare answer stands for: `f3`, `1`, a card, yes or no."""
+        """The option that a typed word names, such as `f3`, `1`, a card's name, yes or no.
+
+        None if there is none.
+        """
         command = read_command(line)[0]
         answer = [command] if command else read_targets(line)
         return next((option for option in self.options() if answer == [self._name(option)]), None)
@@ -92,7 +95,7 @@ class Decision(Struct):
         match option:
             case ValuePick(value):
                 return str(value)
-            # Overtime is left out, since its name is a whole move.
+            # Typing "overtime" is already a complete move, so that word is not read as picking a card.
             case CardPick(slot, discard=False) if self.view.hand[slot] != Overtime.word:
                 return self.view.hand[slot]
             case Allow():
@@ -110,9 +113,10 @@ def draw_decision(
     typed: Move | None,
     only_move: Move | None,
 ) -> None:
-    """`decision` is None while the player waits. `typed` is the legal move that their line spells.
+    """Draw the board, the hand, the prompt and the advice of a game in progress.
 
-    `only_move` is about to be made without a question.
+    `decision` is None while the player has nothing to choose. `typed` is the legal move that the player has
+    typed so far, if any. `only_move` is the sole legal move, when it is about to be played automatically.
     """
     position = view.position
     session_view = page.session_view
@@ -204,7 +208,7 @@ def _absence(session_view: SessionView, decision: Decision | None) -> str:
     if session_view.against_computer:
         return ""
     if session_view.link == "online" or (session_view.link == "away" and decision is None):
-        return ""  # When there is no move to choose, the headline already says this.
+        return ""  # A waiting player's prompt already says that the opponent is away.
     return session_view.tell_link()
 
 
@@ -214,21 +218,25 @@ def _names(things: Iterable[Hashable]) -> frozenset[str]:
 
 
 def _targets(page: BoardPage, decision: Decision | None) -> frozenset[str]:
-    # Only corners are marked, since a typed digit is seldom a street.
+    # Highlight the corners that could be typed next. Streets 1 to 6 are left out, because a typed digit is
+    # usually a tile's value or a corner's number.
     if page.typing and (words := page.next_words(page.editor.text)):
         return frozenset(words).intersection(CORNERS)
     return _names(decision.composer.options() if decision else ())
 
 
 def _topic(view: View, decision: Decision | None) -> str:
-    """What a tip would be about."""
+    """The subject of the beginner's tip to show now: a phase of the turn, "wait", or "" for no tip."""
     if decision is None:
         return "" if view.position.mover == view.you else "wait"
     return "" if view.position.phase == "card" and decision.composer.picks else topic(view)
 
 
 def news(perspective: Perspective, view: View) -> str:
-    """What is too important to be left to the log: a raid, or a street that has just been settled."""
+    """A sentence about the last move if it was a Raid, paid out a street or put the win out of reach.
+
+    The sentence is shown under the prompt, because the player could miss it in the log.
+    """
     if not view.history:
         return ""
     last = view.history[-1]
@@ -238,7 +246,10 @@ def news(perspective: Perspective, view: View) -> str:
 
 
 def _preview(perspective: Perspective, position: Position, move: Move, *, hinted: bool) -> Span:
-    """Describe the move's effect. A hinted move is never said to cost, since the hint looks further ahead."""
+    """Describe the move's immediate effect, and whether it helps or costs the player.
+
+    A move suggested by a hint is never labelled as costing, because the hint looks further ahead.
+    """
     outlook = Outlook(perspective)
     benefit, verdict = outlook.verdict(position, move)
     style, sign = VERDICTS[benefit]

@@ -1,4 +1,4 @@
-"""Your cards: a line each or just their names in a small window, and a card each in a larger one."""
+"""Draws the player's hand: as a list in a small window, and as framed cards in a larger one."""
 
 from collections.abc import Hashable
 
@@ -30,7 +30,7 @@ def _picture(card: Card) -> list[Span]:
 
 
 def _caption(view: View, card: Card) -> Span:
-    """What a card does, or why it cannot be played. It is dimmed unless it can be played now."""
+    """A card's caption: its effect, or why it cannot be played. The caption is dim unless playable now."""
     position = view.position
     reason = obstacle(view, card)
     in_time = position.phase == ("reaction" if card == "raid" else "card")
@@ -39,7 +39,10 @@ def _caption(view: View, card: Card) -> Span:
 
 
 def _is_put_aside(view: View, picked: Hashable) -> bool:
-    """Whether to show only the cards' names. Their effects show while the player picks one or has time."""
+    """Whether to show the cards' names without their effects.
+
+    The effects are shown only while the player is choosing a card, or is waiting for the opponent.
+    """
     position = view.position
     choosing = position.phase == "card" and picked is None
     return view.you in (position.mover, position.actor) and not choosing

@@ -1,4 +1,4 @@
-"""How a game is laid out in a window, and the panels beside the district."""
+"""How a game is laid out in the window: the board, the side panel, the hand, the prompt and the advice."""
 
 from collections.abc import Sequence
 
@@ -13,25 +13,25 @@ from p2p_chicago.ui.wording.piles import pile_rows
 
 _NARROWEST_SIDE = 30
 _WIDEST_SIDE = 58
-#: The rows of a hand that is drawn as a list, and as cards.
+#: The height of the player's hand in rows: `_HAND` when drawn as a list, `_CARDS` as framed cards.
 _HAND = 4
 _CARDS = 7
-#: The rows of advice, and the width from which one row fewer holds as much. That row is what lets the tiles
-#: be tall at 120 by 30, the size of a new terminal on Windows.
+#: `_ADVICE` rows under the prompt hold tips and warnings. From `_WIDE` columns up, one row fewer is enough,
+#: which leaves room for tall tiles at 120 by 30, the size of a new terminal on Windows.
 _ADVICE = 3
 _WIDE = 119
-#: The other rows: the bar, the prompt, and the line that is typed.
+#: The three rows that are always there: the top bar, the prompt, and the line being typed.
 _FRAME = 3
-#: The style of advice whose first word, up to a colon, stands out.
+#: The style for advice such as "Tip: ...", in which the label up to the colon is highlighted.
 LABELLED = "labelled"
-#: The style and the sign of a verdict, by the move's benefit. Such advice is written as the verdict, two
-#: spaces, then the rest.
+#: The style and symbol for a previewed move that helps the player (1), changes nothing (0) or costs (-1). In
+#: text with one of these styles, only the part before the first double space is highlighted.
 VERDICTS = {1: ("helps", "▲"), 0: ("even", "="), -1: ("costs", "▼")}
 _VERDICT_STYLES = {"helps": "good strong", "even": "strong", "costs": "warning"}
 
 
 class Panels:
-    """The largest district that fits, and the rest round it."""
+    """Divides the window: the largest board that fits, with the other panels beside and under it."""
 
     def __init__(self, canvas: Canvas, perspective: Perspective) -> None:
         self._perspective = perspective
@@ -63,30 +63,31 @@ class Panels:
         District(self._district, self._scale, self._perspective, position, marks).draw()
 
     def players(self, position: Position) -> Canvas:
-        """Draw each player's money and tiles, and return what is left of the side."""
+        """Draw each player's money and tiles in the side panel, and return the space left below them."""
         roomy = self._scale.tall
         rows = draw_standing(self.side.area(0, roomy), self._perspective, position, spaced=roomy)
         self._log = self.side.area(0, roomy + rows)
         return self._log
 
     def due(self, position: Position, before: Position | None = None) -> None:
-        """Say where the next tiles go, on the row above the cards, where no advice can crowd it out."""
+        """Say where the next tiles go. This has its own row above the cards, so it is never left out."""
         draw_due(self.hand.area(0, 0, height=1), self._perspective, position, before)
 
     def piles(self, position: Position) -> None:
-        """Draw the piles in place of the players and the log."""
+        """Draw the counts of hidden tiles and of cards shown, in place of the side panel's scores and log."""
         canvas = self.side.area(0, int(self._scale.tall), 44)
         perspective = self._perspective
         room = min(11, (canvas.width - 17) // 2)
         for y, (is_heading, label, *counts) in enumerate(pile_rows(perspective, position)):
             canvas.put(0, y, label, "gold strong" if is_heading else "")
-            if max(map(width, counts)) >= room:  # Brackets tell the players apart better than cut names.
+            # A player's name is too wide, so head the columns with their tiles' brackets.
+            if max(map(width, counts)) >= room:
                 counts = [perspective.owned(son, " ") for son in perspective.sons]
             for column, (text, who) in enumerate(zip(counts, ("near", "far"), strict=True)):
                 canvas.put(canvas.width - (1 - column) * room - width(text), y, text, who)
 
     def chat_holds(self, message: str) -> bool:
-        """Whether the chat under the log has room for all of it."""
+        """Whether the chat area under the log can show the whole of `message`."""
         return len(wrap(message, self._log.width - 1)) <= chat_rows(self._log)
 
     def headline(self, label: Span, text: str) -> int:
@@ -94,9 +95,9 @@ class Panels:
         return self.prompt.spans(0, 0, [(label[0], f" {label[1]} "), ("strong", f" {text}")]) + 1
 
     def advise(self, *advice: Span, optional: Sequence[Span] = ()) -> None:
-        """Draw advice, given in order of importance.
+        """Draw tips and warnings under the prompt. `advice` comes most important first.
 
-        What does not fit covers the side, unless it is `optional`.
+        Advice that does not fit is drawn over the side panel, but `optional` advice is dropped instead.
         """
         rest = _draw_whole(self.advice, [*advice, *optional])
         if rest := [piece for piece in rest if piece in advice]:
@@ -113,7 +114,7 @@ def chat_rows(log: Canvas) -> int:
 
 
 def _draw_whole(canvas: Canvas, advice: Sequence[Span]) -> list[Span]:
-    """Draw the pieces that fit, and return the others."""
+    """Draw each piece of advice that fits whole in `canvas`, and return the pieces that did not fit."""
     rest = []
     for style, text in (piece for piece in advice if piece[1]):
         if len(lines := wrap(text, canvas.width)) > canvas.height:
@@ -152,7 +153,10 @@ def draw_log(canvas: Canvas, perspective: Perspective, log: Sequence[Sentence], 
 def log_rows(
     canvas: Canvas, perspective: Perspective, log: Sequence[Sentence], fresh: int
 ) -> list[list[Span]]:
-    """The last sentences that fit whole, or the start of one. All but the last `fresh` are dimmed."""
+    """The screen rows for the newest sentences of `log` that fit.
+
+    All but the newest `fresh` sentences are dimmed. A sentence too long for the canvas is cut short.
+    """
     rows: list[list[Span]] = []
     for age, sentence in enumerate(reversed(log)):
         first, *rest = fitted(sentence.text, canvas.width - 1, canvas.height)
@@ -171,7 +175,10 @@ def log_rows(
 
 
 def recent(history: Sequence[Played], son: Son) -> frozenset[str]:
-    """What has changed since `son` last placed a tile. If nothing has, it is that tile's corner."""
+    """The corners and streets changed since the player `son` last placed a tile.
+
+    If there are none, return that tile's corner.
+    """
     names: set[str] = set()
     stands = True
     for played in reversed(history):

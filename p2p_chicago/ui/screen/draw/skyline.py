@@ -1,4 +1,4 @@
-"""The title, over the city at night."""
+"""Draws the CHICAGO title over a skyline at night."""
 
 from itertools import chain, cycle
 from zlib import crc32
@@ -12,7 +12,7 @@ _TITLE = (
     "█     █▀▀█   █   █     █▄▄█  █ ▀█  █  █",
     "▀▄▄▄  █  █  ▄█▄  ▀▄▄▄  █  █  ▀▄▄▀  ▀▄▄▀",
 )
-#: Widths and heights, outwards from the middle.
+#: Each building's (width, height), from the middle outwards: `_LOW` on both sides, then `_WEST` or `_EAST`.
 _LOW = ((4, 2), (5, 3), (3, 1), (5, 2), (4, 3), (3, 4))
 _WEST = ((3, 6), (5, 9), (2, 7), (4, 4), (5, 5), (3, 3), (4, 6), (5, 2), (4, 4))
 _EAST = ((4, 5), (3, 3), (5, 8), (4, 4), (3, 6), (5, 3), (4, 5), (3, 2))

@@ -1,4 +1,4 @@
-"""Beside and under the district: each player's money and tiles, who is ahead, and where tiles are due."""
+"""Drawn around the board: each player's money and tiles, who is ahead, and where the next tiles go."""
 
 import re
 from functools import partial
@@ -18,7 +18,7 @@ _CORNER = re.compile(r"([<{]?\b[a-f][1-6]\b[>}]?)")
 
 
 def draw_standing(canvas: Canvas, perspective: Perspective, position: Position, *, spaced: bool) -> int:
-    """Return how many rows it takes."""
+    """Draw both players' money and tiles and who is ahead, and return the number of rows used."""
     y = 0
     for son in perspective.sons:
         _draw_player(canvas.area(0, y), perspective, position, son)
@@ -56,7 +56,7 @@ def _draw_player(canvas: Canvas, perspective: Perspective, position: Position, s
 
 
 def _draw_ahead(canvas: Canvas, perspective: Perspective, position: Position) -> None:
-    """Say who is ahead, by name where that fits, since a replay may be of other people's game."""
+    """Say who is ahead. Use a name and not "you" if it fits, since a replay may be of other people's game."""
     gap = advantage(position, perspective.near)
     son = perspective.near if gap > 0 else perspective.far
     text = _("In all, {name} is {money} ahead", name=perspective.names[son], money=short_money(abs(gap)))
@@ -68,9 +68,10 @@ def _draw_ahead(canvas: Canvas, perspective: Perspective, position: Position) ->
 
 
 def _draw_bar(canvas: Canvas, perspective: Perspective, position: Position) -> None:
-    """Draw a bar that has, from each player's end, their money and then the rackets that they lead.
+    """Draw the score as a bar that each player fills from one end.
 
-    Without colour it is a plain line.
+    A player's part is the money they have won, then the prizes of the streets they lead. Without colour, the
+    bar is a plain line.
     """
     led = lead_for(position)
     total = sum(position.money.values()) + sum(position.rackets.values())
@@ -87,9 +88,13 @@ def _draw_bar(canvas: Canvas, perspective: Perspective, position: Position) -> N
 
 
 def draw_due(canvas: Canvas, perspective: Perspective, position: Position, before: Position | None) -> None:
-    """Draw where the next tiles go. The corners look as on the board, so this row is its legend too."""
+    """Say where the next tiles go.
+
+    Each corner's name is coloured as on the board, to explain those colours.
+    """
     tiles = due_with(position, before)
-    if not tiles or not any((before or position).numbers.values()):  # The first lessons have no numbers.
+    # The first lessons use a board whose corners have no numbers.
+    if not tiles or not any((before or position).numbers.values()):
         return
     x = canvas.put(1, 0, " ")
     tell = partial(Outlook(perspective).due, tiles, signs=not canvas.look.colour)

@@ -1,4 +1,4 @@
-"""The banner over a win."""
+"""The VICTORY banner on the result page."""
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Son
@@ -15,12 +15,15 @@ _LETTERS = {
     "V": ("█   █", "▀▄ ▄▀", " ▀▄▀ "),
     "Y": ("█   █", " ▀▄▀ ", "  █  "),
 }
-#: Cells between the dollars that rain beside the word.
+#: The spacing, in columns, of the $ signs scattered on each side of the word VICTORY.
 _RAIN = 6
 
 
 def draw_victory(canvas: Canvas) -> None:
-    """Draw the word in the title's large letters, or in plain ones in ASCII or if a letter is missing."""
+    """Draw VICTORY in block letters.
+
+    Use ordinary letters in ASCII mode, or if a translation needs a letter that `_LETTERS` lacks.
+    """
     word = _("VICTORY")
     lines = ["", " ".join(word), ""]
     if not canvas.look.ascii and set(word) <= set(_LETTERS):

@@ -1,4 +1,4 @@
-"""Waiting for a game's analysis, and the page that waits for it in order to share the game."""
+"""Runs a game's analysis in the background, and has the Share page, which saves a game as a web page."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -21,7 +21,7 @@ from p2p_chicago.ui.web.browser import open_in_browser
 from p2p_chicago.ui.web.save import save_stored_game, tell_saved
 
 _BAR = 40
-# These are the places of two choices in the list of `SharePage`.
+# The indexes of "Open it in the browser" and "Copy its path" in the menu of `SharePage`.
 _OPEN = 0
 _COPY = 1
 

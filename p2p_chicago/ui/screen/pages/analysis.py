@@ -1,4 +1,4 @@
-"""A game's analysis: its summary and chart, over the list of its turning points."""
+"""A game's analysis: a summary, a chart, and a list of turning points (mistakes and strokes of luck)."""
 
 from collections.abc import Callable, Hashable, Sequence
 
@@ -18,7 +18,10 @@ from p2p_chicago.ui.wording.moves import Perspective
 
 
 class AnalysisPage(Dialog[None]):
-    """The analysis is worked out when the page is first shown. An option is a turning point's index."""
+    """Shows a game's analysis, which starts when the page is first shown.
+
+    Each of `options()` is an index into the list of turning points.
+    """
 
     def __init__(
         self, stack: PageStack, recap: Recap, perspective: Perspective, show: Callable[[TurningPoint], None]
@@ -39,7 +42,7 @@ class AnalysisPage(Dialog[None]):
         return turning_points(self.analyser.analysis) if self.analyser.analysis else []
 
     def options(self) -> Sequence[Hashable]:
-        """The cursor starts on the reader's own worst move."""
+        """The turning points' indexes. The viewer's worst mistake is first, so the cursor starts there."""
         near = self._perspective.near
         chances = percentages(self.analyser.analysis, near) if self.analyser.analysis else []
         falls = [
@@ -88,7 +91,7 @@ class AnalysisPage(Dialog[None]):
         ]
 
     def _draw_points(self, canvas: Canvas, analysis: Analysis) -> bool:
-        """The list scrolls to the cursor. Return whether more of it is below."""
+        """Draw the turning points, scrolled to show the cursor. Return whether more rows are hidden below."""
         points = self._points()
         rows = [
             (index, line)

@@ -30,12 +30,13 @@ class BoardPage(Page):
         self.game = context.game
         self.session_view = context.session_view
         self.editor = context.editor
-        #: An answer to the last key, shown until the next.
+        #: The style and text of a reply to the last key, such as an error. The next key clears it.
         self.remark: Span = ("", "")
-        #: Whether the line was begun before the question now asked.
+        #: Whether the text being typed was begun before the current prompt appeared, and so may have been
+        #: meant for an earlier prompt.
         self.stale = False
         self._showing_piles = False
-        #: Whether the last key sent a message.
+        #: Whether the last key press sent a chat message.
         self._just_said = False
 
     def actions(self) -> list[str]:
@@ -43,7 +44,7 @@ class BoardPage(Page):
         return self.game.commands(self.handlers())
 
     def handlers(self) -> dict[str, Handler]:
-        """The commands that this page carries out itself. The controller carries out the others."""
+        """The commands that this page carries out itself. `GameController` carries out all the others."""
         return {
             "help": lambda: how_to_play(self.stack).open(),
             "rules": lambda: how_to_play(self.stack).open(),
@@ -75,7 +76,7 @@ class BoardPage(Page):
         self.ignore_enter()
         self._just_said = False
         self.stale = bool(self.editor.text)
-        if self.stale:  # Any remark on the line was about the previous question.
+        if self.stale:  # An error about the typed text applied to the previous prompt.
             self.note("")
 
     @property
@@ -117,10 +118,14 @@ class BoardPage(Page):
             self.editor.clear()
         else:
             self.editor.press(key)
-        self.ignore_enter()  # An Enter meant for a line that has gone must not answer the question.
+        # If the line is now empty, a quick Enter must not play the move under the cursor.
+        self.ignore_enter()
 
     def _enter(self, line: str) -> None:
-        """Submit the typed line. A line that is refused stays, to be mended or typed over."""
+        """Submit the typed line.
+
+        A refused line stays, selected, so the player can correct it or type over it.
+        """
         try:
             self.submit(line)
         except BadInput as error:
@@ -137,7 +142,7 @@ class BoardPage(Page):
         self.note("\n".join(filter(None, [reason, self.game.how_to_send(line)])), "warning")
 
     def run_command(self, command: str) -> None:
-        """Obey a key, a button or a row of the menu, or say why the command does not apply now."""
+        """Run a command given by a key, a button or the menu, or show why it cannot be used now."""
         try:
             self._obey(Order(command))
         except BadInput as error:
@@ -180,7 +185,8 @@ class BoardPage(Page):
         }
         if self.game.can_retry:
             details["undo"] = _("give up, and practise from before your move")
-        if self.game.is_exercise:  # An exercise is neither saved nor counted.
+        # The usual notes (the game is saved, a hinted win does not count) are false in an exercise.
+        if self.game.is_exercise:
             details |= {"quit": "", "hint": ""}
         choices = [
             Choice(name, tr(command.label), details.get(name, tr(command.detail) if command.detail else ""))
@@ -192,7 +198,10 @@ class BoardPage(Page):
         )
 
     def _take_from_menu(self, command: str) -> None:
-        """Run a command from the menu. Chat and a code need words, which are asked for first."""
+        """Run a command chosen in the menu.
+
+        For chat or a friend's code, first let the player type the text.
+        """
         if command == "say":
             self.editor.set(f"{spelt('say')} ")
         elif command == "code" and self.context.waiting:
@@ -213,7 +222,10 @@ class BoardPage(Page):
         TextPage(self.stack, _("Log"), lines, at_end=True).open()
 
     def draw_common(self, canvas: Canvas, position: Position | None) -> Panels:
-        """Draw what does not depend on the question, and return the panels for the rest."""
+        """Draw the top bar, the side panel and the typing line.
+
+        Return the panels, for the caller to fill the rest.
+        """
         panels = Panels(canvas, self.session_view.perspective)
         self.draw_top(canvas)
         if position and self._showing_piles:
@@ -224,7 +236,7 @@ class BoardPage(Page):
         return panels
 
     def draw_side(self, canvas: Canvas) -> None:
-        """The log, and under it the end of the chat."""
+        """Draw the game's log, and under it the latest chat messages."""
         context = self.context
         perspective = self.session_view.perspective
         said = context.chat(canvas.height)
@@ -239,7 +251,8 @@ class BoardPage(Page):
     def draw_top(self, canvas: Canvas) -> None:
         session_view = self.session_view
         parts = []
-        game = None if session_view.ended else session_view.began  # The result shows the score itself.
+        # The result page shows the score of games elsewhere.
+        game = None if session_view.ended else session_view.began
         if game and (game.score.won or game.score.lost or game.score.drawn):
             parts.append(_("games {won}-{lost}", won=game.score.won, lost=game.score.lost))
         ways = {"direct": _("direct link"), "relay": _("via a relay"), "proxy": _("via your proxy")}
@@ -259,7 +272,8 @@ class BoardPage(Page):
         draw_bar(canvas, "   ".join(parts), shown)
 
     def _draw_line(self, canvas: Canvas) -> None:
-        if self.typing and self.remark[1]:  # The arrows edit a refused line until Esc clears it.
+        # While refused text remains, the arrows move within it, so show how to clear it.
+        if self.typing and self.remark[1]:
             draw_keys(canvas, 0, [("escape", _("Esc"), _("clear"))])
             canvas = canvas.area(0, 0, canvas.width - 16)
         elif self.game.is_chat(self.editor.text, self.handlers()):
@@ -282,6 +296,6 @@ class BoardPage(Page):
     def keys(self) -> list[tuple[str, str, str]]:
         keys = [("tab", _("Tab"), _("piles")), ("?", "?", _("rules")), ("escape", _("Esc"), _("menu"))]
         now = [("c-z", "Ctrl-Z", _("undo")), ("*", "*", _("hint"))]
-        # Against the computer, undo gives the game up, so the bar does not advertise it.
+        # Against the computer, undo resigns the game, so Ctrl-Z is left out of the keys shown.
         shown = set(self.actions()) - ({"undo"} if self.game.can_retry else set())
         return [key for key in now if KEYS[key[0]] in shown] + keys

@@ -1,4 +1,4 @@
-"""A lesson, a puzzle or practice: the game's page with the task beside the board."""
+"""The page for a lesson, a puzzle or practice: the game's board with instructions beside it."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,7 +24,7 @@ from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.wording.exercises import tell_completed, tell_refused
 from p2p_chicago.ui.wording.moves import tell_played
 
-#: Seconds before each opposing move: long enough to see one move before the next.
+#: Seconds to pause before each of the opponent's moves, so that the player can follow them.
 _PAUSE = 0.6
 
 
@@ -35,11 +35,12 @@ class ExercisePage(GamePage):
         self._exercise = game.exercise
         self._conclusion = ""
         self._task_area: Canvas | None = None
-        #: The question at the end, from when it is asked until the page has done with it.
+        #: The yes-or-no question shown once the exercise is over, such as "Next lesson?" or "Another
+        #: puzzle?". None while no such question is on screen.
         self._question: str | None = None
-        #: The wrong move that is being played out.
+        #: The player's wrong answer, while the board shows what that move leads to.
         self._refused: MoveRefused | None = None
-        #: This future is set once the player has seen how that move fails.
+        #: After a wrong answer, the exercise waits on this until the player picks "Try again" or types.
         self._seen: Future[None] | None = None
 
     async def run(self) -> None:
@@ -47,7 +48,7 @@ class ExercisePage(GamePage):
             await self._attempt(self, _PAUSE)
 
     def vanish(self) -> None:
-        self.game.leave()  # The page may have been closed from outside, with the one under it.
+        self.game.leave()  # Stop the exercise: this page also closes when a page beneath it is closed.
 
     def show(self, event: Event, told: list[Sentence]) -> None:
         self.context.record(event, told)
@@ -72,7 +73,8 @@ class ExercisePage(GamePage):
 
     def appear(self) -> None:
         super().appear()
-        if self.decision and self._exercise.is_lesson:  # A preview would contradict the task.
+        # Previewing a move that the player has not chosen could contradict the lesson's instructions.
+        if self.decision and self._exercise.is_lesson:
             self.decision.previews_at_once = False
 
     async def show_failure(self) -> None:
@@ -115,13 +117,14 @@ class ExercisePage(GamePage):
             super().click(option)
 
     def press(self, key: str) -> None:
-        if self._seen and len(key) == 1 and key.isalnum():  # The player is typing their next try.
+        # Typing a move after a wrong answer counts as "Try again".
+        if self._seen and len(key) == 1 and key.isalnum():
             self._seen.give(None)
         super().press(key)
 
     def keys(self) -> list[tuple[str, str, str]]:
         keys = super().keys()
-        if self._exercise.is_lesson:  # A lesson has no piles.
+        if self._exercise.is_lesson:  # A lesson has no hidden tiles or cards for Tab to show.
             keys = [key for key in keys if key[0] != "tab"]
         return keys
 
@@ -153,7 +156,7 @@ class ExercisePage(GamePage):
             self._draw_refusal(canvas, view, self._refused)
         else:
             super().draw(canvas)
-        if self._task_area:  # The task is drawn last, because a long preview can spill into its area.
+        if self._task_area:  # Draw the instructions last, because long advice can overflow into their area.
             self._draw_task(self._task_area)
             self._task_area = None
 

@@ -1,4 +1,4 @@
-"""A board on which moves are chosen: what is asked, and the three ways to answer."""
+"""The page on which a game is played. The player chooses moves with the arrows, the mouse or by typing."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +22,8 @@ from p2p_chicago.ui.screen.toolkit.held_enter import REPEAT_SECONDS
 from p2p_chicago.ui.screen.toolkit.page import KeyButton, neighbour
 from p2p_chicago.ui.wording import rules_guide
 
-#: Seconds for which an only move is shown before it is made: about the time to read its one line.
+#: When only one move is legal, it is shown for this many seconds and then played automatically. That is about
+#: the time needed to read one line.
 _ONLY_MOVE_SECONDS = 0.8
 
 
@@ -31,7 +32,7 @@ def _is_first_turn(view: View) -> bool:
 
 
 def _why_not(decision: Decision, clicked: Hashable) -> str:
-    """Why a click cannot be taken, where the player may think that it can."""
+    """Why a click is refused while the player must choose a card, or "" if no explanation is needed."""
     view = decision.view
     if view.position.phase != "card":
         return ""
@@ -47,12 +48,13 @@ class GamePage(BoardPage):
         super().__init__(context)
         self._decision: Decision | None = None
         self.only_move_seconds = _ONLY_MOVE_SECONDS
-        #: Whether the goal and the legend stand in place of the log, until a key is pressed.
+        #: Whether a new player still sees the game's goal and the board's legend in place of the log. The
+        #: first key or click ends this.
         self._welcoming = context.preferences.newcomer
 
     @property
     def decision(self) -> Decision | None:
-        """The picks, the preview and the hint of the turn that is asked now. They lapse with it."""
+        """The move being chosen (the picks so far, and any hint), or None if no move is asked for now."""
         decision = self._decision
         return decision if decision and decision.answer is self.game.turn else None
 
@@ -98,7 +100,8 @@ class GamePage(BoardPage):
         elif option in aims:
             self.decision.aimed = aims[aims.index(option)]
         elif composer.pick(option):
-            if aims and self.decision.aimed:  # The corner was chosen before the tile.
+            # The player chose the corner before the tile, so pick that corner now.
+            if aims and self.decision.aimed:
                 composer.pick(aims[0])
             self.cursor = None
             self._after_pick(composer)
@@ -106,16 +109,21 @@ class GamePage(BoardPage):
     def _after_pick(self, composer: Composer) -> None:
         confirm = self.context.preferences.confirm
         if composer.move and confirm:
-            self.ignore_enter(REPEAT_SECONDS)  # A held key stops at the preview.
+            # A held-down Enter must stop at the preview, and not confirm the move.
+            self.ignore_enter(REPEAT_SECONDS)
         elif composer.move and self.accepts_enter():
             self._sign(composer.move)
         elif not confirm and (composer.move or composer.would_make(self.cursor)):
-            self.ignore_enter()  # The second half of a double press must not make the last pick.
+            self.ignore_enter()  # With Confirm off, an accidental double Enter must not play the move.
         else:
             self.accept_enter()
 
     def reach(self, option: Hashable, arrow: str) -> Hashable:
-        """Among the cards, left and right stay on their row, so that Enter never takes another card."""
+        """Where an arrow moves the cursor.
+
+        On a card, left and right stay on the same row: in the list of cards they go between a card and its
+        Discard button, and never to another card.
+        """
         if not (isinstance(option, CardPick) and arrow in ("left", "right")):
             return super().reach(option, arrow)
         hit_boxes = self.stack.hit_boxes()
@@ -159,7 +167,7 @@ class GamePage(BoardPage):
             self.note("")
             self.accept_enter()
             self.pick(aims[1 if key == "down" else -1])
-        # The Enter that dismisses the welcome must not also allow the opponent's card.
+        # An Enter that hides the new player's legend must not also allow the opponent's card.
         elif not (key == "enter" and reacting and welcomed):
             super().press(key)
 
@@ -170,7 +178,7 @@ class GamePage(BoardPage):
         return self.decision.spellings if self.decision else ()
 
     def typed_move(self) -> Move | None:
-        """The legal move that the line spells so far."""
+        """The legal move that the text typed so far names, or None."""
         line = self.editor.text
         if not line or not self.decision or self.decision.option_named(line) is not None:
             return None
@@ -182,7 +190,8 @@ class GamePage(BoardPage):
     def submit(self, line: str) -> None:
         decision = self.decision
         if decision and (option := decision.option_named(line)) is not None:
-            # A lone letter may be the end of a word that answered another question.
+            # A lone "y", or text begun before this prompt, may have been meant for an earlier prompt. So only
+            # move the cursor to Confirm or Allow, and wait for another Enter.
             if option in (CONFIRM, Allow()) and (self.stale or len(line.strip()) == 1):
                 self.cursor = option
             else:
@@ -209,7 +218,7 @@ class GamePage(BoardPage):
             self.game.play(chosen)
 
     def _propose(self, move: Move) -> None:
-        """Show a move and wait for Enter."""
+        """Preview `move` on the board, without playing it until the player presses Enter."""
         assert self.decision is not None
         self.cursor = move
         if not self.decision.reacting:

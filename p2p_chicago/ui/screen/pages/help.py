@@ -1,4 +1,4 @@
-"""The page behind `?`."""
+"""The "How to play" page, which the `?` key opens."""
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.ui.game.typed_line import commands_help
@@ -8,7 +8,7 @@ from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 from p2p_chicago.ui.wording import rules_guide
 from p2p_chicago.ui.wording.rules_guide import heading, passage
 
-#: The commands that have no key of their own.
+#: The commands that the help lists as words to type, since they have no shortcut key.
 _TYPED = ("say", "rematch", "replay", "analyse", "share", "resign", "quit")
 
 

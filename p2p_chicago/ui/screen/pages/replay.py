@@ -30,7 +30,7 @@ from p2p_chicago.ui.wording.results import tell_ending
 def analysis_page(
     stack: PageStack, recap: Recap, perspective: Perspective, play_on: PlayOn | None
 ) -> AnalysisPage:
-    """The analysis page. Picking a turning point on it opens the replay there."""
+    """Build the analysis page. Picking a move in its list opens the replay at that move."""
 
     def show(point: TurningPoint) -> None:
         replay = ReplayPage(stack, recap, perspective, play_on, review)
@@ -51,7 +51,11 @@ class ReplayPage(Dialog[None]):
         review: AnalysisPage | None = None,
         private: Recap | None = None,
     ) -> None:
-        """`review` is the analysis that this page is opened from. `private`: see `Frontend.replay`."""
+        """Step through the game `recap`.
+
+        `review` is the analysis page that opened this replay, if any. `private` is the same game with the
+        player's own hidden cards added: it is shown in place of `recap`, but never analysed.
+        """
         super().__init__(stack, _("Replay"))
         self._recap = private or recap
         self._perspective = perspective
@@ -62,7 +66,8 @@ class ReplayPage(Dialog[None]):
         ]
         self.review = review or analysis_page(stack, recap, perspective, play_on)
         self._play_on = play_on
-        #: Its mistake is put to the player, whenever the replay stands just before it.
+        #: The turning point picked on the analysis page. If it is a mistake, the player is asked to find a
+        #: better move whenever the replay is at the position just before it.
         self._point: TurningPoint | None = None
         self._better_shown = False
 
@@ -80,7 +85,10 @@ class ReplayPage(Dialog[None]):
 
     @property
     def _looking(self) -> Judgement | None:
-        """The mistake, while the player looks for the better move with only what could be known then."""
+        """The mistake for which the player is asked to find a better move, or None once the answer is shown.
+
+        Meanwhile the other hand is hidden, as it was from the player who made the mistake.
+        """
         return None if self._better_shown else self._posed
 
     def press(self, key: str) -> None:
@@ -140,7 +148,8 @@ class ReplayPage(Dialog[None]):
             len(latest),
         )
         self._draw_hands(panels.hand)
-        # A mistake is shown before it is played, but under the number that the analysis gives it.
+        # At a mistake the board shows the position before the move, so add 1 to match the move's number in
+        # the analysis.
         number = str(step + bool(judged)).rjust(len(str(total)))
         x = panels.headline(("button", _("MOVE {step}/{total}", step=number, total=total)), "")
         length = panels.prompt.width - x

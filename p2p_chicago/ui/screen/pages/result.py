@@ -53,7 +53,7 @@ class ResultPage(BoardPage):
     def draw(self, canvas: Canvas) -> None:
         ended = self._ended
         session_view = self.session_view
-        # After a resignation too, it is nobody's turn and nothing is needed to win.
+        # Mark even a resigned game as over, so that no turn marker or "needs to win" line is drawn.
         position = replace(ended.recap.last, phase="over") if ended.recap else None
         panels = self.draw_common(canvas, position)
         if position:

@@ -1,4 +1,4 @@
-"""Before a game: the host's line to send, or the guest's progress."""
+"""The page before a game: the `chicago join` line for the host to send, or the guest's progress."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -21,11 +21,14 @@ from p2p_chicago.ui.terminal.measure import width, wrap
 
 
 def _rows(line: str, columns: int) -> list[str]:
-    """Split the line into rows. A long invite goes in even pieces, which `join` puts back together."""
+    """Split a `chicago join` line into screen rows.
+
+    A long invite is cut into even pieces, which `join` accepts and puts back together.
+    """
     if len(line) <= columns:
         return [" " * min(2, columns - len(line)) + line]
     command, _space, invite = line.rpartition(" ")
-    if command.endswith("--mailbox"):  # Its address must stay whole.
+    if command.endswith("--mailbox"):  # The mailbox server's URL must not be cut, so break at spaces.
         return list(wrap(line, columns))
     count = math.ceil(len(invite) / (columns - len(command) - 5))
     first, *others = wrap(invite, math.ceil(len(invite) / count))
@@ -41,21 +44,22 @@ def ask_for_code(context: ScreenContext, begun: str = "") -> None:
 
 class WaitingPage(Page):
     def __init__(self, context: ScreenContext, *, can_adjust: bool) -> None:
-        """With `can_adjust`, it leads to the host's house rules and routes."""
+        """With `can_adjust`, the host gets buttons to change the house rules and the connection."""
         super().__init__(context.stack)
         self._context = context
         self._can_adjust = can_adjust
-        #: The line that was last copied.
+        #: The `chicago join` line that was last copied to the clipboard.
         self._copied = ""
-        #: Whether the mouse was last pressed on the line.
+        #: Whether the last click was on the `chicago join` line, which is then drawn as selected.
         self._selected = False
         self._wants_invite = False
 
     @property
     def listening(self) -> Listening | None:
-        """The invite to show, if any.
+        """The invite to show, or None.
 
-        A friend who was picked by name needs it only if our address has changed.
+        When waiting for a known friend, the invite is hidden until the player asks for it: that friend needs
+        it only if our address has changed.
         """
         return (
             None
@@ -102,7 +106,7 @@ class WaitingPage(Page):
             self._context.game.leave()
 
     def click(self, option: Hashable) -> None:
-        """Copy the line when the player tries to select it, and make the Ctrl-C that may follow harmless."""
+        """A click on the `chicago join` line copies it. A Ctrl-C just after copies too, and does not quit."""
         self._selected = option == "line"
         if self._selected:
             self.pick("copy")
@@ -139,11 +143,12 @@ class WaitingPage(Page):
     def _news(self) -> list[Sentence]:
         listening = self.listening
         log = self._log()
-        if listening is None or (listening.code and not self._wants_invite):  # A code needs no addresses.
+        # A friend who is given a short code does not need our IP addresses.
+        if listening is None or (listening.code and not self._wants_invite):
             return log
         room = max((width(route.address) for route in listening.routes), default=0)
         routes = [Sentence(f"{route.address.ljust(room)}  {tr(route.reach)}") for route in listening.routes]
-        # The usual advice names flags. Here the player can make the same change under "Connection".
+        # `listening.advice` names command-line flags. From the menu, the "Connection" button does the same.
         in_the_menu = Text('If your friend is not on this network, say so under "Connection".')
         advice = (
             [Sentence(""), Sentence(tr(in_the_menu if self._can_adjust else listening.advice))]
@@ -173,7 +178,7 @@ class WaitingPage(Page):
         lines = sentence_lines(self._context.session_view.perspective, self._news(), body.width)
         room = canvas.height - y
         if len(lines) > room:
-            # The first lines say how to reach the host, and the last what has just happened.
+            # Cut from the middle: the first lines say how to reach the host, and the last what just happened.
             head = room // 2 if self.listening else 0
             lines[head : len(lines) - room + head + 1] = [("dim", _("... Tab shows it all ..."))]
         for row, (style, line) in enumerate(lines, y):
@@ -183,7 +188,7 @@ class WaitingPage(Page):
 
     def _draw_line(self, canvas: Canvas, body: Canvas, listening: Listening) -> int:
         line = self._line(listening)
-        # A window of 79 columns is drawn as one of 80, so the last column may not be there.
+        # Leave the last column free: a window of 79 columns is still given a canvas of 80.
         rows = _rows(line, canvas.width - 1)
         if listening.code and not self._wants_invite:
             intro = _('Read this code to your friend, for "I have a code" or a terminal:')

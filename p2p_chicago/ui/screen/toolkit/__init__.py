@@ -1,1 +1,1 @@
-"""What the full screen is made of, whatever the game: terminal, canvas, pages and the typed line."""
+"""The full screen's building blocks, which know no game rules: canvas, pages, dialogs and line editor."""

@@ -1,10 +1,10 @@
-"""A page stack on a real terminal.
+"""Runs the full screen's pages (a `PageStack`) on a real terminal.
 
 prompt_toolkit owns the terminal and an asyncio loop. Its layout is one window, which copies the top page's
-cells to the screen, and its bindings hand each key, click and paste to the stack. The game runs on trio, as
-a guest on that same loop, so pages and sessions share one thread and need no locks. That thread never
-writes to the terminal: `FrameOutput` passes each frame to another thread, and a change is painted once the
-last frame has been written.
+cells to the screen, and its key bindings pass each key, click and paste to the `PageStack`. The game runs on
+trio, in guest mode on that same loop, so the pages and the network code share one thread and need no locks.
+That thread never writes to the terminal: `FrameOutput` passes each repaint to another thread, and the next
+repaint waits until that one has been written.
 """
 
 import asyncio
@@ -65,9 +65,10 @@ def _colours() -> Colours:
 
 
 def _with_ground(row: dict[int, Span], width: int) -> dict[int, Span]:
-    """Fill a row's gaps with the background. A gap is one wide cell, which prompt_toolkit compares faster.
+    """Fill the gaps between a row's drawn cells with spaces in the background colour.
 
-    The last column is a cell of its own, because prompt_toolkit may erase what follows a row's last cell.
+    Each gap becomes one cell holding many spaces, which prompt_toolkit compares faster than many cells. The
+    last column is a cell of its own, because prompt_toolkit may erase what follows a row's last cell.
     """
     cells = {width - 1: ("", " "), **row}
     gaps = {x + 1: ("", " " * (end - x - 1)) for x, end in pairwise([-1, *sorted(cells)]) if end > x + 1}
@@ -103,7 +104,7 @@ class _StackWindow(Window):
 
     def _on_mouse(self, event: MouseEvent) -> object:
         _use_mouse(self._stack, event.event_type, event.button, event.position)
-        return NotImplemented  # The stack asks for a repaint when it needs one.
+        return NotImplemented  # This stops prompt_toolkit from repainting: `PageStack` asks when it needs to.
 
 
 def _use_mouse(stack: PageStack, kind: MouseEventType, button: MouseButton, position: Point) -> None:
@@ -113,7 +114,8 @@ def _use_mouse(stack: PageStack, kind: MouseEventType, button: MouseButton, posi
         case MouseEventType.MOUSE_DOWN if button == MouseButton.LEFT:
             stack.click(*position)
         case MouseEventType.MOUSE_DOWN if button == MouseButton.RIGHT:
-            # Windows' consoles do this themselves, unless the program has taken the mouse.
+            # A right click copies or pastes. Windows' consoles normally do that, but not while a program is
+            # capturing the mouse.
             if stack.buffer().has_selection:
                 stack.press("c-c")
             elif text := clipboard.paste():
@@ -149,7 +151,7 @@ def _key_bindings(stack: PageStack) -> KeyBindings:
 
     @bindings.add(Keys.WindowsMouseEvent)
     def legacy_mouse(event: KeyPressEvent) -> None:
-        """Take a click from a console without escape sequences, which prompt_toolkit would drop."""
+        """Handle a mouse event from Windows' legacy console, which prompt_toolkit would otherwise drop."""
         button, kind, x, y = event.data.split(";")
         _use_mouse(stack, MouseEventType(kind), MouseButton(button), Point(int(x), int(y)))
 
@@ -157,7 +159,7 @@ def _key_bindings(stack: PageStack) -> KeyBindings:
 
 
 def application(stack: PageStack, colours: Colours, output: Output | None = None) -> Application[None]:
-    """Paints `stack` and gives it the keys and the mouse."""
+    """Build the prompt_toolkit application that paints `stack` and passes keys and clicks to its pages."""
     app = Application[None](
         layout=Layout(_StackWindow(stack, colours)),
         key_bindings=_key_bindings(stack),
@@ -199,8 +201,9 @@ class Terminal:
             output.bell()
         if stack.clipboard:
             clipboard.copy(stack.clipboard)
-            # Over SSH, only the terminal can reach the player's clipboard.
-            copied = stack.clipboard.encode(errors="surrogateescape")  # A path may hold any bytes.
+            # Also ask the terminal to copy (OSC 52): over SSH, only the terminal can reach the clipboard.
+            # A file path may hold bytes that are not UTF-8.
+            copied = stack.clipboard.encode(errors="surrogateescape")
             output.escape(f"\x1b]52;c;{b64encode(copied).decode()}\x07")
             stack.clipboard = ""
         title = f"* {stack.cue} - Chicago" if stack.cue else "Chicago"
@@ -214,7 +217,10 @@ class Terminal:
         output.flush()
 
     def run(self, show: Callable[[], Awaitable[T]]) -> T | None:
-        """Run `show` under trio, and restore the terminal. None means that it was interrupted."""
+        """Run `show` under trio, then restore the terminal.
+
+        Return its result, or None if it was interrupted.
+        """
         with closing(self._writer):
             return asyncio.run(self._run_with_trio(show))
 
@@ -260,7 +266,7 @@ class Terminal:
             for number in ENDING_SIGNALS:
                 loop.add_signal_handler(number, stack.interrupt)
         try:
-            with suppress(EOFError, OSError):  # Either means that the terminal was closed.
+            with suppress(EOFError, OSError):  # Both errors mean that the terminal was closed.
                 await app.run_async(pre_run=start_trio, set_exception_handler=False, handle_sigint=False)
         finally:
             if not finished.done():

@@ -1,4 +1,4 @@
-"""A grid of styled cells, and the parts of it that can be picked."""
+"""A grid of styled character cells to draw on, which also records the areas that can be clicked."""
 
 from collections.abc import Hashable, Iterable
 from copy import copy
@@ -9,7 +9,7 @@ from msgspec import Struct
 from p2p_chicago.ui.terminal.measure import cells, width, wrap
 from p2p_chicago.ui.terminal.output import in_ascii
 
-#: A style, which is names from the palette with spaces between them, and a text.
+#: A (style, text) pair. The style is names from palette.py separated by spaces, such as "gold strong".
 Span = tuple[str, str]
 
 
@@ -19,7 +19,7 @@ class Look(Struct, frozen=True):
 
     @property
     def painted(self) -> bool:
-        """Whether shapes can be made of coloured blocks."""
+        """Whether both colour and Unicode are available, so shapes can be drawn in coloured blocks."""
         return self.colour and not self.ascii
 
 
@@ -35,15 +35,16 @@ class HitBox(Struct, frozen=True):
 
 
 class ScreenBuffer:
-    """One whole frame."""
+    """Everything drawn for one repaint of the screen: the cells, the clickable areas and the text cursor."""
 
     def __init__(self, height: int) -> None:
         self.rows: list[dict[int, Span]] = [{} for _ in range(height)]
         self.hit_boxes: list[HitBox] = []
         self.caret: tuple[int, int] | None = None
-        #: Rows that the terminal is to select as one line: where they start, their texts and their style.
+        #: A long invite drawn over several rows, which the mouse must still select as one line: (first row,
+        #: the rows' texts, their style).
         self.unbroken: tuple[int, list[str], str] | None = None
-        #: Whether text is shown as selected. Ctrl-C then goes to the page, and does not end the program.
+        #: Whether text is shown as selected. Ctrl-C then copies that text, and does not end the program.
         self.has_selection = False
 
     def lines(self) -> list[str]:

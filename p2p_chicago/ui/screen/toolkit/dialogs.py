@@ -23,7 +23,10 @@ _LIST_STEPS = {"up": -1, "left": -1, "wheel-up": -1, "down": 1, "right": 1, "whe
 
 
 def row_after(key: str, at: int, rows: int) -> int | None:
-    """Where a key takes a list's cursor. It goes by index and not by position, since rows may be hidden."""
+    """The row to which `key` moves a list's cursor from row `at`, or None if `key` is not a movement key.
+
+    Rows are counted by index and not by place on screen, since some may be scrolled out of view.
+    """
     if key in _LIST_STEPS:
         return (at + _LIST_STEPS[key]) % rows
     return {"home": 0, "end": rows - 1}.get(key)
@@ -48,7 +51,10 @@ def draw_sentences(canvas: Canvas, y: int, sentences: Sequence[Sentence]) -> int
 
 
 class Dialog(Page, Generic[T]):
-    """A page that ends in an answer: None if the player backs out. With no title, it has the skyline."""
+    """A page that returns an answer, or None if the player backs out.
+
+    With an empty `title`, the page is headed by the CHICAGO skyline and not by the top bar.
+    """
 
     def __init__(self, stack: PageStack, title: str) -> None:
         super().__init__(stack)
@@ -62,7 +68,7 @@ class Dialog(Page, Generic[T]):
             return await answer.wait()
 
     def open(self, then: Callable[[T], object] | None = None) -> None:
-        """Show the page without waiting for it."""
+        """Show the page and return at once. `then` is later called with the answer, unless that is None."""
 
         def answer(value: T | None) -> None:
             self.stack.close(self)
@@ -76,12 +82,12 @@ class Dialog(Page, Generic[T]):
         self.answer(None)
 
     def frame(self, canvas: Canvas, *keys: tuple[str, str, str], rows: int = 0) -> Canvas:
-        """Draw what goes round the page, and return the room that is left."""
+        """Draw the heading and the bottom row of key hints, and return the area between them."""
         top = 2
         if not self.title:
             draw_title(canvas)
             top = HEIGHT + 1 + (canvas.height - 24) // 4
-            if top + rows == canvas.height:  # One row is missing, so the gap is given up.
+            if top + rows == canvas.height:  # The list is one row too tall, so drop the blank row above it.
                 top -= 1
         else:
             draw_bar(canvas, self.title, ("call", self.stack.cue))
@@ -162,7 +168,7 @@ class YesOrNo(MenuPage[bool]):
     ) -> None:
         choices = [Choice(True, _("Yes")), Choice(False, _("No"))]
         super().__init__(stack, title, choices, [*text, Sentence(""), Sentence(question)], at=not default)
-        #: What has been said so far, to show under the question.
+        #: Returns the chat messages to show under the question.
         self.chat: Callable[[], Sequence[Sentence]] = list
         self._letters = ""
 
@@ -175,7 +181,8 @@ class YesOrNo(MenuPage[bool]):
 
     def press(self, key: str) -> None:
         self._letters = self._letters + key if len(key) == 1 else ""
-        word = read_command(key)[0] if self._letters == key else None  # Only a first letter counts.
+        # A "y" or "n" in the middle of typed text is not an answer.
+        word = read_command(key)[0] if self._letters == key else None
         if word not in ("yes", "no"):
             super().press(key)
         elif self.accepts_enter():
@@ -234,7 +241,7 @@ class PromptPage(Dialog[str]):
 
 
 class TextPage(Dialog[None]):
-    """A text to read. `lines` gives it for a width, and is asked again at each paint."""
+    """A page of scrolling text. `lines(width)` returns the wrapped text, and is called at each repaint."""
 
     def __init__(
         self, stack: PageStack, title: str, lines: Callable[[int], list[Span]], *, at_end: bool = False

@@ -1,4 +1,4 @@
-"""prompt_toolkit's output, played to the terminal a frame at a time by a `Writer`.
+"""Records prompt_toolkit's output calls, and has a `Writer` thread run them, one repaint at a time.
 
 The calls are recorded, and not the bytes, because on Windows each flush must also switch the console's mode.
 """
@@ -14,7 +14,7 @@ from prompt_toolkit.styles import Attrs
 
 from p2p_chicago.ui.terminal.writer import Writer
 
-#: These give an answer, and write nothing.
+#: The methods of `Output` that only return a value. They are called directly, and not recorded.
 _QUESTIONS = ("encoding", "fileno", "get_default_color_depth", "responds_to_cpr")
 
 
@@ -43,7 +43,7 @@ class FrameOutput:
         return lambda *arguments: self._calls.append((found, arguments))
 
     def get_size(self) -> Size:
-        """Use the last size while a frame is being written: on Windows, asking would wait for it."""
+        """The terminal's size, or the last known size during a write, when asking would block on Windows."""
         if self._writer.idle:
             self._size = self._output.get_size()
         return self._size
@@ -58,7 +58,9 @@ class FrameOutput:
             self._output.flush()
 
         if calls:
-            self.get_size()  # After a resize, the screen is erased just before it is measured.
+            # Measure while the writer may still be idle: after a resize, prompt_toolkit erases the screen and
+            # then asks for the size, when `get_size` would return the old one.
+            self.get_size()
             self._writer.do(play)
 
     def escape(self, sequence: str) -> None:
@@ -66,7 +68,7 @@ class FrameOutput:
             self.write_raw(sequence)
 
     def join_rows(self, top: int, rows: Sequence[str], look: Attrs, depth: ColorDepth) -> None:
-        """Write painted rows again as one line that the terminal wraps, so that they are selected as one."""
+        """Rewrite `rows` as one line that the terminal wraps, so that copying them adds no line breaks."""
         if _obeys_escapes(self._output):
             self._calls.append((self._join_rows, (top, rows, look, depth)))
 
@@ -78,5 +80,5 @@ class FrameOutput:
         self._output.write_raw("\x1b7")
         self._output.set_attributes(look, depth)
         self._output.write_raw(f"{start}\x1b[?7h{''.join(padded).rstrip()}\x1b[?7l")
-        # A console that ignores the request to wrap has just spoiled the first row.
+        # Write the first row again, in case the console did not wrap and so overwrote that row's end.
         self._output.write_raw(f"{start}{padded[0]}\x1b[0m\x1b8")

@@ -1,8 +1,8 @@
-"""Tells an Enter that is held down from one that is pressed again.
+"""Distinguishes an Enter key that is held down from one that is pressed again.
 
-A terminal reports no release. A held key sends one Enter, pauses, then repeats quickly, so the first
-repeat looks like a second press until the next one follows it. An Enter that could be that first repeat,
-and that would answer a new question, therefore waits a moment to see whether another follows.
+A terminal does not report that a key is released. A held key sends one Enter, pauses, then repeats quickly,
+so the first repeat looks like a second press. When such an Enter would answer a prompt that has only just
+appeared, it is delayed for a moment, and dropped if another Enter follows.
 """
 
 from functools import partial
@@ -22,7 +22,7 @@ REPEAT_SECONDS = 0.1
 class HeldEnter:
     def __init__(self, stack: "PageStack") -> None:
         self._stack = stack
-        #: When Enter last came, if no other key has come since.
+        #: The time of the last Enter, or None if another key or the mouse has been used since.
         self._last: float | None = None
         self._waiting: trio.CancelScope | None = None
 

@@ -24,7 +24,8 @@ from p2p_chicago.ui.terminal.measure import shorten, width
 #: The most characters that one paste may hold.
 LONGEST_PASTE = 2000
 
-# Keys for macros, repeat counts and selections are left out, as are those that would accept the line.
+# The keys that are passed to prompt_toolkit's line editing. Its keys for macros, repeat counts, selections
+# and submitting the line are left out.
 _EDITING_KEYS = {
     *("left", "right", "up", "down", "home", "end", "backspace", "delete", "c-left", "c-right", "c-delete"),
     *(f"c-{letter}" for letter in "abdefknptuwy_"),
@@ -34,7 +35,11 @@ _EDITING_KEYS = {
 
 class _LineBuffer(Buffer):
     def reset(self, document: Document | None = None, append_to_history: bool = False) -> None:
-        """Load the history here. `Buffer` would do it in an asyncio task, which never runs for this one."""
+        """Reset the line and load its history.
+
+        `Buffer` normally loads the history in an asyncio task, which never runs here because this buffer's
+        application is never started.
+        """
         super().reset(document, append_to_history)
         earlier = self.history.get_strings()
         self._working_lines.extendleft(reversed(earlier))
@@ -56,7 +61,10 @@ class LineEditor:
         self._selected = False
 
     def select(self) -> None:
-        """Typing afresh now replaces the line. A space, or a key that edits, keeps it to be mended."""
+        """Select the whole text, so that the next character typed replaces it.
+
+        A space or an editing key only deselects the text, so that it can be corrected.
+        """
         self._selected = bool(self.text)
 
     def clear(self) -> None:
@@ -70,7 +78,10 @@ class LineEditor:
         self._selected = False
 
     def paste(self, text: str) -> str:
-        """Insert `text`, with its lines joined by spaces. Return what to say if it is refused."""
+        """Insert `text`, with its lines joined by spaces.
+
+        Return an error message if it is too long, or "".
+        """
         if len(text) > LONGEST_PASTE:
             return _("That is too long to paste here: {most} characters at most.", most=LONGEST_PASTE)
         self._before_typing(text)
@@ -78,9 +89,10 @@ class LineEditor:
         return ""
 
     def press(self, key: str) -> bool:
-        """Return whether the key was one for editing."""
+        """Apply `key` to the line. Return False if it is neither a character nor an editing key."""
         if len(key) == 1:
-            # A joiner is let in, since `printable` can judge it only with the whole line.
+            # Zero-width joiners (as inside emoji) skip the `printable` filter, which needs their neighbours
+            # to tell whether they are legitimate.
             presses = [KeyPress(key if key in JOINERS else printable(key))]
         elif key in _EDITING_KEYS:
             name = key.removeprefix("alt-")
@@ -96,11 +108,14 @@ class LineEditor:
 
     @cached_property
     def _application(self) -> Application[None]:
-        """An application that is never run. The key bindings need one, whose focused buffer they act on."""
+        """A dummy that is never run.
+
+        prompt_toolkit's key bindings can only edit a buffer that has the focus in an application.
+        """
         application = Application[None](
             Layout(Window(BufferControl(self._buffer))), input=DummyInput(), output=DummyOutput()
         )
-        application.timeoutlen = None  # type: ignore[assignment]  # or it would start a timer
+        application.timeoutlen = None  # type: ignore[assignment]  # A timeout would start an asyncio timer.
         return application
 
     @property
@@ -114,7 +129,10 @@ class LineEditor:
         return complete(self._buffer.document.text_before_cursor)
 
     def complete(self, complete: Complete, *, then: str = "") -> None:
-        """Insert the next candidate. If there is only one, `then` is inserted after it."""
+        """Complete the word being typed with the next candidate, as Tab does.
+
+        If there is only one candidate, `then` is inserted after it.
+        """
         buffer = self._buffer
         words = self._candidates(complete)
         start = -len(self._last_word)
@@ -127,7 +145,10 @@ class LineEditor:
             buffer.complete_next()
 
     def draw(self, canvas: Canvas, complete: Complete | None = None) -> int:
-        """Draw the part that holds the caret, and what Tab offers. Return the column after the text."""
+        """Draw the line, scrolled to show the caret, and Tab's completions.
+
+        Return the column after the text.
+        """
         document = self._buffer.document
         before = document.text_before_cursor[-canvas.width :]
         while width(before) > canvas.width - 4:

@@ -1,4 +1,4 @@
-"""What every page has: options, a cursor that moves among them, and keys."""
+"""The base class of every full-screen page: options to pick, a cursor among them, and key handling."""
 
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from p2p_chicago.ui.screen.toolkit.page_stack import PageStack
 
 ARROWS = ("left", "right", "up", "down")
-#: Seconds for which a new question ignores Enter. A person needs about 0.25 to react, so an earlier Enter was
-#: meant for something else.
+#: Seconds for which a newly shown prompt ignores Enter. A person needs about 0.25 s to react, so an earlier
+#: Enter was meant for the previous prompt.
 UNREAD_SECONDS = 0.35
 
 
 class KeyButton(Struct, frozen=True):
-    """The option that a click on a key's name picks."""
+    """A clickable key hint, such as "Esc menu". Clicking it acts as pressing `key`."""
 
     key: str
 
@@ -34,7 +34,7 @@ class Page:
         raise NotImplementedError
 
     def options(self) -> Sequence[Hashable]:
-        """What the arrows can reach. Each is drawn with a `Canvas.hit_box`."""
+        """The choices that the arrow keys move among. `draw` must give each one a `Canvas.hit_box`."""
         return ()
 
     def pick(self, option: Hashable) -> None:
@@ -44,14 +44,17 @@ class Page:
         """The player pressed Esc."""
 
     def paste(self, text: str) -> None:
-        """The player pasted `text`, which never presses a key."""
+        """Handle pasted text, which is never treated as key presses.
+
+        By default it is refused with a warning.
+        """
         self.stack.warning = _("Nothing can be typed or pasted here. Use the arrows and Enter.")
 
     def appear(self) -> None:
-        """The page has come to the top."""
+        """Called when this page becomes the visible one: it was opened, or the page over it was closed."""
 
     def vanish(self) -> None:
-        """The page has been taken away."""
+        """Called when this page is closed or replaced."""
 
     @property
     def typing(self) -> bool:
@@ -75,15 +78,18 @@ class Page:
         self._ignore_enter_until = self.stack.now() + seconds
 
     def asks_anew(self, since: float) -> bool:
-        """Whether Enter would now answer something that has appeared since that time."""
+        """Whether the delay that `ignore_enter` sets for a new prompt ended between `since` and now."""
         return since < self._ignore_enter_until <= self.stack.now()
 
     def accept_enter(self) -> None:
-        """The player has shown that they are looking at this question."""
+        """End the delay that `ignore_enter` started, so that the next Enter counts."""
         self._ignore_enter_until = 0.0
 
     def accepts_enter(self) -> bool:
-        """Whether an answer counts now. A key that is held down or drummed on never does."""
+        """Whether the delay that `ignore_enter` started is over.
+
+        If not, warn and restart the delay, so that a key held down or tapped rapidly never counts.
+        """
         if self.stack.now() < self._ignore_enter_until:
             self.ignore_enter()
             self.stack.warning = _("Too quick, so that did not count. Pause, then try again.")
@@ -128,7 +134,10 @@ class Page:
 
 
 def draw_keys(canvas: Canvas, y: int, keys: Sequence[tuple[str, str, str]]) -> None:
-    """Draw clickable keys at the right of a row. Each is given as its code, its name and what it does."""
+    """Draw clickable key hints at the right of row `y`.
+
+    Each is like ("escape", "Esc", "menu"): the key to press, its name on screen, and what it does.
+    """
     x = canvas.width - sum(width(f"{name} {does}") + 2 for _key, name, does in keys) + 1
     for key, name, does in keys:
         end = canvas.spans(x, y, [("strong", name), ("dim", f" {does}")])
@@ -142,7 +151,10 @@ def _in_reading_order(hit_boxes: list[HitBox], options: Sequence[Hashable]) -> l
 
 
 def neighbour(hit_boxes: list[HitBox], options: Sequence[Hashable], cursor: Hashable, arrow: str) -> Hashable:
-    """Left and right go in reading order and up and down by rows, wrapping at the ends."""
+    """The option to which `arrow` moves the cursor.
+
+    Left and right go in reading order, up and down go by rows, and all wrap round at the ends.
+    """
     ordered = _in_reading_order(hit_boxes, options)
     here = next((hit_box for hit_box in ordered if hit_box.option == cursor), None)
     if here is None:

@@ -18,12 +18,15 @@ _BANNER_ROWS = 4
 
 
 class CallBack(Struct, frozen=True):
-    """A covered page calls the player back by a banner over the top one. Esc then leads to it."""
+    """Lets a page that is covered by other pages show a banner on top.
+
+    Esc then returns to the covered page.
+    """
 
     page: Callable[[], Page]
     #: The banner's text, which is empty while there is nothing to tell.
     banner: Callable[[], str]
-    #: Called at each key, which shows that the player is looking.
+    #: Called after each key press, so that the covered page can dismiss a banner that the player has seen.
     noticed: Callable[[], None]
 
 
@@ -34,13 +37,14 @@ class PageStack:
         self.look = look
         self.now = now
         self.pages: list[Page] = [_Blank(self)]
-        #: A call such as "Your turn". The window's title shows it, as do the pages that hide the board.
+        #: An alert such as "Your turn". It is shown in the window's title, and in the top bar of pages that
+        #: hide the board.
         self.cue = ""
         self.ringing = False
-        #: Shown over the last row of any page, until the next key.
+        #: A warning that is drawn over the bottom row of any page, until the next key press.
         self.warning = ""
         self.call_back: CallBack | None = None
-        #: Text on its way to the terminal's clipboard.
+        #: Text to copy to the clipboard. `Terminal` copies it after the next repaint, and then empties this.
         self.clipboard = ""
         self.interrupted = False
         self.on_interrupt: Callable[[], None] = lambda: None

@@ -1,7 +1,7 @@
 """What each style looks like with 256 colours, with 16 and with none.
 
-The screen paints its own background, since no colour can be read on all those that terminals have.
-No meaning rests on colour alone.
+The game paints its own dark background, because no text colour is readable on both light and dark terminals.
+Whatever a colour tells the player, a sign or a word tells too.
 """
 
 from typing import Literal
@@ -28,18 +28,19 @@ _STYLES: dict[str, tuple[str, str, str]] = {
     "cursor": ("#000000 bg:#ffd75f bold", "ansiblack bg:ansibrightyellow nobold", "reverse bold"),
     "light-button": ("#d0d0d0 bg:#303030", "underline", "underline"),
     "selected": ("reverse", "reverse", "reverse"),
-    # The skyline.
+    # The city skyline behind the title.
     "night": ("#bcbcbc bg:#1c1c1c", "ansigray bg:ansiblack", ""),
     "tower": ("#444444 bg:#303030", "ansibrightblack bg:ansibrightblack", ""),
     "tower-pale": ("#585858 bg:#444444", "ansibrightblack bg:ansibrightblack", ""),
     "window": ("#af875f", "ansiyellow", ""),
-    # The district.
+    # The board. "near" styles are for the viewer's side, and "far" styles for the opponent's.
     "lane": ("#6c6c6c", "ansibrightblack", ""),
     "road": ("#444444", "ansibrightblack", ""),
     "near-road": ("#005f87", "ansiblue", ""),
     "far-road": ("#870000", "ansired", ""),
     "quiet": ("#8a8a8a", "", ""),
-    # Gold is where the player's tile is due, and pink the opponent's. The first is filled, the next tinted.
+    # Corners that are about to get a tile: gold for the viewer's tile, pink for the opponent's. "due"
+    # (bright) is for the very next tile, and "next" (darker) for the tiles after it.
     "near-due": ("#000000 bg:#ffd75f bold", "ansiblack bg:ansibrightyellow", "reverse bold"),
     "far-due": ("#000000 bg:#ffafd7 bold", "ansiblack bg:ansibrightmagenta", "reverse bold"),
     "near-next": ("#ffffaf bg:#5f5f00 bold", "ansibrightyellow bold underline", "bold underline"),
@@ -65,6 +66,6 @@ _STYLES: dict[str, tuple[str, str, str]] = {
 
 
 def resolve(style: str, colours: Colours) -> str:
-    """A canvas style in prompt_toolkit's terms."""
+    """Turn palette names, such as "gold strong", into a prompt_toolkit style string."""
     column = (256, 16, 0).index(colours)
     return " ".join(_STYLES[name][column] for name in ("ground", *style.split())).strip()
