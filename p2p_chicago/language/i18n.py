@@ -1,4 +1,4 @@
-"""The reader's language. Each language but English has one gettext catalogue."""
+"""Translating text into the player's language. Each language but English has one gettext catalogue."""
 
 import gettext
 import os
@@ -28,7 +28,7 @@ def locale_language() -> str:
         import ctypes
         from locale import windows_locale
 
-        # This is the language of Windows' menus. Its locale only says how dates and numbers are written.
+        # Ask for the language of Windows' menus. Windows' locale only sets date and number formats.
         asked.append(windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), ""))
     known = {name.lower(): name for name in LANGUAGES}
     for wanted in next(filter(None, asked), "").lower().split(":"):
@@ -54,7 +54,7 @@ def language() -> str:
 
 
 def next_language() -> str:
-    """The language that the menu offers. Choosing it again and again goes through them all."""
+    """The language after the current one in `LANGUAGES`, wrapping round. The menu offers to switch to it."""
     return dict(zip(LANGUAGES, (*LANGUAGES[1:], "en"), strict=True)).get(_language, LANGUAGES[-1])
 
 
@@ -68,7 +68,7 @@ def decimal(number: float) -> str:
 
 
 def in_context(context: str, english: str, language: str | None = None) -> str:
-    """Translate a word that needs its context, into the reader's language unless another is named."""
+    """Translate `english`, into `language` or else the player's. `context` tells identical words apart."""
     return _catalogue_of(language or _language).pgettext(context, english)
 
 
@@ -87,12 +87,12 @@ def tr(text: Text) -> str:
 
 
 def _(template: str, /, **blanks: object) -> str:
-    """Translate now, and fill the blanks as `Text` does."""
+    """Translate `template` into the player's language, and fill its {placeholders} from `blanks`."""
     return tr(Text(template, **blanks))
 
 
 def plural(one: str, many: str, n: int, /, **blanks: object) -> str:
-    """Like `_`, in the form that suits `n`, which fills the blank `{n}`."""
+    """Translate the singular `one` or the plural `many`, as the count `n` requires. `n` fills `{n}`."""
 
     def in_its_form(template: str, filled: dict[str, str]) -> str:
         form = _catalogue.ngettext(one, many, n) if template is one else translate(template)

@@ -20,9 +20,10 @@ _SETTINGS = Vocabulary(
     Word("typed house rule", "deck"), Word("typed house rule", "rackets"), Word("typed house rule", "start")
 )
 _STARTS = Vocabulary(Word("typed start rule", "dealt"), Word("typed start rule", "chosen"))
-# TOML wants quotes round a key such as `échange` or `heures sup`; nobody would think of it.
+# This matches a key without quotes, so that we can add them: TOML needs quotes round a key such as `échange`
+# or `heures sup`, and players would not know that.
 _LOOSE_KEY = re.compile(r"^[ \t]*(\w[\w\u0300-\u036f \t-]*)(?==)", re.MULTILINE)
-# Word processors and messaging apps put these in by themselves.
+# Word processors and messaging apps turn straight quotes into these, which TOML rejects.
 _TYPOGRAPHIC_QUOTE = re.compile("[“”‘’«»]")
 
 

@@ -39,7 +39,7 @@ class NothingLikeAMove(UnreadableMove):
 
 
 def spell_move(move: Move | str) -> str:
-    """The move in the reader's language, as they would type it."""
+    """The move as the player would type it, in the player's language."""
     return " ".join(map(MOVE_WORDS.spell, str(move).split()))
 
 
@@ -64,7 +64,7 @@ def parse_typed_move(text: str) -> Move:
 
 
 def read_targets(text: str) -> list[str]:
-    """The card, or else the corners, streets and numbers, that `text` names; nothing if it holds more."""
+    """The card, or else the corners, streets and numbers, that `text` names. Empty if it has other words."""
     if card := CARD_WORDS.read(text):
         return [card]
     targets = [_target(part) for part in fold(text).split()]
@@ -72,7 +72,10 @@ def read_targets(text: str) -> list[str]:
 
 
 def moves_meant(text: str, moves: Iterable[Move], *, need_word: bool) -> list[Move]:
-    """Those of `moves` of which `text` names one target or more."""
+    """The `moves` that fit a partly typed move: "c4" fits both "place 1 c4" and "place 2 c4".
+
+    With `need_word`, the text must also start with the move's verb, such as "place".
+    """
     word, rest = _split(text)
     named = Counter(read_targets(rest))
     if not named or (need_word and not word):
@@ -85,7 +88,10 @@ def targets_of(move: Move) -> list[str]:
 
 
 def _split(text: str) -> tuple[str | None, str]:
-    """The move's word and the folded rest. Some languages spell that word as up to three."""
+    """Split `text` into the move's verb, such as "place", and the rest, in lower case without accents.
+
+    The verb is None if `text` starts with none. A translated verb may be up to three words long.
+    """
     parts = fold(text).split()
     for length in (3, 2, 1):
         if word := MOVE_WORDS.meanings.get(" ".join(parts[:length])):

@@ -1,4 +1,4 @@
-"""The words that a player types. Those of every language are understood, whichever is shown."""
+"""The words that a player types. Words of every language are understood, whatever the display language."""
 
 import re
 from collections.abc import Iterable
@@ -15,13 +15,16 @@ def fold(text: str) -> str:
 
 
 def nearest(word: str, choices: Iterable[str], likeness: float = 0.65) -> str | None:
-    from difflib import get_close_matches  # The import is slow, and only a typing mistake needs it.
+    from difflib import get_close_matches  # Imported here: it is slow, and only typos need it.
 
     return next(iter(get_close_matches(word[:40], list(choices), n=1, cutoff=likeness)), None)
 
 
 class Word(NamedTuple):
-    """An entry of the catalogues: spellings between commas, of which the first is the one shown."""
+    """A word that players type. `english` and each translation list its spellings, separated by commas.
+
+    All the spellings are accepted, and the first is the one that the program shows.
+    """
 
     context: str
     english: str
@@ -31,14 +34,17 @@ class Word(NamedTuple):
 
 
 class Vocabulary:
-    """The words that can be typed in one place. The program knows each by its first English spelling."""
+    """A set of words that players type, such as the commands. Each is keyed by its first English spelling."""
 
     def __init__(self, *words: Word) -> None:
         self.words = {word.english.partition(",")[0]: word for word in words}
 
     @cached_property
     def meanings(self) -> dict[str, str]:
-        """Each word by its folded spellings. It is built on first use, since it opens every catalogue."""
+        """Map every spelling, in every language and passed through `fold`, to the word's English key.
+
+        The map is built on first use, since that opens every translation file.
+        """
         meanings: dict[str, str] = {}
         for language in LANGUAGES:
             for meaning, word in self.words.items():
@@ -50,5 +56,8 @@ class Vocabulary:
         return self.meanings.get(fold(typed))
 
     def spell(self, meaning: str) -> str:
-        """The word in the reader's language. Any other string is returned as it is."""
+        """Translate the English key `meaning` into the player's language.
+
+        An unknown key is returned as is.
+        """
         return self.words[meaning].spellings()[0] if meaning in self.words else meaning

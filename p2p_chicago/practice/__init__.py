@@ -1,1 +1,1 @@
-"""Games on the rules alone, which sign nothing: lessons, puzzles, and playing on from a replay."""
+"""Local games with no network and no signatures: lessons, puzzles, and practice from a past game's move."""

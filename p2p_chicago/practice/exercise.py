@@ -1,4 +1,4 @@
-"""A game on the rules alone, with a `Player` in one seat. Lessons, puzzles and practice all run on it."""
+"""Runs a lesson, a puzzle or a practice game: one player against the computer, with no network or signing."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -36,17 +36,18 @@ class Exercise(Struct, frozen=True, kw_only=True):
     task: Text
     game: Game
     you: Son
-    #: The question that is asked at the end.
+    #: The yes/no question asked once the exercise is completed, such as "Next lesson?".
     question: Text
-    #: With a goal, a move that gives it up is played out and taken back. Without one, the game is played out.
+    #: What the player must achieve. A move that lets the opponent prevent it is shown failing, then undone.
+    #: With None, the game is simply played to its end.
     goal: Goal | None = None
-    #: The opponent's level, in an exercise that has no goal.
+    #: The computer opponent's level of difficulty. It is used only when `goal` is None.
     level: str = "normal"
-    #: What to do first, in a lesson. It is the hint, and is said after a wrong first move.
+    #: A lesson's advice for the first move. It is shown as the hint, and after a wrong first move.
     advice: Text | None = None
-    #: What is said once the goal is reached.
+    #: The message shown to the player once the goal is reached.
     praise: Text | None = None
-    #: The signs that are new in a lesson.
+    #: Lines that explain the board symbols which this lesson introduces.
     legend: tuple[Text, ...] = ()
 
     @property
@@ -55,20 +56,23 @@ class Exercise(Struct, frozen=True, kw_only=True):
 
 
 class Posed(Struct, frozen=True):
-    """The game stands here: at the start, or after a move is taken back."""
+    """An event: show this position afresh, at the start of an exercise or after a move is undone."""
 
     view: View
 
 
 class MoveRefused(Struct, frozen=True):
-    """The move gives up the goal. It is now played out, then taken back."""
+    """An event: after the player's move the goal is no longer certain.
+
+    The move is shown failing, then undone.
+    """
 
     move: Move
     why: tuple[Text, ...]
 
 
 class Completed(Struct, frozen=True):
-    """The goal is reached, or the game is over."""
+    """An event: the exercise's goal is reached or, if it has no goal, its game is over."""
 
     recap: Recap
 
@@ -77,14 +81,14 @@ ExerciseEvent = Posed | MoveRefused | Completed
 
 
 class ExercisePlayer(Protocol):
-    """A `Player` who also gets an exercise's events and questions."""
+    """The person doing an exercise, who is told its events and is asked for moves and answers."""
 
     def notify(self, event: Event | ExerciseEvent) -> None: ...
 
     async def choose(self, view: View) -> Move: ...
 
     async def try_again(self) -> None:
-        """Return once the player has seen how their refused move fails."""
+        """Return once the player has seen why their wrong move misses the exercise's goal."""
 
     async def go_on(self, question: Text) -> bool: ...
 
@@ -92,12 +96,15 @@ class ExercisePlayer(Protocol):
 
 
 def defend(view: View) -> Move:
-    """The opponent's move against a goal, which is the same every time."""
+    """The computer's move in a lesson or puzzle.
+
+    The seed is fixed, so a position always gets the same move.
+    """
     return strategies.decide("normal", view, seed=0)
 
 
 class Attempt:
-    """One go at an exercise."""
+    """One run through an exercise, from its first position until the player completes or leaves it."""
 
     def __init__(self, exercise: Exercise, on_completed: Callable[[], None] = lambda: None) -> None:
         self.exercise = exercise
@@ -108,19 +115,16 @@ class Attempt:
         #: The game as it stood before each choice that the player has made.
         self._earlier: list[Game] = []
         self._playing = trio.CancelScope()
-        #: Whether the question at the end was answered with yes.
+        #: Whether the player said yes to the exercise's closing question, such as "Next lesson?".
         self.goes_on = False
 
     @property
     def can_undo(self) -> bool:
-        """Whether undo is offered.
-
-        An exercise with a goal has none, since it takes back wrong moves by itself.
-        """
+        """Whether the player can undo a move. Lessons and puzzles offer no undo: they undo wrong moves."""
         return self._solver is None and bool(self._earlier)
 
     def undo(self) -> None:
-        """Go back to the player's last choice."""
+        """Restore the game to just before the last move that the player chose."""
         self._game = self._earlier.pop()
         self._playing.cancel()
 
@@ -137,7 +141,10 @@ class Attempt:
         return Hint(move, reason_for(view, move, tile.corner))
 
     async def run(self, player: ExercisePlayer, pause: float) -> SessionResult:
-        """Play until the player leaves or answers the last question. Each opposing move waits for `pause`."""
+        """Play until the player leaves, or answers the closing question, such as "Next lesson?".
+
+        The computer waits `pause` seconds before each of its moves.
+        """
 
         async def defender(view: View) -> Move:
             return await _think(partial(defend, view))
@@ -204,7 +211,7 @@ class Attempt:
         return self._solver.refutation(view, move, self._best_try)
 
     def _best_try(self, view: View) -> Move:
-        """The move that is made for the player while a lost goal is played out."""
+        """The best move left to the player, made for them while we show how their wrong move fails."""
         if not isinstance(goal := self.exercise.goal, Take):
             return defend(view)
         amounts = reversed(range(0, goal.amount, RACKET_VALUES[0]))

@@ -1,4 +1,7 @@
-"""The lessons. Each is the end of a small game, with only the streets and cards that it is about."""
+"""The lessons.
+
+Each is the last few moves of a small game, with only the streets and cards that it teaches.
+"""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -31,21 +34,22 @@ _OWNERS: dict[str, Son] = {"[": "tony", "(": "tino"}
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
-    #: The player's progress is stored under this name, so it never changes.
+    #: The lesson's key in the player's saved progress. Never rename a lesson, or that progress is lost.
     name: str
     title: Text
     task: Text
     advice: Text
     praise: Text
     legend: tuple[Text, ...] = ()
-    #: Each street's money, and its corners as the board shows them. A dot is free, and has no number yet.
+    #: Each street's money, and its six corners: "[1]" is the player's tile, "(1)" the opponent's, "4" a free
+    #: corner numbered 4, and "." a free corner with no number.
     streets: dict[Street, tuple[int, str]]
     goal: Goal
-    #: Each of these three is the player's, then the opponent's.
+    #: `tiles`, `hands` and `money` are each a pair: the player's first, then the opponent's.
     tiles: tuple[tuple[int, ...], tuple[int, ...]]
     hands: tuple[tuple[Card, ...], tuple[Card, ...]] = ((), ())
     money: tuple[int, int] = (0, 0)
-    #: The opponent's card, if the lesson starts with the answer to it.
+    #: A card move that the opponent makes before the lesson starts, such as "launder c f".
     opening: str | None = None
 
 

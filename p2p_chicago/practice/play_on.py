@@ -1,4 +1,4 @@
-"""Playing on from a step of a past game."""
+"""Practice against the computer, starting from any move of a past game."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,13 +15,16 @@ T = TypeVar("T")
 
 
 def is_over(recap: Recap) -> bool:
-    """Whether no move can change the result."""
+    """Whether the game's result is final: it was played to the end, or won or drawn before the end."""
     decided = recap.resigned or recap.both_resigned or recap.awarded or recap.drawn
     return recap.last.phase == "over" or bool(decided)
 
 
 def check_can_play_on(recap: Recap, step: int) -> None:
-    """Refuse practice on a game that is still being played, since its hints and undo would help there."""
+    """Raise `BadInput` if the game is unfinished, since practice hints could be used to cheat in it.
+
+    Also raise it if no move is left to play at `step`.
+    """
     if not is_over(recap):
         raise BadInput(Text("This game is not over. Finish it, or resign, before you practise on it."))
     if recap.position(step).phase == "over":
@@ -41,7 +44,10 @@ def play_on_exercise(recap: Recap, step: int, you: Son, level: str, rng: Random)
 
 
 def _game_at(recap: Recap, step: int, rng: Random) -> Game:
-    """The game at that step. Cards and tiles come as they did; those never opened or drawn are dealt anew."""
+    """Rebuild the past game as it stood after `step` moves.
+
+    Cards and tiles are drawn in their original order. Those that the game never revealed are dealt at random.
+    """
     ruleset = recap.last.ruleset
     cards = {son: _filled(recap.cards[son], ruleset.deck.cards(), rng) for son in SONS}
     game = Game(ruleset, recap.layout, cards, {son: _filled(recap.tiles[son], PILE, rng) for son in SONS})
@@ -50,7 +56,8 @@ def _game_at(recap: Recap, step: int, rng: Random) -> Game:
         for son in SONS
     }
     for played in recap.history[:step]:
-        # A hidden discard is replayed with the first card that was never opened, which was in hand by then.
+        # The record does not name a face-down discard, so discard that player's earliest card that was never
+        # revealed. The player had drawn that card by then.
         game.play(Discard(next(unopened[played.by])) if played.move == Discard() else played.move)
     return game
 

@@ -14,10 +14,10 @@ from p2p_chicago.text import Text, dollars
 
 
 class Puzzle(msgspec.Struct, frozen=True):
-    """A game of the standard rules, stopped where somebody has a goal to reach."""
+    """A position from a standard game, and a goal for the player whose move it is."""
 
     goal: Take | Win
-    #: The player's moves to the goal, against the defence that the puzzle puts up.
+    #: Each solution lists the player's moves to the goal, against the computer's fixed replies.
     solutions: tuple[tuple[str, ...], ...]
     layout: Layout
     cards: dict[Son, tuple[Card, ...]]

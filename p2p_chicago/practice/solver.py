@@ -1,7 +1,7 @@
-"""An exhaustive search, on the rules engine, for the moves that are sure to reach a goal.
+"""An exhaustive search for the moves that are sure to reach the goal of a lesson or a puzzle.
 
-It knows one player's view and nothing else. The opponent may play any card that they have not shown,
-and every draw and every tile is the worst one.
+The search uses only what the player can see. It assumes that the opponent may hold any card not yet shown,
+and that every card drawn and every tile turned up is the worst one for the player.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,20 +28,20 @@ from p2p_chicago.rules.engine import without
 
 
 class Take(Struct, frozen=True, tag_field="kind", tag="take"):
-    """Take this much before the opponent's turn."""
+    """A goal: win at least `amount` dollars before the opponent's next turn."""
 
     amount: int
 
 
 class Win(Struct, frozen=True, tag_field="kind", tag="win"):
-    """Win the game, whatever the opponent does."""
+    """A goal: win the game, whatever the opponent does."""
 
-    #: How many of the player's own turns are left.
+    #: How many turns the player has left before the game ends.
     turns: int
 
 
 class Lead(Struct, frozen=True, tag_field="kind", tag="lead"):
-    """End the game this far ahead."""
+    """A goal: end the game at least `amount` dollars ahead of the opponent."""
 
     amount: int
 
@@ -52,13 +52,13 @@ Line = tuple[Move, ...]
 
 
 class TooLarge(Exception):
-    """The search has used up its steps."""
+    """The search has tried more moves than the solver's `most_steps` allows."""
 
 
 class _Known(NamedTuple):
     position: Position
     hand: tuple[Card, ...]
-    #: The player's own undrawn cards, in no order that matters.
+    #: The cards that the player has yet to draw. Their order here means nothing.
     deck: tuple[Card, ...]
 
 
@@ -68,13 +68,14 @@ class Solver:
         self._goal = goal
         self._money = start.position.money[start.you]
         self._most_steps = most_steps
-        #: How many moves the engine has made so far.
+        #: How many moves the search has tried so far.
         self.steps = 0
-        #: When each move last settled a question. The latest is tried first, which only saves time.
+        #: For each move, the value of `steps` when it last proved a winning move for its player in the
+        #: search. The most recent such moves are tried first, which is faster and gives the same answer.
         self._settled_at: dict[Move, int] = {}
 
     def verdict(self, position: Position) -> bool | None:
-        """Whether the goal is reached. None while that is still open."""
+        """True if the goal is reached in `position`, False if it is missed, None if play must go on."""
         if isinstance(self._goal, Take):
             if position.mover == self._you and position.phase != "over":
                 return None
@@ -86,17 +87,17 @@ class Solver:
         return False if needed is None else True if needed == 0 else None
 
     def works(self, view: View, move: Move) -> bool:
-        """Whether the goal can still be forced after `move`."""
+        """Whether, after `move`, the player can still reach the goal whatever the opponent does."""
         return self._forced(self._after(self._known(view), move))
 
     def ways(self, view: View) -> Iterator[Move]:
-        """The moves that work. A discard comes before a card that adds nothing."""
+        """The moves that keep the goal certain. Discards come first, so a hint plays no needless card."""
         return (move for move in reversed(view.legal_moves()) if self.works(view, move))
 
     def refutation(self, view: View, move: Move, best_try: Callable[[View], Move]) -> list[View]:
-        """How a move that does not work can fail: the game after it, and after each move that follows.
+        """Show how a wrong `move` can miss the goal: the player's view after it, and after each later move.
 
-        The cards and tiles that come are among those that could, and need not be the ones that would.
+        Draws are picked to make the move fail, so they may differ from the exercise's real cards and tiles.
         """
         known = self._known(view)
         views = []
@@ -112,7 +113,10 @@ class Solver:
             move = best_try(view) if known.position.actor == self._you else self._defence(known)
 
     def _defence(self, known: _Known) -> Move:
-        """A move that defeats the goal. Discarding or allowing is tried first, as the plainest to show."""
+        """An opponent's move that stops the goal.
+
+        A discard or "allow" is tried first, as easiest to follow.
+        """
         first, *others = self._moves(known)
         moves = (first, *self._likeliest_first(others))
         return next(move for move in moves if not self._forced(self._after(known, move)))
@@ -121,12 +125,13 @@ class Solver:
         return sorted(moves, key=lambda move: -self._settled_at.get(move, 0))
 
     def first_turns(self, view: View) -> Iterator[tuple[Line, bool]]:
-        """Each way to begin that works: a card and a tile, or else a tile or a reaction alone.
+        """Yield each opening that keeps the goal certain: a card then a tile, or else a single move.
 
-        With it comes whether its tile is right whichever card is drawn, and whether or not they raid.
+        Each comes with a flag: whether its tile is right for every card drawn, whether or not the opponent
+        cancels the player's card with a Raid.
         """
         known = self._known(view)
-        # Discards come first: they are the quickest way to find that too many moves work for a puzzle.
+        # Try discards first: if they reach the goal too, we soon learn that the puzzle has too many answers.
         for move in reversed(view.legal_moves()):
             after = self._after(known, move)
             if not self._forced(after):
@@ -137,16 +142,16 @@ class Solver:
                 yield (move,), True
 
     def tiles_after(self, view: View, card: Move) -> list[Move]:
-        """The placements that work after `card`, for some draw or other."""
+        """The tile placements that keep the goal certain after `card`, for at least one draw and reply."""
         return list(self._tiles(self._after(self._known(view), card)))
 
     def _tiles(self, after_card: _Known) -> dict[Move, bool]:
-        """Each placement that works in some case, and whether it does in all."""
+        """Map each placement that reaches the goal for some draw and reply to whether it does for all."""
         cases = [self._working(case) for case in self._next_decisions(after_card)]
         return {tile: all(tile in case for case in cases) for case in cases for tile in case}
 
     def _known(self, view: View) -> _Known:
-        # A `Take` lasts one turn, in which no newly drawn card can be played.
+        # A `Take` goal ends with this turn, before a new card could be played, so draws are ignored.
         deck = () if isinstance(self._goal, Take) else tuple(view.own_deck().elements())
         return _Known(view.position, view.hand, deck)
 
@@ -164,7 +169,7 @@ class Solver:
         return not mine
 
     def _chance(self, known: _Known) -> list[_Known]:
-        """Every tile that could be turned up now, or every card that the player could draw."""
+        """One state for each tile that could be turned up now, or else each card the player could draw."""
         position, hand, deck = known
         for son in SONS:
             if (side := position.sides[son]).tiles_to_turn:
@@ -178,7 +183,7 @@ class Solver:
         if position.actor == self._you:
             return legal_moves(position, known.hand)
         moves = legal_moves(position, () if position.phase == "place" else position.unshown(position.actor))
-        if position.phase == "card":  # The opponent's discards all look the same.
+        if position.phase == "card":  # Discards are face down, so one stands for all the opponent's.
             return [Discard(), *(move for move in moves if not isinstance(move, Discard))]
         return moves
 
@@ -194,7 +199,7 @@ class Solver:
         return [move for move in self._moves(known) if self._forced(self._after(known, move))]
 
     def _next_decisions(self, known: _Known) -> Iterator[_Known]:
-        """Each way in which things can stand when the player next decides."""
+        """Yield every state that draws and the opponent's moves can lead to, at the player's next move."""
         following = self._chance(known)
         if not following and known.position.actor != self._you:
             following = [self._after(known, move) for move in self._moves(known)]
@@ -205,14 +210,17 @@ class Solver:
 
 
 def alike(first: Line, second: Line) -> bool:
-    """Whether two lines differ in a single corner, street, number or tile."""
+    """Whether two sequences of moves differ only in a single corner, street, number or tile."""
     words = [" ".join(map(str, line)).split() for line in (first, second)]
     same_kinds = [type(move) for move in first] == [type(move) for move in second]
     return same_kinds and sum(a != b for a, b in zip(*words, strict=True)) == 1
 
 
 def prove(solver: Solver, view: View) -> list[Line]:
-    """Return the one way to begin, or two that are alike. Return none if the position makes no puzzle."""
+    """Return the position's solutions for the first turn: a single one, or two that are `alike`.
+
+    Return [] if it makes no fair puzzle: it has no solution, too many, or one that depends on luck or a Raid.
+    """
     found: list[Line] = []
     for line, sure in solver.first_turns(view):
         if not sure or len(found) == 2 or (found and not alike(found[0], line)):

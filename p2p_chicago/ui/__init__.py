@@ -1,1 +1,1 @@
-"""Events and views to text and screens; keys to moves; translations."""
+"""The user interface: it shows a game as text, screens or a web page, and turns keys into moves."""

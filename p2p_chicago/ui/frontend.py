@@ -1,4 +1,4 @@
-"""What the menus need of a client, be it the full screen or plain lines."""
+"""The interface through which the menus use either display: the full screen, or plain lines (`--plain`)."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
@@ -15,58 +15,59 @@ from p2p_chicago.ui.preferences import Preferences
 from p2p_chicago.ui.wording.moves import Perspective
 
 T = TypeVar("T")
-#: It raises a `ChicagoError` if a typed answer cannot be used.
+#: A function that checks a typed answer, and raises a `ChicagoError` if the answer cannot be used.
 AnswerCheck = Callable[[str], object]
-#: It takes a line, and returns the words that could complete its last word.
+#: A function for Tab completion: given the typed line, it returns the possible forms of the last word.
 Complete = Callable[[str], list[str]]
-#: Practise on a past game, from that step and as that son.
+#: A function that starts practice from a past game, given the game, a move's index and the side to play.
 PlayOn = Callable[[Recap, int, Son], Awaitable[None]]
 
 
 class TypingAids(Struct, frozen=True):
-    """The aids that a line client offers while a line is being typed."""
+    """The help that `--plain` mode gives while a line is typed: Tab completion, a caption and Ctrl-Z."""
 
     complete: Complete = lambda _line: []
-    #: What to show beside the line.
+    #: Given the line typed so far, returns a note to show beside it, such as "Enter sends this to Tom."
     caption: Callable[[str], str] = lambda _line: ""
-    #: The line that Ctrl-Z stands for.
+    #: The command that pressing Ctrl-Z enters. If empty, Ctrl-Z does nothing.
     undo: str = ""
 
 
 class GameOptions(Struct, frozen=True, kw_only=True):
-    """What a session offers its player, besides the game itself."""
+    """The extras that a game's screen offers besides moves, such as practice, puzzles or the next level."""
 
     against_computer: bool = False
     #: The number of the level above the computer's, which is offered after a win without hints.
     next_level: int | None = None
     play_on: PlayOn | None = None
-    #: Practice against this very level, for a player who gives up a game to try a move again.
+    #: Starts practice against the same computer level, after the player resigns to try a move again.
     retry: PlayOn | None = None
-    #: Whether a person waits for a friend. They can then take a code, or wait again for one who has left.
+    #: Whether a person is playing a friend. The person can then type the friend's join code while waiting, or
+    #: wait for a rematch with a friend who has left.
     waits_for_friend: bool = False
-    #: The name of the friend whom the player has picked. It is already safe to print.
+    #: The name of the friend whom the player chose to meet, with unprintable characters already filtered.
     friend: str | None = None
     solve_puzzles: Callable[[], Awaitable[None]] | None = None
-    #: Whether a host who waits can go back to their rules and routes.
+    #: Whether the player is hosting, and so can change the house rules or connection settings while waiting.
     can_change_table: bool = False
 
 
 class NextLevel(Struct, frozen=True):
-    """Play the computer's next level."""
+    """The player left the game's screen to play the computer's next level."""
 
 
 class JoinInstead(Struct, frozen=True):
-    """Stop waiting, and join the table that has this code."""
+    """The player stopped waiting for a friend, to join the friend's game with this code."""
 
     code: str
 
 
 class MeetAgain(Struct, frozen=True):
-    """Wait by name for the friend who has left, for a rematch."""
+    """The player wants a rematch with a friend who has left, and will wait for that friend to reconnect."""
 
 
 class ChangeTable(Struct, frozen=True):
-    """Host again, with other rules or routes."""
+    """The host stopped waiting, to host again with other house rules or connection settings ("routes")."""
 
     what: Literal["rules", "routes"]
 
@@ -75,7 +76,7 @@ Sequel = NextLevel | JoinInstead | MeetAgain | ChangeTable
 
 
 class Departure(Struct, frozen=True):
-    """How a session ended, and what the player left it for."""
+    """How a session ended, and in `then` what the player asked to do next, if anything."""
 
     result: SessionResult
     then: Sequel | None = None
@@ -88,9 +89,12 @@ class Choice(Struct, Generic[T], frozen=True):
 
 
 class Frontend(Protocol):
-    """Each question returns None when the player backs out. An empty title shows the game's own banner."""
+    """A display, as the menus use it.
 
-    #: What to leave on the terminal at the end.
+    `choose` and `ask` return None if the player backs out. An empty `title` shows the program's banner.
+    """
+
+    #: The lines to print on the terminal when the program exits.
     exit_lines: list[str]
     #: The id of the last game played, if it was left unfinished.
     unfinished: str | None
@@ -101,7 +105,7 @@ class Frontend(Protocol):
 
     @property
     def scripted(self) -> bool:
-        """Whether the input is a pipe. A script is spared the questions of a first run."""
+        """Whether input is piped from a script, which is not asked for a name or offered lessons."""
 
     async def choose(
         self, title: str, choices: Sequence[Choice[T]], text: Sequence[Sentence] = (), at: T | None = None
@@ -124,9 +128,10 @@ class Frontend(Protocol):
         play_on: PlayOn | None = None,
         private: Recap | None = None,
     ) -> None:
-        """Step through a game.
+        """Show a past game move by move.
 
-        `private` adds the player's own cards, which are not analysed: that would be a hint in a live game.
+        `private` is the same game with the player's own hidden cards filled in. It is shown but never
+        analysed, since that would give hints in an unfinished game.
         """
 
     async def share(self, game: str, recap: Recap) -> None: ...

@@ -1,4 +1,4 @@
-"""Starting the client that was asked for: the full screen, or lines."""
+"""Starting the display that the player asked for: the full screen, or plain lines (`--plain`)."""
 
 import os
 from collections.abc import Awaitable, Callable
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> T | None:
-    """Run `show` in the client that was asked for. Return None if it was interrupted."""
+    """Run `show` with the full screen or plain lines, as `display` says. Return None if it is interrupted."""
     frontend: Frontend
     if display.plain or os.environ.get("TERM") == "dumb":
         from p2p_chicago.ui.plain.frontend import PlainFrontend
@@ -40,7 +40,7 @@ def run_frontend(display: Display, show: Callable[[Frontend], Awaitable[T]]) -> 
             result = run(lambda: show(frontend))
     finally:
         lines = frontend.exit_lines
-        # After a `SessionResult`, the caller tells how to resume.
+        # If we return a `SessionResult`, our caller prints how to resume the game, so we must not.
         if frontend.unfinished and not isinstance(result, SessionResult):
             lines = [*lines, how_to_resume(frontend.unfinished)]
         with suppress(OSError):  # The terminal may have been closed.

@@ -1,4 +1,4 @@
-"""The settings that a client changes in passing."""
+"""The saved settings that can change during a game: the bell, move confirmation, spoken mode and tips."""
 
 from contextlib import suppress
 

@@ -1,13 +1,14 @@
-"""The winning chances through a game, drawn above and below an even line."""
+"""A text chart of a player's winning chances through a game, drawn above and below the 50:50 line."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from p2p_chicago.ui.terminal.measure import shorten, width
 
-_ROWS = 4  # This many are on each side of the line, and half blocks make two levels of each.
+_ROWS = 4  # Text rows on each side of the 50:50 line. Half blocks give each row two levels.
 _LONGEST_LABEL = 12
-# These are a full block, its upper half and its lower half; then the side, the even line and their join.
+# The chart's characters, keyed by whether only ASCII is allowed: a full block, its upper half, its lower
+# half, the vertical axis, the 50:50 line, and the crossing of those two lines.
 _SIGNS = {False: "█▀▄│─┼", True: '#",|-+'}
 
 
@@ -25,7 +26,10 @@ class Chart(NamedTuple):
 def chart(
     percentages: Sequence[int], sides: tuple[str, str], marks: Mapping[int, str], room: int, ascii: bool
 ) -> Chart:
-    """`percentages` are the chances of `sides[0]`, who is on top. `marks` are letters, by their step."""
+    """Draw the winning chances of the player `sides[0]`, who is on top, in `room` columns.
+
+    `percentages` has one value for each position of the game. `marks` maps a position's index to a letter.
+    """
     full, upper, lower, side, even, meeting = tuple(_SIGNS[ascii])
     top, bottom = (shorten(name, min(_LONGEST_LABEL, room // 4)) for name in sides)
     margin = max(width(top), width(bottom), len("50:50"))
@@ -50,7 +54,10 @@ def chart(
 
 
 def _columns(total: int, marked: Collection[int], room: int) -> list[int]:
-    """The step that each column shows. Short of room, the marked steps and the result are the last to go."""
+    """The index of the position that each chart column shows, out of `total` positions.
+
+    If the `room` columns are too few, the `marked` positions and the final one are the last to be left out.
+    """
     if total <= room:
         return [step for step in range(total) for _copy in range(room // total)]
     kept = _evenly(sorted({*marked, total - 1}), room)
@@ -59,6 +66,6 @@ def _columns(total: int, marked: Collection[int], room: int) -> list[int]:
 
 
 def _evenly(steps: list[int], most: int) -> list[int]:
-    """At most that many of them, ending with the last."""
+    """Pick at most `most` evenly spaced items of `steps`, ending with the last item."""
     count = min(most, len(steps))
     return [steps[(index + 1) * len(steps) // count - 1] for index in range(count)]

@@ -16,10 +16,7 @@ from p2p_chicago.ui.wording.moves import Perspective
 def analysis_lines(
     analysis: Analysis, perspective: Perspective, width: int, *, ascii: bool, with_better: bool
 ) -> list[str]:
-    """The analysis as text.
-
-    The better moves can be left out, for a player who wants to look for them first.
-    """
+    """The analysis as text. Without `with_better`, better moves are left for the player to find."""
     lines = [*wrap(tell_summary(perspective, analysis), width)]
     if analysis.has_moves:
         lines += ["", *wrap(chart_title(analysis), width)]
@@ -35,7 +32,10 @@ def chart_title(analysis: Analysis) -> str:
 
 
 def chart_of(analysis: Analysis, perspective: Perspective, width: int, *, ascii: bool) -> Chart:
-    """The chart, with the reader on top. Each letter is under the chances that its move led to."""
+    """The chart of winning chances, with the reader's side on top.
+
+    Each turning point's letter is under the column that shows the chances just after that move.
+    """
     near, far = (perspective.names[son] for son in perspective.sons)
     marks = {point.step + 1: point.letter for point in turning_points(analysis)}
     return chart(percentages(analysis, perspective.near), (near, far), marks, width, ascii)
@@ -47,7 +47,7 @@ def lettered(point: TurningPoint, text: str, width: int) -> list[str]:
 
 
 def analysis_in_words(analysis: Analysis, perspective: Perspective, *, with_better: bool) -> list[str]:
-    """For the ear: the summary, a few points of the chart, then the turning points."""
+    """The analysis for a screen reader: the summary, the chances at a few moves, then the turning points."""
     if not analysis.has_moves:
         return [tell_summary(perspective, analysis)]
     chances = percentages(analysis, perspective.near)

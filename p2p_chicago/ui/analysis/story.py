@@ -1,4 +1,7 @@
-"""An analysis in words: its summary, and its turning points. The only figures in it are the chances."""
+"""A game's analysis in words: a summary, and the moves that turned the game.
+
+Moves are rated by winning chances.
+"""
 
 from collections import Counter
 
@@ -10,7 +13,7 @@ from p2p_chicago.ui.wording.moves import Perspective, card_name, tell_effect
 
 
 def tell_summary(perspective: Perspective, analysis: Analysis) -> str:
-    """Count the turning points of each kind, the reader's first."""
+    """Sum up each player's mistakes and strokes of luck, starting with the player who is reading."""
     if not analysis.has_moves:
         return _("No move was played in this game, so there is nothing to analyse.")
     points = turning_points(analysis)
@@ -59,7 +62,7 @@ def tell_chances(perspective: Perspective, analysis: Analysis, step: int) -> str
 
 
 def tell_point(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
-    """A line of the list. It does not give the better move away."""
+    """Describe one turning point for the analysis's list, without revealing the better move."""
     number = point.step + 1
     if figures := _figures(perspective, analysis, point):
         heading = _("Move {number}, {name} from {before}% to {after}%.", number=number, **figures)
@@ -70,7 +73,7 @@ def tell_point(perspective: Perspective, analysis: Analysis, point: TurningPoint
 
 
 def tell_point_at_step(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> str:
-    """Tell a turning point under a board, where the move and its number have just been told."""
+    """Describe a turning point in a replay, where the move and its number are already shown."""
     told = []
     if figures := _figures(perspective, analysis, point):
         told.append(_("{name}'s chances go from {before}% to {after}%.", **figures))
@@ -84,7 +87,11 @@ def tell_point_at_step(perspective: Perspective, analysis: Analysis, point: Turn
 
 
 def _figures(perspective: Perspective, analysis: Analysis, point: TurningPoint) -> dict[str, object]:
-    """The chances before and after. An unpunished move shows none, unless something else made a swing."""
+    """The reader's name and winning chances before and after the move, to fill a sentence.
+
+    Empty for a risky move that cost nothing ("unpunished"), unless something else, such as luck, moved the
+    chances.
+    """
     if point.grade == "unpunished" and not point.cause:
         return {}
     before, after = percentages(analysis, perspective.near)[point.step : point.step + 2]
@@ -111,7 +118,10 @@ def tell_better(perspective: Perspective, judged: Judgement) -> str:
 
 
 def tell_reason(perspective: Perspective, judged: Judgement, reader: Son | None) -> str:
-    """Why the better move is good, or nothing. It says "you", so anybody else is told who is meant."""
+    """Explain why the suggested move beats the one played, or return "" if no reason is known.
+
+    The reason addresses the mover as "you", so any other `reader` gets it after "Advice to NAME:".
+    """
     if judged.reason is None:
         return ""
     if judged.by == reader:
@@ -139,7 +149,10 @@ def _choice(perspective: Perspective, position: Position, move: Move) -> str:
 
 
 def tell_cause(perspective: Perspective, point: TurningPoint) -> list[str]:
-    """What made a swing, besides a mistake. The summary alone tells of cards that were never shown."""
+    """Say what besides a mistake, such as luck or a resignation, changed the winning chances at this move.
+
+    A change due to cards that were never revealed gets no sentence here: `tell_summary` mentions those.
+    """
     gainer = perspective.names[point.gainer]
     match point.cause:
         case Drew() | Unseen() as luck:
@@ -170,5 +183,6 @@ def _tell_luck(perspective: Perspective, luck: Drew | Unseen, gainer: Son) -> st
             got = _("{name} turned up a {value}", name=name, value=value)
         case Drew(_son, str(card)):
             got = _("{name} drew {card}", name=name, card=card_name(card))
-    # Without the second half, a card or a tile would sound like good luck for its owner.
+    # When the luck went to the other player, add "of little use": "Tom drew Raid" alone would sound like good
+    # luck for Tom.
     return f"{got}." if luck.son == gainer else _("{got}, of little use just then.", got=got)

@@ -1,9 +1,10 @@
-"""Which moves of a game are told, and how each is graded.
+"""Picks the moves that an analysis comments on (its turning points), and grades the mistakes among them.
 
-The analysis has two measures. The chances see both hands, while a move's cost counts only what its
-player knew, so the two can differ widely. A reader is shown only the chances. A cost decides whether
-a move is to blame, and the move is then graded by no more than the fall that the chart shows.
-The summary, the chart's letters and the list are all made from `turning_points`.
+The analysis has two measures. The winning chances are computed from both players' cards, while a move's cost
+uses only what its player knew, so the two can differ widely. A reader is shown only the chances. A move is
+graded by the smaller of its cost and the fall in its player's chances.
+
+The summary, the chart's letters and the list of moves are all made from `turning_points`.
 """
 
 from string import ascii_lowercase, ascii_uppercase
@@ -14,26 +15,30 @@ from msgspec import Struct
 from p2p_chicago.bots.analysis import Analysis, Cause, Drew, Judgement, Unseen
 from p2p_chicago.rules import Son
 
-#: "unpunished": the move risked a mistake's loss or more, and the chances hardly fell.
+#: How bad a move was. "unpunished" is a move as risky as a mistake, after which its player's winning chances
+#: hardly fell.
 Grade = Literal["blunder", "mistake", "inaccuracy", "unpunished"]
-#: The least fall in the chances, in points, for each grade. The worst comes first.
+#: The least fall in winning chances, in percentage points, for each grade. The worst grade comes first.
 LEAST_FALL: dict[Grade, int] = {"blunder": 30, "mistake": 15, "inaccuracy": 5}
-#: A player whose chances are this many points or fewer has lost already.
+#: A player whose winning chances are at or below this percentage is treated as having already lost.
 DECIDED = 5
 _LETTERS = ascii_uppercase + ascii_lowercase
 
 
 class TurningPoint(Struct, frozen=True):
-    """The move `recap.history[step]`. It has a mistake, a cause, or both."""
+    """A move that the analysis comments on: a mistake, a big change in winning chances, or both.
+
+    `step` is the move's index in the game's history, and `letter` marks it on the chart.
+    """
 
     letter: str
     step: int
-    #: These two are given together.
+    #: `mistake` and `grade` are both set if the move was a mistake, and both None otherwise.
     mistake: Judgement | None = None
     grade: Grade | None = None
-    #: What else made the chances swing.
+    #: What besides a mistake changed the winning chances, such as a lucky draw or a resignation.
     cause: Cause | None = None
-    #: Whose chances rose.
+    #: The player whose winning chances rose with this move.
     gainer: Son = "tony"
 
     @property
@@ -42,7 +47,7 @@ class TurningPoint(Struct, frozen=True):
 
 
 def percentages(analysis: Analysis, son: Son) -> list[int]:
-    """That player's chances at each step, as they are shown. The two players' add up to 100."""
+    """`son`'s winning chances in each position, in whole percent. The two players' figures add up to 100."""
     tonys = [round(100 * chance) for chance in analysis.chances]
     return tonys if son == "tony" else [100 - chance for chance in tonys]
 
@@ -55,7 +60,7 @@ def turning_points(analysis: Analysis) -> list[TurningPoint]:
         for judged in analysis.judgements
         if (grade := _grade(judged, *shown[judged.by][judged.step : judged.step + 2]))
     }
-    # A resignation comes last among the swings, so it replaces any luck in the move before it.
+    # A resignation is listed last, under the final move's step, so it overwrites any luck at that step.
     swings = {swing.step: swing for swing in analysis.swings if swing.other_cause}
     points = []
     for index, step in enumerate(sorted({*mistakes, *swings})):
@@ -71,7 +76,10 @@ def point_at(analysis: Analysis, step: int) -> TurningPoint | None:
 
 
 def _grade(judged: Judgement, before: int, after: int) -> Grade | None:
-    """`before` and `after` are the chances of the move's own player."""
+    """Grade a move, given its player's winning chances in percent `before` and `after` it.
+
+    None if no fault.
+    """
     if before <= DECIDED or min(before, after) >= 100 - DECIDED:
         return None
     cost = round(100 * judged.cost)

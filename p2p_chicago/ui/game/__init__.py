@@ -1,1 +1,1 @@
-"""Playing a game, whichever client shows it. Nothing here draws."""
+"""The input handling and game state that the full screen and `--plain` mode share. Nothing here draws."""

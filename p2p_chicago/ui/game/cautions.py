@@ -1,4 +1,4 @@
-"""What a player is told, and asked, before a command that costs them something for good."""
+"""The warnings that a player must confirm before a command that cannot be undone, such as resigning."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""Every command of a game, in one table. Each client's keys, menus, help and completion come from it."""
+"""Every in-game command, in one table. Keys, menus, help and Tab completion are all built from the table."""
 
 from collections.abc import Callable, Iterable
 
@@ -10,23 +10,23 @@ from p2p_chicago.ui.game.session_view import SessionView
 
 
 class Situation(Struct, frozen=True, kw_only=True):
-    """All that decides whether a command applies."""
+    """The facts about the current game that decide which commands the player can use now."""
 
     session: SessionView
-    #: A lesson, a puzzle or practice, with nobody at the other end.
+    #: Whether this is a lesson, a puzzle or practice, rather than a real game.
     exercise: bool = False
-    #: A move is asked for.
+    #: Whether the player is being asked for a move.
     turn: bool = False
-    #: A yes or a no is asked for.
+    #: Whether the player is being asked a yes/no question.
     question: bool = False
     can_hint: bool = False
     can_undo: bool = False
-    #: The player can give up a game against the computer, to practise from before their last move.
+    #: Whether the player can resign against the computer, to practise from before their last move.
     can_retry: bool = False
     next_level: bool = False
-    #: A person waits for their friend to come.
+    #: Whether the player is waiting for a friend to connect.
     waiting: bool = False
-    #: A person can wait for a friend who has left.
+    #: Whether the player can wait for a friend who has left to reconnect for a rematch.
     can_meet: bool = False
 
 
@@ -39,23 +39,23 @@ def _after_a_game(now: Situation) -> object:
 
 
 class Command(Struct, frozen=True):
-    #: How it is typed. None means that it is only in the full screen's menu.
+    #: The word that the player types for this command. With None, it is offered only in the full screen.
     word: Word | None
-    #: Its line in the line client's help.
+    #: The command's description in the help of `--plain` mode.
     help: Text | None = None
     applies: Callable[[Situation], object] = lambda _now: True
-    #: Its row in the full screen's menu. `detail` is shown beside it.
+    #: The command's name in the full screen's menu. `detail` is shown beside the name.
     label: Text | None = None
     detail: Text | None = None
-    #: Keys of the full screen that stand for it while nothing is typed.
+    #: The command's shortcut keys in the full screen. All but Ctrl-Z work only while nothing is typed.
     keys: tuple[str, ...] = ()
-    #: Whether more words follow it.
+    #: Whether the command takes arguments, as in "street c".
     takes_words: bool = False
     in_exercises: bool = True
     against_computer: bool = True
 
     def belongs(self, now: Situation) -> bool:
-        """Whether it has a use at some time in this kind of game."""
+        """Whether this kind of game has the command at all. A puzzle, for example, has no chat."""
         if now.exercise and not self.in_exercises:
             return False
         return self.against_computer or not now.session.against_computer
@@ -176,13 +176,14 @@ COMMANDS = {
         in_exercises=False,
         against_computer=False,
     ),
-    # This has no word, because a player who types "confirm" means the Confirm button.
+    # This setting cannot be typed, because a player who types "confirm" means the Confirm button of a move.
     "confirm": Command(None, applies=lambda now: not now.session.ended, label=Text("Confirm each move")),
     "spoken": Command(
         Word("typed command", "spoken"),
         Text("Turn the words for screen readers on or off, for later games too."),
     ),
-    # This shares the word `next`. Once a game is won there is no next tile, so the word means this.
+    # "level" starts the computer's next level. It is typed "next", like the command that shows where the next
+    # tile goes. They cannot clash, since a game that is won has no next tile.
     "level": Command(Word("typed command", "next"), applies=lambda now: now.next_level),
     "rematch": Command(
         Word("typed command", "rematch"),
@@ -244,7 +245,7 @@ KEYS = {key: name for name, command in COMMANDS.items() for key in command.keys}
 
 
 def applicable(names: Iterable[str], now: Situation) -> list[str]:
-    """Those of a client's commands that can be given now, in the table's order."""
+    """The commands among `names` that the player can use now, in the order of `COMMANDS`."""
     return [
         name
         for name, command in COMMANDS.items()
@@ -257,7 +258,7 @@ def meant(typed: str, now: Situation) -> str:
 
 
 def spellings(names: Iterable[str]) -> list[str]:
-    """The words of these commands, in the player's language."""
+    """The word to type for each command in `names`, in the player's language."""
     return [word.spellings()[0] for name in names if (word := COMMANDS[name].word)]
 
 

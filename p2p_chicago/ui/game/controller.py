@@ -1,11 +1,11 @@
-"""The game controller, which stands between a session and the client that shows it.
+"""The game controller, which stands between a session and its display (the full screen or `--plain` mode).
 
-The session sees it as its `Player`. It follows the events, holds the move or the question that is
-wanted, and tells its `GameClient` what to show. The client gives it typed lines to `read`, commands
-to `do` and moves to `play`. So both clients behave alike, and differ only in how they look.
+The session treats the controller as its `Player`. The controller follows the session's events, holds the
+pending request for a move or a yes/no answer, and tells the display, a `GameClient`, what to show. The
+display passes typed lines to `read`, commands to `do` and moves to `play`. So both displays behave alike.
 
-A move belongs to the `Turn` in which it was chosen. When the position changes, that turn stops being
-`turn` at once, before the session has cancelled it, so that its move is neither shown nor played.
+A move is valid only for the `Turn` in which it was chosen. When the position changes, the `turn` property
+stops returning that `Turn` at once, so that a move chosen for the old position is neither shown nor played.
 """
 
 from collections.abc import Callable, Collection
@@ -57,20 +57,20 @@ from p2p_chicago.ui.preferences import Preferences
 
 
 class GameClient(Protocol):
-    """What the controller needs of the full screen, or of the line client."""
+    """What the controller needs of a display: the full screen, or `--plain` mode."""
 
     @property
     def only_move_seconds(self) -> float | None:
-        """How long an only move is shown before it is made. With None, the player is asked for it."""
+        """Seconds to show a player's only legal move before playing it for them. With None, ask for it."""
 
     def show(self, event: Event, told: list[Sentence]) -> None:
-        """The session view has already followed `event`, and `told` says it in words."""
+        """Show `event`, which `told` puts in sentences. The `SessionView` is already up to date with it."""
 
     def showing_turn(self, turn: Turn) -> AbstractContextManager[None]:
-        """The block lasts until the move is made, or is no longer wanted."""
+        """Ask for a move while the `with` block runs: until the move is made, or is no longer wanted."""
 
     def showing_question(self, question: YesNo) -> AbstractContextManager[None]:
-        """The block lasts until the question is answered, or is withdrawn."""
+        """Show `question` while the `with` block runs: until it is answered or withdrawn."""
 
 
 class Order(Struct, frozen=True):
@@ -88,7 +88,7 @@ class Chosen(Struct, frozen=True):
 
 
 class NotNow(BadInput):
-    """The line is well formed, but came at the wrong moment."""
+    """The player typed a valid move or command, but it cannot be used at this moment."""
 
 
 class GameController:
@@ -107,7 +107,8 @@ class GameController:
         self._turn: Turn | None = None
         self._question: YesNo | None = None
         self._sequel: Sequel | None = None
-        #: The commands that all clients share. Each takes the typed words, and may return a remark.
+        #: The handlers of the commands that both displays share. Each takes the text typed after the command,
+        #: and may return a message for the player.
         self._handlers: dict[str, Callable[[str], str | None]] = {
             "say": lambda words: self._intents.make(chat(words)),
             "code": self.take_code,
@@ -128,7 +129,7 @@ class GameController:
         result = await self._intents.run(run_session, self, self.session_view)
         return Departure(result, self._sequel)
 
-    # The session's side: the `Player` interface.
+    # The session calls the methods below, which make up the `Player` interface.
 
     def notify(self, event: Event) -> None:
         if isinstance(event, Began):
@@ -152,7 +153,8 @@ class GameController:
                     turn.give(forced)
                 move = await turn.wait()
                 if view != self.session_view.view:
-                    await trio.sleep_forever()  # The game has moved on, so the session will cancel this call.
+                    # The position changed, so the chosen move is stale. Wait for the session to cancel us.
+                    await trio.sleep_forever()
             finally:
                 if self._turn is turn:
                     self._turn = None
@@ -172,7 +174,7 @@ class GameController:
     async def next_intent(self) -> Intent:
         return await self._intents.next()
 
-    # How things stand.
+    # The methods below report the game's state to the display, and change nothing.
 
     def _open_turn(self) -> Turn | None:
         turn = self._turn
@@ -182,13 +184,13 @@ class GameController:
 
     @property
     def turn(self) -> Turn | None:
-        """The move that the player is asked for, in the position that is shown."""
+        """The pending request for the player's move in the position shown, or None if none is asked for."""
         turn = self._open_turn()
         return None if turn is None or turn.only_move else turn
 
     @property
     def only_move(self) -> Move | None:
-        """The move that is about to be made for the player, in the position that is shown."""
+        """The player's only legal move in the position shown, if it is about to be played for them."""
         turn = self._open_turn()
         return turn.only_move if turn else None
 
@@ -213,7 +215,7 @@ class GameController:
 
     @property
     def level_offered(self) -> int | None:
-        """The level above the computer's, after a win without hints."""
+        """The number of the computer's next level, if the player has just won without hints; else None."""
         ended = self.session_view.ended
         return self.options.next_level if ended and ended.winner == ended.you and not ended.hinted else None
 
@@ -233,7 +235,7 @@ class GameController:
         )
 
     def commands(self, clients_own: Collection[str] = ()) -> list[str]:
-        """The commands that can be given now, among the controller's and the client's own."""
+        """The commands usable now, among the controller's and `clients_own`, which the display handles."""
         return applicable({*self._handlers, *clients_own}, self.situation)
 
     def check(self, command: str, clients_own: Collection[str] = ()) -> None:
@@ -242,7 +244,7 @@ class GameController:
             raise NotNow(why_not_now(command, self.situation))
 
     def caution(self, command: str) -> cautions.Caution | None:
-        """What the client must have the player agree to, before this command is carried out."""
+        """The warning that the player must confirm before `command` is carried out, or None."""
         if command == "hint" and not (self.is_exercise or self._hinted):
             return cautions.FIRST_HINT
         if command == "undo" and self.can_retry:
@@ -258,34 +260,36 @@ class GameController:
         )
 
     def is_chat(self, line: str, clients_own: Collection[str] = ()) -> bool:
-        """Whether a person's line would go to their opponent."""
+        """Whether Enter would send this typed line to the opponent as a chat message."""
         if not (line.strip() and self.can_chat):
             return False
         if order := self._order(line, clients_own, literal=False):
             return order.command == "say" and bool(order.words)
         if read_command(line)[0] in ("yes", "no"):
-            return self.turn is None  # A "no" to a card would tell of a Raid in hand.
+            # On the player's turn, "no" may be meant to decline a Raid; as chat, it would reveal that card.
+            return self.turn is None
         return not (self.question or may_be_mistyped(line))
 
     def caption(self, line: str, clients_own: Collection[str] = ()) -> str:
-        """What to show beside a line while it is typed."""
+        """The note shown beside a line being typed, if Enter would send the line as chat; else ""."""
         if not self.is_chat(line, clients_own):
             return ""
         return _("Enter sends this to {name}.", name=self.session_view.opponent)
 
     def how_to_send(self, line: str) -> str:
-        """What to add to the refusal of a line that may have been a message."""
+        """Advice on sending `line` as chat, to add to its error message; "" if it is a move or a command."""
         is_command = read_command(line)[0] not in (None, "yes", "no")
         if is_command or is_a_move(line) or not self.can_chat:
             return ""
         return _("To send it as chat, start it with: {say}", say=spelt("say"))
 
-    # The client's side.
+    # The display calls the methods below, to pass on what the player does.
 
     def read(self, line: str, clients_own: Collection[str] = (), *, literal: bool = False) -> Order | Chosen:
-        """What a typed line asks for. Nothing is done yet. Raise `BadInput` if it asks for nothing.
+        """Parse a typed line as a command or a move, without carrying it out. Raise `BadInput` if neither.
 
-        A `literal` line is a script's: it is taken at its first word, and must give a whole move.
+        `literal` is for scripts: the first word alone picks the command, a move must be typed in full, and
+        other text is not taken as chat.
         """
         if order := self._order(line, clients_own, literal=literal):
             return order
@@ -297,7 +301,7 @@ class GameController:
         now = self.situation
         command, words = split_command(line) if literal else read_command(line)
         if command in ("yes", "no") and not now.question:
-            command = None  # The player may be answering their friend.
+            command = None  # We asked nothing, so this "yes" or "no" may be chat for the friend.
         if command and (not words or command in self._handlers or command in clients_own):
             return Order(meant(command, now), words)
         if now.waiting and (code := code_in(line)):
@@ -315,7 +319,7 @@ class GameController:
         raise NotNow(self.session_view.why_no_move())
 
     def play(self, chosen: Chosen) -> None:
-        """Make the move, unless its turn has passed."""
+        """Play the chosen move, unless the turn for which it was chosen is over."""
         if chosen.turn is self.turn:
             chosen.turn.give(chosen.move)
 
@@ -325,7 +329,10 @@ class GameController:
         return self._handlers[command](words)
 
     async def retry(self) -> None:
-        """Give up, then practise from before the player's last choice. It returns when they stop."""
+        """Resign, then practise from before the last move that the player chose.
+
+        Return when practice ends.
+        """
         view = self.session_view.view
         assert view is not None
         assert self.options.retry is not None
@@ -336,7 +343,10 @@ class GameController:
             await self.options.retry(ended.recap, step, ended.you)
 
     async def hint(self, turn: Turn) -> Hint | None:
-        """Get a hint. If the turn passes meanwhile, return None and do not mark the game as hinted."""
+        """Get a suggested move.
+
+        If `turn` ends during the search, return None, and record no hint as taken.
+        """
         advice = await self._advise(turn.view)
         if turn is not self.turn:
             return None
@@ -345,9 +355,10 @@ class GameController:
         return advice
 
     def take_code(self, code: str) -> None:
-        """Take a friend's code.
+        """Use a join code that the player typed while waiting for a friend.
 
-        An open table stays open, since the friend may be typing its code right now.
+        A host who is still waiting keeps hosting too, since the friend may be typing the host's own code
+        right now.
         """
         if self.options.can_change_table and self.session_view.state is SessionState.WAITING:
             self._intents.make(TypedCode(code))

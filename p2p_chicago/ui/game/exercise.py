@@ -18,7 +18,7 @@ class ExerciseClient(GameClient, Protocol):
     def show_exercise(self, event: ExerciseEvent) -> None: ...
 
     async def show_failure(self) -> None:
-        """Return once the player has seen how their refused move fails."""
+        """Return once the player has seen why their wrong move misses the exercise's goal."""
 
 
 class ExerciseController(GameController):
@@ -32,7 +32,7 @@ class ExerciseController(GameController):
         session_view.perspective = perspective_of(self.exercise, preferences.name, session_view.longest_name)
 
     async def attempt(self, client: ExerciseClient, pause: float) -> None:
-        """`pause` is the number of seconds before each opposing move."""
+        """Run the exercise in `client`. The computer waits `pause` seconds before each of its moves."""
         self._exercise_client = client
         await self.run(lambda _player: self._attempt.run(self, pause), client)
 
@@ -52,7 +52,7 @@ class ExerciseController(GameController):
 
     @property
     def leaving(self) -> bool:
-        """Either answer to the last question ends the attempt."""
+        """Whether the exercise is ending: the player quit, or answered its closing yes/no question."""
         return self._answered or super().leaving
 
     @property
@@ -63,7 +63,8 @@ class ExerciseController(GameController):
         return await self._attempt.hint(view)
 
     def _undo(self) -> None:
-        # What was asked lapses at once, so that a script's next line waits for the earlier position.
+        # Drop the pending move and question now, so that a script's next line waits for the restored
+        # position.
         self._turn = None
         self._question = None
         self._attempt.undo()

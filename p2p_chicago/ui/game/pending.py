@@ -1,4 +1,4 @@
-"""What the player has been asked, and has yet to answer."""
+"""Pending requests to the player: for a move (`Turn`), or for a yes or no (`YesNo`)."""
 
 from p2p_chicago.rules import Move, View
 from p2p_chicago.session.events import Question
@@ -7,17 +7,17 @@ from p2p_chicago.ui.game.session_runner import Future
 
 
 class Turn(Future[Move]):
-    """A move that is wanted in one position. It means nothing in any other."""
+    """A pending request for the player's move. The answer is valid only in the position `view`."""
 
     def __init__(self, view: View, only_move: Move | None) -> None:
         super().__init__()
         self.view = view
-        #: If set, the player is not asked: this move is shown, then made for them.
+        #: If set, this is the only legal move: it is shown, then played without asking the player.
         self.only_move = only_move
 
 
 class YesNo(Future[bool]):
     def __init__(self, subject: Question | Text) -> None:
-        """A session asks a `Question`, and an exercise asks a sentence."""
+        """`subject` is what is asked: a `Question` in a real game, or a ready sentence in an exercise."""
         super().__init__()
         self.subject = subject

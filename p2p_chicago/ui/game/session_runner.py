@@ -1,4 +1,4 @@
-"""What both clients need in a session: answers to wait for, intents to send, a way out."""
+"""Running a session for a display: awaiting the player's answers, queueing their actions, and leaving."""
 
 import math
 import signal
@@ -15,7 +15,8 @@ T = TypeVar("T")
 SessionRunner = Callable[[Player], Awaitable[SessionResult]]
 
 ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-#: Seconds that a session gets to say goodbye: enough on a slow link, and short enough for a Ctrl-C.
+#: Seconds that a session gets to tell the opponent that we leave, before it is cancelled: enough on a slow
+#: connection, and short enough for a player who pressed Ctrl-C.
 GRACE = 5
 
 
@@ -40,7 +41,7 @@ class Future(Generic[T]):
 
 
 class IntentQueue:
-    """The player's intents, on their way to one session."""
+    """A queue, read by the session, of what the player does besides moves: chat, resign, leave and so on."""
 
     def __init__(self) -> None:
         self._send, self._receive = trio.open_memory_channel[Intent](math.inf)
@@ -62,7 +63,7 @@ class IntentQueue:
     async def run(
         self, run_session: SessionRunner, player: Player, session_view: SessionView
     ) -> SessionResult:
-        """Run the session until it returns. After `leave`, it is cancelled if it takes more than `GRACE`."""
+        """Run the session. Once the player leaves, cancel it if it lasts over `GRACE` more seconds."""
         with self._scope, sole_error():
             return await run_session(player)
         return SessionResult(

@@ -1,4 +1,4 @@
-"""A session's events, as the sentences that tell them."""
+"""Tracks a session's state from its events, and puts each event in sentences for the player."""
 
 import re
 import time
@@ -36,7 +36,7 @@ from p2p_chicago.ui.wording.moves import Perspective, tell_played, tell_settleme
 from p2p_chicago.ui.wording.need_to_win import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_cheating, tell_decided, tell_winner
 
-#: A sentence is coloured by the son whom it is about, or else by its kind.
+#: What picks a sentence's colour: the player whom it is about, or else whether it is a warning.
 Tone = Son | Literal["plain", "warning"]
 
 
@@ -46,17 +46,18 @@ class Sentence(Struct, frozen=True):
 
 
 class SessionView:
-    """Follows a session, and remembers how it stands."""
+    """What a display knows of a session (the connection, the board, the result), updated by `follow`."""
 
     def __init__(
         self, longest_name: int = 2 * LONGEST_NAME, now: Callable[[], float] = time.monotonic
     ) -> None:
         self.longest_name = longest_name
         self._now = now
-        #: The game, its number of moves, and when that was first seen.
+        #: ((game id, number of moves played), the time when that number was first seen): times the opponent.
         self._last_move = ("", 0), now()
         self.perspective = Perspective("tony", {"tony": "Tony", "tino": "Tino"})
-        #: Copied from the last `StateChanged`. An exercise sends none, and its opponent is always there.
+        #: `state` and `link` come from the last `StateChanged` event. Lessons, puzzles and practice send
+        #: none, so `link` starts as "online".
         self.state = SessionState.WAITING
         self.link: LinkState = "online"
         self.opponent = ""
@@ -68,9 +69,10 @@ class SessionView:
         self.view: View | None = None
         self.ended: Ended | None = None
         self.cheated: Cheated | None = None
-        #: The result of a game that was decided before the two players closed it.
+        #: The result, if it is certain before the game has ended, as after a resignation or an unbeatable
+        #: lead.
         self.decided: Decided | None = None
-        #: The player's move, while it waits for the opponent to come back.
+        #: A move chosen while the opponent is disconnected. It is played when the opponent reconnects.
         self.kept_move: Move | None = None
         #: Who has offered a rematch.
         self.offers: set[Who] = set()
@@ -81,17 +83,17 @@ class SessionView:
 
     @property
     def alone(self) -> bool:
-        """Whether the friend is still to come, or to come back to a game."""
+        """Whether we are waiting for the friend to connect, or to reconnect to an unfinished game."""
         return self.state in (SessionState.WAITING, SessionState.AWAY)
 
     @property
     def resigned(self) -> bool:
-        """Whether a resignation has decided the game, though the two have not closed it."""
+        """Whether a player has resigned, even if the two have not both signed the game's end yet."""
         return self.decided is not None and self.decided.outcome.by == "resignation"
 
     @property
     def unfinished(self) -> str | None:
-        """The game that is left to resume, once the session is over."""
+        """The id of the current game if it has not ended, and so can be resumed later; else None."""
         return self.began.game if self.began and not (self.ended or self.cheated or self.resigned) else None
 
     @property
@@ -102,7 +104,7 @@ class SessionView:
         return self._now() - self._last_move[1]
 
     def tell_thinking(self) -> str:
-        """Say how long the opponent has thought, after the first minute and only while they are online."""
+        """Say how long the opponent has thought; "" in the first minute, or if the opponent is not online."""
         minutes = int(self.thinking_seconds // 60)
         if not minutes or self.link != "online":
             return ""
@@ -155,7 +157,8 @@ class SessionView:
                 return plainly(tell_winner(event, self.perspective))
             case Decided():
                 self.decided = event
-                if event.outcome.by == "resignation":  # After a lead, the game can still be played out.
+                # A game won by an unbeatable lead can still be played to its end, so a pending move stays.
+                if event.outcome.by == "resignation":
                     self.kept_move = None
                 return plainly(tell_decided(event))
             case KeptMoveChanged(move):
@@ -188,7 +191,7 @@ class SessionView:
         )
 
     def tell_keeping(self) -> str:
-        """What becomes of a move that is made now, if it is not signed at once."""
+        """Say that a move made while the opponent is disconnected can be taken back; "" at other times."""
         if self.state is not SessionState.AWAY:
             return ""
         return _(
@@ -197,7 +200,7 @@ class SessionView:
         )
 
     def tell_why_the_tile_waits(self) -> str:
-        """For a player who is asked for nothing, in the middle of their turn, while the opponent is away."""
+        """Explain why the player cannot place a tile until the opponent reconnects; "" if that is not so."""
         view = self.view
         if self.state is not SessionState.AWAY or view is None or view.position.mover != view.you:
             return ""
@@ -259,13 +262,14 @@ class SessionView:
         self.view = view
         self.kept_move = None
         moves = (self.began.game if self.began else "", len(view.history))
-        if moves != self._last_move[0]:  # A reconnection shows the same game again.
+        # A reconnection repeats the same position, which must not restart the opponent's thinking time.
+        if moves != self._last_move[0]:
             self._last_move = moves, self._now()
         return [Sentence(text, son or "plain") for son, text in told]
 
 
 def moves_in_common(before: View | None, after: View) -> int:
-    """How many moves the two histories share at their start. A game can go on along another line."""
+    """How many opening moves the two views share. `after` may replace moves of `before`, as after an undo."""
     pairs = zip(before.history if before else (), after.history, strict=False)
     return sum(1 for _pair in takewhile(lambda pair: pair[0].move == pair[1].move, pairs))
 
@@ -277,7 +281,7 @@ def plainly(*lines: str) -> list[Sentence]:
 def join_line(code_or_invite: str, mailbox: str | None = None) -> str:
     if mailbox is None:
         return f"chicago join {code_or_invite}"
-    # Double quotes are the ones that bash, zsh, cmd and PowerShell all understand.
+    # Quote the server's URL with double quotes, which bash, zsh, cmd and PowerShell all understand.
     quote = "" if re.fullmatch(r"[\w:/.-]+", mailbox) else '"'
     return f"chicago join {code_or_invite} --mailbox {quote}{mailbox}{quote}"
 

@@ -23,9 +23,10 @@ from p2p_chicago.text import Text, excerpt, printable
 from p2p_chicago.ui.game.commands import COMMANDS, WORDS
 from p2p_chicago.ui.wording.rules_guide import Passage, heading, passage
 
-#: How alike two words are when one letter in four is wrong. "hepl" is then "help", and "hello" is not.
+#: The similarity from which a word counts as a typo of another: one wrong letter in four. So "hepl" is taken
+#: for "help", and "hello" is not.
 _ONE_SLIP = 0.75
-#: A corner, on the board or just off it, even with the spaces round it left out.
+#: Matches what looks like a corner's name: "c4", "4c", the off-board "g7", or the end of "placec4".
 _CORNER = re.compile(r"[a-z]\d{1,2}(?!\d)|\b\d[a-f]\b")
 
 
@@ -44,13 +45,16 @@ def split_command(line: str) -> tuple[str | None, str]:
 
 
 def read_command(line: str) -> tuple[str | None, str]:
-    """Like `split_command`, but a sentence such as "leave me that corner!" is not a command."""
+    """Return (command, rest), or (None, line) if words follow a command that takes none.
+
+    So the chat message "leave me that corner!" is not read as the command "leave".
+    """
     command, rest = split_command(line)
     return (command, rest) if command and (COMMANDS[command].takes_words or not fold(rest)) else (None, line)
 
 
 def read_move(line: str, view: View | None = None) -> Move:
-    """The move that a line spells, legal or not. With a `view`, part of a move will do if only one fits."""
+    """Parse a typed move, legal or not. Given a `view`, accept a partial move if just one legal move fits."""
     try:
         return parse_typed_move(line)
     except UnreadableMove as error:
@@ -67,7 +71,7 @@ def read_move(line: str, view: View | None = None) -> Move:
 
 
 def is_a_move(line: str) -> bool:
-    """Whether a line spells a move, legal or not, or only names what a move would."""
+    """Whether a line is a move, legal or not, or just part of one, such as a corner or a card's name."""
     try:
         check_like_a_move(line)
     except BadInput:
@@ -76,7 +80,7 @@ def is_a_move(line: str) -> bool:
 
 
 def may_be_mistyped(line: str) -> bool:
-    """Whether a line could be a slip for a move or a command. Sent as chat, it might give a hand away."""
+    """Whether a line may be a mistyped move or command. Sent as chat, it could reveal the player's cards."""
     folded = fold(line)
     words = re.findall(r"\w+", folded)
     if not words:
@@ -91,7 +95,8 @@ def may_be_mistyped(line: str) -> bool:
     known = (*MOVE_WORDS.meanings, *WORDS.meanings)
     if nearest(folded, known, _ONE_SLIP) or read_targets(" ".join(rest)):
         return True
-    # It may be a stray key, or a word that Tab would complete. Two letters are a word of their own: "hi".
+    # One character may be a stray key, and three or more may be the start of a move or command. Two
+    # characters are let through as chat, for words such as "hi".
     return len(folded) == 1 or (len(folded) > 2 and any(word.startswith(folded) for word in known))
 
 
@@ -102,7 +107,7 @@ def check_like_a_move(line: str) -> None:
 
 
 def partly_typed(line: str, view: View) -> list[Move]:
-    """The legal moves that a line may stand for. A card is never played unless it is named."""
+    """The legal moves that fit a partly typed line. A move with a card fits only if its verb is typed."""
     return moves_meant(line, view.legal_moves(), need_word=view.position.phase == "card")
 
 
@@ -129,7 +134,7 @@ def tell_hint(hint: Hint) -> str:
 
 
 def completions(line: str, choices: Iterable[str]) -> list[str]:
-    """The words that could finish the last word of `line`, on the way to one of `choices`."""
+    """Tab completion: the words that could finish the last word of `line`, given the full lines `choices`."""
     *whole, last = (fold(word) for word in " ".join(f"{line}.".split()).split(" "))
     found: dict[str, None] = {}
     for words in map(str.split, choices):

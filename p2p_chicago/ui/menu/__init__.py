@@ -1,1 +1,1 @@
-"""The menus, for either client."""
+"""The menus, which work both in the full screen and in `--plain` mode."""

@@ -1,4 +1,4 @@
-"""Choosing a level."""
+"""The menu for choosing the computer's level of difficulty."""
 
 from p2p_chicago.app.level_record import ladder_record
 from p2p_chicago.bots.levels import LADDER, opponent_name, rung
@@ -10,7 +10,7 @@ from p2p_chicago.ui.wording.results import tell_record
 
 
 async def ask_level(frontend: Frontend, home: Home, title: str) -> str | None:
-    """Ask for a level. The cursor starts one above the highest level beaten."""
+    """Ask which computer level to play. The cursor starts one above the highest level beaten."""
     record = ladder_record(home)
     details = {
         "easy": _("easy: for your first games"),

@@ -1,4 +1,4 @@
-"""`chicago doctor`, from the menu."""
+"""The menu page that runs the checks of `chicago doctor`: can this computer and its network play a game?"""
 
 from p2p_chicago.app.requests import RouteOptions
 from p2p_chicago.language.i18n import _
@@ -8,7 +8,7 @@ from p2p_chicago.ui.menu.hosting import who_helps
 
 
 async def see_doctor(frontend: Frontend, home: Home) -> None:
-    from p2p_chicago.app.doctor import diagnose  # Slow to import.
+    from p2p_chicago.app.doctor import diagnose  # Imported here, since it would slow the start.
     from p2p_chicago.ui.reports import doctor
 
     choices = [
@@ -21,7 +21,7 @@ async def see_doctor(frontend: Frontend, home: Home) -> None:
     with frontend.busy(_("Checking. It takes 20 seconds at most...")):
         diagnosis = await diagnose(RouteOptions(internet=internet), home)
     frontend.exit_lines = doctor.as_lines(diagnosis)
-    # A missing outside address is not listed as a failure, since a relay works without it.
+    # Not finding our public IP address is not listed as a failure: a game through a relay does not need it.
     failed = [
         each.line for each in doctor.checks_of(diagnosis) if not each.ok and each.check != "outside address"
     ]

@@ -1,4 +1,4 @@
-"""*Play a friend*: those whom you have played, and the ways to somebody new."""
+"""The rows of the "Play a friend" menu: past opponents, and the ways to connect to somebody new."""
 
 from contextlib import suppress
 from datetime import date
@@ -19,7 +19,7 @@ _NAME_ROOM = 16
 
 
 def played_friends(home: Home) -> list[Friend]:
-    with suppress(StorageError):  # The error is shown when the player invites or joins.
+    with suppress(StorageError):  # Ignore unreadable files here: inviting or joining will report the error.
         return [friend for friend in known_friends(home) if friend.games]
     return []
 
@@ -43,7 +43,8 @@ def ways_to_somebody_new(routes: RouteOptions) -> list[Choice[Friend | str]]:
     return [
         Choice("invite", _("Invite somebody"), gets),
         Choice("code", _("I have a code"), _("or a long invite")),
-        *([look] if routes.lan else []),  # Looking finds only friends who have switched it on too.
+        # "Look nearby" needs local network discovery, which both players must have switched on.
+        *([look] if routes.lan else []),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Choosing a host's house rules and routes."""
+"""The menus in which a host chooses the house rules and the connection settings."""
 
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from p2p_chicago.ui.game.session_view import Sentence
 
 
 class HostingMenu:
-    """The pages "House rules" and "Connection". Each change goes into both `request` and the settings."""
+    """The menu pages "House rules" and "Connection". Each change updates `request` and is also saved."""
 
     def __init__(self, frontend: Frontend, home: Home, request: HostRequest) -> None:
         self._frontend = frontend
@@ -28,7 +28,7 @@ class HostingMenu:
         self.request = request
 
     async def run(self, *, again: bool) -> bool:
-        """Let the host change any route. Return whether they then opened the table."""
+        """Show the "Connection" page. Return True if the host chose to start hosting, False on going back."""
         intro = [Sentence(_("Most players change nothing here. Your choices are kept.")), *_new_line(again)]
         name: str | None = None
         while name := await self._frontend.choose(
@@ -63,7 +63,10 @@ class HostingMenu:
             )
 
     async def ask_where_once(self) -> bool:
-        """Return False if the host backs out."""
+        """Ask whether the friend is on this network, unless already known.
+
+        Return False if the host backs out.
+        """
         return self.request.routes.internet is not None or await self._ask_where()
 
     async def _ask_where(self) -> bool:
@@ -81,7 +84,7 @@ class HostingMenu:
         self.request = request
 
     def _change(self, name: str, value: Any) -> None:
-        """Raise a `ChicagoError`, and change nothing, for a value that will not do."""
+        """Set and save the connection setting `name`. If `value` is invalid, raise and change nothing."""
         request = replace(self.request, routes=replace(self.request.routes, **{name: value}))
         check_routes(request)
         self._home.change_settings(**{name: value})
@@ -114,7 +117,7 @@ class HostingMenu:
 
 
 def table_choices(request: HostRequest) -> list[Choice[Friend | str]]:
-    """The rows of "Play a friend" that lead to the two pages."""
+    """The rows of the "Play a friend" menu that open the "House rules" and "Connection" pages."""
     rules = request.rules_name or "default"
     return [
         Choice("rules", _("House rules"), _presets().get(rules) or printable(rules)),
@@ -130,7 +133,7 @@ def _new_line(again: bool) -> list[Sentence]:
 async def ask_where(
     frontend: Frontend, if_elsewhere: str, mailbox: str | None, last: bool | None
 ) -> bool | None:
-    """Whether the friend is elsewhere. None if the player backs out."""
+    """Ask where the friend is: True for elsewhere, False for this network, None if the player backs out."""
     choices = [
         Choice(False, _("On this network"), _("the same Wi-Fi or VPN: no server is contacted")),
         Choice(True, _("Elsewhere"), if_elsewhere),
@@ -164,7 +167,7 @@ def _choices(options: dict[str, Any]) -> list[Choice[str]]:
         Choice("advertise", _("Public address"), text("advertise", _("none"))),
         Choice("relay", _("Relay"), text("relay", _("none"))),
         Choice("direct", _("Direct connections"), switch("direct", _("needed unless there is a relay"))),
-        # What comes before an @ is a password.
+        # Show the proxy's address only from after its @, to hide any user name and password.
         Choice("proxy", _("Proxy"), text("proxy", _("none")).rpartition("@")[2]),
         Choice(
             "internet", _("Your friend is"), _("elsewhere") if options["internet"] else _("on this network")

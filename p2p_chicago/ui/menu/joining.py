@@ -1,4 +1,4 @@
-"""Choosing whose table to join."""
+"""The menus for joining a friend's game: by a code or an invite, or from those found on the local network."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The way from the first run to the first game."""
+"""Offering a new player the lessons, and then a first game against the computer."""
 
 from contextlib import suppress
 
@@ -17,7 +17,7 @@ from p2p_chicago.ui.menu.start_game import start_game
 
 
 async def offer_lessons_once(frontend: Frontend, home: Home) -> bool:
-    """Return whether the player stays."""
+    """Offer the lessons, on a player's first run only. Return False if the player backs out, to quit."""
     if frontend.scripted or has_progress(home) or past_games(home):
         return True
     choices = [
@@ -27,7 +27,8 @@ async def offer_lessons_once(frontend: Frontend, home: Home) -> bool:
     wanted = await frontend.choose("", choices, [Sentence(_("Is this game new to you?"))])
     if wanted is None:
         return False
-    with suppress(StorageError):  # If this is not saved, the lessons are offered again next time.
+    # This save marks the lessons as offered. If it fails, they are offered again next time.
+    with suppress(StorageError):
         add_progress(home)
     if wanted:
         await learn_then_play(frontend, home)

@@ -1,4 +1,4 @@
-"""The menu behind bare `chicago`."""
+"""The main menu, which opens when `chicago` is run with no command."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -45,7 +45,7 @@ class MainMenu:
     def __init__(
         self, frontend: Frontend, home: Home, *, bind: str | None = None, port: int | None = None
     ) -> None:
-        """`bind` and `port` are where to listen, if the command line said."""
+        """`bind` and `port` are the address and port to listen on, if given on the command line."""
         self._frontend = frontend
         self._home = home
         self._flags = RouteOptions(bind=bind, port=port)
@@ -55,7 +55,10 @@ class MainMenu:
         await self._menu(lambda: "", self._main_choices)
 
     async def _menu(self, title: Callable[[], str], choices: Callable[[], list[Choice[str]]]) -> None:
-        """The title and the rows are made afresh each time, since a page may change the language."""
+        """Run a menu until the player leaves it.
+
+        `title` and `choices` are called each time the menu is shown, since the language may have changed.
+        """
         frontend = self._frontend
         pages: dict[str, Callable[[], Awaitable[object]]] = {
             "play": self._play,
@@ -129,7 +132,7 @@ class MainMenu:
         await start_game(self._frontend, self._home, request)
 
     def _host_request(self) -> HostRequest:
-        """Build the request to host. It asks for a short code, unless the player or a flag said otherwise."""
+        """Build the request to host, with a short join code unless a setting or a flag rules it out."""
         settings = self._home.settings()
         routes = choose_routes(self._flags, settings, can_ask=not self._frontend.scripted)
         routes = replace(routes, internet=routes.internet is not False)
@@ -142,7 +145,7 @@ class MainMenu:
         return True
 
     async def _friend(self) -> None:
-        """The page "Play a friend". It comes back after an error, so that another way can be tried."""
+        """Show the "Play a friend" page, and again after an error, so the player can try another way."""
         frontend = self._frontend
         home = self._home
         way: Friend | str | None = None
@@ -155,14 +158,15 @@ class MainMenu:
                 *ways_to_somebody_new(routes),
                 *table_choices(request),
             ]
-            # Inviting asks nothing more, so until the first invitation this page names the servers.
+            # "Invite somebody" contacts outside servers with no further question, so this page names those
+            # servers until the player has invited once.
             notice = who_helps(routes.mailbox) if routes.internet and settings.internet is None else []
             way = await frontend.choose(_("Play a friend"), choices, notice, way)
             if way is None or await self._telling_errors(self._go(way)):
                 return
 
     async def _go(self, way: Friend | str) -> bool:
-        """Reach a friend in the chosen way. Return False if the player backs out."""
+        """Carry out the row chosen in "Play a friend". Return False if that page should be shown again."""
         match way:
             case Friend():
                 await self._meet(way)

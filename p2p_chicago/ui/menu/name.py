@@ -14,5 +14,5 @@ async def ask_name(frontend: Frontend, home: Home) -> bool:
 
 
 async def ask_name_once(frontend: Frontend, home: Home) -> bool:
-    """Ask only a person who has no name yet. Return whether to go on."""
+    """Ask for a name, unless one is saved or input is piped. Return False if the player backs out."""
     return bool(home.settings().name) or frontend.scripted or await ask_name(frontend, home)

@@ -1,4 +1,4 @@
-"""Going through lessons, puzzles and practice in a client."""
+"""The menus that choose and run lessons, puzzles, and practice from a past game."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,7 +27,8 @@ from p2p_chicago.ui.preferences import Preferences
 
 
 def _progress(home: Home) -> Progress:
-    with suppress(StorageError):  # The error is shown when lessons or puzzles are chosen.
+    # Ignore an unreadable file here: opening the lessons or puzzles will report the error.
+    with suppress(StorageError):
         return load_progress(home)
     return Progress()
 
@@ -45,7 +46,10 @@ def tell_puzzles_solved(home: Home) -> str:
 
 
 async def learn(frontend: Frontend, home: Home) -> bool:
-    """Start at the first lesson that is not done. Return whether the player then wants a game."""
+    """Run the lessons from the first one not done.
+
+    Return whether the player asks for a game after the last.
+    """
     done = load_progress(home).lessons
     first = next((index for index, lesson in enumerate(LESSONS) if lesson.name not in done), None)
     if first is None:
@@ -91,7 +95,7 @@ async def solve_puzzles(frontend: Frontend, home: Home, first: int | None = None
 async def play_on(
     frontend: Frontend, home: Home, recap: Recap, step: int, you: Son, level: str | None = None
 ) -> None:
-    """Practise on a past game. Errors are shown here, so that the replay or result under it stays open."""
+    """Practise from a past game's move. Errors are shown, not raised, so the calling screen stays open."""
     try:
         check_can_play_on(recap, step)
         if level := level or await ask_level(frontend, home, _("Practise against which level?")):

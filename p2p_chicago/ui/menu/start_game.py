@@ -1,4 +1,4 @@
-"""Carrying out a request in a client."""
+"""Starting the game that the player asked for (host, join, meet, play or resume), on either display."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ NO_GAME = SessionResult("unfinished", None)
 
 
 async def start_game(frontend: Frontend, home: Home, request: Request) -> SessionResult:
-    """After a win against the computer, the player may go on to the level above."""
+    """Run the game that `request` asks for, then each next computer level that the player chooses to play."""
     while True:
         level = computer_level(request, home)
         above = next_rung(level) if level else None
@@ -46,14 +46,15 @@ async def start_game(frontend: Frontend, home: Home, request: Request) -> Sessio
             if isinstance(request, PlayRequest)
             else last_rules(find_game(home, result.game or ""))
         )
-        # The file named by --transcript keeps the game just won, so the next game gets none.
+        # The --transcript file holds the game just won, so the next game must not write to it.
         request = PlayRequest(player=replace(request.player, transcript=None), level=above, ruleset=ruleset)
 
 
 async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> SessionResult:
-    """Run sessions with a friend until one ends.
+    """Play a friend, starting a new session whenever the player changes how to connect or play.
 
-    The player may leave a session to take a code, to change their rules and routes, or to wait for a rematch.
+    That happens when the player types a join code, changes the house rules or the connection settings, or
+    waits for a rematch with a friend who has left.
     """
     if isinstance(request, HostRequest):
         menu = HostingMenu(frontend, home, request)
@@ -71,7 +72,7 @@ async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> 
             return NO_GAME
         request = replace(request, routes=RouteOptions(internet=elsewhere))
     last = NO_GAME
-    #: The wait to go back to, if the code that was typed there leads nowhere.
+    #: The request that was running when the player typed a join code. It runs again if that code fails.
     before: Request | None = None
     while True:
         options = GameOptions(
@@ -110,7 +111,10 @@ async def _run_with_friend(frontend: Frontend, home: Home, request: Request) -> 
 
 
 def _same_wait(request: Request, result: SessionResult) -> Request | None:
-    """The request that goes back to this wait. If a game was dealt meanwhile, it resumes that game."""
+    """The request that restarts waiting for the friend: a resume if a game has begun, else `request`.
+
+    None for a join in which no game has begun.
+    """
     if result.game:
         return resume_after(request, result.game)
     return None if isinstance(request, JoinRequest) else request

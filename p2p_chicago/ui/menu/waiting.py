@@ -1,4 +1,4 @@
-"""Advice for a person whose friend has not come after a while."""
+"""Advice shown to a player whose friend has still not connected after a while."""
 
 import trio
 
@@ -14,8 +14,8 @@ from p2p_chicago.session.events import (
 from p2p_chicago.text import Text
 from p2p_chicago.ui.game.session_runner import SessionRunner
 
-#: Seconds before advice is shown. A friend who has already joined correctly is connected by then, even on a
-#: slow line.
+#: Seconds of waiting for a friend before advice is shown. A friend who has joined correctly is connected by
+#: then, even on a slow network.
 A_WHILE_SECONDS = 20
 
 _WITH_A_CODE = Text(
@@ -26,8 +26,8 @@ _BY_NAME = Text(
     'Your friend should choose "Play a friend", then your name. If they are showing a code, type it '
     'here. If that fails, leave and choose "Invite somebody".'
 )
-#: At the result of a game, a program stops looking for a friend who has left until its player asks for
-#: another.
+#: This advice mentions "Rematch" because the friend's program may still show the last game's result, where it
+#: does not try to reconnect until the friend asks for a rematch.
 _FOR_A_NEW_GAME = Text(
     'Your friend should choose "Play a friend", then your name; or "Rematch", if they still have your last '
     "game on the screen. If they are showing a code, type it here. If that fails, leave and choose "
@@ -36,7 +36,7 @@ _FOR_A_NEW_GAME = Text(
 
 
 class FriendWatch:
-    """A `Player` that passes everything on, and adds advice when the friend is long in coming."""
+    """Wraps a `Player`: forwards every call, and adds advice when the friend is slow to connect."""
 
     def __init__(self, request: Request, run_session: SessionRunner) -> None:
         self._run_session = run_session

@@ -1,4 +1,4 @@
-"""The commands that each answer one question about a game, the same way in both line clients."""
+"""The answers to information commands such as `hand` and `score`, in both `--plain` and `--spoken` mode."""
 
 from collections.abc import Sequence
 
@@ -81,14 +81,17 @@ def corner(perspective: Perspective, position: Position, typed: str) -> list[str
 
 
 def in_play(position: Position, streets: Sequence[Street]) -> list[Street]:
-    """Those of `streets` that are in play. A lesson has only some of the twelve."""
+    """The `streets` that exist on this board, or `BadInput` if none does.
+
+    A lesson has only some of the 12.
+    """
     if not (found := [street for street in streets if street in position.streets]):
         raise BadInput(Text("Street {street} is not in this lesson.", street=streets[0]))
     return found
 
 
 def with_nothing_left(view: View) -> View:
-    """After a resignation, no street is open and no tile is due."""
+    """`view` with no street left to win and no tile to place, as a game ended by resignation needs."""
     return replace(view, position=replace(view.position, rackets={}, numbers={}, phase="over"))
 
 

@@ -1,4 +1,4 @@
-"""A choice among numbered lines."""
+"""A menu in `--plain` mode: it prints numbered choices, and reads the player's pick."""
 
 from collections.abc import Sequence
 from typing import TypeVar

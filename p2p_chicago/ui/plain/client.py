@@ -1,4 +1,4 @@
-"""A person, or a script, playing line by line."""
+"""Playing a game in `--plain` mode, where a person or a script types lines and reads printed ones."""
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -53,7 +53,7 @@ from p2p_chicago.ui.wording.questions import tell_question
 
 T = TypeVar("T")
 
-#: The commands that this client carries out itself, besides those of the controller.
+#: The commands that `--plain` mode carries out itself. `GameController` carries out the others.
 _OWN = {
     *answers.QUESTIONS,
     *("last", "street", "corner", "board", "moves", "try", "piles", "help", "rules", "hint"),
@@ -71,13 +71,15 @@ class PlainClient:
         self._game = game
         self._session_view = game.session_view
         self._preferences = game.preferences
-        #: A script gives every move, so that its lines keep in step with the game.
+        #: A script must type even forced moves, so that each of its lines goes to the move it was meant for.
         self.only_move_seconds = None if keyboard.scripted else 0
-        #: Whether puzzles are being solved during a wait.
+        #: Whether the player is solving puzzles while waiting for a friend to connect.
         self._solving = False
-        #: Half of a placement, which a bare answer completes in the same turn.
+        #: A partly typed tile placement, such as "2", that the answer to "Which corner?" or "Which tile?"
+        #: completes.
         self._begun = ""
-        #: The turn in which the player resigned. A script's next line waits for the result instead.
+        #: The turn in which the player resigned. A script's next line is not read as that turn's move: it
+        #: waits for the game's result.
         self._resigned_in: Turn | None = None
         self._changed = trio.lowlevel.ParkingLot()
         self.interrupted = False
@@ -128,7 +130,9 @@ class PlainClient:
         if not turn.only_move:
             *situation, question = self._decision(turn.view)
             self._ask(*situation, *filter(None, [self._session_view.tell_keeping()]), question)
-        elif turn.view.position.phase == "card":  # The board is printed with this question, and no other.
+        # The board is printed when a card is to be chosen, so print it even for a forced move, without the
+        # prompt.
+        elif turn.view.position.phase == "card":
             self._write(*self._decision(turn.view)[:-1])
         yield
 
@@ -159,7 +163,7 @@ class PlainClient:
         self._keyboard.aids = TypingAids(self._complete, self._caption, spelt("undo"))
 
     def _caption(self, line: str) -> str:
-        """The caption of the typed line. A screen reader gets none, since it would read it at each letter."""
+        """The note beside the line being typed. A screen reader gets none: it would repeat it at each key."""
         return "" if self._printer.spoken else self._game.caption(line, _OWN)
 
     def _complete(self, line: str) -> list[str]:
@@ -189,9 +193,7 @@ class PlainClient:
 
     @property
     def _literal(self) -> bool:
-        """Whether lines are read literally, as a script's are: it cannot be asked back, so must give whole
-        moves.
-        """
+        """Whether moves must be typed in full, as a script must: it cannot answer "Which corner?"."""
         return self._keyboard.scripted and not self._printer.spoken
 
     def _command_in(self, line: str) -> str | None:
@@ -208,7 +210,7 @@ class PlainClient:
                 await self._submit(line)
             except ChicagoError as error:
                 self._refuse(line, error)
-            if game.leaving:  # The next lines are the menu's.
+            if game.leaving:  # Leave any further input lines for the menu to read.
                 return
         await self._until(self._needs_a_line)
         game.leave()
@@ -217,7 +219,8 @@ class PlainClient:
         self._write(tr(error.text))
         if not self._keyboard.scripted:
             self._write(*filter(None, [self._game.how_to_send(line)]))
-        # Somebody with a screen reader would not know that the line is still there. Up brings it back.
+        # Put the refused line back for editing, but not with a screen reader, whose user would not know that
+        # it is there. The Up key still recalls it.
         if not (isinstance(error, NotNow) or self._printer.spoken):
             self._keyboard.offer(line)
 
@@ -248,7 +251,7 @@ class PlainClient:
         game.check(command, _OWN)
         if not await self._agrees_to(command):
             return
-        game.check(command, _OWN)  # The game may have moved on meanwhile.
+        game.check(command, _OWN)  # Check again: the game may have changed while the player was confirming.
         match command:
             case "yes" | "no" if question := game.question:
                 await self._ignore_the_rest()
@@ -275,7 +278,7 @@ class PlainClient:
                 self._write(remark)
 
     async def _answer(self, command: str, rest: str) -> list[str]:
-        """The lines that answer a command which only shows something."""
+        """The lines to print for a command that only shows information, such as `board` or `help`."""
         session_view = self._session_view
         style = style_for(self._printer)
         perspective = session_view.perspective
@@ -352,9 +355,9 @@ class PlainClient:
         self._write(*(self._decision(turn.view) if turn else [_("Back to the table")]))
 
     async def _agrees_to(self, command: str) -> bool:
-        """Ask the player to agree.
+        """Have the player confirm `command`, if it carries a warning. Return whether to carry it out.
 
-        A script is asked only before it resigns, so that its lines keep in step.
+        A script is asked only about resigning: any other question would use up a line meant as a move.
         """
         caution = self._game.caution(command)
         if caution is None or (self._keyboard.scripted and command != "resign"):

@@ -1,4 +1,4 @@
-"""The line client for the eye: a grid, with ownership shown by brackets."""
+"""The output of `--plain` mode for sighted players: the board as a grid, with owners shown by brackets."""
 
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _
@@ -114,7 +114,7 @@ def posed(perspective: Perspective, view: View) -> list[str]:
 
 
 def street(perspective: Perspective, position: Position, name: Street) -> str:
-    """One street in words."""
+    """Describe one street: its money, who leads or won it, and each of its corners."""
 
     def tell(corner: str) -> str:
         if tile := position.board.get(corner):
@@ -151,13 +151,14 @@ def decision(perspective: Perspective, view: View, turns_played: int) -> list[st
     position = view.position
     outlook = Outlook(perspective)
     lines = []
-    if position.pending:  # the card itself has just been told
+    if position.pending:  # The opponent's card was just announced, so add only its consequences.
         lines.append(" ".join(outlook.in_full(position, position.pending)))
     if position.phase == "card":
         lines.append(outlook.due_sentence(position, signs=True))
     lines += [rules_guide.tip(rules_guide.topic(view), turns_played), _question(view)]
     first_of_the_turn = not position.pending and (position.phase != "place" or not view.hand)
-    if first_of_the_turn and not turns_played:  # Above the board, the legend would scroll away.
+    # Print the legend below the board: above it, the legend would scroll out of sight.
+    if first_of_the_turn and not turns_played:
         lines[:0] = printed([rules_guide.passage(" ".join([rules_guide.goal(), *rules_guide.legend()]))])
     return [*(board(perspective, view) if first_of_the_turn else []), *filter(None, lines)]
 
@@ -174,7 +175,7 @@ def _question(view: View) -> str:
 
 
 def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
-    """Each move, with both hands before each card and the district at both ends."""
+    """A game as text: the first board, each move (with both hands before a card), and the last board."""
     first = recap.position(0)
     lines = [
         *_grid(perspective, first),

@@ -1,7 +1,7 @@
-"""The line being typed on a terminal, edited by prompt_toolkit, with output going above it.
+"""The input line of `--plain` mode, edited with prompt_toolkit, while the game's output is printed above it.
 
-prompt_toolkit needs asyncio, so it runs in a thread of its own. Only that thread touches the terminal.
-The editing itself is the library's, here as in the full screen's `LineEditor`, which only draws its buffer.
+prompt_toolkit needs asyncio, so it runs in a thread of its own. Only that thread touches the terminal. The
+editing keys are prompt_toolkit's own, as they are in the full screen's `LineEditor`.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ from p2p_chicago.ui.game.typed_line import on_one_line
 from p2p_chicago.ui.terminal.key_input import ESCAPE_SECONDS, WholeKeys
 from p2p_chicago.ui.terminal.measure import wrap
 
-# These would enter a line without Enter, or replay keys.
+# These prompt_toolkit keys are disabled: they would submit a line without Enter, or replay a keyboard macro.
 _IGNORED = (("c-o",), ("c-x",), ("escape", "#"))
 _TO_COPY = re.compile(r"\S{30}")
 
@@ -59,16 +59,18 @@ class Editor:
     def __init__(
         self, prompt: str, aids: Callable[[], TypingAids], deliver: Callable[[str | None], None]
     ) -> None:
-        """`deliver` is given each line, then None at the end of the input. It runs in the editor's thread."""
+        """`deliver` is called, in the editor's thread, with each line entered, then None when input ends."""
         self._prompt = prompt
         self._aids = aids
         self._deliver = deliver
         self._buffer = Buffer(multiline=False, completer=_Words(lambda line: aids().complete(line)))
-        #: Whether the line was put there by `offer`, and no key has been pressed since.
+        #: Whether `offer` pre-filled the input line, and no key has been pressed since.
         self._offered = False
         output = create_output()
         if isinstance(output, Vt100_Output):
-            output.enable_cpr = False  # Not every terminal reports its cursor, and only menus need it.
+            # Do not ask the terminal for the cursor's position: some never answer, and only pop-up menus need
+            # it.
+            output.enable_cpr = False
         line = BufferControl(self._buffer, [BeforeInput(prompt), AfterInput(self._caption)])
         self._app = Application[None](
             Layout(Window(line, wrap_lines=True, dont_extend_height=True)),
@@ -105,7 +107,7 @@ class Editor:
 
         @bindings.add("c-z", eager=True)
         def undo(_event: KeyPressEvent) -> None:
-            """Ctrl-Z stands for undo, since suspending the program would freeze the connection."""
+            """Ctrl-Z enters the undo command. Its usual job, suspending us, would freeze the connection."""
             if (line := self._aids().undo) and not buffer.text:
                 self._print(self._prompt + line)
                 self._deliver(line)
@@ -118,7 +120,7 @@ class Editor:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Run the editor. Any ending signal acts as Ctrl-C, so that the terminal is always restored."""
+        """Run the editor. SIGTERM and SIGHUP act as Ctrl-C meanwhile, so the terminal is always restored."""
         started = Event()
         thread = Thread(target=self._run, args=(started,), daemon=True)
         handlers = {
@@ -140,30 +142,33 @@ class Editor:
         edit = self._app.run_async(started.set, set_exception_handler=False, handle_sigint=False)
         try:
             with asyncio.Runner() as runner, suppress(EOFError, OSError):
-                # On Windows, a loop made in the main thread would take Ctrl-C away from trio.
+                # Make the asyncio loop in this thread: on Windows, one made in the main thread would take
+                # Ctrl-C away from trio.
                 self._loop = runner.get_loop()
-                runner.run(edit)  # Either suppressed error means that the terminal was closed.
+                runner.run(edit)  # EOFError or OSError here means that the terminal was closed.
         finally:
             started.set()
             self._deliver(None)
 
     def _soon(self, action: Callable[[], None]) -> None:
-        with suppress(RuntimeError):  # The loop has ended, because the terminal was closed.
+        # Raised if the editor's event loop has ended, as when the terminal is closed.
+        with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(action)
 
     def show(self, text: str, end: str = "\n") -> None:
         self._soon(lambda: self._print(_fitted(text, self._app.output.get_size().columns), end))
 
     def _print(self, text: str, end: str = "\n") -> None:
-        with suppress(OSError):  # If the terminal was closed, the input ends too.
+        # A closed terminal needs no handling here: its input ends too, which stops the editor.
+        with suppress(OSError):
             self._app.renderer.erase()
             print(text, end=end, flush=True)
             self._app.invalidate()
 
     def offer(self, text: str) -> None:
-        """Put `text` on the line to be edited, unless another line has been begun.
+        """Pre-fill the input line with `text`, unless the player has already begun to type.
 
-        Typing afresh replaces it. A space, or a key that edits, keeps it.
+        If the next key is a character, it replaces `text`. A space or an editing key keeps `text`.
         """
 
         def fill() -> None:

@@ -1,4 +1,4 @@
-"""A lesson, a puzzle or practice, line by line."""
+"""Playing a lesson, a puzzle or a practice game in `--plain` mode."""
 
 from p2p_chicago.language.i18n import _, tr
 from p2p_chicago.practice.exercise import Completed, ExerciseEvent, MoveRefused, Posed
@@ -17,9 +17,9 @@ class PlainExerciseClient(PlainClient):
         super().__init__(keyboard, printer, game)
         self._attempt = game.attempt
         self._exercise = game.exercise
-        #: What to say before the next question, in place of all that a new turn brings.
+        #: Lines to print before the next prompt for a move, in place of the usual board and tips.
         self._before_asking: list[str] | None = None
-        #: The wrong move that is being played out.
+        #: The player's wrong move, while we show how it misses the exercise's goal.
         self._refused: MoveRefused | None = None
 
     async def attempt(self) -> None:
@@ -56,12 +56,12 @@ class PlainExerciseClient(PlainClient):
         return super()._decision(view) if lines is None else [*lines, super()._decision(view)[-1]]
 
     async def show_failure(self) -> None:
-        """Return at once: the printed moves stay in view, so there is no need to wait for the player."""
+        """Print the last moves that show a wrong move failing. They stay on screen, so do not pause."""
         self._printer.tell_the_rest()
 
     def _is_time_for(self, command: str | None) -> bool:
-        """Every command waits until a line is needed.
+        """Whether a script's next command may run: only when a move or an answer is being asked for.
 
-        Even a script's `quit` waits for its last move's verdict.
+        Even `quit` waits, so that the script is told whether its last move was right.
         """
         return self._needs_a_line()

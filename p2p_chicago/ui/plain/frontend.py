@@ -1,4 +1,4 @@
-"""The menus' questions, as numbered lines."""
+"""The menus in `--plain` mode: choices are printed as numbered lines, and answers are typed."""
 
 import signal
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -50,17 +50,18 @@ class PlainFrontend:
         self.exit_lines: list[str] = []
         self.unfinished: str | None = None
         self.interrupted = False
-        #: The client of the session that is running.
+        #: The `PlainClient` of the game that is open, or None in the menus.
         self._client: PlainClient | None = None
         self.scripted = self._keyboard.scripted
 
     def perform(self, show: Callable[[], Awaitable[T]]) -> T:
         async def with_editing() -> T:
-            # A screen reader would read a prompt out again after each line.
+            # With a screen reader, show no "> " prompt: it would be read aloud after every line.
             with self._keyboard.editing("" if self._printer.spoken else "> "):
                 return await show()
 
-        # A script's `&` leaves SIGINT ignored, and the editor turns every ending signal into that one.
+        # A shell script that starts us with `&` leaves SIGINT ignored. Restore it, because the line editor
+        # turns SIGTERM and SIGHUP into SIGINT.
         if not self.scripted:
             signal.signal(signal.SIGINT, signal.default_int_handler)
         return trio.run(with_editing)
@@ -149,7 +150,8 @@ class PlainFrontend:
             await client.attempt()
         finally:
             self._take_over_from(client, printer)
-        if self.interrupted and self._client:  # The signal was meant for the game under the practice too.
+        # Ctrl-C in an exercise must also end the real game from which the exercise was opened.
+        if self.interrupted and self._client:
             self._client.interrupt()
 
     async def run(
@@ -167,7 +169,8 @@ class PlainFrontend:
 
     def _game_printer(self, *, against_computer: bool) -> Printer:
         printer = Printer(self._printer.ascii, self._printer.spoken, self._keyboard.show)
-        # A person who plays the computer is spared the lines about the connection. A script may rely on them.
+        # Against the computer, hide messages such as "Connected to", except from a script, which may need
+        # them.
         printer.session_view.against_computer = against_computer and not self.scripted
         return printer
 

@@ -25,13 +25,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LONGEST_LINE = 8192
-#: Seconds of silence that end a paste. A terminal sends its lines faster, and nobody types so fast.
+#: A pause of this many seconds ends a paste. Pasted lines arrive faster, and typed lines far slower.
 _PASTE_GAP_SECONDS = 0.05
 
 
 class Keyboard:
     def __init__(self) -> None:
-        #: Whether the input is a pipe. A script's lines wait until they are needed; a person's do not.
+        #: Whether input is piped from a script. A script's line waits until the game asks for input; a
+        #: person's line is handled at once.
         self.scripted = not sys.stdin.isatty()
         self.aids = TypingAids()
         self._decoder = codecs.getincrementaldecoder(sys.stdin.encoding)("replace")
@@ -44,7 +45,7 @@ class Keyboard:
 
     @contextmanager
     def editing(self, prompt: str) -> Iterator[None]:
-        """Let the line be edited, if this is a terminal that can move its cursor."""
+        """Run the line editor during the `with` block, if the terminal can move its cursor."""
         if not on_terminal() or os.environ.get("TERM") == "dumb":
             with printing_without_waiting():
                 yield
@@ -61,7 +62,8 @@ class Keyboard:
 
     def _edited(self, line: str | None) -> None:
         if line is None:
-            self._open = self._editor is None  # The input stays open if we closed the editor ourselves.
+            # None ends the input, unless `editing` stopped the editor: stdin can then still be read.
+            self._open = self._editor is None
         else:
             self._lines.append(line.strip())
         self._arrived.unpark_all()
@@ -74,7 +76,7 @@ class Keyboard:
             print(text, end=end, flush=True)
 
     def offer(self, text: str) -> None:
-        """Start the next line with `text`, where lines can be edited."""
+        """Pre-fill the input line with `text`. Without a line editor, do nothing."""
         if self._editor:
             self._editor.offer(text)
 
@@ -89,7 +91,7 @@ class Keyboard:
         return self._lines.popleft() if self._lines else None
 
     async def drain(self) -> bool:
-        """Drop the lines that a person pasted behind the last one. Return whether there were any."""
+        """Discard any further lines pasted along with the line just read. Return whether there were any."""
         dropped = False
         while self._open and not self.scripted:
             with trio.move_on_after(_PASTE_GAP_SECONDS) as pause:
@@ -99,7 +101,7 @@ class Keyboard:
         return dropped
 
     async def _read(self) -> None:
-        """Read more input. The read outlives a cancelled wait, so that the next wait gets its bytes."""
+        """Read more of stdin. If this call is cancelled, the reading thread goes on, for the next call."""
         if self._reading is None:
             self._reading = Future()
             Thread(target=_read, args=(_in_trio(self._reading.give),), daemon=True).start()
@@ -117,12 +119,12 @@ class Keyboard:
 
 @cache
 def keyboard() -> Keyboard:
-    """The one keyboard. It is shared, because lines that were read ahead belong to whoever asks next."""
+    """The single `Keyboard` that menus and games share, so that no line already read from stdin is lost."""
     return Keyboard()
 
 
 def _in_trio(function: Callable[[T], None]) -> Callable[[T], None]:
-    """Wrap `function` so that another thread can have it run in trio's."""
+    """Wrap `function` so that a call from any thread runs it in trio's thread."""
     token = trio.lowlevel.current_trio_token()
 
     def call(value: T) -> None:
@@ -135,7 +137,7 @@ def _in_trio(function: Callable[[T], None]) -> Callable[[T], None]:
 def _read(give: Callable[[bytes], None]) -> None:
     data = b""
     with suppress(OSError):
-        # The raw stream has no lock for this thread to hold while Python shuts down. Unlike `os.read`,
-        # it gives a Windows console's text as UTF-8.
+        # Read the raw stream: the buffered one has a lock, which this thread could still hold when Python
+        # shuts down. Unlike `os.read`, the raw stream gives a Windows console's text as UTF-8.
         data = cast(io.BufferedReader, sys.stdin.buffer).raw.read(_LONGEST_LINE) or b""
     give(data)

@@ -1,4 +1,4 @@
-"""A past game's analysis, and one of its moves, line by line."""
+"""Showing a past game's analysis, or one of its moves, in `--plain` mode."""
 
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.errors import BadInput
@@ -20,13 +20,13 @@ def how_to_practise() -> str:
 def tell_analysis(
     printer: Printer, perspective: Perspective, recap: Recap, analysis: Analysis, *, can_pick: bool
 ) -> list[str]:
-    """Print the analysis. The better moves are kept back from a player who can look for them."""
+    """The analysis as lines. Better moves are left out if the player can practise to find them."""
     with_better = not (can_pick and is_over(recap))
     return style_for(printer).review(perspective, analysis, ascii=printer.ascii, with_better=with_better)
 
 
 def read_step(recap: Recap, typed: str) -> int:
-    """Moves are numbered from 1."""
+    """Turn a typed move number, counted from 1, into an index in the game's history, or raise `BadInput`."""
     steps = {str(step + 1): step for step in range(len(recap.history))}
     if typed.strip() not in steps:
         raise BadInput(Text("Give the number of a move, from 1 to {last}.", last=len(steps)))
@@ -36,7 +36,10 @@ def read_step(recap: Recap, typed: str) -> int:
 def tell_step(
     printer: Printer, perspective: Perspective, recap: Recap, step: int, analysis: Analysis | None
 ) -> list[str]:
-    """Tell a move as its player saw it, and whether it was a mistake. The better move is kept for a hint."""
+    """Show the position before a past move, as its player saw it, and say if the move was a mistake.
+
+    The better move is not shown: the player can ask for it with `hint`.
+    """
     style = style_for(printer)
     view = recap.view(recap.history[step].by, step)
     swapped = view.you != perspective.near

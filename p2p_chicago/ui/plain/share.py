@@ -1,4 +1,4 @@
-"""Sharing a game's web page, line by line."""
+"""The `share` command in `--plain` mode, which saves a game as a web page."""
 
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.language.i18n import _
@@ -12,7 +12,7 @@ from p2p_chicago.ui.web.save import save_stored_game, tell_saved
 
 
 async def share(keyboard: Keyboard, printer: Printer, game: str, analysis: Analysis) -> None:
-    """Save the page. A script is asked nothing afterwards, so that its lines keep in step."""
+    """Save the game as a web page, then offer a person, but not a script, to open it or copy its path."""
     page = save_stored_game(game, analysis)
     printer.write(tell_saved(page))
     if keyboard.scripted:

@@ -1,4 +1,4 @@
-"""The line client for the ear: words alone, and each thing once."""
+"""The output of `--spoken` mode, for screen readers: sentences with no grid or symbols, and no repeats."""
 
 from itertools import pairwise
 
@@ -53,7 +53,7 @@ def board(perspective: Perspective, view: View) -> list[str]:
 
 
 def posed(perspective: Perspective, view: View) -> list[str]:
-    """Tell a new position: all open streets near the end, else those that one tile would settle."""
+    """Describe a position: every open street if few corners are free, else the streets one tile from full."""
     position = view.position
     narrator = Narrator(perspective)
     if len(position.numbers) <= _FEW_CORNERS:
@@ -68,9 +68,9 @@ def posed(perspective: Perspective, view: View) -> list[str]:
 
 
 def _district(narrator: Narrator, position: Position) -> list[str]:
-    """Tell every street.
+    """Describe every street: the rows with their corners, then the columns.
 
-    Columns name their corners only in a lesson, where the rows may not name them all.
+    Columns list their corners too only if some rows are missing, as in a lesson.
     """
     rows = [street for street in position.streets if street in ROWS]
     tell_column = narrator.street if len(rows) == len(ROWS) else narrator.street_with_corners
@@ -116,7 +116,7 @@ def preview(perspective: Perspective, position: Position, move: Move) -> str:
 
 
 def whole_game(perspective: Perspective, recap: Recap) -> list[str]:
-    """The deal, then a line for each turn, numbered as the analysis numbers moves."""
+    """The starting board, then a line for each turn, with the move numbers that the analysis uses."""
     narrator = Narrator(perspective, onlooker=True)
     history = recap.history
     starts = [

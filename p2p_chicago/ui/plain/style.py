@@ -1,4 +1,4 @@
-"""What differs between the two line clients. The modules `drawn` and `spoken` each provide it."""
+"""The output that differs between `--plain` and `--spoken`. The modules `drawn` and `spoken` implement it."""
 
 from typing import Protocol
 
@@ -12,12 +12,12 @@ from p2p_chicago.ui.wording.rules_guide import Passage
 
 class Style(Protocol):
     def decision(self, perspective: Perspective, view: View, turns_played: int) -> list[str]:
-        """What the player needs for their move. The last line asks for it."""
+        """The lines to print when the player must move. The last line is the prompt for the move."""
 
     def board(self, perspective: Perspective, view: View) -> list[str]: ...
 
     def posed(self, perspective: Perspective, view: View) -> list[str]:
-        """Tell a position that the player has not seen come about."""
+        """Describe a position that is new to the player, such as the start of a puzzle."""
 
     def street(self, perspective: Perspective, position: Position, name: Street) -> str: ...
 

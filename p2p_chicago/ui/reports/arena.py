@@ -1,4 +1,4 @@
-"""The result of an arena match, in words."""
+"""The result of `chicago arena`, a series of games between two bots, in words."""
 
 from p2p_chicago.bots.arena import Series, Standing
 from p2p_chicago.language.i18n import _, decimal, plural

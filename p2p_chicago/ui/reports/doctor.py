@@ -1,4 +1,4 @@
-"""The doctor's findings: a line for each check, and one closing sentence."""
+"""The report of `chicago doctor`: a line for each check of the computer or network, then a conclusion."""
 
 import os
 import platform
@@ -19,7 +19,7 @@ COLUMNS, ROWS = SMALLEST
 
 class Check(Struct, frozen=True):
     check: str
-    #: None for this computer, and for a server of the player's own.
+    #: The public server that was checked. None for a check of this computer, or of the player's own server.
     server: str | None
     ok: bool
     text: str
@@ -96,9 +96,9 @@ def _check(name: str, server: str | None, label: str, failure: Text | None) -> C
 
 
 def _without_home(text: str) -> str:
-    """Hide the home folder's path, which bears the player's name: the report is meant to be sent."""
-    parts = re.split(r"[\\/]", os.path.expanduser("~").rstrip("\\/"))  # noqa: PTH111  (Path's may raise)
-    # A quoted error doubles Windows' backslashes.
+    """Replace the home folder's path with "~": it holds the user's name, and the report is sent to others."""
+    parts = re.split(r"[\\/]", os.path.expanduser("~").rstrip("\\/"))  # noqa: PTH111  (Path.home can raise)
+    # Match any run of slashes, since an error message may double the backslashes of a Windows path.
     home = r"[\\/]+".join(map(re.escape, parts))
     return re.sub(rf"(?<!\w){home}(?![\w-])", "~", text) if home else text
 

@@ -1,4 +1,4 @@
-"""A session's events as plain lines."""
+"""Prints what happens in a session (connections, moves, chat, the result) as lines of text."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,13 +21,13 @@ class Printer:
         self.spoken = spoken
         self._show = show
         self.session_view = SessionView()
-        #: How many moves have been told. None until the game's first position.
+        #: How many of the game's moves have been printed. None until the game's first position arrives.
         self._told: int | None = None
-        #: The view in whose history those moves were counted.
+        #: The latest view of the game. `_told` counts moves in this view's history.
         self._view: View | None = None
 
     def start_from(self, view: View) -> None:
-        """Count the moves that led to `view` as already told."""
+        """Treat the moves that led to `view` as already printed."""
         self._view = view
         self._told = len(view.history)
 
@@ -38,7 +38,7 @@ class Printer:
         self.tell(event, self.session_view.follow(event))
 
     def tell(self, event: Event, sentences: list[Sentence]) -> None:
-        """Print an event that the session view has followed, and has put in these sentences."""
+        """Print `event`. `sentences` are what `session_view.follow(event)` has just returned."""
         told = [sentence.text for sentence in sentences]
         if isinstance(event, Updated):
             if self._told:
@@ -53,7 +53,7 @@ class Printer:
             case Updated(view):
                 self._told = len(view.history)
             case Decided() if event.outcome.by == "lead" and self.session_view.link == "online":
-                told = []  # The lead was announced with the move that made it.
+                told = []  # The unbeatable lead was already announced with the move that gave it.
             case Ended() if self.spoken:
                 score = tell_score(perspective.names[perspective.far], event.score)
                 told = [
@@ -68,12 +68,12 @@ class Printer:
         self.write(*told)
 
     def _news(self, view: View) -> list[str]:
-        """Return one line for our own move, and one for the opponent's whole turn once it is over."""
+        """New moves, for a screen reader: a line for the player's, one for the opponent's whole turn."""
         narrator = Narrator(self.session_view.perspective)
         position = view.position
         history = view.history
         lines = []
-        if self._told is None:  # A resumed game is not told again from the start.
+        if self._told is None:  # In a resumed game, read out only the last turn, not every earlier move.
             self._told = last_turn(history)
             dealt = () if self._told else (history[0].before if history else position).settled.values()
             lines.append(" ".join(map(narrator.settlement, dealt)))
@@ -108,5 +108,5 @@ def _cheer(ended: Ended) -> list[str]:
     return [_("VICTORY! {cheer}", cheer=cheer)] if cheer else []
 
 
-# Only signs are replaced here. The output stream replaces an accent if its encoding lacks it.
+# ASCII stand-ins for symbols. Accented letters are left to stdout, which replaces any that it cannot encode.
 _DRAWING = str.maketrans({sign: in_ascii(sign) for sign in "×«»’─…"})

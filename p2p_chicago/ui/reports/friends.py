@@ -1,4 +1,4 @@
-"""The list of friends."""
+"""The list of friends whom the player has played, as text or JSON."""
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.storage.friends import Friend

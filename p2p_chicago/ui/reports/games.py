@@ -45,7 +45,7 @@ def listing(games: list[PastGame]) -> list[str]:
     for game in games:
         if game.summary.opponent_key and not game.summary.against_self:
             opponents.setdefault(game.summary.opponent_key, []).append(game)
-    # Names are taken from every game, since a player can change their name.
+    # Collect each opponent's name from every game, since an opponent may have changed names between games.
     listed = {_opponent(game) for played in opponents.values() for game in played}
     marks = {each: mark(*each, listed) for each in listed}
     scores = [
@@ -99,10 +99,11 @@ def _tell_result(game: PastGame) -> str:
         if outcome.by == "resignation":
             return _("{result} by resignation", result=result)
         if summary.result == "unfinished":
-            if outcome.by == "play":  # The money does not count the last tile yet.
+            # The last tile is forced and decides the result, but the totals lack it, so show no money.
+            if outcome.by == "play":
                 return _("{result}, last tile unplayed", result=result)
             result = Text("{result} early", result=result)
-    if game.hinted:  # The mark of a hinted game takes the place of the money.
+    if game.hinted:  # Leave out the money, to make room for the "(hints)" that `describe` adds.
         return tr(result)
     ours, theirs = map(dollars, summary.money)
     return _("{result}, {ours} to {theirs}", result=result, ours=ours, theirs=theirs)

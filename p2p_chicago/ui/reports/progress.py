@@ -39,7 +39,7 @@ class ProgressBar:
             self._drawn = len(bar)
 
     def clear(self) -> None:
-        """Make way for a line of output."""
+        """Erase the bar, so that a line of output can be printed in its place."""
         if self._drawn:
             print(f"\r{' ' * self._drawn}\r", end="", file=sys.stderr, flush=True)
         self._drawn = 0

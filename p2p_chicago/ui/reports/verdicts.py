@@ -26,7 +26,7 @@ _VERDICTS: dict[Verdict, Text] = {
 
 
 def as_json(audit: Audit) -> dict[str, object]:
-    """The report, with its problem in the reader's language."""
+    """The verification report as JSON, with the description of any problem in the player's language."""
     return dict(report_of(audit, tr))
 
 
@@ -40,7 +40,10 @@ def headline(audit: Audit) -> str:
 
 
 def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
-    """`own_key` is the reader's, so that an accusation can say whether it is about them."""
+    """The full report.
+
+    `own_key` is the user's public key, so that it can say whether the user is the cheat.
+    """
     heads = [headline(audit)]
     if audit.problem and (outcome := _outcome(audit)):
         heads.insert(0, outcome)
@@ -63,7 +66,10 @@ def in_full(audit: Audit, own_key: str | None = None) -> list[str]:
 
 
 def after_showing(audit: Audit, own_key: str | None) -> list[str]:
-    """What a replay or an analysis leaves unsaid: an outcome that is no confirmed ending, and any flaw."""
+    """The lines to print after a replay or an analysis: any flaw in the transcript, and the result.
+
+    The result is left out if the game is finished and its ending is beyond doubt.
+    """
     sure = audit.confirmed or _signed_last(audit, own_key)
     outcome = _outcome(audit, sure=sure)
     lines = [outcome] if outcome and not (audit.verdict == "finished" and sure) else []
@@ -75,13 +81,13 @@ def after_showing(audit: Audit, own_key: str | None) -> list[str]:
 
 
 def _signed_last(audit: Audit, own_key: str | None) -> bool:
-    """Whether the unanswered moves are the reader's, who needs nobody to confirm them."""
+    """Whether the user signed the transcript's last entry, and so need not have the opponent confirm it."""
     referee = audit.referee
     return referee is not None and referee.ledger.offer.party(referee.entries[-1].body.seat).key == own_key
 
 
 def tell_unproved(audit: Audit) -> list[str]:
-    """The outcome and then any flaw, for a web page: it names no file, and claims no check."""
+    """The result, then any flaw in the transcript, for the web page: no file name, and no claim of proof."""
     lines = [_outcome(audit) or _("The game stops here, unfinished.")]
     if audit.referee and (offence := audit.referee.offence):
         cheat = _with_seat(audit.referee.ledger, offence.entry.body.seat)
@@ -185,7 +191,7 @@ def _names(ledger: Ledger) -> dict[Son, str]:
 
 
 def _name(ledger: Ledger, seat: Seat) -> str:
-    """A player's name, with their seat unless the two names plainly differ."""
+    """A player's name, followed by "(host)" or "(guest)" if the two players' names could be confused."""
     tony, tino = map(outline, ledger.names.values())
     differ = tony and tino and tony not in tino and tino not in tony
     return quoted(ledger.offer.party(seat).name) if differ else _with_seat(ledger, seat)
@@ -216,7 +222,10 @@ def _result(audit: Audit) -> str:
 
 
 def _accusation(audit: Audit, own_key: str | None) -> list[str]:
-    """Say who cheated. The cheat chose their name, so it comes last, where it cannot pass for our words."""
+    """Say who cheated.
+
+    The name comes last and in quotes, since a cheat could pick one that reads as our text.
+    """
     if audit.referee is None or audit.referee.offence is None:
         return []
     offer = audit.referee.ledger.offer
@@ -239,7 +248,7 @@ def _accusation(audit: Audit, own_key: str | None) -> list[str]:
 
 
 def _problems(audit: Audit) -> list[str]:
-    """What gave the verdict, then each other bad copy."""
+    """A line for the problem that decided the verdict, then one for each other faulty transcript file."""
 
     def tell(problem: Problem) -> str:
         where = _("Line {line}: {why}", line=problem.line, why=problem.text)

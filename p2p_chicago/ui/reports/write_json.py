@@ -4,5 +4,5 @@ import json
 
 
 def write_json(value: dict[str, object]) -> None:
-    """Write one line, in ASCII, so that neither the locale nor a peer's text can upset whatever reads it."""
+    """Print `value` on one line, escaped to ASCII, so that any script can read it whatever the encoding."""
     print(json.dumps(value), flush=True)

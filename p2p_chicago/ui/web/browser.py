@@ -11,10 +11,10 @@ _OPEN = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))"
 
 
 async def open_in_browser(page: Path) -> bool:
-    """Return whether a browser was found.
+    """Open `page` in a web browser, and return whether one was found.
 
-    It is started from a child process, so that it cannot write over the screen. Without TERM,
-    `webbrowser` leaves out the browsers that would take over the terminal.
+    A child process starts the browser, so that the browser cannot print over our screen. TERM is removed from
+    its environment, so that `webbrowser` skips text browsers, which would take over the terminal.
     """
     done = await trio.run_process(
         [sys.executable, "-P", "-c", _OPEN, page.as_uri()],

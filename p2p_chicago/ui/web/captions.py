@@ -1,4 +1,7 @@
-"""The web page's sentences about moves. A friend knows no notation, and may read any of them first."""
+"""The web page's captions for moves.
+
+Each uses no notation and stands alone: a reader may jump to any move.
+"""
 
 from p2p_chicago.bots.analysis import Judgement
 from p2p_chicago.language.i18n import _
@@ -14,7 +17,7 @@ from p2p_chicago.ui.wording.moves import (
 
 
 def tell_step(perspective: Perspective, recap: Recap, step: int) -> list[str]:
-    """The move that led to `step`, then each street that it settled."""
+    """Describe move number `step` (0 is the deal), then who won each street that the move filled."""
     if not step:
         return [_("The deal."), *tell_streets(perspective, recap.position(0))]
     played = recap.history[step - 1]
@@ -34,5 +37,5 @@ def _tell(perspective: Perspective, played: Played) -> str:
 
 
 def tell_advice(perspective: Perspective, judged: Judgement) -> str:
-    """What was better, and why. The page's reader is neither player."""
+    """Say which move was better and why, naming the player, since the page's reader may be anybody."""
     return f"{tell_better(perspective, judged)} {tell_reason(perspective, judged, None)}".strip()

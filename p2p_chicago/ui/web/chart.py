@@ -1,4 +1,4 @@
-"""The web page's chart of winning chances. It stretches across, and its letters keep their size."""
+"""The web page's SVG chart of winning chances. It stretches to the page's width, but its text does not."""
 
 from collections.abc import Sequence
 
@@ -8,17 +8,19 @@ from p2p_chicago.ui.web.fields import side_of
 from p2p_chicago.ui.web.markup import html
 from p2p_chicago.ui.wording.moves import Perspective
 
-# These three are in pixels: the plot's height, a line of text above or below it, and a row of letters.
+# In pixels: the plot's height, a line of text above or below the plot, and a row of the letters that mark the
+# game's turning points.
 _HEIGHT = 120
 _LABEL = 20
 _ROW = 32
-#: Letters are this far apart, in percent of the width. The chart's least width in page.css depends on it.
+#: The least gap between two turning points' letters, in percent of the chart's width. The chart's minimum
+#: width in page.css depends on this gap.
 _APART = 12
 _IN_A_ROW = 100 // _APART
 
 
 def chart(perspective: Perspective, percentages: Sequence[int], marks: list[TurningPoint]) -> str:
-    """`percentages` are the near player's chances, whose lead is above the middle."""
+    """Draw `percentages`, the winning chances of `perspective.near`, with 100% at the top."""
     last = max(len(percentages) - 1, 1)
     points = [(100 * step / last, _level(chance)) for step, chance in enumerate(percentages)]
     rows = -(-len(marks) // _IN_A_ROW)
@@ -37,7 +39,7 @@ def _level(chance: int) -> float:
 
 
 def _areas(points: list[tuple[float, float]]) -> list[str]:
-    """One outline is drawn twice, and cut to the half that each player's colour fills."""
+    """Fill the area between the curve and the 50% line: one player's colour above, the other's below."""
     middle = _level(50)
     outline = " ".join(f"{x:.1f},{y:.1f}" for x, y in [(0, middle), *points, (points[-1][0], middle)])
     return [
@@ -55,7 +57,7 @@ def _rules() -> list[str]:
 
 
 def _ends(perspective: Perspective) -> list[str]:
-    """Who wins at the top and who at the bottom, written outside the plot."""
+    """The two "NAME wins" labels, one above the plot and one below it."""
     wins = {son: _("{name} wins", name=name) for son, name in perspective.names.items()}
     return [
         f'<text class="end {side_of(perspective, son)}" y="{baseline:g}">{html(wins[son])}</text>'
@@ -66,7 +68,7 @@ def _ends(perspective: Perspective) -> list[str]:
 def _letters(
     perspective: Perspective, points: list[tuple[float, float]], marks: list[TurningPoint], rows: int
 ) -> list[str]:
-    """A line leads from each letter to the chances after its move. The lines are drawn first."""
+    """Draw each turning point's letter below the plot, with a line up to that move on the curve."""
     leaders = []
     letters = []
     for row in range(rows):
@@ -86,12 +88,12 @@ def _letters(
 
 
 def side_at(perspective: Perspective, point: TurningPoint) -> str:
-    """The side whose colour a turning point takes: the player who erred, or none if it was luck."""
+    """The CSS class that colours a turning point: the side that made the mistake, or else "nobody"."""
     return side_of(perspective, point.mistake.by if point.mistake else None)
 
 
 def _spread(wanted: list[float]) -> list[float]:
-    """Move the letters apart, in the same order, just enough to leave a finger room for each."""
+    """Spread the letters' x positions (in percent), keeping their order, so that a finger can tap each."""
     places: list[float] = []
     for index, place in enumerate(wanted):
         least = places[-1] + _APART if places else _APART / 2

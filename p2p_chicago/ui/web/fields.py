@@ -1,4 +1,4 @@
-"""What the web page shows at one step of a game. Its script only copies these into place."""
+"""The class and text of each web page element after a move. The page's JavaScript only copies them in."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from p2p_chicago.ui.wording.moves import Perspective, card_name, foresee, money,
 class Field(NamedTuple):
     style: str = ""
     text: str = ""
-    #: For a screen reader, where the colour or the shape says more than the text.
+    #: The element's label for a screen reader, when its colour or shape carries meaning that `text` lacks.
     label: str = ""
 
 
@@ -20,7 +20,7 @@ def side_of(perspective: Perspective, son: Son | None) -> str:
 
 
 def fields_at(perspective: Perspective, recap: Recap, step: int) -> dict[str, Field]:
-    """The board and the money, by the id of the element that shows each."""
+    """The board and the money after `step` moves, keyed by the id of the HTML element that shows each."""
     if not step:
         return _board_fields(perspective, recap.position(0), set())
     played = recap.history[step - 1]
@@ -47,7 +47,7 @@ def _in_slot(slot: Slot, kind: str, field: Field) -> Field:
 
 
 def fields_after(perspective: Perspective, before: Position, move: Move) -> dict[str, Field]:
-    """The fields after a move. A card shows its effect at once, and a Raid then takes the effect back."""
+    """The board and the money after `move`. A card's effect shows at once; a Raid on it then undoes that."""
     after = foresee(before, move)
     marked = {*touched(before.pending or move), *(after.settled.keys() - before.settled.keys())}
     marked |= {son for son in perspective.sons if after.money[son] != before.money[son]}
@@ -74,7 +74,7 @@ def _board_fields(perspective: Perspective, position: Position, marked: set[str]
             racket = short_money(result.racket)
             winner = perspective.names[result.winner] if result.winner else _("tied")
             field = Field(f"racket {side_of(perspective, result.winner)}", racket, f"{racket}, {winner}")
-            # A settled street shows no sums, since its tiles may move later and no longer add up to them.
+            # A full street shows "paid" or "tied", not its sums: cards can move its tiles after it is scored.
             sums = in_context("street", "paid") if result.winner else in_context("street", "tied")
         else:
             sums = perspective.sums(position.sums(street))

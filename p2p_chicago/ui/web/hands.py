@@ -1,4 +1,7 @@
-"""The web page's cards and face-up tiles. Each keeps its place until it is spent, so changes stand out."""
+"""A player's cards and face-up tiles on the web page.
+
+Each keeps its slot until used, so changes stand out.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,9 +14,9 @@ from p2p_chicago.ui.wording.moves import card_name
 
 
 class Slot(NamedTuple):
-    #: A card's name or a tile's value, or nothing while the place is empty.
+    #: The card's name or the tile's value in this slot, or "" while the slot is empty.
     held: str = ""
-    #: What the latest move took from here, if no draw has replaced it.
+    #: The card or tile that the latest move used from this slot, if no draw has replaced it.
     spent: str = ""
     changed: bool = False
 
@@ -23,14 +26,14 @@ class Hand(NamedTuple):
     tiles: tuple[Slot, ...]
 
     def after(self, move: Move | None) -> "Hand":
-        """The hand without what its owner's move spends. `move` is None when the other player moved."""
+        """This hand without the card or tile that `move` uses. `move` is None if the other player moved."""
         card = card_name(card_spent(move)) if move and (move.plays or isinstance(move, Discard)) else ""
         tile = str(move.value) if isinstance(move, Place) else ""
         return Hand(_spend(self.cards, card), _spend(self.tiles, tile))
 
 
 def hands_through(recap: Recap, son: Son) -> list[Hand]:
-    """That player's hand at each step."""
+    """`son`'s cards and face-up tiles at the deal, and then after each move of the game."""
     hand = Hand((Slot(),) * HAND_SIZE, (Slot(),) * FACE_UP)
     hands = []
     for step, played in enumerate([None, *recap.history]):
@@ -38,7 +41,8 @@ def hands_through(recap: Recap, son: Son) -> list[Hand]:
         cards = [card_name(card) for card in recap.hand(son, step)]
         tiles = [str(value) for value in recap.position(step).sides[son].face_up]
         hand = Hand(_draw(hand.cards, cards), _draw(hand.tiles, tiles))
-        hands.append(hand if played else hand.after(None))  # The cards of the deal are not marked as new.
+        # At the deal (no move played), `after(None)` clears the highlight that newly drawn cards get.
+        hands.append(hand if played else hand.after(None))
     return hands
 
 

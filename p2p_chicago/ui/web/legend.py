@@ -58,7 +58,7 @@ def how_to_get_it() -> str:
 
 
 def _homepage() -> str | None:
-    """`Homepage` under `[project.urls]` in pyproject.toml."""
+    """The project's web address (`Homepage` under `[project.urls]` in pyproject.toml), or None."""
     with suppress(metadata.PackageNotFoundError):
         for entry in metadata.metadata("p2p-chicago").get_all("Project-URL") or ():
             label, _comma, address = str(entry).partition(",")

@@ -1,9 +1,9 @@
-"""Text on its way into the web page."""
+"""Preparing text for the web page: HTML escaping, and non-breaking spaces."""
 
 import re
 from html import escape
 
-# French puts a space within an amount, and before some marks.
+# Matches the spaces where French must not break a line: within an amount, before : ; ! ? » and after «.
 _UNBREAKABLE = re.compile(r"(?<=\d) (?=\d{3}\b|[$%])| (?=[:;!?»])|(?<=«) ")
 
 

@@ -1,4 +1,4 @@
-"""The web page's HTML. It is whole without its script, and then shows the last position."""
+"""Builds the web page that replays a game. Without JavaScript, the page still shows the last position."""
 
 import json
 from base64 import b64encode, encodebytes
@@ -51,7 +51,7 @@ def render(replay: Replay, analysis: Analysis) -> str:
     shown = {name: _span(name, field) for name, field in steps[-1].items()}
     data = {
         "steps": list(map(_changes, [{}, *steps], steps)),
-        # Each better move is shown in place of the step that the mistake led to.
+        # For each mistake, the changes that turn the position after it into the one after the better move.
         "better": {
             point.step + 1: _changes(steps[point.step + 1], _better(perspective, analysis, hands, point))
             for point in points
@@ -137,7 +137,7 @@ def _caption(perspective: Perspective, recap: Recap, analysis: Analysis, step: i
 def _better(
     perspective: Perspective, analysis: Analysis, hands: dict[Son, list[Hand]], point: TurningPoint
 ) -> dict[str, Field]:
-    """The moment just after the better move: its card or tile is spent, and nothing is drawn yet."""
+    """The page's fields as if the better move had replaced the mistake, before any card or tile is drawn."""
     judged = point.mistake
     assert judged is not None
     spent = {son: hands[son][point.step].after(judged.better if son == judged.by else None) for son in hands}

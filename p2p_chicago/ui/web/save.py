@@ -1,4 +1,4 @@
-"""Writing a game's web page, and never over a file that is something else."""
+"""Saving a game's web page. A file that holds anything but such a page is never overwritten."""
 
 # ruff: noqa: PTH110, PTH113, PTH119, PTH123  (os.path never raises, whatever was typed)
 
@@ -42,7 +42,7 @@ def tell_saved(page: Path) -> str:
 def _write_whole(path: str, page: bytes) -> None:
     """Write the whole file or none of it, so that a full disk leaves what was there before."""
     if not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
-        # A device such as /dev/stdout must be written in place, and a folder gives its own error.
+        # A device such as /dev/stdout cannot be replaced by a rename. For a folder, `open` raises the error.
         with open(path, "wb") as file:
             file.write(page)
         return

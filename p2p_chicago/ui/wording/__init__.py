@@ -1,1 +1,1 @@
-"""The game in sentences, for every client."""
+"""The sentences that describe a game, shared by the full screen, `--plain` mode and the web page."""

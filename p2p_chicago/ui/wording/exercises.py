@@ -13,7 +13,7 @@ from p2p_chicago.ui.wording.results import tell_ending
 
 
 def perspective_of(exercise: Exercise, name: str | None, longest: int) -> Perspective:
-    """`name` is the player's, if they have given one."""
+    """The names to show for both sides of an exercise. `name` is the player's, if they have given one."""
     you = exercise.you
     rival = RIVAL[exercise.you]
     opponent = rival.title() if exercise.goal else tr(opponent_name(exercise.level))

@@ -38,16 +38,19 @@ from p2p_chicago.ui.terminal.measure import shorten, width
 
 
 class Perspective(Struct, frozen=True):
-    """Who plays, as one reader sees them: the `near` player's tiles are square and their sum comes first."""
+    """The two players' names, and which player (`near`) the game is shown to.
+
+    That player's tiles are written [2] and the opponent's (2), and that player's figures come first.
+    """
 
     near: Son
     names: dict[Son, str]
-    #: Whether the reader is told who is ahead and what they need to win. Early lessons leave that out.
+    #: Whether to say who is ahead and how much money each player needs to win. Most lessons leave that out.
     knows_needs: bool = True
 
     @classmethod
     def of(cls, near: Son, names: dict[Son, str], longest: int = 2 * LONGEST_NAME) -> "Perspective":
-        """Names are cut to `longest` cells, and namesakes told apart."""
+        """Cut the names to `longest` columns, and add "/Tony" and "/Tino" if the two are then the same."""
         shown = {son: _familiar(printable(name), longest) for son, name in names.items()}
         if shown["tony"] == shown["tino"]:
             shown = {son: f"{shorten(name, longest - 5)}/{son.title()}" for son, name in shown.items()}
@@ -62,7 +65,7 @@ class Perspective(Struct, frozen=True):
         return self.near, self.far
 
     def owned(self, son: Son, thing: object) -> str:
-        """A tile's value in its owner's brackets, which show whose it is without colour."""
+        """Write `thing` as [2] for the `near` player or (2) for the other, so no colour is needed."""
         return f"[{thing}]" if son == self.near else f"({thing})"
 
     def tile(self, tile: Tile) -> str:
@@ -77,7 +80,7 @@ class Perspective(Struct, frozen=True):
 
 
 def _familiar(name: str, longest: int) -> str:
-    """Shorten a name. It loses its last words before it loses letters."""
+    """Fit a name in `longest` columns: keep just its first word if that fits, or else cut it short."""
     first = name.partition(" ")[0]
     return first if width(name) > longest >= width(first) > 2 else shorten(name, longest)
 
@@ -159,13 +162,13 @@ def tell_streets(perspective: Perspective, position: Position) -> list[str]:
 
 
 def tell_played(perspective: Perspective, played: Played) -> list[tuple[Son | None, str]]:
-    """Each sentence, with the player whom it is about."""
+    """The sentences for a move and for each street that it filled, each with the player whom it is about."""
     move = (played.by, tell_move(perspective, played.by, played.move, played.before))
     return [move, *((result.winner, tell_settlement(perspective, result)) for result in played.settled)]
 
 
 def foresee(position: Position, move: Move) -> Position:
-    """The district after `move`, if nobody raids it."""
+    """The position after `move`, assuming that the opponent does not cancel it with a Raid."""
     return effect(position, move) if isinstance(move, Trick) else play(position, move)[0]
 
 

@@ -1,4 +1,4 @@
-"""How far each player is from the win."""
+"""Sentences on how much more money each player needs to be sure of winning."""
 
 from p2p_chicago.language.i18n import _
 from p2p_chicago.rules import Position
@@ -19,7 +19,7 @@ def tell_needs(perspective: Perspective, position: Position) -> str:
 
 
 def short_needs(perspective: Perspective, position: Position) -> str:
-    """As `tell_needs`, in 26 cells, and only once a single racket could be enough for somebody."""
+    """Say in 26 columns how much money each player needs to win, once one street could be enough."""
     if position.phase == "over" or not perspective.knows_needs:
         return ""
     if position.out_of_reach:
@@ -34,7 +34,7 @@ def short_needs(perspective: Perspective, position: Position) -> str:
 
 
 def tell_out_of_reach(perspective: Perspective, position: Position, before: Position | None = None) -> str:
-    """Say that a player can no longer be caught. Given the position `before`, say so only if it is news."""
+    """Say that the leader can no longer be caught, if that is true now and was not true `before`."""
     if position.phase == "over" or not position.out_of_reach or not perspective.knows_needs:
         return ""
     if before and before.out_of_reach:

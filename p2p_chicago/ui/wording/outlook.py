@@ -1,4 +1,4 @@
-"""How a game stands and what a move would do to it, in money. Every client uses these sentences."""
+"""Sentences on who is ahead in money and what a move would change, shared by every display."""
 
 from collections.abc import Callable, Sequence
 
@@ -20,12 +20,12 @@ from p2p_chicago.ui.wording.moves import Perspective, all_of, foresee, money, on
 
 
 def due_sign(perspective: Perspective, son: Son, thing: object) -> str:
-    """Where a tile is due, without colour. Like the tiles' brackets, yours are angular and theirs curved."""
+    """Mark the corner where `son`'s next tile must go: <5> for the reader's tile, {5} for the opponent's."""
     return f"<{thing}>" if son == perspective.near else f"{{{thing}}}"
 
 
 def lead_sign(perspective: Perspective, position: Position, street: Street) -> str:
-    """By how much an open street is led, in the leader's brackets."""
+    """The lead on an unfinished street: [+2] for the reader, (+2) for the opponent, or = for a tie."""
     sums = position.sums(street)
     leader = ahead(sums)
     if leader is None:
@@ -41,9 +41,9 @@ def paid_word(result: Settlement) -> str:
 
 
 class Outlook:
-    """Words the outlook for the near player.
+    """Says who is ahead and what a move would change, addressing the player `perspective.near` as "you".
 
-    When `spoken`, it uses no sign, and a street's name ends a clause.
+    With `spoken`, for screen readers, it uses no symbols, and puts a pause after each street's name.
     """
 
     def __init__(self, perspective: Perspective, *, spoken: bool = False) -> None:
@@ -74,7 +74,7 @@ class Outlook:
         return _("Counting leads, neither is ahead")
 
     def standing(self, position: Position) -> list[str]:
-        """What each leads for, who is then ahead, and the streets that one tile would settle."""
+        """Say what each player's led streets are worth, who is ahead, and which streets lack one tile."""
         ours, theirs = (self._money(lead_for(position)[son]) for son in self._perspective.sons)
         leads = _("You lead streets for {ours}, and they for {theirs}.", ours=ours, theirs=theirs)
         told = [f"{leads} {self.ahead(position)}."]
@@ -83,7 +83,10 @@ class Outlook:
         return told
 
     def due(self, tiles: Sequence[Due], *, signs: bool = False, named: bool = True) -> list[str]:
-        """A clause for each tile, which together make a sentence. `signs` are those of `due_sign`."""
+        """Say where each of the next `tiles` must go, as clauses that join into one sentence.
+
+        With `signs`, corners are written as on the board: <c4> for the reader, {c4} for the opponent.
+        """
         twice = len(tiles) > 1 and tiles[0].son == tiles[1].son
         clauses: list[str] = []
         for due in tiles:
@@ -93,7 +96,9 @@ class Outlook:
                 clauses.append(self._two_due(due.son, self._where(due, signs=signs, both=both), named=named))
             elif not clauses:
                 clauses.append(self._one_due(due.son, where, named=named))
-            elif due.son == tiles[0].son:  # The first clause has named any corners that the two share.
+            # The same player places both tiles. If they compete for the same corners, the first clause has
+            # named those.
+            elif due.son == tiles[0].son:
                 clauses.append("" if due.taken else " " + _("and {where}", where=where))
             elif due.son == self._you:
                 clauses.append(_(", then yours {where}", where=where))
@@ -128,18 +133,21 @@ class Outlook:
         return "".join(clauses) + "." if clauses else ""
 
     def verdict(self, position: Position, move: Move) -> tuple[int, str]:
-        """The `benefit` of a move to the near player, and that in words. Some moves have no words."""
+        """Whether `move` helps (1) or costs (-1) the reader, or neither (0), and the same in words.
+
+        A discard or an Overtime gives (0, "").
+        """
         if isinstance(move, Discard | Overtime):
             return 0, ""
         sign = benefit(position, foresee(position, move), self._you)
         return sign, {1: _("Helps you"), -1: _("Costs you"), 0: _("No gain or loss")}[sign]
 
     def preview(self, position: Position, move: Move) -> str:
-        """The change itself, then its consequences."""
+        """Say what `move` changes on the board, then what that does to the money."""
         return " ".join([tell_change(self._perspective, position, move), *self.consequences(position, move)])
 
     def in_full(self, position: Position, move: Move) -> list[str]:
-        """The verdict and the consequences, for a client with no board to show where a tile is due next."""
+        """Say whether `move` helps, what it does to the money and, after a tile, where the next must go."""
         verdict = self.verdict(position, move)[1]
         told = [f"{verdict}." if verdict else "", *self.consequences(position, move)]
         if isinstance(move, Place):
@@ -147,7 +155,7 @@ class Outlook:
         return [*filter(None, told)]
 
     def consequences(self, position: Position, move: Move) -> list[str]:
-        """What `move` would do to the money, if nobody raids it."""
+        """Say what `move` would do to the money, if the opponent does not cancel it with a Raid."""
         after = foresee(position, move)
         if renumbered(position, after):
             return self._new_corners(position, after)
@@ -161,9 +169,10 @@ class Outlook:
         ]
 
     def _paid(self, result: Settlement, *, helps: bool) -> str:
-        """Tell who takes a street.
+        """Say who wins the money of a street that a move fills.
 
-        A move that `helps` may still pay the opponent one that they already led.
+        If the move `helps` the reader overall yet pays the opponent, add that the opponent led that street
+        anyway.
         """
         blanks = {"street": result.street, "racket": self._money(result.racket)}
         if result.winner is None:

@@ -5,7 +5,7 @@ from p2p_chicago.rules import CARDS, Position
 from p2p_chicago.ui.wording.moves import Perspective, card_name
 from p2p_chicago.ui.wording.rules_guide import TILE_NAMES
 
-#: Whether it is a heading, its label, and its entry for each player.
+#: A row of the table of tiles and cards: (is a heading, label, the reader's cell, the opponent's cell).
 Row = tuple[bool, str, str, str]
 
 

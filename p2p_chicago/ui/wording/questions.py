@@ -1,4 +1,4 @@
-"""What a player is asked before a game, in words."""
+"""The yes/no questions about a friend's game, such as the check phrase, the rules or calling it off."""
 
 from p2p_chicago.language.i18n import _, plural
 from p2p_chicago.rules import PRESETS
@@ -8,7 +8,7 @@ from p2p_chicago.ui.wording.moves import tell_ruleset
 
 
 def tell_question(question: Question, *, spoken: bool = False) -> tuple[list[Sentence], str]:
-    """What to read first, and what to answer yes or no to."""
+    """Return the sentences that explain `question`, and then the yes/no question itself."""
     match question:
         case CheckPhrase(name=None, phrase=phrase):
             return plainly(

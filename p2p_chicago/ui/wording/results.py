@@ -12,7 +12,8 @@ from p2p_chicago.ui.wording.names import in_quotes, quoted
 def tell_winner(ended: Ended, perspective: Perspective) -> str:
     if ended.resigned:
         return _tell_resignation(perspective, ended.resigned)
-    if ended.recap is None:  # Before the deal, only resignations end a game.
+    # There is no `recap` if the game ended before the cards were dealt, which only resignations can cause.
+    if ended.recap is None:
         return _("A draw: both players resigned.")
     return tell_ending(perspective, ended.recap)
 
@@ -52,7 +53,7 @@ def tell_score(name: str, score: Score, mark: str = "") -> str:
 
 
 def tell_standing(name: str, score: Score) -> str:
-    """Who has won more of the games between the two."""
+    """Say whether the player or the opponent `name` has won more of their games together."""
     if score.won == score.lost:
         return _("You and {name} are level: {n} to {n}.", name=name, n=score.won)
     if score.won > score.lost:
@@ -78,7 +79,7 @@ def tell_cheer(ended: Ended) -> str:
         return ""
     if ended.hinted:
         return _("Well played! With hints, this win does not count in the score.")
-    # The score is against this opponent alone, so it may not be the player's first win of all.
+    # `score` counts games against this opponent only, so "first win" means the first against them.
     return _("A first win!") if ended.score.won == 1 else _("The district is yours!")
 
 
@@ -90,7 +91,7 @@ def tell_record(score: Score) -> str:
 
 
 def tell_result(ended: Ended) -> list[str]:
-    """What stays on the terminal after a game."""
+    """The lines left on the terminal after a game: the winner, the score and the transcript's path."""
     perspective = Perspective.of(ended.you, ended.names)
     return [
         tell_winner(ended, perspective),
@@ -117,14 +118,14 @@ def tell_decided(decided: Decided) -> str:
         )
     if winner is None:
         return _("It is a draw, even if the last tile is never placed.")
-    # The lead itself was told with the move that made it: see `tell_out_of_reach`.
+    # `tell_out_of_reach` has already announced the unbeatable lead, so say only who wins.
     if winner == decided.you:
         return _("You win, even if {name} never comes back.", name=name)
     return _("{name} wins, even if the game stops here.", name=name)
 
 
 def tell_cheating(cheated: Cheated) -> list[str]:
-    """Say who cheated, in a sentence that stays clear whatever name they chose."""
+    """Say who cheated. The verdict uses no name, since a cheat could choose a misleading one."""
     seat = _("host") if cheated.seat == "host" else _("guest")
     if cheated.by_you:
         verdict = _("Your own key signed an offence, so you forfeit. An old backup of a game can cause this.")

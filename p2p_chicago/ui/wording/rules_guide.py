@@ -10,10 +10,10 @@ from p2p_chicago.ui.terminal.measure import text_width, wrap
 from p2p_chicago.ui.wording.moves import card_name, short_money
 
 Kind = Literal["heading", "text", "figure"]
-#: A paragraph, and the label that hangs at its left.
+#: A piece of help text: (its kind, a label in the left margin such as "1.", its text).
 Passage = tuple[Kind, str, str]
 
-#: Each fits one line of the smallest screen.
+#: What each card does. Each text must fit on one line of the smallest supported screen.
 CARD_EFFECTS: dict[Card, Text] = {
     "bribe": Text("Give a free corner another number, 1 to 10."),
     "tipoff": Text("Swap an informant [0] of yours with any tile."),
@@ -23,7 +23,7 @@ CARD_EFFECTS: dict[Card, Text] = {
     "overtime": Text("Take another turn next. Cannot be raided."),
     "raid": Text("Cancel their card when they play it."),
 }
-#: Why a card has no legal play on its holder's turn. A Bribe always has one.
+#: For each card, the message shown when it cannot be played on its holder's turn. Bribe can always be played.
 CARD_OBSTACLES: dict[Card, Text] = {
     "tipoff": Text("Not now: you have no informant [0] on the board."),
     "detour": Text("Not now: no two free corners differ in number."),
@@ -98,19 +98,19 @@ TURNS_WITH_TIPS = 3
 
 
 def card_effect(card: Card) -> str:
-    """A card's name and what it does, with no brackets."""
+    """A card's name and what it does, worded for a screen reader: "worth 0" in place of "[0]"."""
     return _("{card}: {effect}", card=card_name(card), effect=_SPOKEN_EFFECTS[card])
 
 
 def obstacle(view: View, card: Card) -> str:
-    """Why a card cannot be played, if the player is choosing a card and that one has no legal play."""
+    """Say why `card` cannot be played now; "" if it can, or if the player is not choosing a card."""
     position = view.position
     choosing = position.phase == "card" and position.mover == view.you
     return tr(CARD_OBSTACLES[card]) if choosing and not any(plays(position, card)) else ""
 
 
 def topic(view: View) -> str:
-    """What a tip is about, for a player who must decide. One who holds a Raid needs no tip to answer."""
+    """The key in `_TIPS` for the player's next move; "" (no tip) if they can answer a card with a Raid."""
     return "" if view.position.pending and "raid" in view.hand else view.position.phase
 
 
@@ -124,7 +124,7 @@ def goal() -> str:
 
 
 def legend() -> list[str]:
-    """The legend's lines, each of which fits beside the smallest board."""
+    """A short key to the board's symbols. Each line must fit beside the board on the smallest screen."""
     return [
         _("[2] your tile, (2) theirs."),
         _("A bare 4 is a free corner."),
@@ -133,7 +133,7 @@ def legend() -> list[str]:
 
 
 def signs() -> list[Passage]:
-    """All that the board shows."""
+    """The help section that explains every symbol on the board."""
     meanings = {
         "[2] (2)": _("Your tile, and theirs. A bare number is a free corner."),
         "<5> {6}": _("Where your tile is due, and theirs. In colour, yours is gold and theirs pink."),
@@ -263,7 +263,7 @@ def typing() -> list[Passage]:
 
 
 def lay_out(passages: list[Passage], room: int) -> list[tuple[Kind, str]]:
-    """The passages as lines, with a blank one between all but the items of a list."""
+    """Wrap the passages to `room` columns, with blank lines between paragraphs but not between list items."""
     lines: list[tuple[Kind, str]] = []
     for before, (kind, label, text) in zip([heading(""), *passages], passages, strict=False):
         if lines and (
@@ -282,7 +282,7 @@ def printed(passages: list[Passage]) -> list[str]:
 
 
 def said(passages: list[Passage]) -> list[str]:
-    """A line for each paragraph, since a voice pauses wherever a line is broken."""
+    """The passages for a screen reader: one unwrapped line each, since it pauses at every line break."""
 
     def labelled(label: str, text: str) -> str:
         return _("{card}: {effect}", card=label, effect=text) if label[-1:].isalpha() else f"{label} {text}"

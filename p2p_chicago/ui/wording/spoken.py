@@ -1,4 +1,4 @@
-"""The game in short words that need no sign to be seen: "your 2", "their 1", "you lead 2 to 0"."""
+"""The game in words for screen readers, with no symbols: "your 2", "their 1", "you lead 2 to 0"."""
 
 from collections.abc import Iterable, Sequence
 
@@ -36,15 +36,15 @@ def card_name(card: Card | None) -> str:
 
 
 def last_turn(history: Sequence[Played]) -> int:
-    """Where the last whole turn begins. With Overtime, it is the first of the run."""
+    """The index in `history` where the last completed turn begins. Two turns by Overtime count as one."""
     tiles = [step for step, played in enumerate(history) if isinstance(played.move, Place | Start)]
     return next((step + 1 for step in reversed(tiles) if history[step].by != history[tiles[-1]].by), 0)
 
 
 class Narrator:
-    """Speaks to the near player, or else to an onlooker, who hears both names.
+    """Describes the game aloud to `perspective.near` as "you", or with `onlooker` by both players' names.
 
-    A street's name always ends a clause: before a word, voices read "a" as the article.
+    Punctuation always follows a street's name: otherwise screen readers say street "a" as the article "a".
     """
 
     def __init__(self, perspective: Perspective, *, onlooker: bool = False) -> None:
@@ -103,7 +103,7 @@ class Narrator:
         return moves.tell_settlement(self._perspective, result)
 
     def played(self, history: Iterable[Played]) -> str:
-        """Some moves and the streets that they settled, on one line."""
+        """Describe the moves of `history`, and who won each street that they filled, on one line."""
         return " ".join(
             sentence
             for played in history
