@@ -24,7 +24,7 @@ main(sys.argv[1:])
 
 def playing(home, **options):
     terminal = Terminal("play", "random", "--name", "Zoé", home=home, **options)
-    terminal.expect("tile is due")
+    terminal.expect("(tile is|tiles are) due")
     return terminal
 
 
@@ -50,7 +50,7 @@ def test_a_closed_terminal_frees_the_seat(tmp_path):
         terminal.process.ptyproc.fileobj.close()
         terminal.process.ptyproc.wait()
     with Terminal("resume", home=tmp_path) as terminal:
-        terminal.expect("tile is due")
+        terminal.expect("(tile is|tiles are) due")
 
 
 @pytest.mark.parametrize("env", [C_LOCALE, {"PYTHONIOENCODING": "cp1252"}])

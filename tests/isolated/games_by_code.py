@@ -116,8 +116,8 @@ def test_two_people_get_from_the_menu_to_a_game_by_a_code(servers, tmp_path):
         guest.press("tab")
         guest.expect(code)
         guest.press("enter")
-        guest.expect(" ira en ")
-        host.expect("tile is due")
+        guest.expect(" (ira|iront) en ")
+        host.expect("(tile is|tiles are) due")
 
 
 def test_friends_meet_again_in_either_order_with_no_mailbox(chicago, servers, tmp_path):
