@@ -131,7 +131,7 @@ def test_with_no_game_named_the_latest_is_replayed():
 def test_a_game_against_the_computer_outlives_ctrl_z(tmp_path):
     """The limits are cut to fractions of a second, so that a short stop outlasts them."""
     hasty = (
-        "from p2p_chicago.session import channel;"
+        "from p2p_chicago.session import channel_and_ping as channel;"
         "channel.BEAT_SECONDS = channel.QUIET_SECONDS = channel.DEAD_SECONDS = 0.1;"
         "from p2p_chicago.__main__ import launch; launch()"
     )
