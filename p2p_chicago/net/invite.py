@@ -1,4 +1,4 @@
-"""The one word that a host sends to a friend: who they are, where they are, and a token."""
+"""The invite: one long word with the host's key fingerprint, the routes to them, and a secret token."""
 
 import base64
 import binascii
@@ -16,7 +16,7 @@ from p2p_chicago.net.sockets.websocket import WebServer, parse_url
 from p2p_chicago.text import Text
 
 PREFIX = "chi"
-#: Only an invite that names a WebSocket needs the second version.
+#: The latest format of invite. It is written only if a route is a WebSocket; otherwise format 1 is.
 VERSION = 2
 TOKEN_BYTES = 10
 MOST_ROUTES = 8
@@ -31,7 +31,7 @@ _NAME = 3
 _HAS_PORT = 4
 _RELAYED = 8
 _WEBSOCKET = 16
-#: A stored invite of version 1 wrote a relay's WebSocket as a second relay with a name of this form.
+#: In a saved invite of format 1, a relay's WebSocket is an extra route whose host name has this form.
 _MARKER = re.compile(r"(?:(?P<path>[a-z2-7]+)\.)?(?P<scheme>wss?)\.invalid")
 
 
@@ -45,14 +45,14 @@ class Route(Struct, frozen=True):
 class Invite(Struct, frozen=True):
     fingerprint: str
     token: bytes
-    #: In the order in which to try them.
+    #: The ways to reach the host, in the order in which to try them.
     routes: tuple[Route, ...]
 
     def __repr__(self) -> str:
         return f"Invite({self.fingerprint}, <token>, {self.routes})"
 
     def encode(self) -> str:
-        # The token leads, so that two invites from one host differ at a glance.
+        # The random token comes first, so that two invites from one host differ at a glance.
         version = VERSION if any(route.websocket for route in self.routes) else 1
         body = bytes([version]) + self.token + bytes.fromhex(self.fingerprint)
         port = DEFAULT_PORT

@@ -14,7 +14,7 @@ from p2p_chicago.net.notice_limit import Notify
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-#: A bot answers within a round trip, so a wait longer than this is for a person.
+#: How long to wait for the other side's answer before saying that we are waiting. A bot answers sooner.
 AT_ONCE_SECONDS = 1
 
 
@@ -25,32 +25,35 @@ class VersionMismatch(ChicagoError):
 class FirstContact(Struct, frozen=True):
     """A meeting without an invite: both players must see the same `phrase`."""
 
-    #: None for a guest, who learns the host's name only once let in.
+    #: The other player. None if we are the guest, who learns the host's name only once let in.
     peer: Peer | None
     phrase: str
-    #: The name is known, but with another key.
+    #: True if we have met a player of this name before, but with another key.
     new_key: bool = False
 
 
 class LocalPeer(Struct, frozen=True):
-    """Our side of a meeting. Questions come one at a time, and are cancelled once they no longer matter."""
+    """Our own player, as the network code sees them.
+
+    `confirm` and `admit` are called one at a time, and are cancelled once the answer no longer matters.
+    """
 
     identity: Identity
     name: str
     rules_version: int
-    #: The name of each key met before.
+    #: The players met before: each one's name, by public key.
     known: Mapping[str, str]
     #: When resuming or meeting again, the only key to let in.
     expected: str | None
     confirm: Callable[[FirstContact], Awaitable[bool]]
-    #: Whether to seat a known key that comes to an open table without the invite.
+    #: Asks our player whether to let in a past opponent who has come without the invite.
     admit: Callable[[Peer], Awaitable[bool]]
     notify: Notify
     #: Whether we offer to move a relayed link onto a direct connection, which shows our address.
     direct: bool = True
     #: Whether to say that a friend whom we wait for is not there yet. A person's screen shows it anyway.
     tells_absence: bool = True
-    #: Tells this running program from another that holds the same key.
+    #: A random id that distinguishes this running program from another with the same key.
     program_nonce: str = field(default_factory=lambda: secrets.token_hex(16))
 
     def __repr__(self) -> str:

@@ -7,7 +7,7 @@ import trio
 from p2p_chicago.text import Text
 
 FREE_NOTICES = 3
-#: Doubling from here, a caller who never stops gets about ten lines in an hour.
+#: The first pause between repeats of a notice. It doubles, so endless calls give about ten lines an hour.
 FIRST_SILENCE_SECONDS = 30
 
 
@@ -22,7 +22,7 @@ def tell_nobody(text: Text, *, warning: bool = False) -> None:
 
 
 class Notices:
-    """Lets each kind of sentence through three times, then keeps a silence that doubles each time."""
+    """Shows each kind of notice three times freely, then only after a pause that doubles each time."""
 
     def __init__(self, notify: Notify) -> None:
         self._notify = notify

@@ -11,7 +11,7 @@ class Rate:
         self._seconds = seconds
 
     def admits(self) -> bool:
-        """Count one more, unless that would make too many."""
+        """Return whether one more event is within the limit, and count it if so."""
         now = trio.current_time()
         if len(self._times) == self._times.maxlen and now - self._times[0] < self._seconds:
             return False

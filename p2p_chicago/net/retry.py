@@ -16,23 +16,24 @@ from p2p_chicago.net.tasks import background
 LONGEST_PAUSE = 3.0
 #: A relay or a mailbox server may be a volunteer's, so one that fails is called twice a minute at most.
 LONGEST_SERVER_PAUSE = 30.0
-#: Calls that fail on our own network cost a server nothing, so this many keep the short pause. That is five
-#: minutes' worth: a wrong clock fails in the same way, and its calls do reach the server.
+#: How many calls that fail on our own network are retried within `LONGEST_PAUSE`, since they cost the server
+#: nothing. The limit, five minutes' worth, exists because a wrong clock gives the same error with calls that
+#: do reach the server.
 QUICK_TRIES = 100
 
 #: How often to look for a change of network. Play is meant to be back within four seconds of one.
 LOOK_SECONDS = 1
-#: A gap this long between two looks means that the computer slept.
+#: If this much time passes between two checks of the network, the computer was asleep.
 SLEPT_SECONDS = 4
 
-#: Trio's own clock may stop during sleep.
+#: The clock used to detect that the computer slept. Trio's own clock may stop during sleep.
 wall_clock = time.time
 
 T = TypeVar("T")
 
 
 class BackOff:
-    """Pauses that double. By default the first is about one round trip between two homes."""
+    """Pauses between retries, which double each time. The default first pause is about one round trip."""
 
     def __init__(self, longest: float = LONGEST_PAUSE, first: float = 0.1) -> None:
         self._longest = longest
@@ -55,10 +56,10 @@ class BackOff:
 async def again_after_changes(
     work: Callable[[], Awaitable[T]], discard: Callable[[T], Awaitable[None]] | None = None
 ) -> T:
-    """Run `work`, and begin it afresh whenever this computer has slept or its addresses change.
+    """Run `work`, and restart it whenever this computer has slept or its addresses change.
 
-    Its connections may then be dead without a word. A result that comes just as we are cancelled is
-    discarded.
+    Either can kill the connections of `work` with no error. A result that comes just as we are cancelled is
+    passed to `discard`.
     """
     results: list[T] = []
     try:

@@ -13,22 +13,22 @@ ROUTE_SETTINGS = ("port", "advertise", "relay", "lan", "upnp", "direct", "proxy"
 
 
 class RouteOptions(Struct, frozen=True, kw_only=True):
-    """One way to a friend. None leaves a choice open, and an empty string switches a route off."""
+    """How to call a friend or be called. None means not specified, and an empty string means switched off."""
 
     #: Whom to dial: a code, an invite or an address. With none, we listen.
     address: str | None = None
     proxy: str | None = None
-    #: Whether the servers for codes may be used.
+    #: Whether we may use servers on the internet to get or look up a short code.
     internet: bool | None = None
-    #: The player's own server for codes. With one, no public server is contacted.
+    #: The URL of the player's own server for short codes. If set, no public server is contacted.
     mailbox: str | None = None
-    #: False keeps to a relay, and so keeps our address from the opponent.
+    #: False allows only relayed connections, which hides our IP address from the opponent.
     direct: bool | None = None
 
     bind: str | None = None
-    #: A port that the player named. Without one, a busy port gives way to a free one.
+    #: The port that the player asked to listen on. If None and the usual port is busy, a free one is used.
     port: Port | None = None
-    #: The port in the invite that the opponent already has.
+    #: The port on which we listened last time, which is in the invite that the opponent already has.
     last_port: Port | None = None
     advertise: str | None = None
     relay: str | None = None

@@ -1,10 +1,10 @@
 """The connector between two computers: it gets the first link, and a new one after each loss.
 
-The first link comes from our open table, or from our call to somebody else's; with crossed codes, from
-either. From then on we know the friend's key. Whenever the link is lost or silent we look for that key under
-the pair secret: at the relays of our last meeting, at the port on which we have hosted them, and at the
-addresses where we have joined them. `meet` and `resume` simply begin there. Each change starts a new round of
-looking.
+The first link comes from a guest who joins us, or from our call to a host. If each player types the other's
+code, either may come first. From then on we know the friend's key. Whenever the link is lost or silent we
+look for the friend, using the pair secret that our two keys share: at the relays of our last meeting, at the
+port on which we have hosted them, and at the addresses where we have joined them. `meet` and `resume` begin
+with that search. The search restarts whenever a link is made or lost.
 """
 
 import math
@@ -42,12 +42,13 @@ from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-#: An open table has answered its invite by then, on all but the slowest lines.
+#: How long to call a known friend by their invite alone, before also looking for them by our shared secret. A
+#: host who is waiting has answered by then, on all but the slowest lines.
 TABLE_SECONDS = 2
 
 
 class Switchboard:
-    """The `Connector` over a network. It ties the listener, the dialer and the relays to one seat."""
+    """The `Connector` over a network. It listens, dials and waits at relays to reach one opponent."""
 
     def __init__(self, local: LocalPeer, latest: RouteOptions, nursery: trio.Nursery) -> None:
         # Going direct would show the address that a proxy or `direct: false` hides, so it is not offered.
@@ -58,9 +59,10 @@ class Switchboard:
         self._relays = Relays(proxy_of(latest))
         self._mover = LinkMover(nursery, self._local)
         self.listener: Listener | None = None
-        #: The ways given to `open`, now with the real port, and with the invite in place of a code.
+        #: The options given to `open`, updated with the port really bound, and with the invite in place of a
+        #: code.
         self._opened: list[RouteOptions] = []
-        #: The way by which a first call is under way, and the one by which each key was reached.
+        #: The options of the call to a host now under way, and those by which each key was reached.
         self._calling: RouteOptions | None = None
         self._called: dict[str, RouteOptions] = {}
         self._friend = local.expected
@@ -71,7 +73,10 @@ class Switchboard:
 
     @property
     def ways(self) -> list[RouteOptions]:
-        """How to find the latest friend again. The first way gives the relays."""
+        """The sets of options by which to reconnect to the latest opponent.
+
+        The first names the relays to use.
+        """
         called = self._called.get(self._friend or "")
         return [called, *(way for way in self._opened if way.address is None)] if called else self._opened
 
@@ -86,18 +91,21 @@ class Switchboard:
             self._round.cancel()
 
     def stop_looking(self) -> None:
-        if self._seat.link and not self._seat.link.closed:  # They are back already.
+        if self._seat.link and not self._seat.link.closed:  # The friend has already reconnected.
             return
         self._wanted = False
         self._round.cancel()
 
     async def call(self, routes: RouteOptions) -> None:
-        """Join somebody's table, and leave ours open meanwhile. Return once there is a link, from either."""
+        """Call a host, while still accepting guests if we host too. Return once either gives a link."""
         with self._seat.until_taken():
             await self._call(await self._trade_code(routes))
 
     async def open(self, ways: list[RouteOptions], stack: AsyncExitStack, *, fresh: bool) -> None:
-        """Open each way. Only the first must work, since the other is just a second chance."""
+        """Start listening or calling for each of `ways`.
+
+        Only the first must work: the other is a fallback.
+        """
         for way in ways:
             try:
                 self._opened.append(await self._open_way(way, stack))
@@ -132,13 +140,16 @@ class Switchboard:
         server = server_of(code, routes.mailbox)
         self._local.notify(Text("Looking for the table of this code..."))
         for operator in operators.OPERATORS[code.server : code.server + 1]:
-            # The invite will most likely name the same operator's relay, so it is dialled meanwhile.
+            # The invite will most likely name the relay run alongside this code's server, so connect early.
             self._nursery.start_soon(self._relays[Route(operator.relay, relayed=True)].dial_ahead)
         invite = await fetch_invite(code, server, self._relays.proxy, self._local.notify, self._nursery)
         return structs.replace(routes, address=invite.encode(), internet=True)
 
     async def _run(self, first_call: RouteOptions | None) -> None:
-        """Make any first call, then keep looking. If that call fails, only a known friend is looked for."""
+        """Make `first_call`, if any, then reconnect whenever the link is lost.
+
+        If that call fails and we know no friend to look for, the session gets the error.
+        """
         try:
             if first_call and not (self._friend and isinstance(target_of(first_call), Address)):
                 await self.call(first_call)
@@ -164,10 +175,11 @@ class Switchboard:
             self._calling = None
 
     async def _look_beyond_the_table(self, friend: str, routes: RouteOptions) -> None:
-        """Look under the pair secret too, since that is where a friend waits once their table has closed."""
+        """Also look for a known friend by our shared secret, in case their invite is no longer open."""
         await trio.sleep(TABLE_SECONDS)
         self._seat.trusted.add(friend)
-        with suppress(ChicagoError):  # The call by the invite ends first, and says why.
+        # `_call` is calling by the invite meanwhile, and reports its own failure.
+        with suppress(ChicagoError):
             await self._look_for(friend, _relays_of(routes), [], tell_why_not=False)
 
     def _on_link(self, link: Link) -> None:
@@ -207,7 +219,7 @@ class Switchboard:
         dialled = [route for way in ways if way.address is not None for route in routes_to_dial(way)]
         direct = [route for route in dialled if not route.relayed]
         relays = _relays_of(ways[0])
-        # A failure to reach an address says little to somebody who is also waiting to be called.
+        # Failed calls are reported only if calling is our main way to reconnect, not if we wait to be called.
         calls_only = not self._answers_at_relays(friend) if relays else ways[0].address is not None
         try:
             await self._look_for(friend, relays, direct, tell_why_not=calls_only)
@@ -220,12 +232,12 @@ class Switchboard:
     async def _look_for(
         self, friend: str, relays: list[Route], direct: list[Route], *, tell_why_not: bool
     ) -> None:
-        """Return once there is no route left to try."""
+        """Try to reach `friend` by `relays` and `direct`. Return once there is no route left to try."""
         secret = pair_secret(self._local.identity, friend)
         if secret is None:
             raise BadInput(Text("The key stored for this friend is damaged. Meet again with a new code."))
-        # With no code, nothing would show that a firewall swallows the plain port, so the WebSocket goes
-        # first.
+        # Try each relay's WebSocket first. When reconnecting, we could not tell a firewall that silently
+        # blocks the plain port from a friend who is not there yet.
         for route in relays:
             self._relays[route].prefer_websocket()
         answers = self._answers_at_relays(friend)
@@ -244,12 +256,13 @@ class Switchboard:
             nursery.start_soon(waiter.run)
             with suppress(GaveUp):
                 await Dialer(self._local, self._seat, race).keep_calling(tell_why_not=tell_why_not)
-                await trio.sleep_forever()  # The new link cancels us.
+                await trio.sleep_forever()  # `_on_link` cancels this search, now that there is a link.
 
     def _answers_at_relays(self, friend: str) -> bool:
-        """Whether we wait at the relays, or call there. The lower key waits, so no role need be stored.
+        """Whether we act as host at the relays, rather than as guest, when reconnecting to `friend`.
 
-        Two terminals of one player have equal keys, and keep their first roles.
+        The lower key is the host, so no role need be stored. Two terminals of one player have equal keys, and
+        keep their first roles.
         """
         ours = self._local.identity.key
         return ours < friend if ours != friend else self.ways[0].address is None
@@ -262,7 +275,7 @@ def _relays_of(way: RouteOptions) -> list[Route]:
 
 
 def _mailboxes(way: RouteOptions) -> list[WebServer]:
-    """The servers that may tell us our outside address."""
+    """The mailbox servers that we may ask for our public address."""
     if way.address is None:
         return mailbox_servers(way.mailbox) if way.internet else []
     public = any(operators.is_public(route.address) for route in _relays_of(way))
@@ -275,8 +288,8 @@ async def open_switchboard(
 ) -> AsyncIterator[Switchboard]:
     """Open a switchboard. `ways` has the latest first: one that listens, one that dials, or one of each.
 
-    An invite is `fresh` if the player has just given it, so that its table may be open. Each link that is
-    taken is its taker's to close.
+    `fresh` means that the player has just given the invite, so its host may still be waiting under it.
+    Whoever gets a link from `next_link` must close it.
     """
     async with AsyncExitStack() as stack:
         switchboard = Switchboard(local, ways[0], await stack.enter_async_context(background()))

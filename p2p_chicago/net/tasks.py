@@ -1,4 +1,4 @@
-"""Ways of running tasks that the routes share."""
+"""Helpers for running trio tasks, shared by the network code."""
 
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
@@ -12,7 +12,7 @@ from p2p_chicago.errors import Foreseen, first_error, sole_error
 from p2p_chicago.log import log
 
 T = TypeVar("T")
-#: How long to leave the attempt before this one on its own, and what to try.
+#: An attempt for `first_success`: the seconds to wait after starting the previous one, and what to run.
 Contender = tuple[float, Callable[[], Awaitable[T]]]
 
 
@@ -27,7 +27,7 @@ async def background() -> AsyncIterator[trio.Nursery]:
 
 @contextmanager
 def contained(what: str) -> Iterator[None]:
-    """Run something that a game can do without. Even a bug in it is only logged."""
+    """Run a block that a game can do without. Any exception from it, even a bug, is only logged."""
     try:
         yield
     except* Exception as errors:
@@ -56,8 +56,8 @@ async def first_success(
 ) -> T:
     """Start each attempt after its delay, or as soon as the one before has failed; stop at the first result.
 
-    Any other result is discarded. If all fail, raise what `explain` makes of their failures, in order.
-    A bug in one attempt is raised only if there is nothing else to tell.
+    Any other result is passed to `discard`. If all fail, raise what `explain` makes of their failures, in
+    order. An unexpected exception is logged, and is raised only if no attempt failed in a foreseen way.
     """
     results: list[T] = []
     errors: dict[int, BaseException] = {}

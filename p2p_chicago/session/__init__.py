@@ -1,1 +1,1 @@
-"""One session between a journal, a link and a player."""
+"""One player's run of the program: it joins the player, the opponent's connection and the saved games."""

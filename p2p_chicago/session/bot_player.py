@@ -1,4 +1,4 @@
-"""A bot in a player's seat."""
+"""Lets a bot play through the same `Player` interface as a person."""
 
 import math
 from collections.abc import Awaitable, Callable
@@ -23,7 +23,7 @@ from p2p_chicago.session.events import (
 
 
 class BotPlayer:
-    """Plays one game, then leaves."""
+    """A bot that plays one game, then leaves."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class BotPlayer:
         self.react(event)
 
     def react(self, event: Event) -> None:
-        # An opponent who resigns and goes may never come back to close the game.
+        # The bot leaves at a resignation too: the opponent may never come back to sign the last entries.
         if isinstance(event, Ended) or (isinstance(event, Decided) and event.outcome.by == "resignation"):
             self.leave()
 
@@ -64,7 +64,7 @@ class BotPlayer:
 
 
 class RematchingBot(BotPlayer):
-    """Takes every rematch, and leaves when its opponent does."""
+    """A bot that accepts every rematch, and leaves when its opponent does."""
 
     def react(self, event: Event) -> None:
         match event:
@@ -75,7 +75,7 @@ class RematchingBot(BotPlayer):
 
 
 class ResigningBot(RematchingBot):
-    """Resigns as soon as the opponent can no longer be caught."""
+    """A bot that resigns as soon as the opponent's lead is too large to catch up."""
 
     def react(self, event: Event) -> None:
         if isinstance(event, Updated):

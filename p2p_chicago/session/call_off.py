@@ -1,9 +1,9 @@
-"""Calling a game off, which takes both players.
+"""Calling off (cancelling) an unfinished game, which needs both players to agree.
 
-A side that is willing says `off`, and the game is called off once both have. Each then marks it dropped, and
-so no longer lists it. A game that only one side has dropped is still listed by the other, which brings the
-offer again. `keep` refuses an offer or takes one back, and the game is then open for both. The secret is kept
-throughout, so nobody is left with a game that they cannot play.
+A willing player sends `Off`, and the game is called off once both have. Each then marks the saved game as
+dropped, and stops listing it when they connect. If only one player has dropped the game, the other still
+lists it, so `Off` is sent again. `Keep` refuses or withdraws an offer, and the game goes on. The secret
+behind our cards is never deleted here, so the game can always still be played.
 """
 
 from collections.abc import Callable
@@ -35,11 +35,11 @@ class CallOffs:
         self._games = games
         self._ask = ask
         self._on_board_cleared = on_board_cleared
-        #: The games for which we have said `off` on this link, and those for which the opponent has too.
+        #: The games for which we have sent `Off` on this link, and those that both sides agreed to call off.
         self._offered: set[str] = set()
         self._agreed: set[str] = set()
         self._questions: dict[str, trio.CancelScope] = {}
-        # An offer goes ahead of the head, so that the opponent is asked before the game is on their board.
+        # Send `Off` before the game's `Head` message, so the opponent is asked before the game is shown.
         games.before_head = self._offer_if_due
 
     @property
@@ -47,7 +47,7 @@ class CallOffs:
         return bool(self._questions)
 
     def advance(self) -> None:
-        """Make each offer that is due, and take back a question that no longer matters."""
+        """Send or withdraw our offers to call off, and stop asking about games that are no longer open."""
         for game, match in self._games.matches.items():
             self._offer_if_due(match)
             if game in self._questions and not self._games.is_open(match):
@@ -88,11 +88,12 @@ class CallOffs:
         self._offered.discard(match.game)
 
     def _is_willing(self, match: Match) -> bool:
-        """Whether we would call it off.
+        """Whether we are willing to call off this game.
 
-        An offer lapses at the next entry, or the opponent could hold on to it until they were losing.
+        Our offer expires at the game's next signed entry, or the opponent could wait to accept until they
+        were losing.
         """
-        if match.state is State.CHEATED:  # the opponent's program may not know that it is over
+        if match.state is State.CHEATED:  # The opponent's program may not know that cheating ended the game.
             return True
         offered = self._session.call_off == (match.game, len(match.referee.entries))
         return (offered or match.game in self._games.dropped) and not match.over
@@ -131,7 +132,9 @@ class CallOffs:
         if match.game not in self._offered:
             return
         self._offered.remove(match.game)
-        if match.game in self._agreed:  # Our yes crossed the end of their offer, and must not count as one.
+        # They withdrew their offer before our `Off` arrived. Retract that `Off`, or it would read as a new
+        # offer.
+        if match.game in self._agreed:
             self._channel.send(Keep(match.game))
         if match.game in self._games.dropped:
             match.journal.update_meta(dropped=False)

@@ -23,9 +23,9 @@ from p2p_chicago.session.messages import (
     read_message,
 )
 
-#: A peer hangs up within one round trip of our goodbye, and a player who leaves should not wait longer.
+#: How long to wait for the peer to hang up after our goodbye, which normally takes one round trip.
 GOODBYE_SECONDS = 1
-#: Enough to hand back several lost games at once. A peer who leaves more than this unread loses the link.
+#: The most messages queued for sending, enough to resend several whole games. If the queue fills, we hang up.
 MOST_UNSENT = 1024
 
 
@@ -38,7 +38,7 @@ class MessageChannel:
         *,
         can_die: bool = True,
     ) -> None:
-        """`can_die` is False for the pipe to the computer, where a silence never means a lost link."""
+        """`can_die` is False against the computer, whose silence never means a lost connection."""
         self._can_die = can_die
         self.peer = link.peer
         #: Whether the peer said goodbye.
@@ -47,15 +47,15 @@ class MessageChannel:
         self._on_chat = on_chat
         self._on_state = on_state
         self._outbox, self._unsent = trio.open_memory_channel[bytes](MOST_UNSENT)
-        # No buffer: a peer who floods is held back by the socket, and nothing read is lost with the link.
+        # The inbox has no buffer: a flooding peer is slowed by the socket, and no queued message can be lost.
         self._inbox, self._unread = trio.open_memory_channel[Message](0)
         self._scope = trio.CancelScope()
         self._over = trio.Event()
-        #: Whether nothing has been heard for a while.
+        #: Whether nothing has come from the peer for `QUIET_SECONDS`.
         self.quiet = False
 
     async def run(self) -> None:
-        """Return when the link is lost or hung up. Raises `Damaged` for a frame that is no message."""
+        """Send and receive until the link ends. Raises `Damaged` if the peer sends a malformed message."""
         try:
             with self._scope:
                 async with background() as nursery:
@@ -70,7 +70,7 @@ class MessageChannel:
                 await self._link.aclose()
 
     def send(self, message: Message) -> None:
-        """Queue a message without waiting. Records that a lost link drops are sent again on the next one."""
+        """Queue a message without waiting. Signed game entries lost with this link are resent on the next."""
         _log("sent", message)
         try:
             self._outbox.send_nowait(encode(message))
@@ -81,7 +81,7 @@ class MessageChannel:
         return await self._unread.receive()
 
     async def drain(self) -> None:
-        """Ignore what they still say, so that their hanging up is noticed."""
+        """Read and discard the peer's messages, so that we notice when the peer hangs up."""
         while True:
             await self.receive()
 
@@ -113,7 +113,8 @@ class MessageChannel:
                         await self._inbox.send(message)
 
     async def _write(self) -> None:
-        with suppress(LinkLost):  # the reader may still have their last words to read
+        # If sending fails, `_read` carries on: the peer's last messages may still be unread.
+        with suppress(LinkLost):
             async for frame in self._unsent:
                 await self._link.send(frame)
 

@@ -1,4 +1,4 @@
-"""Chat, at a rate that a person can read. A line for an opponent who is away is kept for them."""
+"""Rate-limited chat. A line written while the opponent is away is saved, and sent when they are back."""
 
 import secrets
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from p2p_chicago.text import Text, printable
 WINDOW_SECONDS = 10
 MOST_SENT = 10
 MOST_KEPT = 20
-#: More than we send, because a stalled link delivers an honest peer's lines all at once.
+#: The most lines shown per window. It exceeds `MOST_SENT`, since saved or delayed lines arrive all at once.
 MOST_SHOWN = MOST_SENT + MOST_KEPT
 
 
@@ -31,11 +31,11 @@ class ChatRoom:
         self._our_name = config.name
         self._their_name: str | None = None
         self._warned = Rate(1, WINDOW_SECONDS)
-        #: The ids of our kept lines that the player has seen in this session.
+        #: The ids of our lines saved for later delivery that our own player has been shown in this session.
         self._echoed: set[str] = set()
 
     def use_names_of(self, match: Match | None) -> None:
-        """A game keeps the names that it was signed with, so that one screen never shows two."""
+        """Label chat with the names signed into the game, so that a renamed player never shows under two."""
         self._our_name = match.ledger.offer.party(match.seat).name if match else self._config.name
         self._their_name = match.opponent.name if match else None
 
@@ -47,7 +47,7 @@ class ChatRoom:
             return
         elif (channel is None or channel.quiet) and opponent_key and (kept := self._kept(opponent_key)):
             self._keep(text, kept)
-            if channel:  # the link may yet be alive
+            if channel:  # The connection is silent but may still work, so try sending now too.
                 self.send_kept(channel)
         elif channel is None:
             self._warn(Text("Not sent: your opponent is not connected."))

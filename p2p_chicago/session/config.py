@@ -1,4 +1,4 @@
-"""What a session is told before it starts."""
+"""The settings with which a session starts."""
 
 from msgspec import Struct
 
@@ -15,15 +15,17 @@ class SessionConfig(Struct, frozen=True):
     identity: Identity
     name: str
     resume_info: ResumeInfo
-    #: Whether we have opened a table: our rules stand, and the seat is freed for whoever comes next.
+    #: Whether we host, for anyone with our invite or against the computer. If so we propose the rules, and if
+    #: a guest leaves before a game begins, we wait for another.
     table: bool
-    #: The rules that we want. With None, we take the other side's or the last that we played.
+    #: The rules that we want. None accepts the opponent's, or proposes the rules last played with them.
     ruleset: Ruleset | None = None
     player_kind: PlayerKind = "person"
     copy: TranscriptCopy | None = None
     #: Whether `--yes` was given. It lets a bot agree to what would otherwise need a person.
     yes: bool = False
-    #: Whether the game that we start with was asked for by name, and is not merely shown during the wait.
+    #: Whether the player chose the game being resumed. False if it is only shown while we wait for the
+    #: friend.
     named: bool = True
 
     @property
@@ -31,5 +33,5 @@ class SessionConfig(Struct, frozen=True):
         return policy_for(self.player_kind, against_computer=self.resume_info.command == "play")
 
     def is_friend(self, key: str) -> bool:
-        """Whether that key is a friend's: neither the computer's, nor that of another terminal of ours."""
+        """Whether `key` is another person's: not the computer's, nor our own in a second terminal."""
         return self.policy.remote and key != self.identity.key

@@ -1,4 +1,4 @@
-"""What lasts through a session, whichever link is up."""
+"""The state of a session that survives losing the connection and reconnecting."""
 
 from typing import TYPE_CHECKING
 
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 
 
 class Declined(ChicagoError):
-    """The two players part, because they do not want the same game."""
+    """The connection ends because the two players cannot agree on a game to play."""
 
 
 class Wish(Struct, frozen=True):
     """The player wants a new game."""
 
-    #: None leaves the rules to the other side, as whoever joins a table does.
+    #: The rules wanted. None accepts the opponent's rules, as a guest who joins a host does.
     ruleset: Ruleset | None = None
     table: bool = False
 
@@ -42,28 +42,28 @@ class SessionContext:
         self.chat = ChatRoom(config, self.player)
         self._notices = Notices(lambda text, warning=False: player.notify(Notice(text, warning)))
         self._told: set[Text] = set()
-        #: The conversation on the link that is up, if there is one.
+        #: The exchange of messages on the current connection. None while disconnected.
         self.conversation: Conversation | None = None
-        #: The key in the other seat.
+        #: The opponent's public key, once one has connected.
         self.opponent: str | None = None
-        #: What the player should know of that key's past before a deal.
+        #: Warnings about this opponent (past cheating, a changed key or name) to show before a new game.
         self.warnings: tuple[Text, ...] = ()
-        #: The kind of route that the player was last told about.
+        #: How the player was last told that we are connected: directly, by relay or by proxy.
         self.via: Via | None = None
-        #: The game on the board. It stays there after its end, until another begins.
+        #: Runs the game that the player sees. A finished game stays here until another begins.
         self.driver: PlayerDriver | None = None
-        #: Whether that game comes before any other that is open.
+        #: Whether the game in `driver` is played ahead of any other unfinished game with this opponent.
         self.named = config.named
         self.wish: Wish | None = self.first_wish
         #: The game that the player has offered to call off, and how many entries it had then.
         self.call_off: tuple[str, int] | None = None
-        #: The games that the player would not call off. They are asked once in a session.
+        #: The games that our player refused to call off. Further offers are refused without asking again.
         self.refused_call_offs: set[str] = set()
         self.asking = trio.StrictFIFOLock()
-        #: The question whether to play again after a game was called off.
+        #: Cancels the question "play a new game?", which is asked after a game is called off.
         self.next_game_question = trio.CancelScope()
         self.protocol_errors = 0
-        #: What the session ends with, once it has said goodbye.
+        #: The error to raise when the session ends, after saying goodbye to the opponent.
         self.error: ChicagoError | None = None
 
     @property
@@ -81,19 +81,19 @@ class SessionContext:
 
     @property
     def stays_at_the_board(self) -> bool:
-        """Whether the session outlives a failure to connect.
+        """Whether the session goes on after a failure to connect.
 
-        A person at a board can still resign or write.
+        A person with a game on screen stays, since they can still resign or chat.
         """
         return self.driver is not None and self.policy.attended
 
     @property
     def table_is_free(self) -> bool:
-        """Whether somebody else may come when this opponent goes."""
+        """Whether we host and have no game yet, so another guest may join if this one leaves."""
         return self.config.table and self.driver is None
 
     def adopt(self, match: Match) -> PlayerDriver:
-        """Put the match on the board. The player came for this game, so they want no new one for now."""
+        """Make `match` the game that the player sees, and drop any wish for a new game."""
         if self.driver is None or match is not self.driver.match:
             if self.driver:
                 self.driver.tell_result()
@@ -110,7 +110,7 @@ class SessionContext:
         self.player.notify(BoardCleared())
 
     def warn(self, text: Text) -> None:
-        """Warn the player. Repeats are held back, since the other side could cause them without end."""
+        """Warn the player. Repeats are rate-limited, since the opponent could trigger them without end."""
         self._notices(text, warning=True)
 
     def tell_once(self, text: Text, *, warning: bool = False) -> None:
@@ -126,7 +126,7 @@ class SessionContext:
         self.player.take(Step.LEAVE)
 
     def _release_board(self) -> None:
-        """Take the game off the board. It stays open if the link carries it, since entries may still come."""
+        """Stop showing the current game. Keep it open if the connection may still bring entries for it."""
         if driver := self.driver:
             self.driver = None
             driver.retire()

@@ -1,9 +1,9 @@
-"""All that is said over one link, from its greeting to its end. Both sides do the same, whoever called.
+"""All the messages of one connection, from greeting to end. Host and guest run the same code.
 
-Each side greets the other with its games, and `SharedGames` merges them. After every message, and after
-anything that the player asks for, `advance` looks at how things stand. If a game is open it goes on the
-board. If none is, `Proposals` works towards a new one. Nothing here waits for the player: a question runs
-beside the reader, so that the link stays alive and the question can be taken back.
+Each side first lists its unfinished games, and `SharedGames` brings both copies of each up to date. After
+every message, and every request from the player, `advance` decides what to do next. If a game is unfinished
+it is shown and played. If none is, `Proposals` works towards a new one. Nothing here waits for the player:
+each question runs in its own task, so messages are still read and the question can be cancelled.
 """
 
 from collections.abc import Callable
@@ -41,11 +41,12 @@ from p2p_chicago.session.opponent_warnings import changed_key, changed_name, pas
 from p2p_chicago.session.proposals import Proposals
 from p2p_chicago.text import Text, printable
 
-#: A greeting needs no player and comes at once. This limit is a little over the silence that ends a link.
+#: How long to wait for the opponent's `Greeting`, which is automatic. It is a little over `DEAD_SECONDS`.
 GREETING_SECONDS = 30
-#: Closing an old game takes three round trips. An opponent who has lost their secret never does it.
+#: How long a new game waits for the last entries of an ended one. They take three round trips, but an
+#: opponent who has lost the secret behind their cards never sends theirs.
 CLOSING_SECONDS = 5
-#: A program answers a proposal in two round trips, so a longer wait is for a person.
+#: When to say that our proposal of a game is unanswered. A program answers sooner, in two round trips.
 ANSWER_SECONDS = 2
 
 
@@ -67,9 +68,10 @@ class Conversation:
         self._call_offs = CallOffs(session, self.channel, self.games, self._ask, self._on_board_cleared)
         #: The nursery in which questions to the player run. None before the greeting and after the end.
         self._questions: trio.Nursery | None = None
-        #: Whether this link has chosen its first game.
+        #: Whether we have decided yet which game, if any, to show first on this connection.
         self._seated = False
-        #: At first no proposal is answered, since a no would end the link before old games had closed.
+        #: While True, proposals of a new game wait for ended games to exchange their last entries, since
+        #: declining a proposal would hang up too soon.
         self._lets_old_games_close = True
         self.over = trio.Event()
 
@@ -82,7 +84,7 @@ class Conversation:
                 nursery.start_soon(self._converse_then_drain)
                 nursery.start_soon(self._follow_route)
                 await self.channel.run()
-        # These errors come in a group if the session ends at the same moment.
+        # `except*`, since these errors arrive in an exception group if the session ends at the same moment.
         except* (Refusal, Declined) as errors:
             error = first_error(errors)
             if isinstance(error, Declined):
@@ -97,7 +99,7 @@ class Conversation:
         self.over.set()
 
     def advance(self) -> None:
-        """Do whatever is now due."""
+        """Settle any offer to call off a game, then show an unfinished game or agree on a new one."""
         if self._questions is None or self._session.leaving:
             return
         self._call_offs.advance()
@@ -112,16 +114,16 @@ class Conversation:
             self._proposals.advance()
 
     def follow_decision(self, *, play_again: bool) -> None:
-        """Act on the answer about a new game, after one was called off on this link or an earlier one."""
+        """Act on our player's answer to "play a new game?", which is asked after a game is called off."""
         if play_again:
             self.advance()
         else:
             self._proposals.decline()
 
     def _game_to_play(self) -> Match | None:
-        """The game to put on the board now, if any.
+        """The game to show and play now, or None to change nothing.
 
-        After a link's first game, a result stays there until the player asks for more.
+        Once a game ends, its result stays on screen until the player asks for a rematch.
         """
         session = self._session
         board = session.match
@@ -141,7 +143,8 @@ class Conversation:
         driver = session.adopt(match)
         session.named = True
         if match.resumed and self.games.is_open(match):
-            with suppress(ChicagoError):  # only a later `resume` needs it, and the game can go on
+            # Saving how to reconnect only helps a later `resume`, so play goes on if the write fails.
+            with suppress(ChicagoError):
                 match.journal.update_meta(resume_info=session.config.resume_info)
         driver.start()
 
@@ -154,7 +157,8 @@ class Conversation:
                         self._questions.start_soon(self._say_if_unanswered)
                         await self._converse()
         except Declined:
-            with trio.CancelScope(shield=True):  # if they hang up first, `Declined` must still be raised
+            # Shielded, so that `Declined` is still raised if the opponent hangs up first.
+            with trio.CancelScope(shield=True):
                 await self.channel.say_goodbye()
             raise
         finally:
@@ -166,7 +170,8 @@ class Conversation:
             self.games.greet()
         finally:
             self._meet()
-        if not self.games.open_games:  # Waiting for their greeting would cost a round trip.
+        # Propose a new game now: waiting for the opponent's greeting would cost a round trip.
+        if not self.games.open_games:
             self._proposals.propose()
         self._session.chat.send_kept(self.channel)
         with trio.move_on_after(GREETING_SECONDS):
@@ -205,7 +210,8 @@ class Conversation:
     def _ask(self, question: Question, on_answer: Callable[[bool], None]) -> trio.CancelScope:
         async def ask() -> None:
             with scope:
-                async with self._session.asking:  # a cancelled question tidies up before the next is shown
+                # The lock lets a cancelled question leave the screen before the next is shown.
+                async with self._session.asking:
                     answer = await self._player.confirm(question)
                 if not (scope.cancel_called or self._session.leaving):
                     on_answer(answer)
@@ -217,7 +223,10 @@ class Conversation:
         return scope
 
     def _on_board_cleared(self, match: Match) -> None:
-        """Ask about a new game. The question outlasts this link, since nothing else is on the screen."""
+        """After a game is called off, ask whether to play a new one.
+
+        The question stays even if the connection drops, since nothing else is on the screen.
+        """
         self._session.next_game_question = trio.CancelScope()
         self._session.nursery.start_soon(self._offer_next_game, match, self._session.next_game_question)
 
@@ -237,7 +246,7 @@ class Conversation:
 
     @property
     def _name(self) -> str:
-        """A game keeps the names that it was signed with, so that one screen never shows two."""
+        """The opponent's name as signed into the game, so that a renamed player never shows under two."""
         board = self._session.match
         games = [board] if board and board.opponent.key == self._peer.key else self.games.open_games
         return printable(games[0].opponent.name if games else self._peer.name)
@@ -261,7 +270,7 @@ class Conversation:
             session.via = self._link.via
             session.warnings = warnings
             if session.table_is_free and self._link.their_table:
-                session.wish = Wish()  # We typed their code, so it is their table.
+                session.wish = Wish()  # We joined with their code, so they are the host and choose the rules.
             self._player.notify(Met(self._name, fingerprint(peer.key), self._link.route_text, self._link.via))
         for warning in warnings:
             session.tell_once(warning, warning=True)
@@ -278,7 +287,7 @@ class Conversation:
         self._player.notify(LinkChanged("left" if left else "offline"))
         if session.driver:
             session.driver.disconnect(left=left)
-            if left:  # Offers lapse when the opponent leaves.
+            if left:  # Our offers of a rematch or of calling off expire when the opponent leaves.
                 session.wish = None
                 session.call_off = None
         elif session.table_is_free:
@@ -289,7 +298,8 @@ class Conversation:
         elif left:
             session.leave(ChicagoError(Text("{name} left before the game began.", name=self._peer.name)))
         if left and (session.match is None or session.match.state in COMPLETE_STATES):
-            self._connector.stop_looking()  # If they host again, it is for whoever gets the new invite.
+            # Do not call the opponent back: if they host again, it is for whoever gets their new invite.
+            self._connector.stop_looking()
 
     def _on_state(self, state: Literal["online", "quiet"]) -> None:
         self._player.notify(LinkChanged(state))
@@ -307,7 +317,7 @@ class Conversation:
             self._player.notify(RouteChanged(link.route_text, link.via))
 
     def _on_protocol_error(self, refusal: Refusal) -> None:
-        """No signature proves who is at fault, so the link is dropped and nobody loses the game."""
+        """Report an invalid message. No signature proves who is at fault, so nobody forfeits the game."""
         log("session", "protocol error:", refusal.text.template)
         text = Text(
             "The program of {name} sent something that makes no sense, and the connection was dropped. {why}",

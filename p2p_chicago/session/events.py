@@ -19,26 +19,26 @@ LONGEST_CHAT = 300
 
 
 class SessionState(Enum):
-    """How a session stands. `states.py` has the steps between these states."""
+    """The state of a session. `states.py` lists the transitions between these states."""
 
-    #: No link, and no game on the board.
+    #: No opponent is connected, and no game is shown.
     WAITING = auto()
     NEGOTIATING = auto()
     PLAYING = auto()
-    #: A game is on the board, and the opponent is not connected.
+    #: An unfinished game is shown, and the opponent is not connected.
     AWAY = auto()
-    #: Nothing is left to play, whether or not the opponent is connected.
+    #: The game shown is over. The opponent may or may not be connected.
     RESULT = auto()
     LEAVING = auto()
 
 
-#: `away`: they have not come yet. `quiet`: nothing heard for a while. `offline`: reconnecting.
-#: `left`: they said goodbye.
+#: The connection to the opponent. `away`: not made yet. `quiet`: nothing received for a while. `offline`:
+#: lost, and we are reconnecting. `left`: the opponent said goodbye.
 LinkState = Literal["away", "online", "quiet", "offline", "left"]
 
 
 class StateChanged(Struct, frozen=True):
-    """How the session now stands. It comes just before the event that caused it."""
+    """The session or its connection has a new state. Sent just before the event that caused the change."""
 
     state: SessionState
     link: LinkState
@@ -52,16 +52,19 @@ class OfferedRoute(Struct, frozen=True):
 
 
 class Listening(Struct, frozen=True):
-    """The host waits. The line to send is `chicago join {invite}`. It comes again when the code changes."""
+    """We are hosting, and wait for a friend to run `chicago join {invite}`.
+
+    This event is sent again whenever the short code changes.
+    """
 
     port: int
     invite: str
     routes: tuple[OfferedRoute, ...]
-    #: What else to try, when no route can be reached from the internet.
+    #: Advice for the host, if none of `routes` can be reached from the internet.
     advice: Text | None = None
     #: A short code that stands for the invite.
     code: str | None = None
-    #: The host's own server, without which the code is of no use.
+    #: The URL of the host's own server for codes, if any. The guest must give it along with the code.
     mailbox: str | None = None
 
 
@@ -70,7 +73,7 @@ class Notice(Struct, frozen=True):
 
     text: Text
     warning: bool = False
-    #: It is about reaching the opponent, and no longer holds once they are connected.
+    #: True if the notice is about reaching the opponent, and is out of date once they are connected.
     until_linked: bool = False
 
 
@@ -80,12 +83,12 @@ class Met(Struct, frozen=True):
     name: str
     fingerprint: str
     route_text: Text
-    #: None against the computer.
+    #: Whether the connection is direct, relayed or proxied. None against the computer.
     via: Via | None = None
 
 
 class RouteChanged(Struct, frozen=True):
-    """The link has left its relay, or has come back by another kind of route than before."""
+    """The connection has moved from a relay to a direct route, or was remade by another kind of route."""
 
     route_text: Text
     via: Via
@@ -98,25 +101,25 @@ class LinkChanged(Struct, frozen=True):
 
 
 class Began(Struct, frozen=True):
-    """A game is dealt or taken up again. An `Updated` follows at once."""
+    """A game is dealt or resumed. An `Updated` event follows at once."""
 
     game: str
     you: Son
     names: dict[Son, str]
     resumed: bool
     score: Score
-    #: Whether a hint was taken before the game was put aside.
+    #: Whether the player took a hint in this game before it was resumed.
     hinted: bool = False
 
 
 class Updated(Struct, frozen=True):
-    """The game moved on. What is new is the end of `view.history`, a turned tile or a drawn card."""
+    """The game has changed: a move was added to `view.history`, a tile was turned or a card was drawn."""
 
     view: View
 
 
 class Said(Struct, frozen=True):
-    """A line of chat, already safe to print. Our own lines come back this way once sent."""
+    """A line of chat, already safe to print. Our own lines are reported too, with `mine` set."""
 
     name: str
     text: str
@@ -131,7 +134,7 @@ class Ended(Struct, frozen=True):
     names: dict[Son, str]
     winner: Son | None
     resigned: Son | None
-    #: None if somebody resigned before the deal.
+    #: The game's moves and result, for replay and analysis. None if somebody resigned before the deal.
     recap: Recap | None
     transcript: str
     #: How many signed entries the transcript holds.
@@ -142,7 +145,7 @@ class Ended(Struct, frozen=True):
 
 
 class Decided(Struct, frozen=True):
-    """The game has no ending, but who wins is settled: by a resignation, or by a lead out of reach."""
+    """The game was not played to its end, but a resignation or an unbeatable lead settles who wins."""
 
     game: str
     you: Son
@@ -151,13 +154,13 @@ class Decided(Struct, frozen=True):
 
 
 class KeptMoveChanged(Struct, frozen=True):
-    """The player's move is saved, and is signed once the opponent is back. None: it was taken back."""
+    """The player's move is saved, to be signed once the opponent is back. `move` is None if taken back."""
 
     move: Move | None
 
 
 class BoardCleared(Struct, frozen=True):
-    """The game on the board has been called off. A `Notice` that says so follows."""
+    """Both players agreed to call off the game being shown. A `Notice` that says so follows."""
 
 
 class RematchOffered(Struct, frozen=True):
@@ -165,14 +168,14 @@ class RematchOffered(Struct, frozen=True):
 
 
 class Cheated(Struct, frozen=True):
-    """The session ends here; the transcript proves `offence` to anybody."""
+    """A player has cheated, which ends the session. The transcript proves `offence` to anybody."""
 
     name: str
     offence: Text
     transcript: str
     seat: Seat
     fingerprint: str
-    #: Our own key signed it, as can happen after going back to an old backup.
+    #: True if our own key signed the offending entry, as can happen after restoring an old backup.
     by_you: bool
 
 
@@ -199,48 +202,51 @@ Event = (
 
 
 class CheckPhrase(Struct, frozen=True):
-    """A first contact without an invite: does the friend see the same words?"""
+    """Asked when two players first meet without an invite: does the friend see the same `phrase`?"""
 
-    #: Both are None for a guest, who learns who the host is only once let in.
+    #: The other player's name and key fingerprint. None for a guest, who learns them only once let in.
     name: str | None
     fingerprint: str | None
     phrase: str
-    #: The name is known, but with another key.
+    #: True if we have met a player of this name before, but with another key.
     new_key: bool
 
 
 class AcceptRules(Struct, frozen=True):
-    """Asked of whoever answers a proposal. A person is asked only about rules that are new to them."""
+    """Asks whether to play a new game under the rules that the opponent proposes.
+
+    A person is not asked about the standard rules, or those last played with this opponent.
+    """
 
     name: str
     ruleset: Ruleset
-    #: Warnings about this opponent's past. Each has just been told as a `Notice`.
+    #: Warnings about this opponent, such as past cheating. Each was already sent as a `Notice`.
     warnings: tuple[Text, ...] = ()
 
 
 class AdmitKnown(Struct, frozen=True):
-    """Asked of a person who hosts: a past opponent has come without the invite."""
+    """Asks the host whether to let in a past opponent who has come without the invite."""
 
     name: str
     fingerprint: str
-    #: As in `AcceptRules`.
+    #: Warnings about this opponent, such as past cheating.
     warnings: tuple[Text, ...]
 
 
 class AgreeToCallOff(Struct, frozen=True):
-    """The opponent offers to call off the game. On a no, it goes on."""
+    """Asks whether to accept the opponent's offer to call off the game. On a no, the game goes on."""
 
     name: str
     moves: int
 
 
 class NewGame(Struct, frozen=True):
-    """Asked of a person before a deal with the usual rules, if they may not want one."""
+    """Asks whether to start a new game, after a warning about the opponent or after calling a game off."""
 
     name: str
-    #: As in `AcceptRules`.
+    #: Warnings about this opponent, such as past cheating.
     warnings: tuple[Text, ...] = ()
-    #: Whether their game has just been called off.
+    #: Whether the previous game with this opponent has just been called off.
     called_off: bool = False
 
 
@@ -259,23 +265,23 @@ class Resign(Struct, frozen=True):
 
 
 class TakeBack(Struct, frozen=True):
-    """Withdraw the kept move, unless it has been signed."""
+    """Withdraw the move that was saved while the opponent was away, unless it is already signed."""
 
 
 class TookHint(Struct, frozen=True):
-    """Mark the game, so that a win does not count as beating the computer."""
+    """Record that the player took a hint, so that a win does not count as beating the computer."""
 
 
 class Rematch(Struct, frozen=True):
-    """Offer a rematch, or accept the opponent's. It counts only after `Ended`."""
+    """Offer a rematch, or accept the opponent's offer. Ignored until the game has ended."""
 
 
 class CallOff(Struct, frozen=True):
-    """Offer to call off the game on the board. The offer lapses at the next move."""
+    """Offer to cancel the current game with no winner. The offer expires at the next move."""
 
 
 class TypedCode(Struct, frozen=True):
-    """At an open table: call this code, invite or address as well. It never reaches the session."""
+    """A code, invite or address typed while hosting, to be called too. It is handled outside the session."""
 
     line: str
 
@@ -288,17 +294,20 @@ Intent = Say | Resign | TakeBack | TookHint | Rematch | CallOff | TypedCode | Le
 
 
 class Player(Protocol):
-    """The session cancels `choose` and `confirm` when their answer is no longer wanted."""
+    """A person or a bot. The session cancels `choose` and `confirm` when it no longer needs the answer."""
 
     def notify(self, event: Event) -> None: ...
 
     async def choose(self, view: View) -> Move:
-        """Return one of `view.legal_moves()`. It is asked even when there is only one."""
+        """Return one of `view.legal_moves()`. This is called even when only one move is legal."""
 
     async def confirm(self, question: Question) -> bool: ...
 
     async def next_intent(self) -> Intent:
-        """Wait for the next intent. It is awaited throughout the session, beside the other two."""
+        """Wait for the player's next request, such as to chat, resign or leave.
+
+        This is awaited all through the session, even while `choose` or `confirm` runs.
+        """
 
 
 class SessionResult(Struct, frozen=True):
@@ -307,5 +316,5 @@ class SessionResult(Struct, frozen=True):
     verdict: Literal["finished", "unfinished", "cheated"]
     #: None when no game was begun.
     game: str | None
-    #: Whether we resigned an unfinished game, or won it by their resignation. It then needs no resuming.
+    #: Whether an unfinished game was settled by either player's resignation, and so needs no resuming.
     resigned: bool = False

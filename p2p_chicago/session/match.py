@@ -1,14 +1,14 @@
-"""One seat of one game: every record passes the referee, then the disk, and only then the link.
+"""One player's side of one game. Each signed record is checked, then saved, and only then sent.
 
-Each public method takes in a move, a message or a change of link, and then calls `_advance`. That signs the
+The public methods take a move, a message or a change of connection, and then call `_advance`. That signs the
 entries that are due, sends those that the opponent lacks, and returns what happened.
 
-Signing two different entries for one number is cheating, yet our files may be an old backup that has
-forgotten the first. We cannot know, so we sign freely and take care only over what we send. A link starts
-with each side's head: the list of its entries' hashes. We send entries only where they extend the opponent's
-list, or where the lists part at an entry of the opponent's. Where they part at one of ours, the opponent
-sends the line that was really played, and we yield to it. Our second signature for that number thus never
-leaves this computer.
+Signing two different entries with one number is cheating, yet our files may be an old backup that has
+forgotten the first. We cannot know, so we sign freely and take care only over what we send. On connecting,
+each side sends its `Head`: the list of its entries' hashes. We send entries only if they extend the
+opponent's list, or if the lists first differ at an entry that the opponent signed. If they first differ at an
+entry of ours, the opponent sends the entries that were really played, and those replace ours. Our second
+signature for that number thus never leaves this computer.
 """
 
 from collections.abc import Iterator
@@ -38,17 +38,20 @@ from p2p_chicago.text import Text
 
 
 class State(Enum):
-    """A state follows from the records that are held, so a merge can lead from any one to any other."""
+    """How far a game has got.
+
+    It is worked out from the stored records, so merging in another copy of the game can lead to any state.
+    """
 
     PLAYING = auto()
-    #: The game has ended, and a closing entry is missing.
+    #: Play has ended, but a player has yet to sign their closing entry, the last that they add to a game.
     CLOSING = auto()
-    #: The chain gets no more entries. The opponent may not have the last one yet.
+    #: No more entries will be signed. The opponent may not have the last one yet.
     COMPLETE = auto()
-    #: The opponent holds every entry too, or we have stopped waiting to hear so.
+    #: The opponent has confirmed holding every entry, or we have stopped waiting for that confirmation.
     FINISHED = auto()
     CHEATED = auto()
-    #: The seat is given up, or the disk has failed. Nothing more is signed or sent.
+    #: The match was closed, or a disk write failed. Nothing more is signed or sent.
     STOPPED = auto()
 
 
@@ -60,7 +63,7 @@ class Stored(Struct, frozen=True):
 
 
 class Replaced(Struct, frozen=True):
-    """The chain was not merely extended: we have yielded, or merged files that changed behind our back."""
+    """The game's entries were replaced: by the opponent's copy, or by files changed outside this program."""
 
 
 class Entered(Struct, frozen=True):
@@ -71,7 +74,7 @@ MatchEvent = Stored | Replaced | Entered
 
 
 class Carrier(Protocol):
-    """What a match needs of the link that carries it."""
+    """The connection to the opponent, as far as a `Match` uses it."""
 
     def send(self, message: Message) -> None: ...
 
@@ -79,9 +82,9 @@ class Carrier(Protocol):
 
 
 class Match:
-    """A game in progress.
+    """One player's side of a game in progress.
 
-    It holds the seat's lock until `close`. Methods that move it on return its events.
+    The game's files stay locked until `close`. Methods that change the game return a list of what happened.
     """
 
     def __init__(
@@ -99,9 +102,10 @@ class Match:
         self._kept = journal.readable_meta().kept_move
         self._events: list[MatchEvent] = []
         self._carrier: Carrier | None = None
-        #: The opponent's list of hashes, once all that we sent has arrived. None until their head has come.
+        #: The entry hashes that the opponent will hold once all we sent arrives. None until their `Head`
+        #: comes.
         self._theirs: list[str] | None = None
-        #: The hash with which the opponent's chain ends, as far as they have shown.
+        #: The hash of the last entry that the opponent has shown us that they hold.
         self._their_last: str | None = None
         self._records_at_opening = referee.records()
 
@@ -119,7 +123,7 @@ class Match:
 
     @classmethod
     def resume(cls, journal: Journal, identity: Identity, first: Entry | None = None) -> "Match":
-        """`first` is entry 0 as the opponent handed it back, for files that have lost it."""
+        """Reopen a saved game. `first` is the opponent's copy of entry 0, in case our files have lost it."""
         held = [first] if first else []
         with _locked(journal):
             referee = journal.open(held)
@@ -141,12 +145,12 @@ class Match:
 
     @property
     def accepted(self) -> bool:
-        """Whether the guest has signed entry 1. Until then it is only an offer."""
+        """Whether the guest has signed entry 1. Until then the game is only the host's offer."""
         return len(self.referee.entries) > 1
 
     @property
     def over(self) -> bool:
-        """Whether nothing is left to play, though entries may be left to exchange."""
+        """Whether the game has ended or been resigned, even if its last entries are not yet exchanged."""
         summary = self.journal.readable_meta().summary if self.journal.has_gap else None
         return self.ledger.ended or bool(self.referee.notes) or summary is not None
 
@@ -164,34 +168,35 @@ class Match:
 
     @property
     def connected(self) -> bool:
-        """Whether a link carries it, and the heads are compared."""
+        """Whether we are connected, and the opponent has told us which entries of this game they hold."""
         return self._theirs is not None
 
     @property
     def in_step(self) -> bool:
-        """Whether the opponent holds our chain and no more, so that our next entry would be sent."""
+        """Whether the opponent holds exactly our entries, so that our next entry could be sent at once."""
         return self._theirs == self.referee.hashes
 
     def must_decide(self) -> bool:
         return self._may_decide() and not self.kept_move()
 
     def kept_move(self) -> Move | None:
-        """The move that waits to be signed, if the game is still where it was chosen."""
+        """The move that our player chose but we have not signed yet. None if the game has since moved on."""
         if self._kept and self._kept.number == len(self.referee.entries) and self._may_decide():
-            with suppress(BadInput):  # the file can be edited
+            # The saved move comes from a file that may have been edited, so it may be illegal.
+            with suppress(BadInput):
                 move = parse_move(self._kept.move)
                 self.signer.view().check(move)
                 return move
         return None
 
     def start(self, carrier: Carrier) -> list[MatchEvent]:
-        """Play a new game over the link that agreed on it."""
+        """Start a new game, on the connection over which the two players agreed to it."""
         self._carrier = carrier
         self._theirs = [] if self.seat == "host" else [self.game]
         return self._advance()
 
     def connect(self, carrier: Carrier) -> None:
-        """Carry on over a new link, starting from the heads."""
+        """Resume over a new connection, by first telling the opponent which entries we hold."""
         self._unlink()
         self._refresh()
         self._carrier = carrier
@@ -202,25 +207,27 @@ class Match:
         return self._advance()
 
     def refresh(self) -> list[MatchEvent]:
-        """Take in whatever another computer has put in the files."""
+        """Merge in any records that another computer has added to the game's files, as by folder sync."""
         self._refresh()
         return self._advance()
 
     def stop_waiting_for_confirmation(self) -> list[MatchEvent]:
-        """Count a closed chain as confirmed.
+        """Stop waiting for the opponent to confirm our last entry, if both players have closed the game.
 
-        An unclosed one still waits: theirs may be longer, and end otherwise.
+        Otherwise keep waiting: the opponent's copy may be longer, and end differently.
         """
         if self.ledger.turn is None:
             self._their_last = self.referee.hashes[-1]
         return self._advance()
 
     def move(self, move: Move) -> list[MatchEvent]:
-        """Make a move.
+        """Make our player's move.
 
-        It is kept, and can be taken back, until it can be sent. A winning one is signed at once.
+        Until the opponent can receive it, the move is saved unsigned and can be taken back. A winning move is
+        signed at once.
         """
-        if not self._refresh() and self.must_decide():  # a resignation may have come in meanwhile
+        # A resignation may have arrived while the player was choosing.
+        if not self._refresh() and self.must_decide():
             self.signer.view().check(move)
             self._kept = KeptMove(len(self.referee.entries), str(move))
         events = self._advance()
@@ -233,9 +240,10 @@ class Match:
         self.journal.update_meta(kept_move=None)
 
     def resign(self) -> list[MatchEvent]:
-        """Resign by a note, even on our turn: a note has no number, so it holds on any line of the game.
+        """Resign by signing a note, which has no entry number and so is valid at any point of the game.
 
-        For the same reason it would undo a win, so none is signed once the game is won, or across a gap.
+        A note could therefore undo a win. None is signed if we have won, or if entries are missing from our
+        files.
         """
         self._refresh()
         if self.state is State.PLAYING and not (self.over or self.won or self.journal.has_gap):
@@ -251,13 +259,14 @@ class Match:
             pass
         elif isinstance(message, Head):
             self._compare(message)
-        elif self.ledger.turn:  # a game that both have closed never changes
+        # Once both players have signed their closing entries, new records are ignored.
+        elif self.ledger.turn:
             self._take(message)
         return self._advance()
 
     def close(self) -> None:
         try:
-            with suppress(StorageError):  # every record is saved already
+            with suppress(StorageError):  # A failure here loses no move, since every record is already saved.
                 if self.state is not State.STOPPED:
                     self._refresh()
                     self._update_state()
@@ -270,7 +279,8 @@ class Match:
     def _follow(self, referee: Referee) -> None:
         self.referee = referee
         self.signer = Signer(self._identity, self.seat, self._secret, referee)
-        # A wrong secret would sign false openings, so it counts as lost.
+        # With the wrong secret we would reveal cards that do not match our commitments, which is cheating. So
+        # a wrong secret counts as lost.
         if self._secret and not self.signer.has_secret():
             self._secret = None
             self._follow(referee)
@@ -282,7 +292,7 @@ class Match:
             self.take_back()
 
     def _refresh(self) -> bool:
-        """Merge files that changed behind our back, and return whether that changed the game."""
+        """Merge in changes made to the game's files from outside, and return whether the game changed."""
         if self.state is State.STOPPED:
             return False
         with self._stopped_on_error():
@@ -291,8 +301,8 @@ class Match:
                 return False
             same_notes = merged.notes == self.referee.notes
             self._replace(merged)
-        # The opponent is answering the head that we sent before the merge. The link can go on only if the
-        # merge added nothing but entries that they hold.
+        # The opponent still relies on the list of entries that we sent before this merge. So we hang up,
+        # unless the merge added only entries that they already hold.
         if not (same_notes and (self._theirs or [])[: len(merged.hashes)] == merged.hashes):
             if self._carrier:
                 self._carrier.hang_up()
@@ -312,7 +322,8 @@ class Match:
         self._their_last = head.hashes[-1] if head.hashes else None
         if self._theirs is None:
             self._theirs = list(head.hashes)
-            # Notes go first, or the opponent could close before seeing one, and so make it void.
+            # Send resignations before entries, or the opponent could close the game without seeing one, which
+            # would make the resignation void.
             for note in self.referee.notes.values() if self.ledger.turn else ():
                 self._send(note)
 
@@ -328,9 +339,10 @@ class Match:
                 self._send(entry)
 
     def _may_send(self, number: int, theirs: list[str]) -> bool:
-        """Whether we may send from that entry on.
+        """Whether we may send our entries from `number` on.
 
-        If they hold another of ours there, ours would be an offence.
+        Not if the opponent holds a different entry of ours with that number: a second one would prove us a
+        cheat.
         """
         return number == len(theirs) or self.referee.entries[number].body.seat != self.seat
 
@@ -351,7 +363,7 @@ class Match:
             self._their_last = self._theirs[-1]
 
     def _is_our_other_line(self, entry: Entry) -> bool:
-        """Whether our seat signed it for a number at which our chain holds something else."""
+        """Whether we really signed `entry`, although our copy holds a different entry with its number."""
         body = entry.body
         return (
             body.seat == self.seat
@@ -370,9 +382,10 @@ class Match:
             self._replace(line)
 
     def _advance(self) -> list[MatchEvent]:
-        """Sign each entry that is due, send what may be sent, and say what happened."""
+        """Sign each entry that is ready, send those that the opponent lacks, and return what happened."""
         while True:
-            if self.journal.beyond_gap:  # the last record may have filled it
+            # Our files lack some entries, and the last record received may have filled that gap.
+            if self.journal.beyond_gap:
                 self._refresh()
             self._send_what_they_lack()
             self._update_state()
@@ -417,19 +430,21 @@ class Match:
             self._enter(State.FINISHED if confirmed else State.COMPLETE)
         else:
             self._enter(State.CLOSING if self.ledger.ended else State.PLAYING)
-        if self.state in (State.FINISHED, State.CHEATED):  # a game that is not closed can still take a note
+        # The summary is saved each time, since a resignation can still arrive until both have closed.
+        if self.state in (State.FINISHED, State.CHEATED):
             self.journal.finish(summarise(self.referee, self.seat))
 
     def _enter(self, state: State) -> None:
-        """The one place where the state changes."""
+        """Change the match's state. No other method does."""
         if state is self.state:
             return
         self.state = state
         log("match", state.name, f"at entry {len(self.referee.entries)}")
         self._events.append(Entered(state))
-        if state in COMPLETE_STATES and self.referee.notes:  # honest players end with the same bytes
+        # Rewrite the transcript in its standard order, so that both players' files are identical.
+        if state in COMPLETE_STATES and self.referee.notes:
             self.journal.keep(self.referee)
-        if state is State.FINISHED:  # they may be waiting to hear that their last entry arrived
+        if state is State.FINISHED:  # The opponent may be waiting to hear that their last entry arrived.
             self._send(self._head())
         if state in (State.FINISHED, State.CHEATED) or (state is State.COMPLETE and not self.ledger.turn):
             self.journal.forget_secret()
@@ -464,7 +479,7 @@ def _shared_length(ours: list[str], theirs: list[str]) -> int:
 
 @contextmanager
 def _locked(journal: Journal) -> Iterator[None]:
-    """Keep the lock unless the block fails."""
+    """Lock the game's files. They stay locked after the block, unless it raises."""
     journal.lock()
     try:
         yield

@@ -1,4 +1,4 @@
-"""What two proved players say to each other, one message to a frame."""
+"""The messages that two players exchange after the handshake, one to a frame."""
 
 from typing import Annotated
 
@@ -13,7 +13,7 @@ from p2p_chicago.session.events import LONGEST_CHAT
 from p2p_chicago.text import Text
 
 MOST_LISTED = 32
-#: No ruleset gives a game of this many entries.
+#: An upper bound on a game's signed entries. No set of rules makes a game this long.
 MOST_ENTRIES = 200
 
 ChatText = Annotated[str, Meta(min_length=1, max_length=LONGEST_CHAT)]
@@ -21,67 +21,67 @@ LineId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$", max_length=32)]
 
 
 class HeldGame(Strict, frozen=True):
-    """A game, and the sender's seat in it."""
+    """A game's id, and whether the sender is its host or its guest."""
 
     game: Bytes32
     seat: Seat
 
 
 class Greeting(Tagged, frozen=True):
-    """Each side's first message on a link: the games in which it has something left to do."""
+    """Each side's first message on a connection: the games that it has yet to finish or to confirm."""
 
     games: Annotated[tuple[HeldGame, ...], Meta(max_length=MOST_LISTED)]
-    #: Whether the sender is playing the first of them, or asked for it by name.
+    #: Whether the first of `games` should be played first: the sender is playing it, or chose to resume it.
     named: bool
 
 
 class Head(Tagged, frozen=True):
-    """The hash of each entry that the sender has stored, in order. With none, they have lost the game."""
+    """The hash of each entry that the sender has stored, in order. An empty list asks for the whole game."""
 
     game: Bytes32
     hashes: Annotated[tuple[Bytes32, ...], Meta(max_length=MOST_ENTRIES)]
 
 
 class Busy(Tagged, frozen=True):
-    """In place of a head: the sender holds that game, and cannot open it now."""
+    """Sent instead of `Head` when the sender has this game's files but cannot open them now."""
 
     game: Bytes32
 
 
 class Off(Tagged, frozen=True):
-    """The sender is willing to call that game off. It is an offer, or the yes to one."""
+    """The sender offers to call off (cancel) this game, or accepts the receiver's offer to do so."""
 
     game: Bytes32
 
 
 class Keep(Tagged, frozen=True):
-    """The sender will not call that game off."""
+    """The sender refuses to call off (cancel) this game, or withdraws an offer to do so."""
 
     game: Bytes32
 
 
 class Proposal(Tagged, frozen=True):
-    """The sender would start a game, in the host's seat."""
+    """The sender proposes a new game under `ruleset`, with the sender as host."""
 
     ruleset: Ruleset
-    #: This random value identifies the proposal, and goes into entry 0.
+    #: This random value identifies the proposal, and goes into the game's first entry.
     nonce: Bytes32
-    #: Whether it is the offer of a table that the receiver has come to.
+    #: Whether the sender is hosting and the receiver joined. Such a proposal wins if both sides propose.
     table: bool
 
 
 class Withdraw(Tagged, frozen=True):
-    """The sender's proposal no longer stands."""
+    """The sender withdraws their proposal of a new game."""
 
 
 class Answer(Tagged, frozen=True):
-    """A yes or a no. It ends the proposal that it names, and any proposal of the sender's own."""
+    """Accepts or declines a proposed game. It also withdraws any proposal that the sender has made."""
 
     proposal: Bytes32
     yes: bool
-    #: The guest's random value for entry 0.
+    #: A random value from the sender, who will be the guest. It goes into the game's first entry.
     nonce: Bytes32
-    #: The game that the sender has just played, of which this may be the rematch.
+    #: The id of the game that the sender has just played, if any, so that the new game can be its rematch.
     previous: Bytes32 | None
 
 
@@ -90,14 +90,17 @@ class Chat(Tagged, frozen=True):
 
 
 class KeptLine(Tagged, frozen=True, tag="kept"):
-    """Chat that was written while the receiver was away. It is sent on each link until its receipt comes."""
+    """A chat line written while the receiver was away.
+
+    It is resent on each connection until its `Receipt`.
+    """
 
     id: LineId
     text: ChatText
 
 
 class Receipt(Tagged, frozen=True):
-    """The sender has shown the kept line with this id to its player."""
+    """Confirms that the `KeptLine` (delayed chat line) with this id was shown to the sender's player."""
 
     id: LineId
 

@@ -1,10 +1,10 @@
-"""The games that one link carries, and which of them the two players are in.
+"""Bringing both players' copies of their games up to date, and choosing which game to play.
 
-Each side lists the games in which it has something left to do. Every game that either lists is opened and
-merged, all at once: their messages name the game, so none waits for another. A side that has lost a game is
-sent it whole. Both then rank the games in one order, and the first that is open goes on the board. The others
-only take in records, so a resignation that was made offline or a closing entry arrives without the player's
-help.
+On connecting, each side lists the games that it has yet to finish or to confirm. Every game in either list is
+opened, and missing records are exchanged. Messages name their game, so no game waits for another. A side that
+has lost a game's files is sent the whole game. Both sides then rank the games in the same order, and play the
+first unfinished one. The other games only receive records, so a resignation made offline or a closing entry
+arrives without the player's help.
 """
 
 from collections.abc import Callable
@@ -59,17 +59,17 @@ class SharedGames:
         self._config = session.config
         self._channel = channel
         self._key = channel.peer.key
-        #: Every game that we hold with this key, the latest first.
+        #: Every saved game against this opponent, the latest first.
         self.past = games_with(self._config.home, self._key)
-        #: The games that this link carries, by id. `_order` ranks them as both sides do.
+        #: The games being exchanged on this connection, by id. `_order` ranks them alike on both sides.
         self.matches: dict[str, Match] = {}
-        #: The games that we are willing to call off, which are not open unless the opponent objects.
+        #: The ids of the games that we want called off. They are not played unless the opponent refuses.
         self.dropped: set[str] = set()
         self.greeted = False
-        #: Called for each game just before its head is sent.
+        #: Called for each game just before we send its `Head`, the list of the entries that we hold.
         self.before_head: Callable[[Match], None] = lambda match: None
         self._lost: dict[str, _LostGame] = {}
-        #: The games that one of us cannot open now. Their messages are passed over.
+        #: The ids of the games whose files either player cannot open now. Messages about them are ignored.
         self._set_aside: set[str] = set()
         self._order: list[str] = []
 
@@ -77,7 +77,7 @@ class SharedGames:
         return self.matches.get(match.game) is match
 
     def is_open(self, match: Match) -> bool:
-        """A game counts from entry 1, until it is over or called off."""
+        """Whether the game is to be played: the guest has accepted it, and it is not over or called off."""
         playing = match.state is State.PLAYING and not match.over
         return playing and match.accepted and match.game not in self.dropped
 
@@ -88,7 +88,7 @@ class SharedGames:
 
     @property
     def settled(self) -> bool:
-        """Whether we know of each game if it is open: the opponent's word on each has come."""
+        """Whether we have heard enough from the opponent to know which games are still to be played."""
         heard = (match.connected and match.accepted for match in self.matches.values())
         return self.greeted and not self._lost and all(heard)
 
@@ -99,7 +99,10 @@ class SharedGames:
         return any(match.over and match.state not in done for match in self.matches.values())
 
     def greet(self) -> None:
-        """Send our list of games, and open each. Only a friend is told of more than the one on the board."""
+        """Send our list of unfinished games, and open each.
+
+        The computer opponent, or a second terminal of ours, is told only of the current game.
+        """
         board = self._session.match
         games = [HeldGame(board.game, board.seat)] if board else []
         if self._config.is_friend(self._key):
@@ -122,13 +125,13 @@ class SharedGames:
         self._order = list(dict.fromkeys(held.game for held in ranked))
         for held in theirs.games:
             if held in self._greeting.games:
-                raise out_of_place()  # We cannot both hold that seat.
+                raise out_of_place()  # The opponent claims our own side (host or guest) of this game.
             if not self._knows(held.game):
                 self._take_up(HeldGame(held.game, OTHER[held.seat]))
         self._drop_unanswered_offers()
 
     def add(self, match: Match) -> None:
-        """Carry a new game, which the two sides have just agreed on."""
+        """Start a new game that the two sides have just agreed on."""
         self.matches[match.game] = match
         self._order.append(match.game)
         match.start(self._channel)
@@ -149,7 +152,7 @@ class SharedGames:
             self._deliver(match, message)
 
     def close(self) -> None:
-        """Close every game but the one on the board, which outlasts the link."""
+        """Close every game except the one that the player sees, which outlasts the connection."""
         for match in self.matches.values():
             if match is not self._session.match:
                 match.close()
@@ -159,7 +162,10 @@ class SharedGames:
         return game in self.matches or game in self._lost or game in self._set_aside
 
     def _take_up(self, held: HeldGame) -> None:
-        """Open that seat of ours and send its head, or else say that we cannot."""
+        """Open our copy of the game and send its `Head`.
+
+        If our copy is lost, ask for the opponent's. If we cannot open it now, send `Busy`.
+        """
         board = self._session.match
         past = next(
             (past for past in self.past if (past.id, past.journal.seat) == (held.game, held.seat)), None
@@ -192,16 +198,20 @@ class SharedGames:
         self._channel.send(Head(held.game, ()))
 
     def _on_own_trouble(self, error: StorageError, past: PastGame | None) -> None:
-        """A fault of our own disk is told, and is no reason to turn the opponent away."""
+        """Handle a game that we cannot open.
+
+        A disk error is only a warning. An unfinished game that is open in another terminal ends the
+        connection, unless `--yes` was given.
+        """
         if not isinstance(error, SeatTaken):
             self._session.tell_once(error.text, warning=True)
         elif past and past.unfinished and past.summary.accepted and not self._config.yes:
             raise Declined(error.text)
 
     def _on_busy(self, game: str) -> None:
-        """The opponent cannot open that game.
+        """Handle a game that the opponent cannot open.
 
-        We part if it is unfinished, unless `--yes` lets bots play another.
+        If it is unfinished we hang up, unless it is not the current game and `--yes` lets bots play another.
         """
         match = self.matches.get(game)
         if match and self.is_open(match) and (match is self._session.match or not self._config.yes):
@@ -232,9 +242,9 @@ class SharedGames:
             session.player.notify(Notice(changed_outcome(match), warning=True))
 
     def _collect(self, game: str, message: Head | Entry | ResignationNote) -> None:
-        """Gather a lost game's records.
+        """Collect the opponent's copy of a game that our files lack.
 
-        Nothing is stored until both players are seen to have signed the game.
+        Nothing is saved until we have checked that both players signed that game.
         """
         lost = self._lost[game]
         if isinstance(message, Head):
@@ -259,13 +269,14 @@ class SharedGames:
             raise Damaged(Text("It sent a game that is not between the two of you."))
 
     def _drop_unanswered_offers(self) -> None:
-        """Hide our offers that were never taken.
+        """Hide the games that we offered and this opponent never accepted.
 
-        Their secrets stay, since the opponent could still sign entry 1.
+        Each game's secret stays on disk, since the opponent could still accept by signing entry 1.
         """
         for past in self.past if self._config.is_friend(self._key) else ():
             if past.resumable and not past.summary.accepted and not self._knows(past.id):
-                with suppress(StorageError):  # another terminal may be making that offer just now
+                # Another of our terminals may have this game locked, if it is offering the game now.
+                with suppress(StorageError):
                     past.journal.drop(past.when)
 
 

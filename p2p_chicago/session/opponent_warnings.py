@@ -37,7 +37,7 @@ def changed_key(known: dict[str, str], peer: Peer) -> Text | None:
 
 
 def changed_outcome(match: Match) -> Text:
-    """Say that a merge has changed the outcome of a game that is not on the board."""
+    """Say that records from the opponent have changed the result of a game other than the current one."""
     winner = match.outcome and match.outcome.seat
     result = (
         Text("a draw")

@@ -35,7 +35,7 @@ class PlayerDriver:
         self._asking = trio.Lock()
         #: How many entries the player has been shown.
         self._shown = 0
-        #: The outcome that they were last told, and whether the chain had ended by then.
+        #: The outcome last told to the player, and whether play had ended by then.
         self._result: tuple[Outcome, bool] | None = None
         self._told_of_cheating = False
         self._rematch_offers: set[RematchOffered] = set()
@@ -48,7 +48,7 @@ class PlayerDriver:
             nursery.start_soon(self._tell_result_later)
 
     def start(self) -> None:
-        """Show the match as it stands. Doing so twice tells nothing twice."""
+        """Show the match as it stands. A second call repeats nothing to the player."""
         first = not self._shown
         self.handle([Entered(self.match.state)])
         if first and self.match.resumed:
@@ -57,7 +57,7 @@ class PlayerDriver:
     def handle(self, events: list[MatchEvent]) -> None:
         if any(isinstance(event, Stored | Replaced) for event in events):
             self.stop_asking()
-        if Replaced() in events:  # what the player saw was not the game, so it is shown afresh
+        if Replaced() in events:  # The game's entries were replaced, so the game is shown again from scratch.
             self._shown = 0
             self._result = None
         self._show()
@@ -91,7 +91,7 @@ class PlayerDriver:
         if self.match.state is State.PLAYING and self.match.won:
             text = Text("You have already won, so you cannot resign. You can leave: the win is kept.")
             self._player.notify(Notice(text))
-            self.stop_asking()  # so that the move is asked for afresh
+            self.stop_asking()  # Cancel the pending request for a move, so that `handle` makes a new one.
             self.handle([])
             return
         self.handle(self.match.resign())
@@ -100,14 +100,15 @@ class PlayerDriver:
 
     def disconnect(self, *, left: bool) -> None:
         self.handle(self.match.disconnect())
-        if left:  # Offers lapse when the opponent leaves.
+        if left:  # Offers of a rematch expire when the opponent leaves.
             self.forget_rematch_offers()
-        # After a mere drop the closing entries may yet come, and `_tell_result_later` waits for those.
+        # If the connection only dropped, the game's closing entries may still come, so `_tell_result_later`
+        # tells the result instead.
         if left or self.match.state is State.PLAYING:
             self.tell_result()
 
     def conclude(self) -> SessionResult:
-        """The player is leaving: tell what is still untold."""
+        """The player is leaving: tell them any result not yet shown, and return how the game stands."""
         match = self.match
         if events := match.refresh():
             self.handle(events)
@@ -128,7 +129,7 @@ class PlayerDriver:
         self._question = None
 
     def tell_result(self) -> None:
-        """Tell the ending; or, without one, an outcome that is already decided."""
+        """Tell the result once: `Ended` if play has ended, or `Decided` if only the winner is known."""
         match = self.match
         outcome = match.outcome
         if match.state in (State.CHEATED, State.STOPPED) or outcome is None:
@@ -154,7 +155,7 @@ class PlayerDriver:
         self._rematch_offers.clear()
 
     def retire(self) -> None:
-        """The match has left the board, so nothing more is asked or told of it."""
+        """Stop asking for moves and telling results, because the player no longer sees this match."""
         self.stop_asking()
         self._retired = True
 
@@ -247,7 +248,8 @@ class PlayerDriver:
 
     async def _ask(self, scope: trio.CancelScope) -> None:
         with scope:
-            async with self._asking:  # a cancelled question must finish tidying up before the next begins
+            # The lock lets a cancelled request for a move finish cleaning up before the next begins.
+            async with self._asking:
                 move = await self._player.choose(self.match.signer.view())
             if not scope.cancel_called:
                 self._question = None

@@ -10,23 +10,24 @@ PlayerKind = Literal["person", "script", "bot"]
 
 
 class Policy(Struct, frozen=True, kw_only=True):
-    #: Somebody watches: they decide who takes the seat, and keep their board when connecting fails.
+    #: Whether a person is playing over a network. They choose who may join, and stay in the game if
+    #: connecting fails.
     attended: bool
-    #: The opponent is on another machine: they are remembered, can be away, and can fall silent.
+    #: Whether the opponent is reached over a network, and so is remembered, and can be away or fall silent.
     remote: bool = True
-    #: A resumed game is shown, and a move can be kept or the game resigned, before the opponent is back.
+    #: Whether the player can see a resumed game, choose a move or resign before the opponent is back.
     plays_alone: bool = True
-    #: Seconds for which a result waits for the closing entries. The session goes on fetching them afterwards.
+    #: How many seconds to wait for the game's closing entries before showing the result without them.
     patience: float = 3
     #: How many links may end in a protocol error before the session gives up.
     most_protocol_errors: float = math.inf
 
 
-#: Closing takes two round trips, so a person sees the result within three seconds whatever happens.
+#: A person sees the result within three seconds, enough for the two round trips of the closing entries.
 PERSON = Policy(attended=True)
 #: A script types a person's commands through a pipe, so it must be asked nothing that it does not expect.
 SCRIPT = Policy(attended=False)
-#: A bot leaves at the result, so it first waits long enough for a dead link to be noticed and replaced.
+#: A bot exits once told the result, so its `patience` is long enough to notice a dead link and reconnect.
 BOT = Policy(attended=False, plays_alone=False, patience=45, most_protocol_errors=3)
 
 

@@ -1,8 +1,9 @@
 """Agreeing on a new game, be it the first or a rematch.
 
-Whoever wants one sends a proposal, which stands until it is answered or withdrawn. A proposal is answered
-only by a player who wants a game too, and only when no game is open. If two cross, one outranks the other,
-and that one alone is answered. Its sender then writes entry 0.
+Whoever wants a game sends a proposal, which stands until it is answered or withdrawn. A proposal is answered
+only by a player who wants a game too, and only when no game is unfinished. If both sides propose at once,
+only the proposal that ranks first (see `_outranks`) is answered. After a yes, the proposer signs the game's
+first entry.
 """
 
 import secrets
@@ -41,25 +42,33 @@ class Proposals:
         self._ours: Proposal | None = None
         self._theirs: Proposal | None = None
         self._question: trio.CancelScope | None = None
-        #: The proposal that we said yes to, and our answer, until its entry 0 comes.
+        #: The proposed game that we accepted, and our answer, until the proposer sends the game's first
+        #: entry.
         self._accepted: tuple[Proposal, Answer] | None = None
 
     @property
     def unanswered(self) -> bool:
-        """Whether our proposal waits for the other player."""
+        """Whether we have proposed a game and are waiting for the opponent's answer."""
         return self._ours is not None and self._question is None
 
     def propose(self) -> None:
-        """Send a proposal if the player wants a game, and no proposal that would do is standing."""
+        """Propose a game if our player wants one, unless a proposal is already pending or accepted.
+
+        A host waiting for guests proposes even if the guest has, since the host chooses the rules.
+        """
         wish = self._session.wish
         if wish is None or self._ours or self._accepted or (self._theirs and not wish.table):
             return
-        if wish.ruleset or self._session.policy.remote:  # The computer only answers.
+        # The computer opponent has no rules of its own to propose, so it only answers.
+        if wish.ruleset or self._session.policy.remote:
             self._ours = Proposal(wish.ruleset or last_rules(self._games.past), _new_nonce(), wish.table)
             self._channel.send(self._ours)
 
     def advance(self) -> None:
-        """Propose, ask the player or answer, whichever is due. Call this whenever no game is open."""
+        """Take the next step towards a new game: propose, ask our player, or answer the opponent.
+
+        Call this whenever the two players have no unfinished game.
+        """
         self.propose()
         theirs = self._theirs
         wish = self._session.wish
@@ -74,9 +83,9 @@ class Proposals:
             self._answer(True)
 
     def withdraw(self) -> None:
-        """Withdraw our proposal, because a game is open.
+        """Withdraw our proposal of a new game, because an unfinished game has turned up.
 
-        The opponent's stays, since that game may prove over.
+        The opponent's proposal is kept, in case the unfinished game turns out to be over.
         """
         self._stop_asking()
         if self._ours:
@@ -119,7 +128,10 @@ class Proposals:
         return our_rank < (not theirs.table, self._peer.key, theirs.nonce)
 
     def _question_before(self, ruleset: Ruleset, wish: Wish) -> Question | None:
-        """A person is asked only about rules that are new to them, or about an opponent with a past."""
+        """The question to ask before accepting a game under `ruleset`, or None to accept at once.
+
+        A person is asked only about unfamiliar rules, or about an opponent whom we have warned them of.
+        """
         session = self._session
         name = printable(self._peer.name)
         if ruleset == wish.ruleset:
@@ -142,7 +154,8 @@ class Proposals:
 
     def _on_answer(self, answer: Answer) -> None:
         ours = self._ours
-        if ours is None or answer.proposal != ours.nonce:  # The answer crossed our withdrawal on the way.
+        # The opponent answered a proposal that we have since withdrawn.
+        if ours is None or answer.proposal != ours.nonce:
             self._stop_asking()
             self._theirs = None
             return
@@ -164,9 +177,9 @@ class Proposals:
         self._games.add(Match.begin(config.home, config.identity, seat, first, secret, config.resume_info))
 
     def _give_up(self, why: Text) -> None:
-        """Give up on a new game.
+        """Give up on a new game, because a player declined it.
 
-        With a result on the board the two can stay and talk; otherwise they part.
+        If a finished game is still shown, the two stay connected and can chat. Otherwise we hang up.
         """
         session = self._session
         if session.driver is None:

@@ -1,4 +1,4 @@
-"""One session: from the first link until the player leaves. It owns the tasks, and decides nothing."""
+"""Runs a session's tasks, from the first connection until the player leaves."""
 
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.net.link.link import Connector, Link
@@ -38,7 +38,8 @@ async def run_session(
 
 
 async def _run(session: SessionContext, connector: Connector, match: Match | None) -> SessionResult:
-    if match and not match.accepted:  # It is only an offer, which the opponent lists if they took it.
+    # The guest never accepted this game, as far as we know. If they did, they list it on connecting.
+    if match and not match.accepted:
         session.wish = Wish(match.ledger.offer.ruleset, session.config.table)
         match.close()
     elif match:
@@ -57,7 +58,7 @@ async def _run(session: SessionContext, connector: Connector, match: Match | Non
 
 
 async def _keep_connected(session: SessionContext, connector: Connector) -> None:
-    """Hold a conversation on each new link, after ending the one before, whose link may be half open."""
+    """Start a `Conversation` on each new link, after ending the previous one, whose link may be dead."""
     conversation: Conversation | None = None
     with session.player.until_leaving():
         while True:
@@ -67,7 +68,8 @@ async def _keep_connected(session: SessionContext, connector: Connector) -> None
                     conversation.channel.hang_up()
                     await conversation.over.wait()
                 conversation = Conversation(session, connector, link)
-            # It runs in the session's nursery, so that it outlives this loop and can carry a goodbye.
+            # The conversation runs in the session's nursery, so that it can still send a goodbye after this
+            # loop is cancelled.
             session.nursery.start_soon(conversation.run)
 
 

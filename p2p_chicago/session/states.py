@@ -26,9 +26,9 @@ from p2p_chicago.session.events import (
 class Step(Enum):
     LINKED = auto()
     UNLINKED = auto()
-    #: A game is put on the board: a new deal, or an old one.
+    #: A game is shown to the player, either newly dealt or resumed.
     DEALT = auto()
-    #: Nothing is left to play: an ending, a resignation or an offence.
+    #: The game is over: it was played to its end, or somebody resigned or cheated.
     OVER = auto()
     CALLED_OFF = auto()
     LEAVE = auto()
@@ -71,7 +71,7 @@ def link_after(event: Event) -> LinkState | None:
 
 
 class TrackedPlayer:
-    """A player, and the state of their session. Each event takes its step, so the two cannot disagree."""
+    """Wraps a player, and updates the session's state from each event that the player is sent."""
 
     def __init__(self, player: Player) -> None:
         self.choose = player.choose
@@ -87,7 +87,7 @@ class TrackedPlayer:
         self._notify(event)
 
     def take(self, step: Step | None, link: LinkState | None = None) -> None:
-        """The one place where the state changes."""
+        """Apply `step` and the new `link` state, and tell the player of a change. Nothing else sets them."""
         before = self.state, self.link
         self.link = link or self.link
         if step in STEPS[self.state]:

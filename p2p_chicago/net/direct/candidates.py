@@ -1,4 +1,4 @@
-"""Which address to give the other side, and which of theirs we are willing to dial."""
+"""For a direct connection: which address to give the peer, and which of theirs is safe to dial."""
 
 import ipaddress
 import math
@@ -18,11 +18,11 @@ from p2p_chicago.net.sockets.unreachable import Unreachable
 from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background
 
-#: A server's greeting takes four round trips. This is enough on a slow line, and leaves time for the next
-#: server.
+#: How long a mailbox server gets to tell us our public address. That takes four round trips, so this is
+#: enough on a slow line and leaves time to ask the next server.
 MAILBOX_SECONDS = 4
 LOWEST_PORT = 1024
-#: What we take for our own network, around each address of this machine.
+#: By IP version, the prefix length of what counts as our own network around each of our addresses.
 OWN_PREFIX = {4: 24, 6: 56}
 
 _IPV6_UNICAST = ipaddress.ip_network("2000::/3")
@@ -38,9 +38,9 @@ class OwnPort(Struct, frozen=True):
 
 @asynccontextmanager
 async def open_port(bind: IP, mailboxes: list[WebServer]) -> AsyncIterator[OwnPort | None]:
-    """A port within `bind`, or None if nothing tells what it is called from outside.
+    """Reserve a port on the address `bind`. Yield None if we cannot learn its public address.
 
-    A server that refuses us is taken out of `mailboxes`.
+    A server that refuses us is removed from `mailboxes`.
     """
     own = worth_offering([Address(str(bind), 0)], interfaces())
     public = [address for address, reach in own.items() if reach in (Reach.INTERNET, Reach.INTERNET_IPV6)]
@@ -59,9 +59,9 @@ async def open_port(bind: IP, mailboxes: list[WebServer]) -> AsyncIterator[OwnPo
 async def _ask_mailboxes(
     port: Address, mailboxes: list[WebServer], task_status: trio.TaskStatus[Address | None]
 ) -> None:
-    """Ask each server for our outside address.
+    """Ask each mailbox server in turn for the public address of `port`.
 
-    Stay connected to the one that tells, so that the router keeps the same outside port for us.
+    Stay connected to the one that answers, so that the router keeps the same public port for us.
     """
     # Through the system's proxy, a server would tell us the proxy's address.
     for server in [server for server in mailboxes if not uses_system_proxy(server.address)]:
@@ -88,13 +88,13 @@ def _is_dialable(address: Address) -> bool:
     ip = address.ip
     if ip is None or not ip.is_global or ip.is_multicast or address.port < LOWEST_PORT:
         return False
-    # The other kinds of IPv6 address are local, or wrap an IPv4 address that may be private.
+    # IPv6 addresses outside 2000::/3 are local, and 6to4 ones wrap an IPv4 address that may be private.
     return ip.version == 4 or (ip in _IPV6_UNICAST and ip not in _SIX_TO_FOUR)
 
 
 def may_dial(theirs: Address, ours: OwnPort) -> bool:
     """Whether to dial an address from the peer. It must not lead to our own machine, router or network."""
-    # Under IPv6 the devices of a home have public addresses too.
+    # Being public is not enough: under IPv6 the devices in our own home have public addresses too.
     own = [ipaddress.ip_network((ip, OWN_PREFIX[ip.version]), strict=False) for ip, _ in interfaces()]
     ip = ipaddress.ip_address(theirs.host)
     return _is_dialable(theirs) and ip != ours.outside.ip and not any(ip in network for network in own)

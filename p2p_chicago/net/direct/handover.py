@@ -1,4 +1,4 @@
-"""Taking a link off its relay: swap addresses, dial each other, shake hands again, and move the frames."""
+"""Moving a relayed link to a direct connection: swap addresses, dial each other, and redo the handshake."""
 
 import ipaddress
 from collections.abc import Sequence
@@ -23,26 +23,31 @@ from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
-#: Long enough for a mailbox's greeting, four resent SYNs and a handshake on a slow line.
+#: The limit on one try at going direct: time to learn our public address, resend four SYNs and shake hands on
+#: a slow line.
 ATTEMPT_SECONDS = 20
-#: At most three attempts in ten minutes, so that direct links which keep dying cannot keep a game off a relay
-#: that works.
+#: At most three tries at going direct in ten minutes, so that direct links which keep dying cannot keep a
+#: game off a relay that works.
 MOST_ATTEMPTS = 3
 IN_SECONDS = 600
 
 
 class LinkMover:
-    """Tries once, in the background, for each relayed link. A failure leaves the link where it is."""
+    """Tries once, in the background, to make each relayed link direct. On failure it stays relayed."""
 
     def __init__(self, nursery: trio.Nursery, local: LocalPeer) -> None:
         self._nursery = nursery
         self._local = local
         self._attempts = Rate(MOST_ATTEMPTS, IN_SECONDS)
-        #: A server that refuses us is taken out, and not asked again.
+        #: The servers that we ask for our public address. One that refuses us is removed from the list.
         self._mailboxes: list[WebServer] | None = None
 
     def watch(self, link: Link, mailboxes: list[WebServer], bound: Sequence[str] = ()) -> None:
-        """Call this before anything is received from the link. `bound` is where we listen, if we do."""
+        """Try to move `link` off its relay.
+
+        Call this before anything is received from the link. `bound` lists the addresses on which we listen,
+        if any.
+        """
         if link.via != "relay":
             return
         if not link.peer.direct:
@@ -63,14 +68,17 @@ class _Handover:
     def __init__(self, link: Link, local: LocalPeer) -> None:
         self._link = link
         self._local = local
-        #: The peer's address for each IP version.
+        #: The public address at which the peer asked to be dialled, by IP version (4 or 6).
         self._candidates: dict[int, Address] = {}
         self._heard = {4: trio.Event(), 6: trio.Event()}
         self._chosen: tuple[Handshake, Address] | None = None
         self._peer_moved = trio.Event()
 
     def hear(self, frame: bytes) -> None:
-        """Take a control frame. One out of turn ends the link, since the next could come on either stream."""
+        """Handle the peer's `Candidate` or `Moved` message.
+
+        An unexpected one ends the link, since we could no longer tell which stream the next frame is on.
+        """
         match parse_control(frame), self._chosen:
             case Candidate(host, port), _:
                 ip = ipaddress.ip_address(host)
@@ -101,7 +109,8 @@ class _Handover:
         shake, address = self._chosen
         with suppress(LinkLost):
             if isinstance(shake, GuestHandshake):
-                # The guest proves its key on this connection alone, so that the host cannot choose another.
+                # The guest proves its key only on the chosen connection, so the host cannot pick the one over
+                # the other IP version.
                 await shake.prove()
                 await self._peer_moved.wait()
             await self._link.move_sending(shake.stream, encode(Moved(shake.binding.hex())))
@@ -143,7 +152,7 @@ class _Handover:
             await self._link.send(encode(candidate))
 
     async def _shake_hands(self, stream: trio.abc.Stream) -> Handshake:
-        """Return once the peer has proved the link's key on this stream."""
+        """Return once the peer has proved, on this new stream, the same key as on the relayed link."""
         key = self._link.peer.key
         secret = pair_secret(self._local.identity, key)
         if self._link.answered:

@@ -1,4 +1,4 @@
-"""The control frames for going direct: a zero byte, then JSON. The session never sees them."""
+"""The messages that move a relayed link to a direct connection. Each is a zero byte, then JSON."""
 
 from typing import Annotated
 
@@ -12,18 +12,21 @@ from p2p_chicago.net.sockets.address import LAST_PORT, as_ip
 
 
 class ControlMessage(Struct, frozen=True, tag=str.lower):
-    """Unknown fields are ignored, so that a later version can add some."""
+    """A message about the link itself. Unknown fields are ignored, so that a later version can add some."""
 
 
 class Candidate(ControlMessage, frozen=True):
-    """Where the sender will dial from, and wants to be dialled."""
+    """The public address and port from which the sender will dial, and at which it wants to be dialled."""
 
     ip: str
     port: Annotated[int, Meta(ge=1, le=LAST_PORT)]
 
 
 class Moved(ControlMessage, frozen=True):
-    """The sender's last frame here. Its next comes over the connection with this binding."""
+    """The sender's last frame through the relay.
+
+    Later frames come over the direct connection whose handshake has the hash `binding`.
+    """
 
     binding: Hex32
 
@@ -40,7 +43,8 @@ def parse_control(frame: bytes) -> Candidate | Moved:
         message: Candidate | Moved = _DECODER.decode(frame.removeprefix(CONTROL))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise Garbled("not a control message") from None
-    # A name would have us look it up, and a zone would choose our interface.
+    # Only a plain IP address is accepted: a host name would make us query DNS, and an IPv6 zone (%eth0) would
+    # let the peer choose our network interface.
     if isinstance(message, Candidate) and ("%" in message.ip or not as_ip(message.ip)):
         raise Garbled("a candidate that is no IP address")
     return message

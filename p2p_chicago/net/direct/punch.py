@@ -12,7 +12,8 @@ from p2p_chicago.net.sockets.tcp_options import tune
 
 #: Some routers reset a call unless the two sides' calls cross on the way, so many calls may be needed.
 MOST_CALLS = 40
-#: About one round trip between two homes, so that the two sides' calls keep shifting against each other.
+#: The longest random pause between our calls. About one round trip is enough to vary their timing against the
+#: peer's calls.
 LONGEST_PAUSE = 0.1
 
 
@@ -34,11 +35,11 @@ async def dial_from(source: Address, target: Address) -> trio.SocketStream:
 
 
 async def punch(source: Address, target: Address) -> trio.SocketStream:
-    """Dial until the calls meet, with no deadline. The last call's `OSError` comes out."""
+    """Dial `target` until our call crosses the peer's. After `MOST_CALLS`, raise the last `OSError`."""
     for _ in range(MOST_CALLS - 1):
         with suppress(OSError):
             return await dial_from(source, target)
-        # Equal pauses would keep two sides that miss each other out of step.
+        # The pause is random: with equal pauses, two sides whose calls miss would keep on missing.
         await trio.sleep(random.uniform(0, LONGEST_PAUSE))
     return await dial_from(source, target)
 

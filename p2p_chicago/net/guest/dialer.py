@@ -1,4 +1,4 @@
-"""Calling: where we may call, and asking for the seat once the race has reached a host."""
+"""Calling a host: which routes we may use, and asking to be let in once one route has reached them."""
 
 from contextlib import suppress
 
@@ -35,7 +35,7 @@ from p2p_chicago.net.sockets.unreachable import timed_out
 from p2p_chicago.net.tasks import background, closed_on_error
 from p2p_chicago.text import Text
 
-#: A lost link that is back within this time, a few round trips, is not explained to the player.
+#: After losing a link, we report no failed call for this long, since a few round trips may restore it.
 UNTOLD_SECONDS = 2
 
 
@@ -44,7 +44,7 @@ def target_of(routes: RouteOptions) -> Target:
 
 
 def check_dialling(routes: RouteOptions) -> None:
-    """Raise `BadInput` for routes that are misspelt or at odds, without sending anything."""
+    """Raise `BadInput` if the options for joining are malformed or conflict. Nothing is sent."""
     mailbox_servers(routes.mailbox)
     if isinstance(target := target_of(routes), Code):
         server_of(target, routes.mailbox)
@@ -79,7 +79,7 @@ def routes_to_dial(routes: RouteOptions) -> list[Route]:
 
 
 class Dialer:
-    """Calls a host, once or until it answers. Both methods return when the new link has taken the seat."""
+    """Calls a host, once or until it answers. Both methods return once the host has let us in."""
 
     def __init__(self, local: LocalPeer, seat: OpponentsSeat, race: Race) -> None:
         self._local = local
@@ -87,20 +87,21 @@ class Dialer:
         self._race = race
 
     async def call_once(self) -> None:
-        """Call without retrying, since each try at a first contact gives a go-between another guess."""
+        """Call once only: each retry would give a man in the middle another try at the check phrase."""
         await self._sit(await self._race.once())
 
     async def keep_calling(self, *, tell_why_not: bool) -> None:
         """Call a known friend until they answer.
 
-        Raises `GaveUp` once the wait at the public relays runs out.
+        Raises `GaveUp` once our time limit for waiting at the public relays runs out.
         """
         told: set[str] = set()
         since = trio.current_time()
 
         def report(failure: ChicagoError) -> None:
             link = self._seat.link
-            # Anybody can claim another version, so a mismatch must not end a game that is under way.
+            # A version mismatch is fatal only before the first link. The version is not signed, so a stranger
+            # could otherwise end a game that is under way.
             if isinstance(failure, VersionMismatch) and link is None:
                 raise failure
             why = failure.brief if isinstance(failure, NoRoute) else failure.text
@@ -153,7 +154,7 @@ class Dialer:
     async def _hear(self, shake: GuestHandshake, *kinds: type[M]) -> M:
         """Wait for the host's next message.
 
-        A `Wait` means that its player is being asked, and allows longer.
+        A `Wait` message means that the host's player is being asked to let us in, so we then wait longer.
         """
         with trio.fail_after(HANDSHAKE_SECONDS):
             reply = await shake.receive(Wait, *kinds)
@@ -164,7 +165,10 @@ class Dialer:
                 return await shake.receive(*kinds)
 
     async def _first_contact(self, shake: GuestHandshake) -> Welcome:
-        """Finish a call to a bare address. The check phrase is skipped only if each knows the other's key."""
+        """Finish a call made without an invite.
+
+        The check phrase is skipped only if each knows the other's key.
+        """
         reply: HostProof | Compare = await self._hear(shake, HostProof, Compare)
         if isinstance(reply, Compare):
             shake.check_host(await self._compare(shake, reply, HostProof))
@@ -192,7 +196,7 @@ class Dialer:
             async with background() as nursery:
                 nursery.start_soon(listen)
                 confirmed = await self._local.confirm(FirstContact(None, phrase))
-                # `listen` reports a lost link, with the host's reason if there is one.
+                # If this send fails, `listen` above raises the error, with the host's reason if there is one.
                 with suppress(LinkLost):
                     await shake.send(Confirm() if confirmed else Refuse("phrase"))
                 if confirmed:

@@ -1,4 +1,4 @@
-"""What follows `chicago join`, as it comes out of a chat window: an invite, a code or an address."""
+"""Reading the argument of `chicago join`, as pasted from a chat window: an invite, a code or an address."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ Target = Invite | Code | Address
 # Quotes and punctuation that chat programs and people put round a pasted line.
 _WRAPPING = "\"'`‘’‚“”„«»‹›<>()*.,;!?…"
 _COMMAND = re.compile(r"(?is).*chicago(?:\.exe)?\s+join(?:\s|\Z)")
-#: The prefix and the first letters that the version's byte gives.
+#: How every invite starts: `PREFIX`, then the base32 letters of a small version number.
 _INVITE_START = re.compile(PREFIX + "a(?:[a-l]|\\Z)")
 #: Chat programs turn two hyphens into a dash.
 _MAILBOX = re.compile(r"(?i)(?:--|[–—])mailbox[\s=]+(\S+)")
@@ -42,7 +42,7 @@ def parse_target(pasted: str) -> Target:
 
 
 def read_line(pasted: str) -> RouteOptions:
-    """The invite, the code or the address, spelt cleanly; and the host's own server, if the line names it."""
+    """Extract the invite, code or address from a pasted line, and its `--mailbox` server if it has one."""
     named = _MAILBOX.search(pasted)
     mailbox = named and parse_mailbox(named[1].strip(_WRAPPING)).url
     target = parse_target(_MAILBOX.sub(" ", pasted))
@@ -69,11 +69,12 @@ def _resembles_invite(word: str) -> bool:
     if ".onion" in word or word.count(":") > 1:
         return False
     if _INVITE_START.match(word):
-        # The start of one, however short, unless a dot or a port makes it a name.
+        # The word starts like an invite. It counts as one, however short, unless a dot or a colon suggests a
+        # host name.
         return not re.search("[.:]", word[:20]) or (len(word) >= 50 and word.count(".") <= 1)
     if word.isalnum():
         return len(word) >= (20 if word.startswith(PREFIX) else 25)
-    # A long word with a dot is a name, unless that dot could be the invite's one wrong character.
+    # A long word with a dot is a host name, unless it could be an invite with one letter mistyped as a dot.
     return len(word) >= 50 and (
         "." not in word or (word.count(".") == 1 and (word.startswith(PREFIX) or "." in word[: len(PREFIX)]))
     )

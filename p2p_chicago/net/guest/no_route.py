@@ -1,4 +1,4 @@
-"""Why a guest did not reach the table, and what to do next."""
+"""The errors that tell a guest why they did not reach the host, and what to do next."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ class SeatRefused(ChicagoError):
 
 
 class GaveUp(ChicagoError):
-    """We have stopped waiting at the public relays."""
+    """Our time limit for waiting for the friend at the public relays has run out."""
 
     def __init__(self) -> None:
         super().__init__(gave_up())
@@ -37,17 +37,20 @@ class HostAbsent(Unreachable):
 
 
 class NoRoute(ChicagoError):
-    """Every route failed: a line for each, then what to do. `brief` fits a log."""
+    """Every route failed.
+
+    `text` has a line for each route, then advice. `brief` is the main failure alone.
+    """
 
     def __init__(self, failures: Sequence[Unreachable]) -> None:
-        # Pick the failure to advise on. A relay that we reached shows that our own network works. Otherwise
-        # the last failure counts, which is a relay's if there is one, since a relay should work from
-        # anywhere.
+        # Pick the failure to give advice on. First choice: a relay worked but the host was not there. Second:
+        # our own network is at fault. Otherwise the last failure, which is a relay's if we tried one, since a
+        # relay should work from anywhere.
         absent = [failure for failure in failures if isinstance(failure, HostAbsent)]
         own = [failure for failure in failures if isinstance(failure, OwnNetwork)]
         telling = (absent or own or failures)[-1]
         self.brief = telling.in_full if telling in own else telling.text
-        #: Nothing is wrong that we can see: the host is just not there.
+        #: True if the network seems to work, and the host is simply not waiting for us.
         self.host_absent = isinstance(telling, HostAbsent | NobodyListens)
         lines = Text("Could not reach the host.")
         for line in dict.fromkeys(failure.text for failure in ([telling] if telling in own else failures)):

@@ -2,7 +2,7 @@
 
 Direct routes get a short head start, and are faster anyway wherever they work. Each route runs the handshake
 until the host has proved its key, without saying who we are. The first to get there wins and the others are
-dropped, so that we ask for the seat on one connection alone.
+dropped, so that we ask to be let in on one connection only.
 """
 
 import math
@@ -46,27 +46,29 @@ from p2p_chicago.net.sockets.tcp_dial import dial
 from p2p_chicago.net.sockets.unreachable import Unreachable, timed_out
 from p2p_chicago.net.tasks import Contender, closed_on_error, first_success
 
-#: The head start of each direct route over the next, which is time enough for a call within one home.
+#: The delay between starting one direct route and the next: enough to connect within one home.
 STAGGER_SECONDS = 0.05
-#: The head start of the last direct route over the first relay, which needs five more round trips anyway.
+#: The delay between starting the last direct route and the first relay. It can be short, since a relay needs
+#: five more round trips anyway.
 RELAY_DELAY_SECONDS = 0.1
-#: The head start of each relay over the next (RFC 8305), which mostly spares the second operator a call.
+#: The head start of each relay over the next (RFC 8305), so that the second relay is seldom called.
 RELAY_STAGGER_SECONDS = 0.25
-#: A relay may pair us with a dead connection that the host left behind on another network. So after four
-#: usual round trips we ask for another pairing, and keep the first in case the host is only slow.
+#: A relay may pair us with a dead connection that the host left behind on another network. So if the host is
+#: silent this long (four usual round trips), we ask for another pairing, and keep the first in case the host
+#: is only slow.
 STALE_SECONDS = 1.5
 PAIRINGS = 3
-#: A relay that works has paired us with a waiting host by this time. After it, its WebSocket is tried too.
+#: If a relay has not connected us to the host in this time, we also try it over its WebSocket.
 WEBSOCKET_SECONDS = 3
 
 T = TypeVar("T")
 
 
 class Credentials(Struct, frozen=True):
-    """What we know of the host that we call. With a bare address it is nothing."""
+    """What we know about the host that we call. Both fields are None if we only have an address."""
 
     invite: Invite | None = None
-    #: The host's key, with which we share a pair secret.
+    #: The host's public key, if we have met them. Their key and ours give a secret that only we two know.
     friend: str | None = None
 
     def admits(self, key: str) -> bool:
@@ -78,7 +80,7 @@ class Credentials(Struct, frozen=True):
 
 
 class Reached(Struct, frozen=True):
-    """A host has answered, and has proved their key if we showed a secret."""
+    """A host has answered. They have also proved their key, unless we called with only an address."""
 
     shake: GuestHandshake
     route: Route
@@ -111,9 +113,10 @@ class Race:
         return await first_success(attempts, _discard, explain)
 
     async def until_reached(self, report: Callable[[ChicagoError], None], since: float) -> Reached:
-        """Try each route again and again, at its own pace, while a host that we know is away.
+        """Retry each route, each at its own pace, until a known host answers.
 
-        `report` hears why, whenever every route has failed, and may raise. Waiting began at `since`.
+        Whenever every route has failed, `report` is called with the reason, and may raise to stop us. `since`
+        is the time at which the waiting began.
         """
         failures: dict[Route, ChicagoError] = {}
 
@@ -130,8 +133,10 @@ class Race:
                         try:
                             report(explain([failures[route] for route in self._routes]))
                         except ChicagoError as final:
-                            return final  # Raising would end this route alone.
-                    # A relay holds our connection until the host comes: there is no need to keep asking.
+                            # The error is returned, which stops the whole race. Raising it would stop only
+                            # this route.
+                            return final
+                    # Later tries wait longer, since a relay holds our connection open until the host comes.
                     seconds = WAIT_SECONDS
                     if isinstance(failures[route], HostAbsent):
                         back_off.reset()
@@ -223,7 +228,8 @@ class Race:
                 await shake.call(invite.token if invite else None, self._pair_secret)
                 if shake.host_key and not self._credentials.admits(shake.host_key):
                     raise somebody_else(route.address)
-        except Refused:  # A refusal is not signed, and another route may still lead to the right table.
+        # A refusal is not signed, so it fails only this route: another may reach the real host.
+        except Refused:
             raise (not_this_invite if invite else somebody_else)(route.address) from None
         except LinkLost as error:
             raise broken(route.address, error) from None

@@ -1,8 +1,10 @@
 """Answering a call: who is let in, who is asked what, and who is turned away.
 
-A caller first proves the invite or a pair secret. One who has neither must come directly, and signs before
-anybody is asked anything. Our player then lets in a known key with a yes, and an unknown one by the check
-phrase. Only the `welcome` takes the seat and tells our name, so a caller who is turned away leaves no trace.
+A caller first proves that they hold our invite, or the pair secret that a known key shares with ours. A
+caller with neither must connect directly, not by relay, and must prove their key before any question is
+asked. Our player then lets in a known key by saying yes, and an unknown key by comparing the check phrase.
+Only `Welcome` makes the caller our opponent and tells them our name, so a caller who is turned away leaves no
+trace.
 """
 
 import secrets
@@ -41,7 +43,8 @@ from p2p_chicago.net.sockets.address import Address
 from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
-#: Each first contact gives a go-between one guess at the phrase. A friend who fumbles needs two or three.
+#: A limit on callers with no invite and an unknown key. Each call gives a man in the middle one try at
+#: matching the check phrase. A friend who makes a mistake needs two or three calls.
 FIRST_CONTACTS_A_MINUTE = 6
 
 SecretKind = Literal["invite", "pair"]
@@ -51,12 +54,12 @@ class TurnedAway(Foreseen):
     def __init__(self, reason: Reason, notice: Text | None = None) -> None:
         super().__init__(reason)
         self.reason: Reason = reason
-        #: What our own player is told.
+        #: What our own player is told about the refusal, if anything.
         self.notice = notice
 
 
 class Admission:
-    """Every connection that we answer comes here, whatever its route."""
+    """Decides who is let in. Every incoming connection comes here, whether direct or relayed."""
 
     def __init__(self, local: LocalPeer, seat: OpponentsSeat, nursery: trio.Nursery) -> None:
         self._local = local
@@ -65,7 +68,8 @@ class Admission:
         #: The secret token that goes into our invite.
         self.token = secrets.token_bytes(TOKEN_BYTES)
         self._notify = Notices(local.notify)
-        # There are two lobbies, so that idle strangers cannot push out a friend who is reading the phrase.
+        # Callers who have proved a key are counted apart from those who have not, so that idle strangers
+        # cannot push out a friend who is reading the check phrase.
         self._unproved = PendingConnections()
         self._proved = PendingConnections()
         self._first_contacts = Rate(FIRST_CONTACTS_A_MINUTE, 60)
@@ -87,7 +91,7 @@ class Admission:
         self._nursery.start_soon(self.answer, stream, str(address), relay.through(address), "relay")
 
     async def answer(self, stream: trio.abc.Stream, source: str, route_text: Text, via: Via) -> None:
-        """Deal with one connection. Nothing that it sends can make this raise."""
+        """Let in or turn away one caller. Nothing that the caller sends can make this raise."""
         with contained("a caller"):
             await self._answer(stream, source, route_text, via)
 
@@ -105,11 +109,11 @@ class Admission:
             )
         except (Garbled, trio.TooSlowError):
             log("route", route_text, "failed: not a player")
-            # At a relay, this is only a connection that the guest left behind on another network.
+            # Through a relay, this failure is only a dead connection left by a guest who changed network.
             if via != "relay":
                 self._notify(Text("Ignored a connection from {source}: not a player.", source=source))
         except (LinkLost, Refused, TurnedAway) as error:
-            # The player has been told already, or need not be: a guest drops every route but the fastest.
+            # Only logged: either our player already knows, or the guest just dropped a slower route to us.
             log("route", route_text, "ended:", error)
         else:
             log("route", route_text, "linked")
@@ -130,14 +134,15 @@ class Admission:
                     await self._take_seat(link, guest.program_nonce)
             if self._seat.link is not link:
                 self._check_holder(peer, source)
-                raise TurnedAway("taken")  # Our friend came by another route or window, which is no news.
+                # Our friend got in by another connection, so our player is not told.
+                raise TurnedAway("taken")
         except TurnedAway as refusal:
             if refusal.notice:
                 self._notify(refusal.notice, warning=refusal.reason == "limit")
             with self._unproved.place(source):
                 await _refuse(shake, refusal.reason)
             raise
-        # If the welcome cannot be sent, the link is still handed over, so that the session sees it lost.
+        # If `Welcome` cannot be sent, the session still gets the link, and handles it as a lost connection.
         with suppress(LinkLost):
             await shake.send(Welcome(self._local.name, self._local.program_nonce, self._local.direct))
         if self._seat.link is link:
@@ -162,7 +167,7 @@ class Admission:
         return await shake.challenge(prove=False), None
 
     def _whose_secret(self, shake: HostHandshake, call: Call) -> str | None:
-        """The known key whose pair secret the caller has proved. A stranger's would prove nothing."""
+        """Return the known key whose shared secret fits the caller's MAC, or None if no key fits."""
         for key in self._known_keys() if call.pair else ():
             if key not in self._pair_secrets:
                 self._pair_secrets[key] = pair_secret(self._local.identity, key)
@@ -179,7 +184,7 @@ class Admission:
             raise TurnedAway("reserved" if self._local.expected else "taken", notice)
 
     async def _vet(self, shake: HostHandshake, peer: Peer, secret: SecretKind | None, source: str) -> None:
-        """Return once the guest has a right to the seat, and has seen our key proved."""
+        """Return once the guest may be let in and has seen our key proved. Raise if they are turned away."""
         if secret is None and peer.key not in self._known_keys():
             if not self._first_contacts.admits():
                 crowd = Text("Too many strangers are trying to join. Your invite still works.")
@@ -197,15 +202,17 @@ class Admission:
                 await self._compare(shake, peer, source)
 
     async def _ask_to_admit(self, shake: HostHandshake, peer: Peer) -> None:
-        """Ask our player first, or a past opponent could take the seat ahead of the friend who has the
-        invite.
+        """Ask our player whether to let in a past opponent who has no invite.
+
+        Otherwise that opponent could take the place of the friend who was just invited.
         """
         if peer.key in self._declined:
             raise TurnedAway("declined")
         await shake.send(Wait())
         with trio.move_on_after(QUESTION_SECONDS) as unanswered:
             async with background() as nursery:
-                nursery.start_soon(shake.receive)  # Nothing is due: this only notices the guest leaving.
+                # We expect no message: this only notices if the guest hangs up.
+                nursery.start_soon(shake.receive)
                 async with self._asking:
                     if peer.key in self._declined or not await self._local.admit(peer):
                         notice = Text("{name} was turned away. The seat is still free.", name=peer.name)
@@ -215,13 +222,13 @@ class Admission:
             raise TurnedAway("declined")
 
     async def _compare(self, shake: HostHandshake, peer: Peer, source: str) -> None:
-        """Return once both players have confirmed the phrase."""
+        """Return once both players have confirmed the check phrase."""
         confirmed = trio.Event()
 
         async def listen() -> None:
             await shake.receive(Confirm)
             confirmed.set()
-            await shake.receive()  # Nothing more is due: this only notices the guest leaving.
+            await shake.receive()  # We expect no more messages: this only notices if the guest hangs up.
 
         with self._watch_for_break(peer), trio.fail_after(QUESTION_SECONDS):
             phrase = await shake.reveal()
@@ -235,7 +242,7 @@ class Admission:
                     await confirmed.wait()
 
     async def _agrees(self, peer: Peer, phrase: str) -> bool:
-        """Show the check phrase. It is a question unless this is the very key that we came for."""
+        """Show the check phrase. Our player must confirm it, unless `peer` is the friend we expect."""
         local = self._local
         if peer.key == local.expected:
             local.notify(
@@ -247,8 +254,9 @@ class Admission:
 
     @contextmanager
     def _watch_for_break(self, peer: Peer) -> Iterator[None]:
-        """Warn if the guest hangs up once the phrase is known: that is how a go-between would try for a
-        match.
+        """Warn if the guest hangs up after learning the check phrase.
+
+        A man in the middle would do that, and call again, until the phrases on both sides matched.
         """
         try:
             yield
@@ -262,9 +270,10 @@ class Admission:
             raise LinkLost("a first contact was broken off") from None
 
     async def _take_seat(self, link: Link, program_nonce: str) -> None:
-        """Seat the guest.
+        """Make `link` the connection to our opponent.
 
-        A program replaces its own link at once, but another program's only if it is silent.
+        If the same running program calls again, its old link is replaced at once. Another program with the
+        same key replaces the old link only if that link is silent.
         """
         seat = self._seat
         old = seat.link
@@ -276,7 +285,7 @@ class Admission:
 
 
 async def _refuse(shake: HostHandshake, reason: Reason) -> None:
-    """Say why, and let the guest hang up first so that a reset does not overtake the reason."""
+    """Send the refusal, then wait for the guest to hang up, so that a TCP reset cannot lose it."""
     with trio.move_on_after(HANDSHAKE_SECONDS), suppress(LinkLost, Refused):
         await shake.send(Refuse(reason))
         await shake.receive(Confirm)

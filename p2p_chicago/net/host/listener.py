@@ -1,11 +1,11 @@
-"""Being found: our port, the invite that leads to it, and the table that is open to whoever has that invite.
+"""Hosting: our port, the invite that leads to it, and the wait for a guest who has that invite.
 
 `open_listener` binds the port, lists the routes to it and writes them into the invite. The port takes calls
-for as long as we run, since a friend calls back to it, and `Admission` answers each one.
+for as long as we run, since a friend reconnects to it, and `Admission` answers each call.
 
-The table is our wait for somebody new. While it is open, we also wait at the relays under the invite's token,
-and keep a code at a mailbox. It closes when somebody takes the seat, and opens again if the seat is freed. A
-player who is waiting for one known friend never opens it.
+The "table" is open while we wait for a new opponent. During that time we also wait at the relays under the
+invite's token, and keep a short code at a mailbox server. The table closes when a guest is let in, and opens
+again if they leave with no game. A player who is waiting for one known friend never opens it.
 """
 
 from collections.abc import AsyncIterator, Callable
@@ -39,7 +39,7 @@ from p2p_chicago.net.sockets.tcp_listen import (
 from p2p_chicago.net.tasks import background, contained
 from p2p_chicago.text import Text
 
-#: A code takes eight round trips, so by then one has come on all but the slowest lines.
+#: After this long with no short code, we say that the servers are slow. A code takes eight round trips.
 SLOW_CODE_SECONDS = 3
 
 
@@ -51,7 +51,7 @@ def relays_of(routes: RouteOptions) -> list[Route]:
 
 
 class Listener:
-    """Opens and closes the table, and holds the invite, the code and the routes to show meanwhile."""
+    """Starts and stops the wait for a new guest, and holds the invite, short code and routes to show."""
 
     def __init__(
         self,
@@ -70,17 +70,18 @@ class Listener:
         self._proxy = relays.proxy
         self._relays = [relays[route] for route in invite.routes if route.relayed]
         self._request = relay.invite_request(invite, "host")
-        #: The options that we listen with. Their port is the real one, where a friend will look for us again.
+        #: The options that we listen with. `port` is the port really bound, where a friend will call us
+        #: again.
         self.routes = routes
-        #: 0 when only a relay is offered.
+        #: The port on which we listen, or 0 if guests can come only through a relay.
         self.port = 0 if routes.relay_only else routes.local_port
         #: The addresses of this machine at which we listen.
         self.bound = bound
         self.invite = invite.encode()
-        #: The short code. None unless one was asked for, and works just now.
+        #: The short code to show. None if the player asked for none, or if no code works at present.
         self.code: str | None = None
         self.own_mailbox = parse_mailbox(routes.mailbox).url if routes.mailbox else None
-        #: Called when the code is replaced or withdrawn while the seat is free.
+        #: Called when the short code changes or is withdrawn while we wait for a guest.
         self.on_new_code: Callable[[], None] = lambda: None
         self.offered = tuple((str(route.address), _label(route, reach[route])) for route in invite.routes)
         self.advice = None if Reach.INTERNET in reach.values() else _advice(set(reach.values()), routes)
@@ -90,7 +91,7 @@ class Listener:
         self._last_notice: Text | None = None
 
     async def open_first_table(self) -> None:
-        """Open the table. Return once there is a first code, or it is known that none will come."""
+        """Start waiting for a guest. Return once we have a short code, or know that none will come."""
         self._start_table()
         if self.routes.internet:
             with trio.move_on_after(SLOW_CODE_SECONDS):
@@ -100,7 +101,10 @@ class Listener:
             await self._code_answered.wait()
 
     def open_table(self) -> None:
-        """Open the table again after the seat was freed. The last code is spent, so a new one is fetched."""
+        """Wait for a guest again, after the last one left.
+
+        The old short code is used up, so fetch a new one.
+        """
         self._show_code(None)
         self._start_table()
 
@@ -143,20 +147,20 @@ class Listener:
             self.on_new_code()
 
     def _wait_afresh(self) -> None:
-        """Connect to the relays anew. A guest who has the invite is late, so our connections may be dead."""
+        """Reconnect to the relays: a guest who got the invite is late, so our sockets may be dead."""
         for each in self._relays:
             each.prefer_websocket()
         self._at_relays.cancel()
 
     def _notify(self, text: Text, *, warning: bool = False) -> None:
-        """Tell the player, but not twice running: when our network fails, the code and the relays both do."""
+        """Tell the player, but not twice in a row: codes and relays may fail for the same reason."""
         if text != self._last_notice:
             self._last_notice = text
             self._tell(text, warning=warning)
 
 
 def check_listening(routes: RouteOptions) -> None:
-    """Raise `BadInput` for routes that are misspelt or at odds, without opening anything."""
+    """Raise `BadInput` if the options for hosting are malformed or conflict. Nothing is opened."""
     if not 0 <= routes.local_port <= LAST_PORT:
         raise BadInput(Text("--port takes a number from 1 to 65535, or 0 for any free port."))
     if routes.advertise:
@@ -196,7 +200,7 @@ async def open_listener(
 ) -> AsyncIterator[Listener]:
     """Listen until the block ends."""
     check_listening(routes)
-    admission.prepare()  # A failure is better told now than when the friend calls.
+    admission.prepare()  # Set up TLS now, so that a failure shows before the friend calls.
     async with AsyncExitStack() as stack:
         listeners = [await stack.enter_async_context(each) for each in await _listeners(routes)]
         nursery = await stack.enter_async_context(background())

@@ -1,4 +1,4 @@
-"""Room for the connections that are not seated yet."""
+"""A limit on incoming connections that have not been let in yet."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +22,10 @@ class PendingConnections:
 
     @contextmanager
     def place(self, source: str) -> Iterator[None]:
-        """Run a block that ends in `LinkLost` if it has to make way."""
+        """Count a connection during the block.
+
+        Raise `LinkLost` if it is dropped to make room for a newer one.
+        """
         if len(self._sources) >= MOST_PENDING:
             [(busiest, _)] = Counter(self._sources.values()).most_common(1)
             oldest = next(scope for scope, other in self._sources.items() if other == busiest)

@@ -1,6 +1,6 @@
 """The check phrase: six words that two players read to each other."""
 
-# Each is spelt alike in English and French, with no accent.
+# Each word is spelt alike in English and French, with no accent.
 _WORDS = """
 album alibi alphabet ambulance animal aquarium atlas avalanche
 badge banjo barbecue bingo biscuit bison bonus boomerang

@@ -30,7 +30,7 @@ def lacking(received: bytes | bytearray, largest: int) -> int:
 
 
 class Frames:
-    """Frames over a stream. It never reads past a frame's end, so the stream can change hands."""
+    """Frames over a stream. It never reads past a frame's end, so another reader can take over the stream."""
 
     def __init__(self, stream: trio.abc.Stream, largest: int) -> None:
         self._stream = stream

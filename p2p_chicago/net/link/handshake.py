@@ -1,9 +1,10 @@
 """The handshake inside TLS, by which each side proves its key on this very connection.
 
-The guest opens with a MAC under each secret that it has. If one fits, the host proves its key first. With no
-secret the guest signs first, and the host's key follows once its player has let the guest in. MACs and
-signatures all cover the TLS certificate, so a go-between can pass none of them on. This module only writes
-and checks the messages: `admission` decides for the host, and `dialer` for the guest.
+The guest opens with a MAC under each secret that it has: the invite's token, or the pair secret of two
+players who have met. If a MAC fits, the host proves its key first. With no secret the guest signs first, and
+the host signs once its player has let the guest in. MACs and signatures all cover the TLS certificate, so a
+man in the middle cannot pass them on. This module only writes and checks the messages: `admission` decides
+for the host, and `dialer` for the guest.
 """
 
 import hmac
@@ -33,9 +34,10 @@ from p2p_chicago.net.link.pair_secret import pair_secret
 from p2p_chicago.net.local_peer import LocalPeer, VersionMismatch
 from p2p_chicago.text import Text
 
-#: Four round trips through a relay take 5 s over a satellite, and a lost packet may double that.
+#: The time limit on a handshake. Its four round trips through a relay take 5 s over a satellite, and a lost
+#: packet may double that.
 HANDSHAKE_SECONDS = 10
-#: Long enough for two players to reach each other by phone and compare the check phrase.
+#: The time limit on a player's answer: enough to phone the friend and compare the check phrase.
 QUESTION_SECONDS = 600
 NONCE_BYTES = 32
 
@@ -51,7 +53,10 @@ def commitment(nonce: bytes) -> str:
 
 
 class Handshake:
-    """What both roles do alike. `certificate` is the host's own, or the one that the guest saw."""
+    """The steps shared by host and guest.
+
+    `certificate` is the host's TLS certificate, as this side saw it.
+    """
 
     #: The hash of the certificate and of the first two messages from each side.
     binding: bytes
@@ -98,7 +103,10 @@ class Handshake:
             raise Unproved(f"the {role}'s key is of mixed order")
 
     def _phrase(self, guests_nonce: str, hosts_nonce: str) -> str:
-        """The host committed to its nonce before it saw the guest's, so neither could choose the words."""
+        """Derive the check phrase from both sides' nonces.
+
+        The host committed to its nonce before it saw the guest's, so neither side could choose the words.
+        """
         return check_phrase(
             digest("connection/phrase", self.binding, bytes.fromhex(guests_nonce + hosts_nonce))
         )
@@ -116,7 +124,10 @@ class HostHandshake(Handshake):
         return bool(mac and secret and hmac.compare_digest(mac, self._mac(secret, self._call.nonce)))
 
     async def challenge(self, *, prove: bool) -> GuestProof:
-        """Have the guest prove their key. We `prove` ours first to a guest who has shown a secret."""
+        """Have the guest prove their key.
+
+        With `prove`, for a guest who showed a secret, we prove ours first.
+        """
         self._nonce = secrets.token_bytes(NONCE_BYTES)
         frames = self._note_sent(Challenge(commitment(self._nonce)))
         self._bind(self._received, self._sent)
@@ -129,19 +140,19 @@ class HostHandshake(Handshake):
         return HostProof(self._local.identity.key, self._sign("host"))
 
     async def reveal(self) -> str:
-        """Return the check phrase, which the guest can now work out too."""
+        """Send our nonce, from which the guest can work out the check phrase, and return that phrase."""
         await self.send(Compare(self._nonce.hex()))
         return self._phrase(self._guest.nonce, self._nonce.hex())
 
 
 class GuestHandshake(Handshake):
-    #: None until the host has proved it.
+    #: The host's public key. None until the host has proved that it holds the key.
     host_key: str | None = None
 
     async def call(self, token: bytes | None = None, pair: bytes | None = None) -> None:
         """Open the handshake without saying who we are.
 
-        With a secret, return once the host's key is proved.
+        Given an invite's `token` or a friend's `pair` secret, also wait for the host to prove its key.
         """
         nonce = secrets.token_hex(NONCE_BYTES)
         invite_mac = self._mac(token, nonce) if token else None
@@ -158,7 +169,7 @@ class GuestHandshake(Handshake):
         self.host_key = proof.key
 
     async def prove(self) -> None:
-        """Prove our key, and so ask for the seat."""
+        """Prove our key to the host, which also asks to be let in."""
         local = self._local
         self._nonce = secrets.token_hex(NONCE_BYTES)
         signature = self._sign("guest")

@@ -22,18 +22,18 @@ Reason = Literal["taken", "reserved", "secret", "declined", "phrase", "limit"]
 
 
 class HandshakeMessage(Struct, frozen=True, tag=str.lower, omit_defaults=True):
-    """Unknown fields are ignored, so that a later version can add some."""
+    """Any message of the handshake. Unknown fields are ignored, so that a later version can add some."""
 
 
 class Versions(HandshakeMessage, frozen=True, tag="chicago"):
-    """Each side's first message, the same in every version."""
+    """Each side's first message. Its format never changes, so any two versions can tell that they differ."""
 
     protocol: Version
     rules: Version
 
 
 class Call(HandshakeMessage, frozen=True):
-    """The guest proves each secret that it has, and does not yet say who it is."""
+    """The guest's opening: a MAC for each secret that it has (invite, known friend), but not who it is."""
 
     nonce: Hex32
     invite: Hex32 | None = None
@@ -53,9 +53,9 @@ class GuestProof(HandshakeMessage, frozen=True, tag="guest"):
     key: Hex32
     signature: Hex64
     name: Name
-    #: The guest's share of the check phrase.
+    #: The guest's random value, from which the check phrase is derived together with the host's.
     nonce: Hex32
-    #: Tells a program that calls back from another that holds the same key.
+    #: A random id of the running program. It tells a reconnection from a second program with the same key.
     program_nonce: Hex16
     direct: bool = False
 
@@ -69,13 +69,13 @@ class Doubt(HandshakeMessage, frozen=True):
 
 
 class Compare(HandshakeMessage, frozen=True):
-    """The host reveals its share of the check phrase, which both then show."""
+    """The host reveals its random value for the check phrase. Both sides then show the phrase."""
 
     nonce: Hex32
 
 
 class Confirm(HandshakeMessage, frozen=True):
-    """The guest is content with this host."""
+    """The guest accepts this host: it knows the host's key, or its player confirmed the check phrase."""
 
 
 class Welcome(HandshakeMessage, frozen=True):

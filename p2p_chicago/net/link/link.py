@@ -37,9 +37,10 @@ class Peer(Struct, frozen=True):
 
 
 class Link(trio.abc.AsyncResource):
-    """Frames to and from a peer. Any end or breakage of the connection is `LinkLost`.
+    """Frames to and from a peer. If the connection ends or breaks, sending and receiving raise `LinkLost`.
 
-    `net/direct` may move it to another stream, one direction at a time, unseen by `send` and `receive`.
+    `net/direct` may move the link to another stream, one direction at a time, unseen by callers of `send` and
+    `receive`.
     """
 
     def __init__(
@@ -53,14 +54,15 @@ class Link(trio.abc.AsyncResource):
     ) -> None:
         self.peer = peer
         self.route_text = route_text
-        #: None when there is no network, as against the computer.
+        #: Whether the link is direct, relayed or proxied. None if it uses no network, as against the
+        #: computer.
         self.via = via
         #: Whether we answered the call, and so were the handshake's host.
         self.answered = answered
-        #: Whether we first met this peer today at a table of theirs.
+        #: Whether this peer hosted and we joined them, at some point in this run of the program.
         self.their_table = False
         self.silence = Silence()
-        #: Takes the control frames, as `receive` comes upon them.
+        #: Called by `receive` with each frame that starts with `CONTROL`, instead of returning that frame.
         self.on_control: Callable[[bytes], None] | None = None
         #: The link's streams, oldest first. There are two while it moves off a relay.
         self._streams = [stream]
@@ -92,7 +94,7 @@ class Link(trio.abc.AsyncResource):
         return frame
 
     def give_up(self) -> None:
-        """End a link that is dead. `aclose` is still due, and then waits for nothing."""
+        """Mark a dead link as closed. The caller must still call `aclose`, which then does not wait."""
         self._linger = 0
         self._end()
 
@@ -111,7 +113,7 @@ class Link(trio.abc.AsyncResource):
         await self._closed.wait()
 
     def adopt(self, stream: trio.abc.Stream) -> None:
-        """Hold the stream that the link may move to, and close it with the link."""
+        """Take ownership of a direct stream that the link may move to, so that it closes with the link."""
         with self._until_closed():
             self._streams.append(stream)
 
@@ -128,7 +130,7 @@ class Link(trio.abc.AsyncResource):
         self.on_control = None
 
     async def finish_move(self, route_text: Text) -> None:
-        """Let the relay go, once both directions have left it."""
+        """Close the relayed stream, once sending and receiving have both moved to the direct one."""
         with self._until_closed():
             old = self._streams.pop(0)
             self.route_text = route_text
@@ -137,7 +139,7 @@ class Link(trio.abc.AsyncResource):
             await _close_gently([old], LINGER_SECONDS)
 
     async def wait_moved(self) -> None:
-        """Return once `route_text` and `via` have changed, which they do once at most."""
+        """Return once the link has moved from a relay to a direct connection, which happens at most once."""
         await self._moved.wait()
 
     def _end(self) -> None:
@@ -176,7 +178,7 @@ async def _close_gently(streams: Collection[trio.abc.Stream], seconds: float) ->
 async def _drain(stream: trio.abc.Stream) -> None:
     socket = stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
     if isinstance(socket, trio.SocketStream | WebSocket):
-        # An adopted stream is busy while the handshake's last message is still going out on it.
+        # `BusyResourceError` comes from a new direct stream that is still sending its handshake.
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError, trio.BusyResourceError):
             await socket.send_eof()
             while await socket.receive_some():
@@ -187,12 +189,12 @@ class Connector(Protocol):
     """Where links to the opponent come from: the first, then one after each loss."""
 
     async def next_link(self) -> Link:
-        """Wait for the next link. It replaces the one before, which may be half open."""
+        """Wait for the next link. It replaces the previous link, which may be dead but not yet closed."""
 
     def free_seat(self) -> None:
-        """Open the table again: whoever held the seat has gone, and has no game with us.
+        """Accept a new opponent, because the last one has gone and has no game with us.
 
-        It does nothing while their latest link is open.
+        This does nothing while the link to that opponent is still open.
         """
 
     def stop_looking(self) -> None:

@@ -1,8 +1,8 @@
-"""The opponent's seat: which key holds it, and by which link.
+"""The opponent's seat: which player's key is our opponent, and which link leads to them.
 
-Links come by answering and by calling, so two may cross. The lower key alone chooses between them: it asks
-for a seat or gives one, never both at once. Whoever gets a new link drops every other handshake that is under
-way.
+Both players may call each other at once, which makes two links. The player with the lower key alone chooses
+between them, by never finishing an outgoing and an incoming handshake at the same time. A side that gets a
+new link cancels every other handshake that is under way.
 """
 
 from collections import defaultdict
@@ -24,9 +24,9 @@ class OpponentsSeat:
         self.holder = local.expected
         #: The latest link, whether or not it is still open.
         self.link: Link | None = None
-        #: The holder's program on that link.
+        #: The random id of the opponent's running program, as sent in the handshake of `link`.
         self.program_nonce: str | None = None
-        #: The keys that need no invite and no question, since we came for them or have let them in.
+        #: The keys let in with no invite and no question: ours, the friend we expect, and any let in before.
         self.trusted = {local.identity.key, *([local.expected] if local.expected else [])}
         self._choosing = defaultdict[str, trio.Lock](trio.Lock)
         self._rivals: set[trio.CancelScope] = set()
@@ -34,12 +34,15 @@ class OpponentsSeat:
         self._arrived = trio.lowlevel.ParkingLot()
 
     def choosing(self, key: str | None) -> AbstractAsyncContextManager[None]:
-        """Hold this from the last moment at which a link with `key` can be refused, until it is made."""
+        """A lock to hold over the last step of a handshake with `key`, so that only one finishes at a time.
+
+        Only the side with the lower key really locks.
+        """
         return self._choosing[key] if key and self._local.identity.key < key else nullcontext()
 
     @contextmanager
     def until_taken(self) -> Iterator[trio.CancelScope]:
-        """Cancel the block when a new link takes the seat."""
+        """Cancel the block when a new link to the opponent is accepted."""
         with trio.CancelScope() as scope:
             self._rivals.add(scope)
             try:
@@ -63,7 +66,10 @@ class OpponentsSeat:
             self._nursery.start_soon(self.link.aclose)
 
     def free(self) -> bool:
-        """Return whether it was freed. It is not while the holder's link is open."""
+        """Forget the opponent so that another may join, and return whether we did.
+
+        We do not while their link is open, or if they are the one friend whom we expect.
+        """
         if self.link is None or not self.link.closed or self.holder == self._local.expected:
             return False
         self.holder = None
@@ -71,7 +77,7 @@ class OpponentsSeat:
         return True
 
     def hand_over(self, outcome: Link | ChicagoError) -> None:
-        """Give the session a link that has taken the seat, or the reason why none will come."""
+        """Give the session a newly accepted link, or the error that explains why none will come."""
         self._waiting = outcome
         self._arrived.unpark_all()
 

@@ -1,4 +1,4 @@
-"""The secret that any two keys share without sending it."""
+"""The pair secret: a secret that two players derive from their keys (Diffie-Hellman), and never send."""
 
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
@@ -13,7 +13,7 @@ SECRET_BYTES = 32
 def pair_secret(identity: Identity, key: str) -> bytes | None:
     """Derive the secret shared with `key`.
 
-    None for a key that can sign but is outside the prime-order group.
+    Return None for a malformed key: one that can sign but is outside the prime-order group.
     """
     try:
         theirs = bindings.crypto_sign_ed25519_pk_to_curve25519(bytes.fromhex(key))

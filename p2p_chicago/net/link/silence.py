@@ -1,7 +1,7 @@
 """How long nothing has come over a link. Every rule about silence is timed here.
 
-Each side sends a frame every beat. After a short silence, both look for each other by other routes and keep
-the link meanwhile. After a longer one the player is told, and in the end the link is given up.
+Each side sends a frame every `BEAT_SECONDS`. After a short silence, both try to make a new link, and keep the
+old one meanwhile. After a longer one the player is told, and in the end the link is given up.
 """
 
 import math
@@ -17,17 +17,18 @@ BEAT_SECONDS = 1
 LEAST_SILENT_SECONDS = 2 * BEAT_SECONDS
 #: The longest silence before we look for a new link. TCP has resent a packet four times by then.
 MOST_SILENT_SECONDS = 6
-#: Half a minute of beats is enough to show a line that loses packets.
+#: How many recent waits between frames are remembered. Half a minute's worth shows a lossy line.
 GAPS_KEPT = 30
-#: After this long the player is told of the silence, since a new link has had time to come and has not.
+#: After this long a silence the player is told, since by then reconnecting should have worked.
 QUIET_SECONDS = 10
-#: After this long the link is given up. TCP has resent a packet six times by then.
+#: After this long a silence the link is given up. TCP has resent a packet six times by then.
 DEAD_SECONDS = 22
 
 
 class Silence:
     def __init__(self) -> None:
-        #: When the wait for a frame began. A peer whom we are not reading is not silent.
+        #: When the current wait for a frame began. Infinite while we are not reading, so that no silence
+        #: counts.
         self._since = math.inf
         self._gaps: deque[float] = deque(maxlen=GAPS_KEPT)
         self._frames = 0
@@ -36,7 +37,10 @@ class Silence:
 
     @property
     def unusual(self) -> float:
-        """The seconds after which this link may be dead. A line that stalls often is given longer."""
+        """How many seconds of silence suggest that this link is dead.
+
+        A line that often stalls gets longer.
+        """
         longest = max(self._gaps, default=0)
         return min(max(0.5 + 1.5 * longest, LEAST_SILENT_SECONDS), MOST_SILENT_SECONDS)
 
@@ -52,17 +56,17 @@ class Silence:
             self._since = math.inf
 
     def end(self) -> None:
-        """Make every wait return, because the link is closed."""
+        """Wake every task that is waiting for a frame or a silence, because the link is closed."""
         self._ended = True
         self._changed.unpark_all()
 
     async def lasts(self, seconds: float | None = None) -> None:
-        """Return once nothing has come for `seconds`, or by default for an unusual time."""
+        """Return once no frame has come for `seconds` (by default `self.unusual`), or the link has closed."""
         while await self.frame_comes_within(seconds):
             pass
 
     async def frame_comes_within(self, seconds: float | None = None) -> bool:
-        """Whether a frame comes before the silence has lasted that long."""
+        """Whether a frame comes before the silence has lasted `seconds` (by default `self.unusual`)."""
         frames = self._frames
         while not self._ended and self._frames == frames:
             deadline = self._since + (seconds or self.unusual)
@@ -72,9 +76,9 @@ class Silence:
         return not self._ended
 
     async def _sleep(self, due: float) -> None:
-        """Sleep until `due` or a frame.
+        """Sleep until the time `due`, or until a frame comes.
 
-        Time for which we were suspended is not counted as the peer's silence.
+        Time for which this program was suspended does not count as the peer's silence.
         """
         with trio.move_on_at(due):
             await self._changed.park()

@@ -1,4 +1,4 @@
-"""TLS 1.3 with no authority. It hides the traffic; the handshake inside it says who is there."""
+"""TLS 1.3 with a self-signed certificate. It only encrypts: `handshake.py` proves who the peer is."""
 
 import secrets
 import ssl
@@ -72,14 +72,14 @@ async def _secure(
 
 
 def is_tls_fault(error: trio.BrokenResourceError) -> bool:
-    """Whether the other end spoke amiss, as opposed to hanging up."""
+    """Whether the error is a failure of TLS itself, rather than the other end hanging up."""
     cause = error.__cause__
     return isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLSyscallError)
 
 
 def _self_signed(password: bytes) -> tuple[bytes, bytes]:
     """A certificate in DER and its encrypted key in PEM."""
-    # Slow to import, and a guest never needs them.
+    # These modules are slow to import, and only the side that answers a call needs them.
     from cryptography import x509
     from cryptography.hazmat.primitives import hashes, serialization
     from cryptography.hazmat.primitives.asymmetric import ec

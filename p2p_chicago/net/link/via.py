@@ -1,4 +1,4 @@
-"""What carries a link. It is apart from `link`, so that naming it does not load trio."""
+"""The kinds of route that a link can take. This is outside `link.py` so that importing it avoids trio."""
 
 from typing import Literal
 

@@ -16,10 +16,11 @@ from p2p_chicago.text import Text, excerpt, without_accents
 
 EXAMPLE = "74-kiwi-piano-zoo"
 CODE_WORDS = 3
-#: Servers 0 and 1 are the public operators'.
+#: The server number in a code from a player's own server. Numbers 0 and 1 are the two public servers.
 OWN_SERVER = 2
 
-# A code's number always leaves this remainder. A wrong digit or a swap of neighbours changes it.
+# A checksum: a code's number modulo 11 is always 8. A wrong digit, or a swap of neighbouring digits, changes
+# that.
 _MODULUS = 11
 _REMAINDER = 8
 _SERVERS = 3
@@ -32,9 +33,9 @@ _BETWEEN = Vocabulary(
 
 
 class Code(Struct, frozen=True):
-    #: Which mailbox server holds it.
+    #: Which mailbox server holds the code: an index into `OPERATORS`, or `OWN_SERVER`.
     server: int
-    #: The number that this server gave it.
+    #: The number that the server gave to this code's mailbox. Magic Wormhole calls it a nameplate.
     nameplate: int
     words: tuple[str, ...]
 
@@ -57,9 +58,10 @@ def server_number(server: WebServer) -> int:
 
 
 def server_of(code: Code, own: str | None) -> WebServer:
-    """The server that holds the code.
+    """Return the server that holds the code.
 
-    Raises `BadInput` if it is not ours: elsewhere the number may be a stranger's.
+    Raises `BadInput` if our settings do not allow that server. On any other, the same number may be a
+    stranger's.
     """
     for server in mailbox_servers(own):
         if server_number(server) == code.server:
@@ -87,7 +89,8 @@ def find_code(text: str) -> Code | None:
     """The first whole code in `text`, whatever its case, accents and separators."""
     for digits, words in _numbers_with_words(_pieces(text)):
         if len(words) == CODE_WORDS and all(word in WORDS for word in words):
-            # A number may be typed digit by digit, or come after another that is no part of it.
+            # The code's number may be typed as separate digits, or follow an unrelated number, so try each
+            # tail of the digits.
             for start in reversed(range(len(digits))):
                 if code := _code("".join(digits[start:]), words):
                     return code
@@ -119,7 +122,7 @@ def refuse_mistyped_code(text: str) -> None:
 
 
 def complete_code(line: str) -> list[str]:
-    """What the last word of `line` may become, when it ends in a code that is being typed."""
+    """The completions of the last word of `line`, if the line ends in a partly typed code."""
     typing = re.search(r"[0-9][\s-]+(?:[a-z]+[\s-]+){0,2}([a-z]+)\Z", _plain(line))
     if not typing:
         return []
@@ -132,7 +135,7 @@ def _plain(text: str) -> str:
 
 
 def _pieces(text: str) -> list[str]:
-    """Numbers and words. Those that were run together are taken apart."""
+    """Split `text` into numbers and words, separating any that were run together, as in 74kiwipiano."""
     pieces: list[str] = []
     for piece in re.findall("[a-z0-9]+", _plain(text)):
         if pieces and _BETWEEN.read(piece):
@@ -143,7 +146,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _numbers_with_words(pieces: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    """Each run of numbers, with the few pieces that follow it."""
+    """Yield each run of numbers in `pieces`, with the three pieces after it, which may be a code's words."""
     digits: list[str] = []
     for at, piece in enumerate(pieces):
         if piece[0].isdigit():
@@ -167,7 +170,7 @@ def _listed(words: list[str]) -> int:
 
 def _resembles_code(text: str, pieces: list[str], words: list[str]) -> bool:
     if re.search(r":[0-9]+/?\Z", text):
-        return False  # A port is how to name a machine that is called like a code.
+        return False  # Text that ends in a port is an address, even if the host name looks like a code.
     numbered = text[:1].isdigit()
     if _listed(words) >= 2 or _listed(pieces) >= (2 if numbered else 3):
         return True

@@ -1,4 +1,4 @@
-"""The guest's half of a code: trading it for the host's invite."""
+"""The guest's side of a short code: using it to fetch the host's invite from a mailbox server."""
 
 import msgspec
 import trio
@@ -18,23 +18,24 @@ from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-#: A host who is asleep or changing network can be fetched back by phone within a minute.
+#: How long to wait for the host's computer: time to phone a host whose laptop is asleep or offline.
 HOST_SECONDS = 60
-#: A guest needs about this long to get back on the Wi-Fi, or to sign in to it.
+#: How long to keep retrying when our own network fails: time to rejoin the Wi-Fi, or to sign in to it.
 _MENDING_SECONDS: dict[type[Unreachable], int] = {Offline: 20, Intercepted: 300}
 #: A host who is there answers in two round trips, so after this long the guest is told that we are waiting.
 SLOW_SECONDS = 3
-#: The pauses between two tries. A host offers a code again four seconds after a guest who did not come.
+#: The pauses between tries at a code. If another guest took it and never came, the host offers it again after
+#: four seconds.
 FIRST_PAUSE = 1
 LONGEST_PAUSE = 4
-#: A server that has just restarted may have forgotten the host, who is on their way back.
+#: How long to wait at an empty mailbox: after a server restart, the host may be about to reconnect.
 EMPTY_SECONDS = 2
 
 _WAITING = Text("Waiting for your friend's computer. If their screen shows a new code, use that one.")
 
 
 class Invitation(msgspec.Struct):
-    """The one message that the host sends under the code's key."""
+    """The host's only message to the guest, encrypted with the key that they derived from the code."""
 
     invite: str
 
@@ -49,14 +50,21 @@ def parse_invitation(plain: bytes) -> Invite:
 
 
 def guest_side(nameplate: int) -> str:
-    """The side that all guests share. A third side would spoil the mailbox, unseen by the host."""
+    """The id ("side") that every guest uses at this mailbox.
+
+    The server allows only two ids, so a second guest with its own would block the mailbox without the host
+    knowing.
+    """
     return f"{nameplate:016x}"
 
 
 async def fetch_invite(
     code: Code, server: WebServer, proxy: Proxy | None, notify: Notify, closing: trio.Nursery
 ) -> Invite:
-    """Trade the code for the invite. The mailbox is closed in `closing`, so that the call need not wait."""
+    """Use the code to fetch the host's invite.
+
+    The mailbox is closed by a task in the nursery `closing`, so that the caller need not wait for that.
+    """
     told: set[Text] = set()
 
     def tell_once(text: Text, *, warning: bool = False) -> None:
@@ -112,16 +120,19 @@ async def _exchange(
         notify(_WAITING)
 
     mailbox = Mailbox(server, proxy, code.nameplate, guest_side(code.nameplate))
-    # Until we use the code, leave the guests' side fit for the next guest, or for our own next try.
+    # Until we use the code, neither release nor close the mailbox, so that another guest or our own next try
+    # can still use it.
     mailbox.releases = mailbox.closes = False
     await mailbox.open()
     async with mailbox.listening(closing), background() as nursery:
         if mailbox.motd:
             notify(says(server, mailbox.motd))
-        # The server lets anybody claim an unused number. Post nothing unless a host has.
+        # The server opens a mailbox for any number, even an unused one. So wait for the host's first message
+        # before posting ours.
         with trio.move_on_after(EMPTY_SECONDS) as empty:
             await mailbox.receive("pake")
-        # Closing frees an empty mailbox, and does no harm if its host has just come back.
+        # From here on we close the mailbox when done. If it was empty we do not give up its number, which we
+        # could not claim again if the host comes back.
         mailbox.closes = True
         mailbox.releases = not empty.cancelled_caught
         if empty.cancelled_caught:

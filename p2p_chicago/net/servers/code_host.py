@@ -1,9 +1,9 @@
-"""The host's half of a code: getting one, and giving the invite to whoever knows it.
+"""The host's side of a short code: getting one, and giving the invite to whoever knows it.
 
 We take a number at the first mailbox server that answers, add three words, and post our half of the key
-exchange before the code is shown. Whoever answers gets one guess. A wrong one spends the code, and a new one
-is fetched. A right one gets the invite, and if that guest then fails to arrive, the same code is offered
-again.
+exchange before the code is shown. Whoever answers gets one guess at the words. A wrong guess uses up the
+code, and a new one is fetched. A right guess gets the invite, and if that guest then fails to connect, the
+same code is offered again.
 """
 
 from collections.abc import Callable
@@ -29,21 +29,22 @@ from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import first_success
 from p2p_chicago.text import Text
 
-#: Each wrong guess spends a code. After this many, no more are offered.
+#: Each wrong guess uses up a short code. After this many wrong guesses, no more codes are offered.
 MOST_GUESSES = 3
-#: The head start of each server over the next. One that is up has mostly answered by then.
+#: How long to wait for one mailbox server before also asking the next. A working one is usually faster.
 STAGGER_SECONDS = 1.5
-#: A guest sends its proof just after its first message, so this allows for losing the connection in between.
+#: How long a guest has to prove that they know the code. The proof normally follows their first message at
+#: once, so this allows for one reconnection.
 PROOF_SECONDS = 8
-#: A guest who has the invite needs eight round trips to be seated. After this long, the code is offered
-#: again.
+#: If a guest who got the invite has not connected after this long, the code is offered again. Connecting
+#: takes eight round trips.
 ARRIVAL_SECONDS = 4
-#: The pauses between tries to take the code's number again. They outlast the last guest's goodbye to the
-#: server, which frees that number.
+#: The pauses between tries to claim the same code's number again. The server frees the number only when the
+#: previous guest has closed the mailbox.
 RELEASE_PAUSES = (0, 1, 2, 3)
-#: A server picks among few numbers, so it may give the same again.
+#: How often to ask for a number that we have not used yet. A server has few, so it may repeat one.
 TRIES_FOR_A_NEW_NUMBER = 10
-#: The pauses while no server gives a code. They come to about a dozen calls in the quarter of an hour.
+#: The pauses between tries while no server gives a code. They make about a dozen calls in 15 minutes.
 FIRST_PAUSE = 5
 LONGEST_PAUSE = 120
 
@@ -51,7 +52,7 @@ _NOT_REACHED = Text("Somebody tried the code, but did not reach the table. That 
 
 
 class CodeOffer:
-    """Keeps a code on the host's screen until cancelled. `show` takes each one, or None for no code."""
+    """Keeps a short code on the host's screen until cancelled. `show` is called with each code, or None."""
 
     def __init__(
         self,
@@ -121,7 +122,7 @@ class CodeOffer:
         return None
 
     async def _ask(self, server: WebServer) -> Mailbox:
-        """Open a mailbox under a new number, or a guest who retypes the old code would spend this one too."""
+        """Open a mailbox under an unused number, so that retyping an old code cannot use up the new one."""
         for tries_left in reversed(range(TRIES_FOR_A_NEW_NUMBER)):
             mailbox = Mailbox(server, self._proxy)
             try:
@@ -135,7 +136,10 @@ class CodeOffer:
         return mailbox
 
     async def _offer(self, mailbox: Mailbox) -> Text:
-        """Offer one code until it is spent, and return why. A guest who takes the seat cancels this."""
+        """Offer one code until it is used up, and return the reason.
+
+        This is cancelled once a guest is let in.
+        """
         assert mailbox.nameplate
         self._numbers.add((mailbox.server, mailbox.nameplate))
         code = Code(server_number(mailbox.server), mailbox.nameplate, random_words())
@@ -143,7 +147,8 @@ class CodeOffer:
         while True:
             async with mailbox.listening():
                 wormhole = Wormhole(mailbox, code.password)
-                # This comes before the code is shown, since a guest takes an empty mailbox for no table.
+                # Post our first message before showing the code: a guest who finds the mailbox empty gives
+                # up.
                 await wormhole.start()
                 await mailbox.until_stored("pake")
                 self._show(code.encode())
@@ -153,11 +158,11 @@ class CodeOffer:
                 await mailbox.receive("pake")
                 if why := await self._answer(wormhole):
                     return why
-            # They knew the code, so offering it again gives a stranger no further guess.
+            # The guest knew the code but did not connect. Offering it again gives a stranger no extra guess.
             mailbox = await self._open_again(mailbox)
 
     async def _answer(self, wormhole: Wormhole) -> Text | None:
-        self._guesses += 1  # The guess is counted before the guest can learn anything, however this ends.
+        self._guesses += 1  # Count the guess first, so that it counts even if the guest hangs up halfway.
         try:
             with trio.fail_after(PROOF_SECONDS):
                 await wormhole.agree()
@@ -175,7 +180,10 @@ class CodeOffer:
         return None
 
     async def _open_again(self, last: Mailbox) -> Mailbox:
-        """Open the same number again, as the same side. The server refuses until the last guest has left."""
+        """Reopen the mailbox `last` with the same number and id.
+
+        The server refuses until the guest has left.
+        """
         for pause in RELEASE_PAUSES:
             await trio.sleep(pause)
             mailbox = Mailbox(last.server, self._proxy, last.nameplate, last.side)

@@ -29,55 +29,57 @@ from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background, closed_on_error
 
 APP_ID = "p2p-chicago/1/invite"
-#: Opening takes seven round trips, which is 5 s over a satellite, and a lost packet may double that.
+#: Opening a mailbox takes seven round trips, which is 5 s over a satellite, and a lost packet may double
+#: that.
 OPENING_SECONDS = 12
-#: How long to keep calling a server that has gone. One that restarts is back sooner.
+#: How long to keep calling a server after losing it. A server that is only restarting is back sooner.
 OUTAGE_SECONDS = 10
-#: Time to find the Wi-Fi again. No other server would do better while our own network is down.
+#: How long to keep calling while our own network is down: time to rejoin the Wi-Fi.
 OWN_OUTAGE_SECONDS = 120
-#: A guest waits a minute for the host, so a dead connection must be found well within that. A quiet one is
-#: tested this often, and given half as long to answer.
+#: A quiet connection to the server is pinged this often, and has half as long to answer. A dead one must be
+#: found well within the minute for which a guest waits for the host.
 PING_SECONDS = 10
-#: Only a new claim shows that strangers have crowded the mailbox, and one a minute is light on the server.
+#: How often we reconnect and claim our mailbox again. Only then does the server tell us if strangers have
+#: blocked it by joining, and once a minute is a light load.
 RECLAIM_SECONDS = 60
-#: Closing a mailbox takes one round trip, which is less than this on all but the slowest lines.
+#: The time limit on closing a mailbox. Closing takes one round trip, which fits on all but the slowest lines.
 GOODBYE_SECONDS = 1
-#: This pause keeps us from calling in a loop a server that hangs up on everybody.
+#: The pause before reconnecting, so that we do not call in a tight loop if the server keeps hanging up.
 RECONNECT_SECONDS = 0.5
 
 ExchangePhase = Literal["pake", "version", "0"]
 _PHASES = ("pake", "version", "0")
-#: The most messages kept of one phase. Only guests who come at the same moment post more than one.
+#: The most messages kept for one step of the exchange. There are several only if guests come at once.
 _MOST_KEPT = 8
 
 
 class Mailbox(trio.abc.AsyncResource):
-    """One side of one mailbox. After a lost connection it claims again, and posts what the server lacks."""
+    """Our end of a mailbox. If the connection is lost, it reconnects and reposts what the server lacks."""
 
     def __init__(
         self, server: WebServer, proxy: Proxy | None, nameplate: int | None = None, side: str | None = None
     ) -> None:
         self.server = server
-        #: None until the server has given one.
+        #: The mailbox's number at the server. None until the server has given us one.
         self.nameplate = nameplate
         self.side = side or secrets.token_hex(8)
         self.motd: str | None = None
-        #: What the server is told at the end, for its operator's statistics.
+        #: How the exchange went. The server is told on closing, for its operator's statistics.
         self.mood: Literal["lonely", "happy", "scary"] = "lonely"
-        #: Whether to release the number, and close the mailbox, at the end. A released number cannot be
-        #: claimed again by this side.
+        #: Whether `aclose` gives up the mailbox's number, and whether it closes the mailbox. The server does
+        #: not let us claim a number again once we have given it up.
         self.releases = self.closes = True
         self._proxy = proxy
         self._connection: MailboxConnection | None = None
         self._is_open = self._greeted = False
         self._outbox: dict[str, bytes] = {}
         self._stored: set[str] = set()
-        #: What the other side has posted in each phase, without repeats.
+        #: The other end's messages, without repeats, by phase (step of the key exchange).
         self._inbox: dict[str, list[Posted]] = {phase: [] for phase in _PHASES}
         self._changed = trio.lowlevel.ParkingLot()
 
     async def open(self) -> None:
-        """Return once all that the mailbox holds has come. Close it if this fails.
+        """Open the mailbox and fetch the messages that it holds. On failure, close it.
 
         Raise `Unreachable` if the server never greets us or stays away, and `MailboxError` if it refuses us.
         """
@@ -88,7 +90,8 @@ class Mailbox(trio.abc.AsyncResource):
     async def listening(self, closing: trio.Nursery | None = None) -> AsyncIterator[None]:
         """Stay connected during the block, then close the mailbox. The errors of `open` may end the block.
 
-        If the block went well and `closing` is given, the mailbox is closed there, which spares a round trip.
+        If the block went well and `closing` is given, a task in that nursery closes the mailbox, so that the
+        caller need not wait.
         """
         async with closed_on_error(self), background() as nursery:
             nursery.start_soon(again_after_changes, self._stay_connected)
@@ -119,14 +122,14 @@ class Mailbox(trio.abc.AsyncResource):
         await self._until(lambda: phase in self._stored)
 
     async def receive(self, phase: ExchangePhase, index: int = 0) -> tuple[str, bytes]:
-        """A message of that phase from another side, by default the first, with the name of that side."""
+        """Wait for the other end's message number `index` of `phase`. Return the sender's id and the body."""
         await self._until(lambda: len(self._inbox[phase]) > index)
         message = self._inbox[phase][index]
         return message.side, bytes.fromhex(message.body)
 
     @property
     def callers(self) -> int:
-        """How many others have begun an exchange."""
+        """How many different opening messages of the key exchange others have posted to this mailbox."""
         return len(self._inbox["pake"])
 
     async def _stay_connected(self) -> None:
@@ -156,7 +159,8 @@ class Mailbox(trio.abc.AsyncResource):
                     raise
                 await back_off.pause(failure)
             except Occupied:
-                self.releases = self.closes = True  # Even a claim that is refused holds the number.
+                # The server records even a refused claim, so we must release the number.
+                self.releases = self.closes = True
                 raise
 
     async def _disconnect(self) -> None:
@@ -188,7 +192,7 @@ class Mailbox(trio.abc.AsyncResource):
                 await connection.send("add", phase=phase, body=body.hex())
 
     async def _listen(self) -> None:
-        """Return if the server stops answering."""
+        """Collect the messages posted to the mailbox. Return if the server stops answering pings."""
         assert self._connection
         while True:
             with trio.move_on_after(PING_SECONDS):
@@ -213,7 +217,8 @@ class Mailbox(trio.abc.AsyncResource):
                 posted.append(message)
         elif bytes.fromhex(message.body) == self._outbox.get(message.phase):
             self._stored.add(message.phase)
-        elif "pake" not in self._stored:  # Guests share a side, and the host answers the first to post.
+        # All guests use one id, so this message is from another guest, who posted before us.
+        elif "pake" not in self._stored:
             raise Occupied(says(self.server, "crowded"))
         self._changed.unpark_all()
 

@@ -33,21 +33,21 @@ def mailbox_servers(own: str | None) -> list[WebServer]:
 
 
 class MailboxError(ChicagoError):
-    """This server refuses us, or is no mailbox server. One that is only down is `Unreachable`."""
+    """The server refuses us, or is not a mailbox server. A server that is just down raises `Unreachable`."""
 
 
 class Occupied(MailboxError):
-    """Others have had this number, and have not all let it go yet."""
+    """The server refuses this mailbox number, because others have claimed it and not all have released it."""
 
 
 class Reply(Struct, frozen=True, tag=str.lower):
-    """Unknown fields are ignored."""
+    """A message from the mailbox server. Unknown fields are ignored."""
 
 
 class MailboxGreeting(Struct, frozen=True):
     motd: str | None = None
     error: str | None = None
-    #: Left untyped: an odd one is of no use to us, but no reason to leave.
+    #: Our address as the server sees it. It is untyped so that a malformed value does not fail the greeting.
     your_address: Any = field(default=None, name="your-address")
 
 
@@ -113,7 +113,10 @@ class MailboxConnection(trio.abc.AsyncResource):
             raise HungUp(self._server.address) from None
 
     async def receive(self, *kinds: type[R]) -> R:
-        """The next reply of one of these kinds. Others are passed over, but for an error."""
+        """Return the next reply of one of these kinds, skipping others.
+
+        An error reply raises `MailboxError`.
+        """
         with suppress(trio.BrokenResourceError):
             while message := await self._socket.receive_some():
                 reply = parse_reply(message, self._server)
@@ -151,7 +154,11 @@ async def outside_address(server: WebServer, stream: trio.abc.Stream) -> AsyncIt
 
 
 def public_address(told: object) -> Address | None:
-    """The address that a server told us, if it is public. One behind a proxy may tell the proxy's."""
+    """Parse what a server says our address is.
+
+    Return None unless it is a public address. A server behind a reverse proxy may report the proxy's private
+    address instead.
+    """
     match told:
         case {"ipv4": str(host), "port": int(port)} | {"ipv6": str(host), "port": int(port)}:
             if (ip := as_ip(host)) and ip.is_global and not ip.is_multicast and "%" not in host:

@@ -1,4 +1,4 @@
-"""The public Magic Wormhole servers that `--internet` uses. They are other people's, and a favour."""
+"""The public Magic Wormhole servers that `--internet` uses. Other people run them, free of charge."""
 
 from urllib.parse import urlsplit
 
@@ -6,19 +6,19 @@ from msgspec import Struct
 
 from p2p_chicago.net.sockets.address import Address
 
-#: How long we wait at their servers for a friend. It is time enough to fetch one, and spares the operators a
-#: program that was left running.
+#: How long we wait for a friend at the public servers. It is time enough to phone the friend, and keeps a
+#: forgotten program from loading the servers for ever.
 PATIENCE_MINUTES = 15
 
 
 class Operator(Struct, frozen=True):
     mailbox: str
     relay: Address
-    #: The same relay, for networks that let only the web through.
+    #: The WebSocket URL of `relay`, for networks that let only web traffic through.
     relay_websocket: str | None = None
 
 
-#: A code names its operator by its place here, so the order never changes.
+#: A short code identifies its server by an index into this list, so the order must never change.
 OPERATORS = [
     Operator("wss://relay.magic-wormhole.io/v1", Address("transit.magic-wormhole.io", 4001)),
     Operator(

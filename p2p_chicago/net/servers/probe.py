@@ -1,4 +1,4 @@
-"""Trying each server with ourselves at both ends, for `chicago doctor`."""
+"""Testing each mailbox server and relay for `chicago doctor`, by acting as both host and guest."""
 
 import re
 import secrets
@@ -30,7 +30,7 @@ from p2p_chicago.net.sockets.websocket import WebServer
 from p2p_chicago.net.tasks import background
 from p2p_chicago.text import Text
 
-#: The bytes sent through a relay. They fill more than one packet, since some lines lose full ones.
+#: Test data to send through a relay. It fills several packets, since some lines drop full-size packets.
 SAMPLE = bytes(4000)
 
 ProbeStep = Literal["name", "certificate", "answer", "code", "outside address", "pairing"]
@@ -38,13 +38,13 @@ _HIDDEN = Text("[hidden address]")
 
 
 class ServerFinding(Struct):
-    """The result of one step at one server. It holds no address but a public server's."""
+    """The result of one test step at one server. It holds no private address, so it is safe to share."""
 
     step: ProbeStep
     kind: Literal["mailbox", "relay"]
-    #: None for a server of the player's own.
+    #: The address of a public server. None for the player's own server, whose address stays private.
     server: str | None
-    #: Why the step failed, or None. While the step runs, it says that the step took too long.
+    #: Why the step failed, or None. It starts as "timed out", which stands if the step is cancelled.
     failure: Text | None
     #: What to do, if the fault is on this computer's side.
     own_fault: Text | None = None
@@ -123,7 +123,7 @@ class Probe:
 
     @contextmanager
     def _first_answer(self, server: WebServer) -> Iterator[None]:
-        """The step of a server's first answer. Over TLS, a success is reported as a good certificate."""
+        """Test that the server answers. Over TLS, a success is reported as a good certificate."""
         with self._step("answer", server.address):
             yield
         if server.secure:
@@ -144,7 +144,7 @@ class Probe:
             error = first_error(errors)
             finding.failure = _shareable(why_it_failed(error))
             finding.own_fault = _shareable(error.in_full) if isinstance(error, OwnNetwork) else None
-            # The finding says only what was seen, since one server alone cannot show whose fault it is.
+            # Report only the symptom: one server's failure cannot show whether it or our network is at fault.
             if isinstance(error, Intercepted | Untrusted):
                 finding.step = "certificate"
                 finding.failure = Text("This computer does not trust it.")

@@ -20,14 +20,15 @@ from p2p_chicago.net.tasks import contained, first_success
 from p2p_chicago.text import Text
 
 RELAY_PORT = 4001
-#: A connection can die without a word, so whoever waits takes a new one this often. Web servers in
-#: front of a relay commonly drop one that is idle for 60 seconds.
+#: How long one connection waits at a relay before we replace it, since it can die with no error. Web servers
+#: in front of a relay commonly drop a connection that is idle for 60 seconds.
 WAIT_SECONDS = 45
-#: The head start of a relay's own port over its WebSocket: a call that is not through by then has lost a SYN.
+#: How long to wait for one port of a relay (TCP or WebSocket) before also trying the other. A call that takes
+#: longer has lost a SYN.
 PROMPT_SECONDS = 1
-#: A connection that was dialled ahead is kept for as long as a code takes on a slow line.
+#: How long `dial_ahead` keeps its spare connection: the time to look up a short code on a slow line.
 AHEAD_SECONDS = 8
-#: The relay passes on what it reads in one go, which is less than this.
+#: The largest WebSocket message accepted from a relay. A relay forwards smaller chunks than this.
 LARGEST_MESSAGE = 256 * 1024
 
 _PAIRED = b"ok\n"
@@ -56,11 +57,12 @@ def pair_request(secret: bytes, role: Role) -> bytes:
 
 
 def _request(secret: bytes, role: Role) -> bytes:
-    """The line that asks for a pairing.
+    """The line that asks a relay to join us to whoever brings the same secret.
 
-    The relay sees it in the clear, but it holds only the secret's hash.
+    The relay sees the line unencrypted, but it holds only the secret's hash.
     """
-    # Equal sides are never paired, so a host cannot meet a stale connection of its own.
+    # A relay never joins two connections with the same `side`, so a host cannot be joined to an old
+    # connection of its own.
     side = ("0" if role == "host" else "1") * 16
     return f"please relay {digest('connection/relay', secret).hex()} for side {side}\n".encode("ascii")
 
@@ -84,7 +86,7 @@ def gave_up() -> Text:
 
 
 class Dropped(Unreachable):
-    """The relay took our connection, and ended it unpaired."""
+    """The relay accepted our connection, but closed it without joining us to the other player."""
 
 
 class Relay:
@@ -109,13 +111,14 @@ class Relay:
     def prefer_websocket(self) -> None:
         """Try the WebSocket first from now on.
 
-        On the plain port, a relay that has yet to pair us is as silent as a firewall that takes the call and
-        drops it. A WebSocket that opens shows that we have reached the relay itself.
+        On the plain TCP port, a relay that is waiting for the other player looks just like a firewall that
+        discards our data: both are silent. A WebSocket that opens shows that we have reached the relay
+        itself.
         """
         self.ports.sort(key=lambda port: isinstance(port, Address))
 
     async def dial_ahead(self) -> None:
-        """Have a connection ready for the next `dial`, for a while. The relay is told nothing."""
+        """Connect now and keep the connection for `AHEAD_SECONDS`, so that the next `dial` is instant."""
         with contained("dialling ahead"), suppress(Unreachable):
             stream = await self.dial()
             self._ahead = stream
@@ -186,7 +189,7 @@ class Relay:
 
 
 class Relays(dict[Route, Relay]):
-    """Each relay that a session uses, so that what it learns of their ports outlasts a link."""
+    """One `Relay` for each route, kept for the session so that we remember which of its ports works."""
 
     def __init__(self, proxy: Proxy | None) -> None:
         self.proxy = proxy

@@ -15,15 +15,16 @@ from p2p_chicago.net.sockets.unreachable import SEE_DOCTOR, OwnNetwork, Unreacha
 from p2p_chicago.net.tasks import background, closed_on_error, contained
 from p2p_chicago.text import Text
 
-#: A relay answers a bad request at once and a good one with silence, so a connection that lasts this long
-#: works.
+#: A connection that stays open this long counts as working: a relay rejects a bad request at once, and says
+#: nothing to a good one.
 KEPT_SECONDS = 1
-#: One drop is normal, since a relay drops the spare connections of a pair that has met.
+#: How many hang-ups in a row mark a relay as down. One is normal: once two players have met, the relay closes
+#: their spare connections.
 DROPS_TO_WARN = 2
 
 
 class RelayWaiter:
-    """Keeps one connection waiting at each relay, and says when none works."""
+    """Keeps one connection waiting at each relay, and warns the player when no relay works."""
 
     def __init__(
         self,
@@ -40,7 +41,7 @@ class RelayWaiter:
         self._drops = Counter[Relay]()
 
     async def run(self) -> None:
-        """Return only if there is no relay left to wait at."""
+        """Wait at the relays. Return only if there are none, or our time limit has run out at all of them."""
         if self._relays:
             await again_after_changes(partial(self._wait_at_each, trio.current_time()))
             self._notify(gave_up(), warning=True)
@@ -68,7 +69,8 @@ class RelayWaiter:
         async def note_if_kept() -> None:
             await trio.sleep(KEPT_SECONDS)
             self._note_working(relay)
-            # A pairing does not reset the pauses, since instant pairings without end are a fault too.
+            # Only a connection that lasts resets the back-off. Otherwise a relay that joined us to somebody
+            # at once, every time, would be called in a tight loop.
             back_off.reset()
 
         stream = await relay.dial()

@@ -23,7 +23,10 @@ class _Pake(msgspec.Struct):
 
 
 class Wormhole:
-    """SPAKE2 gives whoever answers one guess at the password, and somebody who only listens none."""
+    """A SPAKE2 key exchange.
+
+    Whoever answers gets one guess at the password, and an eavesdropper gets none.
+    """
 
     def __init__(self, mailbox: Mailbox, password: str) -> None:
         self._mailbox = mailbox
@@ -39,7 +42,7 @@ class Wormhole:
         self._mailbox.mood = "scary"
         try:
             self._key = self._pake.finish(bytes.fromhex(msgspec.json.decode(body, type=_Pake).pake_v1))
-        except Exception:  # spake2 has no one class for a bad message: it even asserts.
+        except Exception:  # spake2 raises many types for a bad message, even `AssertionError`.
             raise WrongPassword from None
         await self.send("version", b'{"app_versions":{}}')
         await self.receive("version")
@@ -49,9 +52,9 @@ class Wormhole:
         await self._mailbox.post(phase, self._box(self._mailbox.side, phase).encrypt(plain))
 
     async def receive(self, phase: ExchangePhase) -> bytes:
-        """Return the first message of that phase that decrypts.
+        """Return the first message of `phase` that decrypts.
 
-        Other guests, who share a side, may post too.
+        Other guests may have posted to the same mailbox, and their messages do not decrypt.
         """
         tried = 0
         while tried < self._mailbox.callers:

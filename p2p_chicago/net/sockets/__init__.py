@@ -1,1 +1,1 @@
-"""Plain connections: TCP, proxies, WebSockets, and this network."""
+"""Low-level networking: TCP, proxies, WebSockets, this computer's addresses, LAN discovery and UPnP."""

@@ -42,7 +42,7 @@ def as_ip(host: str) -> IP | None:
 
 
 def clean_host(host: str) -> str | None:
-    """The one spelling of an IP address or a name; None if `host` is neither."""
+    """The standard spelling of an IP address or a host name, or None if `host` is neither."""
     if len(host) > LONGEST_HOST:
         return None
     if ip := as_ip(host):

@@ -1,6 +1,7 @@
-"""Announcing a table on the local network, and finding one, by multicast DNS.
+"""Announcing a hosted game on the local network, and finding one, by multicast DNS.
 
-An announcement holds a name and addresses, and proves nothing: joining from it is a first contact.
+An announcement holds a name and addresses, and proves nothing: joining from it is like typing the address, so
+strangers must compare the check phrase.
 """
 
 import secrets
@@ -26,7 +27,7 @@ MOST_TABLES = 20
 
 
 class Announcement(Struct, frozen=True, order=True):
-    #: Safe to print.
+    #: The host player's name, already filtered so that it is safe to print.
     name: str
     address: str
 
@@ -34,7 +35,7 @@ class Announcement(Struct, frozen=True, order=True):
 def parse_table(
     properties: dict[bytes, bytes | None], hosts: list[str], port: int | None
 ) -> Announcement | None:
-    """The table in an announcement, or None if it is not one that we can join."""
+    """Parse a host's multicast DNS record. Return None if it is malformed or of another version."""
     name = (properties.get(b"name") or b"").decode("utf-8", "replace")
     ips = [ip for host in hosts if (ip := as_ip(host)) and ip.version == 4]
     if properties.get(b"v") != VERSION or not 1 <= len(name) <= LONGEST_NAME:
@@ -45,8 +46,8 @@ def parse_table(
 
 
 async def announce(name: str, addresses: list[Address], notify: Notify) -> None:
-    """Answer for our table until cancelled, then withdraw it."""
-    # One announcement for each network, so that each hears only the address that works on it.
+    """Announce our game on the local network until cancelled, then withdraw the announcement."""
+    # Announce separately on each network, so that a guest sees only the address that works on theirs.
     reachable = [
         address for address in addresses if (ip := address.ip) and ip.version == 4 and not ip.is_loopback
     ]
@@ -88,7 +89,7 @@ def _open(address: Address | None) -> "Zeroconf":
 def _register(name: str, address: Address) -> "Zeroconf":
     from zeroconf import Error, ServiceInfo
 
-    # A random label cannot clash, which spares the second that probing for a clash takes.
+    # A random service name will not clash with another, so we skip zeroconf's one-second check for that.
     label = f"chicago-{secrets.token_hex(6)}"
     info = ServiceInfo(
         SERVICE,
@@ -124,7 +125,8 @@ def _browse(seconds: float) -> list[Announcement]:
         for name in names:
             with suppress(BadTypeInNameException):
                 info = ServiceInfo(SERVICE, name)
-                # The details usually came with the name. If not, a local network answers well within 200 ms.
+                # The address and port are usually cached already. If not, a local network answers within 200
+                # ms.
                 if info.request(listener, timeout=200):
                     tables.add(parse_table(info.properties, info.parsed_addresses(), info.port))
     return sorted(filter(None, tables))

@@ -12,12 +12,14 @@ from p2p_chicago.text import Text
 
 _CARRIER_GRADE = ipaddress.ip_network("100.64.0.0/10")
 _TAILSCALE_IPV6 = ipaddress.ip_network("fd7a:115c:a1e0::/48")
-#: This address is reserved for documentation, and is routed like any public one.
+#: An address for asking the system which route it would take to the internet. It is reserved for
+#: documentation, and nothing is sent to it.
 _NOWHERE = ("2001:db8::1", 9)
 _VPN = re.compile(r"(?i)\A(?:u?tun|tap|wg|zt|ham|nebula)|tailscale|wireguard|zerotier|hamachi|vpn")
-# Bridges to containers and virtual machines, where no friend sits.
+# The names of interfaces that lead only to containers and virtual machines, so never to a friend.
 _BRIDGE = re.compile(r"(?i)\A(?:docker|br-|virbr|lx[cd]br|podman|cni|vboxnet|vmnet)")
-# On Windows these name such a bridge too, but also the only adapter of a virtual machine.
+# On Windows these names usually mark an adapter that leads only to virtual machines. But inside a virtual
+# machine, such an adapter may be the only one.
 _HYPERVISOR = re.compile(r"(?i)virtualbox|vmware|hyper-v")
 
 
@@ -71,7 +73,7 @@ def interfaces() -> list[tuple[IP, str]]:
 
     try:
         adapters = ifaddr.get_adapters()
-    except OSError:  # A game must outlive a system that cannot list them, as when one is being taken down.
+    except OSError:  # Listing can fail while an adapter is being removed. That must not end a game.
         return [(ipaddress.ip_address("127.0.0.1"), "")]
     return [
         (ipaddress.ip_address(entry.ip if isinstance(entry.ip, str) else entry.ip[0]), adapter.nice_name)
@@ -94,7 +96,7 @@ def worth_offering(bound: Iterable[Address], own: list[tuple[IP, str]]) -> dict[
     for address in bound:
         for ip, interface in _covered(ipaddress.ip_address(address.host), own):
             reach = classify(ip, interface)
-            # IPv6 adds something only where IPv4 does not already serve the same people.
+            # Offer an IPv6 address only if no address already found can be reached by the same people.
             if ip.version == 4 or reach not in found.values():
                 found[Address(str(ip), address.port)] = reach
     beyond = {address: reach for address, reach in found.items() if reach != Reach.MACHINE}
@@ -109,7 +111,8 @@ def _covered(bound: IP, own: list[tuple[IP, str]]) -> list[tuple[IP, str]]:
     if any(classify(ip, name) not in (Reach.MACHINE, Reach.VPN) for ip, name in physical):
         usable = physical
     if bound.version == 6 and any(ip.is_global for ip, _ in usable if ip.version == 6):
-        # Only the outgoing address is offered: another may be one that a VPN hides, or that never changes.
+        # Offer only the public IPv6 address that the system calls from. Any other could be one that a VPN is
+        # meant to hide, or a permanent one that identifies this machine.
         preferred = outgoing_ipv6()
         usable = [(ip, name) for ip, name in usable if not ip.is_global or ip == preferred]
     return [(ip, name) for ip, name in usable if ip.version == bound.version]

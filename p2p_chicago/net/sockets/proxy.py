@@ -28,7 +28,7 @@ PROXY_PORT = 1080
 _PROXY = re.compile(
     r"(?i)(?P<kind>socks(?:5h?)?|http)://(?:(?P<user>[^:]+)(?::(?P<password>.*))?@)?(?P<address>[^@]+)"
 )
-#: These keys are SOCKS5's reply codes (RFC 1928) and HTTP's statuses.
+#: The error to raise for a proxy's reply. The keys are SOCKS5 reply codes (RFC 1928) and HTTP statuses.
 _FAILURES = {5: refused, 6: timed_out, 504: timed_out}
 _FORBIDDEN = (2, 403, 405)
 _WANTS_PASSWORD = (401, 407)
@@ -47,7 +47,7 @@ class Proxy(Struct, frozen=True):
 
 
 def parse_proxy(typed: str) -> Proxy:
-    # The error quotes nothing, since there may be a password in it.
+    # The error does not quote what was typed, which may contain a password.
     wrong = BadInput(
         Text("A proxy (--proxy) has an address such as socks5://127.0.0.1:1080 or http://proxy:3128.")
     )
@@ -69,7 +69,7 @@ def proxy_of(routes: RouteOptions) -> Proxy | None:
 
 
 def system_proxy(server: Address) -> Proxy | None:
-    """What HTTPS_PROXY, ALL_PROXY and NO_PROXY say of that server; without those, the system's settings."""
+    """The proxy for `server`, if any: from HTTPS_PROXY, ALL_PROXY and NO_PROXY, or the system's settings."""
     from urllib import request  # Slow to import.
 
     proxies = request.getproxies()
@@ -83,7 +83,7 @@ def system_proxy(server: Address) -> Proxy | None:
 
 
 class _Login(str):
-    """Bytes passed off as text, since python-socks would refuse an accent or an empty password."""
+    """A user name or password as raw bytes in a `str`, since python-socks refuses accents and empty ones."""
 
     def encode(self, *_: object, **__: object) -> bytes:
         return super().encode("latin-1")
@@ -103,7 +103,8 @@ async def dial_through(proxy: Proxy, address: Address) -> trio.SocketStream:
         user, password = (_Login(word.decode("latin-1")) for word in (proxy.user, proxy.password))
     client = Client(kind, proxy.address.host, proxy.address.port, user, password, rdns=True)
     try:
-        sys.audit("p2p_chicago.proxy", address.host)  # Python's own events show only the proxy.
+        # Python's own audit events name only the proxy, not the destination.
+        sys.audit("p2p_chicago.proxy", address.host)
         tcp = await client.connect(address.host, address.port)
     # The library raises `ValueError` for a reply that it cannot decode.
     except (OSError, ProxyError, ValueError) as error:

@@ -25,6 +25,6 @@ async def secure(stream: trio.abc.Stream, server: Address) -> trio.abc.Stream:
 
 
 def trusting_the_system() -> ssl.SSLContext:
-    import truststore  # Python's own build for macOS has no root certificates.
+    import truststore  # Use the system's root certificates: Python for macOS ships with none.
 
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -30,14 +30,14 @@ from p2p_chicago.net.sockets.unreachable import (
 )
 from p2p_chicago.net.tasks import first_success
 
-#: The limit on a look-up, and on a call. It outlasts one dead name server, or three lost SYNs.
+#: The time limit on a DNS look-up, and on connecting. It outlasts one dead name server, or three lost SYNs.
 DIAL_SECONDS = 8
-#: The system waits five seconds for an answer that was lost, so we ask again sooner.
+#: When to repeat an unanswered DNS look-up. The system itself would wait five seconds.
 LOOK_AGAIN_SECONDS = 1.5
 LOOK_UPS = 4
 #: The head start of each of a name's addresses over the next (RFC 8305).
 STAGGER_SECONDS = 0.25
-#: A proxy that is there takes a call by then, even if the first SYN is lost.
+#: How long a proxy gets to accept a test connection before we call it down. It allows for one lost SYN.
 BLAME_SECONDS = 1.5
 
 
@@ -62,9 +62,9 @@ async def dial(address: Address, proxy: Proxy | None) -> trio.SocketStream:
 
 
 async def _takes_calls(address: Address) -> bool:
-    """Whether the proxy itself answers.
+    """Whether the proxy at `address` accepts a connection.
 
-    A proxy out of reach is as silent as one that waits for a dead server.
+    After a time-out, this tells a dead proxy from a dead server behind a working proxy.
     """
     with trio.move_on_after(BLAME_SECONDS), suppress(Unreachable):
         await trio.aclose_forcefully(await dial(address, None))
@@ -91,11 +91,12 @@ def uses_system_proxy(server: Address) -> bool:
 
 
 async def look_up(address: Address) -> list[tuple[int, Any]]:
-    """The family and socket address of each place that it stands for, with both families near the front."""
+    """Resolve `address` to (family, socket address) pairs, with both IPv4 and IPv6 near the front."""
     with trio.move_on_after(DIAL_SECONDS):
         if places := await first_success([(LOOK_AGAIN_SECONDS, partial(_look_up_once, address))] * LOOK_UPS):
             return places
-        # The public servers' names exist. Windows and macOS call any name unknown when they cannot ask.
+        # Windows and macOS report any name as unknown when they cannot reach DNS. So if a public server's
+        # name, which surely exists, is unknown, we are offline.
         if not operators.is_public(address) and not await _has_no_network():
             raise unknown_name(address)
     raise Offline

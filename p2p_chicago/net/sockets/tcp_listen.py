@@ -46,7 +46,7 @@ def listen(hosts: list[str], port: int) -> list[trio.SocketListener]:
         try:
             return [trio.SocketListener(bound) for bound in _bind(hosts, port)]
         except OSError as error:
-            # The port that the system gave the first family may be taken in the second.
+            # The free port that the system picked for IPv4 may be taken for IPv6, so try another.
             tries -= 1
             if not tries or error.errno != errno.EADDRINUSE:
                 raise _cannot_listen(port, error) from None

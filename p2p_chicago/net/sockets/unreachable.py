@@ -1,4 +1,4 @@
-"""The ways in which a connection fails, and whose side each is on."""
+"""The errors for a connection that fails, each with advice for the player."""
 
 from collections.abc import Sequence
 
@@ -35,7 +35,7 @@ class Offline(OwnNetwork):
 
 
 class Intercepted(OwnNetwork):
-    """Something other than a public server answers in its name."""
+    """A public server's certificate is not trusted: probably a Wi-Fi sign-in page answered in its place."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -80,9 +80,9 @@ class HungUp(Unreachable):
 
 
 def most_telling(failures: Sequence[Foreseen]) -> Foreseen:
-    """Pick the failure to report of several ways to one server.
+    """Pick which failure to report, after several ways to one server have failed.
 
-    A fault on our own side explains the others.
+    A fault of our own network comes first, since it explains the others.
     """
     return next((failure for failure in failures if isinstance(failure, OwnNetwork)), failures[0])
 

@@ -15,13 +15,13 @@ from p2p_chicago.net.sockets.address import LAST_PORT, Address, as_ip
 from p2p_chicago.net.tasks import contained
 from p2p_chicago.text import Text, excerpt
 
-#: A host that is killed leaves its port open no longer than this, where the router allows.
+#: How long the router forwards the port unless we renew. If this program is killed, the port then closes.
 LEASE_SECONDS = 600
 #: miniupnpc's own program gives a router this long to answer.
 SEARCH_MILLISECONDS = 2000
-#: This allows for the search and a few requests to a slow router, while the host waits for their invite.
+#: The time limit on opening a port: enough to find a slow router and send it a few requests.
 PATIENCE_SECONDS = 15
-#: A player who leaves waits no longer than this. The lease then ends the mapping.
+#: How long we wait, on leaving, for the router to close the port. Otherwise it closes when the lease ends.
 REMOVAL_SECONDS = 3
 PORTS_TO_TRY = 8
 #: miniupnpc's words for errors 725 and 402, by which a router refuses any lease that runs out.
@@ -47,9 +47,10 @@ def check_installed() -> None:
 
 
 class Mapping:
-    """One port of the router. Every method blocks, and miniupnpc's only error is a bare `Exception`.
+    """One port that the router forwards to us. Every method blocks, so each is run in a thread.
 
-    A call that we stop waiting for runs on in its thread. So `remove` waits for it, and then bars the rest.
+    A call that we stop waiting for goes on in its thread, and could still open the port. So `remove` waits
+    for that call, and prevents later ones. miniupnpc's only error is a bare `Exception`.
     """
 
     def __init__(self, port: int) -> None:
@@ -96,12 +97,14 @@ class Mapping:
 
     def remove(self) -> None:
         self._removed = True
-        with self._calling, suppress(Exception):  # Nobody is left to tell, and most leases run out.
+        # A failure is ignored: the player is leaving, and most leases expire anyway.
+        with self._calling, suppress(Exception):
             if self._outside_port:
                 self._router.deleteportmapping(self._outside_port, "TCP")
 
     def _first_free_port(self) -> int:
-        # Always the same order, so that a resumed game gets the port that is in its invite.
+        # Ports are always tried in the same order, so that a resumed game gets the port that is in its
+        # invite.
         *first, last = range(self._port, min(self._port + PORTS_TO_TRY, LAST_PORT + 1))
         for outside in first:
             with suppress(ChicagoError):
@@ -137,7 +140,10 @@ async def keep_mapped(
     notify: Notify,
     task_status: trio.TaskStatus[Address | None] = trio.TASK_STATUS_IGNORED,
 ) -> None:
-    """Report the public address, or None; then renew its lease until cancelled, and remove it."""
+    """Have the router forward `port` to us until cancelled, then remove the forwarding.
+
+    `task_status` gets the public address, or None if the router did not open the port.
+    """
     notify(Text("Asking your router to open a port..."))
     mapping = Mapping(port)
     address = None
@@ -160,7 +166,7 @@ async def keep_mapped(
 
 
 async def _ask(question: Callable[[], T], notify: Notify) -> T | None:
-    """A router that fails us is a warning: the other routes still work."""
+    """Run a call to the router in a thread. A failure only warns, since the other routes still work."""
     why = Text("The router did not answer in time.")
     with trio.move_on_after(PATIENCE_SECONDS), contained("UPnP"):
         try:

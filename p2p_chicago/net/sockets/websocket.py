@@ -1,6 +1,7 @@
 """A WebSocket to a mailbox server or a relay, as a trio stream.
 
-It drives the `websockets` library's protocol and has no task of its own, so it can outlive its opener.
+It drives the `websockets` library's protocol and has no task of its own, so it can outlive the task that
+opened it.
 """
 
 import logging
@@ -22,7 +23,7 @@ from p2p_chicago.text import Text
 if TYPE_CHECKING:
     from websockets.client import ClientProtocol
 
-#: A pong is a few bytes, so a socket that has not taken it by then is stuck.
+#: The time limit on answering a server's ping. The answer is a few bytes, so only a stuck socket is slower.
 PONG_SECONDS = 2
 
 # With no handler, the library's warnings would be printed over the screen.
@@ -73,7 +74,7 @@ class WebSocket(trio.abc.HalfCloseableStream):
 
     @property
     def garbled(self) -> bool:
-        """Whether it ended on a frame that is malformed or too large."""
+        """Whether the WebSocket ended because the server sent a malformed or oversized frame."""
         return not isinstance(self._protocol.parser_exc, EOFError | None)
 
     async def shake_hands(self) -> int | None:
@@ -141,7 +142,7 @@ class WebSocket(trio.abc.HalfCloseableStream):
                     self._unfinished = b""
         self._ended = not data or bool(self._protocol.close_rcvd or self._protocol.parser_exc)
         if any(frame.opcode is Opcode.PING for frame in frames):
-            # Half a pong would break the stream for whoever reads next.
+            # Answer the ping, shielded from cancellation: a half-sent answer would corrupt the stream.
             with trio.move_on_after(PONG_SECONDS, shield=True), suppress(trio.BrokenResourceError):
                 await self._flush()
 
@@ -163,7 +164,7 @@ async def open_websocket(server: WebServer, stream: trio.abc.Stream, largest: in
             status = await websocket.shake_hands()
         except trio.BrokenResourceError:
             raise HungUp(server.address) from None
-        if status and status >= 500:  # A web server gives these statuses while the server behind it restarts.
+        if status and status >= 500:  # A reverse proxy answers 5xx while the server behind it restarts.
             raise HungUp(server.address)
         if status != 101:
             raise NotWebSocket(server)
