@@ -5,8 +5,8 @@ import sys
 
 
 def launch() -> None:
-    # Imports make no garbage, so the collector is kept off them, at start and at exit. That keeps `verify`
-    # quick.
+    # Imports make no garbage, so the garbage collector is off during them, and `freeze` spares it from
+    # scanning their objects later. That keeps `chicago verify` quick.
     gc.disable()
     from p2p_chicago.cli.main import main
 

@@ -1,4 +1,4 @@
-"""One of our own modules as a child process, which leaves when its input ends."""
+"""Running one of our own modules as a child process, which exits when its standard input closes."""
 
 import math
 import subprocess
@@ -19,7 +19,7 @@ class Child:
         self.stderr = process.stderr
 
     async def last_words(self) -> str:
-        """Wait for it to stop, and return the last line of its standard error."""
+        """Wait for the child process to stop, and return the last line of its standard error."""
         complaint = b"".join([chunk async for chunk in self.stderr]).decode(errors="replace")
         return complaint.strip().rpartition("\n")[2]
 
@@ -31,7 +31,7 @@ async def open_child(
     """Start the child process. It is killed if it is still running `grace` seconds after the block ends."""
     pipe = subprocess.PIPE
     session: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": own_session}
-    # -P keeps the current folder off its import path.
+    # -P keeps the current folder off the child's import path.
     command = [sys.executable, "-P", *python_arguments]
     process = await trio.lowlevel.open_process(command, stdin=pipe, stdout=pipe, stderr=pipe, **session)
     child = Child(process)

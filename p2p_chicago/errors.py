@@ -1,4 +1,4 @@
-"""The roots of every error that a player can meet."""
+"""The base classes of the errors that a player can be shown, and helpers for exception groups."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,9 +24,10 @@ class BadInput(ChicagoError):
 
 @contextmanager
 def sole_error(*beside: type[BaseException]) -> Iterator[None]:
-    """Take the error out of the groups that nurseries wrap it in, so that a plain `except` sees it.
+    """Unwrap an error from trio's exception groups, so that a plain `except` catches it.
 
-    Of several foreseen errors, the first is kept. Errors of the kinds listed in `beside` are dropped.
+    Errors of the types in `beside` are ignored. If several errors remain and all are `Foreseen`, the first is
+    raised. If none remains, or several of which one is a bug, the whole group is raised.
     """
     try:
         yield
@@ -36,7 +37,7 @@ def sole_error(*beside: type[BaseException]) -> Iterator[None]:
             raise
     else:
         return
-    raise errors[0]  # The error is raised outside the handler, so that it keeps its own cause.
+    raise errors[0]  # Raised outside the `except` block, so that the group does not become its context.
 
 
 def first_error(error: BaseException) -> BaseException:

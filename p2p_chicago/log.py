@@ -1,7 +1,7 @@
 """What `--log FILE` records: routes tried, states entered and the kinds of messages.
 
-Two friends send this file to each other or to us, so nothing passed to `log` may be a key, a secret,
-a token, an invite, a code, a card, a move or chat. Pass names of things, never the things.
+Two friends send this file to each other or to us, so nothing passed to `log` may be a key, a secret, a token,
+an invite, a code, a card, a move or chat. Log the kind of a message, say, and never its contents.
 """
 
 import time

@@ -6,12 +6,12 @@ import os
 import re
 from contextlib import suppress
 
-# A terminal quotes a dropped file for its shell; PowerShell's may put & before it.
+# A file dragged onto a terminal is pasted in quotes, and PowerShell may put & before them.
 _QUOTED = re.compile(r"""(?:& )?(['"])(.*)\1""")
 
 
 def typed_path(typed: str) -> str:
-    """The path that was meant. `~` is the home folder, and a dropped file loses its quotes or `file://`."""
+    """The path that the player meant: `~` is expanded, and a dragged file loses its quotes or `file://`."""
     text = typed.strip()
     if quoted := _QUOTED.fullmatch(text):
         unquoted = re.sub(r"'\\''|''", "'", quoted[2])
@@ -27,7 +27,7 @@ def typed_path(typed: str) -> str:
 
 
 def complete_path(line: str) -> list[str]:
-    """What could stand in place of the last word of a path that is being typed."""
+    """The tab completions of a half-typed path. Each replaces the text after the last space in `line`."""
     folder, start = os.path.split(os.path.expanduser(line))
     try:
         with os.scandir(folder or ".") as entries:

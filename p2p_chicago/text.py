@@ -1,4 +1,4 @@
-"""Sentences that are translated only when shown, and the one filter for foreign text."""
+"""Sentences that are translated only when shown, and the filter that makes untrusted text safe to print."""
 
 import json
 import re
@@ -7,17 +7,19 @@ from collections.abc import Callable
 
 LONGEST_NAME = 32
 
-# Controls, invisible formatting (bidi overrides among it), surrogates, line and paragraph breaks.
+# The Unicode categories that are unsafe to print: controls, invisible formatting (such as bidi overrides),
+# surrogates, and line and paragraph breaks.
 _UNSAFE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
-#: Invisible, but part of the spelling of Persian, of Indic scripts and of emoji.
+#: The zero-width non-joiner and joiner: invisible, but needed to spell Persian, Indic scripts and emoji.
 JOINERS = "\u200c\u200d"
-# Latin, Greek and Cyrillic, below U+0590, need no joiner: there it could only disguise a name.
-# A flag such as Scotland's is a black flag followed by invisible letters.
+# The invisible characters that are allowed. One is a joiner after a character from U+0590 up: after Latin,
+# Greek or Cyrillic it could only disguise a name. The others are the invisible letters that turn a black flag
+# emoji into a flag such as Scotland's.
 _JOINED = f"[^\0-\u058f{JOINERS}][{JOINERS}]|\U0001f3f4[\U000e0061-\U000e007a]{{2,6}}\U000e007f"
 
 
 def printable(text: str) -> str:
-    """Return `text` on one line, with nothing in it that a terminal would obey. Any space is a space."""
+    """Return `text` on one line, safe for a terminal: whitespace becomes " ", and control codes "?"."""
     if text.isprintable():
         return text
     # In the C locale, Python reads the UTF-8 of a path or an argument as surrogates.
@@ -55,7 +57,11 @@ class Text:
         self.blanks = blanks
 
     def render(self, translate: Callable[[str, dict[str, str]], str]) -> str:
-        """`translate` is given each template with what will fill it, which may change its spelling."""
+        """Fill in the blanks.
+
+        `translate` gets the template and the blanks' values, since a value can change the wording around it,
+        as with "de" and "d'" in French.
+        """
         filled = {
             name: value.render(translate) if isinstance(value, Text) else printable(str(value))
             for name, value in self.blanks.items()
@@ -76,7 +82,7 @@ class Text:
 
 
 def without_accents(text: str) -> str:
-    """Ligatures and full-width letters become plain letters too."""
+    """Remove the accents from `text`. Ligatures and full-width letters become plain letters too."""
     return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
 
 
@@ -86,7 +92,7 @@ def excerpt(text: str, longest: int = 40) -> str:
 
 
 def dollars(amount: int) -> Text:
-    """Money in the game is always whole thousands, under a million."""
+    """Format an amount as "$20,000". Money in the game is always whole thousands, under a million."""
     return Text("${thousands},000", thousands=amount // 1000) if amount else Text("$0")
 
 

@@ -1,1 +1,1 @@
-"""What a player can ask for, as typed requests, and what carries them out. No argparse, no screen."""
+"""Requests to host, join, play or resume a game, and the code that runs them. No argparse, no screen."""

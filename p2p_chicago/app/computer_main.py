@@ -1,4 +1,4 @@
-"""The program in the computer's seat: it has its own key and secret, and plays over a pipe."""
+"""The child process that plays for the computer. It has its own key and secret, and talks over a pipe."""
 
 import os
 import signal
@@ -20,7 +20,7 @@ from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.text import Text
 
 ROUTE = Text("on this computer, with no network")
-#: Written once the bot has started, before anything of the game.
+#: The byte that this process sends first, to tell its parent that the bot has started.
 SEATED = b"."
 
 
@@ -30,7 +30,8 @@ class ComputerConfig(msgspec.Struct):
     language: str
     name: str
     opponent: Peer
-    #: Whether to give up a lost game. A script or a bot counts on playing it to the end.
+    #: Whether the computer resigns a lost game. It does not against a script or a bot, which expects to play
+    #: to the end.
     resigns: bool
 
 
@@ -45,7 +46,7 @@ class _OneLink:
         return await trio.sleep_forever()
 
     def free_seat(self) -> None:
-        """Do nothing, since nobody else can come over a pipe."""
+        """Do nothing, since no other opponent can connect over the pipe."""
 
     def stop_looking(self) -> None:
         """Do nothing, since the pipe is the only way to the player."""
@@ -84,7 +85,8 @@ async def _play(computer: ComputerConfig, home: Home) -> None:
 
 
 def _main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the player's process, which then hangs up
+    # The player's process handles Ctrl-C, and then closes the pipe to this process.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     computer = msgspec.json.decode(bytes.fromhex(sys.argv[1]), type=ComputerConfig)
     i18n.set_language(computer.language)
     try:

@@ -1,4 +1,4 @@
-"""Running a session over the chosen ways, and remembering them for the next meeting."""
+"""Connecting to a friend by listening or dialling, playing, and storing how to reach them next time."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -30,7 +30,7 @@ async def connect(setup: SessionSetup, *ways: RouteOptions, fresh: bool = False)
         open_switchboard(setup.local_peer(), *ways, fresh=fresh) as switchboard,
         background() as nursery,
     ):
-        # A friend finds us at the relay by our pair secret, so there is no invite to send.
+        # An invite is shown, unless a known friend can find us at a relay by the secret that we share.
         if switchboard.listener and ways[0].address is None and not (setup.friend and relays_of(ways[0])):
             _keep_announcing(setup, switchboard.listener)
         info = to_store(switchboard.ways[0], setup.home.settings())
@@ -39,9 +39,9 @@ async def connect(setup: SessionSetup, *ways: RouteOptions, fresh: bool = False)
 
 
 def stored_ways(home: Home, key: str, games: Iterable[PastGame]) -> list[ResumeInfo]:
-    """The stored ways to reach that key: the last meeting's, then those of the unfinished `games`."""
+    """How to reach the player `key`: the routes of our last meeting, then those of unfinished `games`."""
     meeting = None
-    with suppress(StorageError):  # The error is shown when the next link is made.
+    with suppress(StorageError):  # `_Remembering` reports a damaged file once the friend connects.
         meeting = load_meeting(home, key)
     of_games = (game.journal.readable_meta().resume_info for game in games if game.left_to_do or game.dropped)
     return [*(meeting.ways if meeting else ()), *filter(None, of_games)]
@@ -53,7 +53,10 @@ async def connect_again(setup: SessionSetup, flags: RouteOptions, stored: list[R
 
 
 def hidden_like(before: RouteOptions, line: RouteOptions) -> RouteOptions:
-    """The options for a code typed during a wait. They keep the wait's proxy and its relay-only setting."""
+    """`line`, the routes of a typed code, with the proxy and the relay-only setting of `before`.
+
+    So typing a code while waiting does not reveal an IP address that was being hidden.
+    """
     return replace(line, proxy=before.proxy, direct=False if before.relay_only else None)
 
 
@@ -72,7 +75,7 @@ def _keep_announcing(setup: SessionSetup, listener: Listener) -> None:
 
 
 class _Remembering:
-    """A connector that stores how each friend who was let in can be found again."""
+    """Wraps the switchboard: each time a friend connects, it stores how to reach that friend again."""
 
     def __init__(self, setup: SessionSetup, switchboard: Switchboard) -> None:
         self._setup = setup
@@ -88,7 +91,7 @@ class _Remembering:
             if link.peer.key != self._setup.identity.key:
                 ways = [to_store(way, home.settings()) for way in self._switchboard.ways]
                 remember_ways(home, link.peer.key, ways)
-        except StorageError as error:  # the game can go on without it
+        except StorageError as error:  # The game can go on even if the routes were not stored.
             if not self._told:
                 self._setup.player.notify(Notice(error.text, warning=True))
             self._told = True
@@ -96,7 +99,10 @@ class _Remembering:
 
 
 class _TakingCodes:
-    """A player whose typed codes are dialled while our table stays open, in case the friend types ours."""
+    """Wraps the player, to dial any code that they type while waiting for a friend.
+
+    We keep listening meanwhile, in case the friend types our code.
+    """
 
     def __init__(self, setup: SessionSetup, switchboard: Switchboard, nursery: trio.Nursery) -> None:
         self._setup = setup

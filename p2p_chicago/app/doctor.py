@@ -28,7 +28,8 @@ from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.disk import StorageError
 from p2p_chicago.text import Text
 
-#: The player is promised twenty seconds at most, which leaves five for the program to start and end.
+#: The time limit for the checks. `doctor` promises to take 20 seconds at most, and 5 are left for the program
+#: to start and end.
 CHECKING_SECONDS = 15
 
 
@@ -44,7 +45,10 @@ class Diagnosis(Struct, frozen=True):
 
     @property
     def can_play(self) -> bool:
-        """Whether a game would work. The bot's check counts only if no server was tried."""
+        """Whether a game would work.
+
+        A failed bot check is ignored if servers were tested, since a game with a friend needs no bot.
+        """
         needed = ["folder", "game"] if self.servers else list(self.local)
         return (
             not any(self.local[name] for name in needed)
@@ -54,7 +58,7 @@ class Diagnosis(Struct, frozen=True):
 
 
 async def diagnose(flags: RouteOptions, home: Home) -> Diagnosis:
-    """Run every check. Servers are tried only if `flags` ask, and then with a host's settings."""
+    """Run every check. Servers are tested only if `flags` ask for it, with the settings used for hosting."""
     local_checks: dict[str, Callable[[], Awaitable[None]]] = {
         "folder": partial(_use_the_folder, home),
         "bot": _ask_the_boss,
@@ -71,7 +75,8 @@ async def diagnose(flags: RouteOptions, home: Home) -> Diagnosis:
 
     routes = RouteOptions()
     if flags.internet or flags.mailbox or flags.relay:
-        # Settings that cannot be read may name a proxy, so no server is tried. The folder's check says why.
+        # Unreadable settings might name a proxy, so no server is then contacted. The "folder" check reports
+        # the error.
         with suppress(StorageError):
             routes = choose_routes(flags, home.settings())
     proxy = parse_proxy(routes.proxy) if routes.proxy else None

@@ -1,4 +1,4 @@
-"""Dropping an unfinished game. Against a friend, that is an offer to call it off."""
+"""Dropping an unfinished game. Against a friend, dropping is an offer to call the game off."""
 
 from p2p_chicago.errors import BadInput
 from p2p_chicago.storage.data_folder import Home
@@ -17,16 +17,19 @@ def game_to_drop(home: Home, start: str) -> PastGame:
 
 
 def holds_our_resignation(home: Home, game: PastGame) -> bool:
-    """Whether we have resigned it. Dropping such a game would keep the result from the friend for good."""
+    """Whether we have resigned `game` against a friend.
+
+    If it were dropped, the friend might never receive the resignation.
+    """
     resigned = game.summary.outcome == OwnOutcome("opponent", "resignation")
     return resigned and game.summary.opponent_key in home.known_players()
 
 
 def needs_agreement(game: PastGame) -> bool:
-    """Whether a friend must agree to drop it.
+    """Whether the opponent must agree before `game` is dropped.
 
-    A game against oneself or the computer, an offer that nobody took and an unreadable file are simply put
-    away.
+    A game against oneself or the computer, an offer that nobody took and an unreadable file need no
+    agreement.
     """
     info = game.journal.readable_meta().resume_info
     against_computer = info is not None and info.command == "play"
@@ -34,7 +37,7 @@ def needs_agreement(game: PastGame) -> bool:
 
 
 def drop_game(home: Home, game: str) -> PastGame:
-    """Drop each seat that this folder holds in the game, the computer's included. The transcripts stay."""
+    """Drop the game for each side stored on this machine, the computer's included. The transcripts stay."""
     seats = [
         seat
         for folder in (home, *map(Home, sorted(home.folder.glob("computer/*"))))
@@ -43,6 +46,6 @@ def drop_game(home: Home, game: str) -> PastGame:
     for seat in seats:
         if seat.left_to_do:
             seat.journal.drop(seat.when)
-            if len(seats) > 1:  # Both seats are ours, so nobody can ask for the game to go on.
+            if len(seats) > 1:  # Both sides are ours, so no opponent can ask to go on, and the secret can go.
                 seat.journal.forget_secret()
     return one_seat_each(find_game(home, game))[0]

@@ -1,4 +1,4 @@
-"""The files that a player names."""
+"""Finding, reading and opening the files that a player names on the command line."""
 
 # ruff: noqa: PTH110, PTH112, PTH123  (os.path never raises, whatever was typed)
 
@@ -25,7 +25,7 @@ class Unverified(ChicagoError):
 
 
 def transcripts_named(home: Home, name: str) -> list[str]:
-    """The files that `name` means: itself if it is a path, or our seats' transcripts if it is a game's id."""
+    """The paths that `name` means: itself if it is a path, or our transcripts of the game with that id."""
     if name == "-" or os.path.exists(name):
         return [name]
     from p2p_chicago.storage.history import find_game
@@ -53,7 +53,7 @@ def read_file(name: str, most: int = transcript.LARGEST_FILE) -> bytes:
 
 
 def readers_key(home: Home) -> str | None:
-    """The reader's own key, to find them in a transcript. None if it is missing or damaged."""
+    """The player's public key, to tell which side they played in a transcript. None if it is unreadable."""
     with suppress(StorageError):
         return home.own_key()
     return None
@@ -64,7 +64,7 @@ def not_a_transcript(name: str, error: transcript.NotATranscript) -> BadInput:
 
 
 def open_log(path: str) -> TextIO:
-    """Open the log to add to its end. A file that holds something else is refused."""
+    """Open the `--log` file for appending. An existing file that is not a log is refused."""
     try:
         if os.path.isfile(path) and not _LOG_START.match(read_file(path, 20)):  # noqa: PTH113
             raise BadInput(Text("{path} holds something else. Give --log another file.", path=path))

@@ -1,4 +1,4 @@
-"""Hosting: open the routes, show the invite, and play whoever takes the seat."""
+"""Hosting a game: listen for a friend, show the invite, and play whoever joins."""
 
 from p2p_chicago.app.connect import connect
 from p2p_chicago.app.requests import HostRequest
@@ -13,5 +13,5 @@ async def host(request: HostRequest, home: Home, player: Player) -> SessionResul
 
 
 def check_routes(request: HostRequest) -> None:
-    """Raise `BadInput` for routes that are misspelt or at odds, without opening anything."""
+    """Raise `BadInput` if the network options are misspelt or contradict each other. No port is opened."""
     check_listening(request.routes)

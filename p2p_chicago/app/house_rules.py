@@ -13,8 +13,8 @@ from p2p_chicago.text import Text, decode_text
 def load_ruleset(name: str | None) -> Ruleset:
     if name is None or name.lower() in PRESETS:
         return PRESETS[name.lower()] if name else STANDARD
-    name = typed_path(name)  # A name from the settings has not been through a shell.
-    if name != "-" and not os.path.exists(name):  # noqa: PTH110  (never raises)
+    name = typed_path(name)  # A path from the settings has had no shell to expand its `~`.
+    if name != "-" and not os.path.exists(name):  # noqa: PTH110  (`Path.exists` can raise)
         if preset := ruleset_file.PRESET_WORDS.read(name):
             return PRESETS[preset]
         presets = ", ".join(map(ruleset_file.PRESET_WORDS.spell, PRESETS))

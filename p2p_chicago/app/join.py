@@ -20,12 +20,13 @@ from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.history import find_game
 from p2p_chicago.text import Text
 
-#: Multicast DNS asks again after one second, so this hears a table even if the first question is lost.
+#: How long to look for hosts on the local network. Multicast DNS asks again after one second, so a host is
+#: found even if the first query is lost.
 LOOKING_SECONDS = 2.5
 
 
 class NoTable(ChicagoError):
-    """No table is announced on the local network."""
+    """No host is announcing a game on the local network."""
 
 
 async def join(request: JoinRequest, home: Home, player: Player) -> SessionResult:
@@ -33,7 +34,10 @@ async def join(request: JoinRequest, home: Home, player: Player) -> SessionResul
 
 
 def join_instead(request: Request, home: Home, game: str | None, pasted: str) -> JoinRequest:
-    """The request to join `pasted`, for a player who was waiting. It keeps what hid their address."""
+    """The request to join by the code or invite `pasted`, for a player who was waiting for a friend.
+
+    It keeps the proxy and the relay-only setting that hid their IP address.
+    """
     flags = RouteOptions() if isinstance(request, PlayRequest) else request.routes
     line = routes_in(pasted)
     before = flags
@@ -52,19 +56,22 @@ def join_instead(request: Request, home: Home, game: str | None, pasted: str) ->
 
 
 def routes_to_join(request: JoinRequest, home: Home) -> RouteOptions:
-    """Choose the routes, and raise `BadInput` if they are misspelt or at odds. Nothing is sent."""
+    """The network options for joining. Raises `BadInput` if they are misspelt or contradict each other."""
     routes = choose_routes(request.routes, home.settings())
     check_dialling(routes)
     return routes
 
 
 def routes_in(pasted: str) -> RouteOptions:
-    """The address in a friend's line, and any server that it names. Raises `BadInput`, and sends nothing."""
+    """The code, invite or address in the text that a friend sent, and any server that the text names.
+
+    Raises `BadInput`, and sends nothing.
+    """
     return read_line(pasted)
 
 
 def code_in(line: str) -> str | None:
-    """The typed line, if it holds a code or an invite. Raises `BadInput` for one with a slip in it."""
+    """`line` if it holds a code or an invite, or else None. Raises `BadInput` for a mistyped code."""
     try:
         return None if isinstance(parse_target(routes_in(line).address or ""), Address) else line
     except BadInput:
@@ -74,12 +81,12 @@ def code_in(line: str) -> str | None:
 
 
 def complete_address(line: str) -> list[str]:
-    """Only the words of a code can be completed."""
+    """The completions of a half-typed code. An invite or an address has none."""
     return complete_code(line)
 
 
 async def look_for_tables(home: Home, proxy: str | None = None) -> list[tuple[str, str]]:
-    """The name and address of each table on the local network: at least one."""
+    """The name and address of each host on the local network. Raises `NoTable` if there is none."""
     if choose_routes(RouteOptions(proxy=proxy), home.settings()).proxy:
         raise BadInput(
             Text("Looking on the local network would go round the proxy. Give an address or an invite.")

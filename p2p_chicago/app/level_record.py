@@ -10,7 +10,10 @@ from p2p_chicago.storage.history import Score, past_games, score
 
 
 def ladder_record(home: Home) -> dict[str, Score]:
-    """Games are matched to a level by its key, since anybody can take a bot's name."""
+    """The player's score against each level of the computer.
+
+    A level is recognised by its key, since a person could take a bot's name.
+    """
     games = past_games(home)
     record = dict.fromkeys(LADDER, Score())
     for level in LADDER:

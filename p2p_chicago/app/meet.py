@@ -24,9 +24,9 @@ def resume_after(request: Request, game: str) -> ResumeRequest:
 
 
 def meet_after(request: Request, home: Home, game: str | None) -> MeetRequest | None:
-    """The request to meet that game's opponent again, or None if they are no friend.
+    """The request to meet that game's opponent again, or None if that opponent is not a known friend.
 
-    It drops `--transcript`, so that the file keeps the game just played.
+    The request drops `--transcript`, so that the file keeps the game just played.
     """
     for friend in known_friends(home):
         if any(past.id == game for past in friend.games):
@@ -36,12 +36,18 @@ def meet_after(request: Request, home: Home, game: str | None) -> MeetRequest | 
 
 
 def _lasting_flags(request: Request) -> RouteOptions:
-    """The flags to carry into the next request. A host's or a guest's were stored with the game."""
+    """The network flags to reuse in the next request.
+
+    Those of `host` and `join` are not carried over, since they were stored with the game.
+    """
     return request.routes if isinstance(request, MeetRequest | ResumeRequest) else RouteOptions()
 
 
 def _check_own_files(friend: Friend, home: Home, player: Player) -> None:
-    """Tell the player of damaged games or a lost key. The friend's program could not name the cause."""
+    """Warn of damaged games, and raise `BadInput` if our key is not the one that the friend knows.
+
+    This is checked here, since the friend's program could not tell what went wrong.
+    """
     for game in past_games(home):
         if game.left_to_do and game.summary.result == "damaged":
             try:
@@ -80,9 +86,9 @@ async def meet(request: MeetRequest, home: Home, player: Player) -> SessionResul
 
 
 def _open_waiting_game(request: MeetRequest, home: Home) -> Match | None:
-    """Open the unfinished game, so that a person sees its board while they wait.
+    """Open our unfinished game with the friend, so that a person sees its board while waiting.
 
-    Any kind of player learns here if the game is open in another terminal.
+    Unless `--yes` was given, this raises `SeatTaken` if another terminal has the game open, even for a bot.
     """
     game = request.friend.waiting
     if game is None:

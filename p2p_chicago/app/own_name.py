@@ -7,7 +7,7 @@ from p2p_chicago.text import LONGEST_NAME, Text, printable
 
 
 def player_name(home: Home, given: str | None) -> str:
-    """The name given, which is then remembered; or the one remembered."""
+    """The player's name: `given`, which is then saved in the settings, or else the saved name."""
     if given is None:
         return home.settings().name or _("Player")
     name = clean_name(given)

@@ -19,7 +19,8 @@ from p2p_chicago.storage.data_folder import Home
 from p2p_chicago.storage.game_meta import ResumeInfo
 from p2p_chicago.text import Text
 
-#: Seconds that the computer's process has to exit. It allows for the second that an `exec:` bot gets.
+#: Seconds that the computer's process has to exit. That covers the 1 second which it gives an `exec:` bot to
+#: exit.
 _EXIT_SECONDS = 2
 #: Seconds before each of the computer's moves: long enough to see one move before the next.
 _PAUSE_FOR_A_PERSON = 0.4

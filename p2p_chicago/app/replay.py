@@ -23,18 +23,21 @@ from p2p_chicago.text import Text, printable
 
 class Replay(Struct, frozen=True):
     recap: Recap
-    #: Safe to print.
+    #: The players' names, already made safe to print.
     names: dict[Son, str]
     #: Whose side to show it from: the player who holds our key, or else Tony.
     you: Son
     #: The verdict on the file. If it found a problem, `recap` holds only the valid part.
     audit: Audit
-    #: `recap` with our own cards too, while we hold the game's secret. Only the player may see it.
+    #: `recap` with our own hidden cards too, if we still hold the game's secret. It must never be shared.
     private_recap: Recap
 
 
 def load_replay(home: Home, name: str | None) -> Replay:
-    """The valid part of a game. `name` is a path, the start of an id, or None for the latest."""
+    """Load a game up to its first invalid line.
+
+    `name` is a path, the start of a game's id, or None for the latest game.
+    """
     name = _latest(home) if name is None else name
     try:
         audit = Audit((path, read_file(path)) for path in transcripts_named(home, name))
@@ -62,7 +65,7 @@ def load_replay(home: Home, name: str | None) -> Replay:
 
 def _latest(home: Home) -> str:
     for game in past_games(home):
-        if game.summary.accepted:  # An offer that nobody took up is no game.
+        if game.summary.accepted:  # An offer that no guest accepted has nothing to replay.
             return game.id
     raise BadInput(Text("No games yet. Start one with chicago play, host or join."))
 

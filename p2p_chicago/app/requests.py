@@ -9,22 +9,23 @@ from p2p_chicago.storage.friends import Friend
 
 
 class PlayerOptions(Struct, frozen=True, kw_only=True):
-    """What every request says of whoever plays our seat."""
+    """The options, common to every request, about the person or bot who plays on our side."""
 
     kind: PlayerKind = "person"
-    #: None keeps the name that is remembered.
+    #: The name that opponents see. None uses the name saved in the settings.
     name: str | None = None
-    #: Answer every question with yes.
+    #: Whether to answer yes to every confirmation, such as the check phrase (`--yes`).
     yes: bool = False
     #: Where to write a second copy of the transcript.
     transcript: str | None = None
-    #: Seconds before each move of the computer; None suits the kind of player.
+    #: Seconds before each move of the computer. None means a short pause for a person, and none for a bot.
     delay: float | None = None
 
 
 class HostRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
-    #: These include the settings, since the menu shows them. In other requests they are only the flags.
+    #: The network flags merged with the saved settings, which the menu shows. In other requests, `routes`
+    #: holds only the flags.
     routes: RouteOptions = RouteOptions()
     ruleset: Ruleset = STANDARD
     #: The preset or file that `ruleset` came from, for the menu to show.
@@ -45,7 +46,7 @@ class PlayRequest(Struct, frozen=True, kw_only=True):
 class ResumeRequest(Struct, frozen=True, kw_only=True):
     player: PlayerOptions = PlayerOptions()
     routes: RouteOptions = RouteOptions()
-    #: The start of an id; None is the latest unfinished game.
+    #: The start of a game's id, or None for the latest unfinished game.
     game: str | None = None
 
 

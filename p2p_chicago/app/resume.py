@@ -1,4 +1,4 @@
-"""Resuming: which seat of which game, and by which route."""
+"""Resuming a stored game: picking the game and our side of it, and reconnecting to the opponent."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -50,9 +50,10 @@ async def wait_for(
 
 @contextmanager
 def _only_window(setup: SessionSetup, name: str) -> Iterator[None]:
-    """Refuse a second window for one friend, which would take them whenever the first one's link drops.
+    """Raise `SeatTaken` if another terminal is already meeting this friend.
 
-    With `--yes` there is no lock, so that bots can play several games.
+    The second terminal would take over the friend's connection whenever the first one lost it. With `--yes`
+    there is no lock, so that bots can play several games.
     """
     with ExitStack() as stack:
         if setup.expected != setup.identity.key and not setup.options.yes:
@@ -70,7 +71,7 @@ def resumed_level(request: ResumeRequest, home: Home) -> str | None:
 def _level_of(journal: Journal, home: Home) -> str | None:
     """The computer's level, or None against a person.
 
-    If the side file is lost, its folder tells the level.
+    If the game's ".json" file is lost, the level is the name of the `computer/` folder that has the game.
     """
     if info := journal.meta().resume_info:
         return str(info.options.get("level")) if info.command == "play" else None
@@ -85,7 +86,10 @@ def _level_of(journal: Journal, home: Home) -> str | None:
 
 
 def _journals(request: ResumeRequest, home: Home) -> list[Journal]:
-    """Our seats in the game named, or else in the latest. A game against oneself has two."""
+    """Our files for the game that `request` names, or else for the latest unfinished game.
+
+    A game against oneself has two sets, the host's and the guest's.
+    """
     games = named_game(home, request.game) if request.game else past_games(home)
     left = [game for game in games if game.left_to_do]
     if request.game and not left:
@@ -104,7 +108,7 @@ def _journals(request: ResumeRequest, home: Home) -> list[Journal]:
 
 
 def _how_little_is_left(game: PastGame) -> int:
-    """A sort key. A damaged game comes last: it is picked, and its error shown, only if there is no other."""
+    """A sort key for resuming: games with moves left come first, then unclosed games, then damaged ones."""
     return 0 if game.summary.turn else 1 if game.resumable else 2
 
 
@@ -114,7 +118,7 @@ def _command(journal: Journal) -> str | None:
 
 
 def _open_first_free(journals: list[Journal], identity: Identity) -> Match:
-    """Open the first of those seats that no other terminal holds."""
+    """Open the first of `journals` that no other terminal has open."""
     for journal in journals[:-1]:
         try:
             return Match.resume(journal, identity)

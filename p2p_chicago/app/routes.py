@@ -1,10 +1,10 @@
-"""Choosing the routes from the flags, the settings and earlier meetings; and storing them.
+"""Choosing how to connect to a friend, from flags, settings and earlier meetings; and storing the choice.
 
-A `RouteOptions` is one way to a friend: it listens, or it dials. A flag outranks everything. Next come the
-settings that guard privacy, then what was stored at the last meeting, which the friend counts on, and last
-the other settings. To meet again we take the last meeting's way, and with it our latest way in the other
-role. So two friends still find each other when one has gone back to a backup from before they swapped who
-hosts.
+A `RouteOptions` is one "way" to a friend: we listen (as host) or dial (as guest). A flag outranks everything.
+Next come the settings that guard privacy, then the options stored at the last meeting, which the friend
+expects, and last the other settings. To meet again, we use the last meeting's way together with our latest
+way in the other role. So two friends still find each other if they have swapped who hosts, and one has since
+restored a backup from before the swap.
 """
 
 from collections.abc import Iterable
@@ -24,10 +24,10 @@ from p2p_chicago.text import Text
 def choose_routes(
     flags: RouteOptions, settings: Settings, stored: RouteOptions | None = None, *, can_ask: bool = False
 ) -> RouteOptions:
-    """Combine the flags, the settings and the `stored` way into one way to a friend.
+    """Combine the flags, the settings and the options `stored` at the last meeting.
 
-    `internet` is left as the settings have it, which may be undecided, only for a host whom we `can_ask`
-    where their friend is, and who has named no route.
+    `can_ask` means that a host can be asked whether their friend is on another network. If so, and no flag
+    but the port is given, `internet` keeps its value from the settings, which may be None for undecided.
     """
     given = _said(flags)
     routes = settings.routes()
@@ -40,7 +40,9 @@ def choose_routes(
     elif not (can_ask and given.keys() <= {"port"}):
         routes = replace(routes, internet=False)
     routes = replace(routes, **given)
-    if stored:  # The player did not ask for these today, so they are dropped rather than refused.
+    # Stored options that clash with a proxy or with relay-only are dropped without an error, since the player
+    # did not type them today.
+    if stored:
         if routes.proxy and not stored.proxy:
             routes = replace(routes, lan=False, upnp=False, bind=flags.bind)
         if routes.relay_only:
@@ -49,13 +51,18 @@ def choose_routes(
 
 
 def ways_again(flags: RouteOptions, settings: Settings, stored: Iterable[ResumeInfo]) -> list[RouteOptions]:
-    """The one or two ways by which to meet a friend again. `stored` has the latest first."""
+    """The options for meeting a friend again: one set, or two to both listen and dial.
+
+    `stored` has the latest first.
+    """
     latest, *earlier = _readable(stored) or [RouteOptions(relay=settings.relay)]
-    if flags.internet or flags.relay:  # These flags name a meeting place, so no stored address is dialled.
+    # With these flags we meet at a relay, so the stored address is not dialled.
+    if flags.internet or flags.relay:
         latest = replace(latest, address=None, internet=None, relay=None)
     way = choose_routes(flags, settings, latest)
     for other in earlier if flags.address is None and not way.relay_only else ():
-        # An address that we once hid, or reached only by a proxy, is not used in the open.
+        # The other role's options are used only if they hid our IP address as the latest ones did, with the
+        # same proxy and relay-only setting.
         if _dials(other) != _dials(way) and _privacy(other) == _privacy(latest):
             return [
                 way,
@@ -65,9 +72,10 @@ def ways_again(flags: RouteOptions, settings: Settings, stored: Iterable[ResumeI
 
 
 def to_store(routes: RouteOptions, settings: Settings) -> ResumeInfo:
-    """What to store of a way.
+    """The network options to store for the next meeting.
 
-    A guest's `direct` is stored only if a flag set it: the setting is read anew.
+    For a guest, relay-only is stored only if a flag asked for it, since the settings are read again next
+    time.
     """
     if routes.address is None:
         options = {name: getattr(routes, name) for name in (*ROUTE_SETTINGS, "bind")}
@@ -83,7 +91,8 @@ def from_store(info: ResumeInfo) -> RouteOptions:
     if info.command == "join":
         options["direct"] = options.get("direct") != "never"
         options["address"] = options.get("address") or ""
-    elif not options.get("advertise"):  # A forwarded port cannot give way to another.
+    # The stored port is only a preference, unless it was advertised: a router may forward that very port.
+    elif not options.get("advertise"):
         options["last_port"] = options.pop("port", None)
     try:
         return msgspec.convert(options, RouteOptions)
@@ -94,7 +103,7 @@ def from_store(info: ResumeInfo) -> RouteOptions:
 
 
 def _readable(stored: Iterable[ResumeInfo]) -> list[RouteOptions]:
-    """The stored ways that can be read. A damaged one is an error only if there is no other."""
+    """The stored options that can be read. A damaged set raises `BadInput` only if no set is readable."""
     infos = list(stored)
     readable = []
     for info in infos:

@@ -1,4 +1,4 @@
-"""Carrying out any request."""
+"""Running a request of any kind: host, join, play the computer, resume, or meet a friend."""
 
 from p2p_chicago.app.host import host
 from p2p_chicago.app.join import join

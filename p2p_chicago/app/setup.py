@@ -1,4 +1,4 @@
-"""What every request needs before its session can run."""
+"""The set-up that every request needs before play: the player's key, name and files."""
 
 from pathlib import Path
 
@@ -69,9 +69,10 @@ class SessionSetup:
     async def run(
         self, connector: Connector, resume_info: ResumeInfo, player: Player | None = None
     ) -> SessionResult:
-        """Run the session.
+        """Play over the connections that `connector` makes.
 
-        `player`, if given, wraps ours to take the intents that are not for the session.
+        `player`, if given, is a wrapper around `self.player` that handles some input itself, such as a typed
+        code.
         """
         config = SessionConfig(
             self.home,
@@ -98,7 +99,7 @@ class SessionSetup:
     async def _admit(self, peer: Peer) -> bool:
         """Ask whether to let a known player in.
 
-        The stored name is shown, since a caller can choose theirs.
+        The name that we stored for their key is shown, since whoever connects can claim any name.
         """
         name = printable(self.home.known_players().get(peer.key, peer.name))
         if self.options.kind != "person" and not self.options.yes:

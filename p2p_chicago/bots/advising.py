@@ -1,6 +1,7 @@
-"""The thinking behind `hints_and_analysis.py`. It blocks and loads NumPy, so it runs in a worker.
+"""The computing of hints and analyses. It blocks and loads NumPy, so it runs in a worker process.
 
-A worker imports this module to take its first call, so nothing here imports trio, which is slow to load.
+A worker imports this module before it can answer its first call, so nothing here imports trio, which is slow
+to load.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,7 +18,7 @@ from p2p_chicago.text import Text
 
 class Hint(Struct, frozen=True):
     move: Move
-    #: None where the board does not show why the move is good.
+    #: Why the move is good, or None if nothing on the board shows why.
     reason: Text | None
 
 

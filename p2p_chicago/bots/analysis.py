@@ -1,4 +1,8 @@
-"""What the analysis of a game finds. Each change in the chances is a move's cost plus luck."""
+"""What the analysis of a game finds.
+
+Each change in the winning chances is split into the "cost" of the move, which is how much worse it was than
+the best move, and luck.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,15 +14,17 @@ from msgspec import Struct
 from p2p_chicago.rules import RIVAL, SONS, Card, Move, Position, Recap, Son
 from p2p_chicago.text import Text
 
-#: A change in the chances of this much is explained. It is 15 points, with room for a float's error.
+#: A change in the winning chances gets an explanation from this size up: 15 points, less a rounding margin.
 SWING = 0.1499
-#: A smaller cost is too close to the error of its estimate to be called a mistake.
+#: A move is called a mistake if it loses this much winning chance. A smaller loss could be estimation error.
 MISTAKE = 0.05
-#: A cost or a piece of luck is a cause of a change when it makes this share of it.
+#: A mistake or a piece of luck is named as a cause if it explains this share of a change in the chances.
 CAUSE = 1 / 3
-#: Chances and costs are kept to this many decimals, so that they add up as they are written.
+#: Winning chances and moves' costs are rounded to this many decimals, so that the figures shown add up.
 DIGITS = 3
-_HINDSIGHT = 0.7  # This share of an estimate's error is carried back to the step before.
+#: When the next move's estimate corrects a position's chances, this share of the correction is applied to the
+#: move before too.
+_HINDSIGHT = 0.7
 _PADDING = 0.02  # This keeps the log-odds of a certain result finite.
 
 SIGNS: dict[Son, int] = {"tony": 1, "tino": -1}
@@ -30,11 +36,11 @@ class Judgement(Struct, frozen=True):
     step: int
     before: Position
     move: Move
-    #: What a hint would have given; or `move` itself, when that was no worse.
+    #: The move that a hint would have given; or `move` itself, if `move` was no worse.
     better: Move
     #: The winning chances thrown away, from 0 to 1.
     cost: float
-    #: Why `better` is good, said to its player, where the board shows why.
+    #: A sentence for the player on why `better` is good, or None if nothing on the board shows why.
     reason: Text | None
 
     @property
@@ -43,7 +49,10 @@ class Judgement(Struct, frozen=True):
 
 
 class StepFinding(Struct, frozen=True):
-    """The estimates for one step, made without the later steps. Chances are Tony's, with both hands seen."""
+    """The estimates for one move of a game, made without looking at later moves.
+
+    The chances are Tony's chances of winning, with both hands visible.
+    """
 
     #: The chances if the best move is played.
     before: float
@@ -61,17 +70,18 @@ class Drew(Struct, frozen=True):
 
 
 class Unseen(Struct, frozen=True):
-    """What the player of a move could not see in the other's hand."""
+    """A fact about the opponent's hand (`son`'s) that the player of a move could not see."""
 
     son: Son
-    #: None when no one card accounts for it.
+    #: The card that changed the chances, or None if no single card explains the change.
     card: Card | None
-    #: False when it mattered that they had none.
+    #: False if what mattered is that the opponent did not hold `card`.
     held: bool = True
 
 
-#: "deal": the first henchmen and hands. "sealed": the hands are not known. "misjudged": no card or tile
-#: explains it, so the earlier estimate was off. "conceded": a resignation or a forfeit.
+#: Why the winning chances changed, other than by a mistake. "deal": the starting tiles and hands. "sealed":
+#: the hands were never revealed. "misjudged": no card or tile explains the change, so the earlier estimate
+#: was off. "conceded": a resignation or a forfeit.
 Cause = Drew | Unseen | Literal["deal", "sealed", "misjudged", "conceded", "both resigned"]
 
 
@@ -81,21 +91,20 @@ class Swing(Struct, frozen=True):
     step: int
     #: The change is positive when it favours Tony.
     change: float
-    #: At least one of these two is given.
+    #: At least one of `mistake` and `other_cause` is not None.
     mistake: Judgement | None
     other_cause: Cause | None
 
 
 class Analysis(Struct, frozen=True):
-    #: Tony's chances at each step from 0 to `len(recap.history)`. A draw counts half, and the last is the
-    #: outcome.
+    #: Tony's winning chances before each move, and then at the end. A draw counts as half a win.
     chances: tuple[float, ...]
-    #: These are in the order of play. A move with no alternative is not judged.
+    #: The verdict on each move, in the order of play. A move with no alternative is left out.
     judgements: tuple[Judgement, ...]
     swings: tuple[Swing, ...] = ()
     #: What a resignation or a forfeit added to the last of `chances`.
     conceded: float = 0
-    #: Whether some cards were never opened, so that mistakes cannot be told from luck.
+    #: Whether some cards were never revealed, so that mistakes cannot be told from luck.
     sealed: bool = False
 
     @property
@@ -104,7 +113,7 @@ class Analysis(Struct, frozen=True):
 
     @property
     def luck(self) -> list[float]:
-        """For each move, the part of the change in Tony's chances that was not its cost."""
+        """For each move, the part of the change in Tony's chances that is not due to a mistake."""
         luck = [after - before for before, after in pairwise(self.chances)]
         for judged in self.judgements:
             luck[judged.step] += SIGNS[judged.by] * judged.cost
@@ -115,16 +124,20 @@ class Analysis(Struct, frozen=True):
         return self.chances[step + 1] - self.chances[step]
 
     def swing_steps(self) -> list[int]:
-        """The steps whose swings need explaining.
+        """The indexes of the moves at which the winning chances changed by `SWING` or more.
 
-        A resignation or a forfeit explains the last step itself.
+        The last move is left out if a resignation or a forfeit explains its change.
         """
         steps = range(len(self.chances) - 1 - bool(self.conceded))
         return [step for step in steps if abs(self.change(step)) >= SWING]
 
 
 def sum_up(recap: Recap, findings: Sequence[StepFinding]) -> Analysis:
-    """Build the analysis from a finding for each step. The caller adds the swings that moves made."""
+    """Build the analysis from the estimates for each move.
+
+    The caller adds the explanations of the large changes ("swings"), except one caused by a resignation or a
+    forfeit.
+    """
     chances = [round(chance, DIGITS) for chance in _chances(findings)]
     conceded = 0.0
     swings = []
@@ -140,16 +153,18 @@ def sum_up(recap: Recap, findings: Sequence[StepFinding]) -> Analysis:
 
 
 def _result_without_play(recap: Recap) -> float | None:
-    """Tony's score, if a resignation or a forfeit gave it."""
+    """Tony's score (1, 0.5 or 0) if the game was decided early, as by a resignation; else None."""
     if winner := recap.awarded or (recap.resigned and RIVAL[recap.resigned]):
         return float(winner == "tony")
     return 0.5 if recap.both_resigned else None
 
 
 def _chances(findings: Sequence[StepFinding]) -> list[float]:
-    """A step's `after` and the next one's `before` estimate the same thing, and the later knows more.
+    """Tony's chances before each move, smoothed from the end of the game backwards.
 
-    Most of their gap is carried back, or the chart would jump wherever the search first sees a threat.
+    One move's `after` and the next move's `before` estimate the same position, and the later estimate is
+    better. Most of their difference is added to the earlier chances, or the chart would jump wherever the
+    search first sees a threat.
     """
     chances = [findings[-1].before]
     for found in reversed(findings[:-1]):

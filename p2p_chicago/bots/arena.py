@@ -1,4 +1,4 @@
-"""Bots against each other, on the rules alone. Each deal is played twice, with the seats swapped."""
+"""Bots against each other, with no network or signatures. Each deal is played twice, with seats swapped."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -56,7 +56,7 @@ def play_bout(series: Series, number: int) -> Bout:
 def play_game(series: Series, number: int) -> tuple[Bout, Recap]:
     deal, swapped = divmod(number, 2)
     game = Game.deal(series.ruleset, Random(f"deal {series.seed} {deal}").randrange)
-    # The bots get random seeds apart from the deal's, and new ones for the second game of a deal.
+    # The bots' random seed is independent of the deal's seed, and differs between a deal's two games.
     seed = Random(f"bots {series.seed} {number}").getrandbits(64)
     levels = (series.a, series.b)
     seconds = [0.0, 0.0]
@@ -111,7 +111,7 @@ def standing(bouts: Sequence[Bout]) -> Standing:
 
 
 def interval(scores: dict[int, float]) -> tuple[float, float]:
-    """Wilson's interval, with the number of games corrected for the pairing of the deals."""
+    """The 95% Wilson interval of the mean score, corrected because each deal is played twice."""
     mean = fmean(scores.values())
     games = len(scores)
     deals: dict[int, float] = {}

@@ -13,8 +13,9 @@ from p2p_chicago.bots.levels import LEVELS, canonical, check_level
 from p2p_chicago.bots.worker import Worker, open_worker
 from p2p_chicago.rules import Allow, Move, View
 
-#: Thinking time would betray the hand, so a card or a reaction waits for a multiple of these seconds. A level
-#: that searches for longer has a longer beat, so that its search usually fits in one.
+#: Thinking time would betray the bot's hand, so the time to choose a card or answer one is rounded up to a
+#: multiple of these seconds, the level's "beat". Slower levels have longer beats, so that a search usually
+#: fits in one.
 _BEATS = {
     "easy": 0.05,
     **dict.fromkeys(("2", "3", "4", "normal"), 0.1),
@@ -22,9 +23,10 @@ _BEATS = {
     "boss": 0.5,
     "10": 1.5,
 }
-#: An `exec:` bot's speed is unknown, so it has the shortest beat.
+#: An `exec:` bot's speed is unknown, so its thinking time is rounded up by the smallest step, in seconds.
 _EXEC_BEAT = 0.05
-#: Level 10 thinks longer over the last corners, and over its placements there too.
+#: With this many free corners or fewer, level 10 thinks longer, even to place a tile. Its thinking time is
+#: then rounded up to a multiple of `_LAST_BEAT` seconds.
 _LAST_CORNERS = 8
 _LAST_BEAT = 3
 
@@ -48,7 +50,8 @@ class _WorkerBot:
     async def choose(self, view: View) -> Move:
         asked = trio.current_time()
         if self._level in LEVELS and view.legal_moves() == [Allow()]:
-            # The bot searches as if it held a Raid, or on a slow machine a quick answer would betray it.
+            # With no Raid in hand, Allow is the only move. The bot still searches as if it held a Raid, since
+            # on a slow machine a quick answer would show that it has none.
             await self._think(replace(view, hand=(*view.hand[1:], "raid")))
             move: Move = Allow()
         else:
@@ -58,9 +61,9 @@ class _WorkerBot:
         return move
 
     def _beat(self, view: View) -> float | None:
-        """The seconds that this decision's time is rounded up to.
+        """This decision's time is rounded up to a multiple of the seconds returned, or not at all if None.
 
-        They depend on public facts, never on the hand.
+        The figure depends on public facts, never on the bot's hand.
         """
         position = view.position
         if self._level == "10" and 1 < len(position.numbers) <= _LAST_CORNERS:

@@ -15,9 +15,10 @@ from p2p_chicago.language.typed_moves import parse_typed_move
 from p2p_chicago.rules import Move, View
 from p2p_chicago.text import Text, excerpt
 
-#: Seconds that a bot has for each move, as the docs promise. It allows for a slow start.
+#: Seconds that a bot has for each move, as the docs promise. That leaves time for a program that is slow to
+#: start.
 PATIENCE = 30
-#: Seconds that a bot has to exit once its input ends. One that is idle needs far less.
+#: Seconds that a bot has to exit once its input ends. An idle bot needs far less.
 _GRACE = 1
 _LONGEST_LINE = 4096
 

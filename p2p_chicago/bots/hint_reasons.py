@@ -1,7 +1,7 @@
 """Why a hinted move is good, in one line. Every figure in it comes from the rules engine.
 
-The search picks the move, and knows no reasons. Each one here is checked against the board, and a move
-that none fits has none.
+The search picks the move but gives no reason. So each possible reason is checked against the board, and a
+move that fits no reason is shown without one.
 """
 
 from collections.abc import Iterable
@@ -173,7 +173,10 @@ def _for_renumbering(before: Position, trick: Bribe | Detour, corner: Corner) ->
 
 
 def _for_steering(position: Position, placed: Position, old: list[Corner], new: list[Corner]) -> Text | None:
-    """A reason for a card that sends the opponent's next tile to `new`, not `old`, once ours is `placed`."""
+    """Why it helps that a card changes the opponent's next corners from `old` to `new`, or None.
+
+    `placed` is the position with this turn's tile on the board.
+    """
     son = position.mover
     rival = RIVAL[position.mover]
 
@@ -202,7 +205,7 @@ def _for_steering(position: Position, placed: Position, old: list[Corner], new: 
 
 
 def _for_reordering(before: Position, after: Position) -> Text | None:
-    """Names the corner that moves furthest in the order of play."""
+    """A hint's reason that names the corner which the card moves furthest in the order of filling."""
 
     def place_in_order(position: Position, corner: Corner) -> int:
         own = position.numbers[corner]
@@ -255,7 +258,7 @@ def _for_allowing(position: Position) -> Text | None:
     assert trick is not None
     you = position.actor
     after = effect(position, trick)
-    if not position.sides[you].tiles_left:  # There is no later card to keep the Raid for.
+    if not position.sides[you].tiles_left:  # We have no turn left, so "keep your Raid" would be poor advice.
         return None
     if isinstance(trick, Bribe | Detour):
         due = position.lowest_corners()

@@ -14,7 +14,8 @@ __all__ = ["Hint", "analyse", "analysis_workers", "hint", "remembered"]
 
 _MOST_WORKERS = 4
 
-#: A player who has read a game's analysis often shares it next, or comes back to it from the replay.
+#: The latest game analysed, with its analysis. It is kept because a player often shares or reopens an
+#: analysis right after reading it.
 _latest: RunVar[tuple[Recap, Analysis] | None] = RunVar("latest analysis", None)
 
 
@@ -26,9 +27,9 @@ async def hint(view: View) -> Hint:
 async def analyse(
     recap: Recap, progress: Callable[[int, int], None] = lambda _done, _total: None
 ) -> Analysis:
-    """Analyse a game. `progress` is told how many steps are done, and of how many; the swings count as one.
+    """Analyse a game, calling `progress(done, total)` as the positions are examined.
 
-    The latest analysis is remembered, and is given again at once, with no progress.
+    The latest analysis is remembered. Asked for again, it is returned at once and `progress` is not called.
     """
     analysis = remembered(recap) or await _work_out(recap, progress)
     _latest.set((recap, analysis))

@@ -27,7 +27,8 @@ LEVEL_WORDS = Vocabulary(
 )
 
 _BY_NUMBER = {str(number): level for number, level in enumerate(LADDER, 1)}
-#: The levels are named for ranks in a gang. None has a tile's name, which would be confusing in the log.
+#: The levels are named for ranks in a gang. No level has the name of a tile, such as "henchman", which would
+#: be confusing in the list of moves.
 _NAMES = {
     "random": Text("Random bot"),
     "easy": Text("Newsboy"),
@@ -45,7 +46,7 @@ _NAMES = {
 
 
 def canonical(level: str) -> str:
-    """The one name of a level that has two: "9" is "boss". Anything else comes back as it is."""
+    """The standard name of a level given by number: "9" becomes "boss". Other text is returned unchanged."""
     return _BY_NUMBER.get(level, level)
 
 
@@ -61,7 +62,10 @@ def next_rung(level: str) -> str | None:
 
 
 def opponent_id(level: str) -> str:
-    """The name under which a level keeps its own key, and so its own score. `exec:` bots share one."""
+    """The name under which a level's signing key, and so the score against it, is stored.
+
+    All `exec:` bots share one name.
+    """
     return canonical(level) if canonical(level) in LEVELS else "exec"
 
 
@@ -84,12 +88,12 @@ def check_level(level: str) -> None:
 
 
 def command_of(level: str) -> list[str]:
-    """The words of an `exec:` level. Quotes group words; no shell is involved."""
+    """Split the COMMAND of `exec:COMMAND` into arguments. Quotes group words; no shell is involved."""
     words = shlex.shlex(level.removeprefix(EXEC), posix=True)
     words.whitespace_split = True
     words.commenters = ""
     if sys.platform == "win32":
-        words.escape = ""  # a backslash belongs to the path
+        words.escape = ""  # On Windows a backslash is part of a path, not an escape.
     try:
         command = list(words)
     except ValueError:

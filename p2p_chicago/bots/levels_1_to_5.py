@@ -28,7 +28,7 @@ from p2p_chicago.rules import (
 )
 from p2p_chicago.rules.pieces import HENCHMAN
 
-#: The dollars that a card must bring in to be worth spending while there are turns to come.
+#: What each card is worth, in dollars, if it is kept for later. The figure shrinks over the last turns.
 _WORTH: dict[Card, int] = {
     "bribe": 2_000,
     "detour": 2_000,
@@ -38,7 +38,7 @@ _WORTH: dict[Card, int] = {
     "raid": 30_000,
     "overtime": 0,
 }
-_TILE_POINT = 5_000  # what a point of tile value would bring in later
+_TILE_POINT = 5_000  # The dollars that each point of a tile's value is worth if the tile is kept for later.
 _EASY_SEES = 3
 _EASY_SLIPS = 0.4
 
@@ -48,7 +48,7 @@ def at_random(view: View, rng: Random) -> Move:
 
 
 def easy(view: View, rng: Random) -> Move:
-    """The best of the few moves that it notices, and now and then any move at all."""
+    """Level 1: play the best of a few moves picked at random, and now and then any move at all."""
     moves = view.legal_moves()
     noticed = 1 if rng.random() < _EASY_SLIPS else min(_EASY_SEES, len(moves))
     return _best(view, rng.sample(moves, noticed))
@@ -63,13 +63,13 @@ def normal(view: View, rng: Random) -> Move:
 class Learner(Struct, frozen=True):
     """Plays like `normal`, with a beginner's faults: it picks the best of the moves that it notices."""
 
-    #: The chance that it overlooks each card in its hand, a Raid included, at each decision.
+    #: The chance that the bot overlooks each card in its hand, a Raid included, at each decision.
     misses_card: float
-    #: The chance that it overlooks each street.
+    #: The chance that the bot overlooks each street.
     misses_street: float
-    #: How many ways to play its cards it looks at.
+    #: How many card plays, picked at random, the bot considers.
     plays_seen: int
-    #: From 0, spending a card on any gain, to 1, saving it as `normal` does.
+    #: How much the bot saves its cards: 0 plays a card for any gain, and 1 saves cards as `normal` does.
     thrift: float
 
     def __call__(self, view: View, rng: Random) -> Move:
@@ -83,7 +83,10 @@ class Learner(Struct, frozen=True):
 
 
 def noticed_moves(view: View, misses_card: float, rng: Random) -> list[Move]:
-    """The legal moves, less those that play a card which was overlooked."""
+    """The legal moves, less the plays of overlooked cards.
+
+    Each card is overlooked with chance `misses_card`.
+    """
     missed = [card for card in CARDS if rng.random() < misses_card]
     return [move for move in view.legal_moves() if move.plays not in missed]
 
@@ -111,7 +114,8 @@ def _best(view: View, moves: list[Move], thrift: float = 1, missed: Collection[S
                 return as_it_stands.at_best() - price
             case Overtime():
                 return as_it_stands.at_best() + _TILE_POINT
-        return after(move) - price - 1  # a card that changes nothing is better kept secret
+        # Less 1, so that a useless card is discarded unseen rather than played.
+        return after(move) - price - 1
 
     return max(moves, key=merit)
 

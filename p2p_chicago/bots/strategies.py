@@ -1,4 +1,4 @@
-"""From a level's name to its move. This blocks, and may load NumPy: call it in a `Worker`."""
+"""Asking the bot of a given level for its move. This blocks and may load NumPy, so call it in a `Worker`."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -22,7 +22,11 @@ _running: dict[tuple[str, int], ExternalBot] = {}
 
 
 def prepare(level: str, chair: int = 0) -> None:
-    """Load or start a bot ahead of its first move. Each `chair` gets an `exec:` process of its own."""
+    """Load or start a bot ahead of its first move.
+
+    `chair` tells apart two bots in one game, so that two `exec:` bots with the same command get a process
+    each.
+    """
     if level.startswith(EXEC) and (level, chair) not in _running:
         _running[level, chair] = ExternalBot(command_of(level))
     elif not level.startswith(EXEC) and canonical(level) not in _CASUAL:

@@ -25,13 +25,17 @@ class Worker:
         self._received = bytearray()
         self._unanswered = 0
         self._lock = trio.Lock()
-        #: Whether a call has found the process gone.
+        #: Whether a call has found that the worker process has ended.
         self.stopped = False
 
     async def call(self, function: Callable[[*Arguments], Returned], *arguments: *Arguments) -> Returned:
-        """Run a module-level function there. If this is cancelled, its result is dropped when it comes."""
+        """Run a module-level function in the worker process, and return its result.
+
+        If the call is cancelled, the function still runs and its result is thrown away.
+        """
         async with self._lock:
-            # Half a frame would garble every later call. If the worker has died, the next read fails.
+            # The send cannot be cancelled, since half a message would garble every later call. If the worker
+            # has died, the read below reports that.
             with trio.CancelScope(shield=True), suppress(trio.BrokenResourceError):
                 self._unanswered += 1
                 await self._child.pipe.send_all(framed((function, arguments)))
@@ -60,7 +64,8 @@ class Worker:
 
 @asynccontextmanager
 async def open_worker() -> AsyncIterator[Worker]:
-    # In its own session the worker gets no hang-up signal, so it has time to stop an exec: bot.
+    # In a POSIX session of its own, the worker gets no SIGHUP when the terminal closes, so it has time to
+    # stop an `exec:` bot.
     async with open_child("-m", worker_main.__name__, own_session=True) as child:
         yield Worker(child)
 
@@ -75,7 +80,7 @@ _kept: trio.lowlevel.RunVar[Worker | None] = trio.lowlevel.RunVar("kept worker",
 
 
 async def kept_worker() -> Worker:
-    """A worker that lasts until trio's run ends, for calls that take less time than starting one does."""
+    """A shared worker that lasts until `trio.run` ends, so that a quick call need not start a process."""
     worker = _kept.get()
     if worker is None or worker.stopped:
         stack = AsyncExitStack()

@@ -37,11 +37,14 @@ def _serve(calls: SimpleQueue[bytes]) -> None:
 
 def _leave() -> None:
     strategies.dismiss()
-    os._exit(0)  # This does not wait for a search whose result nobody wants.
+    os._exit(0)  # Unlike `sys.exit`, this ends the process at once, even in the middle of a search.
 
 
 def _take_stdin() -> BinaryIO:
-    """On Windows, importing NumPy touches descriptor 0, and hangs while another thread is reading it."""
+    """Return a private copy of standard input, and point descriptor 0 at the null device.
+
+    On Windows, importing NumPy touches descriptor 0, and hangs while another thread is reading from it.
+    """
     taken = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     return taken
@@ -56,7 +59,7 @@ def main() -> None:
     parent = _take_stdin()
     calls: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_serve, args=(calls,), daemon=True).start()
-    # This thread only reads, so it sees at once that the parent is gone, however it went.
+    # This thread only reads, so it sees at once when the parent process exits or is killed.
     while header := parent.read(HEADER):
         calls.put(parent.read(int.from_bytes(header)))
     _leave()

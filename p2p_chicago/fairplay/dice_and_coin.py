@@ -1,4 +1,4 @@
-"""The shuffle that the spec defines, and the joint seed that lays out the district."""
+"""Random numbers as the spec defines them, and the draw from both players' seeds that sets up the game."""
 
 from collections.abc import Callable
 from itertools import chain, count

@@ -1,4 +1,4 @@
-"""The one encoding, a subset of RFC 8785, and the bytes that are hashed and signed."""
+"""The canonical JSON encoding of records (a subset of RFC 8785), and the bytes that are hashed and signed."""
 
 from typing import TypeVar
 

@@ -29,7 +29,7 @@ def fingerprint(key: str) -> str:
 def is_sound(key: str) -> bool:
     """Whether a key can be trusted to sign.
 
-    Under a small-order or non-canonical one, a signature fits anything.
+    With a small-order or non-canonical Ed25519 key, anybody could forge a signature.
     """
     y = int.from_bytes(bytes.fromhex(key), "little") & (2**255 - 1)
     return y < _FIELD and y not in _SMALL_ORDER_Y
@@ -40,7 +40,7 @@ class PublicKey:
         self._key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(key)) if is_sound(key) else None
 
     def signed(self, purpose: str, message: bytes, signature: str) -> bool:
-        """Whether this key made `signature`. An unsound key has signed nothing."""
+        """Whether this key made `signature`. Always False for a key that `is_sound` rejects."""
         if self._key is None:
             return False
         try:

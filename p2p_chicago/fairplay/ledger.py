@@ -1,4 +1,4 @@
-"""The public state of a game, and what each entry must hold to move it on."""
+"""The state of a game that both players can see, and the actions that each signed entry must contain."""
 
 from collections import deque
 from functools import lru_cache
@@ -36,31 +36,32 @@ from p2p_chicago.rules import PILE, Card, Layout, Played, Position, Recap, Son
 from p2p_chicago.text import Text
 
 A = TypeVar("A", Seal, Cut, Open)
-#: A task says which action begins the next entry. A `deal` entry has only cuts and openings.
+#: What the next entry must do. A `deal` entry has no move: it only picks ("cuts") the face-down cards and
+#: tiles that are drawn, and reveals tiles.
 Task = Literal["accept", "reveal", "deal", "decide", "close"]
 
 
 class Ledger(Struct):
     """A game's public state.
 
-    Fields are replaced, never changed in place, so a shallow copy is a safe draft.
+    Fields are replaced, never changed in place, so a shallow copy can be changed safely.
     """
 
     game: str
     offer: Offer
     cards: tuple[Card, ...]
-    #: The next entry's author and task; None once both have closed.
+    #: Who must write the next entry, and what it must do. None once both have written their closing entry.
     turn: tuple[Seat, Task] | None = ("guest", "accept")
     guest_seed: str = ""
-    #: Until the coin is tossed, the host stands for Tony.
+    #: Which seat plays Tony and which Tino. Until the joint seed decides, the host counts as Tony.
     sons: dict[Seat, Son] = {}
     layout: Layout | None = None
     position: Position | None = None
     piles: dict[PileName, Pile] = {}
     history: tuple[Played, ...] = ()
-    #: The slot behind each discard, by its place in `history`.
+    #: For each discard, by its index in `history`, the card's slot in its owner's sealed deck.
     discards: dict[int, int] = {}
-    #: The seat whose resignation is in the chain. `outcome_of` says who won.
+    #: The seat whose resignation an entry has recorded, if any. `outcome_of` says who won.
     resigned: Seat | None = None
     closed: tuple[Seat, ...] = ()
 
@@ -86,7 +87,10 @@ class Ledger(Struct):
         return replace(self)
 
     def after(self, actions: tuple[Action, ...]) -> "Ledger":
-        """The ledger once the rightful author has written `actions`. Raises `Foul`."""
+        """The ledger after the player whose turn it is writes `actions`.
+
+        Raises `Foul` if they break a rule.
+        """
         assert self.turn is not None
         seat, task = self.turn
         ledger = self.draft()
@@ -116,7 +120,10 @@ class Ledger(Struct):
                 raise _unexpected()
 
     def cuts_due(self, seat: Seat) -> list[PileName]:
-        """The pile of each draw that the rules have called for and `seat` has yet to cut."""
+        """The draws for which `seat` must now pick ("cut") a face-down slot, as a pile's name for each draw.
+
+        A player cuts the opponent's deck and their own tiles.
+        """
         if self.position is None:
             return []
         mine = self.position.sides[self.sons[seat]]
@@ -128,12 +135,12 @@ class Ledger(Struct):
         return [deck] * cards + [tiles] * turned
 
     def openings_due(self, seat: Seat) -> tuple[int, ...]:
-        """The slots of the opponent's tiles that `seat` must turn up."""
+        """The slots of the opponent's tiles that have been drawn, and whose values `seat` must now reveal."""
         pile = self.piles.get(TILES[OTHER[seat]])
         return pile.held if pile else ()
 
     def recap(self) -> Recap | None:
-        """The moves and all that has been opened; None before the deal. `with_result` adds who won."""
+        """The moves and the revealed cards and tiles; None before the deal. `with_result` adds who won."""
         if self.layout is None or self.position is None:
             return None
         history = list(self.history)
@@ -215,7 +222,7 @@ class Ledger(Struct):
         if self.position.phase == "over":
             return other, "close"
         actor = self.seat_of(self.position.actor)
-        # A player who is to decide anyway makes their cuts in that same entry.
+        # If the other player moves next anyway, their cuts go in the same entry as that move.
         if self.openings_due(other) or (actor != other and self.cuts_due(other)):
             return other, "deal"
         return actor, "decide"
@@ -245,7 +252,11 @@ class Ledger(Struct):
 
 @lru_cache(maxsize=4096)
 def _read(text: str) -> rules.Move:
-    """Read a signed move. It must have the one correct spelling, and a discard is never written as a move."""
+    """Parse a signed move, or raise `Foul`.
+
+    The text must be spelt exactly as the protocol says, and cannot be a discard, which has an action of its
+    own.
+    """
     try:
         move = rules.parse_move(text)
     except rules.UnreadableMove:

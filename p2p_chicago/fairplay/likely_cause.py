@@ -1,4 +1,4 @@
-"""Guesses at why a file cannot be read. They choose the message, and never the verdict."""
+"""Guesses at why a transcript cannot be read. A guess picks the error message, never the verdict."""
 
 import json
 import re
@@ -13,7 +13,7 @@ _FROM_A_MAIL = Text(
     "It is a mail, or is quoted from one. Have the game sent as an attachment, and save that."
 )
 _PART_OF_A_GAME = '(?:"signature"|"seed_commitment"|x-chicago-transcript)'
-#: The first pattern that is found gives the hint.
+#: The first pattern that matches the file's text gives the explanation shown.
 _HINTS = {
     r"\A\s*\Z": Text("It is empty."),
     r"\APK\x03\x04": Text("It is a zip archive, or an office document. Take the transcript out of it first."),

@@ -1,8 +1,8 @@
 """One game out of all the copies that a player holds of it: section 9 of the spec, "Merging".
 
-The records of every copy go into one pool, and the chain is followed through that pool from entry 0.
-Damage therefore costs nothing unless every copy has lost the same entry. Copies from two computers can
-part ways with nobody dishonest, so a fork here is no offence: the line that was really played is kept.
+The records of every copy go into one pool, and the chain is followed through that pool from entry 0. Damage
+therefore costs nothing unless every copy has lost the same entry. Copies from two computers can differ though
+nobody cheated, so a fork here is no offence: the branch that was really played is kept.
 """
 
 from collections import defaultdict
@@ -23,7 +23,10 @@ class Merged(Struct, frozen=True):
 
 
 def merge(game: str, records: Iterable[Record]) -> Merged | None:
-    """Merge the records, or return None if entry 0 is lost. Of two equal lines, the first given is kept."""
+    """Merge the records, or return None if entry 0 is lost.
+
+    Of two branches that rank equally, the one given first is kept.
+    """
     pool = list(records)
     referee = _opening(game, pool)
     if referee is None:
@@ -51,7 +54,7 @@ def _opening(game: str, pool: list[Record]) -> Referee | None:
 
 class _Walk:
     def __init__(self, pool: list[Record]) -> None:
-        #: Entries by the hash that they follow. Each list is taken out when the walk gets there.
+        #: The entries not yet tried, by the hash of their predecessor. A list is removed once it is tried.
         self.unreached: dict[str | None, list[Entry]] = defaultdict(list)
         self._beside_chain: list[Record] = []
         for record in pool:
@@ -87,6 +90,10 @@ class _Walk:
 
 
 def _weight(line: Referee, fork: int) -> tuple[bool, bool, bool]:
-    """Rank one of the lines that part at `fork`. One that both seats have signed was really played."""
+    """A sort key for the branches that diverge at entry `fork`: the highest is kept.
+
+    Proof of cheating ranks first, then a closed game, then a branch that both players signed, and so really
+    played.
+    """
     answered = len({entry.body.seat for entry in line.entries[fork:]}) == 2
     return line.offence is not None, line.ledger.turn is None, answered

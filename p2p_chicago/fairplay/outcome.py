@@ -15,19 +15,19 @@ DecidedBy = Literal["forfeit", "play", "resignation", "lead"]
 
 
 class Outcome(Struct, frozen=True):
-    #: None for a draw. Until the coin is tossed, the host stands for Tony.
+    #: None for a draw. Until the joint seed decides who is Tony, the host counts as Tony.
     winner: Son | None
     by: DecidedBy
-    #: The winner's seat, which does not depend on the coin.
+    #: The winner's seat, host or guest, which is known even before it is decided who is Tony.
     seat: Seat | None
 
 
 def outcome_of(referee: Referee) -> Outcome | None:
-    """The outcome, or None while the game is open. An offence decides, else a resignation, else the board."""
+    """The outcome, or None while undecided. Cheating decides first, then a resignation, then the board."""
     ledger = referee.ledger
     cheat = referee.offence.entry.body.seat if referee.offence else None
     if len(referee.entries) == 1 and cheat != "guest":
-        return None  # an offer can name anybody as the guest
+        return None  # Only the host has signed, and a host can name anybody as the guest.
     if cheat:
         return _won(ledger, ledger.sons[OTHER[cheat]], "forfeit")
     match resigned_seats(referee):
@@ -39,7 +39,7 @@ def outcome_of(referee: Referee) -> Outcome | None:
 
 
 def is_confirmed(referee: Referee) -> bool:
-    """Whether the loser's own signatures carry the outcome. In a draw, both players' must."""
+    """Whether what the loser signed is enough to prove the outcome. For a draw, this must hold for both."""
     outcome = outcome_of(referee)
     if outcome is None:
         return False
@@ -59,7 +59,7 @@ def _as_last_signed(referee: Referee, seat: Seat) -> Ledger:
 
 
 def with_result(recap: Recap, referee: Referee) -> Recap:
-    """Add to the moves what they do not show of the outcome."""
+    """`recap` with any result that its moves do not show, such as a resignation or a forfeit."""
     outcome = outcome_of(referee)
     if outcome is None or (outcome.by == "play" and referee.ledger.ended):
         return recap
@@ -83,13 +83,20 @@ def resigned_seats(referee: Referee) -> list[Seat]:
 
 
 def has_standing_note(referee: Referee, seat: Seat) -> bool:
-    """Whether that seat has a note that the chain has not taken up, and that no close has made void."""
+    """Whether `seat` has a signed resignation (a "note") that counts but that no entry has recorded.
+
+    A note stops counting once the opponent has written their closing entry.
+    """
     ledger = referee.ledger
     return seat in referee.notes and seat != ledger.resigned and OTHER[seat] not in ledger.closed
 
 
 def is_complete(referee: Referee) -> bool:
-    """Whether the chain gets no more entries: both have closed, or the next close would void a note."""
+    """Whether the game gets no more entries.
+
+    Either both players have written their closing entry, or the next closing entry would cancel the
+    opponent's signed resignation.
+    """
     turn = referee.ledger.turn
     return turn is None or (turn[1] == "close" and has_standing_note(referee, OTHER[turn[0]]))
 

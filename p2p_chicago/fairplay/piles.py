@@ -1,4 +1,8 @@
-"""Decks and tile piles: one player seals, the other cuts."""
+"""Drawing fairly from decks and tile piles.
+
+One player shuffles a pile and commits to its order ("seals" it); the other draws by naming a position in it
+("cuts" a slot).
+"""
 
 from typing import Literal
 
@@ -13,7 +17,8 @@ from p2p_chicago.text import Text
 DECK: dict[Seat, PileName] = {"host": "host-deck", "guest": "guest-deck"}
 TILES: dict[Seat, PileName] = {"host": "host-tiles", "guest": "guest-tiles"}
 PILES = (*DECK.values(), *TILES.values())
-#: A player keeps their own deck and the opponent's tiles, and cuts the other two.
+#: The two piles that each player shuffles and seals: their own deck and the opponent's tiles. The other
+#: player picks which slots are drawn.
 KEPT_BY: dict[Seat, tuple[PileName, PileName]] = {
     "host": ("host-deck", "guest-tiles"),
     "guest": ("guest-deck", "host-tiles"),
@@ -26,7 +31,7 @@ def commitment(table: Literal["by-slot", "by-item"], game: str, opening: Open) -
 
 
 def seal(game: str, pile: PileName, openings: list[Open]) -> Seal:
-    """`openings` are in slot order."""
+    """The commitments to a shuffled pile. `openings` gives each slot's item and salt, in slot order."""
     by_item = sorted(openings, key=lambda opening: opening.item)
     return Seal(
         pile,
@@ -40,11 +45,11 @@ class Pile(Struct, frozen=True):
 
     game: str
     seal: Seal
-    #: Slots, in the order cut.
+    #: The slots (positions in the shuffled pile) drawn so far, oldest first.
     drawn: tuple[int, ...] = ()
     #: Slots drawn and not yet played, discarded or turned up.
     held: tuple[int, ...] = ()
-    #: The item in each opened slot.
+    #: For each slot revealed so far, its item: the index of its card or tile in the unshuffled pile.
     opened: dict[int, int] = {}
 
     def cut(self, slot: int) -> "Pile":
@@ -62,8 +67,9 @@ class Pile(Struct, frozen=True):
         return replace(self, held=tuple(other for other in self.held if other != slot))
 
     def open(self, opening: Open) -> "Pile":
-        """Check an opening against both commitments: one ties the slot to an item, the other the item to a
-        slot.
+        """Record a revealed card or tile, or raise `Foul` if it does not match both its commitments.
+
+        `by_slot` ensures that a slot holds only one item, and `by_item` that an item is in only one slot.
         """
         slot = opening.slot
         item = opening.item

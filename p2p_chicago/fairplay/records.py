@@ -16,7 +16,7 @@ OTHER: dict[Seat, Seat] = {"host": "guest", "guest": "host"}
 
 PileName = Literal["host-deck", "guest-deck", "host-tiles", "guest-tiles"]
 
-# `max_length` and the look-ahead close a gap: in Python, `$` also matches before a last newline.
+# In Python, `$` also matches before a final newline. `max_length` and the look-ahead reject that newline.
 Bytes32 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
 Signature = Annotated[str, Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
 Identifier = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,31}(?![\s\S])")]

@@ -1,4 +1,4 @@
-"""The one judge of records, for live play, resuming and `chicago verify` alike."""
+"""The referee, which checks each signed record, in live play, on resuming and in `chicago verify`."""
 
 from copy import copy
 
@@ -15,7 +15,7 @@ _OTHER_GAME = Text("The entry belongs to another game, or was altered.")
 
 
 class Referee:
-    """Takes records one at a time. A refused record leaves the chain and the ledger as they were."""
+    """Checks a game's records one at a time. A refused record changes neither `entries` nor `ledger`."""
 
     def __init__(self, first: Record) -> None:
         match first:
@@ -35,12 +35,15 @@ class Referee:
         self.entries = [first]
         self.hashes = [game]
         self.notes: dict[Seat, ResignationNote] = {}
-        #: The offence with the lowest place among those seen.
+        #: Of the cheating entries seen, the one that comes earliest in the game.
         self.offence: Cheating | None = None
         self._numbers = {game: 0}
 
     def take(self, record: Record) -> None:
-        """Judge a record and keep it, or raise `Damaged` or `Cheating`. Valid evidence raises nothing."""
+        """Judge a record and keep it, or raise `Damaged` or `Cheating`.
+
+        An `Evidence` record that does prove cheating sets `offence` and raises nothing.
+        """
         if isinstance(record, Entry):
             self.ledger, hashed = self._judge(record)
             self._numbers[hashed] = len(self.entries)
@@ -52,7 +55,7 @@ class Referee:
             self._weigh(record)
 
     def records(self) -> list[Record]:
-        """All that was taken, as one transcript that proves the same outcome."""
+        """The accepted entries, resignations and proof of cheating: a transcript with the same outcome."""
         evidence = [Evidence(self.offence.entry)] if self.offence else []
         return [*self.entries, *(self.notes[seat] for seat in SEATS if seat in self.notes), *evidence]
 
@@ -66,7 +69,7 @@ class Referee:
         return draft
 
     def up_to(self, count: int) -> "Referee":
-        """A referee that has taken the first `count` entries, and the notes."""
+        """A new referee that holds only the first `count` entries, and any signed resignations."""
         referee = Referee(self.entries[0])
         for entry in self.entries[1:count]:
             referee.take(entry)

@@ -6,7 +6,7 @@ from p2p_chicago.text import Text
 
 
 class Foul(ChicagoError):
-    """Actions that break the protocol or the rules. Signed, they become `Cheating`."""
+    """Actions that break the protocol or the rules. In a signed entry, a foul is raised as `Cheating`."""
 
 
 class Refusal(ChicagoError):
@@ -18,9 +18,9 @@ class Damaged(Refusal):
 
 
 class Repeated(Damaged):
-    """The record is held already.
+    """The referee already has this record.
 
-    That is harmless from a peer or a second copy, but damage within one file.
+    A repeat is harmless from the opponent or from a second copy, but is damage within one file.
     """
 
 

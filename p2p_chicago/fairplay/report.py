@@ -47,7 +47,10 @@ class CheatReport(TypedDict):
 
 
 class Report(TypedDict):
-    """docs/commands.md explains each field. Those not required are missing when entry 0 is refused."""
+    """The result of verifying a game. docs/commands.md explains each field.
+
+    The `NotRequired` fields are missing when the transcript has no valid first entry.
+    """
 
     verdict: Verdict
     outcome: OutcomeReport | None
@@ -72,7 +75,7 @@ class Report(TypedDict):
 
 
 def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
-    """Build the report. `render` words the problem, in English by default."""
+    """Build the report. `render` turns the problem's message into a string, in English by default."""
     problem = audit.problem
     referee = audit.referee
     outcome = audit.outcome
@@ -101,7 +104,8 @@ def report_of(audit: Audit, render: Callable[[Text], str] = str) -> Report:
         "money": ledger.position.money if ledger.position else report["money"],
         "players": {son: _player(ledger, ledger.seat_of(son)) for son in SONS},
         "practice": ledger.offer.host.key == ledger.offer.guest.key,
-        "ruleset": json.decode(json.encode(ledger.offer.ruleset)),  # `to_builtins` would keep a tuple
+        # `to_builtins` would leave the rackets as a tuple, where JSON has a list.
+        "ruleset": json.decode(json.encode(ledger.offer.ruleset)),
         "previous_game": ledger.offer.previous_game,
         "dealt": ledger.position is not None,
         "streets": to_builtins(list(ledger.position.settled.values())) if ledger.position else [],

@@ -1,4 +1,4 @@
-"""One game's secret, and all that a player derives from it."""
+"""A player's random secret for one game, and the shuffles, draws and salts derived from it."""
 
 import secrets
 
@@ -14,7 +14,7 @@ SIZE = 32
 
 
 class Secret:
-    """A player's shuffles, cuts and salts all derive from this, so a restart gives the same ones again."""
+    """One game's secret. All our random picks derive from it, so they are the same after a restart."""
 
     def __init__(self, raw: bytes) -> None:
         self.raw = raw
@@ -27,11 +27,11 @@ class Secret:
         return self._derive("seed").hex()
 
     def shuffle(self, pile: PileName, size: int) -> list[int]:
-        """The item in each slot of a pile that we keep."""
+        """Our secret shuffle of a pile that we seal: the index of the card or tile in each slot."""
         return shuffler(dice(self._derive(f"shuffle/{pile}")))(range(size))
 
     def cuts(self, pile: PileName, size: int) -> list[int]:
-        """The order in which we name the slots of a pile that the opponent keeps."""
+        """The order in which we draw the slots of a pile that the opponent has shuffled and sealed."""
         return shuffler(dice(self._derive(f"cuts/{pile}")))(range(size))
 
     def openings(self, pile: PileName, size: int) -> list[Open]:
@@ -42,7 +42,10 @@ class Secret:
         ]
 
     def pick(self, slots: list[int], number: int) -> int:
-        """Choose among copies of a card. Always taking the oldest would hint at the rest of the hand."""
+        """Pick at random which of `slots`, all holding the same card, is spent in entry `number`.
+
+        Always spending the oldest copy would hint at the rest of the hand.
+        """
         return slots[dice(self._derive(f"pick/{number}"))(len(slots))] if len(slots) > 1 else slots[0]
 
     def _derive(self, purpose: str, length: int = SIZE) -> bytes:

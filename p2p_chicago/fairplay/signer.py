@@ -1,4 +1,4 @@
-"""Turns a secret and a player's moves into entries."""
+"""Writing a player's signed entries, from their moves and their secret for the game."""
 
 from collections.abc import Iterable
 
@@ -45,7 +45,7 @@ def offer_entry(
     guest: Party,
     previous_game: str | None = None,
 ) -> Entry:
-    # The lowest version that fits is the one that most verifiers can read.
+    # The lowest rules version that allows these house rules is the one that most verifiers can read.
     rules_version = min(rules_versions_for(ruleset))
     offer = Offer(
         VERSION, rules_version, (), previous_game, ruleset, host, guest, commit_to_seed(secret.seed())
@@ -54,9 +54,9 @@ def offer_entry(
 
 
 class Signer:
-    """Writes one seat's entries, which the caller then puts to the referee.
+    """Writes one player's signed entries, which the caller then passes to the referee.
 
-    Without a secret it can only resign and close.
+    Without the game's secret, a signer can only resign and write the closing entry.
     """
 
     def __init__(self, identity: Identity, seat: Seat, secret: Secret | None, referee: Referee) -> None:
@@ -69,7 +69,7 @@ class Signer:
         self._cuts = {pile: secret.cuts(pile, size(pile)) for pile in KEPT_BY[OTHER[seat]]} if secret else {}
 
     def has_secret(self) -> bool:
-        """Whether we hold the secret behind all that this seat has committed to."""
+        """Whether our secret matches the seed and the shuffles that we committed to in this game."""
         ledger = self._referee.ledger
         if self._secret is None:
             return False
@@ -103,7 +103,7 @@ class Signer:
         return ledger.recap()
 
     def decide(self, move: rules.Move) -> Entry:
-        """The entry for a move that `view().check` has passed."""
+        """The signed entry for `move`, which the caller has checked with `view().check`."""
         card = rules.card_spent(move)
         if card is None:
             return self._with_dealing(MoveAction(str(move)))
@@ -116,7 +116,7 @@ class Signer:
         return self._with_dealing(Play(str(move), opening.slot, opening.item, opening.salt))
 
     def routine(self) -> Entry | None:
-        """The entry that is ours to write now and takes no decision, if there is one."""
+        """The entry that we must write now with no choice by the player, such as dealing; or None."""
         turn = self._referee.ledger.turn
         notes = self._referee.notes
         if turn is None or turn[0] != self.seat:
@@ -135,7 +135,10 @@ class Signer:
         return self._with_dealing(Accept(seed) if task == "accept" else Reveal(seed), self._seals())
 
     def resign(self) -> ResignationNote:
-        """Sign a resignation. Once the referee has it, `routine` ends the game at either seat's next turn."""
+        """Sign a resignation.
+
+        Once the referee holds it, `routine` writes it into the next entry, whichever player's turn that is.
+        """
         return sign_note(self._identity, self._referee.ledger.game, self.seat)
 
     def sign(self, actions: Iterable[Action]) -> Entry:

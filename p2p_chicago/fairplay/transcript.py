@@ -1,8 +1,8 @@
-"""Reading a transcript as editors, mailers, `jq` and bad disks leave it: section 7 of the spec.
+"""Reading a transcript even after an editor, a mailer or `jq` changed it: section 7 of the spec.
 
-The reader searches the text for JSON objects, and keeps those that call themselves records. It ignores line
-ends, so a record is found whatever happened to its neighbours. The text that is left over is damage, unless
-it lies around the game and holds nothing of a record.
+The reader searches the text for JSON objects, and keeps those whose "type" is that of a record. It ignores
+line ends, so a record is found whatever happened to its neighbours. The text that is left over is damage,
+unless it comes before or after the game and holds no piece of a record.
 """
 
 import json
@@ -25,23 +25,25 @@ from p2p_chicago.text import Text, decode_text, excerpt
 
 LARGEST_FILE = 2 * 2**20
 MOST_RECORDS = 1000
-#: In a web page, a transcript follows this in base64.
+#: In a game's web page, the transcript follows this tag, in base64.
 PAGE_TAG = '<script type="application/x-chicago-transcript">'
 
-#: A failed try is parsed again from inside, so the characters parsed need a limit of their own.
+#: Limits on the search for records in one file. After a parse fails, the search starts again one character
+#: further on, so a hostile file could have the same text parsed many times.
 _MOST_PARSED = 2 * LARGEST_FILE
 _MOST_TRIES = 4000
-#: An honest entry is under 8,000 bytes. A longer line is read too, but by the slower way.
+#: The longest line that `_as_written` reads; a longer one takes the slower JSON search. An honest entry is
+#: under 8,000 bytes.
 _USUAL_LINE = 2**14
 
-#: A list is matched so that it is stepped over whole.
+#: The start of a JSON object. A `[` before it is matched too, so that a JSON list is skipped whole.
 _OPENING = re.compile(r'(?:\[[ \t\r\n]*)?\{[ \t\r\n]*"')
-#: A torn or altered record leaves one of these in a text, and a greeting does not.
+#: Pieces of JSON. Text that holds one is a broken record, and not harmless prose such as a greeting.
 _TRACE = re.compile(r'^[ \t]*\{|\{"|"\}|"[a-z_]+"[ \t\r\n]*:', re.MULTILINE)
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _CARRIED = re.compile(PAGE_TAG + r"([A-Za-z0-9+/= \t\r\n]*)</script>")
 _BASE64 = re.compile("[A-Za-z0-9+/]*={0,2}")
-#: This decoder only finds where a value ends, so it converts no number.
+#: This decoder only finds where a JSON value ends, so `len` stands in for converting numbers.
 _ANY_JSON = json.JSONDecoder(parse_int=len, parse_float=len)
 
 
@@ -52,12 +54,12 @@ class NotATranscript(BadInput):
 class _Found(NamedTuple):
     start: int
     end: int
-    #: A refusal stands for a malformed record.
+    #: The record, or the reason why it is malformed.
     record: Record | Refusal
 
 
 class _Needs(msgspec.Struct):
-    """The part of entry 0 that every later format keeps."""
+    """The version fields of entry 0. Every later format keeps them, so a newer game can be recognised."""
 
     version: Whole
     rules_version: Whole
@@ -73,7 +75,8 @@ def read(
 ) -> Iterator[tuple[int, Record | Refusal]]:
     """Each record, and each piece of damage, with its line number. Raises `NotATranscript`.
 
-    `passed_over` is called for text around the game, and `in_page` if a web page carries the transcript.
+    `passed_over` is called if harmless text before or after the records is skipped, and `in_page` if a web
+    page carries the transcript.
     """
     if len(data) > LARGEST_FILE:
         raise NotATranscript(
@@ -109,7 +112,10 @@ def _carried(text: str) -> bytes | None:
 
 
 def _records_of_transcript(text: str) -> Iterator[_Found] | None:
-    """All the records, or None unless one of them begins a line or directly follows another."""
+    """The records in `text`, or None if it is no transcript.
+
+    In a transcript, at least one record begins a line or directly follows another record.
+    """
     records = _search(text)
     seen: list[_Found] = []
     for found in islice(records, MOST_RECORDS):
@@ -159,7 +165,7 @@ def _search(text: str) -> Iterator[_Found]:
             yield found
             continue
         try:
-            # The text is sliced, because an error would otherwise count all the lines before it.
+            # The text is sliced, since a `JSONDecodeError` would otherwise count every line before `start`.
             value, length = _ANY_JSON.raw_decode(strict[start:])
         except json.JSONDecodeError as error:
             parsed += error.pos
@@ -167,7 +173,8 @@ def _search(text: str) -> Iterator[_Found]:
         except RecursionError:
             line_end = text.find("\n", start)
             at = line_end if line_end >= 0 else len(text)
-            parsed += len(text) - start  # this error does not say how far it got
+            # A `RecursionError` has no position, so all the rest counts as parsed.
+            parsed += len(text) - start
         else:
             at = start + length
             if isinstance(value, dict) and value.get("type") in ("entry", "note", "evidence"):
@@ -176,7 +183,7 @@ def _search(text: str) -> Iterator[_Found]:
 
 
 def _as_written(text: str, start: int) -> _Found | None:
-    """The quick way to read a line. It works if the line is exactly the signed bytes, as nearly all are."""
+    """Read a record quickly if its line is in the canonical encoding, as nearly all are; else None."""
     end = text.find("\n", start, start + _USUAL_LINE)
     if end > 0 and text.endswith('"}', start, end):
         with suppress(Damaged, UnicodeError):

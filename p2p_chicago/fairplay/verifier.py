@@ -1,7 +1,8 @@
 """The verdict on one game, from one or more copies of its transcript: section 8 of the spec.
 
-All the copies are read into one referee. An entry that comes before the one it follows is damage, but it
-waits, and is judged again when another copy fills the gap. Evidence is weighed last, against the whole chain.
+All the copies are read into one referee. An entry whose predecessor is missing damages its copy, but is
+judged again if another copy supplies the predecessor. Evidence of cheating is judged last, against the whole
+chain of entries.
 """
 
 import unicodedata
@@ -37,7 +38,7 @@ class _Copy:
         self.passed_over = False
         self.in_page = False
         self.lines = list(read(data, self._pass_over, self._enter_page))
-        #: The chain's entries, by number, and the notes, by seat, that this copy has held so far.
+        #: What has been read from this copy so far: entries by their number, resignations by their seat.
         self.held: set[int | str] = set()
         self.damage: list[Problem] = []
         self.offending_lines: list[int] = []
@@ -52,14 +53,17 @@ class _Copy:
         self.damage.append(Problem(self.source, line, why))
 
     def first_damage(self) -> Problem | None:
-        """The first damage, unless it follows an offence: an honest copy may follow the refused branch."""
+        """This copy's first damaged line, or None if there is none or a cheating entry comes before it.
+
+        Lines after a cheating entry may be refused only because they build on that entry.
+        """
         first = min(self.damage, key=lambda problem: problem.line, default=None)
         return first if first and all(first.line < line for line in self.offending_lines) else None
 
     def hold(self, line: int, record: Entry | ResignationNote) -> None:
-        """Count the record as held.
+        """Note that this copy contains `record`.
 
-        A repeat or a gap damages this copy, even if another copy fills the gap.
+        A repeated record or a missing entry damages this copy, even if another copy has the missing entry.
         """
         name = record.seat if isinstance(record, ResignationNote) else record.body.number
         if name in self.held:
@@ -74,11 +78,11 @@ class Audit:
         """Each copy is a name and its bytes. Raises `NotATranscript`."""
         opened = [_Copy(source, data) for source, data in copies]
         self.sources = [copy.source for copy in opened]
-        #: The copies with text around the game.
+        #: The names of the copies that had other text, such as a greeting, before or after the records.
         self.passed_over = {copy.source for copy in opened if copy.passed_over}
-        #: The copies that a web page carried.
+        #: The names of the copies that were read out of a game's web page.
         self.pages = {copy.source for copy in opened if copy.in_page}
-        #: None when no copy has a sound entry 0.
+        #: The referee that holds the merged game, or None if no copy has a valid first entry.
         self.referee = next(filter(None, map(_begin, opened)), None)
         self._offence: Problem | None = None
         self._unsupported: Problem | None = None
@@ -114,7 +118,10 @@ class Audit:
         return self._unsupported or self._offence or next(iter(self.bad_copies.values()), None)
 
     def signers(self) -> set[str]:
-        """The fingerprints of those who signed. Entry 0 can name anybody as the guest."""
+        """The fingerprints of the players who signed an entry.
+
+        A guest whom the host merely named is left out, since the host can name anybody.
+        """
         if self.referee is None:
             return set()
         offer = self.referee.ledger.offer
@@ -194,12 +201,15 @@ def _accents_were_split(offer: Record) -> bool:
 
 
 def game_of(data: bytes) -> str | None:
-    """The id that a transcript claims, unchecked: enough to find the copies of one game."""
+    """The game id that a transcript claims. It is not verified, and serves only to group a game's copies."""
     return _game_named(item for _line, item in read(data))
 
 
 def _game_named(items: Iterable[Record | Refusal]) -> str | None:
-    """The game that two records name. One is not enough, since damage could part a file from its copies."""
+    """The first game id that two records agree on, or else the first id found.
+
+    One record is not trusted alone, since a damaged id would separate the file from the game's other copies.
+    """
     named: list[str] = []
     for game in filter(None, map(_names, items)):
         if game in named:
@@ -215,7 +225,10 @@ def _names(item: Record | Refusal) -> str | None:
 
 
 def signed_by_both(referee: Referee) -> int:
-    """How many entries both players stand behind: the later ones bear one player's signature alone."""
+    """How many entries, from the start, both players' signatures cover through the hash chain.
+
+    Any later entries are signed by one player only.
+    """
     entries = referee.entries
     last = entries[-1].body.seat
     return next((entry.body.number + 1 for entry in reversed(entries) if entry.body.seat != last), 0)

@@ -17,7 +17,7 @@ RULES_VERSIONS = {
 
 
 def check_needs(version: int, rules_version: int, requires: Sequence[str]) -> None:
-    """Raise `Unsupported` unless this program can follow such a game. It knows no optional feature."""
+    """Raise `Unsupported` unless we know both versions and `requires` asks for no optional feature."""
     if version not in FORMAT_VERSIONS or rules_version not in RULES_VERSIONS:
         raise Unsupported(
             Text(
@@ -39,6 +39,9 @@ def check_needs(version: int, rules_version: int, requires: Sequence[str]) -> No
 
 
 def rules_versions_for(ruleset: Ruleset) -> set[int]:
-    """The versions that can hold this ruleset. A field at its default is not written, so it needs none."""
+    """The rules versions that allow `ruleset`.
+
+    A field at its default is not written, so any version allows it.
+    """
     written = to_builtins(ruleset).keys()
     return {version for version, fields in RULES_VERSIONS.items() if written <= fields}

@@ -1,4 +1,4 @@
-"""The game itself: pure and deterministic, with draws as inputs."""
+"""The rules of the game, with no I/O and no randomness: the caller supplies every card and tile drawn."""
 
 from p2p_chicago.rules.engine import effect, play, set_up, turn_up
 from p2p_chicago.rules.game import Game

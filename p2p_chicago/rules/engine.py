@@ -1,4 +1,4 @@
-"""From one position to the next. Draws are inputs: see `turn_up`."""
+"""How a move changes a position. The caller says which tiles are drawn: see `turn_up`."""
 
 from typing import TypeVar
 
@@ -60,14 +60,14 @@ def set_up(ruleset: Ruleset, layout: Layout) -> Position:
 
 
 def turn_up(position: Position, son: Son, value: int) -> Position:
-    """Show the next tile of a pile. It is due while `Side.tiles_to_turn` is not 0."""
+    """Turn face up the next tile of `son`'s pile, worth `value`. Call this while `Side.tiles_to_turn` > 0."""
     side = position.sides[son]
     side = replace(side, face_up=(*side.face_up, value), pile=without(side.pile, value))
     return _with_side(position, son, side)
 
 
 def play(position: Position, move: Move) -> tuple[Position, Played]:
-    """Make the actor's move, or raise `IllegalMove`. The caller checks that they hold its card."""
+    """Make `move`, or raise `IllegalMove`. The caller must check that the player holds the card it uses."""
     check(position, move)
     after = _advance(position, move)
     settled = (
@@ -77,7 +77,7 @@ def play(position: Position, move: Move) -> tuple[Position, Played]:
 
 
 def effect(position: Position, trick: Trick) -> Position:
-    """What a card does to the district, and nothing else."""
+    """The position with the card's effect applied. The card is not spent, and the turn does not advance."""
     match trick:
         case Bribe(corner, number):
             return replace(position, numbers={**position.numbers, corner: number})
@@ -117,9 +117,9 @@ def _advance(position: Position, move: Move) -> Position:
 
 
 def _could_be_raided(position: Position, trick: Trick) -> bool:
-    """Whether to ask for a reaction.
+    """Whether the opponent must be asked if they cancel this card with a Raid.
 
-    Only public facts count, or skipping the question would betray the hand.
+    Only public facts count: skipping the question whenever they hold no Raid would reveal their hand.
     """
     rival = position.sides[RIVAL[position.mover]]
     return (

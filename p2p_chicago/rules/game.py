@@ -19,7 +19,7 @@ class Shuffle(Protocol):
 
 
 def shuffler(below: Callable[[int], int]) -> Shuffle:
-    """Fisher–Yates, given a source of uniform integers from 0 up to but without its argument."""
+    """A Fisher–Yates shuffle. `below(n)` must give a uniform random integer from 0 to n - 1."""
 
     def shuffle(items: Sequence[T], /) -> list[T]:
         out = list(items)
@@ -51,7 +51,7 @@ class Game:
         tiles: dict[Son, Sequence[int]],
         start: Position | None = None,
     ) -> None:
-        """`start` is a position that no deal gives, such as a lesson's."""
+        """`start`, if given, replaces the usual first position, as in a lesson."""
         self._layout = layout
         self._cards = cards
         self._tiles = tiles
@@ -75,7 +75,7 @@ class Game:
         return self.position.phase == "over"
 
     def view(self, son: Son | None = None) -> View:
-        """What `son` knows; by default, whoever must decide."""
+        """What `son` can see of the game. By default, `son` is the player who must decide next."""
         return self.recap().view(son or self.position.actor, len(self.history))
 
     def play(self, move: Move) -> None:

@@ -37,7 +37,7 @@ class IllegalMove(BadInput):
 
 
 def check(position: Position, move: Move) -> None:
-    """Raise `IllegalMove` unless the actor may make `move`, supposing that they hold its card."""
+    """Raise `IllegalMove` unless `move` is legal now, assuming that its player holds the card it uses."""
     if reason := _objection(position, move):
         raise IllegalMove(reason)
 
@@ -137,7 +137,7 @@ def _against_launder(position: Position, move: Launder) -> Text | None:
 
 
 def legal_moves(position: Position, hand: Iterable[Card]) -> list[Move]:
-    """Every move open to the actor, who holds `hand`, in a fixed order."""
+    """Every legal move of the player who must decide, given their `hand`, in a fixed order."""
     held = sorted(set(hand), key=CARDS.index)
     if any(side.tiles_to_turn for side in position.sides.values()):
         return []

@@ -9,7 +9,7 @@ from p2p_chicago.rules.pieces import CORNERS, STREETS, Card, Corner, Street
 
 class _Move(Struct, frozen=True):
     word: ClassVar[str]
-    #: The card that the move shows, if any.
+    #: The card that this move plays face up, if any.
     plays: ClassVar[Card | None] = None
 
     def __str__(self) -> str:
@@ -72,7 +72,7 @@ class Allow(_Move, frozen=True):
 
 
 class Discard(_Move, frozen=True):
-    """`card` is None for whoever did not see it."""
+    """Throwing a card away face down. `card` is None for the opponent, who does not see which."""
 
     word = "discard"
     card: Card | None = None
@@ -94,5 +94,5 @@ Move = Trick | Raid | Allow | Discard | Place | Start
 
 
 def card_spent(move: Move) -> Card | None:
-    """The card that leaves the hand, where it is known."""
+    """The card that `move` takes from the hand. None if it takes no card, or is the opponent's discard."""
     return move.card if isinstance(move, Discard) else move.plays

@@ -20,9 +20,9 @@ from p2p_chicago.rules.moves import (
 from p2p_chicago.rules.pieces import CARDS, CORNERS, STREETS
 from p2p_chicago.text import Text, excerpt
 
-#: Any number of two digits can be read. Whether it is legal is another matter.
+#: The numbers that a move's text may hold: 0 to 99. Whether a number is legal is checked later.
 NUMERALS = frozenset(map(str, range(100)))
-#: What follows each move's word.
+#: For each kind of move, the values allowed for each argument after its first word, as in "place 2 c4".
 _TARGETS: dict[type[Move], tuple[Collection[str], ...]] = {
     Bribe: (CORNERS, NUMERALS),
     Tipoff: (CORNERS, CORNERS),
@@ -53,7 +53,7 @@ def parse_move(text: str) -> Move:
 
 
 def build_move(word: str, targets: Sequence[str]) -> Move | None:
-    """The move of that word, if it takes such targets in that order."""
+    """The move named `word` with the arguments `targets`, or None if they make no such move."""
     kind = _KINDS.get(word)
     if kind is Discard and not targets:
         return Discard()

@@ -14,16 +14,16 @@ from p2p_chicago.rules.position import Position, ahead
 
 
 class Due(Struct, frozen=True):
-    """A tile to come, and the corners among which its owner chooses."""
+    """A tile that is about to be placed: who places it, and the corners among which they choose."""
 
     son: Son
     corners: tuple[Corner, ...]
-    #: How many of these corners the tiles before it will have taken.
+    #: How many of `corners` will already be filled, by earlier tiles, when this tile is placed.
     taken: int = 0
 
 
 class Shift(Struct, frozen=True):
-    """An open street changes leader. None stands for equal sums."""
+    """A change in who leads a street that has not paid yet. None means that the two players are level."""
 
     street: Street
     before: Son | None
@@ -31,7 +31,11 @@ class Shift(Struct, frozen=True):
 
 
 class Margin(NamedTuple):
-    """How a player stands against the other. Scores compare by the first field, then the second."""
+    """How a player stands against the opponent, in dollars.
+
+    `ahead_by` counts money plus the unpaid streets that each leads. `richer_by` counts money only, and breaks
+    ties when two margins are compared.
+    """
 
     ahead_by: int
     richer_by: int
@@ -58,7 +62,7 @@ def advantage(position: Position, son: Son) -> int:
 
 
 def about_to_pay(position: Position) -> list[Street]:
-    """The open streets with one corner left."""
+    """The streets that have one empty corner left, and so pay their winner when it is filled."""
     return [
         street
         for street in position.streets
@@ -67,14 +71,17 @@ def about_to_pay(position: Position) -> list[Street]:
 
 
 def shifts(before: Position, after: Position) -> list[Shift]:
-    """The streets that are still open, and have another leader."""
+    """The unpaid streets whose leader differs between `before` and `after`."""
     open_streets = (street for street in after.streets if street in after.rackets)
     found = (Shift(street, leader_of(before, street), leader_of(after, street)) for street in open_streets)
     return [shift for shift in found if shift.before != shift.after]
 
 
 def due_tiles(position: Position, corner: Corner | None = None) -> list[Due]:
-    """The tiles to come, up to the other player's, barring a card. `corner` is the first one's choice."""
+    """The next tiles to be placed if no card is played, up to and including the opponent's next tile.
+
+    `corner`, if given, is where the mover puts the first tile.
+    """
     if position.phase in ("start", "over") or not position.numbers:
         return []
     free = position.numbers
@@ -95,7 +102,10 @@ def _lowest(numbers: dict[Corner, int]) -> tuple[Corner, ...]:
 
 
 def _next_to_place(position: Position) -> list[Son]:
-    """Who places the next tiles: the mover, again in an extra turn or if playing alone, then the other."""
+    """Who places the tiles after the current one, up to the opponent's next.
+
+    The mover goes again after an Overtime, or if the opponent has no tiles left.
+    """
     mover = position.mover
     other = [RIVAL[mover]] if position.sides[RIVAL[mover]].tiles_left else []
     again = position.sides[mover].tiles_left > 1 and (position.overtime or not other)
@@ -107,9 +117,9 @@ def score_now(position: Position, son: Son) -> Margin:
 
 
 def score_two_tiles_on(position: Position, son: Son) -> Margin:
-    """The score after the two tiles that are due, if each goes where it scores most and no card is played.
+    """How `son` stands after the next two tiles, if each goes on its best corner and no card is played.
 
-    This runs at every key, so it adds to the streets' sums and does not play the moves.
+    This runs at every key press, so for speed it adds to the streets' sums and does not play the moves.
     """
     now = score_now(position, son)
     sums = {street: position.sums(street) for street in position.rackets}
@@ -144,7 +154,10 @@ def renumbered(before: Position, after: Position) -> bool:
 
 
 def scores(before: Position, after: Position, son: Son) -> tuple[Margin, Margin]:
-    """The scores before and after a change. New numbers move no money, so the next two tiles are counted."""
+    """How `son` stands before and after a change.
+
+    Changing corners' numbers moves no money at once, so such a change is scored after the next two tiles.
+    """
     score = score_two_tiles_on if renumbered(before, after) else score_now
     return score(before, son), score(after, son)
 

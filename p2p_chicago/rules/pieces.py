@@ -1,4 +1,4 @@
-"""What is in the box."""
+"""The game's pieces: the two players, the cards, the streets and corners, and the tiles."""
 
 from typing import Literal
 

@@ -25,7 +25,7 @@ Phase = Literal["start", "card", "reaction", "place", "over"]
 
 
 class Layout(Struct, frozen=True):
-    """The set-up of the district."""
+    """The board as it is dealt: corners' numbers, each player's starting corners, and streets' money."""
 
     numbers: dict[Corner, int]
     starts: dict[Son, tuple[Corner, ...]]
@@ -36,7 +36,7 @@ class Side(Struct, frozen=True):
     """What can be seen of one player."""
 
     face_up: tuple[int, ...]
-    #: The values still face down, highest first: their order is nobody's to know.
+    #: The values of the tiles still face down, sorted highest first: this is not the order of drawing.
     pile: tuple[int, ...]
     hand_size: int
     deck_size: int
@@ -54,7 +54,7 @@ class Side(Struct, frozen=True):
 
 
 class Settlement(Struct, frozen=True):
-    """How a street ended. On a tie `winner` is None and the racket leaves the game."""
+    """The result of a full street. On a tie `winner` is None, and nobody gets its money (`racket`)."""
 
     street: Street
     racket: int
@@ -64,24 +64,24 @@ class Settlement(Struct, frozen=True):
 
 class Position(Struct, frozen=True):
     ruleset: Ruleset
-    #: The free corners.
+    #: The number on each free corner. The next tile must go on the lowest number.
     numbers: dict[Corner, int]
     board: dict[Corner, Tile]
-    #: The unsettled streets.
+    #: The money ("racket") of each street that is not full yet.
     rackets: dict[Street, int]
-    #: The settled streets, oldest first.
+    #: The result of each street that is full and has paid, oldest first.
     settled: dict[Street, Settlement]
     sides: dict[Son, Side]
     mover: Son
     phase: Phase
-    #: The card that waits for a reaction.
+    #: The card just played, while the opponent decides whether to allow it or cancel it with a Raid.
     pending: Trick | None = None
-    #: Whether the mover has another turn to come.
+    #: Whether the mover has played Overtime, and so takes another turn after this one.
     overtime: bool = False
 
     @property
     def actor(self) -> Son:
-        """Who must decide next."""
+        """Who must decide next: the mover, or the opponent while they may cancel a card with a Raid."""
         return RIVAL[self.mover] if self.phase == "reaction" else self.mover
 
     @property
@@ -104,11 +104,17 @@ class Position(Struct, frozen=True):
 
     @property
     def out_of_reach(self) -> bool:
-        """Whether the leader is sure to win. No card takes money back, and Launder keeps the rackets' sum."""
+        """Whether the richer player is sure to win: their lead is more than all the money still to be won.
+
+        No card takes money back, or changes the total that is left.
+        """
         return abs(self.sides["tony"].money - self.sides["tino"].money) > sum(self.rackets.values())
 
     def needed(self, son: Son) -> int | None:
-        """How much more puts `son` out of reach. None if all that is left is not enough."""
+        """How much more money `son` must win to be sure of the game.
+
+        None if all that is left is too little.
+        """
         left = sum(self.rackets.values())
         step = RACKET_VALUES[0]
         behind = self.sides[RIVAL[son]].money - self.sides[son].money
@@ -127,11 +133,11 @@ class Position(Struct, frozen=True):
         return [corner for corner, number in self.numbers.items() if number == lowest]
 
     def start_corners(self) -> list[Corner]:
-        """The unnumbered corners that still wait for a henchman."""
+        """The corners that have no number and still need a starting tile (a henchman)."""
         return [corner for corner in CORNERS if corner not in self.numbers and corner not in self.board]
 
     def unshown(self, son: Son) -> Counter[Card]:
-        """The cards that are in that player's deck, hand or discards."""
+        """The cards that `son` has not played face up, which are in their deck, hand or discards."""
         return Counter(self.ruleset.deck.cards()) - Counter(self.sides[son].shown)
 
 

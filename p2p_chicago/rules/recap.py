@@ -13,17 +13,18 @@ class Recap(Struct, frozen=True):
     """Step `n` is the moment before `history[n]`; step `len(history)` is the last position."""
 
     layout: Layout
-    #: Each player's cards, in the order drawn. None stands for a card that its owner never opened.
+    #: Each player's cards, in the order drawn. None stands for a card that its owner never revealed.
     cards: dict[Son, tuple[Card | None, ...]]
     tiles: dict[Son, tuple[int, ...]]
     history: tuple[Played, ...]
     last: Position
     resigned: Son | None = None
-    #: The winner, where the moves do not show it: by a forfeit, a lead or a last tile that was never placed.
+    #: The winner of a game that was decided before its last move: by the opponent's cheating, by a lead that
+    #: cannot be caught, or by a forced last move that was never made.
     awarded: Son | None = None
-    #: Two resignations are a draw, and `resigned` is then None.
+    #: Whether both players resigned, which is a draw. `resigned` is then None.
     both_resigned: bool = False
-    #: Whether a last tile that was never placed could only make a draw.
+    #: Whether the game stopped before its forced last move, and that move would have made it a draw.
     drawn: bool = False
 
     def position(self, step: int) -> Position:
@@ -38,12 +39,12 @@ class Recap(Struct, frozen=True):
         return hand
 
     def view(self, son: Son, step: int) -> View:
-        """What `son` knew then, less any card that was never opened."""
+        """What `son` could see at `step`. Any card that was never revealed is left out of their hand."""
         hand = tuple(card for card in self.hand(son, step) if card)
         return View(son, self.position(step), hand, seen_by(son, self.history[:step]))
 
     def as_json(self) -> dict[str, object]:
-        """Enough to play the game again in another program."""
+        """The deal and the moves, as JSON from which another program can replay the game."""
         return {
             "ruleset": to_builtins(self.last.ruleset),
             "numbers": self.layout.numbers,

@@ -37,7 +37,8 @@ class Deck(Struct, frozen=True, forbid_unknown_fields=True):
         return tuple(card for card in CARDS for _ in range(self.count(card)))
 
 
-# A field at its default is not written, so adding one changes no signed byte: see `fairplay/versions.py`.
+# A field at its default value is left out of the JSON, so adding such a field changes no signed bytes. See
+# `fairplay/versions.py`.
 class Ruleset(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The house rules of one game."""
 

@@ -15,7 +15,7 @@ from p2p_chicago.text import Text
 class View(Struct, frozen=True):
     you: Son
     position: Position
-    #: In the order drawn.
+    #: Your cards, in the order drawn.
     hand: tuple[Card, ...]
     #: The whole game so far. Only your own discards name their card.
     history: tuple[Played, ...]

@@ -28,7 +28,7 @@ class IdentityFile(Document, frozen=True):
 
 class KnownPlayers(Document, frozen=True):
     remedy = Text("Mend it, or delete it: you will then compare a check phrase again with each friend.")
-    #: Each key's name.
+    #: The name of each known player, by their public key.
     players: dict[Bytes32, str]
 
 
@@ -44,7 +44,7 @@ class Home:
     @classmethod
     def find(cls) -> "Home":
         if chosen := os.environ.get("CHICAGO_HOME"):
-            return cls(Path(os.path.expanduser(chosen)).absolute())  # noqa: PTH111  (Path's raises)
+            return cls(Path(os.path.expanduser(chosen)).absolute())  # noqa: PTH111  (pathlib's can raise)
         from platformdirs import user_data_path
 
         return cls(user_data_path("p2p-chicago", appauthor=False))
@@ -62,7 +62,7 @@ class Home:
         return Identity(bytes.fromhex(stored.private))
 
     def own_key(self) -> str | None:
-        """The public key, if there is an identity. It makes none."""
+        """The player's public key, or None if they have none yet. Unlike `identity`, this creates no key."""
         stored = load(self.disk, self._identity, IdentityFile)
         return stored.public if stored else None
 
@@ -89,7 +89,7 @@ class Home:
             save(self.disk, self._players, KnownPlayers(players=others))
 
     def check_writable(self) -> None:
-        """Find out now, and not once a friend has come, that no game can be saved."""
+        """Raise `StorageError` now, before a friend joins, if games cannot be saved."""
         for folder in (self.games, self.folder / "locks"):
             probe = folder / f"{os.getpid()}.draft"
             with explained(folder):
@@ -100,9 +100,9 @@ class Home:
                     self.disk.remove(probe)
 
     def lock_friend(self, key: str) -> Callable[[], None] | None:
-        """Take the lock on meeting that friend.
+        """Take the lock that lets only one terminal meet the friend who has `key`.
 
-        Return how to release it, or None if another terminal has it.
+        Return a function that releases the lock, or None if another terminal holds it.
         """
         path = self.folder / "locks" / f"{fingerprint(key)}.friend"
         with explained(path):

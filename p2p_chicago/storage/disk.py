@@ -1,4 +1,4 @@
-"""The few things that we ask of a disk, so that a test can supply one that loses power."""
+"""All file operations, in one class, so that a test can swap in a disk that simulates a power cut."""
 
 import errno
 import os
@@ -12,7 +12,7 @@ from typing import TypeVar
 from p2p_chicago.errors import ChicagoError
 from p2p_chicago.text import Text
 
-#: Far more than any stored file: the index of 10,000 games takes a fifth of it.
+#: The most bytes read from a stored file. The index of 10,000 games takes only a fifth of this.
 LARGEST_FILE = 32 * 2**20
 
 #: Seconds to wait for a lock. Its holder only writes a small file, which `_PAUSES` can delay by 2 s.
@@ -37,7 +37,7 @@ class DamagedJournal(StorageError):
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turn the system's errors about `path` into ours."""
+    """Turn an `OSError` about `path` into a `StorageError` that tells the player what to do."""
     try:
         yield
     except OSError as error:
@@ -83,7 +83,8 @@ class Disk:
         for entry in list(os.scandir(folder)) if folder.exists() else ():
             try:
                 status = entry.stat()
-            except FileNotFoundError:  # The file was another process's draft, and has been renamed meanwhile.
+            # The file was another process's temporary file, and has just been renamed.
+            except FileNotFoundError:
                 continue
             found[entry.name] = status.st_size, status.st_mtime
         return found
@@ -91,8 +92,9 @@ class Disk:
     def make_folder(self, folder: Path) -> None:
         if not folder.is_dir():
             self.make_folder(folder.parent)
-            # On Windows, 0o700 under "Run as administrator" would shut out the player's ordinary self. There
-            # the folder inherits the permissions of the player's profile, which is private already.
+            # On Windows, 0o700 under "Run as administrator" would lock the player out when they next run
+            # normally. On Windows the folder inherits the permissions of the player's profile, which is
+            # private already.
             folder.mkdir(mode=0o777 if sys.platform == "win32" else 0o700, exist_ok=True)
             self.sync_folder(folder.parent)
 
@@ -114,7 +116,7 @@ class Disk:
         _patiently(lambda: path.unlink(missing_ok=True))
 
     def lock(self, path: Path, wait: bool) -> Callable[[], None] | None:
-        """Take a lock that dies with the process. Return how to release it, or None if it is held."""
+        """Lock `path` until this process ends or calls the function returned. None if another holds it."""
         from filelock import FileLock, Timeout  # slow to import, and `verify` never locks
 
         lock = FileLock(path, timeout=_LOCK_WAIT if wait else 0, mode=0o600)
@@ -136,7 +138,7 @@ class Disk:
 
 
 def _patiently(step: Callable[[], T]) -> T:
-    """Try again after pauses.
+    """Run the file operation `step`, and on Windows retry it after a `PermissionError`.
 
     Windows refuses a file while an antivirus, a backup or a terminal has it open.
     """
@@ -161,7 +163,7 @@ def _fsync(path: Path, flags: int) -> None:
                 fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
                 return
             except OSError as error:
-                # A network share may be unable to sync, which is no failure.
+                # A network share may not support F_FULLFSYNC; plain fsync is then used.
                 if error.errno not in (errno.ENOTSUP, errno.ENOTTY, errno.EINVAL):
                     raise
         os.fsync(descriptor)

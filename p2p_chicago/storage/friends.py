@@ -14,9 +14,9 @@ from p2p_chicago.text import Text, excerpt, printable
 
 class Friend(Struct, frozen=True):
     key: str
-    #: The friend chose this text, so it is not safe to print as it is.
+    #: The friend chose this name, so it must go through `printable` before it is shown.
     name: str
-    #: The games with them, latest first. There are none if you met and never began one.
+    #: Our games with this friend, latest first. There are none if we met but never began a game.
     games: tuple[PastGame, ...]
 
     @property
@@ -25,12 +25,15 @@ class Friend(Struct, frozen=True):
 
     @property
     def waiting(self) -> PastGame | None:
-        """The latest game that is still to be won."""
+        """The latest game with this friend that is unfinished and has no winner yet."""
         return next((game for game in self.games if game.unfinished and not game.summary.outcome), None)
 
     @property
     def name_in_game(self) -> str:
-        """Their name in the unfinished game, if any. A game keeps the names that it was signed with."""
+        """The friend's name in our unfinished game, or else their current name.
+
+        A game keeps the names that it was signed with.
+        """
         return self.waiting.summary.opponent if self.waiting else self.name
 
 
@@ -46,7 +49,10 @@ def known_friends(home: Home) -> list[Friend]:
 
 
 def forget_friend(home: Home, friend: Friend) -> None:
-    """Delete the friend. Their key goes last, so that after a crash they can still be named and forgotten."""
+    """Delete the friend's stored routes, chat and key.
+
+    The key goes last, so that after a crash the friend is still listed and can be deleted again.
+    """
     forget_meeting(home, friend.key)
     KeptChat(home, friend.key).delete()
     home.forget(friend.key)
@@ -55,7 +61,8 @@ def forget_friend(home: Home, friend: Friend) -> None:
 def find_friend(friends: list[Friend], typed: str) -> Friend:
     """Find a friend by their name, or the start of it or of their fingerprint, ignoring case and accents."""
     wanted = fold(typed)
-    # A peer chooses their name, so a name never outranks somebody else's fingerprint.
+    # A friend could name themselves after another's fingerprint, so a match by name never hides a match by
+    # fingerprint.
     by_key = [each for each in friends if len(wanted) >= SHORTEST_ID and each.fingerprint.startswith(wanted)]
     names = [(each, fold(name)) for each in friends for name in (each.name, each.name_in_game)]
     by_start = [each for each, name in names if wanted and name.startswith(wanted)]

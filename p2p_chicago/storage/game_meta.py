@@ -16,26 +16,26 @@ Who = Literal["you", "opponent"]
 
 
 class ResumeInfo(Struct, frozen=True):
-    """How this seat last reached its opponent. `options` belong to the command."""
+    """How we last reached this game's opponent: the command, and its options, such as an address."""
 
     command: Literal["host", "join", "play"]
     options: dict[str, Any]
 
 
 class OwnOutcome(Struct, frozen=True):
-    """An outcome, from our side."""
+    """Who won a game, as "you" or "opponent" (None for a draw), and what decided it."""
 
     winner: Who | None
     by: DecidedBy
 
 
 class Summary(Struct, frozen=True):
-    """A game, from our side."""
+    """What the list of games shows of one game, from our player's point of view."""
 
-    #: The opponent chose this name, so it is not safe to print as it is.
+    #: The opponent chose this name, so it must go through `printable` before it is shown.
     opponent: str
     opponent_key: str
-    #: Whether both seats hold one key. Files and screens call that a practice game.
+    #: Whether the player played both sides, with one key. Files and screens call that a practice game.
     against_self: bool = field(name="practice")
     result: Result
     #: Our money, then theirs.
@@ -43,16 +43,16 @@ class Summary(Struct, frozen=True):
     resigned: bool
     moves: int
     outcome: OwnOutcome | None = None
-    #: Who must sign next, while the game is open.
+    #: Who must sign the next entry. None if the game has ended or somebody has resigned.
     turn: Who | None = None
-    #: Whether the guest has signed, after which the host can see the board.
+    #: Whether the guest has accepted the host's offer of the game.
     accepted: bool = True
-    #: Whether both have closed.
+    #: Whether both players have written their closing entry, which follows the end of play.
     closed: bool = True
 
 
 class KeptMove(Struct, frozen=True):
-    """A move that waits until it can be sent as entry `number`."""
+    """A move that we chose but could not send yet, to be signed as entry `number` once it can be sent."""
 
     number: int
     move: str
@@ -68,7 +68,10 @@ def _name_the_outcome(fields: Fields) -> Fields:
 
 
 def _mark_becomes_records(fields: Fields) -> Fields:
-    """Version 3 kept a seat's latest entries and its note here, and its transcript may lack them."""
+    """Migrate version 3's "mark", which held our latest entries and resignation, to `records`.
+
+    The transcript may lack those records.
+    """
     match fields.pop("mark", None):
         case {"entries": list(entries), **rest}:
             fields["records"] = [*entries, *filter(None, [rest.get("note")])]
@@ -76,7 +79,10 @@ def _mark_becomes_records(fields: Fields) -> Fields:
 
 
 def _dropped_stays_open(fields: Fields) -> Fields:
-    """Version 3 gave a dropped game a summary, which would keep it from being played on after a no."""
+    """Remove the summary that version 3 gave a dropped, unfinished game.
+
+    With a summary, the game could not go on if the opponent refused to call it off.
+    """
     match fields:
         case {"dropped": True, "summary": {"result": "unfinished"}}:
             del fields["summary"]
@@ -84,7 +90,7 @@ def _dropped_stays_open(fields: Fields) -> Fields:
 
 
 class GameMeta(Document, frozen=True):
-    """It holds `resume_info` while the game has something left to do, and then `summary` for good."""
+    """The ".json" side file of a game. It holds `resume_info` until the game is over, then `summary`."""
 
     remedy = Text("Delete it: the game is kept, and is offered when you next host or join each other.")
     secret = True
@@ -97,14 +103,15 @@ class GameMeta(Document, frozen=True):
     summary: Summary | None = None
     #: The transcript's SHA-256 when the summary was written, so that later damage is cheap to notice.
     digest: str | None = None
-    #: Seconds since 1970. Version 1 had only the transcript's own date, which copying changes.
+    #: When the game was last played, in seconds since 1970. None in a file of version 1, for which the
+    #: transcript's file date is used.
     last_played: float | None = None
     kept_move: KeptMove | None = field(default=None, name="chosen")
-    #: Whether we are willing to call it off. It is called off once the opponent is too.
+    #: Whether we have offered to call the game off. It is called off once the opponent agrees.
     dropped: bool = False
-    #: What the migration found of the game. It is merged into the journal when that is next opened.
+    #: Signed records found in a version 3 file. `Journal.open` moves them into the transcript.
     records: tuple[Entry | ResignationNote, ...] = ()
-    #: Whether we took a hint.
+    #: Whether the player asked for a hint in this game.
     hinted: bool = False
 
 

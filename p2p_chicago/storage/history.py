@@ -32,18 +32,18 @@ class Score(Struct, frozen=True):
     won: int = 0
     lost: int = 0
     drawn: int = 0
-    #: Not counted in `won`.
+    #: Wins in which the player asked for a hint. They are not counted in `won`.
     won_with_hints: int = 0
 
 
 class PastGame(Struct, frozen=True):
-    """One seat of one game."""
+    """A stored game, as one of its players (host or guest) holds it."""
 
     journal: Journal
     #: When it was last played, in seconds since 1970.
     when: float
     summary: Summary
-    #: Whether something is left to do: moves, or only the exchange of the closing entries.
+    #: Whether the game can be resumed: moves are left, or the closing entries are yet to be exchanged.
     resumable: bool
     dropped: bool
     hinted: bool = False
@@ -54,11 +54,17 @@ class PastGame(Struct, frozen=True):
 
     @property
     def unfinished(self) -> bool:
-        """Whether moves are left to play. A resignation that has yet to be delivered leaves none."""
+        """Whether moves are left to play.
+
+        False once we have resigned, even if the opponent is yet to hear.
+        """
         return self.resumable and self.summary.turn is not None
 
     def kept_move(self) -> str | None:
-        """Our move that waits for the opponent. It lapses once the game has moved on."""
+        """The move that we chose but could not send yet, as when the opponent was offline; or None.
+
+        The move is ignored if the game has gained an entry since it was chosen.
+        """
         if not (self.unfinished and self.summary.turn == "you"):
             return None
         with suppress(StorageError):
@@ -69,17 +75,20 @@ class PastGame(Struct, frozen=True):
 
     @property
     def never_began(self) -> bool:
-        """Whether it is an offer that the opponent did not take. Lists leave it out."""
+        """Whether we offered this game and dropped it before the opponent accepted. Lists leave it out."""
         return self.dropped and not self.summary.accepted
 
     @property
     def left_to_do(self) -> bool:
-        """Whether the game needs the player. A damaged journal does, since it must be mended or dropped."""
+        """Whether the player still has to resume this game or, if its files are damaged, mend or drop it."""
         return self.resumable or (self.summary.result == "damaged" and not self.dropped)
 
 
 class _Row(Struct, frozen=True, array_like=True):
-    """What was found of one journal, good for as long as its two files keep these stamps."""
+    """One game's cached row in `index.json`.
+
+    It is valid while the transcript and the side file keep the sizes and dates in `journal` and `meta`.
+    """
 
     journal: Stamp
     meta: Stamp | None
@@ -91,7 +100,7 @@ class _Row(Struct, frozen=True, array_like=True):
 
 
 def _judge_open_games_again(fields: Fields) -> Fields:
-    """A migration that makes each open game be judged again, by giving its row a stamp that no file has."""
+    """A migration that has each unclosed game verified again, by giving its row an impossible file size."""
     rows = fields.get("rows")
     for row in rows.values() if isinstance(rows, dict) else ():
         match row:
@@ -101,7 +110,7 @@ def _judge_open_games_again(fields: Fields) -> Fields:
 
 
 class Index(Document, frozen=True):
-    """`index.json` spares each listing from verifying each game again. Nothing is lost with it."""
+    """`index.json`: a cache, so that listing games need not verify each again. Deleting it loses nothing."""
 
     remedy = Text("Delete it.")
     migrations = (_judge_open_games_again, _judge_open_games_again)
@@ -126,7 +135,8 @@ def past_games(home: Home) -> list[PastGame]:
             continue
         stem = f"{found[1]}.{found[2]}"
         transcript = f"{stem}.jsonl"
-        if name != transcript and transcript in files:  # a twin is listed only when it is alone
+        # A game's backup (".twin") is listed only if its transcript is missing.
+        if name != transcript and transcript in files:
             continue
         journal = Journal(home, found[1], "host" if found[2] == "host" else "guest", conflicts.get(stem, ()))
         row = known.get(transcript)
@@ -149,14 +159,17 @@ def past_games(home: Home) -> list[PastGame]:
 
 
 def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _Row | None) -> _Row:
-    """Read one game's row. If that fails, the row gets no `meta_stamp`, so the next listing tries again."""
+    """Build a game's index row from its files.
+
+    If one cannot be read, the row gets no `meta_stamp`, so the next listing tries again.
+    """
     try:
         meta = journal.meta()
     except StorageError:
         meta = GameMeta()
         meta_stamp = None
     summary = meta.summary
-    # Version 1 of the side file stored no outcome for a game with cheating.
+    # Version 1 of the game's ".json" file stored no outcome for a game with cheating.
     if summary is None or (summary.result == "cheated" and summary.outcome is None):
         try:
             summary = summarise(journal.replay(), journal.seat)
@@ -167,9 +180,10 @@ def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _
         summary = replace(summary, turn=None)
     resumable = meta.summary is None and not meta.dropped and summary.result not in ("cheated", "damaged")
     if meta.summary and meta.summary.closed and not meta.dropped:
-        with suppress(StorageError):  # the opponent can hand back what both files have lost
+        # A closed game that has lost entries is resumed, to get them back from the opponent.
+        with suppress(StorageError):
             resumable = journal.needs_the_opponent()
-    # Copying a folder changes the date of each file, but not its size.
+    # Copying a folder changes files' dates, so the earlier date is kept while the size is unchanged.
     file_date = before.when if before and before.journal[0] == stamp[0] else stamp[1]
     return _Row(
         stamp, meta_stamp, meta.last_played or file_date, summary, resumable, meta.dropped, meta.hinted
@@ -177,7 +191,11 @@ def _look_at(journal: Journal, stamp: Stamp, meta_stamp: Stamp | None, before: _
 
 
 def _forget_leftover_secret(journal: Journal) -> None:
-    """Remove a secret that a crash left after the game's last entry. That entry is synced to disk first."""
+    """Delete a finished game's secret, which a crash left behind.
+
+    The transcript is flushed to disk first, since its last entry could not be written again without the
+    secret.
+    """
     with suppress(StorageError):
         journal.sync()
         journal.forget_secret()
@@ -188,7 +206,7 @@ def games_with(home: Home, key: str) -> list[PastGame]:
 
 
 def find_game(home: Home, start: str) -> list[PastGame]:
-    """Our seats in the game whose id starts so: none, one, or both in a game against oneself."""
+    """The stored game whose id begins with `start`: no item, one, or two if the player took both seats."""
     start = start.strip().lower()
     if len(start) < SHORTEST_ID or not re.fullmatch("[0-9a-f]+", start):
         return []
@@ -199,7 +217,7 @@ def find_game(home: Home, start: str) -> list[PastGame]:
 
 
 def named_game(home: Home, start: str) -> list[PastGame]:
-    """As `find_game`, for a game that must be there."""
+    """As `find_game`, but raise `BadInput` if there is no such game."""
     if not (seats := find_game(home, start)):
         raise BadInput(Text('You have no game "{game}". `chicago games` lists them.', game=excerpt(start)))
     return seats

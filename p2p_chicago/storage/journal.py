@@ -1,8 +1,8 @@
-"""One seat's files for one game: the transcript, its twin, the secret, and what else is known of it.
+"""One player's files for one game: the transcript, its backup ("twin"), the secret and a side file.
 
-Each record goes to the twin and then to the transcript, so that either can mend the other. Whenever the
-two are not as we left them, all that they hold is merged with what we hold. A line that a file loses by
-this, be it damage or a move that the game never took, goes to the aside file, which is never read or sent.
+Each record goes to the twin and then to the transcript, so that either can mend the other. Whenever the two
+files are not as we left them, their records are merged with those in memory. Any line that the merge drops,
+such as damage or a move on an abandoned branch, goes to the "aside" file, which is never read or sent.
 """
 
 import hashlib
@@ -37,22 +37,23 @@ class SecretFile(Document, frozen=True):
 
 
 class Journal:
-    """One seat's files. Once created or opened, it remembers them, and writes again any that is deleted."""
+    """One player's files for one game. While the game is open, a file that is deleted is written again."""
 
     def __init__(self, home: Home, game: str, seat: Seat, conflicts: Sequence[Path] = ()) -> None:
-        """`conflicts` are copies that a sync tool has left beside ours. We only read them."""
+        """`conflicts` are copies of the transcript that a tool such as Dropbox left. They are only read."""
         self.game = game
         self.seat = seat
         self._conflicts = conflicts
         self._home = home
         self._disk = home.disk
         self._release: Callable[[], None] | None = None
-        #: What both the twin and the transcript hold, unless somebody else has changed them.
+        #: The bytes that we last wrote to both the transcript and its backup, to notice outside changes.
         self._written: bytes | None = None
         self._documents: dict[Path, Document] = {}
-        #: Entries that follow one which both files have lost. They stay in the files until it comes back.
+        #: Entries that come after a lost entry. They stay in the files until the lost entry is recovered.
         self.beyond_gap: tuple[Entry, ...] = ()
-        #: Whether the opponent is known to hold more than our chain, so that signing could be an offence.
+        #: Whether our files have lost entries that the opponent holds. Signing a new entry could then
+        #: contradict one that we signed before, which counts as cheating.
         self.has_gap = False
 
     @cached_property
@@ -63,15 +64,15 @@ class Journal:
     def aside(self) -> Path:
         """The file for lines that a merge drops.
 
-        It is in another folder, so that nobody shares it by mistake.
+        The file is not in `games/`, so that nobody shares it by mistake for a transcript.
         """
         return self._home.folder / "aside" / f"{self.game}.{self.seat}.aside"
 
     @cached_property
     def _copies(self) -> tuple[Path, Path]:
-        """The two files.
+        """The paths of the transcript's backup (the "twin") and of the transcript.
 
-        The twin comes first: nobody opens or sends it, so it is the likelier to be whole.
+        The backup comes first: nobody opens or sends it, so it is the likelier to be whole.
         """
         return self.path.with_suffix(".twin"), self.path
 
@@ -84,7 +85,7 @@ class Journal:
         return self.path.with_suffix(".json")
 
     def lock(self) -> None:
-        """Take the seat's lock, since two processes on one seat could sign two entries for one number."""
+        """Lock our side of this game, since two processes could each sign a different next entry."""
         path = self._home.folder / "locks" / f"{self.game}.{self.seat}"
         with explained(path):
             self._disk.make_folder(path.parent)
@@ -114,8 +115,9 @@ class Journal:
         return self._read(self.path)
 
     def replay(self, held: Iterable[Record] = ()) -> Referee:
-        """The game as `held` and the files give it together. Nothing is written."""
-        meta = self.readable_meta()  # The side file is read first, because another process writes it last.
+        """A referee that holds the game, merged from the files and the records `held`. Nothing is written."""
+        # The ".json" file is read first because a process that is playing this game writes it last.
+        meta = self.readable_meta()
         files = dict.fromkeys(self._read(path) for path in (*self._copies, *self._conflicts))
         merged = merge(self.game, [*held, *meta.records, *_sound_records(files)])
         if merged is None:
@@ -135,7 +137,10 @@ class Journal:
         return referee
 
     def open(self, held: Iterable[Record] = ()) -> Referee:
-        """Merge, and leave the result safe in both files. The caller holds the lock."""
+        """Merge the game's files and `held`, and save the result in the transcript and its backup.
+
+        The caller must hold the lock.
+        """
         referee = self.replay(held)
         self.keep(referee)
         self.sync()  # a crash may have come between an earlier write and its sync
@@ -144,7 +149,7 @@ class Journal:
         return referee
 
     def refresh(self, referee: Referee) -> Referee:
-        """Merge again if the files were changed behind our back. Return `referee` if that adds nothing."""
+        """Merge again if another program has changed the files. Return `referee` if no record is new."""
         if self.has_gap or self.beyond_gap or any(self._read(path) != self._written for path in self._copies):
             merged = self.open(referee.records())
             if merged.records() != referee.records():
@@ -153,7 +158,10 @@ class Journal:
         return referee
 
     def mend(self) -> None:
-        """Make the transcript whole from the other copies, if that can be done now."""
+        """Repair the transcript from its backup and any sync conflicts.
+
+        Do nothing if that is not possible.
+        """
         with suppress(StorageError):
             twin, transcript = map(self._read, self._copies)
             if self._conflicts or twin not in (None, transcript):
@@ -164,15 +172,16 @@ class Journal:
                     self.unlock()
 
     def needs_the_opponent(self) -> bool:
-        """Whether a game that was closed has since lost entries that its twin cannot give back."""
-        if self._digest() != self.readable_meta().digest:  # this spares most games a replay
+        """Whether a closed game has since lost entries from both its files, so only the opponent has them."""
+        # An unchanged transcript, as most are, need not be verified again.
+        if self._digest() != self.readable_meta().digest:
             self.replay()
         return self.has_gap
 
     def append(self, record: Record) -> None:
-        """Add a record to both files.
+        """Add a record to the transcript and its backup.
 
-        The caller has just called `refresh`, so each ends with a whole line.
+        The caller has just called `refresh`, so each file ends with a whole line.
         """
         line = dump([record])
         for path in self._copies:
@@ -183,7 +192,11 @@ class Journal:
             self._written += line
 
     def keep(self, referee: Referee) -> None:
-        """Write that game to both files. A chain that both have closed makes its notes void."""
+        """Write `referee`'s records to the transcript and its backup.
+
+        Resignation notes are left out once both players have written their closing entry, since they no
+        longer count.
+        """
         records = referee.records()
         void = (
             []
@@ -224,30 +237,33 @@ class Journal:
         return load(self._disk, self._meta, GameMeta) or GameMeta()
 
     def readable_meta(self) -> GameMeta:
-        """The side file's contents, or the defaults if it is damaged: the game can do without it."""
+        """The game's ".json" file, or the defaults if that file is damaged: the game can do without it."""
         try:
             return self.meta()
         except DamagedFile:
             return GameMeta()
 
     def update_meta(self, **changes: object) -> None:
-        """Change the side file, and date the game.
+        """Apply `changes` to the game's ".json" file, and set its date of last play.
 
-        Once there is a summary, only `finish` changes anything.
+        This does nothing once `finish` has stored the game's summary.
         """
         self._restore_documents()
         if (meta := self.readable_meta()).summary is None:
             self._save(self._meta, replace(meta, **{"last_played": time.time(), **changes}))
 
     def finish(self, summary: Summary, **changes: object) -> None:
-        """Store the summary, and drop `resume_info`, whose invite is a secret that is no longer needed."""
+        """Store the game's summary. Delete `resume_info`, which may hold a secret invite, now useless."""
         meta = self.readable_meta()
         if meta.summary != summary or changes:
             done = {"summary": summary, "resume_info": None, "kept_move": None, "last_played": time.time()}
             self._save(self._meta, replace(meta, digest=self._digest(), **done | changes))
 
     def drop(self, last_played: float) -> None:
-        """Mark as dropped a game that is not open in any terminal. It keeps its place in the list."""
+        """Mark the game as dropped, or raise `SeatTaken` if a terminal has it open.
+
+        `last_played` is its existing date, so that it keeps its place in the list of games.
+        """
         self.lock()
         try:
             self.update_meta(dropped=True, kept_move=None, last_played=last_played)
@@ -264,7 +280,8 @@ class Journal:
             path = self.aside
             with explained(path):
                 self._disk.make_folder(path.parent)
-                self._disk.append(path, b"\n" + lost)  # a crash may have left its last line open
+                # The first newline ends any line that a crash cut short.
+                self._disk.append(path, b"\n" + lost)
                 self._disk.sync(path)
                 self._disk.sync_folder(path.parent)
 

@@ -1,4 +1,4 @@
-"""`chat/KEY.json`: lines written for an opponent who is away, until they arrive."""
+"""`chat/KEY.json`: chat lines written to an opponent who is offline, kept until they are delivered."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,16 +10,17 @@ from p2p_chicago.storage.disk import explained
 from p2p_chicago.storage.versioned_json import Document, load, save
 from p2p_chicago.text import Text
 
-#: Far more than an opponent keeps, so that a line sent again is always recognised.
+#: How many ids of received chat lines are kept. It is far more than an opponent can have waiting to be sent,
+#: so a line that is sent twice is always recognised.
 _IDS_REMEMBERED = 100
 
 
 class KeptChatFile(Document, frozen=True):
     remedy = Text("Delete it: only chat that was waiting to be sent is lost.")
     secret = True
-    #: Our lines by their ids, oldest first.
+    #: Our undelivered chat lines, as (id, text), oldest first.
     unsent: tuple[tuple[str, str], ...] = ()
-    #: The ids of their lines that were shown.
+    #: The ids of the opponent's chat lines that were already shown, so that none is shown twice.
     shown: tuple[str, ...] = ()
 
 

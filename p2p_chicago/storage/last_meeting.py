@@ -1,4 +1,4 @@
-"""`friends/KEY.json`: the ways by which you have met one friend."""
+"""`friends/KEY.json`: how we last connected to one friend, as host and as guest, to meet them again."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from p2p_chicago.text import Text
 
 
 def _list_the_ways(fields: Fields) -> Fields:
-    """Version 1 held one way, and a token that the pair secret makes needless."""
+    """Migrate from version 1, which held a single `resume_info`, and a token that is no longer used."""
     return {"ways": [fields.get("resume_info")]}
 
 
@@ -18,7 +18,7 @@ class LastMeeting(Document, frozen=True):
     remedy = Text("Delete it: it is made again when you next host or join each other.")
     secret = True
     migrations = (_list_the_ways,)
-    #: The way of the last meeting, then the latest way in which we had the other role.
+    #: How we connected at the last meeting; then, if any, how we last did in the other role (host or guest).
     ways: tuple[ResumeInfo, ...]
 
     def __repr__(self) -> str:
@@ -30,7 +30,7 @@ def load_meeting(home: Home, key: str) -> LastMeeting | None:
 
 
 def remember_ways(home: Home, key: str, ways: list[ResumeInfo]) -> None:
-    """Put `ways` before those that are stored. Each replaces any stored way of the same role."""
+    """Store `ways` as the latest ways to reach the friend `key`. One is kept as host and one as guest."""
     before = load_meeting(home, key)
     latest: dict[str, ResumeInfo] = {}
     for way in (*ways, *(before.ways if before else ())):

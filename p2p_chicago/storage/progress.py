@@ -18,7 +18,7 @@ class Progress(Document, frozen=True):
 
 
 def has_progress(home: Home) -> bool:
-    """Whether the file exists. It is first written when the lessons are offered."""
+    """Whether `progress.json` exists. It is first written when the player is offered the lessons."""
     return (home.folder / _FILE).exists()
 
 

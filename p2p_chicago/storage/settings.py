@@ -1,4 +1,4 @@
-"""`settings.json`."""
+"""`settings.json`: the player's name, preferences and network options."""
 
 from typing import Annotated
 
@@ -17,9 +17,10 @@ class Settings(Document, frozen=True, kw_only=True, forbid_unknown_fields=True):
     bell: bool = True
     #: Whether a move that is picked on the full screen waits for Confirm.
     confirm: bool = True
-    #: Whether to print for a screen reader. None until the line client has mentioned `--spoken`.
+    #: Whether to word the output for a screen reader. None until `--plain` mode has told the player about
+    #: `--spoken`.
     spoken: bool | None = None
-    #: The player's turns are counted only for as long as they come with tips.
+    #: How many turns the player has played. Counting stops once the beginner's tips have all been shown.
     turns_played: int = field(default=0, name="lessons")
     rules: str | None = None
 
@@ -30,7 +31,7 @@ class Settings(Document, frozen=True, kw_only=True, forbid_unknown_fields=True):
     upnp: bool = False
     direct: bool = True
     proxy: str | None = None
-    #: Whether a host's friend is elsewhere. None until they are asked.
+    #: Whether a friend whom we host is expected over the internet. None until the player has chosen.
     internet: bool | None = None
     mailbox: str | None = None
 

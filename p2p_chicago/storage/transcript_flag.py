@@ -10,7 +10,7 @@ _START = b'{"body":'
 
 
 class TranscriptCopy:
-    """Follows the journal as it grows. A rematch of FILE.jsonl goes to FILE-2.jsonl, and so on."""
+    """Keeps the `--transcript` file up to date. After FILE.jsonl, rematches go to FILE-2.jsonl, and so on."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -40,7 +40,7 @@ class TranscriptCopy:
     def update(self, journal: Journal) -> Text | None:
         """Bring the copy up to date.
 
-        A failure does not stop the game: the first one is returned, to be shown.
+        A failed write does not stop the game. The first failure's message is returned, to be shown.
         """
         if journal.game not in self._games:
             self._games.append(journal.game)
@@ -53,7 +53,7 @@ class TranscriptCopy:
         kept = len(self._written) if self._written and data.startswith(self._written) else 0
         try:
             if self._written is None and path.is_file() and _goes_further(path.read_bytes(), data):
-                # Our data folder is an old backup, and has yet to get the rest from the opponent.
+                # The file has more of this game than we do, as after restoring a backup: leave it alone.
                 return None
             in_place = kept and path.is_file()
             # The write goes to an offset, not to the end, since two terminals may have named this file.

@@ -1,4 +1,4 @@
-"""Small JSON files. Each kind has a version of its own. A damaged one is reported, never replaced."""
+"""Small JSON files, each kind with its own format version. A damaged file is reported, never replaced."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -27,11 +27,11 @@ def only_adds_fields(fields: Fields) -> Fields:
 
 
 class Document(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    #: What the player can do about a damaged one.
+    #: What the player is told to do if the file is damaged.
     remedy: ClassVar[Text]
-    #: Whether errors must keep quiet about the contents.
+    #: Whether the file holds secrets, so that error messages must not quote from it.
     secret: ClassVar[bool] = False
-    #: From version 1 to 2, then from 2 to 3, and so on. To change a format, add one.
+    #: The functions that convert version 1 to 2, 2 to 3, and so on. To change the format, add a function.
     migrations: ClassVar[tuple[Migration, ...]] = ()
 
     @classmethod
@@ -43,9 +43,9 @@ D = TypeVar("D", bound=Document)
 
 
 def load(disk: Disk, path: Path, kind: type[D]) -> D | None:
-    """Read a file.
+    """Read a file, or return None if it is missing.
 
-    One of an earlier version is migrated in memory, and stays as it is until it is next saved.
+    A file of an earlier version is migrated in memory, and stays as it is on disk until it is next saved.
     """
     with explained(path):
         data = disk.read(path)

@@ -1,1 +1,1 @@
-"""Levels 6 to 10: a network fitted by self-play, and searches that play many games at once."""
+"""Levels 6 to 10 of the computer: neural networks trained by self-play, and the searches that use them."""

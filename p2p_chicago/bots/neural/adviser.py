@@ -1,6 +1,7 @@
 """A short version of level 10's search, which gives the hints and judges the moves of past games.
 
-Both start from `Adviser.best`, which depends on the view alone. So a hinted move never has a cost.
+Hints and analysis both use `Adviser.best`, which depends only on what the player could see. So the analysis
+never calls a hinted move a mistake.
 """
 
 import numpy as np
@@ -16,7 +17,7 @@ from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.rules import Move, View
 from p2p_chicago.text import Text
 
-#: Each key is the largest number of free corners for which its heats are used.
+#: The rounds ("heats") of the search. Each key is the most free corners for which its rounds are used.
 _HEATS = {
     3: (Heat(200, 1, 24, 0, 0.95), Heat(16, 0.15, 120, 0, 0.87)),
     4: (Heat(60, 0.5, 8, 0, 0.65), Heat(12, 0.25, 32, 0, 0.72), Heat(4, 0.13, 64, 0, 0.75)),
@@ -24,18 +25,23 @@ _HEATS = {
     24: (Heat(12, 0.08, 6, 1, 0.6), Heat(3, 0.04, 20, 2, 0.65)),
 }
 _SMALLEST_HEAT = 32
-#: Each key is a largest number of free corners. Its value is how many games an estimate imagines there, and
-#: how many turns each lasts after this one.
+#: For estimating a move's score: (games to simulate, turns to simulate after the current turn). Each key is
+#: the most free corners for which its pair is used.
 _ESTIMATES = {4: (160, 0), 6: (48, 2), 9: (32, 2), 24: (32, 1)}
-_SURE = 0.015  # this close to a certain result, a quarter of the games are enough
+_SURE = 0.015  # When the score is this close to a certain win or loss, a quarter of the games are simulated.
 _LEAST_LEAD = 0.005
-_PLACEMENTS = 4  # This many placements are played out after a card.
-_TILE_DECIDES = 8  # with more corners free, the network's own choice of placement will do
+_PLACEMENTS = 4  # After a card, this many of the best tile placements are compared by simulation.
+#: With more free corners than this, the network picks the tile placement with no simulation.
+_TILE_DECIDES = 8
 _GAMES_WITH_OPEN_HANDS = 16
 
 
 class Adviser:
-    """The search for one decision. A choice is a move with its placement. Scores are the actor's."""
+    """The search for one decision.
+
+    A "choice" is the index of a move together with its tile placement. Scores are the winning chances of the
+    player who decides.
+    """
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -57,7 +63,7 @@ class Adviser:
         return reason_for(self._view, self.moves[choice], self._search.choices.corner_after(choice))
 
     def choice_of(self, move: Move) -> int:
-        """The choice for `move` with its best placement, so that a card is not blamed for its tile."""
+        """The choice that pairs `move` with its best tile placement, so that a card is judged on its own."""
         if move == self.moves[self.best]:
             return self.best
         choices = np.array([choice for choice, other in enumerate(self.moves) if other == move])
@@ -68,9 +74,10 @@ class Adviser:
         return int(choices[scores.mean(axis=1).argmax()])
 
     def lead_over(self, choice: int) -> float:
-        """How much better `best` does, which may be less than 0. It is 0 if its own error is as large.
+        """How much more `self.best` scores than `choice`: maybe negative, and 0 if within sampling error.
 
-        It is measured on new games, since those that picked `best` are biased in its favour.
+        The gap is measured on new simulated games, since the games that picked `best` are biased in its
+        favour.
         """
         if choice == self.best:
             return 0
@@ -81,9 +88,10 @@ class Adviser:
         return lead if abs(lead) > max(error, _LEAST_LEAD) else 0
 
     def best_knowing(self, worlds: Worlds, choice: int) -> int:
-        """The best choice for a player who knows `worlds`.
+        """The best choice for a player who could see the hands in `worlds`.
 
-        It is `choice` until the last turns, which imagined games play as if both hands were open.
+        Before the last turns this is just `choice`: only the endgame solver plays as if both hands were
+        visible.
         """
         if self._corners > SOLVED:
             return choice
@@ -95,5 +103,5 @@ class Adviser:
         return worlds.imagine(round(self._games * effort), self._rng)
 
     def play(self, *trials: tuple[int, Batch]) -> Array:
-        """The scores of each choice in its games. The draws are the same for all."""
+        """The scores of each trial, which is a choice and the games to play it in. All get the same draws."""
         return self._search.play_each(trials, self._depth)

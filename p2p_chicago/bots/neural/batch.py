@@ -1,7 +1,7 @@
-"""Many games at once, one to a column of bytes, so that NumPy does the looping.
+"""Many games in one array of bytes, a column for each game, so that NumPy does the looping.
 
-Everything is seen from the mover, side 0: their tiles, leads and money count as positive.
-Money is in units of $10,000. A property test holds this to the rules engine.
+Everything is seen from the player to move, side 0, whose tiles, leads and money count as positive. Money is
+in units of $10,000. A property test checks that this module agrees with the rules engine.
 """
 
 from collections.abc import Iterable, Sequence
@@ -31,18 +31,19 @@ from p2p_chicago.rules.pieces import FACE_UP, HAND_SIZE
 Array = NDArray[Any]
 
 UNIT = 10_000
-TAKEN = 15  # the "number" of a corner that has a tile: above any real one
+TAKEN = 15  # This replaces a corner's number once the corner has a tile. It is above any real number.
 VALUES = range(4)
 SEATS: dict[Son, int] = {"tony": 1, "tino": -1}
 BRIBE, TIPOFF, DETOUR, TRADE, LAUNDER, OVERTIME, RAID = range(len(CARDS))
 NO_CARD = len(CARDS)
 NOWHERE = -1
 
-# The first row of each part. Those from TILES to SIDES change sign with the mover.
+# The row of `Batch.data` at which each field starts. The rows from TILES up to SIDES change sign when the
+# turn passes to the other player.
 NUMBERS, RACKETS, AGAIN, TILES, MARGIN, SEAT, SIDES = 0, 36, 48, 49, 85, 86, 87
 _SIDE = 32
 
-#: The two streets of each corner.
+#: The index, among the 12 streets, of each corner's column and of its row.
 COLUMN_OF = np.arange(36) % 6
 ROW_OF = 6 + np.arange(36) // 6
 
@@ -50,21 +51,22 @@ ROW_OF = 6 + np.arange(36) // 6
 class Batch:
     """The games' state, and the moves that change it.
 
-    A *play* is a column (card, first, second). It swaps two rows, except that a Bribe or Overtime writes
-    `second` in row `first`; a discard has NOWHERE for both. A *placement* is (value, corner).
+    A *play* is a column (card, first, second). Most cards swap the rows `first` and `second` of `data`; a
+    Bribe or Overtime writes the number `second` in row `first`; a discard has NOWHERE for both. A *placement*
+    is (tile value, corner).
     """
 
     def __init__(self, data: Array) -> None:
         self.data = data
         self.numbers = data[NUMBERS:RACKETS]
-        #: A settled street's racket is 0.
+        #: The money that each street pays to its winner, or 0 once the street has paid.
         self.rackets = data[RACKETS:AGAIN]
-        #: A tile's value plus one, signed; 0 for none.
+        #: For each corner, its tile's value plus one, negative for the opponent's tile; 0 if it is empty.
         self.tiles = data[TILES:MARGIN]
         self.again = data[AGAIN]
         self.margin = data[MARGIN]
         self.seat = data[SEAT]
-        # The rest are counts, by side and then by tile value or card.
+        # The fields below are counts, indexed by side and then by tile value or kind of card.
         self.sides = sides = data[SIDES:].reshape(2, _SIDE, -1)
         self.face_up = sides[:, 0:4]
         self.pile = sides[:, 4:8]
@@ -126,7 +128,7 @@ class Batch:
         return self
 
     def place(self, placements: Array) -> "Batch":
-        """Place, settle, and hand over to whoever moves next. Nothing is drawn yet."""
+        """Place a tile in each game, pay out full streets, and pass the turn. Nothing is drawn yet."""
         value, corner = placements
         games = np.arange(len(self))
         self.numbers[corner, games] = TAKEN
@@ -142,20 +144,23 @@ class Batch:
         return self
 
     def draw(self, luck: Array) -> "Batch":
-        """One card and one tile for each side that lacks one. `luck` is uniform, of shape (2, 2, games)."""
+        """Each side draws a card if its hand is not full, and turns up a tile if it has too few face up.
+
+        `luck` holds the random numbers, from 0 to 1, that pick the pieces. Its shape is (2, 2, games).
+        """
         _draw(self.deck, self.hand, HAND_SIZE, luck[0])
         _draw(self.pile, self.face_up, FACE_UP, luck[1])
         return self
 
 
 def total(array: Array, axis: int = 0) -> Array:
-    """A sum that stays in bytes, which is several times faster."""
+    """Sum in 8-bit integers, which is several times faster than NumPy's usual 64 bits."""
     summed: Array = np.add.reduce(array, axis=axis, dtype=np.int8)
     return summed
 
 
 def along_streets(operation: np.ufunc, corners: Array) -> Array:
-    """Reduce (..., 36, games) to (..., 12, games)."""
+    """Combine the six corners of each street by `operation`: (..., 36, games) to (..., 12, games)."""
     grid = corners.reshape(*corners.shape[:-2], 6, 6, -1)
     return np.concatenate([operation.reduce(grid, axis, corners.dtype) for axis in (-3, -2)], axis=-2)
 

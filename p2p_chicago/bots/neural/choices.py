@@ -1,4 +1,4 @@
-"""What a player can do at one decision, as turns that imagined games can start with."""
+"""The options that a player has at one decision, in the form that the search simulates."""
 
 import numpy as np
 
@@ -9,10 +9,18 @@ from p2p_chicago.rules import CARDS, CORNERS, Allow, Corner, Discard, Move, Plac
 
 
 class Choices:
-    """A choice is an index into `moves`, `first_sight` and, unless it answers a card, `turns`."""
+    """The options at one decision.
+
+    A "choice" is an index into `moves` and `first_sight`, and also into `turns` unless the player is deciding
+    whether to raid a card.
+    """
 
     def __init__(self, view: View, root: Batch, policy: ImaginedPlay, *, every_placement: bool) -> None:
-        """`root` is one imagined game. A card comes with `every_placement`, or only with the likeliest."""
+        """`root` is the current position, with the hidden cards guessed.
+
+        With `every_placement`, a card play is listed once for each tile placement that can follow it;
+        otherwise only with the best one.
+        """
         self._view = view
         self._root = root
         self._policy = policy
@@ -34,11 +42,11 @@ class Choices:
         return np.where(self.turns[FIRST, choices] == NOWHERE, NO_CARD, self.turns[CARD, choices])
 
     def corner_after(self, choice: int) -> Corner | None:
-        """Where the tile is meant to go, if that choice plays a card."""
+        """The corner where that choice places its tile after playing a card. None if it plays no card."""
         return CORNERS[int(self.turns[CORNER, choice])] if isinstance(self.moves[choice], Trick) else None
 
     def finish_turn(self, worlds: Batch, choice: Array, world: Array) -> Batch:
-        """A game for each pair of `choice` and `world`, once the tile is placed."""
+        """Play each `choice` in its game, `worlds[world]`, until the turn's tile is placed."""
         position = self._view.position
         if position.pending:
             batch = self.answered(worlds, choice, world)
@@ -50,7 +58,7 @@ class Choices:
         return self._policy.carry_out(batch, turns, self._fallback[:, np.zeros_like(choice)])
 
     def answered(self, worlds: Batch, choice: Array, world: Array) -> Batch:
-        """A game for each pair, once the pending card is allowed or raided."""
+        """For each `choice` (Allow or Raid), the game of `worlds` that `world` indexes, after that answer."""
         assert self._view.position.pending
         plays = repeated(self._view.position.pending, len(worlds))
         answers = {Allow(): allowed(worlds.copy(), plays), Raid(): raided(worlds.copy())}
@@ -68,7 +76,8 @@ class Choices:
         turns[GAME] = 0
         self._fallback = self._policy.place(root)
         turns, values = self._policy.weigh(root, turns, self._fallback)
-        held = len(values) - len(trick_of)  # the discards come first
+        # `weigh` lists the discards first, one for each kind of card held.
+        held = len(values) - len(trick_of)
         moves: list[Move] = [*(Discard(CARDS[card]) for card in turns[CARD, :held]), *tricks]
         move_of = np.concatenate([np.arange(held), held + trick_of])
         if not every_placement:

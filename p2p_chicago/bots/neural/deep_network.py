@@ -1,7 +1,8 @@
-"""Level 10's evaluation, whose weights come from `scripts/train_level_10/`.
+"""Level 10's neural network, whose weights come from `scripts/train_level_10/`.
 
-It starts from the boss's opinion and corrects it. The boss's network looks at each street alone; here the
-streets hear from each other through their corners, so that one tile or one swap can count in several.
+It corrects the estimate of level 9's smaller network (the "boss", in `network.py`), which looks at each
+street alone. Here crossing streets exchange values through their shared corner, so that one tile or one swap
+can count in several streets.
 """
 
 from functools import cache
@@ -17,24 +18,27 @@ from p2p_chicago.bots.neural.network import POOLING, Network
 
 WEIGHTS = Path(__file__).with_name("deep_weights.npz")
 BLOCKS = 3
-_CHUNK = 256  # games at a time: more would not fit the processor's cache
+_CHUNK = 256  # This many games are scored at a time: more would not fit the processor's cache.
 
 
 class Inputs(NamedTuple):
-    """The network's inputs.
+    """The inputs of level 10's network, each of shape (features, ..., games).
 
-    Each is (features, ..., games), and begins with the boss's features of that kind.
+    `streets` and `overall` begin with the inputs of the same name that level 9's network takes.
     """
 
-    #: The last feature is the boss's guess at who takes the street, before its tanh.
+    #: The last feature is level 9's estimate of who wins the street, before tanh is applied.
     streets: Array
     corners: Array
-    #: The last feature is the boss's log-odds.
+    #: The last feature is level 9's estimate of the mover's chances, as log-odds.
     overall: Array
 
 
 class Block(NamedTuple):
-    """The intermediate values of one block, which training needs. Each is (..., games, width)."""
+    """The values inside one block of the network's layers, kept for training.
+
+    Each has the shape (..., games, width).
+    """
 
     streets: Array
     game: Array

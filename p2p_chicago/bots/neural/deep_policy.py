@@ -1,4 +1,4 @@
-"""How level 10 imagines both sides playing: the boss's network proposes a few turns, and its own picks."""
+"""How level 10 simulates a turn: level 9's quick network proposes a few, and level 10's network picks one."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Level 10's search: many turns race through short imagined games, then the best few through long ones."""
+"""Level 10's search: many candidate turns get short simulated games, then the best few get long ones."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -18,17 +18,19 @@ from p2p_chicago.rules import Move, View
 
 class Heat(NamedTuple):
     runners: int
-    #: A turn whose score is further than this behind the best is left out of the heat.
+    #: A candidate turn whose score is further than this below the best is dropped before this round.
     within: float
     games: int
-    #: The turns played after this one before the network judges, unless the game can be solved by then.
+    #: How many more turns are simulated before the network scores the game. A game that gets near enough to
+    #: its end is solved exactly instead.
     depth: int
-    #: This heat's share in the new scores. The rest is the old ones, which start as the network's opinion.
+    #: The weight of this round's results in each turn's new score. The rest of the weight goes to the turn's
+    #: previous score, which starts as the network's estimate.
     share: float
 
 
-#: Each key is the largest number of free corners for which its heats are used.
-#: The network errs most near the end, so more turns are searched there.
+#: The rounds ("heats") of the search. Each key is the most free corners for which its rounds are used. The
+#: network errs most near the end of a game, so more candidate turns are tried there.
 _HEATS = {
     3: (Heat(400, 1, 40, 0, 0.95), Heat(50, 0.15, 240, 0, 0.87)),
     4: (Heat(120, 0.5, 10, 0, 0.65), Heat(32, 0.25, 32, 0, 0.72), Heat(8, 0.13, 128, 0, 0.75)),
@@ -41,10 +43,12 @@ _HEATS = {
     12: (Heat(48, 0.2, 9, 1, 0.65), Heat(12, 0.09, 36, 2, 0.7), Heat(4, 0.05, 84, 3, 0.6)),
     24: (Heat(32, 0.12, 9, 1, 0.65), Heat(8, 0.055, 30, 2, 0.68), Heat(3, 0.028, 72, 3, 0.58)),
 }
-_SMALLEST_HEAT = 64  # Fewer imagined games in all would take NumPy about as long.
-SOLVED = 3  # imagined games are solved from this many free corners
-_DECIDED = 0.004  # this close to a certain win or loss, the race is over
-#: A turn loses this share of `within` for each better turn with its card, so that the cards vary.
+#: A round simulates at least this many games in all: fewer would take NumPy about as long.
+_SMALLEST_HEAT = 64
+SOLVED = 3  # A simulated game is solved exactly once it has only this many free corners.
+_DECIDED = 0.004  # The search stops once the best score is this close to a certain win or loss.
+#: A candidate turn is marked down by this share of `Heat.within` for each better turn that plays the same
+#: card, so that several different cards stay in the search.
 _HANDICAP = 0.02
 
 
@@ -56,7 +60,7 @@ def level_10_move(view: View, seed: int) -> Move:
 
 
 class DeepSearch:
-    """The search for one decision. A card enters the race once for each placement that can follow it."""
+    """The search for one decision. A card play is a separate candidate for each tile placement after it."""
 
     def __init__(self, view: View, seed: int, worlds: Worlds, policy: ImaginedPlay) -> None:
         self._view = view
@@ -67,7 +71,7 @@ class DeepSearch:
         self.choices = Choices(view, worlds.imagine(1, self._rng), policy, every_placement=True)
 
     def race(self, heats: Mapping[int, Sequence[Heat]], smallest_heat: int) -> tuple[int, float]:
-        """The choice that wins, and its score. `heats` has the form of `_HEATS`."""
+        """Run the rounds in `heats`, which is shaped like `_HEATS`. Return the best choice and its score."""
         runners, scores = np.arange(len(self.choices.moves)), self.choices.first_sight
         for heat in next(heats[corners] for corners in heats if self._corners <= corners):
             field = self._field(runners, scores, heat)
@@ -81,14 +85,14 @@ class DeepSearch:
         return int(runners[scores.argmax()]), float(scores.max())
 
     def play_out(self, choices: Array, worlds: Batch, depth: int) -> Array:
-        """The score of each of those `choices` in each of the `worlds`, with the same draws."""
+        """Our score after each of `choices` in each game of `worlds`. All choices get the same draws."""
         games = len(worlds)
         choice, world = np.repeat(choices, games), np.tile(np.arange(games), len(choices))
         luck = spread_luck(self._rng, self._corners, games)
         return self._scores(worlds, luck, choice, world, depth).reshape(len(choices), games)
 
     def play_each(self, trials: Sequence[tuple[int, Batch]], depth: int) -> Array:
-        """As `play_out`, but each choice has its own worlds, as many as the others have."""
+        """As `play_out`, but each trial pairs a choice with its own batch of games, all of one size."""
         choices, batches = zip(*trials, strict=True)
         worlds = joined(batches)
         games = len(batches[0])
@@ -113,7 +117,10 @@ class DeepSearch:
         return scores
 
     def _field(self, runners: Array, scores: Array, heat: Heat) -> Array:
-        """The runners that go on to that heat. Of those with the same card and score, only one goes on."""
+        """The indexes, in `runners`, of the candidates good enough for the round `heat`.
+
+        Of candidates with the same card and the same score, only one is kept.
+        """
         if self._view.position.pending:
             return np.flatnonzero(scores >= scores.max() - heat.within)
         cards = self.choices.cards_played(runners)

@@ -1,6 +1,7 @@
-"""The last turns, solved: who wins when both sides see both hands and every draw to come.
+"""An exact search of the last turns: who wins if both players see both hands and every draw to come.
 
-A result is 1, 0 or -1, for the mover. `luck` has an item for each turn to come, as `Batch.draw` takes it.
+A result is 1 if the player to move wins, 0 for a draw and -1 for a loss. `luck` holds the random numbers that
+decide the draws, one item for each turn to come, as `Batch.draw` takes them.
 """
 
 from itertools import pairwise
@@ -33,20 +34,23 @@ from p2p_chicago.bots.neural.features import crews_of
 from p2p_chicago.bots.neural.shortlist import CARD, GAME, PLACEMENT, PLAY, placements, rows_of, where
 from p2p_chicago.bots.neural.streets import SCALE, Streets
 
-_CHUNK = 600  # games at a time, each with dozens of turns to try
-#: A game's turns are tried in these groups, likeliest first, until one wins.
+_CHUNK = 600  # This many games are solved at a time, since each has dozens of turns to try.
+#: A game's candidate turns are ranked, then tried in groups until one wins. These ranks bound the groups.
 _GROUPS = (0, 1, 5, np.inf)
 _EARLIER = np.tri(36, k=-1, dtype=bool)[:, :, None]
-# On the last turn a tile is in the last column, in the last row, or elsewhere. A swap joins two of these.
+# On the last turn, a tile is in one of three zones: the free corner's column, its row, or elsewhere. `_HERE`
+# and `_THERE` list each pair of zones between which a card can swap two tiles.
 _HERE, _THERE = np.nonzero(~np.eye(3, dtype=bool))
-#: What a swap adds to the mover's lead at its own tile: Trades, then Tip-offs with own and opposing tiles.
+#: How a swap changes the mover's lead in the streets that the mover's tile leaves. There are three figures,
+#: for tile values 1 to 3, for each of: a Trade, a Tip-off with an own tile, a Tip-off with an opposing tile.
 _SWINGS = np.array([-2, -4, -6, 1, 2, 3, -1, -2, -3], np.int8)[:, None, None]
-#: Whether the column, and then the row, gains that swing, loses it, or neither.
+#: For each pair of zones: 1 if the last column gets the change in `_SWINGS`, -1 if it gets the opposite, 0 if
+#: neither. The same follows for the last row.
 _TOWARDS = (np.eye(2, 3, dtype=np.int8)[:, _HERE] - np.eye(2, 3, dtype=np.int8)[:, _THERE])[:, None, :, None]
 
 
 def solve(batch: Batch, luck: Array) -> Array:
-    """The result of games that wait for their draws, and then for the mover's card."""
+    """Each game's result for the mover with perfect play, from the start of a turn, before its draws."""
     results: Array = np.sign(batch.margin)
     undecided = np.flatnonzero(abs(batch.margin) <= total(batch.rackets))
     if not undecided.size or not (corners := batch.free_corners()):
@@ -69,7 +73,10 @@ def after_best_placement(batch: Batch, luck: Array) -> Array:
 
 
 def if_raided(batch: Batch, luck: Array) -> Array:
-    """The most that the mover can get from each card, where the opponent can raid it: (cards + 1, games)."""
+    """The mover's best result if the opponent cancels the card with a Raid, of shape (cards + 1, games).
+
+    The result is 1, which limits nothing, where the card cannot be raided.
+    """
     results = np.ones((NO_CARD + 1, len(batch)), np.int8)
     card, games = np.nonzero((batch.hand[0, :OVERTIME] > 0) & (batch.hand[1, RAID] > 0))
     if games.size:
@@ -95,7 +102,7 @@ def _best_turn(batch: Batch, luck: Array) -> Array:
 
 
 def _best_of(batch: Batch, plays: Array, ceilings: Array, luck: Array) -> Array:
-    """The best that each game gets from those plays, with any placement."""
+    """The mover's best result in each game from any of `plays`, followed by any tile placement."""
     played = batch.take(plays[GAME]).spend(plays[PLAY]).allow(plays[PLAY])
     turns = placements(played)
     after = played.take(turns[GAME]).place(turns[PLACEMENT])
@@ -122,7 +129,10 @@ def _likeliest_first(after: Batch, games: Array, side: Array) -> list[Array]:
 
 
 def _discards(batch: Batch) -> Array:
-    """A discard of each card in hand. On the last turn one is enough, as only a Raid is worth keeping."""
+    """A discard of each kind of card in hand.
+
+    On the mover's last turn only one discard is listed, since no card but a Raid is still worth keeping.
+    """
     held = np.concatenate([batch.hand[0] > 0, np.ones((1, len(batch)), bool)])
     is_first = held.cumsum(axis=0) == 1
     held[NO_CARD] = is_first[NO_CARD]
@@ -131,7 +141,7 @@ def _discards(batch: Batch) -> Array:
 
 
 def _distinct_plays(batch: Batch, held: Array) -> Array:
-    """One play of each of the cards `held` for each different effect."""
+    """The plays of the cards marked in `held`. Of plays that have the same effect, only one is listed."""
     found = [rows_of(np.flatnonzero(held[OVERTIME] & (batch.tiles_left()[0] > 1)), OVERTIME, AGAIN, 1)]
     rackets = batch.rackets.T
     game, rich, poor = where(
@@ -198,6 +208,5 @@ def _last_turn(batch: Batch) -> Array:
 
 
 def _sign(array: Array) -> Array:
-    """`np.sign`, but faster."""
     signs: Array = (array > 0).view(np.int8) - (array < 0).view(np.int8)
     return signs

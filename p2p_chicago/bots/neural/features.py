@@ -1,4 +1,4 @@
-"""What the network is told. No feature names a row or a column, so their order cannot matter."""
+"""The inputs ("features") of the network. None names a row or a column, so street order cannot matter."""
 
 from typing import NamedTuple
 
@@ -26,9 +26,11 @@ _TILES = np.array([[1, 2, 3, 4], [-1, -2, -3, -4]], np.int8)[:, :, None, None]
 
 
 class Features(NamedTuple):
-    #: (features, 12, games), in bytes. The first two are the racket and the lead.
+    #: Of shape (features, 12 streets, games), in bytes. The first two features are the street's money and the
+    #: mover's lead in the street.
     streets: Array
-    #: (features, games). The first two are the margin and one over the spread of the money to come.
+    #: Of shape (features, games). The first feature is the mover's lead in money. The second is 1 over the
+    #: root of the summed squares of the unpaid streets' money.
     overall: Array
 
 
@@ -104,7 +106,7 @@ def features_of(batch: Batch, seen: Array) -> Features:
 
 
 def order_of(batch: Batch) -> tuple[Array, Array]:
-    """How many free corners come before each corner, and how many come no later."""
+    """For each corner, how many free corners have a lower number, and how many a lower or equal number."""
     earlier = (batch.numbers[:, None] < batch.numbers).view(np.int8)
     return total(earlier), 36 - total(earlier, axis=1)
 
@@ -126,7 +128,11 @@ def _within(array: Array, most: int) -> Array:
 
 
 def whose(before: Array, no_later: Array) -> Array:
-    """Who would get a corner if turns alternated and no number changed: 3 the mover, -3 the other."""
+    """Who would fill each corner if turns alternated and no number changed.
+
+    3 is the mover and -3 the opponent. With a number that two corners share it is 0; with three, 1 or -1 for
+    whoever fills two of them.
+    """
     ties = no_later - before
     owner: Array = (1 - 2 * (before & 1)) * (3 * (ties == 1).view(np.int8) + (ties == 3).view(np.int8))
     return owner
@@ -159,26 +165,30 @@ def _cards(batch: Batch, seen: Array) -> tuple[Array, Array]:
 
 
 def _ceiling(where: Array) -> Array:
-    """127 where `where` is 1 and -128 elsewhere. Capping by it is much faster than masking."""
+    """127 where `where` is 1 and -128 elsewhere.
+
+    `np.minimum` with this is much faster than a boolean mask.
+    """
     ceiling: Array = -where ^ np.int8(-128)
     return ceiling
 
 
 def _best(gains: Array, ceiling: Array) -> Array:
-    """The highest gain over the corners that `ceiling` leaves open, or -128 for none."""
+    """The highest of `gains` among the corners where `ceiling` is 127, or -128 if there is no such corner."""
     best: Array = np.minimum(gains, ceiling).max(axis=-2)
     return best
 
 
 def _tricks(batch: Batch, swings: Array, holds: Array, crews: Array) -> Array:
-    """About how much each side would gain by a Trade, a Tip-off, a Launder, and a Trade of henchmen."""
+    """About how much each side would gain by a Trade, a Tip-off, a Launder, and a Trade of tiles worth 1."""
     ceilings = _ceiling(crews)
     corners = at_corners(swings)
     sides = []
     for (own, other), gains in ((ceilings, corners), (ceilings[::-1], (-corners)[::-1])):
-        more, less = gains[SWING:], gains[SWING::-1]  # as that side's lead grows or shrinks by 0 to SWING
-        # Each swap has two ends, and comes for the values 1, 2 and 3: a Trade, a Tip-off with one's own
-        # tile, and a Tip-off with an opposing one.
+        # `more[n]` and `less[n]` are this side's gain if its lead at a corner grows, or shrinks, by n.
+        more, less = gains[SWING:], gains[SWING::-1]
+        # `first` and `second` are the best gains at a swap's two corners, for tile values 1 to 3. Each lists
+        # a Trade, a Tip-off with an own tile, and a Tip-off with an opposing tile.
         first = _best(less[2::2], own[1:]), _best(more[1:4], own[0]), _best(less[1:4], own[0])
         second = _best(more[2::2], other[1:]), _best(less[1:4], own[1:]), _best(more[1:4], other[1:])
         sides.append(np.concatenate(first, dtype=np.int16) + np.concatenate(second))
@@ -190,10 +200,14 @@ def _tricks(batch: Batch, swings: Array, holds: Array, crews: Array) -> Array:
 
 
 def _placing(batch: Batch, streets: Streets, before: Array, free: Array) -> Array:
-    """Each side's gain from its next tile: low or high where it is due, then at best and at worst."""
+    """Five estimates of each side's gain from placing its next tile.
+
+    They are: its lower tile on the best corner allowed, then its higher tile on the best corner allowed, the
+    best free corner, the worst free corner, and the worst corner allowed.
+    """
     low, high = streets.placing(face_up_range(batch) * _SIGNS) * _SIGNS[:, None]
     lowest = (before == 0) * free
-    # A sole lowest corner is the mover's, which leaves the next ones to the other side.
+    # If only one corner has the lowest number, the mover fills it and the opponent gets the next number.
     due = _ceiling(np.array([lowest, (before == (total(lowest) == 1)) * free]))
     free = _ceiling(free)
     gains = [_best(low, due), _best(high, due), _best(high, free), -_best(-high, free), -_best(-high, due)]

@@ -1,4 +1,8 @@
-"""One step of a past game, seen with both hands: the chances, the move's cost, and what its luck was."""
+"""The analysis of one move of a past game, with both hands visible.
+
+It finds the winning chances, how much the move lowered them, and which draw or hidden card explains the rest
+of the change.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,8 +35,9 @@ from p2p_chicago.rules import CARDS, RIVAL, SONS, Recap, Son
 from p2p_chicago.rules.pieces import FACE_UP
 
 _ROUGH_GAMES = 48
-_LEAST_CAUSE = 0.2  # A draw or a hand is named only if it makes this share of the luck.
-_CLOSER_LOOK = 2  # A swing's cause is sought in this many times the games of an estimate.
+_LEAST_CAUSE = 0.2  # A draw or a hidden hand is named as a cause only if it explains this share of the luck.
+#: To find the cause of a large change in the chances, this many times more games are simulated.
+_CLOSER_LOOK = 2
 
 
 def examine(recap: Recap, step: int) -> StepFinding:
@@ -74,7 +79,10 @@ def explain(recap: Recap, analysis: Analysis, findings: Sequence[StepFinding], s
 
 
 def _source_of(luck: float, recap: Recap, step: int, found: StepFinding) -> Cause:
-    """What most of `luck`, which is in Tony's favour, came from: a draw, or the other's hand."""
+    """The main cause of `luck`, such as a draw or the opponent's hidden hand.
+
+    `luck` is the change in Tony's chances at `step` that the move's quality does not explain.
+    """
     position = recap.position(step)
     if position.phase == "start":
         return "deal"
@@ -93,7 +101,7 @@ def _source_of(luck: float, recap: Recap, step: int, found: StepFinding) -> Caus
     by_hand = undrawn - before + (found.judgement.cost if found.judgement else 0)
     if played == expected or not recap.hand(RIVAL[son], step) or by_hand / luck <= max(shares.values()):
         return max(shares, key=shares.__getitem__)
-    # A card accounts for it if, with that card changed, the move played would have been less lucky.
+    # A card in the opponent's hand is the cause if changing that card removes the played move's luck.
     suspects = _suspects(recap, step)
     side = int(RIVAL[son] != position.mover)
     games = adviser.imagine(_both_hands(recap, step))
@@ -105,7 +113,7 @@ def _source_of(luck: float, recap: Recap, step: int, found: StepFinding) -> Caus
 
 
 def _draws(recap: Recap, step: int) -> list[Drew]:
-    """What came from the decks and the piles with that move."""
+    """The cards drawn and the tiles turned up, by either player, as a result of the move at `step`."""
     before = recap.position(step)
     after = recap.position(step + 1)
     deck = len(before.ruleset.deck.cards())
@@ -120,9 +128,9 @@ def _draws(recap: Recap, step: int) -> list[Drew]:
 
 
 def _drawn_early(games: Batch, draws: list[Drew], mover: Son) -> Batch:
-    """Those games, with those draws made early.
+    """A copy of `games` in which `draws` are made before the move, and not after it.
 
-    A side with a piece too many before the move draws none after it.
+    This forces those draws, since a player who already has the extra card or tile draws no other.
     """
     games = games.copy()
     for drew in draws:
@@ -142,7 +150,7 @@ def _drawn_early(games: Batch, draws: list[Drew], mover: Son) -> Batch:
 
 
 def _suspects(recap: Recap, step: int) -> list[Unseen]:
-    """Each card in the other's hand, and the Raid that they could have held."""
+    """The facts about the opponent's hand that may explain luck: each card held, and having no Raid."""
     position = recap.position(step)
     rival = RIVAL[position.actor]
     hand = recap.hand(rival, step)
@@ -154,7 +162,10 @@ def _suspects(recap: Recap, step: int) -> list[Unseen]:
 
 
 def _otherwise(games: Batch, side: int, held: Unseen) -> Batch:
-    """Those games without that card, which a draw replaces; or with it, if it was not held."""
+    """A copy of `games` in which the fact `held` about the hand of `side` is reversed.
+
+    A card that was held is removed, for a draw to replace; a card that was not held is added.
+    """
     assert held.card is not None
     games = games.copy()
     kind = CARDS.index(held.card)
@@ -172,7 +183,10 @@ def _for_tony(son: Son, score: float) -> float:
 
 
 def _rough_chances(recap: Recap, step: int) -> float:
-    """Tony's chances without a search, for when the actor's cards are sealed or the game stops here."""
+    """Tony's chances at `step`, from quick simulated games.
+
+    This is for the last position, and for a player whose cards were never revealed.
+    """
     position = recap.position(step)
     rng = np.random.default_rng(0)
     policy = ImaginedPlay(trained(), longlist)
@@ -183,7 +197,8 @@ def _rough_chances(recap: Recap, step: int) -> float:
         turns[PLAY] = plays
         batch = policy.react(batch, turns, policy.place(batch))
     else:
-        for luck in spread_luck(rng, FACE_UP, _ROUGH_GAMES):  # a game may stop before its tiles are turned up
+        # A game can stop before its tiles are turned up, so any missing tiles are drawn here.
+        for luck in spread_luck(rng, FACE_UP, _ROUGH_GAMES):
             batch.draw(luck)
         in_card_phase = position.phase == "card"
         batch = policy.take_turn(batch) if in_card_phase else batch.place(policy.place(batch)[PLACEMENT])

@@ -19,7 +19,7 @@ _GAMES_FOR_REACTION = 4
 class _FirstSight(Struct, frozen=True):
     """A level that plays what looks best to the network, and never works out the opponent's reply."""
 
-    #: The chance that it overlooks each card in its hand, a Raid included, at each decision.
+    #: The chance that this level overlooks each card in its hand, a Raid included, at each decision.
     misses_card: float
     expects_raids: bool
 
@@ -40,7 +40,8 @@ class _FirstSight(Struct, frozen=True):
 
 
 def _boss(view: View, rng: Random) -> Move:
-    if view.position.phase == "start":  # the network knows only districts with their twelve henchmen
+    # The network was trained only on boards whose twelve starting tiles are already placed.
+    if view.position.phase == "start":
         return levels_1_to_5.normal(view, rng)
     return Search(view, rng.getrandbits(64)).best()
 
@@ -50,7 +51,7 @@ def _level_10(view: View, rng: Random) -> Move:
         return best_start(view)
     if len(moves := view.legal_moves()) == 1:
         return moves[0]
-    if len(view.position.numbers) == 1:  # the boss plays the last turn perfectly
+    if len(view.position.numbers) == 1:  # Level 9's quicker search already plays the last turn perfectly.
         return _boss(view, rng)
     return level_10_move(view, rng.getrandbits(64))
 

@@ -1,7 +1,8 @@
-"""The turns that level 10 weighs in an imagined game, in the form of the boss's shortlist.
+"""The candidate turns that level 10 scores in a simulated game, in the array format of `shortlist.py`.
 
-No rule of thumb ranks Bribes and Detours well, since they change who fills every later corner. So all
-those of the two useful kinds are listed: taking any corner now, and putting off one that is nearly due.
+No rule of thumb ranks Bribes and Detours well, since these cards change who fills every later corner. So two
+useful kinds are listed in full: plays that let the mover fill any corner now, and plays that delay a corner
+which is about to be filled.
 """
 
 import numpy as np
@@ -31,7 +32,7 @@ def longlist(batch: Batch, plain: Array) -> Array:
 
 
 def _early_corners(batch: Batch) -> list[Array]:
-    """Each tile on each corner that is not yet due, which the card gives the lowest number."""
+    """Turns in which a Bribe or Detour gives a later corner the lowest number, and a tile then goes there."""
     numbers = batch.numbers.T
     lowest = numbers.min(axis=1)
     due = numbers.argmin(axis=1)
@@ -46,7 +47,11 @@ def _early_corners(batch: Batch) -> list[Array]:
 
 
 def _delays(batch: Batch) -> Array:
-    """Bribes that send one of the next three corners to the back, and Detours of the opponent's corner."""
+    """Turns that delay a corner.
+
+    A Bribe gives one of the next three corners the highest number, or a Detour swaps the number of the
+    opponent's next corner for a higher one.
+    """
     numbers = batch.numbers.T
     before = order_of(batch)[0].T
     game, corner = where((before < 3) & (numbers < _LAST) & (batch.hand[0, BRIBE] > 0)[:, None])

@@ -1,6 +1,7 @@
-"""The evaluation: a small network whose weights come from `scripts/train_boss/`.
+"""Level 9's small network, which estimates winning chances. Its weights come from `scripts/train_boss/`.
 
-Two layers look at each street alone and guess who will take it. Two more weigh up the whole game.
+Two layers look at each street alone and guess who will win the street. Two more layers weigh up the whole
+game.
 """
 
 from functools import cache
@@ -13,14 +14,14 @@ from p2p_chicago.bots.neural.batch import Array, Batch
 from p2p_chicago.bots.neural.features import Features, features_of
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-#: Brings the sum over the streets to about the size of the other inputs.
+#: This factor scales the sum over the streets to about the size of the next layer's other inputs.
 POOLING = 0.1
-_CHUNK = 1024  # games at a time: more would not fit the processor's cache
+_CHUNK = 1024  # This many games are scored at a time: more would not fit the processor's cache.
 _LARGE_BLOCK = 30 << 20
 
 
 class Layers(NamedTuple):
-    """One pass through the network; training needs every step of it."""
+    """The output of each layer in one pass through the network. Training needs them all."""
 
     street_1: Array
     street_2: Array
@@ -36,7 +37,7 @@ class Network:
         self.weights = weights
 
     def chances(self, batch: Batch, seat: Array | int) -> Array:
-        """The score that `seat` can expect, knowing its own hand only."""
+        """The winning chances of the player `seat` (1 Tony, -1 Tino), who sees only their own hand."""
         moves = batch.seat == seat
         for_mover = self.for_mover(batch, np.array([moves, ~moves]))
         return np.where(moves, for_mover, 1 - for_mover)
@@ -84,8 +85,8 @@ def _rectified(sums: Array, bias: Array) -> Array:
 
 @cache
 def trained() -> Network:
-    # Once it has freed a block this big, glibc keeps smaller ones for reuse. That spares the search a
-    # fifth of its time, which went on page faults.
+    # This array is allocated only to be freed: glibc then keeps smaller freed blocks for reuse. Without that,
+    # page faults take a fifth of the search's time.
     np.empty(_LARGE_BLOCK, np.uint8)
     with np.load(WEIGHTS) as weights:
         return Network(dict(weights))

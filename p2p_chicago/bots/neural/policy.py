@@ -1,4 +1,4 @@
-"""How both sides play in an imagined game: one turn ahead, each knowing only their own hand."""
+"""How both players choose in a simulated game: each looks one turn ahead and sees only their own hand."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ from p2p_chicago.bots.neural.shortlist import CARD, FIRST, GAME, PLACEMENT, PLAY
 
 
 def best_of(games: Array, values: Array) -> Array:
-    """Where each game's highest value is. Every game must have one."""
+    """The index of each game's highest value. `games` gives the game of each value, and must skip none."""
     highest = np.full(games.max() + 1, -np.inf, values.dtype)
     np.maximum.at(highest, games, values)
     best = np.empty(len(highest), np.intp)
@@ -28,12 +28,15 @@ def draw(batch: Batch, luck: Array) -> Batch:
 
 
 def spread_luck(rng: np.random.Generator, turns: int, games: int) -> Array:
-    """Random numbers spread evenly over the games, so that each card and tile comes up in proportion."""
+    """Random numbers for `Batch.draw`, for `turns` turns.
+
+    They are spread evenly over the games, so that each card and tile comes up in proportion.
+    """
     return rng.permuted((np.arange(games) + rng.random((turns, 2, 2, 1))) / games, axis=-1)
 
 
 def allowed(batch: Batch, plays: Array) -> Batch:
-    """Let the cards, already spent, take effect."""
+    """Let `plays`, whose cards have left the hand, take effect. Lower the odds of an opposing Raid."""
     open_to_raid = _open_to_raid(plays)
     temptation = raids.temptation(batch, plays) * open_to_raid
     batch.raid_odds[1] = raids.after_allowing(batch.raid_odds[1], temptation)
@@ -60,7 +63,10 @@ class ImaginedPlay:
         return self._best_placement(batch, placements(batch))
 
     def weigh(self, batch: Batch, plays: Array, fallback: Array) -> tuple[Array, Array]:
-        """Those turns and every discard, with their values. After a raid the tile goes to `fallback`."""
+        """Return `plays` together with every possible discard, and the mover's expected score for each.
+
+        `fallback` is each game's best placement with no card, which is used after a discard or a Raid.
+        """
         card, game = np.nonzero(batch.hand[0])
         discards = fallback[:, game]
         discards[CARD] = card
@@ -68,9 +74,9 @@ class ImaginedPlay:
         return turns, self.values_of(batch, turns, discards)
 
     def values_of(self, batch: Batch, turns: Array, discards: Array) -> Array:
-        """The value of each turn, allowing for a raid.
+        """The mover's expected score for each turn, allowing for the risk that a Raid cancels its card.
 
-        A raid leaves the mover with one of `discards`, which must cover every card that `turns` play.
+        A raided turn is scored like the discard of its card, so `discards` must cover every card in `turns`.
         """
         card = discards[CARD]
         game = discards[GAME]
@@ -81,7 +87,8 @@ class ImaginedPlay:
         feared *= batch.hand[1].any(axis=0)
         foiled = discards[:, (card < OVERTIME) & (feared[game] > 0)]
         if foiled.size:
-            foiled[FIRST] = 0  # A raided card has been shown, unlike a discard.
+            # With any target but NOWHERE, `spend` counts the card as shown, as a raided card is.
+            foiled[FIRST] = 0
             after = raided(batch.take(foiled[GAME]).spend(foiled[PLAY])).place(foiled[PLACEMENT])
             if_raided = np.ones((NO_CARD + 1, len(batch)), np.float32)
             if_raided[foiled[CARD], foiled[GAME]] = self.network.chances(after, batch.seat[foiled[GAME]])
@@ -90,7 +97,7 @@ class ImaginedPlay:
         return values
 
     def options(self, batch: Batch) -> tuple[Array, Array, Array]:
-        """The shortlisted turns, their values, and each game's fallback."""
+        """The candidate turns, their scores, and each game's best placement if no card takes effect."""
         plain = placements(batch)
         fallback = self._best_placement(batch, plain)
         return *self.weigh(batch, self._plays(batch, plain), fallback), fallback
@@ -104,7 +111,10 @@ class ImaginedPlay:
         return self.react(batch.copy().spend(turns[PLAY]), turns, fallback)
 
     def react(self, spent: Batch, turns: Array, fallback: Array) -> Batch:
-        """Finish those turns, with a raid wherever the opponent has one and gains by it."""
+        """Finish `turns`, whose cards have left the hand.
+
+        The opponent raids wherever they can and gain by it.
+        """
         able = np.flatnonzero(_open_to_raid(turns[PLAY]) & (spent.hand[1, RAID] > 0))
         after = allowed(spent.copy(), turns[PLAY]).place(turns[PLACEMENT])
         if able.size:
@@ -115,7 +125,7 @@ class ImaginedPlay:
         return after
 
     def play_on(self, batch: Batch, luck: Array) -> Array:
-        """Tony's chances after a turn for each item of `luck`, judged with both hands open."""
+        """Play one turn for each item of `luck`, then estimate Tony's chances with both hands visible."""
         for draws in luck:
             batch = self.take_turn(draw(batch, draws))
         for_mover = self.network.for_mover(batch, np.ones((2, len(batch)), bool))

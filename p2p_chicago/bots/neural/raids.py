@@ -1,7 +1,7 @@
-"""How likely each hand is to hold a raid, from what its owner drew, raided and let pass.
+"""How likely each hand is to hold a Raid, the card that cancels the opponent's card.
 
-Players keep raids until they are needed, so the odds grow with each draw and fall with each harmful
-card allowed. Odds are per cent, for no raid, one, and more, along the last axis but one.
+Players keep Raids until they are needed, so the odds grow with each draw, and fall each time a player lets a
+harmful card take effect. Odds are per cent, for no Raid, one, and more, along the last axis but one.
 """
 
 import numpy as np
@@ -13,7 +13,11 @@ _HELD = np.arange(2, dtype=np.float32)[:, None]
 
 
 def after_draw(odds: Array, raids: Array, deck_size: Array, drew: Array) -> Array:
-    """The odds after a draw, given `raids` not yet shown and `deck_size` cards in the deck before it."""
+    """The odds of holding Raids after drawing a card.
+
+    `raids` is how many Raids the player has not yet shown, and `deck_size` is the size of the deck before the
+    draw.
+    """
     chance = np.clip((raids[..., None, :] - _HELD) / np.maximum(deck_size, 1)[..., None, :], 0, 1)
     moved = odds[..., :-1, :] * chance * drew[..., None, :]
     after = odds.astype(np.float32)
@@ -36,7 +40,7 @@ def after_allowing(odds: Array, temptation: Array) -> Array:
 
 
 def temptation(before: Batch, plays: Array) -> Array:
-    """The chance that somebody who held a raid would use it on these plays."""
+    """The chance that an opponent who held a Raid would use it to cancel each of `plays`."""
     harm = (Streets(before.copy().allow(plays)).worth - Streets(before).worth).sum(axis=0) / SCALE
     worth_keeping = np.clip(before.tiles_left()[0] - 1, 0, 3)
     chance: Array = 0.45 * (1 + np.tanh((harm - worth_keeping) / 1.6))

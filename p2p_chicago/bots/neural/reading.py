@@ -1,4 +1,4 @@
-"""Reading the opponent's hand: a hand is as likely as the moves that they would have made with it."""
+"""Guessing the opponent's hand: a hand is likelier the better it explains the moves that they made."""
 
 from functools import lru_cache
 from itertools import combinations_with_replacement
@@ -27,12 +27,13 @@ from p2p_chicago.rules import CARDS, RIVAL, Discard, Played, Son, View
 from p2p_chicago.rules.pieces import HAND_SIZE
 
 _GUESSES = 4000
-#: In log-odds of winning: a choice that is this much worse is e times rarer.
+#: How often the opponent is assumed to err: a choice whose log-odds of winning are lower by this much is
+#: taken e (2.718) times less often.
 _CARELESSNESS = 0.15
 _CARELESSNESS_IN_REACTING = 0.17
-#: The share of choices taken to be made at random, so that no hand is ruled out by one odd move.
+#: The share of the opponent's choices assumed to be random, so that one odd move rules out no hand.
 _SLIPS = 0.03
-#: A hand's code is the sum of its cards' codes.
+#: A number for each kind of card, chosen so that the sum over a hand (its "code") identifies the hand.
 _CODES = (HAND_SIZE + 1) ** np.arange(len(CARDS), dtype=np.int16)
 _FIRST_DISCARDED = [BRIBE, DETOUR, LAUNDER, TIPOFF, TRADE, OVERTIME, RAID]
 _PLAYED, _DISCARDED = range(2)
@@ -51,7 +52,8 @@ class ReadWorlds(Worlds):
         cards = rng.permuted(np.tile(np.array(unshown, np.int8)[:, None], _GUESSES), axis=0)
         hands, decks, discards = np.split(cards, [side.hand_size, side.hand_size + side.deck_size])
         weights = self._weigh(view, hands, discards, rng)
-        # In the order of the hands, evenly spaced picks give each hand its fair share.
+        # The guesses are sorted by hand, so that the evenly spaced picks of `imagine` give each hand its
+        # share.
         order = _CODES[hands].sum(axis=0, dtype=np.int16).argsort(kind="stable")
         self._hands, self._decks = hands[:, order], decks[:, order]
         self._ends = weights[order].cumsum() / weights.sum()
@@ -64,7 +66,7 @@ class ReadWorlds(Worlds):
         return batch
 
     def _weigh(self, view: View, hands: Array, discards: Array, rng: np.random.Generator) -> Array:
-        """The chance of the opponent's moves under each guess, going back through the game."""
+        """How likely the opponent's past moves are under each guess at their hand and their discards."""
         held = _CODES[hands]
         weights = np.ones(_GUESSES)
         guesses = np.arange(_GUESSES)
@@ -82,7 +84,8 @@ class ReadWorlds(Worlds):
             else:
                 weights *= 1 - chances[_PLAYED, RAID].take(held.sum(axis=0))
                 continue
-            # Any card of a full hand may be the one that was drawn since this move.
+            # The hand before this move is rebuilt: the spent card replaces a random card, taken to be the one
+            # drawn since.
             if len(held) == played.before.sides[played.by].hand_size:
                 held[rng.integers(len(held), size=_GUESSES), guesses] = _CODES[card]
             else:
@@ -93,7 +96,10 @@ class ReadWorlds(Worlds):
 
 
 def _chances_of_choices(played: Played, raid_odds: dict[Son, Array]) -> Array:
-    """How likely its player was to play or discard each card there: (2, cards, the code of their hand)."""
+    """The chance that the author of `played` would play, or discard, each card with each possible hand.
+
+    The shape is (play or discard, cards, hand's code in `_CODES`).
+    """
     position = played.before
     batch = Batch.of([position])
     for side, son in enumerate((position.mover, RIVAL[position.mover])):
@@ -155,13 +161,16 @@ def _reactions(batch: Batch, pending: tuple[int, int, int]) -> Array:
 
 
 def _once_placed(batch: Batch) -> Array:
-    """The waiting side's log-odds, after the placement that is worst for it."""
+    """The log-odds that the player who is not moving wins, after the mover's best tile placement."""
     turns = placements(batch)
     values = trained().chances(batch.take(turns[GAME]).place(turns[PLACEMENT]), -batch.seat[0])
     return _log_odds(values.reshape(len(batch), -1).min(axis=1))
 
 
 def _log_odds(chances: Array) -> Array:
-    """Padded log-odds: they stay finite, and choices count for less in a game that is nearly decided."""
+    """The log-odds of `chances`, with 0.05 added to both sides.
+
+    That keeps the result finite, and makes differences count for less in a game that is nearly decided.
+    """
     odds: Array = np.log((chances + 0.05) / (1.05 - chances))
     return odds

@@ -1,4 +1,8 @@
-"""The boss's search: the network ranks every move, then the best race each other through imagined games."""
+"""The search of level 9, "boss".
+
+The network ranks every move, then the best moves are compared in simulated games, over rounds ("heats") that
+each drop the weaker moves.
+"""
 
 import numpy as np
 
@@ -9,20 +13,21 @@ from p2p_chicago.bots.neural.policy import ImaginedPlay, spread_luck
 from p2p_chicago.bots.neural.worlds import Worlds
 from p2p_chicago.rules import Move, View
 
-#: Imagined turns for one decision. Work is counted, not timed, so a seed always gives the same move.
+#: About how many turns are simulated for one decision. Work is counted, not timed, so a seed always gives the
+#: same move.
 EFFORT = 1200
 _HEATS = 3
 _RUNNERS = 14
 _RUNNERS_PER_CARD = 6
 _HOPELESS = 0.15  # A move that the network scores this far below the best is not searched.
-_FIRST_SIGHT = 16  # the network's own opinion counts for this many imagined games
+_FIRST_SIGHT = 16  # The network's score for a move weighs as much as this many simulated games.
 _DOUBT = 1.7  # A move is dropped once it lags the best by this many standard errors.
 _TURNS_AHEAD = 3
-_ENDGAME = 6  # with this few corners left, imagined games go on to the end
+_ENDGAME = 6  # With this many free corners or fewer, simulated games are played to the end.
 
 
 class Grasping(Network):
-    """An evaluation that prefers the richer of two endings with the same winner."""
+    """The network, changed so that of two finished games with the same winner it prefers more money."""
 
     def for_mover(self, batch: Batch, seen: Array) -> Array:
         chances = super().for_mover(batch, seen)
@@ -40,14 +45,14 @@ class Search:
         self._worlds = worlds or Worlds(view)
         self._depth = turns_ahead(view) if depth is None else depth
         self._choices = Choices(view, self._worlds.imagine(1, self._rng), self._policy, every_placement=False)
-        #: The legal moves, and the network's opinion of each.
+        #: The legal moves, and the network's score for each before any search.
         self.moves = self._choices.moves
         self.first_sight = self._choices.first_sight
 
     def best(self, effort: int = EFFORT) -> Move:
         runners = self._runners()
         if not self._depth and self._view.position.phase != "reaction":
-            runners = runners[:1]  # On the last turn the first scores are exact.
+            runners = runners[:1]  # On the last turn, the scores before any search are already exact.
         results = np.empty((len(runners), 0))
         for heat in range(_HEATS):
             if len(runners) == 1:
@@ -65,14 +70,17 @@ class Search:
         return self.moves[int(runners[0])]
 
     def outcomes(self, moves: Array, games: int) -> Array:
-        """The score of each of those `moves` in the same imagined games, with the same draws."""
+        """Our score after each of `moves`, in `games` simulated games. All moves get the same draws."""
         move, world = np.repeat(moves, games), np.tile(np.arange(games), len(moves))
         batch = self._choices.finish_turn(self._worlds.imagine(games, self._rng), move, world)
         tonys = self._policy.play_on(batch, spread_luck(self._rng, self._depth, games)[..., world])
         return (tonys if self._view.you == "tony" else 1 - tonys).reshape(len(moves), games)
 
     def _runners(self) -> Array:
-        """The likeliest moves, best first. Of equal scores with one card, only one is kept."""
+        """The indexes of the moves worth simulating, best first.
+
+        Of the plays of one card that have the same score, only one is kept.
+        """
         if self._view.position.phase == "reaction":
             return np.arange(len(self.moves))
         runners: list[int] = []
@@ -88,6 +96,6 @@ class Search:
 
 
 def turns_ahead(view: View) -> int:
-    """How many turns an imagined game lasts after this one."""
+    """How many turns are simulated after the current turn."""
     left = len(view.position.numbers) - 1
     return left if left <= _ENDGAME else _TURNS_AHEAD

@@ -1,6 +1,7 @@
-"""The few turns worth showing to the network, by rule of thumb.
+"""The few candidate turns that are worth scoring with the network, picked by rule of thumb.
 
-A list of turns is an array with a column for each: (game, card, first, second, value, corner).
+A list of turns is an array with a column for each turn: (game, card, first, second, value, corner). `first`
+and `second` are the card's targets (see `Batch`); `value` and `corner` are the tile's placement.
 """
 
 import numpy as np
@@ -30,10 +31,10 @@ GAME, CARD, FIRST, SECOND, VALUE, CORNER = range(6)
 PLAY = slice(CARD, VALUE)
 PLACEMENT = slice(VALUE, None)
 
-#: How many plays of each card are kept.
+#: How many plays of each card are kept as candidates in each game.
 _SWAPS = {TRADE: 6, TIPOFF: 5, LAUNDER: 4}
 _RENUMBERINGS = 4
-_TILE_POINT = 3  # what a point of tile value would bring in later, in the units of `Streets`
+_TILE_POINT = 3  # What each point of a tile's value is worth if the tile is kept, in sixths of $10,000.
 
 
 def placements(batch: Batch) -> Array:
@@ -52,7 +53,7 @@ def shortlist(batch: Batch, plain: Array) -> Array:
 
 
 def best_swaps(batch: Batch, plain: Array, streets: Streets, counts: dict[int, int]) -> list[Array]:
-    """That many Trades, Tip-offs and Launders in each game."""
+    """The best Trades, Tip-offs and Launders in each game. `counts` says how many to keep of each card."""
     game = plain[GAME]
     value = plain[VALUE]
     corner = plain[CORNER]
@@ -80,7 +81,10 @@ def overtimes(batch: Batch, plain: Array) -> Array:
 
 
 def _swaps(batch: Batch, card: int, games: Array, cells: Array) -> tuple[Array, Array, Array, Array]:
-    """The Trades or Tip-offs that change a sum, for each of `games`, whose streets are at `cells`."""
+    """The Trades or Tip-offs that swap tiles of different worth, with the estimated gain of each.
+
+    `cells` holds the state of the streets in each of `games`, as `Streets.cells` does.
+    """
     tiles = batch.tiles.T[games]
     turn, first = where(tiles > 1 if card == TRADE else tiles == 1)
     others = tiles[turn]
@@ -108,7 +112,11 @@ def _launders(batch: Batch, _card: int, games: Array, cells: Array) -> tuple[Arr
 
 
 def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
-    """Bribes or Detours, judged by the mover's corner and by the corner that this leaves the opponent."""
+    """The best Bribes or Detours, as turns.
+
+    Each is ranked by the gain from the corner that the mover then fills, less the gain from the corner that
+    the opponent fills next.
+    """
     games = np.flatnonzero(batch.hand[0, card])
     numbers = batch.numbers.T[games]
     free = numbers != TAKEN
@@ -132,7 +140,7 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
     low, high = face_up_range(batch)
     mine = streets.placing(high[0]).T[game]
     theirs = -streets.placing(-high[1]).T[game]
-    after *= 256  # the number decides, and the gain breaks ties
+    after *= 256  # The lowest-numbered corner is picked below, and the gain only breaks ties.
     corner = (after - mine).argmin(axis=1)
     after[each, corner] = 256 * (TAKEN + 1)
     reply = theirs[each, (after - theirs).argmin(axis=1)] * (batch.tiles_left()[1, game] > 0)
@@ -145,7 +153,7 @@ def _renumberings(batch: Batch, streets: Streets, card: int) -> Array:
 
 
 def _top(games: Array, merits: Array, count: int) -> Array:
-    """Where each game's best `count` are. Plays of equal merit are taken to be alike, and count once."""
+    """The indexes of the `count` highest `merits` in each game. Equal merits in a game count once."""
     keys = np.sort(games << 44 | (2048 - merits.astype(np.int64)) << 32 | np.arange(len(games)))
     ideas = keys >> 32
     is_new = np.ones(len(keys), bool)
@@ -169,7 +177,7 @@ def where(mask: Array) -> tuple[Array, ...]:
 
 
 def rows_of(game: Array, *rest: Array | int) -> Array:
-    """A list of turns or plays. A number stands for a row of that number."""
+    """Stack the arguments as the rows of an array of turns or plays. A lone number fills its whole row."""
     turns = np.empty((1 + len(rest), len(game)), np.intp)
     for index, row in enumerate((game, *rest)):
         turns[index] = row

@@ -1,4 +1,8 @@
-"""Posting the starting henchmen: the network judges every way to share the corners, and minimax picks."""
+"""Where level 10 posts its starting henchmen.
+
+The network scores every way to share the start corners between the players, and minimax picks the next
+corner.
+"""
 
 from functools import cache
 from itertools import combinations
@@ -39,7 +43,7 @@ def best_start(view: View) -> Move:
 
 
 def _once_posted(position: Position, tonys: tuple[Corner, ...]) -> Position:
-    """The first turn's position, if Tony gets those of the start corners and Tino the rest."""
+    """The first turn's position, if Tony gets the start corners `tonys` and Tino gets the rest."""
     last, *others = sorted(position.start_corners(), key=lambda corner: corner not in tonys)
     posted = {corner: Tile("tony" if corner in tonys else "tino", HENCHMAN) for corner in others}
     return play(replace(position, board={**position.board, **posted}, mover="tony"), Start(last))[0]

@@ -1,12 +1,12 @@
-"""A rule of thumb for what streets are worth: it picks the moves that the network then looks at."""
+"""A rule of thumb for what each street is worth to the mover, used to pick moves for the network to score."""
 
 import numpy as np
 
 from p2p_chicago.bots.neural.batch import Array, Batch, at_corners
 
-#: Worth is counted in sixths of $10,000, so that what two streets can swing fits a byte.
+#: Worth is counted in sixths of $10,000, so that the change in two streets' worth fits in a byte.
 SCALE = 6
-#: The most that one swap adds to a lead: a 3 for an opposing 3.
+#: The most that one swap adds to a lead in a street: an own tile worth 3 replaces an opposing 3.
 SWING = 6
 _WIDEST = 30
 
@@ -25,7 +25,7 @@ class Streets:
         self.empties = batch.empties()
         wide = np.int16
         cell = batch.rackets * wide(_PER_RACKET) + self.empties * wide(_PER_EMPTY) + (self.leads + _WIDEST)
-        #: Where each street is in the tables.
+        #: Each street's index in the tables `_WORTH` and `_HOLD`, from its money, empty corners and lead.
         self.cells = cell.astype(np.intp)
         self.worth = _WORTH.take(self.cells)
 
@@ -35,17 +35,20 @@ class Streets:
         return holds
 
     def swings(self) -> Array:
-        """The gain in each street from each change of lead, -SWING to SWING."""
+        """How each street's worth would change if the mover's lead there changed by -SWING to SWING."""
         swings: Array = _SWUNG.take(self.cells, axis=1)
         return swings
 
     def placing(self, values: Array) -> Array:
-        """The gain from a tile on each corner. `values` is (..., games), negative for the opponent's."""
+        """The mover's gain if a tile went on each corner.
+
+        `values` holds the tile's value, negative for an opposing tile, and has the shape (..., games).
+        """
         return at_corners(worth_at(filled(self.cells, values[..., None, :])) - self.worth)
 
 
 def filled(cells: Array, values: Array) -> Array:
-    """The cells of those streets once a tile is added."""
+    """The streets' table indexes (`Streets.cells`) after a tile worth `values` is added to each street."""
     after: Array = cells + (values - _PER_EMPTY)
     return after
 
@@ -55,7 +58,7 @@ def worth_at(cells: Array) -> Array:
 
 
 def face_up_range(batch: Batch) -> Array:
-    """The lowest and highest face-up values: (2 ends, 2 sides, games)."""
+    """The lowest and the highest value among each side's face-up tiles, of shape (2, 2 sides, games)."""
     up = (batch.face_up > 0).view(np.int8)
     values = np.arange(4, dtype=np.int8)[:, None]
     high = (up * values).max(axis=1)

@@ -1,4 +1,4 @@
-"""Imagining the games that a player's view might be part of, by dealing the cards that they cannot see."""
+"""Guessing the cards that a player cannot see. Each guess gives one "world": a game to simulate."""
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from p2p_chicago.rules import CARDS, RIVAL, Allow, Raid, Son, View
 
 class Worlds:
     def __init__(self, view: View, rival_view: View | None = None) -> None:
-        """`rival_view` is for looking back on a game; a player never has it."""
+        """`rival_view` shows the opponent's hand. It is given only to analyse a past game, never in play."""
         position = view.position
-        #: There are odds for the moment before each move of the game so far, then for now.
+        #: Each player's odds of holding Raids: an item before each move so far, and a last one for now.
         self.raid_odds = _raid_odds(view)
         self._known = Batch.of([position])
         self._sides = []
@@ -34,7 +34,8 @@ class Worlds:
         batch = self._known.take(np.zeros(count, np.intp))
         for side, (cards, unseen, deck_size) in enumerate(self._sides):
             order = rng.random((len(cards), count))
-            # Raids go first to the hand, as many as the odds say, and then to the deck: few are discarded.
+            # The hand gets as many Raids as the odds say. The other Raids go to the deck before any go to the
+            # discards, since players seldom discard a Raid.
             odds = batch.raid_odds[side, :, 0].cumsum()
             held = np.searchsorted(odds / odds[-1], (np.arange(count) + rng.random()) / count)
             is_raid = cards == RAID
@@ -51,7 +52,7 @@ def tally(cards: Array) -> Array:
 
 
 def _raid_odds(view: View) -> list[dict[Son, Array]]:
-    """What an onlooker would make of each hand, going through the game so far."""
+    """Each player's odds of holding Raids, from public facts alone: before each move, and then now."""
     deck = view.position.ruleset.deck
     allowed = [played.before for played in view.history if isinstance(played.move, Allow)]
     plays = np.array([play_of(before.pending) for before in allowed if before.pending]).T
