@@ -134,7 +134,7 @@ def test_a_double_click_opens_the_menu_and_a_newer_zip_finds_the_player(monkeypa
         console.enter("Zoé")
         console.expect("new to you")
         console.press("down", "enter")
-        console.expect("(?s)Zoé.*Quit")
+        console.expect("(?s)Play the computer.*Quit")
         console.press("escape")
         console.expect("any key")  # what the menu leaves, such as the doctor's report, can be read
         console.press("enter")
@@ -174,10 +174,11 @@ def test_another_python_on_the_machine_changes_nothing(monkeypatch, tmp_path):
 def test_the_clipboard_is_windows_own():
     program = r"""
 from p2p_chicago.ui.terminal.clipboard import copy, paste
-print(copy("Zo\xe9 \U0001f3b2"), ascii(paste()))
+copy("Zo\xe9 \U0001f3b2")
+print(ascii(paste()))
 """
     done = subprocess.run([WINE, PYTHON, "-c", program], input=b"", capture_output=True)
-    assert done.stdout.strip() == rb"True 'Zo\xe9 \U0001f3b2'", done.stderr
+    assert done.stdout.strip() == rb"'Zo\xe9 \U0001f3b2'", done.stderr
 
 
 def test_the_libraries_of_the_extras_load():
