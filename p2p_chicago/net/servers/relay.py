@@ -23,9 +23,11 @@ RELAY_PORT = 4001
 #: How long one connection waits at a relay before we replace it, since it can die with no error. Web servers
 #: in front of a relay commonly drop a connection that is idle for 60 seconds.
 WAIT_SECONDS = 45
-#: How long to wait for one port of a relay (TCP or WebSocket) before also trying the other. A call that takes
-#: longer has lost a SYN.
+#: How long to wait for a relay's TCP port before also trying its WebSocket. A slower call has lost a SYN.
 PROMPT_SECONDS = 1
+#: How long to wait for a preferred WebSocket before also trying the TCP port. Opening one takes three round
+#: trips to the port's one, so with less a slow line would always pick the port.
+WEBSOCKET_OPENING_SECONDS = 4
 #: How long `dial_ahead` keeps its spare connection: the time to look up a short code on a slow line.
 AHEAD_SECONDS = 8
 #: The largest WebSocket message accepted from a relay. A relay forwards smaller chunks than this.
@@ -140,7 +142,8 @@ class Relay:
         async def discard(made: tuple[trio.abc.Stream, Address | WebServer]) -> None:
             await trio.aclose_forcefully(made[0])
 
-        attempts = [(PROMPT_SECONDS, partial(self._dial_port, port)) for port in self.ports]
+        head_start = WEBSOCKET_OPENING_SECONDS if isinstance(self.ports[0], WebServer) else PROMPT_SECONDS
+        attempts = [(head_start, partial(self._dial_port, port)) for port in self.ports]
         stream, self._reached = await first_success(attempts, discard, self._explain)
         if isinstance(self._reached, WebServer):
             self.prefer_websocket()

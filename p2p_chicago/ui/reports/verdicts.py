@@ -81,7 +81,10 @@ def after_showing(audit: Audit, own_key: str | None) -> list[str]:
 
 
 def _signed_last(audit: Audit, own_key: str | None) -> bool:
-    """Whether the user signed the transcript's last entry, and so need not have the opponent confirm it."""
+    """Whether the user signed the last entry of the game.
+
+    The moves that the opponent has not answered are then the user's own, so the user can trust the result.
+    """
     referee = audit.referee
     return referee is not None and referee.ledger.offer.party(referee.entries[-1].body.seat).key == own_key
 

@@ -134,6 +134,21 @@ async def test_a_firewall_that_takes_any_call_is_not_mistaken_for_the_relay_for_
 
 @cases(("host",), ("guest",))
 @scenario
+async def test_a_slow_line_does_not_hand_the_race_to_a_firewall_that_takes_any_call(world, who):
+    host, guest = two_people(world, {"punchable": ()})
+    host.thinks = guest.thinks = 60
+    await start_game(world, host, guest)
+    laptop = {"host": host, "guest": guest}[who].laptop
+    laptop.outlet = "443, ignoring the rest"
+    laptop.lag = 0.3
+    world.relays[0].stop()  # Only the relay that has a WebSocket is left.
+    await laptop.move(0.5)
+    await trio.sleep(40)
+    assert guest.times(LinkChanged, state="online")[-1] >= guest.times(LinkChanged, state="offline")[0]
+
+
+@cases(("host",), ("guest",))
+@scenario
 async def test_play_is_as_soon_back_behind_a_firewall_that_takes_any_call(world, who):
     host, guest = two_people(world, {"punchable": ()})
     await start_game(world, host, guest)
