@@ -209,8 +209,13 @@ def test_accents_and_a_hint_line_by_line(home):
         console.expect("nom")
         console.enter("Zoé")
         console.expect("À vous|Votre réponse")
-        console.expect("Zoé : 0")
+        console.enter("plateau")  # A long first turn pushes the names off the screen.
+        console.expect("(?s)> plateau.*Zoé : 0")
         console.enter("conseil")
+        console.expect("Prendre un conseil")
+        console.type("oui")
+        console.expect("> oui")  # The question holds the word too.
+        console.press("enter")
         console.expect("Conseil : ")
         console.press("ctrl-c")
         assert console.wait() == 3
