@@ -17,7 +17,7 @@ from msgspec import structs
 from p2p_chicago.errors import BadInput, ChicagoError
 from p2p_chicago.fairplay.keys import fingerprint
 from p2p_chicago.log import log
-from p2p_chicago.net.direct.handover import LinkMover
+from p2p_chicago.net.direct.leave_relay import LinkMover
 from p2p_chicago.net.guest.dialer import Dialer, routes_to_dial, target_of
 from p2p_chicago.net.guest.no_route import GaveUp
 from p2p_chicago.net.guest.race import Credentials, Race

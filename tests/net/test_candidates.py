@@ -11,7 +11,7 @@ from msgspec import structs
 from trio.testing import open_stream_to_socket_listener
 from websockets.trio.server import serve
 
-from p2p_chicago.net.direct import candidates, handover, punch
+from p2p_chicago.net.direct import candidates, leave_relay, simultaneous_open
 from p2p_chicago.net.direct.candidates import OwnPort, may_dial, open_port
 from p2p_chicago.net.invite import parse_invite
 from p2p_chicago.net.servers.mailbox_connection import parse_mailbox
@@ -40,7 +40,7 @@ def own_addresses(monkeypatch):
         monkeypatch.setattr(candidates, "interfaces", lambda: found)
 
     have("192.168.1.20")
-    monkeypatch.setattr(candidates, "reserve_port", lambda _: punch.reserve_port(LOOPBACK))
+    monkeypatch.setattr(candidates, "reserve_port", lambda _: simultaneous_open.reserve_port(LOOPBACK))
     return have
 
 
@@ -67,19 +67,23 @@ def test_another_home_is_dialled_but_not_at_a_service_port(own_addresses, host):
 
 async def test_a_simultaneous_open_needs_no_listener():
     # A socket that dials its own port meets its own call, which is the one such meeting that is certain.
-    with punch.reserve_port(LOOPBACK) as port:
-        async with await punch.punch(port, port) as stream:
+    with simultaneous_open.reserve_port(LOOPBACK) as port:
+        async with await simultaneous_open.punch(port, port) as stream:
             await stream.send_all(b"ciao")
             assert await stream.receive_some() == b"ciao"
 
 
 async def test_a_port_that_refuses_gets_a_bounded_number_of_calls(monkeypatch):
-    calls, dial_from = [], punch.dial_from
-    monkeypatch.setattr(punch, "LONGEST_PAUSE", 0)
-    monkeypatch.setattr(punch, "dial_from", lambda *ends: calls.append(ends) or dial_from(*ends))
-    with punch.reserve_port(LOOPBACK) as port, closed_port() as closed, pytest.raises(ConnectionRefusedError):
-        await punch.punch(port, Address(LOOPBACK, closed))
-    assert len(calls) == punch.MOST_CALLS
+    calls, dial_from = [], simultaneous_open.dial_from
+    monkeypatch.setattr(simultaneous_open, "LONGEST_PAUSE", 0)
+    monkeypatch.setattr(simultaneous_open, "dial_from", lambda *ends: calls.append(ends) or dial_from(*ends))
+    with (
+        simultaneous_open.reserve_port(LOOPBACK) as port,
+        closed_port() as closed,
+        pytest.raises(ConnectionRefusedError),
+    ):
+        await simultaneous_open.punch(port, Address(LOOPBACK, closed))
+    assert len(calls) == simultaneous_open.MOST_CALLS
 
 
 @asynccontextmanager
@@ -143,7 +147,7 @@ def ports_opened(monkeypatch):
         opened.append(mailboxes)
         yield None
 
-    monkeypatch.setattr(handover, "open_port", note)
+    monkeypatch.setattr(leave_relay, "open_port", note)
     return opened
 
 
@@ -186,7 +190,7 @@ async def test_over_real_sockets_the_relay_takes_over_and_is_left_again(relay, m
             return await listener.accept()
 
     for name, stand_in in ("open_port", any_port), ("punch", meet), ("may_dial", lambda *_: True):
-        monkeypatch.setattr(handover, name, stand_in)
+        monkeypatch.setattr(leave_relay, name, stand_in)
     with trio.fail_after(PATIENCE):
         async with (
             Person("Léa").host(relay=relay.address) as listener,

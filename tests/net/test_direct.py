@@ -9,9 +9,9 @@ import pytest
 import trio
 from trio.testing import memory_stream_pair
 
-from p2p_chicago.net.direct import candidates, handover
+from p2p_chicago.net.direct import candidates, leave_relay
 from p2p_chicago.net.direct.candidates import OwnPort
-from p2p_chicago.net.direct.handover import ATTEMPT_SECONDS, IN_SECONDS, MOST_ATTEMPTS, LinkMover
+from p2p_chicago.net.direct.leave_relay import ATTEMPT_SECONDS, IN_SECONDS, MOST_ATTEMPTS, LinkMover
 from p2p_chicago.net.direct.messages import Candidate, Moved, encode
 from p2p_chicago.net.link.frames import Garbled
 from p2p_chicago.net.link.link import Link, LinkLost, Peer
@@ -116,8 +116,8 @@ class World:
 @pytest.fixture
 def world(monkeypatch):
     world = World()
-    monkeypatch.setattr(handover, "open_port", world.open_port)
-    monkeypatch.setattr(handover, "punch", world.punch)
+    monkeypatch.setattr(leave_relay, "open_port", world.open_port)
+    monkeypatch.setattr(leave_relay, "punch", world.punch)
     monkeypatch.setattr(candidates, "interfaces", lambda: [(ipaddress.ip_address("192.168.1.20"), "eth0")])
     return world
 
@@ -180,7 +180,7 @@ async def test_one_ip_version_may_fail_just_as_the_other_succeeds(autojump_clock
             await trio.sleep(0.001)
         raise LinkLost("the other side chose IPv6, and hung up")
 
-    monkeypatch.setattr(handover, "punch", punch)
+    monkeypatch.setattr(leave_relay, "punch", punch)
     async with background() as nursery:
         links = world.links(nursery)
         await assert_talk_for_long(links)

@@ -14,7 +14,7 @@ from trio.testing import memory_stream_pair
 
 from p2p_chicago.fairplay.keys import Identity, fingerprint
 from p2p_chicago.net import retry
-from p2p_chicago.net.direct import candidates, handover, punch
+from p2p_chicago.net.direct import candidates, leave_relay, simultaneous_open
 from p2p_chicago.net.host import admission, pending_calls
 from p2p_chicago.net.invite import Invite, Route, parse_invite
 from p2p_chicago.net.link import handshake, link, silence
@@ -174,10 +174,10 @@ def test_the_words_are_the_codes_and_all_different():
 def test_the_limits_on_going_direct_are_the_codes():
     section = PAGE.partition("## Going direct")[2].partition("##")[0]
     assert [int(number) for number in re.findall(r"\| (\d+)[a-z ]* \|$", section, re.MULTILINE)] == [
-        handover.ATTEMPT_SECONDS,
+        leave_relay.ATTEMPT_SECONDS,
         candidates.MAILBOX_SECONDS,
-        punch.MOST_CALLS,
-        handover.MOST_ATTEMPTS,
+        simultaneous_open.MOST_CALLS,
+        leave_relay.MOST_ATTEMPTS,
     ]
 
 

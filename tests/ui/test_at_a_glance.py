@@ -15,7 +15,7 @@ from p2p_chicago.rules.engine import play
 from p2p_chicago.rules.legality import plays
 from p2p_chicago.session.events import Said
 from p2p_chicago.ui.game import controller
-from p2p_chicago.ui.plain import drawn, spoken
+from p2p_chicago.ui.plain import drawn_style, spoken_style
 from p2p_chicago.ui.screen.toolkit.canvas import Look
 from p2p_chicago.ui.terminal.measure import width, wrap
 from p2p_chicago.ui.wording import rules_guide
@@ -101,11 +101,11 @@ def test_a_tile_is_told_in_money_to_the_eye_and_to_the_ear():
     game = FakeSession(30, 38).game
     game.play(parse_move("discard raid"))
     move = parse_move("place 2 a5")
-    assert drawn.preview(LEA, game.position, move) == (
+    assert drawn_style.preview(LEA, game.position, move) == (
         "[2] on a5. Helps you. You take street a, +$20k. In all: from $30k behind to $10k ahead."
         " Tom's tile is then due on f5 or c6."
     )
-    assert spoken.preview(LEA, game.position, move).endswith(
+    assert spoken_style.preview(LEA, game.position, move).endswith(
         "Helps you. You take street a, $20,000. In all: from $30,000 behind to $10,000 ahead."
         " Tom's tile is then due on f5 or c6."
     )
@@ -128,11 +128,13 @@ async def test_a_long_name_gives_way_to_what_matters(home, language):
 
 def test_the_line_clients_show_the_same():
     view = FakeSession(30, 38).game.view()
-    seen = "\n".join(drawn.decision(LEA, view, 9))
+    seen = "\n".join(drawn_style.decision(LEA, view, 9))
     assert seen.count("<5>") == 3 and "(+1)! (+1)! (+1)  [+4]!" in seen
     assert "Léa: $20,000, leads for $80,000" in seen and "Counting leads, you are behind by $30,000." in seen
-    assert "Counting leads, you are behind by $30,000." in spoken.decision(LEA, view, 9)[-1]
-    assert "One tile from paying: street a, worth $20,000, street b," in " ".join(spoken.board(LEA, view))
+    assert "Counting leads, you are behind by $30,000." in spoken_style.decision(LEA, view, 9)[-1]
+    assert "One tile from paying: street a, worth $20,000, street b," in " ".join(
+        spoken_style.board(LEA, view)
+    )
 
 
 def test_nearly_every_preview_fits_under_the_smallest_board(language):

@@ -9,7 +9,7 @@ import trio
 from msgspec import Struct
 
 from p2p_chicago.log import log
-from p2p_chicago.net.direct.punch import dial_from, reserve_port
+from p2p_chicago.net.direct.simultaneous_open import dial_from, reserve_port
 from p2p_chicago.net.servers.mailbox_connection import MailboxError, outside_address
 from p2p_chicago.net.sockets.address import IP, Address
 from p2p_chicago.net.sockets.own_addresses import Reach, interfaces, worth_offering

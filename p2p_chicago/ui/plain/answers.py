@@ -14,7 +14,7 @@ from p2p_chicago.ui.wording.moves import Perspective, all_of, money, one_of
 from p2p_chicago.ui.wording.need_to_win import tell_needs
 from p2p_chicago.ui.wording.outlook import Outlook
 from p2p_chicago.ui.wording.rules_guide import card_effect
-from p2p_chicago.ui.wording.spoken import Narrator, card_name, last_turn
+from p2p_chicago.ui.wording.spoken_pieces import Narrator, card_name, last_turn
 
 
 def hand(perspective: Perspective, view: View) -> list[str]:

@@ -1,10 +1,10 @@
-"""The output that differs between `--plain` and `--spoken`. The modules `drawn` and `spoken` implement it."""
+"""What differs between `--plain` and `--spoken`. `drawn_style` and `spoken_style` each implement it."""
 
 from typing import Protocol
 
 from p2p_chicago.bots.analysis import Analysis
 from p2p_chicago.rules import Move, Position, Recap, Street, View
-from p2p_chicago.ui.plain import drawn, spoken
+from p2p_chicago.ui.plain import drawn_style, spoken_style
 from p2p_chicago.ui.reports.event_lines import Printer
 from p2p_chicago.ui.wording.moves import Perspective
 from p2p_chicago.ui.wording.rules_guide import Passage
@@ -37,4 +37,4 @@ class Style(Protocol):
 
 
 def style_for(printer: Printer) -> Style:
-    return spoken if printer.spoken else drawn
+    return spoken_style if printer.spoken else drawn_style

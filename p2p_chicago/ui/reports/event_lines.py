@@ -10,7 +10,7 @@ from p2p_chicago.ui.game.session_view import Sentence, SessionView, moves_in_com
 from p2p_chicago.ui.terminal.output import in_ascii
 from p2p_chicago.ui.wording.need_to_win import tell_out_of_reach
 from p2p_chicago.ui.wording.results import tell_cheer, tell_result, tell_score
-from p2p_chicago.ui.wording.spoken import Narrator, last_turn
+from p2p_chicago.ui.wording.spoken_pieces import Narrator, last_turn
 
 _PRINT = partial(print, flush=True)
 

@@ -9,7 +9,7 @@ import trio
 from p2p_chicago.app.requests import ResumeRequest
 from p2p_chicago.errors import first_error
 from p2p_chicago.net import tasks
-from p2p_chicago.net.direct import handover
+from p2p_chicago.net.direct import leave_relay
 from p2p_chicago.net.link.frames import LinkLost
 from p2p_chicago.net.link.silence import Silence
 from p2p_chicago.net.servers import code_host, relay
@@ -58,8 +58,8 @@ def run_the_seeds():
 
 
 def test_the_seeds_find_a_crash_that_is_planted_in_going_direct(monkeypatch):
-    monkeypatch.setattr(handover, "punch", lambda *_: {}["a bug"])
-    monkeypatch.setattr(handover, "contained", lambda _: nullcontext())
+    monkeypatch.setattr(leave_relay, "punch", lambda *_: {}["a bug"])
+    monkeypatch.setattr(leave_relay, "contained", lambda _: nullcontext())
     with pytest.raises(ExceptionGroup) as crash:
         run_the_seeds()
     assert crash.group_contains(KeyError)
@@ -87,7 +87,7 @@ def _at_the_first_operator(real, address_of):
 @pytest.mark.parametrize(
     ("owner", "name", "fault"),
     [
-        (handover, "punch", lambda *_: {}["a bug"]),
+        (leave_relay, "punch", lambda *_: {}["a bug"]),
         (relay.Relay, "dial", _at_the_first_operator(relay.Relay.dial, lambda self: self.address)),
         (
             code_host.CodeOffer,

@@ -171,7 +171,9 @@ def run_in_world(seed, scenario, *arguments):
         ),
         "sockets.own_addresses.outgoing_ipv6": lambda: here.get().interfaces()[-1][0],
         "sockets.tcp_listen._listening_socket": lambda *place: _tuned(here.get().internet.listening(*place)),
-        "direct.punch._bound": lambda place: _tuned(here.get().internet.bound(place.host, place.port)),
+        "direct.simultaneous_open._bound": lambda place: _tuned(
+            here.get().internet.bound(place.host, place.port)
+        ),
         "sockets.server_tls.trusting_the_system": lambda: servers.certificates()[0],
         "sockets.proxy.sys": SimpleNamespace(audit=lambda *_: None),
         "retry.wall_clock": lambda: here.get().wall_clock(),

@@ -13,7 +13,7 @@ from p2p_chicago.ui.wording import rules_guide
 from p2p_chicago.ui.wording.moves import Perspective, all_of, one_of
 from p2p_chicago.ui.wording.outlook import Outlook
 from p2p_chicago.ui.wording.results import tell_ending
-from p2p_chicago.ui.wording.spoken import Narrator, card_name
+from p2p_chicago.ui.wording.spoken_pieces import Narrator, card_name
 
 _FEW_CORNERS = 5
 

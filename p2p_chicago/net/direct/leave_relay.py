@@ -10,7 +10,7 @@ from p2p_chicago.errors import Foreseen
 from p2p_chicago.log import log
 from p2p_chicago.net.direct.candidates import may_dial, open_port
 from p2p_chicago.net.direct.messages import Candidate, Moved, encode, parse_control
-from p2p_chicago.net.direct.punch import punch
+from p2p_chicago.net.direct.simultaneous_open import punch
 from p2p_chicago.net.link import tls
 from p2p_chicago.net.link.frames import Garbled
 from p2p_chicago.net.link.handshake import GuestHandshake, Handshake, HostHandshake, Unproved
