@@ -9,7 +9,7 @@ from p2p_chicago.app.replay import load_replay
 from p2p_chicago.fairplay.outcome import Outcome
 from p2p_chicago.fairplay.records import OTHER
 from p2p_chicago.practice.play_on import play_on_exercise
-from p2p_chicago.session.events import Decided, Ended, Leave, SessionResult
+from p2p_chicago.session.events import Decided, Ended, Leave, RematchOffered, SessionResult
 from p2p_chicago.storage.history import Score
 from p2p_chicago.ui.frontend import GameOptions
 from p2p_chicago.ui.preferences import Preferences
@@ -83,6 +83,23 @@ async def test_practice_is_offered_only_from_a_game_with_a_move(home, moves):
     typist = Typist(["replay", "quit"])
     await typist.frontend().run(session, Preferences(home), GameOptions(play_on=pytest.fail))
     assert ("practise 12" in " ".join(typist.heard[1])) == bool(moves)
+
+
+@pytest.mark.parametrize("asked_first", [False, True])
+async def test_the_line_client_says_how_to_accept_a_rematch_unless_the_player_asked_first(home, asked_first):
+    async def session(player):
+        player.notify(Ended("5eed" * 16, "tony", NAMES, "tino", "tony", None, "a.jsonl", 4, Score(0, 1)))
+        if asked_first:
+            await player.next_intent()
+        player.notify(RematchOffered(mine=False))
+        await player.next_intent()
+        return SessionResult("finished", "5eed" * 16)
+
+    typist = Typist(["rematch", "quit"] if asked_first else ["quit"])
+    await typist.play(session, home)
+    heard = " ".join(line for lines in typist.heard for line in lines)
+    assert "offers a rematch" in heard
+    assert ("To accept, type rematch." in heard) != asked_first
 
 
 @pytest.mark.parametrize(

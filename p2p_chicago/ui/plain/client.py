@@ -114,6 +114,8 @@ class PlainClient:
             if level := self._game.level_offered:
                 self._write(_("Ready for level {number}? Type next.", number=level))
             self._write(_("Type rematch, replay, analyse, share or quit."))
+        if event == RematchOffered(mine=False) and told and not self._game.wants_rematch:
+            self._write(_("To accept, type rematch."))
         if isinstance(event, LinkChanged) and self._game.turn:
             self._write(*filter(None, [self._session_view.tell_keeping()]))
         if isinstance(event, Began) and self._preferences.newcomer:
