@@ -141,11 +141,13 @@ def past_games(home: Home) -> list[PastGame]:
         journal = Journal(home, found[1], "host" if found[2] == "host" else "guest", conflicts.get(stem, ()))
         row = known.get(transcript)
         meta = files.get(f"{stem}.json")
+        twin_size, _ = files.get(f"{stem}.twin", stamp)
         if (
             row is None
             or (row.journal, row.meta) != (stamp, meta)
             or row.summary.result == "damaged"
             or stem in conflicts
+            or twin_size != stamp[0]  # a crash came between the two writes
         ):
             row = _look_at(journal, stamp, meta, row)
         if f"{stem}.secret" in files and (row.summary.closed or row.summary.result == "cheated"):

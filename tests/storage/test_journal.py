@@ -74,6 +74,14 @@ def test_either_file_is_mended_from_the_other(tmp_path, damage, suffix):
     assert journal.data() == twin(journal).read_bytes() == pair.transcript()
 
 
+def test_the_list_sees_an_entry_that_reached_only_the_twin(tmp_path):
+    home, pair = Home(tmp_path), Pair()
+    journal = store(home, pair, "guest")
+    assert not past_games(home)[0].summary.accepted
+    twin(journal).write_bytes(pair.play(entries(2)).transcript())
+    assert past_games(home)[0].summary.accepted
+
+
 def test_two_damaged_files_make_one_whole_and_the_bad_lines_are_kept(tmp_path):
     pair = guests_move()
     journal = store(Home(tmp_path), pair)

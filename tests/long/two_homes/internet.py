@@ -190,6 +190,7 @@ class Internet(ExitStack):
         for tap, switch in (near, f"line{home}"), (far, "internet"):
             self.wires.ip(f"tuntap add {tap} mode tap", f"link set {tap} up master {switch}")
         self.wires.start("vde_switch", "--hub", "--tap", near, "--sock", socket)
-        wait_until(lambda: f"{socket}/ctl" in self.wires.run("ss", "-lx"))  # It exists before it listens.
+        # The socket exists before it listens, and `ss -l` lists it then too.
+        wait_until(lambda: f"{socket}/ctl" in self.wires.run("ss", "-x", "state", "listening"))
         self._lines[home] = self.wires.start("wirefilter", "-v", f"{socket}:tap://{far}", "-d", 10)
         wait_until(lambda: "state UP" in self.wires.run("ip", "link", "show", far))
