@@ -39,7 +39,7 @@ async def run_session(
 
 async def _run(session: SessionContext, connector: Connector, match: Match | None) -> SessionResult:
     # The guest never accepted this game, as far as we know. If they did, they list it on connecting.
-    if match and not match.accepted:
+    if match and not (match.accepted or match.journal.has_gap):
         session.wish = Wish(match.ledger.offer.ruleset, session.config.table)
         match.close()
     elif match:

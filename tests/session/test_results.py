@@ -271,7 +271,7 @@ async def test_two_resignations_that_cross_are_a_draw_and_a_rematch_can_follow(h
     assert [len(player.saw(Began)) for player in players] == [2, 2]
 
 
-@pytest.mark.parametrize("lost", [5, 6, 7, 8])
+@pytest.mark.parametrize("lost", [1, 2, 5, 6, 7, 8])
 async def test_an_entry_that_both_files_lost_comes_back_from_the_opponent(harness, autojump_clock, lost):
     pair = on_both_disks(harness, leas_move(20))
     lose_entry(folder(harness), harness.games("host")[0], lost)
